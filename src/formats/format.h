@@ -1,0 +1,43 @@
+/* How a file format plugs in. Each folder formats/NAME with a format.c defines `const hf_format hf_format_NAME`, and
+ * the build lists them. */
+#ifndef HF_FORMATS_FORMAT_H
+#define HF_FORMATS_FORMAT_H
+
+#include "formats/input.h"
+#include "model/source.h"
+
+enum {
+    HF_SNIFF_BYTES = 4096
+};
+
+typedef struct {
+    const char *name;        /* the `format` that `info` reports */
+    const char *description; /* for the list of what can be read */
+
+    /* Formats without a magic number are tried last. */
+    bool by_guess;
+
+    /* Whether an input that starts with these bytes, at most HF_SNIFF_BYTES, is in this format. */
+    bool (*recognise)(hf_cursor start);
+
+    /* Fills in the source's profile, callbacks and state. `input` lasts until after `close`. */
+    hf_error *(*open)(hf_source *source, hf_input *input);
+
+    /* Frees the state, which may be NULL or half made if `open` failed. */
+    void (*close)(hf_source *source);
+} hf_format;
+
+/* Ends in NULL. */
+extern const hf_format *const hf_formats[];
+
+/* Opens a file of any known format. Errors, from here and from the source's callbacks, name the file.
+ * `progress` may be NULL; `warnings` must outlive the source. */
+hf_error *hf_source_open(const char *path, const hf_progress *progress, hf_warnings *warnings,
+                         hf_source **source_out) HF_MUST_USE;
+
+/* The same for an input, which it takes over also when it fails. */
+hf_error *hf_source_open_input(const char *name, hf_input *input, hf_warnings *warnings,
+                               hf_source **source_out) HF_MUST_USE;
+void hf_source_close(hf_source *source);
+
+#endif

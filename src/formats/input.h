@@ -1,0 +1,36 @@
+/* The bytes of an input, at any offset.
+ *
+ * gzip and zstd are recognised by content. They and pipes are copied into a scratch file when opened, so every reader
+ * can seek and read twice in constant memory. Offsets count unpacked bytes. The size is fixed at opening, so a file
+ * that is still growing reads the same each time. */
+#ifndef HF_FORMATS_INPUT_H
+#define HF_FORMATS_INPUT_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "base/warnings.h"
+
+typedef struct hf_input hf_input;
+
+/* Told how far a reading has come, at most once a megabyte. */
+typedef struct {
+    void (*report)(void *context, uint64_t done_bytes, uint64_t total_bytes);
+    void *context;
+} hf_progress;
+
+/* "-" is standard input. `progress` may be NULL. A cut compressed stream gives what it has, and a warning. */
+hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_warnings *warnings,
+                        hf_input **input_out) HF_MUST_USE;
+
+/* An input over bytes that outlive it. */
+hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out) HF_MUST_USE;
+void hf_input_close(hf_input *input);
+
+uint64_t hf_input_size(const hf_input *input);
+
+/* A cursor over `length` bytes at `offset`, or over fewer if the input ends first. It lasts until `storage`, which is
+ * overwritten, is used again. */
+hf_error *hf_input_view(hf_input *input, uint64_t offset, size_t length, hf_buffer *storage,
+                        hf_cursor *cursor_out) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,78 @@
+/* What a reader streams to an analysis.
+ *
+ * Times are nanoseconds since the profile's start. Events of one kind of data (allocations with their promotions,
+ * collections, marks and gauges; CPU samples; the timeline) arrive in time order, with all processes and domains
+ * merged. An event and what it points to last only for the call. */
+#ifndef HF_MODEL_EVENTS_H
+#define HF_MODEL_EVENTS_H
+
+#include "model/code.h"
+
+/* Locations, outermost caller first. */
+typedef struct {
+    const hf_location_id *locations;
+    uint32_t depth;
+    uint32_t shared; /* at least this many leading locations equal those of the previous event of this type */
+} hf_stack;
+
+typedef enum {
+    HF_HEAP_MINOR,
+    HF_HEAP_MAJOR,
+    HF_HEAP_EXTERNAL,
+} hf_heap_kind;
+
+/* A sampled block. It stands for samples * hf_profile_bytes_per_sample bytes. */
+typedef struct {
+    uint64_t time;
+    uint64_t id;    /* unique in the profile, and the same at every reading; not dense */
+    uint64_t words; /* without the header */
+    uint64_t samples;
+    uint32_t process; /* index into the profile's processes */
+    uint32_t domain;
+    hf_heap_kind heap;
+    hf_stack stack;
+} hf_allocation;
+
+/* A promotion or a collection. In a damaged file the allocation may never have been delivered. */
+typedef struct {
+    uint64_t time;
+    uint64_t id;
+    uint32_t process;
+} hf_block_event;
+
+/* Sizes of one process, in bytes; 0 where unknown. */
+typedef struct {
+    uint64_t time;
+    uint32_t process;
+    uint64_t heap_bytes;
+    uint64_t resident_bytes;
+} hf_gauge;
+
+typedef struct {
+    uint64_t time;
+    uint64_t samples;
+    uint32_t process;
+    uint32_t thread; /* index into the profile's threads */
+    bool complete;   /* otherwise the stack starts with HF_NAME_INCOMPLETE */
+    hf_stack stack;
+} hf_cpu_sample;
+
+struct hf_timeline_event;
+
+/* A callback that is NULL is not called, and the reader skips what work it can. An error ends the reading. */
+typedef struct {
+    void *context;
+    bool skip_stacks; /* stacks may arrive empty */
+    hf_error *(*allocation)(void *context, const hf_allocation *allocation);
+    hf_error *(*promotion)(void *context, const hf_block_event *event);
+    hf_error *(*collection)(void *context, const hf_block_event *event);
+    hf_error *(*gauge)(void *context, const hf_gauge *gauge);
+
+    /* The process ended or was replaced at `time`, and the profile goes on: its blocks are no longer live. Not sent
+     * for the process that ends last, so that the end of a profile shows what was still live. */
+    hf_error *(*process_end)(void *context, uint32_t process, uint64_t time);
+    hf_error *(*cpu_sample)(void *context, const hf_cpu_sample *sample);
+    hf_error *(*timeline)(void *context, const struct hf_timeline_event *event);
+} hf_sink;
+
+#endif

@@ -1,0 +1,120 @@
+/* One snapshot of a heap, in any language: flat arrays of nodes and edges.
+ *
+ * Node 0 stands for the program and has an edge to each root. Root N is node N + 1. The other nodes are blocks, and
+ * each is reachable from node 0. What many nodes have in common is kept once, in a shape, so that a node costs 8 bytes
+ * and an edge 4. Texts are in the profile's `code.names`. A zeroed graph is empty. */
+#ifndef HF_MODEL_HEAP_GRAPH_H
+#define HF_MODEL_HEAP_GRAPH_H
+
+#include "model/code.h"
+
+typedef uint32_t hf_node_id;
+
+enum {
+    HF_PROGRAM_NODE = 0
+};
+
+/* The numbers of this and the next enumeration are stored in recordings. */
+typedef enum {
+    HF_ROOT_GLOBAL,
+    HF_ROOT_STACK,
+    HF_ROOT_C,
+    HF_ROOT_FINALISER,
+    HF_ROOT_DOMAIN_LOCAL,
+    HF_ROOT_STABLE_POINTER,
+    HF_ROOT_CAF,
+    HF_ROOT_WEAK,
+    HF_ROOT_RUNTIME,
+    HF_ROOT_KIND_COUNT,
+} hf_root_kind;
+
+typedef enum {
+    HF_SPACE_NONE,    /* not counted: the program, a root, static data, a suspended stack */
+    HF_SPACE_HEAP,    /* a block of the collected heap */
+    HF_SPACE_OUTSIDE, /* a buffer outside the heap, with an edge from each block that owns it */
+    HF_SPACE_COUNT,
+} hf_space;
+
+typedef struct {
+    hf_root_kind kind;
+    hf_string_id name;       /* a global's module or binding, a frame's function, a C variable */
+    int32_t slot;            /* index in the module's block while the binding has no name; otherwise -1 */
+    hf_location_id location; /* where a frame stands or a finaliser is defined; may be 0 */
+    hf_string_id thread;     /* whose stack or state this is; may be 0 */
+} hf_root;
+
+typedef struct {
+    uint64_t bytes; /* header included */
+    hf_space space;
+    hf_string_id type;       /* what `heap --by type` shows; no text that a rebuild changes */
+    hf_location_id location; /* where a closure's code is defined; may be 0 */
+    uint32_t tag;            /* the runtime's own tag or closure type */
+} hf_shape;
+
+/* A node whose allocation stack is known. */
+typedef struct {
+    hf_node_id node;
+    uint32_t stack;   /* in the graph's `stacks` */
+    uint32_t samples; /* see `sample_rate` */
+} hf_node_sample;
+
+typedef struct {
+    hf_node_id from;
+    hf_node_id to;
+} hf_edge;
+
+/* The process's memory when the snapshot was taken, in bytes; 0 where unknown. */
+typedef struct {
+    uint64_t resident;
+    uint64_t major_heap; /* live, garbage and free */
+    uint64_t major_free;
+    uint64_t minor_heaps;
+    uint64_t live_in_minor_heaps;
+    uint64_t stacks;
+    uint64_t mapped_files; /* resident code and data of the executable and its libraries */
+    uint64_t recorder;     /* what recording itself takes */
+} hf_memory_sizes;
+
+typedef struct {
+    uint32_t node_count;
+    uint32_t *shape;      /* by node */
+    uint32_t *first_edge; /* node N's edges are first_edge[N] up to first_edge[N + 1] */
+    hf_node_id *edges;    /* strong edges only */
+    uint32_t *edge_field; /* by edge, the field that holds it; NULL unless asked for */
+
+    hf_vector(hf_shape) shapes;
+    hf_vector(hf_root) roots;
+    hf_vector(hf_edge) weak_edges; /* to blocks that something else keeps alive */
+
+    /* Samples per word. At 1 or above, a sampled node stands for exactly its own bytes. */
+    double sample_rate;
+    hf_vector(hf_node_sample) samples; /* ordered by node; empty unless asked for */
+    hf_strings stacks;                 /* each is the bytes of an array of hf_location_id, outermost first */
+
+    unsigned word_size; /* in bits */
+    hf_memory_sizes memory;
+} hf_heap_graph;
+
+/* The parts of a graph that are loaded only on request. */
+typedef enum {
+    HF_GRAPH_SAMPLES = 1 << 0,
+    HF_GRAPH_FIELDS = 1 << 1,
+} hf_graph_parts;
+
+void hf_heap_graph_deinit(hf_heap_graph *graph);
+
+/* The contract's spelling, such as "c-root". */
+const char *hf_root_kind_name(hf_root_kind kind);
+
+static inline const hf_shape *hf_node_shape(const hf_heap_graph *graph, hf_node_id node)
+{
+    return &graph->shapes.items[graph->shape[node]];
+}
+
+/* NULL if the node is not a root. */
+static inline const hf_root *hf_node_root(const hf_heap_graph *graph, hf_node_id node)
+{
+    return node >= 1 && node <= graph->roots.count ? &graph->roots.items[node - 1] : NULL;
+}
+
+#endif

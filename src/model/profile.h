@@ -1,0 +1,73 @@
+/* The small facts about an input that are known once it is open, whatever its format. Events are streamed instead
+ * (events.h), and snapshots are loaded one at a time (heap_graph.h). A zeroed profile is empty. */
+#ifndef HF_MODEL_PROFILE_H
+#define HF_MODEL_PROFILE_H
+
+#include "model/code.h"
+
+typedef enum {
+    HF_HAS_ALLOCATIONS = 1 << 0,
+    HF_HAS_CPU = 1 << 1,
+    HF_HAS_TIMELINE = 1 << 2,
+    HF_HAS_CENSUS = 1 << 3,
+} hf_contents;
+
+/* Texts are in the profile's `code.names`; 0 where unknown. */
+typedef struct {
+    uint64_t pid;
+    uint64_t parent_pid;
+    uint64_t start_time;
+    hf_string_id executable;
+    hf_string_id command_line;
+    hf_string_id host;
+    hf_string_id runtime;     /* such as "OCaml 5.3.0 native" */
+    hf_string_id gc_settings; /* as OCAMLRUNPARAM spells them */
+    hf_string_id context;     /* the user's own label */
+} hf_process;
+
+typedef struct {
+    uint32_t process;
+    uint64_t id;
+    hf_string_id name;
+} hf_thread;
+
+/* What is live at a mark is what is live after all events up to and including its time. */
+typedef struct {
+    hf_string_id name;
+    uint32_t process;
+    uint64_t time;
+} hf_mark;
+
+typedef struct {
+    hf_string_id name;
+    uint32_t process;
+    uint64_t time;
+    uint64_t total_blocks;
+    uint64_t total_bytes;
+} hf_snapshot_entry;
+
+typedef struct {
+    const char *format; /* a static name, such as "memtrace" */
+    unsigned format_version;
+    unsigned contents;      /* hf_contents bits */
+    uint64_t start_unix_ns; /* wall clock at time 0; 0 where unknown */
+    double sample_rate;     /* allocation samples per word */
+    unsigned word_size;     /* in bits */
+    uint64_t cpu_period_ns; /* CPU time that one sample stands for; 0 where unknown */
+
+    hf_code code; /* grows while events and snapshots are read */
+    hf_vector(hf_process) processes;
+    hf_vector(hf_thread) threads;           /* may grow while events are read */
+    hf_vector(hf_mark) marks;               /* in time order */
+    hf_vector(hf_snapshot_entry) snapshots; /* whole ones only, in time order */
+} hf_profile;
+
+void hf_profile_deinit(hf_profile *profile);
+
+/* Headers included. Only for a profile that has allocations. */
+static inline double hf_profile_bytes_per_sample(const hf_profile *profile)
+{
+    return profile->word_size / 8.0 / profile->sample_rate;
+}
+
+#endif

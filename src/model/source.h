@@ -1,0 +1,30 @@
+/* An open input as analyses see it: its profile, and the means to stream its events and load its snapshots.
+ *
+ * formats/ makes sources from files; one can as well replay events that are kept in memory. One thread at a time. */
+#ifndef HF_MODEL_SOURCE_H
+#define HF_MODEL_SOURCE_H
+
+#include "base/warnings.h"
+#include "model/events.h"
+#include "model/heap_graph.h"
+#include "model/profile.h"
+
+typedef struct hf_source hf_source;
+
+struct hf_source {
+    const char *name; /* for messages: the path as the user gave it */
+    hf_profile profile;
+    hf_warnings *warnings; /* borrowed; texts about the file start with its name */
+
+    /* Streams every event from the start. It can be called again, and gives the same events. Damage is a warning, and
+     * the reading goes on or stops at the last event that can be trusted. */
+    hf_error *(*read)(hf_source *source, const hf_sink *sink);
+
+    /* Loads an entry of `profile.snapshots` into a zeroed graph, which the caller frees also after a failure.
+     * `parts` holds hf_graph_parts bits. NULL for formats without snapshots. */
+    hf_error *(*load_snapshot)(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph);
+
+    void *state; /* the reader's own */
+};
+
+#endif
