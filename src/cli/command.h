@@ -1,0 +1,67 @@
+/* How a command plugs in. Each commands/NAME.c defines `const hf_command hf_command_NAME`, and the build lists them.
+ *
+ * main parses the flags, answers --help, prints the warnings and the error, and chooses the exit status. */
+#ifndef HF_CLI_COMMAND_H
+#define HF_CLI_COMMAND_H
+
+#include "base/settings.h"
+#include "formats/format.h"
+#include "os/os.h"
+#include "report/json.h"
+#include "report/text.h"
+
+/* A group of options is an array that ends in a zeroed one. */
+typedef struct {
+    const char *name;  /* without the dashes */
+    const char *value; /* its name in the help, such as "FILE"; NULL for a flag that takes none */
+    const char *help;
+    char letter;     /* the short form, or 0 */
+    bool repeatable; /* otherwise a second use is refused */
+} hf_option;
+
+typedef struct {
+    hf_settings options;
+    char **operands; /* ends in NULL */
+    size_t operand_count;
+    hf_warnings warnings;
+    hf_progress progress;
+    int exit_status; /* used if the command returns no error */
+} hf_invocation;
+
+enum {
+    HF_MAX_OPTION_GROUPS = 6
+};
+
+typedef struct {
+    const char *name;
+    unsigned rank;           /* the place in the list of commands: ten times its row in the manual's table */
+    const char *operands;    /* such as "FILE PATTERN" */
+    const char *summary;     /* one short line */
+    const char *description; /* lines of at most 100 columns, each with its line end */
+    const char *examples;    /* likewise */
+    const hf_option *options[HF_MAX_OPTION_GROUPS];
+    size_t min_operands;
+    size_t max_operands;
+    bool runs_program; /* the first operand ends our flags */
+    hf_error *(*run)(hf_invocation *invocation);
+} hf_command;
+
+/* Ends in NULL. */
+extern const hf_command *const hf_commands[];
+
+/* --json and --color. */
+extern const hf_option hf_output_options[];
+
+/* Opens an input, with progress on a terminal and the invocation's warnings. */
+hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;
+
+bool hf_invocation_wants_json(const hf_invocation *invocation);
+
+/* Takes over `object`, where NULL means that memory ran out, and prints it with the warnings. */
+hf_error *hf_invocation_print_json(hf_invocation *invocation, json_t *object) HF_MUST_USE;
+
+/* An empty text with the colour and width that suit the stream, and the way to print and free it. */
+hf_text hf_invocation_text(const hf_invocation *invocation, hf_stream stream);
+hf_error *hf_invocation_print_text(hf_invocation *invocation, hf_stream stream, hf_text *text) HF_MUST_USE;
+
+#endif
