@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Shared by the scripts here: where things are, messages, and slow steps that run once per machine.
+
+# shellcheck disable=SC2034
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${HOLDFAST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/holdfast}
+
+say() {
+    printf 'holdfast: %s\n' "$*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+# cached NAME STAMP FUNCTION [ARGUMENT...]
+#
+# Has FUNCTION fill the directory $cache/NAME, which it gets as its first argument, unless that was done with the same
+# STAMP. Concurrent callers wait for one build, and an interrupted build starts again.
+cached() {
+    local name=$1 stamp=$2 function=$3
+    local directory=$cache/$name
+    shift 3
+    is_cached "$directory" "$stamp" && return
+    mkdir -p "$cache"
+    (
+        flock 9
+        is_cached "$directory" "$stamp" && exit
+        say "preparing $name in $cache, once (log: $directory.log)"
+        rm -rf "$directory"
+        # A failure inside a condition would not stop the function, so its status is read afterwards.
+        set +e
+        (
+            set -e
+            "$function" "$directory" "$@"
+        ) >"$directory.log" 2>&1 9>&-
+        status=$?
+        if [[ $status != 0 ]]; then
+            tail -n 30 "$directory.log" >&2
+            fail "could not prepare $name"
+        fi
+        echo "$stamp" >"$directory/.stamp"
+    ) 9>"$directory.lock"
+}
+
+is_cached() {
+    [[ -f $1/.stamp && $(<"$1/.stamp") == "$2" ]]
+}

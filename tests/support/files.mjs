@@ -1,0 +1,20 @@
+// Where the repository is, and directories that vanish when the process ends.
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = resolve(fileURLToPath(new URL("../..", import.meta.url)));
+
+let scratch;
+
+/** A new, empty directory. With HOLDFAST_KEEP=1 it outlives the process. */
+export function temporaryDirectory() {
+  if (!scratch) {
+    scratch = realpathSync(mkdtempSync(join(tmpdir(), "holdfast-")));
+    if (!process.env.HOLDFAST_KEEP) {
+      process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+    }
+  }
+  return mkdtempSync(join(scratch, "t"));
+}
