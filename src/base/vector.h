@@ -30,7 +30,7 @@ typedef hf_vector(uint64_t) hf_u64_vector;
 /* Appends a value, which may be a compound literal. Yields an hf_error pointer. */
 #define hf_vector_push(vector, ...)                                                                                    \
     (hf_vector_reserve(vector, (vector)->count + 1)                                                                    \
-         ? &hf_out_of_memory                                                                                           \
+         ? hf_vector_no_room()                                                                                         \
          : ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count++, (hf_error *)NULL))
 
 /* Appends zeroed items until there are at least `wanted`. Yields an hf_error pointer. */
@@ -46,6 +46,12 @@ typedef hf_vector(uint64_t) hf_u64_vector;
 /* Frees the items and leaves the vector empty. */
 #define hf_vector_deinit(vector)                                                                                       \
     (hf_free((void *)(vector)->items), (vector)->items = NULL, (void)((vector)->count = (vector)->capacity = 0))
+
+/* A function, so that compilers let a push stand as a condition. */
+static inline hf_error *hf_vector_no_room(void)
+{
+    return &hf_out_of_memory;
+}
 
 /* `items` is the address of the vector's pointer. */
 hf_error *hf_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) HF_MUST_USE;

@@ -24,6 +24,7 @@ typedef struct {
     char **operands; /* ends in NULL */
     size_t operand_count;
     hf_warnings warnings;
+    size_t warnings_printed;
     hf_progress progress;
     int exit_status; /* used if the command returns no error */
 } hf_invocation;
@@ -63,5 +64,9 @@ hf_error *hf_invocation_print_json(hf_invocation *invocation, json_t *object) HF
 /* An empty text with the colour and width that suit the stream, and the way to print and free it. */
 hf_text hf_invocation_text(const hf_invocation *invocation, hf_stream stream);
 hf_error *hf_invocation_print_text(hf_invocation *invocation, hf_stream stream, hf_text *text) HF_MUST_USE;
+
+/* On stderr. main calls both when the command returns; one that runs for long may print its warnings sooner. */
+void hf_invocation_print_warnings(hf_invocation *invocation);
+void hf_invocation_print_error(hf_invocation *invocation, const hf_error *error);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/warnings.h"
+#include "formats/unpack.h"
 
 typedef struct hf_input hf_input;
 
@@ -19,12 +20,15 @@ typedef struct {
 } hf_progress;
 
 /* "-" is standard input. `progress` may be NULL. A cut compressed stream gives what it has, and a warning. */
-hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_warnings *warnings,
+hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_unpack_gate gate, hf_warnings *warnings,
                         hf_input **input_out) HF_MUST_USE;
 
 /* An input over bytes that outlive it. */
 hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out) HF_MUST_USE;
 void hf_input_close(hf_input *input);
+
+/* What messages call the input at `path`. */
+const char *hf_input_name(const char *path);
 
 uint64_t hf_input_size(const hf_input *input);
 

@@ -1,0 +1,47 @@
+#include "base/utf8.h"
+
+#include "base/compiler.h"
+
+size_t hf_utf8_decode(const char *text, size_t length, uint32_t *character_out)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (length == 0)
+        return 0;
+
+    uint8_t first = (uint8_t)text[0];
+    *character_out = first;
+    if (first < 0x80)
+        return 1;
+
+    size_t count = 2 + (size_t)(first >= 0xe0) + (size_t)(first >= 0xf0);
+    if (first < 0xc0 || first > 0xf4 || count > length)
+        return 0;
+    uint32_t character = first & (0x7fU >> count);
+    for (size_t index = 1; index < count; index++) {
+        if (((uint8_t)text[index] & 0xc0) != 0x80)
+            return 0;
+        character = character << 6 | ((uint8_t)text[index] & 0x3f);
+    }
+    if (character < smallest[count] || character > 0x10ffff || (character >= 0xd800 && character <= 0xdfff))
+        return 0;
+    *character_out = character;
+    return count;
+}
+
+unsigned hf_character_width(uint32_t character)
+{
+    /* The main blocks of combining marks, East Asian scripts and emoji. */
+    static const struct {
+        uint32_t first;
+        uint32_t last;
+        unsigned width;
+    } blocks[] = {
+        {0x300, 0x36f, 0},   {0x1100, 0x115f, 2}, {0x2e80, 0xa4cf, 2},   {0xac00, 0xd7a3, 2},   {0xf900, 0xfaff, 2},
+        {0xfe00, 0xfe0f, 0}, {0xff00, 0xff60, 2}, {0x1f300, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
+    };
+    for (size_t index = 0; index < HF_COUNT(blocks) && character >= blocks[index].first; index++) {
+        if (character <= blocks[index].last)
+            return blocks[index].width;
+    }
+    return 1;
+}

@@ -1,0 +1,85 @@
+#include "cli/help.h"
+
+#include "cli/arguments.h"
+#include "report/table.h"
+
+static const hf_column two_columns[2];
+
+static bool comes_before(const hf_command *a, const hf_command *b)
+{
+    return a->rank != b->rank ? a->rank < b->rank : strcmp(a->name, b->name) < 0;
+}
+
+const hf_command *hf_command_next(const hf_command *previous)
+{
+    const hf_command *next = NULL;
+    for (const hf_command *const *command = hf_commands; *command; command++) {
+        if ((!previous || comes_before(previous, *command)) && (!next || comes_before(*command, next)))
+            next = *command;
+    }
+    return next;
+}
+
+static void append_heading(hf_text *text, const char *heading)
+{
+    hf_text_printf(text, "\n");
+    hf_text_style(text, HF_STYLE_BOLD);
+    hf_text_printf(text, "%s", heading);
+    hf_text_style(text, HF_STYLE_PLAIN);
+    hf_text_printf(text, "\n");
+}
+
+static void append_examples(hf_text *text, const char *lines)
+{
+    append_heading(text, "Examples:");
+    while (*lines) {
+        lines += strspn(lines, " ");
+        int length = (int)strcspn(lines, "\n");
+        hf_text_printf(text, "  %.*s\n", length, lines);
+        lines += length + (lines[length] != 0);
+    }
+}
+
+/* Help is wrapped by the terminal rather than shortened. */
+static void finish_whole(hf_table *table, hf_text *text)
+{
+    text->columns = 0;
+    hf_table_finish(table, text);
+}
+
+void hf_help_overview(hf_text *text)
+{
+    hf_text_printf(text, "holdfast shows what occupies a program's heap, who allocated it and who keeps it alive.\n\n"
+                         "Usage: holdfast COMMAND [OPTIONS] ARGUMENTS\n");
+    append_heading(text, "Commands:");
+    hf_table table;
+    hf_table_init(&table, two_columns, HF_COUNT(two_columns));
+    for (const hf_command *command = NULL; (command = hf_command_next(command));) {
+        hf_table_cell(&table, HF_STYLE_BOLD, "%s", command->name);
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", command->summary);
+    }
+    finish_whole(&table, text);
+    append_examples(text, "holdfast run -- ./server.exe                # record, and print what holds the peak\n"
+                          "holdfast why server.holdfast Login.create   # the paths that keep those blocks alive\n"
+                          "holdfast top trace.ctf --at peak            # what was live in a memtrace file\n"
+                          "holdfast view server.holdfast               # all of it in a browser\n");
+    hf_text_printf(text, "\nholdfast COMMAND --help describes a command; holdfast --version prints the version.\n");
+}
+
+void hf_help_command(const hf_command *command, hf_text *text)
+{
+    hf_text_printf(text, "Usage: holdfast %s [OPTIONS] %s\n\n", command->name, command->operands);
+    hf_buffer_append_text(&text->buffer, command->description);
+    append_heading(text, "Options:");
+
+    hf_table table;
+    hf_table_init(&table, two_columns, HF_COUNT(two_columns));
+    for (const hf_option *option = NULL; (option = hf_command_next_option(command, option));) {
+        const char letter[] = {'-', option->letter, ',', ' ', 0};
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s--%s%s%s", option->letter ? letter : "", option->name,
+                      option->value ? " " : "", option->value ? option->value : "");
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", option->help);
+    }
+    finish_whole(&table, text);
+    append_examples(text, command->examples);
+}

@@ -1,0 +1,13 @@
+/* The texts of --help, made from what the commands declare. */
+#ifndef HF_CLI_HELP_H
+#define HF_CLI_HELP_H
+
+#include "cli/command.h"
+
+/* The command of the next higher rank, or NULL. NULL gives the first. */
+const hf_command *hf_command_next(const hf_command *previous);
+
+void hf_help_overview(hf_text *text);
+void hf_help_command(const hf_command *command, hf_text *text);
+
+#endif

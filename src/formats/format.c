@@ -1,0 +1,129 @@
+#include "formats/format.h"
+
+#include "base/memory.h"
+
+typedef struct {
+    hf_source source; /* first, so that a source leads back here */
+    const hf_format *format;
+    hf_input *input;
+    char *name;
+
+    /* The format's own callbacks. */
+    hf_error *(*read)(hf_source *source, const hf_sink *sink);
+    hf_error *(*load_snapshot)(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph);
+} file_source;
+
+/* The system's errors name their file already, and those of usage are not about one. */
+static hf_error *naming_the_file(const hf_source *source, hf_error *error)
+{
+    if (!error || error->kind == HF_ERROR_SYSTEM || error->kind == HF_ERROR_USAGE)
+        return error;
+    if (strncmp(error->message, source->name, strlen(source->name)) == 0 && error->message[strlen(source->name)] == ':')
+        return error;
+    return hf_error_prefix(error, "%s", source->name);
+}
+
+static hf_error *read_events(hf_source *source, const hf_sink *sink)
+{
+    const file_source *file = (file_source *)source;
+    return file->read ? naming_the_file(source, file->read(source, sink)) : NULL;
+}
+
+static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
+{
+    return naming_the_file(source, ((file_source *)source)->load_snapshot(source, index, parts, graph));
+}
+
+static const hf_format *find_format(hf_cursor start)
+{
+    start = hf_cursor_part(&start, HF_MIN(hf_cursor_remaining(&start), (size_t)HF_SNIFF_BYTES));
+    for (int guessing = 0; guessing <= 1; guessing++) {
+        for (const hf_format *const *format = hf_formats; *format; format++) {
+            if ((*format)->by_guess == (bool)guessing && (*format)->recognise(start))
+                return *format;
+        }
+    }
+    return NULL;
+}
+
+static bool is_known(hf_cursor start)
+{
+    return find_format(start) != NULL;
+}
+
+static hf_error *unrecognised(const hf_input *input)
+{
+    if (hf_input_size(input) == 0)
+        return hf_error_create(HF_ERROR_UNRECOGNISED, "the file is empty");
+
+    hf_buffer known = {0};
+    for (const hf_format *const *format = hf_formats; *format; format++)
+        hf_buffer_printf(&known, "%s%s", format == hf_formats ? "" : ", ", (*format)->description);
+    hf_error *error = hf_error_create(HF_ERROR_UNRECOGNISED, "not a format that holdfast reads; it reads: %s",
+                                      hf_buffer_text(&known));
+    hf_buffer_deinit(&known);
+    return error;
+}
+
+static hf_error *open_format(file_source *file)
+{
+    hf_buffer storage = {0};
+    hf_cursor start;
+    hf_error *error = hf_input_view(file->input, 0, HF_SNIFF_BYTES, &storage, &start);
+    if (!error)
+        file->format = find_format(start);
+    hf_buffer_deinit(&storage);
+    HF_TRY(error);
+    if (!file->format)
+        return unrecognised(file->input);
+
+    hf_source *source = &file->source;
+    source->profile.format = file->format->name;
+    HF_TRY(file->format->open(source, file->input));
+    file->read = source->read;
+    file->load_snapshot = source->load_snapshot;
+    source->read = read_events;
+    source->load_snapshot = file->load_snapshot ? load_snapshot : NULL;
+    return NULL;
+}
+
+hf_error *hf_source_open_input(const char *name, hf_input *input, hf_warnings *warnings, hf_source **source_out)
+{
+    file_source *file = hf_new(file_source);
+    if (!file) {
+        hf_input_close(input);
+        return &hf_out_of_memory;
+    }
+    file->input = input;
+    file->name = hf_duplicate(name, strlen(name));
+    file->source.name = file->name;
+    file->source.warnings = warnings;
+
+    hf_error *error = file->name ? naming_the_file(&file->source, open_format(file)) : &hf_out_of_memory;
+    if (error) {
+        hf_source_close(&file->source);
+        return error;
+    }
+    *source_out = &file->source;
+    return NULL;
+}
+
+hf_error *hf_source_open(const char *path, const hf_progress *progress, hf_warnings *warnings, hf_source **source_out)
+{
+    hf_input *input;
+    HF_TRY(hf_input_open(path, progress, is_known, warnings, &input));
+    return hf_source_open_input(hf_input_name(path), input, warnings, source_out);
+}
+
+void hf_source_close(hf_source *source)
+{
+    if (!source)
+        return;
+    file_source *file = (file_source *)source;
+    if (file->format)
+        file->format->close(source);
+    hf_profile_deinit(&source->profile);
+    hf_input_close(file->input);
+    hf_free(file->name);
+    hf_free(file);
+}

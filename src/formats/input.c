@@ -1,0 +1,110 @@
+#include "formats/input.h"
+
+#include "base/memory.h"
+
+enum {
+    PROGRESS_STEP_BYTES = 1 << 20
+};
+
+struct hf_input {
+    hf_file *file; /* NULL for bytes in memory */
+    const uint8_t *bytes;
+    uint64_t size;
+    hf_progress progress;
+    uint64_t unreported_bytes;
+};
+
+static hf_error *needs_scratch_copy(hf_file *file, bool *needs_out)
+{
+    uint64_t size;
+    *needs_out = !hf_file_size(file, &size);
+    if (*needs_out)
+        return NULL;
+
+    uint8_t start[4];
+    size_t length;
+    HF_TRY(hf_file_read_at(file, 0, start, sizeof start, &length));
+    *needs_out = hf_is_compressed(start, length);
+    return NULL;
+}
+
+static hf_error *open_file(hf_input *input, const char *path, hf_unpack_gate gate, hf_warnings *warnings)
+{
+    bool needs_copy;
+    HF_TRY(hf_file_open(path, &input->file));
+    HF_TRY(needs_scratch_copy(input->file, &needs_copy));
+    if (needs_copy) {
+        hf_file *scratch;
+        HF_TRY(hf_file_open_scratch(&scratch));
+        hf_error *error = hf_unpack(hf_input_name(path), input->file, scratch, gate, warnings);
+        hf_file_close(input->file);
+        input->file = scratch;
+        HF_TRY(error);
+    }
+    hf_file_size(input->file, &input->size);
+    return NULL;
+}
+
+const char *hf_input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_unpack_gate gate, hf_warnings *warnings,
+                        hf_input **input_out)
+{
+    hf_input *input = hf_new(hf_input);
+    hf_error *error = input ? open_file(input, path, gate, warnings) : &hf_out_of_memory;
+    if (error) {
+        hf_input_close(input);
+        return error;
+    }
+    if (progress)
+        input->progress = *progress;
+    *input_out = input;
+    return NULL;
+}
+
+hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out)
+{
+    *input_out = hf_new(hf_input);
+    if (!*input_out)
+        return &hf_out_of_memory;
+    **input_out = (hf_input){.bytes = bytes, .size = length};
+    return NULL;
+}
+
+void hf_input_close(hf_input *input)
+{
+    if (input)
+        hf_file_close(input->file);
+    hf_free(input);
+}
+
+uint64_t hf_input_size(const hf_input *input)
+{
+    return input->size;
+}
+
+hf_error *hf_input_view(hf_input *input, uint64_t offset, size_t length, hf_buffer *storage, hf_cursor *cursor_out)
+{
+    length = offset < input->size ? (size_t)HF_MIN((uint64_t)length, input->size - offset) : 0;
+    if (!input->file || length == 0) {
+        *cursor_out = hf_cursor_over(length ? input->bytes + offset : NULL, length, offset);
+        return NULL;
+    }
+
+    storage->length = 0;
+    uint8_t *bytes = hf_buffer_room(storage, length);
+    if (!bytes)
+        return &hf_out_of_memory;
+    HF_TRY(hf_file_read_at(input->file, offset, bytes, length, &storage->length));
+    *cursor_out = hf_cursor_over(bytes, storage->length, offset);
+
+    input->unreported_bytes += length;
+    if (input->progress.report && input->unreported_bytes >= PROGRESS_STEP_BYTES) {
+        input->unreported_bytes = 0;
+        input->progress.report(input->progress.context, offset + length, input->size);
+    }
+    return NULL;
+}

@@ -1,0 +1,56 @@
+// Runs the holdfast under test: HOLDFAST_BINARY, by default the Linux build. An .exe runs through Wine.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { join, resolve } from "node:path";
+import { root } from "./files.mjs";
+
+export const binary = resolve(root, process.env.HOLDFAST_BINARY || "build/linux/holdfast");
+export const underWine = binary.endsWith(".exe");
+
+/** The folder of the whole corpus, or undefined. */
+export const corpus = process.env.HOLDFAST_CORPUS ? resolve(root, process.env.HOLDFAST_CORPUS) : undefined;
+
+export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
+
+const commandLine = (args) => (underWine ? ["wine", [binary, ...args]] : [binary, args]);
+
+// A sanitizer's finding must not pass for the exit status 1 of unreadable input.
+const environment = (added) => ({ ...process.env, ASAN_OPTIONS: "exitcode=99", UBSAN_OPTIONS: "exitcode=99", ...added });
+
+/** Gives spawnSync's result, as text unless `options.encoding` says otherwise. `options.env` adds to the environment. */
+export function holdfast(args, options = {}) {
+  const result = spawnSync(...commandLine(args), {
+    encoding: "utf8",
+    maxBuffer: 1 << 30,
+    timeout: 300_000,
+    ...options,
+    env: environment(options.env),
+  });
+  if (result.error && result.error.code !== "EPIPE") throw result.error;
+  return result;
+}
+
+/** Starts the command and gives the child process. */
+export function spawnHoldfast(args, options = {}) {
+  return spawn(...commandLine(args), { ...options, env: environment(options.env) });
+}
+
+/** The stdout of a command that must succeed. */
+export function holdfastText(args, options) {
+  const result = holdfast(args, options);
+  assert.equal(result.status, 0, `holdfast ${args.join(" ")}\n${result.stderr}`);
+  return result.stdout;
+}
+
+/** The object that a command that must succeed prints with --json. */
+export function holdfastJson(args, options) {
+  return JSON.parse(holdfastText([...args, "--json"], options));
+}
+
+/** Asserts that the command exits with `status`, prints no report, and says something that matches `message`. */
+export function assertRefused(args, status, message, options) {
+  const result = holdfast(args, options);
+  assert.equal(result.status, status, `holdfast ${args.join(" ")}\n${result.stderr}`);
+  assert.equal(result.stdout, "");
+  assert.match(result.stderr, message);
+}
