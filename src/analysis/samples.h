@@ -1,0 +1,47 @@
+/* A source's samples, as reports ask for them: a filter goes in, and weighted stacks come out.
+ *
+ * By default each question streams the source, in memory bounded by the live blocks and the answer. With `in_memory`,
+ * the first question loads a store and later ones read nothing. The answers are the same.
+ *
+ *     hf_samples samples = {.source = source, .in_memory = true}; */
+#ifndef HF_ANALYSIS_SAMPLES_H
+#define HF_ANALYSIS_SAMPLES_H
+
+#include "analysis/call_tree.h"
+#include "analysis/flat_table.h"
+#include "analysis/store.h"
+
+typedef struct {
+    hf_source *source;
+    bool in_memory;
+
+    hf_store stores[2]; /* allocations, CPU samples */
+    bool has_peak;      /* of all processes together */
+    hf_instant peak;
+} hf_samples;
+
+/* Leaves the source open. */
+void hf_samples_deinit(hf_samples *samples);
+
+/* Loads the store if this is its first use. It lasts as long as `samples`. */
+hf_error *hf_samples_store(hf_samples *samples, bool cpu, const hf_store **store_out) HF_MUST_USE;
+
+/* Finds the peak of the filter's processes if it is needed, and binds the filter. */
+hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bounds *bounds_out) HF_MUST_USE;
+
+typedef enum {
+    HF_WHOLE_STACKS,
+    HF_SITES_ONLY, /* stacks may be cut down to their sites (sites.h) */
+} hf_stack_detail;
+
+/* Fills in a zeroed `weighted`, which the caller frees also after a failure. It borrows `samples` and `filter`. */
+hf_error *hf_samples_weigh(hf_samples *samples, hf_filter *filter, hf_stack_detail detail,
+                           hf_weighted_stacks *weighted) HF_MUST_USE;
+
+/* Weighing followed by hf_flat_table_compute or hf_call_tree_compute. */
+hf_error *hf_samples_table(hf_samples *samples, hf_filter *filter, const hf_flat_query *query,
+                           hf_flat_table *table) HF_MUST_USE;
+hf_error *hf_samples_tree(hf_samples *samples, hf_filter *filter, const hf_tree_query *query,
+                          hf_call_tree *tree) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,35 @@
+/* The figures of a whole profile that `info` shows, and the place of the peak. */
+#ifndef HF_ANALYSIS_TOTALS_H
+#define HF_ANALYSIS_TOTALS_H
+
+#include "analysis/moment.h"
+
+typedef struct {
+    uint64_t alloc_events;
+    uint64_t promote_events;
+    uint64_t collect_events;
+    uint64_t total_samples;
+    uint64_t samples_by_heap[HF_HEAP_EXTERNAL + 1];
+    uint64_t duration; /* the time of the last allocation, promotion or collection */
+    uint64_t peak_live_samples;
+    hf_instant peak;              /* the first event that reaches it */
+    uint64_t live_samples_at_end; /* if processes were chosen, each at its own end */
+    uint64_t peak_heap_bytes;     /* of the gauges, summed over processes; 0 where unknown */
+    uint64_t peak_resident_bytes;
+} hf_allocation_totals;
+
+typedef struct {
+    uint64_t samples;
+    uint64_t complete_stacks; /* in samples */
+    uint64_t duration;
+} hf_cpu_totals;
+
+typedef struct {
+    hf_allocation_totals allocations;
+    hf_cpu_totals cpu;
+} hf_totals;
+
+/* Reads the source once, without stacks. `processes` may be NULL. */
+hf_error *hf_totals_compute(hf_source *source, const hf_process_set *processes, hf_totals *totals_out) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,25 @@
+/* The reports on sampled stacks, as text and as JSON. docs/reports.md lists the keys. */
+#ifndef HF_REPORT_SAMPLED_H
+#define HF_REPORT_SAMPLED_H
+
+#include "analysis/sampled_diff.h"
+#include "report/json.h"
+#include "report/text.h"
+
+/* One line that says what was counted, such as "Live at the peak (8.30 s): 412 MB ± 11 MB". */
+void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
+                       hf_text *text);
+
+void hf_flat_table_text(const hf_flat_table *table, hf_text *text);
+json_t *hf_flat_table_json(const hf_flat_table *table);
+
+void hf_call_tree_text(const hf_call_tree *tree, hf_text *text);
+json_t *hf_call_tree_json(const hf_call_tree *tree);
+
+void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text);
+json_t *hf_sampled_diff_json(const hf_sampled_diff *diff);
+
+/* For `run`: a line on the peak of the sampled live memory, and a short table of who had allocated it. */
+hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;
+
+#endif
