@@ -15,9 +15,10 @@ typedef struct {
     size_t limit;
     bool inclusive;         /* also count each row's callees; needs whole stacks */
     bool sort_by_inclusive; /* implies `inclusive` */
+    const char *search;     /* if set, a pattern; rows whose names do not match go in the rest */
 } hf_flat_query;
 
-/* Reads `by`, `limit`, `inclusive` and `sort` (self or inclusive). */
+/* Reads `by`, `limit`, `inclusive`, `sort` (self or inclusive) and `search`, whose text it borrows. */
 hf_error *hf_flat_query_parse(const hf_settings *settings, hf_flat_query *query_out) HF_MUST_USE;
 
 typedef struct {
