@@ -1,9 +1,18 @@
 # The system's libraries, as the one target holdfast_libraries.
 find_package(PkgConfig REQUIRED)
+if(WIN32)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd jansson libpcre2-8 libmicrohttpd)
 
 add_library(holdfast_libraries INTERFACE)
 target_link_libraries(holdfast_libraries INTERFACE PkgConfig::LIBRARIES m)
-if(NOT WIN32)
+if(WIN32)
+  # mingw-w64's own printf follows C99 and rounds as glibc's does, so that both systems print the same reports.
+  target_compile_definitions(holdfast_libraries INTERFACE PCRE2_STATIC __USE_MINGW_ANSI_STDIO=1 _WIN32_WINNT=0x0A00)
+  target_link_libraries(holdfast_libraries INTERFACE bcrypt shell32 ws2_32)
+  # The stack is as large as Linux's.
+  target_link_options(holdfast_libraries INTERFACE -static -Wl,--stack,8388608)
+else()
   target_compile_definitions(holdfast_libraries INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64)
 endif()

@@ -1,0 +1,90 @@
+# A thin front for CMake, dune and the scripts. docs/contributing.md describes each target.
+PREFIX ?= /usr/local
+
+configure = cmake -S . -G Ninja --log-level=WARNING $(if $(WERROR),-DHOLDFAST_WERROR=$(WERROR)) \
+	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
+node_test = node --test --test-reporter=spec
+ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(shell nproc)
+dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
+
+.NOTPARALLEL:
+.PHONY: all demo install install-ocaml windows package-windows sanitized lint format bench clean \
+	test test-unit test-command test-record test-browser test-sanitized test-wine
+
+all: needs-build
+	@scripts/install-node-modules
+	@$(configure) -B build/linux >/dev/null
+	@cmake --build build/linux
+
+demo: needs-build+demo all
+	@rm -rf build/demo && mkdir build/demo && cp examples/leak.ml build/demo
+	cd build/demo && ocamlopt -g leak.ml -o leak.exe
+	build/linux/holdfast run -o build/demo/leak.holdfast -- build/demo/leak.exe
+	@echo 'To explore it in a browser: build/linux/holdfast view build/demo/leak.holdfast'
+
+install: all
+	cmake --install build/linux --prefix "$(PREFIX)"
+
+install-ocaml: needs-ocaml
+	@mkdir -p build
+	dune build $(dune_options) --promote-install-files=false @install
+	dune install $(dune_options) --prefix "$(abspath $(PREFIX))" --libdir "$(abspath $(PREFIX))/lib"
+
+windows: needs-build+windows
+	@scripts/install-node-modules
+	@libraries=$$(scripts/windows-libraries) && \
+		$(configure) -B build/windows -DCMAKE_TOOLCHAIN_FILE=cmake/Mingw.cmake -DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
+	@cmake --build build/windows
+
+sanitized: needs-build
+	@scripts/install-node-modules
+	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
+	@cmake --build build/sanitized
+
+test: needs-build+ocaml+test+browser+windows+wine test-unit test-command test-record test-browser test-sanitized test-wine
+
+test-unit: needs-test all
+	@cmake --build build/linux --target unit_tests
+	cd build/linux && $(ctest)
+
+test-command: needs-test node-tools all
+	$(node_test) tests/command/*.test.mjs
+
+test-record: needs-ocaml+test node-tools all compilers
+	$(node_test) tests/record/*.test.mjs
+
+test-browser: needs-ocaml+test+browser node-tools all
+	npm run --silent test:web
+	$(node_test) tests/browser/*.test.mjs
+
+test-sanitized: needs-test node-tools sanitized
+	@cmake --build build/sanitized --target unit_tests
+	cd build/sanitized && $(ctest)
+	HOLDFAST_BINARY=build/sanitized/holdfast $(node_test) tests/command/*.test.mjs
+
+test-wine: needs-test+wine node-tools windows
+	HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine $(node_test) tests/command/*.test.mjs
+
+lint: needs-ocaml+test+lint node-tools all windows
+	scripts/lint $(FILES)
+
+format: needs-lint node-tools
+	scripts/lint --format $(FILES)
+
+bench: needs-ocaml+test+bench node-tools all
+	node bench/run.mjs $(BENCH)
+
+clean:
+	rm -rf build
+
+.PHONY: node-tools compilers FORCE
+
+# needs-A+B installs the groups A and B of scripts/packages.
+needs-%: FORCE
+	@scripts/install-packages $(subst +, ,$*)
+
+node-tools: needs-build
+	@scripts/install-node-modules --dev
+
+compilers:
+	@for version in 4.13 4.14 5.3; do scripts/with-ocaml $$version true || exit; done
