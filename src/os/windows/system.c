@@ -1,0 +1,118 @@
+#include "os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/memory.h"
+#include "os/windows/handle.h"
+#include "os/windows/wide.h"
+
+#include <bcrypt.h>
+#include <shellapi.h>
+
+static HANDLE stream_handle(hf_stream stream)
+{
+    return GetStdHandle(stream == HF_STDOUT ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+}
+
+hf_error *hf_stream_write(hf_stream stream, const void *bytes, size_t length)
+{
+    const char *name = stream == HF_STDOUT ? "standard output" : "standard error";
+    return hf_handle_write(stream_handle(stream), name, bytes, length);
+}
+
+/* Escapes are turned on at each call, as a program run meanwhile may have turned them off. They stay on: shells set
+ * their own mode before each prompt. A console from before Windows 10 refuses, and is given plain text. */
+unsigned hf_terminal_columns(hf_stream stream)
+{
+    HANDLE console = stream_handle(stream);
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    DWORD mode;
+    if (!GetConsoleMode(console, &mode) || !GetConsoleScreenBufferInfo(console, &screen) ||
+        !SetConsoleMode(console, mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+        return 0;
+    return (unsigned)(screen.srWindow.Right - screen.srWindow.Left + 1);
+}
+
+/* For the arguments and the environment, which last as long as the process and which nothing can do without. */
+static void *require_memory(void *memory)
+{
+    static const char message[] = "holdfast: out of memory\n";
+    if (!memory) {
+        hf_error_destroy(hf_stream_write(HF_STDERR, message, sizeof message - 1));
+        exit(1);
+    }
+    return memory;
+}
+
+static char *lasting_copy(const wchar_t *wide)
+{
+    hf_buffer text = {0};
+    hf_buffer_append_wide(&text, wide, wcslen(wide));
+    hf_buffer_u8(&text, 0);
+    return require_memory(text.failed ? NULL : text.bytes);
+}
+
+const char *hf_environment(const char *name)
+{
+    wchar_t wide_name[256] = {0};
+    MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, HF_COUNT(wide_name) - 1);
+    const wchar_t *value = _wgetenv(wide_name);
+    return value ? lasting_copy(value) : NULL;
+}
+
+void hf_os_start(int *argument_count, char ***arguments)
+{
+    wchar_t **wide = require_memory(CommandLineToArgvW(GetCommandLineW(), argument_count));
+    *arguments = require_memory(hf_array_new(char *, (size_t)*argument_count + 1));
+    for (int index = 0; index < *argument_count; index++)
+        (*arguments)[index] = lasting_copy(wide[index]);
+    LocalFree(wide);
+}
+
+uint64_t hf_monotonic_ns(void)
+{
+    LARGE_INTEGER now;
+    LARGE_INTEGER frequency;
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&frequency);
+    uint64_t ticks = (uint64_t)now.QuadPart;
+    uint64_t per_second = (uint64_t)frequency.QuadPart;
+    return ticks / per_second * 1000000000 + ticks % per_second * 1000000000 / per_second;
+}
+
+void hf_sleep_ms(unsigned milliseconds)
+{
+    Sleep(milliseconds);
+}
+
+hf_error *hf_random_bytes(void *bytes, size_t length)
+{
+    if (length > MAXDWORD || BCryptGenRandom(NULL, bytes, (ULONG)length, BCRYPT_USE_SYSTEM_PREFERRED_RNG) != 0)
+        return hf_error_create(HF_ERROR_SYSTEM, "the system gave no random bytes");
+    return NULL;
+}
+
+hf_error *hf_open_browser(const char *url)
+{
+    const char *browser = hf_environment("BROWSER");
+    bool chosen = browser && *browser;
+    wchar_t *wide_url = hf_widen(url, strlen(url));
+    if (!wide_url)
+        return &hf_out_of_memory;
+
+    SHELLEXECUTEINFOW request = {
+        .cbSize = sizeof request,
+        .fMask = SEE_MASK_FLAG_NO_UI | SEE_MASK_NOASYNC,
+        .lpFile = chosen ? _wgetenv(L"BROWSER") : wide_url,
+        .lpParameters = chosen ? wide_url : NULL,
+        .nShow = SW_SHOWNORMAL,
+    };
+    bool started = ShellExecuteExW(&request);
+    hf_free_keeping_error(wide_url);
+    if (started)
+        return NULL;
+    return chosen ? hf_windows_error(browser, "cannot start a browser with it")
+                  : hf_windows_error(url, "cannot show it in the default browser");
+}
