@@ -1,0 +1,42 @@
+/* Gc.Memprof, for one back end at a time.
+ *
+ * The runtime has room for one client. A later one, be it another back end or the program's own Gc.Memprof.start,
+ * takes over, and the earlier one is told. Call everything here from a thread that holds the OCaml runtime. */
+#ifndef HF_RECORDER_OCAML_SAMPLER_H
+#define HF_RECORDER_OCAML_SAMPLER_H
+
+#include "formats/recording/event_writer.h"
+
+typedef struct {
+    /* These three run on any domain, with the platform's lock held: they must not call the OCaml runtime, except
+     * through hf_host.resolver. Ids count up by one from hf_sampler_next_id, and only those that this back end was
+     * given come back. */
+    void (*allocation)(uint64_t id, const hf_sampled_block *block);
+    void (*promotion)(uint64_t id);
+    void (*collection)(uint64_t id, bool from_major_heap);
+
+    /* The rest run without the lock and may call the runtime. This one may be NULL. It follows an allocation. */
+    void (*safe_point)(uint64_t id, uint64_t words);
+
+    /* Another client is about to take over. Sampling stops when this returns. */
+    void (*evicted)(void);
+} hf_sampler_backend;
+
+/* NULL, or why sampling is impossible, with the way out. `backend` must outlive the sampling. */
+const char *hf_sampler_start(double rate, const hf_sampler_backend *backend);
+
+/* Does nothing unless `backend` is the one that samples. */
+void hf_sampler_stop(const hf_sampler_backend *backend);
+
+uint64_t hf_sampler_next_id(void);
+
+/* Collects all garbage and delivers its collections. It runs no OCaml finaliser. */
+void hf_sampler_collect(void);
+
+/* The five Memprof callbacks come down to these. `allocation` is a Gc.Memprof.allocation. A result of 0 means that
+ * the block need not be followed. */
+uint64_t hf_sampler_on_allocation(intptr_t allocation, bool in_major_heap);
+uint64_t hf_sampler_on_promotion(uint64_t id);
+void hf_sampler_on_collection(uint64_t id, bool from_major_heap);
+
+#endif
