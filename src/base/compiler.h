@@ -12,10 +12,12 @@
 
 #ifdef __GNUC__
 #define HF_MUST_USE __attribute__((warn_unused_result))
+#define HF_ALWAYS_INLINE inline __attribute__((always_inline))
 #define HF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HF_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define HF_MUST_USE
+#define HF_ALWAYS_INLINE inline
 #define HF_UNLIKELY(condition) (condition)
 #define HF_PREFETCH(address) ((void)(address))
 #endif

@@ -40,6 +40,7 @@ typedef struct {
     const char *summary;     /* one short line */
     const char *description; /* lines of at most 100 columns, each with its line end */
     const char *examples;    /* likewise */
+    void (*describe_more)(hf_text *text); /* adds to the description; may be NULL */
     const hf_option *options[HF_MAX_OPTION_GROUPS];
     size_t min_operands;
     size_t max_operands;

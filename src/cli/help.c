@@ -70,6 +70,8 @@ void hf_help_command(const hf_command *command, hf_text *text)
 {
     hf_text_printf(text, "Usage: holdfast %s [OPTIONS] %s\n\n", command->name, command->operands);
     hf_buffer_append_text(&text->buffer, command->description);
+    if (command->describe_more)
+        command->describe_more(text);
     append_heading(text, "Options:");
 
     hf_table table;

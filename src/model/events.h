@@ -68,8 +68,9 @@ typedef struct {
     hf_error *(*collection)(void *context, const hf_block_event *event);
     hf_error *(*gauge)(void *context, const hf_gauge *gauge);
 
-    /* The process ended or was replaced at `time`, and the profile goes on: its blocks are no longer live. Not sent
-     * for the process that ends last, so that the end of a profile shows what was still live. */
+    /* The process ended or was replaced at `time`, and the profile goes on: its blocks no longer count towards the peak
+     * or a later time. The moment `end` still has them, unless the process was replaced: it shows what each process
+     * held when it ended. Not sent for the process that ends last. */
     hf_error *(*process_end)(void *context, uint32_t process, uint64_t time);
     hf_error *(*cpu_sample)(void *context, const hf_cpu_sample *sample);
     hf_error *(*timeline)(void *context, const struct hf_timeline_event *event);

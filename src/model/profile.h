@@ -17,6 +17,7 @@ typedef struct {
     uint64_t pid;
     uint64_t parent_pid;
     uint64_t start_time;
+    bool replaced; /* by exec of another recorded program */
     hf_string_id executable;
     hf_string_id command_line;
     hf_string_id host;

@@ -20,6 +20,28 @@ void hf_chunk_seal(uint8_t *chunk, hf_chunk_header header)
     hf_store_u32(next, hf_crc32c(0, chunk, CHECKED_BYTES));
 }
 
+void hf_chunk_begin(hf_buffer *chunk)
+{
+    chunk->length = 0;
+    if (hf_buffer_room(chunk, HF_CHUNK_HEADER_BYTES))
+        chunk->length = HF_CHUNK_HEADER_BYTES;
+}
+
+bool hf_chunk_finish(hf_buffer *chunk, const hf_chunk_output *output, uint16_t type, uint64_t time, uint32_t sequence)
+{
+    size_t length = chunk->length;
+    chunk->length = 0;
+    if (chunk->failed || length - HF_CHUNK_HEADER_BYTES > HF_CHUNK_MAX_PAYLOAD)
+        return false;
+
+    hf_chunk_seal(chunk->bytes, (hf_chunk_header){.type = type,
+                                                  .process = output->process,
+                                                  .time = time,
+                                                  .sequence = sequence,
+                                                  .length = (uint32_t)(length - HF_CHUNK_HEADER_BYTES)});
+    return output->append(output->context, chunk->bytes, (uint32_t)length);
+}
+
 bool hf_chunk_header_parse(const uint8_t *bytes, hf_chunk_header *header_out)
 {
     hf_cursor cursor = hf_cursor_over(bytes, HF_CHUNK_HEADER_BYTES, 0);

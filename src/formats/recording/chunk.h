@@ -18,6 +18,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 #define HF_CHUNK_MAGIC UINT32_C(0x54464889) /* 0x89, then "HFT" */
 
 enum {
@@ -57,6 +59,12 @@ typedef struct {
 /* Writes the header into the first HF_CHUNK_HEADER_BYTES of `chunk`, whose `header.length` payload bytes follow.
  * The version and the checksums are filled in here. */
 void hf_chunk_seal(uint8_t *chunk, hf_chunk_header header);
+
+/* Empties `chunk` and leaves room for a header; the payload is then appended. */
+void hf_chunk_begin(hf_buffer *chunk);
+
+/* Seals and writes a begun chunk, and empties it. False if memory ran out, it is too long or the output failed. */
+bool hf_chunk_finish(hf_buffer *chunk, const hf_chunk_output *output, uint16_t type, uint64_t time, uint32_t sequence);
 
 /* False unless the HF_CHUNK_HEADER_BYTES at `bytes` are a sound header, of any version. */
 bool hf_chunk_header_parse(const uint8_t *bytes, hf_chunk_header *header_out);

@@ -8,12 +8,7 @@
 #include "base/cursor.h"
 #include "base/interned.h"
 #include "formats/recording/chunk.h"
-
-enum {
-    HF_MAX_STACK_DEPTH = 4096,   /* locations in a stack */
-    HF_MAX_INLINED_FRAMES = 256, /* frames in a location */
-    HF_MAX_NAME_BYTES = 4096,    /* a longer name is cut */
-};
+#include "formats/recording/records.h"
 
 /* The key that stands for the missing middle of a stack. */
 #define HF_ELIDED_KEY ((uintptr_t)-1)

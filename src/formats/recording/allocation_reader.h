@@ -1,0 +1,15 @@
+/* Streams a recording's allocations, promotions, collections and gauges. */
+#ifndef HF_FORMATS_RECORDING_ALLOCATION_READER_H
+#define HF_FORMATS_RECORDING_ALLOCATION_READER_H
+
+#include "formats/recording/index.h"
+
+hf_error *hf_recording_read_allocations(hf_recording *recording, const hf_sink *sink) HF_MUST_USE;
+
+/* For joining a snapshot's blocks to their stacks: visits every allocation that a process can know of, which includes
+ * its fork ancestors' from before the fork. Ids are the writer's own, and samples are at the process's own rate. */
+hf_error *hf_recording_visit_allocations(hf_recording *recording, uint32_t process,
+                                         hf_error *(*visit)(void *context, const hf_allocation *allocation),
+                                         void *context) HF_MUST_USE;
+
+#endif

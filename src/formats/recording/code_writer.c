@@ -1,0 +1,74 @@
+#include "formats/recording/code_writer.h"
+
+#include "base/memory.h"
+
+void hf_code_writer_deinit(hf_code_writer *writer)
+{
+    hf_map_deinit(&writer->numbers);
+    hf_strings_deinit(&writer->names);
+    hf_buffer_deinit(&writer->chunk);
+    hf_free(writer->frames);
+    *writer = (hf_code_writer){0};
+}
+
+/* Defines the name if it is new. */
+static hf_string_id name_number(hf_code_writer *writer, const char *name)
+{
+    size_t length = name ? HF_MIN(strlen(name), (size_t)HF_MAX_NAME_BYTES) : 0;
+    size_t known = hf_strings_count(&writer->names);
+    hf_string_id number;
+    hf_error *error = hf_strings_intern(&writer->names, name, length, &number);
+    writer->chunk.failed |= error != NULL;
+    hf_error_destroy(error);
+    if (number == known) {
+        hf_buffer_u8(&writer->chunk, HF_DEFINE_NAME);
+        hf_buffer_string(&writer->chunk, name, length);
+    }
+    return number;
+}
+
+static size_t resolve(hf_code_writer *writer, uintptr_t key)
+{
+    if (key != HF_ELIDED_KEY)
+        return writer->resolver.resolve(writer->resolver.context, key, writer->frames);
+    writer->frames[0] = (hf_source_frame){"<frames left out>", NULL, 0, 0, 0};
+    return 1;
+}
+
+uint32_t hf_code_writer_define(hf_code_writer *writer, uintptr_t key)
+{
+    hf_buffer *chunk = &writer->chunk;
+    if (!writer->frames)
+        writer->frames = hf_array_new(hf_source_frame, HF_MAX_INLINED_FRAMES);
+    if (!writer->frames)
+        return 0;
+    if (chunk->length == 0) {
+        hf_chunk_begin(chunk);
+        hf_buffer_varint(chunk, hf_strings_count(&writer->names));
+        hf_buffer_varint(chunk, writer->location_count + 1);
+    }
+
+    size_t count = resolve(writer, key);
+    for (size_t index = 0; index < count; index++) {
+        name_number(writer, writer->frames[index].function);
+        name_number(writer, writer->frames[index].file);
+    }
+    hf_buffer_u8(chunk, HF_DEFINE_LOCATION);
+    hf_buffer_varint(chunk, count);
+    while (count--) {
+        const hf_source_frame *frame = &writer->frames[count];
+        hf_buffer_varint(chunk, name_number(writer, frame->function));
+        hf_buffer_varint(chunk, name_number(writer, frame->file));
+        hf_buffer_varint(chunk, frame->line);
+        hf_buffer_varint(chunk, frame->start_column);
+        hf_buffer_varint(chunk, frame->end_column);
+    }
+    if (chunk->failed || hf_map_put(&writer->numbers, key, writer->location_count + 1))
+        return 0;
+    return ++writer->location_count;
+}
+
+bool hf_code_writer_flush(hf_code_writer *writer, const hf_chunk_output *output, uint16_t type, uint64_t time)
+{
+    return writer->chunk.length == 0 || hf_chunk_finish(&writer->chunk, output, type, time, writer->sequence++);
+}

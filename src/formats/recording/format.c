@@ -1,0 +1,43 @@
+/* holdfast's own recordings. */
+#include "formats/format.h"
+
+#include "formats/recording/allocation_reader.h"
+#include "formats/recording/process_reader.h"
+
+static bool recognise(hf_cursor start)
+{
+    return hf_recording_has_header(start) || hf_cursor_u32(&start) == HF_CHUNK_MAGIC;
+}
+
+static hf_error *read_events(hf_source *source, const hf_sink *sink)
+{
+    return hf_recording_read_allocations(source->state, sink);
+}
+
+static hf_error *open_recording(hf_source *source, hf_input *input)
+{
+    hf_recording *recording = hf_new(hf_recording);
+    if (!recording)
+        return &hf_out_of_memory;
+
+    source->state = recording;
+    source->read = read_events;
+    source->profile.format_version = HF_RECORDING_VERSION;
+    HF_TRY(hf_recording_init(recording, source, input));
+    return hf_recording_read_processes(recording);
+}
+
+static void close_recording(hf_source *source)
+{
+    if (source->state)
+        hf_recording_deinit(source->state);
+    hf_free(source->state);
+}
+
+const hf_format hf_format_recording = {
+    .name = "holdfast",
+    .description = "holdfast recordings",
+    .recognise = recognise,
+    .open = open_recording,
+    .close = close_recording,
+};

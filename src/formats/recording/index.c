@@ -1,0 +1,185 @@
+#include "formats/recording/index.h"
+
+#include <inttypes.h>
+
+#include "base/checksum.h"
+#include "base/units.h"
+
+enum {
+    WINDOW_BYTES = 4096
+};
+
+/* Reads headers through a window, as small chunks come in runs. */
+typedef struct {
+    hf_recording *recording;
+    uint64_t size;
+    hf_buffer storage;
+    hf_cursor window;
+} scanner;
+
+/* The offset of the first sound header in `bytes`, or that of their end. */
+static uint64_t find_header(hf_cursor bytes, hf_chunk_header *header_out)
+{
+    for (; hf_cursor_remaining(&bytes) >= HF_CHUNK_HEADER_BYTES; bytes.next++) {
+        if (hf_load_u32(bytes.next) == HF_CHUNK_MAGIC && hf_chunk_header_parse(bytes.next, header_out))
+            return hf_cursor_offset(&bytes);
+    }
+    return bytes.end_offset;
+}
+
+bool hf_recording_has_header(hf_cursor bytes)
+{
+    hf_chunk_header header;
+    return find_header(bytes, &header) < bytes.end_offset;
+}
+
+/* The bytes from `offset` on: enough for a header, unless the input ends first. */
+static hf_error *bytes_at(scanner *scan, uint64_t offset, hf_cursor *bytes_out)
+{
+    if (offset < hf_cursor_offset(&scan->window) || offset + HF_CHUNK_HEADER_BYTES > scan->window.end_offset)
+        HF_TRY(hf_input_view(scan->recording->input, offset, WINDOW_BYTES, &scan->storage, &scan->window));
+    *bytes_out = scan->window;
+    hf_cursor_bytes(bytes_out, offset - hf_cursor_offset(bytes_out));
+    return NULL;
+}
+
+/* Moves `*offset` to the next sound header, or to the input's end. */
+static hf_error *seek_header(scanner *scan, uint64_t *offset, hf_chunk_header *header_out)
+{
+    for (;;) {
+        hf_cursor bytes;
+        HF_TRY(bytes_at(scan, *offset, &bytes));
+        if (hf_cursor_remaining(&bytes) < HF_CHUNK_HEADER_BYTES) {
+            *offset = scan->size;
+            return NULL;
+        }
+        *offset = find_header(bytes, header_out);
+        if (*offset < bytes.end_offset)
+            return NULL;
+        *offset -= HF_CHUNK_HEADER_BYTES - 1;
+    }
+}
+
+/* The header after the chunk at `offset`. It lies before the chunk's stated end if the chunk was cut. */
+static hf_error *seek_following(scanner *scan, uint64_t offset, uint64_t end, uint64_t *next_out,
+                                hf_chunk_header *header_out)
+{
+    hf_cursor bytes;
+    HF_TRY(bytes_at(scan, end, &bytes));
+    *next_out = end;
+    if (end == scan->size ||
+        (hf_cursor_remaining(&bytes) >= HF_CHUNK_HEADER_BYTES && hf_chunk_header_parse(bytes.next, header_out)))
+        return NULL;
+    *next_out = offset + HF_CHUNK_HEADER_BYTES;
+    return seek_header(scan, next_out, header_out);
+}
+
+static hf_error *add_chunk(hf_recording *recording, uint64_t offset, const hf_chunk_header *header)
+{
+    if (header->version != HF_RECORDING_VERSION)
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "the chunk at byte %" PRIu64
+                               " has format version %u, and this holdfast reads version %d; "
+                               "use a newer one",
+                               offset, header->version, HF_RECORDING_VERSION);
+    if (header->time >> 62)
+        return hf_error_create(HF_ERROR_DAMAGED, "the chunk at byte %" PRIu64 " has an impossible time", offset);
+
+    if (!hf_map_find(&recording->process_by_key, header->process)) {
+        if (recording->processes.count == HF_MAX_RECORDED_PROCESSES)
+            return hf_error_create(HF_ERROR_LIMIT, "it has over %d processes", HF_MAX_RECORDED_PROCESSES);
+        HF_TRY(hf_vector_push(&recording->processes,
+                              (hf_recorded_process){.key = header->process, .first_time = header->time}));
+        HF_TRY(hf_map_put(&recording->process_by_key, header->process, recording->processes.count - 1));
+    }
+    hf_recorded_process *process =
+        &recording->processes.items[*hf_map_find(&recording->process_by_key, header->process)];
+    process->first_time = HF_MIN(process->first_time, header->time);
+    process->last_time = HF_MAX(process->last_time, header->time);
+    recording->start_time = HF_MIN(recording->start_time, header->time);
+    return hf_vector_push(&process->chunks, (hf_chunk_entry){offset, header->time, header->length, header->sequence,
+                                                             header->checksum, header->type});
+}
+
+static void warn_of_gap(const scanner *scan, uint64_t from, uint64_t to)
+{
+    const hf_source *source = scan->recording->source;
+    hf_short_text lost = hf_format_size((double)(to - from));
+    if (from < to && to == scan->size)
+        hf_warn(source->warnings, "%s: the file ends inside a chunk at byte %" PRIu64 "; lost the last %s",
+                source->name, from, lost.text);
+    else if (from < to)
+        hf_warn(source->warnings, "%s: a damaged chunk at byte %" PRIu64 "; skipped %s and went on", source->name, from,
+                lost.text);
+}
+
+static hf_error *scan_chunks(scanner *scan)
+{
+    uint64_t offset = 0;
+    uint64_t trusted_end = 0;
+    hf_chunk_header header;
+    HF_TRY(seek_header(scan, &offset, &header));
+    while (offset < scan->size) {
+        uint64_t end = offset + HF_CHUNK_HEADER_BYTES + header.length;
+        uint64_t next;
+        hf_chunk_header following = {0};
+        HF_TRY(seek_following(scan, offset, end, &next, &following));
+        if (next >= end) {
+            warn_of_gap(scan, trusted_end, offset);
+            HF_TRY(add_chunk(scan->recording, offset, &header));
+            trusted_end = end;
+        }
+        offset = next;
+        header = following;
+    }
+    if (trusted_end == 0)
+        return hf_error_create(HF_ERROR_DAMAGED, "the recording ends inside its first chunk, at byte %" PRIu64,
+                               scan->size);
+    warn_of_gap(scan, trusted_end, scan->size);
+    return NULL;
+}
+
+static void start_times_at_zero(hf_recording *recording)
+{
+    for (size_t index = 0; index < recording->processes.count; index++) {
+        hf_recorded_process *process = &recording->processes.items[index];
+        process->first_time -= recording->start_time;
+        process->last_time -= recording->start_time;
+        for (size_t chunk = 0; chunk < process->chunks.count; chunk++)
+            process->chunks.items[chunk].time -= recording->start_time;
+    }
+}
+
+hf_error *hf_recording_init(hf_recording *recording, hf_source *source, hf_input *input)
+{
+    *recording = (hf_recording){.source = source, .input = input, .start_time = UINT64_MAX};
+    scanner scan = {.recording = recording, .size = hf_input_size(input), .window = hf_cursor_over(NULL, 0, 0)};
+    hf_error *error = scan_chunks(&scan);
+    hf_buffer_deinit(&scan.storage);
+    start_times_at_zero(recording);
+    return error;
+}
+
+void hf_recording_deinit(hf_recording *recording)
+{
+    for (size_t index = 0; index < recording->processes.count; index++)
+        hf_vector_deinit(&recording->processes.items[index].chunks);
+    hf_vector_deinit(&recording->processes);
+    hf_map_deinit(&recording->process_by_key);
+}
+
+hf_error *hf_recording_load(hf_recording *recording, const hf_chunk_entry *chunk, hf_buffer *storage,
+                            hf_cursor *payload_out)
+{
+    HF_TRY(hf_input_view(recording->input, chunk->offset + HF_CHUNK_HEADER_BYTES, chunk->length, storage, payload_out));
+    size_t length = hf_cursor_remaining(payload_out);
+    if (length != chunk->length || hf_crc32c(0, payload_out->next, length) != chunk->checksum)
+        hf_cursor_fail(payload_out, "a chunk's checksum is wrong");
+    return NULL;
+}
+
+void hf_recording_warn(const hf_recording *recording, const hf_cursor *cursor, const char *lost)
+{
+    hf_warn(recording->source->warnings, "%s: %s at byte %" PRIu64 "; lost %s", recording->source->name,
+            cursor->problem, cursor->problem_offset, lost);
+}

@@ -1,0 +1,60 @@
+/* An open recording: where its chunks lie, by process.
+ *
+ * Opening reads every header, steps over damage with a warning, and reads no payload. Payloads are checked against
+ * their checksums when they are loaded. */
+#ifndef HF_FORMATS_RECORDING_INDEX_H
+#define HF_FORMATS_RECORDING_INDEX_H
+
+#include "formats/input.h"
+#include "formats/recording/chunk.h"
+#include "model/source.h"
+
+enum {
+    HF_MAX_RECORDED_PROCESSES = 1 << 20
+};
+
+typedef struct {
+    uint64_t offset; /* of the header */
+    uint64_t time;   /* since the profile's start */
+    uint32_t length;
+    uint32_t sequence;
+    uint32_t checksum;
+    uint16_t type;
+} hf_chunk_entry;
+
+typedef struct {
+    uint64_t key;                     /* the chunks' `process` */
+    hf_vector(hf_chunk_entry) chunks; /* in file order */
+    uint64_t first_time;
+    uint64_t last_time; /* of any chunk */
+
+    /* From the description. */
+    uint64_t forked_from;
+    uint64_t first_id;
+    double sample_rate;
+    unsigned word_size;
+} hf_recorded_process;
+
+typedef struct {
+    hf_source *source;
+    hf_input *input;
+    uint64_t start_time;                      /* the monotonic clock at the profile's time 0 */
+    hf_vector(hf_recorded_process) processes; /* as the profile's, in the order of their first chunks */
+    hf_map process_by_key;
+} hf_recording;
+
+hf_error *hf_recording_init(hf_recording *recording, hf_source *source, hf_input *input) HF_MUST_USE;
+void hf_recording_deinit(hf_recording *recording);
+
+/* Whether a sound chunk header starts anywhere in these bytes. */
+bool hf_recording_has_header(hf_cursor bytes);
+
+/* A cursor over a chunk's payload, which lasts until `storage` is used again. If the checksum is wrong, the cursor has
+ * already failed. */
+hf_error *hf_recording_load(hf_recording *recording, const hf_chunk_entry *chunk, hf_buffer *storage,
+                            hf_cursor *payload_out) HF_MUST_USE;
+
+/* Warns of a failed cursor's problem and offset; `lost` says what is missing as a result. */
+void hf_recording_warn(const hf_recording *recording, const hf_cursor *cursor, const char *lost);
+
+#endif

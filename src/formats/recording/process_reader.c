@@ -1,0 +1,176 @@
+#include "formats/recording/process_reader.h"
+
+#include <inttypes.h>
+
+#include "formats/recording/records.h"
+
+#define LOWEST_SAMPLE_RATE 1e-15
+
+static hf_error *read_description(hf_recording *recording, uint32_t index, uint64_t time, hf_cursor *payload)
+{
+    hf_profile *profile = &recording->source->profile;
+    hf_process process = {.start_time = time};
+    process.pid = hf_cursor_varint_below(payload, INT64_MAX);
+    process.parent_pid = hf_cursor_varint_below(payload, INT64_MAX);
+    uint64_t forked_from = hf_cursor_u64(payload);
+    uint64_t first_id = hf_cursor_varint(payload);
+    uint64_t unix_ns = hf_cursor_u64(payload);
+    double sample_rate = hf_cursor_f64(payload);
+    uint64_t word_size = hf_cursor_varint(payload);
+    if (sample_rate != 0 && !(sample_rate >= LOWEST_SAMPLE_RATE && sample_rate <= 1))
+        hf_cursor_fail(payload, "the sample rate is impossible");
+    if (word_size != 32 && word_size != 64)
+        hf_cursor_fail(payload, "the word size is neither 32 nor 64");
+
+    hf_string_id *texts[] = {&process.executable, &process.command_line, &process.host,
+                             &process.runtime,    &process.gc_settings,  &process.context};
+    for (size_t text = 0; text < HF_COUNT(texts); text++)
+        HF_TRY(hf_code_intern_name(&profile->code, hf_cursor_string(payload), texts[text]));
+    if (payload->problem)
+        return NULL;
+
+    hf_recorded_process *recorded = &recording->processes.items[index];
+    recorded->forked_from = forked_from;
+    recorded->first_id = first_id;
+    recorded->sample_rate = sample_rate;
+    recorded->word_size = (unsigned)word_size;
+    profile->processes.items[index] = process;
+    if (!profile->start_unix_ns && unix_ns > time && unix_ns <= INT64_MAX)
+        profile->start_unix_ns = unix_ns - time;
+    return NULL;
+}
+
+static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_chunk_entry *chunk, hf_cursor *payload)
+{
+    if (chunk->type == HF_CHUNK_PROCESS)
+        return read_description(recording, index, chunk->time, payload);
+
+    hf_source *source = recording->source;
+    hf_slice text = hf_cursor_string(payload);
+    if (payload->problem)
+        return NULL;
+    if (chunk->type == HF_CHUNK_NOTE) {
+        hf_warn(source->warnings, "%s: %.*s", source->name, (int)text.length, text.text);
+        return NULL;
+    }
+    hf_mark mark = {.process = index, .time = chunk->time};
+    HF_TRY(hf_code_intern_name(&source->profile.code, text, &mark.name));
+    return hf_vector_push(&source->profile.marks, mark);
+}
+
+static hf_error *read_process(hf_recording *recording, uint32_t index, hf_buffer *storage)
+{
+    static const char *const lost[] = {"a process's description", "a mark", "a warning of the recorder"};
+    const hf_recorded_process *process = &recording->processes.items[index];
+    HF_TRY(hf_vector_push(&recording->source->profile.processes, (hf_process){.start_time = process->first_time}));
+    for (size_t position = 0; position < process->chunks.count; position++) {
+        const hf_chunk_entry *chunk = &process->chunks.items[position];
+        if (chunk->type < HF_CHUNK_PROCESS || chunk->type > HF_CHUNK_NOTE)
+            continue;
+        hf_cursor payload;
+        HF_TRY(hf_recording_load(recording, chunk, storage, &payload));
+        HF_TRY(read_record(recording, index, chunk, &payload));
+        if (payload.problem)
+            hf_recording_warn(recording, &payload, lost[chunk->type - HF_CHUNK_PROCESS]);
+    }
+    return NULL;
+}
+
+static bool has_chunk(const hf_recorded_process *process, uint16_t type)
+{
+    for (size_t position = 0; position < process->chunks.count; position++) {
+        if (process->chunks.items[position].type == type)
+            return true;
+    }
+    return false;
+}
+
+/* An image that has the pid and the parent of an earlier one, and is no fork, replaced it. */
+static hf_error *find_replaced(hf_recording *recording, hf_map *latest_by_pid)
+{
+    hf_process *processes = recording->source->profile.processes.items;
+    for (size_t index = 0; index < recording->processes.count; index++) {
+        uint64_t *latest = hf_map_slot(latest_by_pid, processes[index].pid);
+        if (!latest)
+            return &hf_out_of_memory;
+        hf_process *earlier = *latest ? &processes[*latest - 1] : NULL;
+        if (earlier && earlier->pid && !recording->processes.items[index].forked_from &&
+            earlier->parent_pid == processes[index].parent_pid &&
+            (earlier->command_line != processes[index].command_line ||
+             !has_chunk(&recording->processes.items[*latest - 1], HF_CHUNK_END)))
+            earlier->replaced = true;
+        *latest = index + 1;
+    }
+    return NULL;
+}
+
+/* A fork often ends in _exit or in exec of another kind of program, so only the others are expected to say goodbye. */
+static void warn_of_gaps(const hf_recording *recording, size_t index)
+{
+    const hf_source *source = recording->source;
+    const hf_recorded_process *recorded = &recording->processes.items[index];
+    const hf_process *process = &source->profile.processes.items[index];
+    if (!recorded->word_size)
+        hf_warn(source->warnings,
+                "%s: the process of the chunk at byte %" PRIu64 " has no description; lost its allocations",
+                source->name, recorded->chunks.items[0].offset);
+    else if (!process->replaced && !recorded->forked_from && !has_chunk(recorded, HF_CHUNK_END))
+        hf_warn(source->warnings,
+                "%s: process %" PRIu64
+                " did not finish its recording: it is still running, was killed or became another "
+                "program; up to a second at its end is missing",
+                source->name, process->pid);
+}
+
+/* The finest sampling of any process is the profile's. */
+static void choose_sample_rate(const hf_recording *recording)
+{
+    hf_profile *profile = &recording->source->profile;
+    for (size_t index = 0; index < recording->processes.count; index++) {
+        const hf_recorded_process *process = &recording->processes.items[index];
+        if (!profile->word_size)
+            profile->word_size = process->word_size;
+        if (process->sample_rate == 0)
+            continue;
+
+        double bytes_per_sample = process->word_size / 8.0 / process->sample_rate;
+        bool first = !(profile->contents & HF_HAS_ALLOCATIONS);
+        if (!first && bytes_per_sample != hf_profile_bytes_per_sample(profile))
+            hf_warn(recording->source->warnings,
+                    "%s: its processes were sampled at different rates; sizes are right, but the errors shown for "
+                    "the coarser ones are too small",
+                    recording->source->name);
+        if (first || bytes_per_sample < hf_profile_bytes_per_sample(profile)) {
+            profile->contents |= HF_HAS_ALLOCATIONS;
+            profile->sample_rate = process->sample_rate;
+            profile->word_size = process->word_size;
+        }
+    }
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+    const hf_mark *a = left;
+    const hf_mark *b = right;
+    return a->time != b->time ? HF_COMPARE(a->time, b->time) : HF_COMPARE(a->process, b->process);
+}
+
+hf_error *hf_recording_read_processes(hf_recording *recording)
+{
+    hf_buffer storage = {0};
+    hf_map latest_by_pid = {0};
+    hf_error *error = NULL;
+    for (uint32_t index = 0; !error && index < recording->processes.count; index++)
+        error = read_process(recording, index, &storage);
+    if (!error)
+        error = find_replaced(recording, &latest_by_pid);
+    hf_buffer_deinit(&storage);
+    hf_map_deinit(&latest_by_pid);
+    HF_TRY(error);
+
+    for (size_t index = 0; index < recording->processes.count; index++)
+        warn_of_gaps(recording, index);
+    choose_sample_rate(recording);
+    hf_vector_sort(&recording->source->profile.marks, compare_marks);
+    return NULL;
+}

@@ -1,0 +1,42 @@
+/* The numbers that the writer and the reader of process and allocation chunks share. docs/file-format.md has the
+ * layouts. */
+#ifndef HF_FORMATS_RECORDING_RECORDS_H
+#define HF_FORMATS_RECORDING_RECORDS_H
+
+#include "formats/recording/chunk.h"
+
+enum {
+    HF_CHUNK_PROCESS = HF_CHUNKS_PROCESS,
+    HF_CHUNK_MARK,
+    HF_CHUNK_NOTE,
+    HF_CHUNK_END,
+
+    HF_CHUNK_ALLOCATION_CODE = HF_CHUNKS_ALLOCATIONS,
+    HF_CHUNK_ALLOCATION_EVENTS,
+};
+
+enum {
+    HF_DEFINE_NAME,
+    HF_DEFINE_LOCATION,
+};
+
+enum {
+    HF_EVENT_MINOR,
+    HF_EVENT_MAJOR,
+    HF_EVENT_EXTERNAL,
+    HF_EVENT_PROMOTION,
+    HF_EVENT_COLLECTION,
+    HF_EVENT_DOMAIN,
+
+    /* In any stream, the body of an event with this tag or a greater one is length-prefixed, so it can be skipped. */
+    HF_EVENT_FIRST_SIZED = 64,
+    HF_EVENT_GAUGE = HF_EVENT_FIRST_SIZED,
+};
+
+enum {
+    HF_MAX_STACK_DEPTH = 4096,   /* locations in a stack */
+    HF_MAX_INLINED_FRAMES = 256, /* frames in a location */
+    HF_MAX_NAME_BYTES = 4096,    /* a longer name is cut */
+};
+
+#endif

@@ -1,0 +1,171 @@
+#include "formats/recording/streams.h"
+
+#include <inttypes.h>
+
+#include "base/queue.h"
+#include "formats/recording/records.h"
+
+typedef enum {
+    NOT_BEGUN,
+    AT_EVENT,
+    AT_END,
+} stream_phase;
+
+typedef struct {
+    hf_event_stream stream;
+    stream_phase phase;
+    size_t next_chunk;
+    uint32_t expected_sequence;
+    hf_buffer storage;
+} stream_reader;
+
+typedef struct {
+    hf_recording *recording;
+    const hf_stream_kind *kind;
+    void *context;
+    stream_reader *readers; /* by process */
+    hf_queue waiting;       /* processes, by the time of their next step */
+} merger;
+
+hf_error *hf_event_stream_stack(hf_event_stream *stream, hf_stack *stack_out)
+{
+    hf_u32_vector *stack = &stream->stack;
+    hf_cursor cursor = stream->cursor;
+    size_t shared = stack->count - (size_t)hf_cursor_varint_below(&cursor, stack->count + 1);
+    size_t depth = shared + (size_t)hf_cursor_varint_below(&cursor, HF_MAX_STACK_DEPTH - shared + 1);
+    HF_TRY(hf_vector_reserve(stack, depth));
+    for (size_t position = shared; position < depth; position++)
+        stack->items[position] = hf_code_reader_location(&stream->code, hf_cursor_varint(&cursor));
+    stack->count = depth;
+    stream->cursor = cursor;
+    *stack_out = (hf_stack){stack->items, (uint32_t)depth, (uint32_t)shared};
+    return NULL;
+}
+
+static void release(stream_reader *reader)
+{
+    hf_code_reader_deinit(&reader->stream.code);
+    hf_vector_deinit(&reader->stream.stack);
+    hf_buffer_deinit(&reader->storage);
+    hf_free(reader->stream.state);
+    reader->stream.state = NULL;
+}
+
+static hf_error *begin_chunk(const merger *merge, stream_reader *reader, const hf_chunk_entry *chunk)
+{
+    const hf_source *source = merge->recording->source;
+    hf_event_stream *stream = &reader->stream;
+    HF_TRY(hf_recording_load(merge->recording, chunk, &reader->storage, &stream->cursor));
+    if (chunk->sequence < reader->expected_sequence || chunk->time < stream->time)
+        hf_cursor_fail(&stream->cursor, "a chunk is out of order");
+    if (stream->cursor.problem)
+        return NULL;
+
+    if (chunk->sequence > reader->expected_sequence)
+        hf_warn(source->warnings, "%s: %s are missing before byte %" PRIu64, source->name, merge->kind->what,
+                chunk->offset);
+    reader->expected_sequence = chunk->sequence + 1;
+    stream->time = chunk->time;
+    stream->stack.count = 0;
+    if (merge->kind->begin_chunk)
+        merge->kind->begin_chunk(stream);
+    return NULL;
+}
+
+/* False at the end of the chunk. */
+static bool read_head(hf_event_stream *stream)
+{
+    if (hf_cursor_remaining(&stream->cursor) == 0)
+        return false;
+    stream->tag = hf_cursor_u8(&stream->cursor);
+    stream->time += hf_cursor_varint_below(&stream->cursor, (UINT64_C(1) << 62) - stream->time);
+    return !stream->cursor.problem;
+}
+
+/* Moves to the stream's next event, or to its end. */
+static hf_error *advance(const merger *merge, stream_reader *reader)
+{
+    hf_event_stream *stream = &reader->stream;
+    const hf_recorded_process *process = &merge->recording->processes.items[stream->process];
+    while (!read_head(stream)) {
+        if (stream->cursor.problem)
+            hf_recording_warn(merge->recording, &stream->cursor, merge->kind->what);
+        stream->cursor = hf_cursor_over(NULL, 0, 0);
+        if (reader->next_chunk == process->chunks.count) {
+            reader->phase = AT_END;
+            stream->time = HF_MAX(stream->time, process->last_time);
+            release(reader);
+            return NULL;
+        }
+        const hf_chunk_entry *chunk = &process->chunks.items[reader->next_chunk++];
+        if (chunk->type == merge->kind->code_type && !merge->kind->skip_code)
+            HF_TRY(hf_code_reader_load(&stream->code, merge->recording, chunk, &reader->storage));
+        else if (chunk->type == merge->kind->events_type)
+            HF_TRY(begin_chunk(merge, reader, chunk));
+    }
+    return NULL;
+}
+
+static hf_error *deliver(const merger *merge, hf_event_stream *stream)
+{
+    if (stream->tag < HF_EVENT_FIRST_SIZED)
+        return merge->kind->event(merge->context, stream);
+
+    hf_cursor rest = stream->cursor;
+    stream->cursor = hf_cursor_part(&rest, hf_cursor_varint(&rest));
+    if (!stream->cursor.problem)
+        HF_TRY(merge->kind->event(merge->context, stream));
+    if (!stream->cursor.problem)
+        stream->cursor = rest;
+    return NULL;
+}
+
+/* Runs one stream until another's turn comes. */
+static hf_error *take_turn(merger *merge, uint32_t process)
+{
+    stream_reader *reader = &merge->readers[process];
+    hf_event_stream *stream = &reader->stream;
+    bool last = merge->waiting.count == 0;
+    if (reader->phase == AT_END)
+        return last || !merge->kind->end ? NULL : merge->kind->end(merge->context, process, stream->time);
+
+    if (reader->phase == NOT_BEGUN) {
+        reader->phase = AT_EVENT;
+        stream->process = process;
+        stream->cursor = hf_cursor_over(NULL, 0, 0);
+        stream->state = hf_allocate(1, merge->kind->state_size);
+        HF_TRY(stream->state ? advance(merge, reader) : &hf_out_of_memory);
+    }
+    uint64_t until = last ? UINT64_MAX : merge->waiting.items[0].priority;
+    while (reader->phase == AT_EVENT && stream->time <= until) {
+        HF_TRY(deliver(merge, stream));
+        HF_TRY(advance(merge, reader));
+    }
+    return hf_queue_push(&merge->waiting, stream->time, process);
+}
+
+static hf_error *merge_streams(merger *merge, uint32_t only)
+{
+    for (uint32_t process = 0; process < merge->recording->processes.count; process++) {
+        if (only == HF_EVERY_PROCESS || only == process)
+            HF_TRY(hf_queue_push(&merge->waiting, merge->recording->processes.items[process].first_time, process));
+    }
+    while (merge->waiting.count)
+        HF_TRY(take_turn(merge, (uint32_t)hf_queue_pop(&merge->waiting).value));
+    return NULL;
+}
+
+hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kind *kind, uint32_t process,
+                                    void *context)
+{
+    merger merge = {recording, kind, context, hf_array_new(stream_reader, recording->processes.count), {0}};
+    if (!merge.readers)
+        return &hf_out_of_memory;
+
+    hf_error *error = merge_streams(&merge, process);
+    for (size_t index = 0; index < recording->processes.count; index++)
+        release(&merge.readers[index]);
+    hf_free(merge.readers);
+    hf_vector_deinit(&merge.waiting);
+    return error;
+}
