@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+const hf_allocator *hf_replacement_allocator;
 bool (*hf_allocation_should_fail)(void);
 
 /* The bytes to ask for, or 0 if the request must fail. */
@@ -19,18 +20,25 @@ static size_t request_size(size_t count, size_t size)
 void *hf_allocate(size_t count, size_t size)
 {
     size_t bytes = request_size(count, size);
-    return bytes ? calloc(1, bytes) : NULL;
+    if (!bytes)
+        return NULL;
+    return hf_replacement_allocator ? hf_replacement_allocator->allocate_zeroed(bytes) : calloc(1, bytes);
 }
 
 void *hf_reallocate(void *memory, size_t count, size_t size)
 {
     size_t bytes = request_size(count, size);
-    return bytes ? realloc(memory, bytes) : NULL;
+    if (!bytes)
+        return NULL;
+    return hf_replacement_allocator ? hf_replacement_allocator->reallocate(memory, bytes) : realloc(memory, bytes);
 }
 
 void hf_free(void *memory)
 {
-    free(memory);
+    if (hf_replacement_allocator)
+        hf_replacement_allocator->release(memory);
+    else
+        free(memory);
 }
 
 char *hf_duplicate(const char *text, size_t length)

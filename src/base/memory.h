@@ -18,6 +18,15 @@ char *hf_duplicate(const char *text, size_t length);
 #define hf_new(type) ((type *)hf_allocate(1, sizeof(type)))
 #define hf_array_new(type, count) ((type *)hf_allocate((count), sizeof(type)))
 
+typedef struct {
+    void *(*allocate_zeroed)(size_t bytes);
+    void *(*reallocate)(void *memory, size_t bytes);
+    void (*release)(void *memory);
+} hf_allocator;
+
+/* When set, used in place of the C library's: in a cloned process, another thread may have held malloc's lock. */
+extern const hf_allocator *hf_replacement_allocator;
+
 /* When set, asked before each allocation; true makes it fail. */
 extern bool (*hf_allocation_should_fail)(void);
 
