@@ -1,0 +1,45 @@
+/* How much memory some nodes of a heap graph take. */
+#ifndef HF_ANALYSIS_HEAP_AMOUNT_H
+#define HF_ANALYSIS_HEAP_AMOUNT_H
+
+#include "model/heap_graph.h"
+
+typedef struct {
+    uint64_t bytes; /* of heap blocks, headers included */
+    uint64_t blocks;
+    uint64_t outside_bytes; /* of buffers outside the heap */
+} hf_amount;
+
+static inline hf_amount hf_shape_amount(const hf_shape *shape)
+{
+    if (shape->space == HF_SPACE_HEAP)
+        return (hf_amount){.bytes = shape->bytes, .blocks = 1};
+    return (hf_amount){.outside_bytes = shape->space == HF_SPACE_OUTSIDE ? shape->bytes : 0};
+}
+
+static inline void hf_amount_add(hf_amount *sum, hf_amount amount)
+{
+    sum->bytes += amount.bytes;
+    sum->blocks += amount.blocks;
+    sum->outside_bytes += amount.outside_bytes;
+}
+
+static inline void hf_amount_subtract(hf_amount *sum, hf_amount amount)
+{
+    sum->bytes -= amount.bytes;
+    sum->blocks -= amount.blocks;
+    sum->outside_bytes -= amount.outside_bytes;
+}
+
+/* Inside and outside the heap together: what ranks one amount above another. */
+static inline uint64_t hf_amount_weight(hf_amount amount)
+{
+    return amount.bytes + amount.outside_bytes;
+}
+
+static inline bool hf_amount_is_empty(hf_amount amount)
+{
+    return amount.blocks == 0 && hf_amount_weight(amount) == 0;
+}
+
+#endif

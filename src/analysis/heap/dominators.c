@@ -1,0 +1,187 @@
+/* Immediate dominators by Semi-NCA (Georgiadis, Tarjan and Werneck), without recursion.
+ *
+ * 1. A depth-first search gives each node its place, and its parent in the search.
+ * 2. Backwards by place, each node gets its semidominator, from a forest with path compression.
+ * 3. Forwards, a node's dominator is its parent's deepest dominator at or above its semidominator.
+ *
+ * Heaps are nearly trees, so only the edges that the search did not follow are kept reversed. Step 3 as published
+ * climbs one dominator at a time, which is quadratic when a list's elements are also in a table; skew-binary jump
+ * pointers (Myers) make each climb logarithmic.
+ *
+ * Three arrays of scratch serve all the steps in turn. With the result, that is 20 bytes a node and 4 for each edge
+ * that is not in the search tree. */
+#include "analysis/heap/spanning_tree.h"
+
+typedef struct {
+    const hf_heap_graph *graph;
+    hf_node_id *node;
+    uint32_t *parent;
+    union {
+        uint32_t *place; /* by node; 0 until it is found */
+        uint32_t *least; /* the least semidominator on the compressed path */
+        uint32_t *depth;
+    };
+    union {
+        uint32_t *next_edge;
+        uint32_t *ancestor;
+        uint32_t *jump;
+    };
+    union {
+        uint32_t *first_source; /* in `sources` */
+        uint32_t *semidominator;
+    };
+    uint32_t *sources; /* places with an edge to each place, other than itself and its parent */
+    uint32_t source_count;
+} search;
+
+static bool is_extra_edge(const search *state, uint32_t from, uint32_t to)
+{
+    return to != from && state->parent[to] != from;
+}
+
+/* Leaves the number of each place's sources in `first_source`. Returns the number of nodes found. */
+static uint32_t search_depth_first(search *state)
+{
+    const hf_heap_graph *graph = state->graph;
+    uint32_t found = 1;
+    uint32_t current = 0;
+    uint32_t edge = graph->first_edge[HF_PROGRAM_NODE];
+    uint32_t end = graph->first_edge[HF_PROGRAM_NODE + 1];
+    while (edge < end || current != 0) {
+        if (edge == end) {
+            current = state->parent[current];
+            edge = state->next_edge[current];
+            end = graph->first_edge[state->node[current] + 1];
+            continue;
+        }
+        hf_node_id target = graph->edges[edge++];
+        uint32_t place = state->place[target];
+        if (place != 0) {
+            bool extra = is_extra_edge(state, current, place);
+            state->first_source[place] += extra;
+            state->source_count += extra;
+            continue;
+        }
+        state->next_edge[current] = edge;
+        state->place[target] = found;
+        state->node[found] = target;
+        state->parent[found] = current;
+        current = found++;
+        edge = graph->first_edge[target];
+        end = graph->first_edge[target + 1];
+    }
+    return found;
+}
+
+static void collect_sources(search *state)
+{
+    const hf_heap_graph *graph = state->graph;
+    for (uint32_t place = 1; place < graph->node_count; place++)
+        state->first_source[place] += state->first_source[place - 1];
+
+    for (hf_node_id node = 0; node < graph->node_count; node++) {
+        uint32_t from = state->place[node];
+        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            uint32_t to = state->place[graph->edges[edge]];
+            if (is_extra_edge(state, from, to))
+                state->sources[--state->first_source[to]] = from;
+        }
+    }
+}
+
+/* The least semidominator from `place` up through the places after `limit`. The way up reverses the links, so that
+ * the way down needs no stack. */
+static uint32_t compress_path(search *state, uint32_t place, uint32_t limit)
+{
+    uint32_t below = 0;
+    while (state->ancestor[place] > limit) {
+        uint32_t above = state->ancestor[place];
+        state->ancestor[place] = below;
+        below = place;
+        place = above;
+    }
+    uint32_t top = state->ancestor[place];
+    uint32_t least = state->least[place];
+    while (below != 0) {
+        uint32_t next = state->ancestor[below];
+        least = HF_MIN(least, state->least[below]);
+        state->least[below] = least;
+        state->ancestor[below] = top;
+        below = next;
+    }
+    return least;
+}
+
+static void find_semidominators(search *state)
+{
+    uint32_t end = state->source_count;
+    for (uint32_t place = state->graph->node_count - 1; place > 0; place--) {
+        uint32_t first = state->first_source[place];
+        uint32_t least = state->parent[place];
+        for (uint32_t index = first; index < end; index++) {
+            uint32_t source = state->sources[index];
+            uint32_t candidate = source < place ? source : compress_path(state, source, place);
+            least = HF_MIN(least, candidate);
+        }
+        end = first;
+        state->semidominator[place] = least;
+        state->least[place] = least;
+        state->ancestor[place] = state->parent[place];
+    }
+}
+
+/* Turns each parent into the immediate dominator. */
+static void climb_to_dominators(search *state)
+{
+    uint32_t *jump = state->jump;
+    uint32_t *depth = state->depth;
+    jump[0] = 0;
+    depth[0] = 0;
+    for (uint32_t place = 1; place < state->graph->node_count; place++) {
+        uint32_t limit = state->semidominator[place];
+        uint32_t above = state->parent[place];
+        while (above > limit)
+            above = jump[above] >= limit ? jump[above] : state->parent[above];
+
+        uint32_t far = jump[above];
+        bool equal_jumps = depth[above] - depth[far] == depth[far] - depth[jump[far]];
+        state->parent[place] = above;
+        depth[place] = depth[above] + 1;
+        jump[place] = equal_jumps ? jump[far] : above;
+    }
+}
+
+static hf_error *find_dominators(search *state)
+{
+    if (!state->node || !state->parent || !state->place || !state->next_edge || !state->first_source)
+        return &hf_out_of_memory;
+    if (search_depth_first(state) != state->graph->node_count)
+        return hf_unreachable_blocks_error();
+    if (state->source_count == 0)
+        return NULL;
+
+    state->sources = hf_array_new(uint32_t, state->source_count);
+    if (!state->sources)
+        return &hf_out_of_memory;
+    collect_sources(state);
+    find_semidominators(state);
+    climb_to_dominators(state);
+    return NULL;
+}
+
+hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tree)
+{
+    tree->node = hf_array_new(hf_node_id, graph->node_count);
+    tree->parent = hf_array_new(uint32_t, graph->node_count);
+    search state = {.graph = graph, .node = tree->node, .parent = tree->parent};
+    state.place = hf_array_new(uint32_t, graph->node_count);
+    state.next_edge = hf_array_new(uint32_t, graph->node_count);
+    state.first_source = hf_array_new(uint32_t, graph->node_count);
+
+    hf_error *error = find_dominators(&state);
+    hf_free(state.place);
+    hf_free(state.next_edge);
+    hf_free(state.first_source);
+    hf_free(state.sources);
+    return error;
+}

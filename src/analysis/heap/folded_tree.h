@@ -1,0 +1,67 @@
+/* A spanning tree of millions of nodes, folded into one that a person can read.
+ *
+ * Its nodes are groups. Group 0 is the whole heap, and its children are holders. Below them, blocks of one type under
+ * one group are one group, and a list's or a tree's spine is one group however long it is. */
+#ifndef HF_ANALYSIS_HEAP_FOLDED_TREE_H
+#define HF_ANALYSIS_HEAP_FOLDED_TREE_H
+
+#include "analysis/heap/amount.h"
+#include "analysis/heap/spanning_tree.h"
+
+/* Groups are numbered depth first, and siblings largest first: the first child of group N is N + 1, and each child's
+ * `end` is the next. */
+typedef uint32_t hf_group_id;
+
+enum {
+    HF_MAX_FOLDED_DEPTH = 32,
+    HF_MAX_NAMED_FIELDS = 32,
+};
+
+typedef struct {
+    hf_group_id parent;
+    hf_group_id end; /* one past its last descendant */
+    uint32_t child_count;
+    uint32_t depth;
+    hf_holder_id holder;
+    uint32_t shape; /* of one member; below the holders only */
+
+    uint32_t count;   /* of members */
+    uint32_t entries; /* members that hang from the parent group; the rest are linked from within */
+    uint32_t longest; /* the most members on one unbroken chain */
+
+    /* These need the graph's fields, and know only those of small blocks. */
+    uint32_t fields;      /* bit N: an entry is in field N of its parent */
+    uint32_t link_fields; /* the same for the links within */
+    bool indirect;        /* blocks that are not shown lie between the parent and some entry */
+
+    hf_amount self;
+    hf_amount retained; /* with its descendants */
+} hf_group;
+
+/* The sampled members of one group that one stack allocated. */
+typedef struct {
+    hf_group_id group;
+    uint32_t stack;
+    uint64_t samples;
+    hf_amount sampled; /* their own sizes */
+} hf_group_samples;
+
+typedef struct {
+    hf_vector(hf_group) groups;          /* none but group 0 retains nothing */
+    hf_vector(hf_group_samples) samples; /* ordered by group */
+} hf_folded_tree;
+
+/* Fills in a zeroed tree, which the caller frees also after a failure. */
+hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, const hf_holders *holders, const hf_spanning_tree *tree,
+                                 hf_folded_tree *folded) HF_MUST_USE;
+void hf_folded_tree_deinit(hf_folded_tree *folded);
+
+/* The index of the first samples of `group` or of a later one. */
+size_t hf_folded_tree_first_samples(const hf_folded_tree *folded, hf_group_id group);
+
+static inline bool hf_group_is_linked(const hf_group *group)
+{
+    return group->count > group->entries;
+}
+
+#endif

@@ -1,0 +1,262 @@
+/* Each root holder in turn walks all that it reaches, and adds itself to each node's set of sharers. A set is a shared
+ * holder, made once from the set before it. A set that is full stops a walk, since all that lies beyond is then full
+ * too: a node is visited at most HF_MAX_NAMED_SHARERS + 1 times, and just once if nothing is shared. */
+#include "analysis/heap/holders.h"
+
+#include "analysis/heap/names.h"
+#include "base/units.h"
+
+typedef struct {
+    hf_root_kind kind;
+    const char *name;
+    int32_t slot;
+    hf_node_id first_root;
+    hf_node_id last_root;
+} root_set;
+
+typedef struct {
+    const hf_heap_graph *graph;
+    const hf_code *code;
+    hf_holders *holders;
+    hf_strings root_keys; /* key N is root_sets.items[N - 1] */
+    hf_vector(root_set) root_sets;
+    hf_buffer text;
+
+    hf_holder_id walker;
+    hf_holder_id first_made; /* the sets from here on were made in this walk */
+    hf_u32_vector extended;  /* by holder: it with a walker added, valid if made in this walk */
+    hf_node_id *pending;
+} builder;
+
+hf_error *hf_unreachable_blocks_error(void)
+{
+    return hf_error_create(HF_ERROR_DAMAGED, "the snapshot has blocks that no root reaches");
+}
+
+/* A root without a name goes by its code, as a finaliser does. */
+static hf_string_id root_name(const hf_code *code, const hf_root *root)
+{
+    return root->name != 0 ? root->name : hf_innermost_frame(code, root->location).function;
+}
+
+static hf_error *add_root(builder *state, hf_node_id node)
+{
+    const hf_root *root = hf_node_root(state->graph, node);
+    hf_string_id name = root_name(state->code, root);
+    uint32_t key[] = {root->kind, name, (uint32_t)root->slot};
+    hf_string_id id;
+    HF_TRY(hf_strings_intern(&state->root_keys, key, sizeof key, &id));
+    if (id > state->root_sets.count) {
+        const char *text = name != 0 ? hf_source_spelling(hf_code_name(state->code, name)) : "<unnamed>";
+        return hf_vector_push(&state->root_sets, (root_set){root->kind, text, root->slot, node, node});
+    }
+    root_set *set = &state->root_sets.items[id - 1];
+    state->holders->next_root[set->last_root] = node;
+    set->last_root = node;
+    return NULL;
+}
+
+/* What outlives a call comes first, being the likelier cause of a leak. */
+static int kind_rank(hf_root_kind kind)
+{
+    if (kind == HF_ROOT_STACK)
+        return HF_ROOT_KIND_COUNT;
+    return kind == HF_ROOT_RUNTIME || kind == HF_ROOT_WEAK ? HF_ROOT_KIND_COUNT + (int)kind : (int)kind;
+}
+
+static int compare_root_sets(const void *left_item, const void *right_item)
+{
+    const root_set *left = left_item;
+    const root_set *right = right_item;
+    if (left->kind != right->kind)
+        return HF_COMPARE(kind_rank(left->kind), kind_rank(right->kind));
+    int order = strcmp(left->name, right->name);
+    if (order != 0)
+        return order;
+    if (left->slot != right->slot)
+        return HF_COMPARE(left->slot, right->slot);
+    return HF_COMPARE(left->first_root, right->first_root);
+}
+
+static void start_clause(hf_buffer *text)
+{
+    if (text->length > 0)
+        hf_buffer_append_text(text, ", ");
+}
+
+static void describe_roots(builder *state, const root_set *set)
+{
+    const hf_root *first = hf_node_root(state->graph, set->first_root);
+    uint64_t root_count = 0;
+    uint64_t thread_count = 1;
+    hf_string_id thread = first->thread;
+    for (hf_node_id node = set->first_root; node != 0; node = state->holders->next_root[node]) {
+        const hf_root *root = hf_node_root(state->graph, node);
+        root_count++;
+        thread_count += root->thread != thread;
+        thread = root->thread;
+    }
+
+    hf_buffer *text = &state->text;
+    hf_append_position(text, state->code, hf_innermost_frame(state->code, first->location));
+    if (root_count > thread_count) {
+        start_clause(text);
+        hf_buffer_printf(text, "%s %s", hf_format_count(root_count).text,
+                         set->kind == HF_ROOT_STACK ? "frames" : "roots");
+    }
+    if (thread_count > 1) {
+        start_clause(text);
+        hf_buffer_printf(text, "%s threads", hf_format_count(thread_count).text);
+    } else if (thread != 0) {
+        start_clause(text);
+        hf_buffer_append_text(text, hf_code_name(state->code, thread));
+    }
+}
+
+static hf_error *add_root_holder(builder *state, const root_set *set)
+{
+    hf_holders *holders = state->holders;
+    hf_holder holder = {.sharers = {(hf_holder_id)holders->list.count}, .sharer_count = 1};
+    holder.kind = set->kind;
+    holder.first_root = set->first_root;
+
+    hf_buffer_append_text(&state->text, set->name);
+    if (set->slot >= 0)
+        hf_buffer_printf(&state->text, "[%d]", (int)set->slot);
+    holder.name = hf_keep_text(&holders->texts, &state->text);
+    describe_roots(state, set);
+    holder.detail = hf_keep_text(&holders->texts, &state->text);
+    if (!holder.name || !holder.detail)
+        return &hf_out_of_memory;
+    return hf_vector_push(&holders->list, holder);
+}
+
+static hf_error *add_root_holders(builder *state)
+{
+    for (hf_node_id node = 1; node <= state->graph->roots.count; node++)
+        HF_TRY(add_root(state, node));
+    hf_vector_sort(&state->root_sets, compare_root_sets);
+
+    HF_TRY(hf_vector_push(&state->holders->list, (hf_holder){.name = "", .detail = ""}));
+    for (size_t index = 0; index < state->root_sets.count; index++)
+        HF_TRY(add_root_holder(state, &state->root_sets.items[index]));
+    state->holders->first_shared = (hf_holder_id)state->holders->list.count;
+    return NULL;
+}
+
+/* Replaces a holder by the one that also has the walker. */
+static hf_error *add_walker(builder *state, hf_holder_id *holder)
+{
+    hf_holders *holders = state->holders;
+    HF_TRY(hf_vector_extend(&state->extended, holders->list.count));
+    hf_holder_id *extended = &state->extended.items[*holder];
+    if (*extended < state->first_made) {
+        if (holders->list.count == UINT32_MAX)
+            return hf_error_create(HF_ERROR_LIMIT, "the snapshot has over 4 billion sets of roots");
+        hf_holder set = {.sharer_count = holders->list.items[*holder].sharer_count, .name = "", .detail = ""};
+        memcpy(set.sharers, holders->list.items[*holder].sharers, sizeof set.sharers);
+        if (set.sharer_count < HF_MAX_NAMED_SHARERS)
+            set.sharers[set.sharer_count++] = state->walker;
+        else
+            set.has_more_sharers = true;
+        HF_TRY(hf_vector_push(&holders->list, set));
+        *extended = (hf_holder_id)holders->list.count - 1;
+    }
+    *holder = *extended;
+    return NULL;
+}
+
+static bool stops_walk(const builder *state, hf_holder_id holder)
+{
+    return holder == state->walker || holder >= state->first_made ||
+           state->holders->list.items[holder].has_more_sharers;
+}
+
+static hf_error *walk_from(builder *state, hf_node_id root)
+{
+    const hf_heap_graph *graph = state->graph;
+    hf_holder_id *of_node = state->holders->of_node;
+    size_t pending_count = 0;
+    of_node[root] = state->walker;
+    state->pending[pending_count++] = root;
+    while (pending_count > 0) {
+        hf_node_id node = state->pending[--pending_count];
+        for (uint32_t edge = graph->first_edge[node + 1]; edge > graph->first_edge[node]; edge--) {
+            hf_node_id target = graph->edges[edge - 1];
+            if (of_node[target] == 0)
+                of_node[target] = state->walker;
+            else if (stops_walk(state, of_node[target]))
+                continue;
+            else
+                HF_TRY(add_walker(state, &of_node[target]));
+            state->pending[pending_count++] = target;
+        }
+    }
+    return NULL;
+}
+
+static hf_error *assign_holders(builder *state)
+{
+    hf_holders *holders = state->holders;
+    if (!holders->of_node || !holders->next_root || !state->pending)
+        return &hf_out_of_memory;
+    HF_TRY(add_root_holders(state));
+
+    for (state->walker = 1; state->walker < holders->first_shared; state->walker++) {
+        state->first_made = (hf_holder_id)holders->list.count;
+        hf_node_id root = holders->list.items[state->walker].first_root;
+        for (; root != 0; root = holders->next_root[root])
+            HF_TRY(walk_from(state, root));
+    }
+    for (hf_node_id node = 1; node < state->graph->node_count; node++) {
+        if (holders->of_node[node] == 0)
+            return hf_unreachable_blocks_error();
+    }
+    return NULL;
+}
+
+hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
+{
+    builder state = {.graph = graph, .code = code, .holders = holders};
+    holders->of_node = hf_array_new(hf_holder_id, graph->node_count);
+    holders->next_root = hf_array_new(hf_node_id, graph->roots.count + 1);
+    state.pending = hf_array_new(hf_node_id, graph->node_count);
+
+    hf_error *error = assign_holders(&state);
+    hf_strings_deinit(&state.root_keys);
+    hf_vector_deinit(&state.root_sets);
+    hf_buffer_deinit(&state.text);
+    hf_vector_deinit(&state.extended);
+    hf_free(state.pending);
+    return error;
+}
+
+void hf_holders_deinit(hf_holders *holders)
+{
+    hf_vector_deinit(&holders->list);
+    hf_free(holders->of_node);
+    hf_free(holders->next_root);
+    hf_arena_deinit(&holders->texts);
+    *holders = (hf_holders){0};
+}
+
+const char *hf_holder_kind_name(const hf_holders *holders, hf_holder_id holder)
+{
+    return holder >= holders->first_shared ? "shared" : hf_root_kind_name(holders->list.items[holder].kind);
+}
+
+void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+{
+    const hf_holder *set = &holders->list.items[holder];
+    for (uint32_t index = 0; index < set->sharer_count; index++)
+        hf_buffer_printf(text, "%s%s", index > 0 ? " + " : "", holders->list.items[set->sharers[index]].name);
+    if (set->has_more_sharers)
+        hf_buffer_append_text(text, " + others");
+}
+
+void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+{
+    const char *detail = holders->list.items[holder].detail;
+    hf_holder_append_name(holders, holder, text);
+    hf_buffer_printf(text, " (%s%s%s)", hf_holder_kind_name(holders, holder), *detail ? ", " : "", detail);
+}

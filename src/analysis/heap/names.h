@@ -1,0 +1,23 @@
+/* Names of code as the heap reports spell them. */
+#ifndef HF_ANALYSIS_HEAP_NAMES_H
+#define HF_ANALYSIS_HEAP_NAMES_H
+
+#include "base/buffer.h"
+#include "model/code.h"
+
+/* The name as the source spells it: Stdlib__Buffer.add is Buffer.add, and Dune__exe__Login is Login. */
+const char *hf_source_spelling(const char *name);
+
+/* Whether a function belongs to a standard library, so that its caller says more about an allocation. */
+bool hf_is_library_function(const char *name);
+
+/* The innermost frame of a location, or a zeroed one. */
+hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location);
+
+/* Appends "login.ml:41", without the directory; nothing if the file is unknown. */
+void hf_append_position(hf_buffer *text, const hf_code *code, hf_frame frame);
+
+/* A copy of the text in the arena, which empties the buffer. NULL if memory ran out, now or while it was written. */
+const char *hf_keep_text(hf_arena *arena, hf_buffer *text);
+
+#endif
