@@ -1,25 +1,14 @@
 #include "analysis/heap/names.h"
 
-static size_t prefix_length(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t index = 0; index < count; index++) {
-        size_t length = strlen(prefixes[index]);
-        if (strncmp(name, prefixes[index], length) == 0)
-            return length;
-    }
-    return 0;
-}
-
 const char *hf_source_spelling(const char *name)
 {
     static const char *const wrappers[] = {"Stdlib__", "Dune__exe__"};
-    return name + prefix_length(name, wrappers, HF_COUNT(wrappers));
-}
-
-bool hf_is_library_function(const char *name)
-{
-    static const char *const libraries[] = {"Stdlib__", "Stdlib.", "Camlinternal", "Base__", "Core__", "Core_kernel__"};
-    return prefix_length(name, libraries, HF_COUNT(libraries)) > 0;
+    for (size_t index = 0; index < HF_COUNT(wrappers); index++) {
+        size_t length = strlen(wrappers[index]);
+        if (strncmp(name, wrappers[index], length) == 0)
+            return name + length;
+    }
+    return name;
 }
 
 hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location)

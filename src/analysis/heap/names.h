@@ -8,9 +8,6 @@
 /* The name as the source spells it: Stdlib__Buffer.add is Buffer.add, and Dune__exe__Login is Login. */
 const char *hf_source_spelling(const char *name);
 
-/* Whether a function belongs to a standard library, so that its caller says more about an allocation. */
-bool hf_is_library_function(const char *name);
-
 /* The innermost frame of a location, or a zeroed one. */
 hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location);
 
