@@ -15,7 +15,12 @@ export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 const commandLine = (args) => (underWine ? ["wine", [binary, ...args]] : [binary, args]);
 
 // A sanitizer's finding must not pass for the exit status 1 of unreadable input.
-const environment = (added) => ({ ...process.env, ASAN_OPTIONS: "exitcode=99", UBSAN_OPTIONS: "exitcode=99", ...added });
+const environment = (added) => ({
+  ...process.env,
+  ASAN_OPTIONS: "exitcode=99",
+  UBSAN_OPTIONS: "exitcode=99",
+  ...added,
+});
 
 /** Gives spawnSync's result, as text unless `options.encoding` says otherwise. `options.env` adds to the environment. */
 export function holdfast(args, options = {}) {

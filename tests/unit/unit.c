@@ -5,13 +5,12 @@
 
 #include "base/memory.h"
 
-void unit_assert_ok(hf_error *error, const char *file, int line)
+_Noreturn void unit_fail_with(hf_error *error, const char *file, int line)
 {
-    if (!error)
-        return;
     print_error("unexpected error: %s\n", error->message);
     hf_error_destroy(error);
     _fail(file, line);
+    abort();
 }
 
 void assert_error(hf_error *error, hf_error_kind kind, const char *part)

@@ -13,7 +13,13 @@
 
 /* Fails the test with the error's message. */
 #define assert_ok(call) unit_assert_ok((call), __FILE__, __LINE__)
-void unit_assert_ok(hf_error *error, const char *file, int line);
+_Noreturn void unit_fail_with(hf_error *error, const char *file, int line);
+
+static inline void unit_assert_ok(hf_error *error, const char *file, int line)
+{
+    if (error)
+        unit_fail_with(error, file, line);
+}
 
 /* Frees the error, which must be of this kind and have `part` in its message. */
 void assert_error(hf_error *error, hf_error_kind kind, const char *part);
