@@ -33,9 +33,12 @@ export interface Filters {
   /** A range, or `never`. */
   collected?: string;
   live?: string;
+  "live-throughout"?: string;
   lifetime?: string;
   size?: string;
+  /** Any of `minor`, `promoted`, `major` and `external`, with commas between. */
   heap?: string;
+  domain?: string;
 }
 
 /** Without `at`, all that was allocated; with it, what is live then. */
@@ -108,8 +111,8 @@ export interface MemoryQuery extends AllocationQuery {
 }
 
 /**
- * Live bytes over time. Each point is the instant in its slice of the range at which most was live, so no peak is
- * lost at any zoom, and `top` at that time gives the same figures. All arrays are as long as `times_us`.
+ * Live bytes over time. Between the range's ends, each point is the microsecond of its slice at which most was live,
+ * so no peak is lost at any zoom, and `top` at that time agrees. All arrays are as long as `times_us`.
  */
 export interface Memory extends Answer {
   from_us: number;
@@ -129,7 +132,7 @@ export interface Memory extends Answer {
 
 export interface TopQuery extends AllocationQuery {
   by?: SiteGrouping;
-  sort?: "self" | "total";
+  sort?: "self" | "inclusive";
   search?: string;
   /** 200 by default, at most 2000. */
   limit?: number;
@@ -141,8 +144,8 @@ export interface TopRow {
   bytes: number;
   percent: number;
   /** With all that it calls. */
-  total_samples: number;
-  total_bytes: number;
+  inclusive_samples: number;
+  inclusive_bytes: number;
   file?: string;
   line?: number;
 }
@@ -159,7 +162,7 @@ export interface FlameQuery extends AllocationQuery {
   direction?: "callees" | "callers";
   /** Roots the tree at this function. */
   function?: string;
-  /** The `id` of the node to zoom into, from an answer to the same query. */
+  /** The `id` of the node to zoom into, from an earlier answer. */
   node?: number;
   search?: string;
 }
@@ -172,6 +175,7 @@ export interface Frame {
 
 /** What `total` has beyond `self` and the children's totals is in children too small to send. */
 export interface FlameNode {
+  /** The same for the same chain of names as long as the server runs, whatever the filters; 0 for the root. */
   id: number;
   /** An index into `nodes`; -1 for the root. */
   parent: number;
@@ -179,8 +183,6 @@ export interface FlameNode {
   frame: number;
   self: number;
   total: number;
-  /** Whether `search` matches its name. */
-  matched?: true;
 }
 
 /** A tree in preorder, largest child first: the root, the chain down to `nodes[zoomed]`, then that node's subtree. */
@@ -190,7 +192,7 @@ export interface Flame<Node = FlameNode> extends Answer {
   frames: Frame[];
   nodes: Node[];
   zoomed: number;
-  /** With `search`: the samples of the whole tree under a matching function, each counted once. */
+  /** With `search`: the samples under a matching function, each counted once. Not with `function`. */
   matched?: number;
 }
 
@@ -271,80 +273,148 @@ export interface DiffFlameNode extends FlameNode {
   new: number;
 }
 
+export interface Root {
+  name: string;
+  kind: string;
+  detail?: string;
+}
+
 export interface HeapRow {
   name: string;
   blocks: number;
   bytes: number;
+  percent: number;
+  outside_bytes: number;
+  /** The last row, for those past the limit. */
+  rest?: true;
+  /** By root. */
   kind?: string;
+  detail?: string;
+  roots?: Root[];
+  allocated_by?: string | null;
   node?: number;
+  /** By site. */
+  function?: string;
+  caller?: string | null;
+  file?: string;
+  line?: number;
+  samples?: number;
+  error_bytes?: number;
 }
 
 /** `holdfast heap --json`. */
 export interface Heap extends Answer {
+  snapshot: { index: number; name: string; time_us: number };
+  by: HeapGrouping;
+  exact: boolean;
   total_blocks: number;
   total_bytes: number;
+  total_outside_bytes: number;
   rows: HeapRow[];
+  /** The rows that own buffers outside the heap, by `outside_bytes`. */
+  outside: HeapRow[];
+  summary: string[];
+  /** The rows add up to the resident size; the one with the key `other` may be negative. */
+  account: { resident_bytes: number; rows: { key: string; name: string; bytes: number }[] };
 }
 
-/** From the resident size down; the rows add up to `total_bytes`. */
-export interface Account extends Answer {
-  total_bytes: number;
-  rows: { name: string; bytes: number }[];
-}
-
+/** A group of like blocks in the dominator tree. `bytes`, `blocks` and `outside_bytes` are what it retains. */
 export interface DominatorNode {
-  node: number;
+  id: number;
+  parent: number;
   name: string;
-  /** The kind of a root. */
-  kind?: string;
-  self_bytes: number;
+  /** `heap` for node 0, the kind of a root, `shared`, `blocks`, `outside` or `other`. */
+  kind: string;
+  detail: string;
   bytes: number;
   blocks: number;
-  has_children: boolean;
+  outside_bytes: number;
+  self_bytes: number;
+  self_blocks: number;
+  /** The members of the group. */
+  count: number;
+  /** A folded list or tree. */
+  linked: boolean;
+  /** Dominated by its parent, but not pointed to by it. */
+  indirect: boolean;
+  fields: number[];
+  child_count: number;
 }
 
 export interface NodeQuery extends SnapshotQuery {
-  /** 0, the program, by default. */
+  /** 0, the whole heap, by default. */
   node?: number;
+  limit?: number;
 }
 
-export interface Dominators extends Answer {
-  parent: DominatorNode;
+export interface Children extends Answer {
+  node: DominatorNode;
   /** Largest first, from `offset` on. */
   children: DominatorNode[];
-  /** The children after those. */
-  rest: { count: number; bytes: number; blocks: number } | null;
+  rest: { count: number; bytes: number; blocks: number; outside_bytes: number };
 }
 
-/** In preorder, largest child first; `parent` is an index into `nodes`, or -1. */
+/** Parents come before their children, and larger siblings first. The first is the node that was asked for. */
 export interface Icicle extends Answer {
-  nodes: (DominatorNode & { parent: number })[];
+  nodes: (DominatorNode & { depth: number })[];
+}
+
+export interface Selection extends Answer {
+  node: DominatorNode;
+  /** From the root down to the node. */
+  path: DominatorNode[];
+  exact: boolean;
+  samples: number;
+  sites: {
+    name: string;
+    function: string;
+    caller: string | null;
+    file: string;
+    line: number;
+    bytes: number;
+    samples: number;
+  }[];
+  /** Frames are innermost first. */
+  stacks: {
+    bytes: number;
+    samples: number;
+    depth: number;
+    frames: { function: string; file: string; line: number }[];
+  }[];
 }
 
 export interface PathStep {
+  /** Only from `heap/holders`. */
+  id?: number;
   name: string;
+  count: number;
+  linked: boolean;
+  indirect: boolean;
+  fields: number[];
 }
 
-/** As in `holdfast why --json`. */
 export interface Path {
+  /** Only from `heap/holders`: the dominator node to select. */
+  node?: number;
   bytes: number;
   blocks: number;
-  root: { name: string; kind: string; node?: number };
+  outside_bytes: number;
+  percent: number;
+  root: Root;
+  also_held_by: Root[];
+  merged_paths: number;
   steps: PathStep[];
 }
 
+/** `holdfast why --json`. */
 export interface Why extends Answer {
+  pattern: string;
+  exact: boolean;
+  total_bytes: number;
+  total_blocks: number;
+  total_outside_bytes: number;
   paths: Path[];
-}
-
-export interface NodeDetails extends Answer {
-  node: DominatorNode;
-  /** Its dominators, from the program down. */
-  ancestors: DominatorNode[];
-  path: Path | null;
-  /** What it retains, by type and by allocation site. */
-  types: HeapRow[];
-  sites: HeapRow[];
+  rest: { count: number; bytes: number; blocks: number };
 }
 
 /** Each route's query and answer. */
@@ -359,10 +429,11 @@ export interface Routes {
   diff: [DiffQuery & { by?: SiteGrouping; limit?: number }, Diff];
   "diff/flame": [DiffQuery & Pick<FlameQuery, "direction" | "node" | "search">, Flame<DiffFlameNode>];
   heap: [SnapshotQuery & { by?: HeapGrouping; limit?: number }, Heap];
-  "heap/account": [SnapshotQuery, Account];
-  "heap/dominators": [NodeQuery & { offset?: number; limit?: number }, Dominators];
+  "heap/children": [NodeQuery & { offset?: number }, Children];
   "heap/icicle": [NodeQuery, Icicle];
-  "heap/node": [NodeQuery, NodeDetails];
+  "heap/selection": [NodeQuery, Selection];
+  /** As `heap/why`, but along the dominator tree. */
+  "heap/holders": [SnapshotQuery & { pattern: string; limit?: number }, Why];
   /** The allocation stacks of what the dominator node `holder` retains. */
   "heap/flame": [SnapshotQuery & { holder?: number } & Pick<FlameQuery, "direction" | "node" | "search">, Flame];
   "heap/why": [SnapshotQuery & { pattern: string; limit?: number }, Why];
