@@ -49,8 +49,8 @@ hf_error *hf_evidence_note(hf_evidence *evidence, hf_string_id new_file, hf_stri
  * overflowed keeps only its low bits, which take any value equally often. */
 static double overflow_cost(const hf_memtrace_frame *frame)
 {
-    bool was_clamped = frame->end_column == HF_MEMTRACE_MAX_END_COLUMN &&
-                       (frame->file_index & HF_OVERFLOW_BITS) == HF_OVERFLOW_BITS;
+    bool was_clamped =
+        frame->end_column == HF_MEMTRACE_MAX_END_COLUMN && (frame->file_index & HF_OVERFLOW_BITS) == HF_OVERFLOW_BITS;
     if (was_clamped || frame->end_column < frame->start_column)
         return 0;
     return frame->end_column < 100 ? 7 : frame->end_column < 200 ? 4.5 : frame->end_column < 400 ? 3 : 1.5;

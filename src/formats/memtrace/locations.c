@@ -48,7 +48,8 @@ static void count_if_clamped(location_reader *reader, const hf_memtrace_frame *f
 /* A writer with the fault sets both overflow bits for a huge column, and hardly ever stores 1023 without them. */
 static bool may_have_overflowed(const location_reader *reader)
 {
-    bool clamps = reader->clamped_soundly >= ENOUGH_CLAMPED_FRAMES && reader->clamped_soundly > reader->clamped_doubtfully;
+    bool clamps =
+        reader->clamped_soundly >= ENOUGH_CLAMPED_FRAMES && reader->clamped_soundly > reader->clamped_doubtfully;
     return reader->trace->version == VERSION_WITH_OVERFLOW && !clamps;
 }
 
@@ -139,8 +140,9 @@ static hf_error *read_domain(hf_memtrace_trace *trace, const hf_memtrace_packets
     if (!error && may_have_overflowed(&reader))
         error = read_again_if_repairable(&reader, packets);
     if (!error && reader.cursor.problem)
-        hf_warn(trace->source->warnings, "%s: %s at byte %" PRIu64 "; code first seen after it shows as " HF_NAME_DAMAGED,
-                trace->source->name, reader.cursor.problem, reader.cursor.problem_offset);
+        hf_warn(trace->source->warnings,
+                "%s: %s at byte %" PRIu64 "; code first seen after it shows as " HF_NAME_DAMAGED, trace->source->name,
+                reader.cursor.problem, reader.cursor.problem_offset);
     hf_vector_deinit(&reader.corrections);
     hf_buffer_deinit(&reader.storage);
     return error;

@@ -25,7 +25,7 @@ enum {
 #define BEAM_COST 30.0
 
 /* How much more the literal reading must cost than the best, for the trace to count as damaged. */
-#define PROOF_COST 15.0
+#define PROOF_COST 20.0
 
 /* The corrections of all readings form a tree. Links count from 1, and 0 is the literal reading's. */
 typedef struct {

@@ -1,80 +1,66 @@
 /* Merges the domains' events by time.
  *
- * Packets lie in the order of flushing, so each domain reads its own. A heap orders the domains by their next event,
+ * Packets lie in the order of flushing, so each domain reads its own. A queue orders the domains by their next event,
  * and the first plays until it reaches the second's. A domain has a stream only from its first event to its last. */
+#include "base/queue.h"
 #include "formats/memtrace/stream.h"
 
 enum {
-    MAX_DOMAINS_AT_ONCE = 4096 /* as in OCaml */
+    MAX_DOMAINS_AT_ONCE = 4096, /* as in OCaml */
+    DOMAIN_BITS = 16,
 };
 
 typedef struct {
-    hf_memtrace_turn turn;
-    uint32_t domain;
-    hf_memtrace_stream *stream; /* NULL before its first turn */
-} player;
+    hf_memtrace_playback playback;
+    hf_queue turns;                          /* a value is an offset above a domain */
+    hf_vector(hf_memtrace_stream *) streams; /* by domain */
+    size_t open_streams;
+} merger;
 
-typedef hf_vector(player) player_heap;
-
-static int compare_players(const void *left_pointer, const void *right_pointer)
+static hf_error *wait_for_turn(merger *merge, uint32_t domain, hf_memtrace_turn turn)
 {
-    const hf_memtrace_turn *left = &((const player *)left_pointer)->turn;
-    const hf_memtrace_turn *right = &((const player *)right_pointer)->turn;
-    return left->time != right->time ? HF_COMPARE(left->time, right->time) : HF_COMPARE(left->offset, right->offset);
+    return hf_queue_push(&merge->turns, turn.time, turn.offset << DOMAIN_BITS | domain);
 }
 
-/* The earlier of a node's children, or NULL. */
-static player *first_child(const player_heap *heap, const player *parent)
+static hf_memtrace_turn next_turn(const merger *merge)
 {
-    size_t left = 2 * (size_t)(parent - heap->items) + 1;
-    if (left >= heap->count)
-        return NULL;
-    bool right_is_first = left + 1 < heap->count && compare_players(&heap->items[left + 1], &heap->items[left]) < 0;
-    return &heap->items[left + right_is_first];
+    if (merge->turns.count == 0)
+        return HF_MEMTRACE_NEVER;
+    return (hf_memtrace_turn){merge->turns.items[0].priority, merge->turns.items[0].value >> DOMAIN_BITS};
 }
 
-static void sink_root(player_heap *heap)
+static hf_error *take_turn(merger *merge, uint32_t domain)
 {
-    player *node = heap->items;
-    for (player *child; (child = first_child(heap, node)) && compare_players(child, node) < 0; node = child) {
-        player moved = *node;
-        *node = *child;
-        *child = moved;
+    hf_memtrace_stream **stream = &merge->streams.items[domain];
+    if (!*stream) {
+        if (merge->open_streams++ == MAX_DOMAINS_AT_ONCE)
+            return hf_error_create(HF_ERROR_LIMIT, "more than %d domains run at once", MAX_DOMAINS_AT_ONCE);
+        HF_TRY(hf_memtrace_stream_create(&merge->playback, domain, stream));
     }
+
+    hf_memtrace_turn turn;
+    HF_TRY(hf_memtrace_stream_play(*stream, next_turn(merge), &turn));
+    if (turn.time != HF_MEMTRACE_NEVER.time)
+        return wait_for_turn(merge, domain, turn);
+    hf_memtrace_stream_destroy(*stream);
+    *stream = NULL;
+    merge->open_streams--;
+    return NULL;
 }
 
-static hf_error *line_up(const hf_memtrace_trace *trace, player_heap *heap)
+static hf_error *play(merger *merge)
 {
+    const hf_memtrace_trace *trace = merge->playback.trace;
+    HF_TRY(hf_vector_extend(&merge->streams, trace->domains.count));
     for (uint32_t number = 0; number < trace->domains.count; number++) {
         const hf_memtrace_domain *domain = &trace->domains.items[number];
         if (domain->event_packets.count == 0)
             continue;
-        hf_memtrace_turn turn = {domain->first_event_time, domain->event_packets.items[0].offset};
-        HF_TRY(hf_vector_push(heap, (player){turn, number, NULL}));
+        hf_memtrace_turn first = {domain->first_event_time, domain->event_packets.items[0].offset};
+        HF_TRY(wait_for_turn(merge, number, first));
     }
-    hf_vector_sort(heap, compare_players);
-    return NULL;
-}
-
-static hf_error *play(hf_memtrace_playback *playback, player_heap *heap)
-{
-    size_t stream_count = 0;
-    while (heap->count > 0) {
-        player *first = heap->items;
-        if (!first->stream && stream_count++ == MAX_DOMAINS_AT_ONCE)
-            return hf_error_create(HF_ERROR_LIMIT, "more than %d domains run at once", MAX_DOMAINS_AT_ONCE);
-        if (!first->stream)
-            HF_TRY(hf_memtrace_stream_create(playback, first->domain, &first->stream));
-
-        const player *second = first_child(heap, first);
-        HF_TRY(hf_memtrace_stream_play(first->stream, second ? second->turn : HF_MEMTRACE_NEVER, &first->turn));
-        if (first->turn.time == HF_MEMTRACE_NEVER.time) {
-            hf_memtrace_stream_destroy(first->stream);
-            stream_count--;
-            *first = heap->items[--heap->count];
-        }
-        sink_root(heap);
-    }
+    while (merge->turns.count > 0)
+        HF_TRY(take_turn(merge, (uint16_t)hf_queue_pop(&merge->turns).value));
     return NULL;
 }
 
@@ -83,14 +69,11 @@ hf_error *hf_memtrace_replay(hf_memtrace_trace *trace, const hf_sink *sink)
     if (!sink->allocation && !sink->promotion && !sink->collection)
         return NULL;
 
-    hf_memtrace_playback playback = {.trace = trace, .sink = sink, .latest_time = trace->start_time};
-    player_heap heap = {0};
-    hf_error *error = line_up(trace, &heap);
-    if (!error)
-        error = play(&playback, &heap);
-
-    for (size_t i = 0; i < heap.count; i++)
-        hf_memtrace_stream_destroy(heap.items[i].stream);
-    hf_vector_deinit(&heap);
+    merger merge = {.playback = {.trace = trace, .sink = sink, .latest_time = trace->start_time}};
+    hf_error *error = play(&merge);
+    for (size_t domain = 0; domain < merge.streams.count; domain++)
+        hf_memtrace_stream_destroy(merge.streams.items[domain]);
+    hf_vector_deinit(&merge.streams);
+    hf_vector_deinit(&merge.turns);
     return error;
 }

@@ -93,7 +93,7 @@ static hf_location_id location_of_code(hf_memtrace_stream *stream, uint64_t code
 }
 
 /* A negative number comes back in two's complement. */
-static inline uint64_t read_number(hf_cursor *cursor)
+static HF_ALWAYS_INLINE uint64_t read_number(hf_cursor *cursor)
 {
     uint8_t first = hf_cursor_u8(cursor);
     if (first < HF_MEMTRACE_U16_FOLLOWS)
@@ -105,7 +105,7 @@ static inline uint64_t read_number(hf_cursor *cursor)
     return hf_cursor_u64(cursor);
 }
 
-static inline void skip_codewords(hf_cursor *cursor, unsigned count)
+static HF_ALWAYS_INLINE void skip_codewords(hf_cursor *cursor, unsigned count)
 {
     static const uint8_t operand_bytes[] = {[HF_MEMTRACE_TAG_RUN] = 1, [HF_MEMTRACE_TAG_MISS] = 8};
     for (; count > 0 && hf_cursor_remaining(cursor) > 0; count--)
@@ -115,7 +115,7 @@ static inline void skip_codewords(hf_cursor *cursor, unsigned count)
 }
 
 /* Adds to the stack what the codewords yield. */
-static inline hf_error *run_codewords(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned count)
+static HF_ALWAYS_INLINE hf_error *run_codewords(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned count)
 {
     size_t depth = stream->stack.count;
     size_t bucket = 0;
@@ -153,7 +153,8 @@ static inline hf_error *run_codewords(hf_memtrace_stream *stream, hf_cursor *cur
 
 /* A writer that cut a backtrace short still counts the next one's prefix against the whole of it. What follows such a
  * prefix has no known place, so the previous backtrace stands for this one too. */
-static inline hf_error *read_stack(hf_memtrace_stream *stream, hf_cursor *cursor, uint64_t prefix, unsigned codewords)
+static HF_ALWAYS_INLINE hf_error *read_stack(hf_memtrace_stream *stream, hf_cursor *cursor, uint64_t prefix,
+                                             unsigned codewords)
 {
     size_t kept = (size_t)HF_MIN(prefix, stream->stack.count);
     stream->stack.count = kept;
@@ -167,7 +168,7 @@ static inline hf_error *read_stack(hf_memtrace_stream *stream, hf_cursor *cursor
     return NULL;
 }
 
-static inline void read_long_form(hf_cursor *cursor, hf_allocation *allocation)
+static HF_ALWAYS_INLINE void read_long_form(hf_cursor *cursor, hf_allocation *allocation)
 {
     allocation->words = read_number(cursor);
     allocation->samples = read_number(cursor);
@@ -178,7 +179,8 @@ static inline void read_long_form(hf_cursor *cursor, hf_allocation *allocation)
         allocation->heap = (hf_heap_kind)heap;
 }
 
-static inline hf_error *play_allocation(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned kind, uint64_t time)
+static HF_ALWAYS_INLINE hf_error *play_allocation(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned kind,
+                                                  uint64_t time)
 {
     hf_allocation *allocation = &stream->allocation;
     bool is_short = kind > HF_MEMTRACE_SHORT && kind <= HF_MEMTRACE_SHORT + HF_MEMTRACE_MAX_SHORT_WORDS;
@@ -210,7 +212,8 @@ static inline hf_error *play_allocation(hf_memtrace_stream *stream, hf_cursor *c
     return sink->allocation ? sink->allocation(sink->context, allocation) : NULL;
 }
 
-static inline hf_error *play_event(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned kind, uint64_t time)
+static HF_ALWAYS_INLINE hf_error *play_event(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned kind,
+                                             uint64_t time)
 {
     if (kind != HF_MEMTRACE_PROMOTION && kind != HF_MEMTRACE_COLLECTION)
         return play_allocation(stream, cursor, kind, time);
