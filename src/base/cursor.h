@@ -12,6 +12,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/slice.h"
 
 typedef struct {
     const uint8_t *next;
@@ -20,17 +21,6 @@ typedef struct {
     const char *problem;     /* a static text; NULL while all is well */
     uint64_t problem_offset; /* where the first failure happened */
 } hf_cursor;
-
-/* Bytes that someone else owns. They need not end in a NUL. */
-typedef struct {
-    const char *text;
-    size_t length;
-} hf_slice;
-
-static inline hf_slice hf_slice_of(const char *text)
-{
-    return (hf_slice){text, strlen(text)};
-}
 
 /* `offset` is where `bytes` lies in the file. */
 static inline hf_cursor hf_cursor_over(const void *bytes, size_t length, uint64_t offset)

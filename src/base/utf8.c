@@ -28,6 +28,17 @@ size_t hf_utf8_decode(const char *text, size_t length, uint32_t *character_out)
     return count;
 }
 
+size_t hf_utf8_encode(uint32_t character, char *bytes)
+{
+    size_t count = 1 + (size_t)(character >= 0x80) + (size_t)(character >= 0x800) + (size_t)(character >= 0x10000);
+    for (size_t index = count - 1; index > 0; index--) {
+        bytes[index] = (char)(0x80 | (character & 0x3f));
+        character >>= 6;
+    }
+    bytes[0] = (char)(count == 1 ? character : (0xf00U >> count | character) & 0xff);
+    return count;
+}
+
 unsigned hf_character_width(uint32_t character)
 {
     /* The main blocks of combining marks, East Asian scripts and emoji. */

@@ -51,10 +51,14 @@ static bool is_known(hf_cursor start)
     return find_format(start) != NULL;
 }
 
-static hf_error *unrecognised(const hf_input *input)
+static hf_error *unrecognised(hf_cursor start)
 {
-    if (hf_input_size(input) == 0)
+    hf_slice bytes = {(const char *)start.next, hf_cursor_remaining(&start)};
+    if (bytes.length == 0)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "the file is empty");
+    if (hf_slice_starts_with(bytes, "PERFILE2"))
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "this is perf's binary data; give holdfast what perf script prints for it");
 
     hf_buffer known = {0};
     for (const hf_format *const *format = hf_formats; *format; format++)
@@ -70,12 +74,12 @@ static hf_error *open_format(file_source *file)
     hf_buffer storage = {0};
     hf_cursor start;
     hf_error *error = hf_input_view(file->input, 0, HF_SNIFF_BYTES, &storage, &start);
-    if (!error)
+    if (!error) {
         file->format = find_format(start);
+        error = file->format ? NULL : unrecognised(start);
+    }
     hf_buffer_deinit(&storage);
     HF_TRY(error);
-    if (!file->format)
-        return unrecognised(file->input);
 
     hf_source *source = &file->source;
     source->profile.format = file->format->name;
@@ -120,7 +124,7 @@ void hf_source_close(hf_source *source)
     if (!source)
         return;
     file_source *file = (file_source *)source;
-    if (file->format)
+    if (file->format && file->format->close)
         file->format->close(source);
     hf_profile_deinit(&source->profile);
     hf_input_close(file->input);

@@ -23,7 +23,7 @@ typedef struct {
     /* Fills in the source's profile, callbacks and state. `input` lasts until after `close`. */
     hf_error *(*open)(hf_source *source, hf_input *input);
 
-    /* Frees the state, which may be NULL or half made if `open` failed. */
+    /* Frees the state, which may be NULL or half made if `open` failed. May itself be NULL. */
     void (*close)(hf_source *source);
 } hf_format;
 

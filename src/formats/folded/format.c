@@ -1,0 +1,159 @@
+/* Folded stacks: a line is frames from the outermost, joined by semicolons, then a blank and a count of samples. */
+#include "formats/format.h"
+
+#include <inttypes.h>
+
+#include "formats/text_frames.h"
+
+#define MAX_TOTAL_SAMPLES (UINT64_C(1) << 53)
+
+typedef struct {
+    hf_source *source;
+    const hf_sink *sink;
+    hf_text_frames frames;
+    hf_u32_vector stack;
+    hf_skipped_lines skipped;
+    uint64_t total_samples;
+    uint64_t stack_count;
+    uint64_t stacks_ending_in_numbers;
+} reading;
+
+/* "12", or "12.0" as some converters print it. "12.000" may be twelve thousand. */
+static bool parse_count(hf_slice word, uint64_t *count_out)
+{
+    hf_slice whole;
+    hf_slice fraction;
+    uint64_t zero;
+    if (hf_slice_split_last(word, '.', &whole, &fraction))
+        return fraction.length != 3 && hf_slice_to_count(fraction, &zero) && zero == 0 &&
+               hf_slice_to_count(whole, count_out);
+    return hf_slice_to_count(word, count_out);
+}
+
+static bool is_comment(hf_slice line)
+{
+    return line.length == 0 || hf_slice_equals(line, "#") || hf_slice_starts_with(line, "# ") ||
+           hf_slice_starts_with(line, "##");
+}
+
+static bool recognise(hf_cursor bytes)
+{
+    hf_text_start start;
+    if (!hf_text_start_init(&start, bytes))
+        return false;
+
+    size_t lines = 0;
+    size_t counted = 0;
+    size_t joined = 0;
+    hf_slice line;
+    for (bool whole; hf_text_start_next(&start, &line, &whole);) {
+        if (is_comment(line))
+            continue;
+        uint64_t count;
+        bool has_frames = memchr(line.text, ';', line.length);
+        bool goes_on = !whole && bytes.end_offset >= HF_SNIFF_BYTES;
+        bool has_count = goes_on ? has_frames : parse_count(hf_slice_take_last_word(&line), &count) && line.length;
+        lines += has_count || !goes_on;
+        counted += has_count;
+        joined += has_count && has_frames;
+    }
+    /* Lines of single frames are told from other text only by having no exception. */
+    return counted > 0 && (counted == lines || (joined > 0 && counted * 2 >= lines));
+}
+
+/* Understands "symbol_[k]" (kernel and similar notes), "module`symbol" and "symbol (file:line)". */
+static hf_error *push_frame(reading *read, hf_slice symbol, const hf_lines *lines)
+{
+    hf_slice before;
+    hf_slice after;
+    hf_slice position = {"", 0};
+    symbol = hf_slice_trim(symbol);
+    if (symbol.length > 4 && hf_slice_ends_with(symbol, "]") &&
+        hf_slice_starts_with(hf_slice_from(symbol, symbol.length - 4), "_["))
+        symbol.length -= 4;
+    if (hf_slice_ends_with(symbol, ")") &&
+        hf_slice_split_last((hf_slice){symbol.text, symbol.length - 1}, '(', &before, &after) &&
+        hf_slice_ends_with(before, " ") && hf_is_source_position(after)) {
+        symbol = hf_slice_trim(before);
+        position = after;
+    }
+    if (hf_slice_split_last(symbol, '`', &before, &after) && hf_slice_starts_with(after, "caml"))
+        symbol = after;
+
+    hf_location_id location;
+    HF_TRY(hf_text_frames_location(&read->frames, symbol, position, &location));
+    return hf_text_stack_push(&read->stack, location, lines);
+}
+
+static hf_error *read_line(void *context, const hf_lines *lines)
+{
+    reading *read = context;
+    hf_slice line = hf_slice_trim(lines->line);
+    hf_cpu_sample sample = {.complete = true};
+    if (is_comment(line))
+        return NULL;
+    if (!parse_count(hf_slice_take_last_word(&line), &sample.samples)) {
+        hf_skipped_lines_add(&read->skipped, lines);
+        return NULL;
+    }
+    read->total_samples += sample.samples;
+    if (read->total_samples > MAX_TOTAL_SAMPLES)
+        return hf_error_create(HF_ERROR_LIMIT, "the counts up to line %" PRIu64 " add up to over 2^53", lines->number);
+
+    uint64_t number;
+    hf_slice rest = line;
+    read->stack_count++;
+    read->stacks_ending_in_numbers += parse_count(hf_slice_take_last_word(&rest), &number) && rest.length;
+    if (!read->sink || sample.samples == 0)
+        return NULL;
+
+    read->stack.count = 0;
+    while (line.length) {
+        const char *end = memchr(line.text, ';', line.length);
+        size_t length = end ? (size_t)(end - line.text) : line.length;
+        HF_TRY(push_frame(read, (hf_slice){line.text, length}, lines));
+        line = hf_slice_from(line, length + (end != NULL));
+    }
+    sample.stack = (hf_stack){read->stack.items, (uint32_t)read->stack.count, 0};
+    return read->sink->cpu_sample(read->sink->context, &sample);
+}
+
+/* Without a sink, only checks the lines. */
+static hf_error *read_lines(hf_source *source, const hf_sink *sink)
+{
+    reading read = {.source = source, .sink = sink, .frames = {.code = &source->profile.code}};
+    hf_error *error = hf_lines_read(source->state, read_line, &read);
+    hf_text_frames_deinit(&read.frames);
+    hf_vector_deinit(&read.stack);
+    HF_TRY(error);
+
+    if (read.stack_count > 1 && read.stacks_ending_in_numbers == read.stack_count)
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "each line ends in two numbers, as in a differential profile; give "
+                               "the two original files to holdfast diff");
+    hf_skipped_lines_warn(&read.skipped, source, "a stack followed by a whole number of samples");
+    return NULL;
+}
+
+static hf_error *read_samples(hf_source *source, const hf_sink *sink)
+{
+    return sink->cpu_sample ? read_lines(source, sink) : NULL;
+}
+
+static hf_error *open_folded(hf_source *source, hf_input *input)
+{
+    source->state = input;
+    source->read = read_samples;
+    source->profile.contents = HF_HAS_CPU;
+    HF_TRY(hf_vector_push(&source->profile.processes, (hf_process){0}));
+    HF_TRY(hf_vector_push(&source->profile.threads, (hf_thread){0}));
+    return read_lines(source, NULL);
+}
+
+const hf_format hf_format_folded = {
+    .name = "folded",
+    .description = "folded stacks",
+    .by_guess = true,
+    .recognise = recognise,
+    .open = open_folded,
+};
