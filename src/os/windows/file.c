@@ -3,11 +3,9 @@
 #include "os/os.h"
 
 #include <string.h>
-#include <wchar.h>
 
 #include "base/memory.h"
-#include "os/windows/handle.h"
-#include "os/windows/wide.h"
+#include "os/windows/win32.h"
 
 enum {
     LARGEST_READ = 1 << 24
@@ -73,7 +71,7 @@ static hf_error *open_draft(hf_file *file, const char *prefix, const char *infix
 
 static hf_error *open_scratch(hf_file *file, const char *directory)
 {
-    return open_draft(file, directory, "\\holdfast-", FILE_ATTRIBUTE_TEMPORARY);
+    return open_draft(file, directory, "holdfast-", FILE_ATTRIBUTE_TEMPORARY);
 }
 
 static hf_error *check_writable(const hf_file *file, const char *path)
@@ -135,10 +133,8 @@ hf_error *hf_file_open(const char *path, hf_file **file_out)
 
 hf_error *hf_file_open_scratch(hf_file **file_out)
 {
-    wchar_t wide[MAX_PATH + 2];
-    DWORD length = GetTempPathW(HF_COUNT(wide), wide);
     hf_buffer path = {0};
-    hf_buffer_append_wide(&path, wide, length < HF_COUNT(wide) ? length : 0);
+    hf_temporary_directory(&path);
     const char *directory = hf_buffer_text(&path);
     hf_error *error = path.failed ? &hf_out_of_memory : file_start(directory, open_scratch, directory, file_out);
     hf_buffer_deinit(&path);
@@ -157,29 +153,16 @@ static void close_handle(hf_file *file)
     file->handle = INVALID_HANDLE_VALUE;
 }
 
-static hf_error *put_in_place(hf_file *file, const wchar_t *draft, const wchar_t *target)
-{
-    if (!draft || !target || !mark_for_deletion(file, false))
-        return hf_windows_error(file->name, "cannot put it in place");
-    close_handle(file);
-    if (MoveFileExW(draft, target, MOVEFILE_REPLACE_EXISTING))
-        return NULL;
-    hf_error *error = hf_windows_error(file->name, "cannot put it in place");
-    DeleteFileW(draft);
-    return error;
-}
-
 hf_error *hf_file_commit(hf_file *file)
 {
-    if (!file->draft.length) {
-        close_handle(file);
+    if (file->draft.length && !mark_for_deletion(file, false))
+        return hf_windows_error(file->name, "cannot put it in place");
+    close_handle(file);
+    if (!file->draft.length || hf_path_move(hf_buffer_text(&file->draft), hf_buffer_text(&file->target)))
         return NULL;
-    }
-    wchar_t *draft = hf_widen_path(hf_buffer_text(&file->draft));
-    wchar_t *target = draft ? hf_widen_path(hf_buffer_text(&file->target)) : NULL;
-    hf_error *error = put_in_place(file, draft, target);
-    hf_free(draft);
-    hf_free(target);
+
+    hf_error *error = hf_windows_error(file->name, "cannot put it in place");
+    hf_path_delete(hf_buffer_text(&file->draft));
     return error;
 }
 

@@ -3,28 +3,17 @@
 #include <wchar.h>
 
 #include "base/memory.h"
-#include "os/windows/handle.h"
 #include "os/windows/wide.h"
-
-enum {
-    LONGEST_PATH = 32768
-};
+#include "os/windows/win32.h"
 
 hf_path_kind hf_path_kind_of(const char *path)
 {
-    wchar_t *wide = hf_widen_path(path);
-    if (!wide)
+    WIN32_FILE_ATTRIBUTE_DATA attributes;
+    if (!hf_path_attributes(path, &attributes))
         return HF_PATH_ABSENT;
-    /* NUL, CON or a named pipe, which asking about would connect to. */
-    bool is_device = wide[2] == L'.';
-    DWORD attributes = is_device ? 0 : GetFileAttributesW(wide);
-    hf_free(wide);
-
-    if (is_device)
+    if (attributes.dwFileAttributes & FILE_ATTRIBUTE_DEVICE)
         return HF_PATH_OTHER;
-    if (attributes == INVALID_FILE_ATTRIBUTES)
-        return HF_PATH_ABSENT;
-    return attributes & FILE_ATTRIBUTE_DIRECTORY ? HF_PATH_DIRECTORY : HF_PATH_FILE;
+    return attributes.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? HF_PATH_DIRECTORY : HF_PATH_FILE;
 }
 
 /* Some drivers, such as those of RAM disks, cannot name a handle's file. They have no links either. */
@@ -69,11 +58,9 @@ static hf_error *visit_name(const wchar_t *wide, hf_error *(*visit)(void *contex
 {
     if (wcscmp(wide, L".") == 0 || wcscmp(wide, L"..") == 0)
         return NULL;
-    hf_buffer name = {0};
-    hf_buffer_append_wide(&name, wide, wcslen(wide));
-    const char *text = hf_buffer_text(&name);
-    hf_error *error = name.failed ? &hf_out_of_memory : visit(context, text);
-    hf_buffer_deinit(&name);
+    char *name = hf_narrow(wide);
+    hf_error *error = name ? visit(context, name) : &hf_out_of_memory;
+    hf_free(name);
     return error;
 }
 
@@ -94,12 +81,5 @@ hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, 
 
 hf_error *hf_own_executable(hf_buffer *path)
 {
-    wchar_t *wide = hf_array_new(wchar_t, LONGEST_PATH);
-    if (!wide)
-        return &hf_out_of_memory;
-    bool found = GetModuleFileNameW(NULL, wide, LONGEST_PATH) != 0;
-    hf_error *error = found ? NULL : hf_windows_error("holdfast", "cannot find its own executable");
-    hf_buffer_append_wide_path(path, wide);
-    hf_free(wide);
-    return error ? error : hf_buffer_error(path);
+    return hf_module_path(NULL, path) ? NULL : hf_windows_error("holdfast", "cannot find its own executable");
 }

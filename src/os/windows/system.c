@@ -5,8 +5,8 @@
 #include <wchar.h>
 
 #include "base/memory.h"
-#include "os/windows/handle.h"
 #include "os/windows/wide.h"
+#include "os/windows/win32.h"
 
 #include <bcrypt.h>
 #include <shellapi.h>
@@ -35,7 +35,12 @@ unsigned hf_terminal_columns(hf_stream stream)
     return (unsigned)(screen.srWindow.Right - screen.srWindow.Left + 1);
 }
 
-/* For the arguments and the environment, which last as long as the process and which nothing can do without. */
+const char *hf_environment(const char *name)
+{
+    return hf_variable_copy(name);
+}
+
+/* For the arguments, without which nothing can be done. */
 static void *require_memory(void *memory)
 {
     static const char message[] = "holdfast: out of memory\n";
@@ -46,40 +51,18 @@ static void *require_memory(void *memory)
     return memory;
 }
 
-static char *lasting_copy(const wchar_t *wide)
-{
-    hf_buffer text = {0};
-    hf_buffer_append_wide(&text, wide, wcslen(wide));
-    hf_buffer_u8(&text, 0);
-    return require_memory(text.failed ? NULL : text.bytes);
-}
-
-const char *hf_environment(const char *name)
-{
-    wchar_t wide_name[256] = {0};
-    MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, HF_COUNT(wide_name) - 1);
-    const wchar_t *value = _wgetenv(wide_name);
-    return value ? lasting_copy(value) : NULL;
-}
-
 void hf_os_start(int *argument_count, char ***arguments)
 {
     wchar_t **wide = require_memory(CommandLineToArgvW(GetCommandLineW(), argument_count));
     *arguments = require_memory(hf_array_new(char *, (size_t)*argument_count + 1));
     for (int index = 0; index < *argument_count; index++)
-        (*arguments)[index] = lasting_copy(wide[index]);
+        (*arguments)[index] = require_memory(hf_narrow(wide[index]));
     LocalFree(wide);
 }
 
 uint64_t hf_monotonic_ns(void)
 {
-    LARGE_INTEGER now;
-    LARGE_INTEGER frequency;
-    QueryPerformanceCounter(&now);
-    QueryPerformanceFrequency(&frequency);
-    uint64_t ticks = (uint64_t)now.QuadPart;
-    uint64_t per_second = (uint64_t)frequency.QuadPart;
-    return ticks / per_second * 1000000000 + ticks % per_second * 1000000000 / per_second;
+    return hf_performance_counter_ns();
 }
 
 void hf_sleep_ms(unsigned milliseconds)

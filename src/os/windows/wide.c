@@ -36,6 +36,16 @@ void hf_buffer_append_wide(hf_buffer *buffer, const wchar_t *wide, size_t length
     }
 }
 
+char *hf_narrow(const wchar_t *wide)
+{
+    hf_buffer text = {0};
+    hf_buffer_append_wide(&text, wide, wcslen(wide));
+    hf_buffer_u8(&text, 0);
+    if (text.failed)
+        hf_buffer_deinit(&text);
+    return (char *)text.bytes;
+}
+
 /* Unlike hf_utf8_decode, accepts a surrogate, and takes one byte at least. */
 static size_t decode(const uint8_t *bytes, size_t length, uint32_t *character_out)
 {

@@ -12,6 +12,9 @@
 /* Appends `length` units as UTF-8. */
 void hf_buffer_append_wide(hf_buffer *buffer, const wchar_t *wide, size_t length);
 
+/* The caller frees the result; NULL without memory. */
+char *hf_narrow(const wchar_t *wide);
+
 /* The caller frees the result; NULL without memory. A byte that is not UTF-8 becomes U+FFFD. */
 wchar_t *hf_widen(const char *text, size_t length);
 

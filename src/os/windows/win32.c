@@ -1,5 +1,6 @@
-#include "os/windows/handle.h"
+#include "os/windows/win32.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -7,6 +8,7 @@
 #include "os/windows/wide.h"
 
 enum {
+    LONGEST_TEXT = 32768,
     LARGEST_WRITE = 1 << 24,
     LARGEST_CONSOLE_WRITE = 8192
 };
@@ -69,6 +71,90 @@ HANDLE hf_handle_open(const char *path, DWORD access, DWORD disposition, DWORD f
     return handle;
 }
 
+bool hf_path_attributes(const char *path, WIN32_FILE_ATTRIBUTE_DATA *attributes_out)
+{
+    wchar_t *wide = hf_widen_path(path);
+    if (!wide)
+        return false;
+    /* Asking about a named pipe would connect to it. */
+    *attributes_out = (WIN32_FILE_ATTRIBUTE_DATA){.dwFileAttributes = FILE_ATTRIBUTE_DEVICE};
+    bool exists = wide[2] == L'.' || GetFileAttributesExW(wide, GetFileExInfoStandard, attributes_out);
+    hf_free_keeping_error(wide);
+    return exists;
+}
+
+bool hf_path_move(const char *from, const char *to)
+{
+    wchar_t *wide_from = hf_widen_path(from);
+    wchar_t *wide_to = wide_from ? hf_widen_path(to) : NULL;
+    bool moved = wide_to && MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING);
+    hf_free_keeping_error(wide_from);
+    hf_free_keeping_error(wide_to);
+    return moved;
+}
+
+void hf_path_delete(const char *path)
+{
+    wchar_t *wide = hf_widen_path(path);
+    if (wide)
+        DeleteFileW(wide);
+    hf_free(wide);
+}
+
+void hf_temporary_directory(hf_buffer *path)
+{
+    wchar_t wide[MAX_PATH + 2];
+    DWORD length = GetTempPathW(HF_COUNT(wide), wide);
+    if (length > 0 && length < HF_COUNT(wide))
+        hf_buffer_append_wide(path, wide, length);
+    else
+        hf_buffer_append_text(path, ".\\");
+}
+
+uint64_t hf_performance_counter_ns(void)
+{
+    LARGE_INTEGER now;
+    LARGE_INTEGER frequency;
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&frequency);
+    uint64_t ticks = (uint64_t)now.QuadPart;
+    uint64_t per_second = (uint64_t)frequency.QuadPart;
+    return ticks / per_second * 1000000000 + ticks % per_second * 1000000000 / per_second;
+}
+
+bool hf_module_path(HMODULE module, hf_buffer *path)
+{
+    wchar_t *wide = hf_array_new(wchar_t, LONGEST_TEXT);
+    bool found = wide && GetModuleFileNameW(module, wide, LONGEST_TEXT) != 0;
+    if (found)
+        hf_buffer_append_wide_path(path, wide);
+    if (!wide || path->failed)
+        SetLastError(ERROR_NOT_ENOUGH_MEMORY);
+    hf_free_keeping_error(wide);
+    return found && !path->failed;
+}
+
+char *hf_variable_copy(const char *name)
+{
+    wchar_t *wide_name = hf_widen(name, strlen(name));
+    DWORD capacity = wide_name ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;
+    wchar_t *value = capacity ? hf_array_new(wchar_t, capacity) : NULL;
+    char *copy = value && GetEnvironmentVariableW(wide_name, value, capacity) < capacity ? hf_narrow(value) : NULL;
+    hf_free(value);
+    hf_free(wide_name);
+    return copy;
+}
+
+bool hf_variable_set(const char *name, const char *value)
+{
+    wchar_t *wide_name = hf_widen(name, strlen(name));
+    wchar_t *wide_value = hf_widen(value, strlen(value));
+    bool succeeded = wide_name && wide_value && _wputenv_s(wide_name, wide_value) == 0;
+    hf_free(wide_name);
+    hf_free(wide_value);
+    return succeeded;
+}
+
 /* In UTF-16, which leaves the console's code page as the user and the profiled program have it. */
 static bool write_console(HANDLE console, const char *text, size_t length)
 {
@@ -99,11 +185,16 @@ static bool write_bytes(HANDLE handle, const char *bytes, size_t length)
     return true;
 }
 
-hf_error *hf_handle_write(HANDLE handle, const char *name, const void *bytes, size_t length)
+bool hf_handle_try_write(HANDLE handle, const void *bytes, size_t length)
 {
     DWORD mode;
     bool is_console = GetFileType(handle) == FILE_TYPE_CHAR && GetConsoleMode(handle, &mode);
-    if (is_console ? write_console(handle, bytes, length) : write_bytes(handle, bytes, length))
+    return is_console ? write_console(handle, bytes, length) : write_bytes(handle, bytes, length);
+}
+
+hf_error *hf_handle_write(HANDLE handle, const char *name, const void *bytes, size_t length)
+{
+    if (hf_handle_try_write(handle, bytes, length))
         return NULL;
 
     /* A reader that has seen enough, such as `more`, is no error to report: end as SIGPIPE would have it. */

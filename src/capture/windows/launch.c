@@ -1,0 +1,218 @@
+/* Nothing can be preloaded on Windows: the variables reach the programs that are linked with the recorder. */
+#include "capture/launch.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "capture/windows/command_line.h"
+#include "os/os.h"
+#include "os/windows/wide.h"
+#include "os/windows/win32.h"
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+};
+
+hf_error *hf_launch_scratch_create(hf_buffer *path)
+{
+    uint64_t suffix;
+    HF_TRY(hf_random_bytes(&suffix, sizeof suffix));
+    size_t start = path->length;
+    hf_temporary_directory(path);
+    hf_buffer_printf(path, "holdfast-%016llx", (unsigned long long)suffix);
+    HF_TRY(hf_buffer_error(path));
+
+    const char *directory = hf_buffer_text(path) + start;
+    wchar_t *wide = hf_widen_path(directory);
+    bool created = wide && CreateDirectoryW(wide, NULL);
+    hf_free_keeping_error(wide);
+    return created ? NULL : hf_windows_error(directory, "cannot create a directory (set TMP)");
+}
+
+static hf_error *remove_entry(void *directory, const char *name)
+{
+    hf_buffer path = {0};
+    hf_buffer_printf(&path, "%s\\%s", (const char *)directory, name);
+    if (!path.failed)
+        hf_path_delete(hf_buffer_text(&path));
+    hf_buffer_deinit(&path);
+    return NULL;
+}
+
+void hf_launch_scratch_remove(const char *path)
+{
+    hf_error_destroy(hf_directory_list(path, remove_entry, (void *)path));
+    wchar_t *wide = hf_widen_path(path);
+    if (wide)
+        RemoveDirectoryW(wide);
+    hf_free(wide);
+}
+
+/* Tries the name with each extension that can be run. Leaves the file's path in `candidate`, or its length as it was.
+ */
+static bool complete_name(hf_buffer *candidate, const char *program)
+{
+    static const char *const extensions[] = {"", ".com", ".exe", ".bat", ".cmd"};
+    size_t directory_length = candidate->length;
+    const char *last_dot = strrchr(program, '.');
+    bool has_extension = last_dot && !strpbrk(last_dot, "\\/");
+    for (size_t index = has_extension ? 0 : 1; index < HF_COUNT(extensions); index++) {
+        hf_buffer_printf(candidate, "%s%s", program, extensions[index]);
+        if (hf_path_kind_of(hf_buffer_text(candidate)) == HF_PATH_FILE)
+            return true;
+        candidate->length = directory_length;
+    }
+    return false;
+}
+
+/* As cmd.exe does: in the current directory, unless the user has turned that off, and then on PATH. */
+static bool search(const char *program, hf_buffer *candidate)
+{
+    if (strpbrk(program, "\\/:"))
+        return complete_name(candidate, program);
+    if (NeedCurrentDirectoryForExePathW(L"program") && complete_name(candidate, program))
+        return true;
+
+    for (const char *entry = hf_environment("PATH"); entry && *entry; entry += *entry == ';') {
+        candidate->length = 0;
+        for (bool quoted = false; *entry && (quoted || *entry != ';'); entry++) {
+            quoted ^= *entry == '"';
+            hf_buffer_append(candidate, entry, *entry != '"');
+        }
+        hf_buffer_u8(candidate, '\\');
+        if (candidate->length > 1 && complete_name(candidate, program))
+            return true;
+    }
+    return false;
+}
+
+hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out)
+{
+    hf_buffer candidate = {0};
+    bool found = search(program, &candidate);
+    wchar_t *absolute = found ? hf_widen_path(hf_buffer_text(&candidate)) : NULL;
+    bool exhausted = candidate.failed || (found && !absolute);
+    if (absolute)
+        hf_buffer_append_wide_path(path, absolute);
+    hf_free(absolute);
+    hf_buffer_deinit(&candidate);
+
+    if (found && !exhausted && !path->failed)
+        return NULL;
+    *result_out = (hf_launch_result){.status = STATUS_NOT_FOUND};
+    if (exhausted || path->failed)
+        return &hf_out_of_memory;
+    return hf_error_create(HF_ERROR_SYSTEM, "%s: no such program%s", program,
+                           strpbrk(program, "\\/:") ? "" : " on PATH");
+}
+
+/* The console sends Ctrl-C and Ctrl-Break to the program as well, which decides what they mean. Ignoring them with a
+ * null handler would not do: the program would inherit that. */
+static BOOL WINAPI leave_to_program(DWORD event)
+{
+    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
+
+static HANDLE inheritable_standard_handle(DWORD which)
+{
+    HANDLE handle = GetStdHandle(which);
+    SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    return handle;
+}
+
+static bool create_suspended(const char *executable, const char *line, PROCESS_INFORMATION *process_out)
+{
+    STARTUPINFOW startup = {
+        .cb = sizeof startup,
+        .dwFlags = STARTF_USESTDHANDLES,
+        .hStdInput = inheritable_standard_handle(STD_INPUT_HANDLE),
+        .hStdOutput = inheritable_standard_handle(STD_OUTPUT_HANDLE),
+        .hStdError = inheritable_standard_handle(STD_ERROR_HANDLE),
+    };
+    /* The program sees this path as its own, so it gets the long form only if it must. */
+    size_t length = strlen(executable);
+    wchar_t *wide_executable = length < MAX_PATH ? hf_widen(executable, length) : hf_widen_path(executable);
+    wchar_t *wide_line = wide_executable ? hf_widen(line, strlen(line)) : NULL;
+    bool created = wide_line && CreateProcessW(wide_executable, wide_line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL,
+                                               NULL, &startup, process_out);
+    hf_free_keeping_error(wide_executable);
+    hf_free_keeping_error(wide_line);
+    return created;
+}
+
+/* Whoever kills us means to kill the program, which ends when the returned job is closed. Its children stay free. */
+static HANDLE tie_to_our_life(HANDLE process)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+        .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK,
+    };
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    if (job && SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits))
+        AssignProcessToJobObject(job, process);
+    return job;
+}
+
+static int run_to_end(const PROCESS_INFORMATION *process)
+{
+    HANDLE job = tie_to_our_life(process->hProcess);
+    SetConsoleCtrlHandler(leave_to_program, TRUE);
+    ResumeThread(process->hThread);
+    WaitForSingleObject(process->hProcess, INFINITE);
+    SetConsoleCtrlHandler(leave_to_program, FALSE);
+
+    DWORD status = STATUS_CANNOT_RUN;
+    GetExitCodeProcess(process->hProcess, &status);
+    CloseHandle(process->hThread);
+    CloseHandle(process->hProcess);
+    if (job)
+        CloseHandle(job);
+    return (int)status;
+}
+
+typedef struct {
+    hf_buffer path;
+    hf_buffer executable;
+    hf_buffer line;
+} launch_texts;
+
+static hf_error *run(const hf_launch *launch, launch_texts *texts, hf_launch_result *result_out)
+{
+    HF_TRY(hf_launch_find(launch->arguments[0], &texts->path, result_out));
+    *result_out = (hf_launch_result){.status = STATUS_CANNOT_RUN};
+    HF_TRY(hf_command_line_compose(hf_buffer_text(&texts->path), launch->arguments, &texts->executable, &texts->line));
+    for (size_t index = 0; index < launch->variables.count; index++) {
+        if (!hf_variable_set(launch->variables.items[index].name, launch->variables.items[index].value))
+            return &hf_out_of_memory;
+    }
+
+    PROCESS_INFORMATION process;
+    if (!create_suspended(hf_buffer_text(&texts->executable), hf_buffer_text(&texts->line), &process))
+        return hf_windows_error(launch->arguments[0], "cannot run it");
+    result_out->status = run_to_end(&process);
+    return NULL;
+}
+
+hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
+{
+    launch_texts texts = {0};
+    hf_error *error = run(launch, &texts, result_out);
+    hf_buffer_deinit(&texts.path);
+    hf_buffer_deinit(&texts.executable);
+    hf_buffer_deinit(&texts.line);
+    return error;
+}
+
+const char *hf_launch_explain_silence(const char *path)
+{
+    (void)path;
+    return "on Windows a program must be linked with the recorder; add the line (libraries holdfast) to its dune file, "
+           "or "
+           "give ocamlfind -package holdfast";
+}
+
+/* Windows has no signals: the exit status says it all. */
+void hf_launch_repeat_signal(const hf_launch_result *result)
+{
+    (void)result;
+}
