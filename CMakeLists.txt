@@ -38,7 +38,6 @@ holdfast_registry(hf_exporter cli/exporter.h "src/cli/exporters/*.c" "([^/]+)\\.
 
 add_executable(holdfast src/cli/main.c)
 target_link_libraries(holdfast PRIVATE holdfast_core)
-install(TARGETS holdfast)
 
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part IN LISTS parts)

@@ -9,7 +9,7 @@ dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
 
 .NOTPARALLEL:
 .PHONY: all demo install install-ocaml windows package-windows sanitized lint format bench clean \
-	test test-unit test-command test-record test-browser test-sanitized test-wine
+	test test-unit test-command test-record test-browser test-sanitized test-wine test-windows
 
 all: needs-build
 	@scripts/install-node-modules
@@ -33,7 +33,8 @@ install-ocaml: needs-ocaml
 windows: needs-build+windows
 	@scripts/install-node-modules
 	@libraries=$$(scripts/windows-libraries) && \
-		$(configure) -B build/windows -DCMAKE_TOOLCHAIN_FILE=cmake/Mingw.cmake -DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
+		$(configure) -B build/windows --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Mingw.cmake \
+			-DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
 	@cmake --build build/windows
 
 sanitized: needs-build
@@ -64,6 +65,9 @@ test-sanitized: needs-test node-tools sanitized
 
 test-wine: needs-test+wine node-tools windows
 	HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine $(node_test) tests/command/*.test.mjs
+
+package-windows: windows
+	cd build/windows && cpack
 
 lint: needs-ocaml+test+lint node-tools all windows
 	scripts/lint $(FILES)

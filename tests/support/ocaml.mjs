@@ -23,11 +23,13 @@ export function runTool(command, args, options = {}) {
   return result.stdout;
 }
 
-class Compiler {
+export class Compiler {
   #env;
   #libraries;
 
-  constructor(version) {
+  /** `family` is "ocaml" or "windows-ocaml": scripts/with-FAMILY provides it. */
+  constructor(version, family = "ocaml") {
+    this.family = family;
     this.version = version;
     this.hasDomains = !version.startsWith("4.");
   }
@@ -35,7 +37,12 @@ class Compiler {
   /** The whole environment in which ocamlopt, ocamlrun, ocamlfind and dune are this compiler's. */
   get env() {
     this.#env ??= JSON.parse(
-      runTool(join(root, "scripts/with-ocaml"), [this.version, process.execPath, "-p", "JSON.stringify(process.env)"]),
+      runTool(join(root, `scripts/with-${this.family}`), [
+        this.version,
+        process.execPath,
+        "-p",
+        "JSON.stringify(process.env)",
+      ]),
     );
     return this.#env;
   }
@@ -52,7 +59,7 @@ class Compiler {
   /** The directory of this repository's findlib packages, brought up to date once per process. */
   get libraries() {
     if (!this.#libraries) {
-      const directory = join(root, "build", `ocaml-${this.version}`);
+      const directory = join(root, "build", `${this.family}-${this.version}`);
       mkdirSync(join(root, "build"), { recursive: true });
       const options = ["--root", root, "--build-dir", directory, "--profile=release", "--promote-install-files=false"];
       this.run("flock", [`${directory}.lock`, "dune", "build", ...options, "@install"]);
