@@ -1,0 +1,102 @@
+/* Answers, from the server or from the exported page itself. */
+import { useEffect, useRef, useState } from "preact/hooks";
+import { findAnswer, indexAnswers, spellRequest } from "./request";
+import type { Answer, Exported, Failure, Routes } from "./types";
+
+export interface Problem {
+  readonly title: string;
+  readonly explanation: string;
+}
+
+/** While the page waits, `answer` is still the previous one, so that a view does not go blank between two. */
+export interface Asked<Result> {
+  readonly answer?: Result;
+  readonly problem?: Problem;
+  readonly busy: boolean;
+}
+
+const REMEMBERED_ANSWERS = 64;
+const LEFT_OUT: Problem = {
+  title: "This was left out of the exported page",
+  explanation: "The page holds a summary. Open the recording with “holdfast view” to ask it anything.",
+};
+const UNREACHABLE: Problem = {
+  title: "The viewer's server does not answer",
+  explanation: "If it has stopped, run “holdfast view” again and open the address that it prints.",
+};
+
+const embedded = document.getElementById("answers")?.textContent;
+export const exported: Exported | undefined = embedded ? JSON.parse(embedded) : undefined;
+const exportedAnswers = exported && indexAnswers(exported.answers);
+
+const remembered = new Map<string, Answer>();
+const warnings = new Set<string>();
+const warningListeners = new Set<(warnings: string[]) => void>();
+
+function noteWarnings(answer: Answer): void {
+  const before = warnings.size;
+  for (const warning of answer.warnings) warnings.add(warning);
+  if (warnings.size > before) for (const listener of warningListeners) listener([...warnings]);
+}
+
+/** The warnings of all answers so far: some damage is found only when that part of the file is read. */
+export function useWarnings(): string[] {
+  const [current, setCurrent] = useState<string[]>([]);
+  useEffect(() => {
+    setCurrent([...warnings]);
+    warningListeners.add(setCurrent);
+    return () => warningListeners.delete(setCurrent);
+  }, []);
+  return current;
+}
+
+function remember(request: string, answer: Answer): void {
+  remembered.set(request, answer);
+  const [oldest] = remembered.keys();
+  if (remembered.size > REMEMBERED_ANSWERS && oldest !== undefined) remembered.delete(oldest);
+}
+
+function recall(request: string): Asked<Answer> | undefined {
+  const answer = exportedAnswers ? findAnswer(exportedAnswers, request) : remembered.get(request);
+  if (answer) return { answer, busy: false };
+  return exportedAnswers && { problem: LEFT_OUT, busy: false };
+}
+
+async function ask(request: string, signal: AbortSignal): Promise<Asked<Answer>> {
+  try {
+    const response = await fetch(`api/${request}`, { signal });
+    const body: Answer & Failure = await response.json();
+    if (!response.ok) return { problem: { title: "This cannot be shown", explanation: body.error }, busy: false };
+    remember(request, body);
+    return { answer: body, busy: false };
+  } catch {
+    return { problem: UNREACHABLE, busy: false };
+  }
+}
+
+/** Asks nothing without a query. */
+export function useAnswer<Route extends keyof Routes>(
+  route: Route,
+  query: Routes[Route][0] | undefined,
+): Asked<Routes[Route][1]> {
+  const request = query && spellRequest(route, query);
+  const [received, setReceived] = useState<{ request: string; asked: Asked<Answer> }>();
+  const previous = useRef<Answer | undefined>(undefined);
+  const known = request === undefined ? { busy: false } : recall(request);
+  const asked = known ?? (received && received.request === request ? received.asked : undefined);
+
+  useEffect(() => {
+    if (request === undefined) return;
+    const recalled = recall(request);
+    if (recalled) return setReceived({ request, asked: recalled });
+    const controller = new AbortController();
+    ask(request, controller.signal).then((result) => {
+      if (!controller.signal.aborted) setReceived({ request, asked: result });
+    });
+    return () => controller.abort();
+  }, [request]);
+
+  if (asked) previous.current = asked.answer;
+  useEffect(() => previous.current && noteWarnings(previous.current), [previous.current]);
+  return (asked ?? { answer: previous.current, busy: true }) as Asked<Routes[Route][1]>;
+}

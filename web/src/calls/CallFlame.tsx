@@ -1,0 +1,148 @@
+/* The flame graph of a call tree from the server, with its state in the URL. */
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Flame, FlameNode, Frame } from "../api/types";
+import type { Appearance } from "../flame/draw";
+import { FlameGraph } from "../flame/FlameGraph";
+import { formatPosition, matchesSearch, searchPattern } from "../format/names";
+import { formatBytes, formatShare } from "../format/units";
+import { amend, go, usePlace } from "../state/navigation";
+import { oneOf, type Settings, unlessFirst, wholeNumber } from "../state/place";
+import { changeQuery } from "../state/query";
+import { functionFill, neutralFill } from "../theme/colours";
+import { SearchBox, Segments } from "../ui/controls";
+import { CodeName } from "../ui/layout";
+import { FunctionActions } from "./FunctionActions";
+
+export type Call<Node extends FlameNode = FlameNode> = Node & Frame;
+
+const DIRECTIONS = [
+  { id: "callees", label: "Top down", hint: "From the program's start down to the functions that allocate" },
+  { id: "callers", label: "Bottom up", hint: "From the functions that allocate to their callers" },
+] as const;
+
+/** What a flame graph's own controls add to its query. */
+export function flameQueryOf(settings: Settings) {
+  return {
+    direction: unlessFirst(oneOf(settings.direction, DIRECTIONS), DIRECTIONS),
+    node: wholeNumber(settings.node),
+    search: searchPattern(settings.search),
+  };
+}
+
+export function Search({ label }: { label: string }) {
+  return <SearchBox label={label} value={usePlace().settings.search ?? ""} onChange={(search) => amend({ search })} />;
+}
+
+export function FlameTools() {
+  const { direction, node } = usePlace().settings;
+  return (
+    <>
+      {node && (
+        <button type="button" onClick={() => go({ node: undefined })}>
+          Zoom out
+        </button>
+      )}
+      <Segments
+        label="Direction"
+        options={DIRECTIONS}
+        value={oneOf(direction, DIRECTIONS).id}
+        onChange={(id) => changeQuery({ direction: id })}
+      />
+      <Search label="Find a function" />
+    </>
+  );
+}
+
+/** How a tree's weights are drawn and told. */
+export interface Reading<Node> extends Appearance<Node> {
+  describe(node: Node): ComponentChildren;
+}
+
+export function sampleReading(flame: Flame, format: (samples: number) => string): Reading<Call> {
+  const whole = flame.nodes[0]?.total ?? 0;
+  return {
+    fillOf: ({ name, parent }, dark) => (parent < 0 ? neutralFill(dark) : functionFill(name, dark)),
+    figureOf: ({ total }) => format(total),
+    describe: ({ total, self }) => (
+      <>
+        <b>{format(total)}</b> ({formatShare(total, whole)}){self > 0 && `, of which ${format(self)} self`}
+      </>
+    ),
+  };
+}
+
+export function byteReading(flame: Flame): Reading<Call> {
+  return sampleReading(flame, (samples) => formatBytes(samples * flame.bytes_per_sample));
+}
+
+export function useCalls<Node extends FlameNode>(flame: Flame<Node>): Call<Node>[] {
+  const unknown = { name: "", file: "", line: 0 };
+  return useMemo(() => flame.nodes.map((node) => ({ ...node, ...(flame.frames[node.frame] ?? unknown) })), [flame]);
+}
+
+interface CallFlameProps<Node extends FlameNode> {
+  label: string;
+  flame: Flame<Node>;
+  reading: Reading<Call<Node>>;
+  upward?: boolean;
+  /** Before the settings "node" and "picked", where a view has two graphs. */
+  prefix?: "caller-" | "";
+}
+
+export function CallFlame<Node extends FlameNode>({
+  label,
+  flame,
+  reading,
+  upward,
+  prefix = "",
+}: CallFlameProps<Node>) {
+  const { settings } = usePlace();
+  const { search } = settings;
+  return (
+    <FlameGraph
+      {...reading}
+      label={label}
+      nodes={useCalls(flame)}
+      upward={upward}
+      isMatch={search ? ({ name, parent }) => parent >= 0 && matchesSearch(name, search) : undefined}
+      zoomed={wholeNumber(settings[`${prefix}node`])}
+      onZoom={(call) => go({ [`${prefix}node`]: call?.id })}
+      selected={wholeNumber(settings[`${prefix}picked`])}
+      onSelect={({ id }) => amend({ picked: undefined, "caller-picked": undefined, [`${prefix}picked`]: id })}
+      tooltip={(call) => (
+        <>
+          <span class="code">{call.name}</span>
+          {call.file && <span class="muted">{formatPosition(call.file, call.line)}</span>}
+          <span>{reading.describe(call)}</span>
+        </>
+      )}
+    />
+  );
+}
+
+/** The foot of a flame graph's panel: the selected call, and what one can do with it. */
+export function CallFooter<Node extends FlameNode>({
+  flame,
+  reading,
+  prefix = "",
+}: Omit<CallFlameProps<Node>, "label">) {
+  const { settings } = usePlace();
+  const call = useCalls(flame).find(({ id }) => id === wholeNumber(settings[`${prefix}picked`]));
+  return (
+    <footer>
+      {settings.search && flame.matched !== undefined && (
+        <span class="tag">{formatShare(flame.matched, flame.nodes[0]?.total ?? 0)} is under a match</span>
+      )}
+      {call ? (
+        <>
+          <CodeName name={call.name} position={formatPosition(call.file, call.line)} />
+          <span class="spacer figures">{reading.describe(call)}</span>
+          {call.parent >= 0 && <FunctionActions name={call.name} file={call.file} line={call.line} />}
+        </>
+      ) : (
+        <span class="hint">Click a box to select it, and double-click to zoom to it.</span>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,61 @@
+import { exactPattern } from "../format/names";
+import { useFile } from "../state/file";
+import { type PatternFilter, withPattern } from "../state/filters";
+import { linkHere, usePlace } from "../state/navigation";
+import { NO_NODES } from "../state/query";
+import { linkToFunction, linkToHolders, linkToSource } from "./links";
+
+const FILTER_ACTIONS: readonly (readonly [PatternFilter, string, string])[] = [
+  ["focus", "Focus", "Count only what is allocated inside this function"],
+  ["ignore", "Ignore", "Count nothing that is allocated inside this function"],
+  ["hide", "Hide", "Take this function out of the stacks, and charge its caller"],
+];
+
+export function HoldersLink({ name }: { name: string }) {
+  const link = linkToHolders(useFile().info, name);
+  return link ? (
+    <a class="button primary" href={link} title="The paths from roots to the blocks that it allocated">
+      Who holds it?
+    </a>
+  ) : null;
+}
+
+export function SourceLink({ file, line }: { file: string | undefined; line: number | undefined }) {
+  return file ? (
+    <a class="button" href={linkToSource(file, line)} title={file}>
+      Source
+    </a>
+  ) : null;
+}
+
+interface FunctionActionsProps {
+  name: string;
+  file?: string | undefined;
+  line?: number | undefined;
+}
+
+/** All that one can do with a selected function. */
+export function FunctionActions({ name, file, line }: FunctionActionsProps) {
+  const { settings } = usePlace();
+  return (
+    <span class="toolbar">
+      {settings.function !== name && (
+        <a class="button" href={linkToFunction(name)}>
+          Callers and callees
+        </a>
+      )}
+      <SourceLink file={file} line={line} />
+      {FILTER_ACTIONS.map(([filter, label, hint]) => (
+        <a
+          key={filter}
+          class="button"
+          title={hint}
+          href={linkHere({ ...withPattern(settings, filter, exactPattern(name)), ...NO_NODES })}
+        >
+          {label}
+        </a>
+      ))}
+      <HoldersLink name={name} />
+    </span>
+  );
+}

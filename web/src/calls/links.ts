@@ -1,0 +1,20 @@
+/* Links to what the other views say about a function. */
+import type { Info } from "../api/types";
+import { exactPattern } from "../format/names";
+import { snapshotFor } from "../state/moments";
+import { currentPlace, linkToTab } from "../state/navigation";
+import type { Changes } from "../state/place";
+
+export function linkToFunction(name: string, changes: Changes = {}): string {
+  return linkToTab("allocations", { view: "function", function: name, ...changes });
+}
+
+export function linkToSource(file: string, line: number | undefined): string {
+  return linkToTab("allocations", { view: "source", source: file, line: line || undefined });
+}
+
+/** Undefined if the file has no snapshot. */
+export function linkToHolders(info: Info, name: string): string | undefined {
+  const snapshot = snapshotFor(info, currentPlace().settings.at);
+  return snapshot && linkToTab("heap", { view: "why", snapshot: snapshot.moment, pattern: exactPattern(name) });
+}

@@ -1,0 +1,41 @@
+/* The flat table of `holdfast top`. Its rows, the rest and the total always add up. */
+import type { Top, TopRow } from "../api/types";
+import { formatPosition } from "../format/names";
+import { formatBytes, formatCount, formatShare } from "../format/units";
+import { go, usePlace } from "../state/navigation";
+import { oneOf, type Settings } from "../state/place";
+import type { FootRow } from "../table/Table";
+import { Segments } from "../ui/controls";
+
+export const SITE_GROUPINGS = [
+  { id: "function", label: "Function" },
+  { id: "line", label: "Line" },
+  { id: "module", label: "Module" },
+  { id: "file", label: "File" },
+] as const;
+
+export function groupingOf(settings: Settings) {
+  return oneOf(settings.by, SITE_GROUPINGS);
+}
+
+export function GroupingChoice() {
+  const { id } = groupingOf(usePlace().settings);
+  return (
+    <Segments label="Group by" options={SITE_GROUPINGS} value={id} onChange={(by) => go({ by, row: undefined })} />
+  );
+}
+
+export function positionOfSite({ file, line }: { file?: string; line?: number }): string {
+  return formatPosition(file, line);
+}
+
+export function siteFoot(top: Top, rows: readonly TopRow[]): FootRow[] {
+  const footRow = (name: string, samples: number) => ({
+    name,
+    self: formatBytes(top.total_samples && (top.total_bytes * samples) / top.total_samples),
+    share: formatShare(samples, top.total_samples),
+    samples: formatCount(samples),
+  });
+  const rest = rows.reduce((left, { samples }) => left - samples, top.total_samples);
+  return [...(rest > 0 ? [footRow("All others", rest)] : []), footRow("Total", top.total_samples)];
+}

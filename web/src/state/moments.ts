@@ -1,0 +1,58 @@
+/* Moments as the commands name them: "peak", "end", a time, a mark or a snapshot. */
+import type { Info } from "../api/types";
+import { formatDuration, parseTime } from "../format/units";
+import type { Option } from "../ui/controls";
+
+export type Snapshot = Info["snapshots"][number];
+
+export function durationOf(info: Info): number {
+  return Math.max(
+    info.allocations?.duration_us ?? 0,
+    info.marks.at(-1)?.time_us ?? 0,
+    info.snapshots.at(-1)?.time_us ?? 0,
+  );
+}
+
+function namedMoment(info: Info, moment: string | undefined) {
+  return [...info.snapshots, ...info.marks].find((named) => named.moment === moment);
+}
+
+export function timeOfMoment(info: Info, moment: string | undefined): number | undefined {
+  if (moment === "peak") return info.allocations?.peak_time_us;
+  if (moment === "end") return durationOf(info);
+  return namedMoment(info, moment)?.time_us ?? parseTime(moment);
+}
+
+/** To follow "at": "the peak (8.30 s)". */
+export function describeMoment(info: Info, moment: string): string {
+  const time = timeOfMoment(info, moment);
+  const when = time === undefined ? "" : formatDuration(time);
+  const named = namedMoment(info, moment);
+  if (moment === "peak" || moment === "end") return when ? `the ${moment} (${when})` : `the ${moment}`;
+  if (named) return `${"total_bytes" in named ? "snapshot" : "mark"} “${named.name}” (${when})`;
+  return when || moment;
+}
+
+/** Every named moment, and `current` if it is none of them. */
+export function momentOptions(info: Info, current: string | undefined, prefix: string): Option[] {
+  const named = [...info.marks, ...info.snapshots].sort((left, right) => left.time_us - right.time_us);
+  const moments = new Set(["peak", "end", ...named.map(({ moment }) => moment), ...(current ? [current] : [])]);
+  return [...moments].map((id) => ({ id, label: `${prefix}${describeMoment(info, id)}` }));
+}
+
+function best(snapshots: readonly Snapshot[], score: (snapshot: Snapshot) => number): Snapshot | undefined {
+  return [...snapshots].sort((left, right) => score(right) - score(left))[0];
+}
+
+/** The snapshot that says most about a moment: the one of that name, else the nearest, else the largest. */
+export function snapshotFor(info: Info, moment: string | undefined): Snapshot | undefined {
+  const time = moment === "peak" ? undefined : timeOfMoment(info, moment);
+  return (
+    info.snapshots.find((snapshot) => snapshot.moment === moment) ??
+    best(info.snapshots, (snapshot) => (time === undefined ? snapshot.total_bytes : -Math.abs(snapshot.time_us - time)))
+  );
+}
+
+export function bytesOfSamples(info: Info, samples: number): number {
+  return info.allocations ? (samples * info.allocations.word_size) / 8 / info.allocations.sample_rate : 0;
+}

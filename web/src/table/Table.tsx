@@ -1,0 +1,150 @@
+/* A table of any length: only the rows in sight are in the document. Order and selection belong to the caller, which
+ * keeps them in the URL. */
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { handleKey, type KeyActions } from "../ui/keys";
+import { orderAfterClick, parseOrder, ROW_HEIGHT, rowsInSight, type Sortable, scrollToShow, sortRows } from "./rows";
+import "./table.css";
+
+export interface Column<Row> extends Sortable<Row> {
+  readonly title: string;
+  readonly hint?: string;
+  /** In pixels. Columns without one share what is left. */
+  readonly width?: number;
+  readonly numeric?: boolean;
+  cell(row: Row): ComponentChildren;
+}
+
+/** A row that stays at the foot, such as the rest or the total: its cells by column id. */
+export type FootRow = Readonly<Record<string, ComponentChildren>>;
+
+interface TableProps<Row> {
+  label: string;
+  columns: readonly Column<Row>[];
+  rows: readonly Row[];
+  keyOf(row: Row): string;
+  foot?: readonly FootRow[];
+  order?: string;
+  onOrder?(order: string): void;
+  selected?: string | undefined;
+  onSelect?(row: Row): void;
+  /** Enter or a double click; a single click where rows cannot be selected. */
+  onOpen?(row: Row): void;
+  keys?: KeyActions;
+}
+
+function Heading<Row>({
+  column,
+  order,
+  onOrder,
+}: { column: Column<Row> } & Pick<TableProps<Row>, "order" | "onOrder">) {
+  const current = parseOrder(order ?? "");
+  const descending = Boolean(column.numeric) !== current.reversed;
+  const direction = descending ? "descending" : "ascending";
+  return (
+    <th
+      scope="col"
+      class={column.numeric ? "numeric" : undefined}
+      title={column.hint}
+      aria-sort={current.column === column.id ? direction : undefined}
+      style={{ width: column.width ? `${column.width}px` : "auto" }}
+    >
+      {column.sortBy && onOrder ? (
+        <button type="button" class="plain" onClick={() => onOrder(orderAfterClick(order, column.id))}>
+          {column.title}
+        </button>
+      ) : (
+        column.title
+      )}
+    </th>
+  );
+}
+
+function Cells<Row>(props: { columns: readonly Column<Row>[]; content(column: Column<Row>): ComponentChildren }) {
+  return props.columns.map((column) => (
+    <td key={column.id} class={column.numeric ? "numeric" : undefined}>
+      <div>{props.content(column)}</div>
+    </td>
+  ));
+}
+
+function Gap({ rows }: { rows: number }) {
+  return rows > 0 ? <tr class="gap" style={{ height: `${rows * ROW_HEIGHT}px` }} /> : null;
+}
+
+export function Table<Row>(props: TableProps<Row>) {
+  const { columns, keyOf, foot = [], order, selected, onSelect, onOpen } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const [scrolled, setScrolled] = useState(0);
+  const rows = useMemo(() => sortRows(props.rows, columns, order), [props.rows, columns, order]);
+  const position = rows.findIndex((row) => keyOf(row) === selected);
+  const { first, end } = rowsInSight(rows.length, scrolled, Math.max(innerHeight, screen.height));
+
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    if (!box || position < 0) return;
+    const room = box.clientHeight - (1 + foot.length) * ROW_HEIGHT;
+    box.scrollTop = scrollToShow(position * ROW_HEIGHT, (position + 1) * ROW_HEIGHT, box.scrollTop, room);
+  }, [position, foot.length]);
+
+  function select(index: number) {
+    const row = rows[Math.max(0, Math.min(rows.length - 1, index))];
+    if (row) onSelect?.(row);
+  }
+  const keys: KeyActions = {
+    ArrowDown: () => select(position + 1),
+    ArrowUp: () => select(position - 1),
+    PageDown: () => select(position + 15),
+    PageUp: () => select(position - 15),
+    Home: () => select(0),
+    End: () => select(rows.length),
+    Enter: () => rows[position] && onOpen?.(rows[position]),
+    ...props.keys,
+  };
+
+  return (
+    <div class="table" ref={scroller} onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}>
+      <table
+        aria-label={props.label}
+        aria-rowcount={rows.length}
+        role={onSelect ? "grid" : undefined}
+        tabIndex={onSelect ? 0 : undefined}
+        onKeyDown={(event) => event.target === event.currentTarget && handleKey(event, keys)}
+      >
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <Heading key={column.id} column={column} order={order} onOrder={props.onOrder} />
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <Gap rows={first} />
+          {rows.slice(first, end).map((row, index) => (
+            <tr
+              key={keyOf(row)}
+              aria-selected={onSelect ? first + index === position : undefined}
+              onClick={(event) => !(event.target as Element).closest("a, button") && (onSelect ?? onOpen)?.(row)}
+              onDblClick={() => onSelect && onOpen?.(row)}
+              class={onSelect || onOpen ? "clickable" : undefined}
+              tabIndex={onOpen && !onSelect ? 0 : undefined}
+              onKeyDown={(event) =>
+                event.target === event.currentTarget && handleKey(event, { Enter: () => onOpen?.(row) })
+              }
+            >
+              <Cells columns={columns} content={(column) => column.cell(row)} />
+            </tr>
+          ))}
+          <Gap rows={rows.length - end} />
+        </tbody>
+        <tfoot>
+          {foot.map((row, index) => (
+            <tr key={index}>
+              <Cells columns={columns} content={(column) => row[column.id]} />
+            </tr>
+          ))}
+        </tfoot>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+/* Columns that many tables have. */
+import { formatBytes, formatCount } from "../format/units";
+import { CodeName } from "../ui/layout";
+import { ShareBar } from "./cells";
+import type { Column } from "./Table";
+
+export function nameColumn<Row extends { name: string }>(
+  title: string,
+  positionOf?: (row: Row) => string,
+): Column<Row> {
+  return {
+    id: "name",
+    title,
+    sortBy: ({ name }) => name,
+    cell: (row) => <CodeName name={row.name} position={positionOf?.(row)} />,
+  };
+}
+
+export function bytesColumn<Row>(id: string, title: string, bytesOf: (row: Row) => number, hint?: string): Column<Row> {
+  return { id, title, hint, width: 92, numeric: true, sortBy: bytesOf, cell: (row) => formatBytes(bytesOf(row)) };
+}
+
+export function shareColumn<Row>(id: string, partOf: (row: Row) => number, whole: number, width = 140): Column<Row> {
+  return { id, title: "Share", width, numeric: true, cell: (row) => <ShareBar part={partOf(row)} whole={whole} /> };
+}
+
+export function countColumn<Row>(id: string, title: string, countOf: (row: Row) => number, hint?: string): Column<Row> {
+  return { id, title, hint, width: 100, numeric: true, sortBy: countOf, cell: (row) => formatCount(countOf(row)) };
+}

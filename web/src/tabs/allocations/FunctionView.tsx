@@ -1,0 +1,120 @@
+/* One function in the middle: its callers grow upwards from it, and its callees downwards. */
+import { useAnswer } from "../../api/client";
+import type { Flame } from "../../api/types";
+import { byteReading, type Call, CallFlame, CallFooter, Search, useCalls } from "../../calls/CallFlame";
+import { FunctionActions } from "../../calls/FunctionActions";
+import { NothingSelected } from "../../calls/NothingSelected";
+import { positionOfSite } from "../../calls/sites";
+import { formatBytes, formatShare } from "../../format/units";
+import { usePlace } from "../../state/navigation";
+import { wholeNumber } from "../../state/place";
+import { changeQuery, useAllocationQuery } from "../../state/query";
+import { bytesColumn, nameColumn, shareColumn } from "../../table/columns";
+import { Table } from "../../table/Table";
+import { Answered } from "../../ui/Answered";
+import { CodeName, Empty, Panel } from "../../ui/layout";
+
+/** The next calls from the zoomed one. `own` names the part that goes no further. */
+function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: string }) {
+  const calls = useCalls(flame);
+  const { total = 0, self = 0 } = calls[flame.zoomed] ?? {};
+  const rows = calls.filter(({ parent }) => parent === flame.zoomed);
+  const rest = rows.reduce((left, row) => left - row.total, total - self);
+  const parts: [string, number][] = [
+    [own, self],
+    ["All others", rest],
+    ["Total", total],
+  ];
+  return (
+    <Table
+      label={title}
+      columns={[
+        nameColumn<Call>(title),
+        bytesColumn("bytes", "Bytes", (row) => row.total * flame.bytes_per_sample),
+        shareColumn("share", (row) => row.total, total, 110),
+      ]}
+      rows={rows}
+      keyOf={({ id }) => String(id)}
+      foot={parts
+        .filter(([, samples]) => samples > 0)
+        .map(([name, samples]) => ({
+          name,
+          bytes: formatBytes(samples * flame.bytes_per_sample),
+          share: formatShare(samples, total),
+        }))}
+      onOpen={({ name }) => changeQuery({ function: name })}
+    />
+  );
+}
+
+function Middle({ name, flame }: { name: string; flame: Flame }) {
+  const [root] = useCalls(flame);
+  return (
+    <div class="middle-function">
+      <CodeName name={name} position={root && positionOfSite(root)} />
+      <span class="spacer" />
+      <FunctionActions {...root} name={name} />
+    </div>
+  );
+}
+
+function Butterfly({ name }: { name: string }) {
+  const { settings } = usePlace();
+  const query = { ...useAllocationQuery(), function: name };
+  const callers = useAnswer("flame", { ...query, direction: "callers", node: wholeNumber(settings["caller-node"]) });
+  const callees = useAnswer("flame", { ...query, node: wholeNumber(settings.node) });
+  const picked = settings["caller-picked"]
+    ? { flame: callers.answer, prefix: "caller-" as const }
+    : { flame: callees.answer };
+  if (callees.answer && !callees.answer.nodes[0]?.total) {
+    return (
+      <Empty title={`Nothing here was allocated inside ${name}`}>Choose another moment, or remove a filter.</Empty>
+    );
+  }
+  return (
+    <div class="columns fills">
+      <Panel
+        title="Callers and callees"
+        hint="Its callers rise above the function. What it calls hangs below."
+        tools={<Search label="Find a function" />}
+        fills
+      >
+        {!callees.problem && (
+          <Answered asked={callers}>
+            {(flame) => (
+              <CallFlame label="Callers" flame={flame} reading={byteReading(flame)} prefix="caller-" upward />
+            )}
+          </Answered>
+        )}
+        {callees.answer && <Middle name={name} flame={callees.answer} />}
+        <Answered asked={callees}>
+          {(flame) => <CallFlame label="Callees" flame={flame} reading={byteReading(flame)} />}
+        </Answered>
+        {picked.flame && <CallFooter flame={picked.flame} reading={byteReading(picked.flame)} prefix={picked.prefix} />}
+      </Panel>
+      <div class="rows side">
+        <Panel title="Called by" hint="Click one to put it in the middle." fills>
+          <Answered asked={callers}>{(flame) => <Neighbours flame={flame} title="Caller" own="No caller" />}</Answered>
+        </Panel>
+        <Panel title="Calls" fills>
+          <Answered asked={callees}>
+            {(flame) => <Neighbours flame={flame} title="Callee" own="Its own code" />}
+          </Answered>
+        </Panel>
+      </div>
+    </div>
+  );
+}
+
+/** Until the user chooses a function, the one that allocates most. */
+export function FunctionView() {
+  const chosen = usePlace().settings.function;
+  const query = useAllocationQuery();
+  const top = useAnswer("top", chosen ? undefined : { ...query, limit: 1 });
+  if (chosen) return <Butterfly name={chosen} />;
+  return (
+    <Answered asked={top}>
+      {({ rows: [first] }) => (first ? <Butterfly name={first.name} /> : <NothingSelected />)}
+    </Answered>
+  );
+}
