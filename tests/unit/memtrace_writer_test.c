@@ -227,11 +227,10 @@ static hf_error *check_huge_locations(void *context, const hf_allocation *alloca
     hf_source *source = context;
     assert_int_equal(allocation->time, 0);
     hf_frames many = hf_code_frames(&source->profile.code, allocation->stack.locations[1]);
-    assert_int_equal(many.count, 255);
-    assert_int_equal(many.items[254].line, 0);
+    assert_true(many.count == 255 && many.items[254].line == 0);
     hf_frames wordy = hf_code_frames(&source->profile.code, allocation->stack.locations[0]);
-    assert_int_equal(wordy.items[wordy.count - 1].line, 0);
-    assert_int_equal(strlen(hf_code_name(&source->profile.code, wordy.items[0].function)), HF_MAX_NAME_BYTES);
+    assert_true(wordy.count == 1 && wordy.items[0].line == 0 &&
+                hf_strings_length(&source->profile.code.names, wordy.items[0].function) == HF_MAX_NAME_BYTES);
     return hf_error_create(HF_ERROR_ABSENT, "checked");
 }
 
