@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 configure = cmake -S . -G Ninja --log-level=WARNING $(if $(WERROR),-DHOLDFAST_WERROR=$(WERROR)) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
 node_test = node --test --test-reporter=spec
+under_wine = HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine
 ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(shell nproc)
 dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
 
@@ -42,7 +43,8 @@ sanitized: needs-build
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+ocaml+test+browser+windows+wine test-unit test-command test-record test-browser test-sanitized test-wine
+test: needs-build+ocaml+test+browser+windows+wine \
+	test-unit test-command test-record test-browser test-sanitized test-wine
 
 test-unit: needs-test all
 	@cmake --build build/linux --target unit_tests
@@ -63,8 +65,15 @@ test-sanitized: needs-test node-tools sanitized
 	cd build/sanitized && $(ctest)
 	HOLDFAST_BINARY=build/sanitized/holdfast $(node_test) tests/command/*.test.mjs
 
-test-wine: needs-test+wine node-tools windows
-	HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine $(node_test) tests/command/*.test.mjs
+test-wine: needs-ocaml+test+browser+wine node-tools all windows
+	@cmake --build build/windows --target unit_tests
+	cd build/windows && ../../scripts/with-wine $(ctest)
+	$(under_wine) $(node_test) tests/command/*.test.mjs
+	$(under_wine) $(node_test) tests/browser/*.test.mjs
+
+test-windows: needs-ocaml+test+wine node-tools all windows
+	@for version in 4.14 5.3; do scripts/with-windows-ocaml $$version true || exit; done
+	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
 package-windows: windows
 	cd build/windows && cpack
