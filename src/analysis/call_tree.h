@@ -24,12 +24,13 @@ typedef struct {
     double min_percent; /* of the root */
 } hf_tree_query;
 
-/* Reads `by`, `callers`, `root`, `path` (repeated), `keep-recursion`, `limit`, `depth` and `min-percent`. The query
- * borrows the settings' texts, and the caller frees it also after a failure. */
+/* Reads `by`, `callers`, `root`, `path` (repeated), `keep-recursion`, `limit`, `depth` and `min-percent`. Without
+ * `limit` and `min-percent`, both have a default that suits a screen. The query borrows the settings' texts, and the
+ * caller frees it also after a failure. */
 hf_error *hf_tree_query_parse(const hf_settings *settings, hf_tree_query *query_out) HF_MUST_USE;
 void hf_tree_query_deinit(hf_tree_query *query);
 
-/* samples = self_samples + rest_samples + the children's samples. */
+/* samples = self_samples + rest_samples + the children's samples. Stacks without a named frame end at HF_NAME_ALL. */
 typedef struct {
     const char *name;
     hf_place place;  /* one of its frames with many samples */
@@ -47,6 +48,8 @@ typedef struct {
     hf_scale scale;
     uint64_t total_samples;        /* of all stacks, under the root or not */
     hf_vector(hf_tree_node) nodes; /* in preorder, the heavier sibling first; the root is always there */
+    hf_vector(hf_tree_node)
+        ancestors; /* with a path, the nodes above the root, topmost first; `rest_samples` are those off the path */
     hf_labels labels;
 } hf_call_tree;
 

@@ -1,6 +1,6 @@
 /* Which samples a report counts. Flags and URL queries give the same settings:
  *
- *   cpu                          CPU samples instead of allocations; `cpu=0` is as if absent
+ *   cpu                          CPU samples instead of allocations
  *   focus, ignore, hide          see frame_filter.h
  *   process                      see processes.h
  *   at=MOMENT                    blocks live then
@@ -17,6 +17,10 @@
 
 #include "analysis/frame_filter.h"
 #include "analysis/moment.h"
+
+/* The names of all those settings but `cpu` and `at`. */
+#define HF_FILTER_SETTINGS                                                                                             \
+    "focus ignore hide process allocated collected live live-throughout lifetime size heap domain during thread"
 
 typedef enum {
     HF_BLOCK_MINOR = 1 << HF_HEAP_MINOR,
@@ -36,6 +40,25 @@ typedef struct {
     unsigned flags;  /* hf_block_flags */
 } hf_block;
 
+/* `order` counts the allocations from 1. */
+static inline hf_block hf_block_of_allocation(const hf_profile *profile, const hf_allocation *allocation,
+                                              uint64_t order)
+{
+    uint64_t words = allocation->words + (allocation->heap != HF_HEAP_EXTERNAL);
+    return (hf_block){.start = {allocation->time, order},
+                      .end = HF_INSTANT_NEVER,
+                      .bytes = words * (profile->word_size / 8),
+                      .process = allocation->process,
+                      .thread = allocation->domain,
+                      .flags = 1u << allocation->heap};
+}
+
+static inline hf_block hf_block_of_cpu_sample(const hf_cpu_sample *sample, uint64_t order)
+{
+    return (hf_block){
+        .start = {sample->time, order}, .end = HF_INSTANT_NEVER, .process = sample->process, .thread = sample->thread};
+}
+
 typedef struct {
     hf_moment from; /* HF_MOMENT_NONE leaves an end open */
     hf_moment to;
@@ -47,7 +70,11 @@ typedef struct {
     uint64_t most;
 } hf_range;
 
+/* Reads `size`; without it, the range has every size. */
+hf_error *hf_size_range_parse(const hf_settings *settings, hf_range *range) HF_MUST_USE;
+
 typedef struct {
+    const hf_profile *profile;
     bool cpu;
     hf_frame_filter frames;
     hf_process_set processes;
@@ -60,7 +87,7 @@ typedef struct {
     hf_range lifetime;
     hf_range size;
     unsigned heaps;        /* hf_block_flags, of which a block needs one; 0 for any */
-    hf_u32_vector threads; /* as in hf_block; empty for any */
+    hf_u64_vector threads; /* domains, or the ids of threads; empty for any */
     bool narrows;          /* whether any setting but `at`, `hide` and `cpu` was given */
 } hf_filter;
 
@@ -74,8 +101,9 @@ bool hf_filter_mentions_peak(const hf_filter *filter);
 /* All of a filter but its frames, as bounds that a block must meet. */
 typedef struct {
     const hf_filter *filter;
-    bool needs_end; /* otherwise a block can be judged when it is allocated */
-    bool is_open;   /* every block passes */
+    bool needs_end;   /* otherwise a block can be judged when it is allocated */
+    bool held_at_end; /* see hf_process_counts_at_end */
+    hf_instant at;    /* of the filter's `at` */
     hf_instant earliest_start;
     hf_instant latest_start;
     hf_instant earliest_end;
@@ -86,6 +114,9 @@ typedef struct {
 
 /* `peak` is only read if the filter mentions it. */
 hf_bounds hf_filter_bind(const hf_filter *filter, hf_instant peak);
+
+/* The bounds of the blocks that are within both, for filters that differ only in their moments. */
+hf_bounds hf_bounds_intersect(const hf_bounds *first, const hf_bounds *second);
 
 static inline bool hf_range_has(hf_range range, uint64_t value)
 {
@@ -110,7 +141,8 @@ static inline bool hf_bounds_admit_end(const hf_bounds *bounds, const hf_block *
     uint64_t lifetime = block->flags & HF_BLOCK_COLLECTED ? block->end.time - block->start.time : UINT64_MAX;
     return !hf_instant_after(bounds->earliest_end, block->end) && !hf_instant_after(block->end, bounds->latest_end) &&
            (block->flags & bounds->flag_mask) == bounds->flag_values && hf_range_has(filter->lifetime, lifetime) &&
-           (filter->heaps == 0 || (block->flags & filter->heaps));
+           (filter->heaps == 0 || (block->flags & filter->heaps)) &&
+           (!bounds->held_at_end || hf_process_counts_at_end(filter->profile, &filter->processes, block->process));
 }
 
 #endif

@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    hf_label label;
     hf_place place; /* the line with the most samples */
     uint64_t samples;
     uint64_t inclusive_samples; /* of the stacks that have it anywhere, each counted once */

@@ -22,7 +22,23 @@ typedef struct {
     size_t index;  /* into the profile's marks or snapshots */
 } hf_moment;
 
-/* A name that is both a mark's and a snapshot's gives the snapshot. */
+/* Of a mark or a snapshot. */
+const char *hf_moment_name(const hf_profile *profile, hf_moment moment);
+uint32_t hf_moment_process(const hf_profile *profile, hf_moment moment);
+
+typedef struct {
+    hf_moment moment;
+    size_t repeat;     /* 1 for the first of its name */
+    bool needs_number; /* the name alone would mean something else, or be ambiguous */
+} hf_named_moment;
+
+typedef hf_vector(hf_named_moment) hf_named_moments;
+
+/* Appends the marks and snapshots together in time order, which is how repeats are counted. */
+hf_error *hf_named_moments_list(const hf_profile *profile, const hf_process_set *processes,
+                                hf_named_moments *list) HF_MUST_USE;
+
+/* A repeated name without a number gives the first, with a warning. */
 hf_error *hf_moment_parse(const hf_source *source, const hf_process_set *processes, const char *text,
                           hf_moment *moment_out) HF_MUST_USE;
 

@@ -20,4 +20,10 @@ static inline bool hf_process_set_has(const hf_process_set *set, uint32_t proces
     return !set || !set->chosen || (process < set->count && set->chosen[process]);
 }
 
+/* Whether the moment `end` has what the process still held: not if it was replaced by exec, unless it was chosen. */
+static inline bool hf_process_counts_at_end(const hf_profile *profile, const hf_process_set *set, uint32_t process)
+{
+    return (set && set->chosen) || process >= profile->processes.count || !profile->processes.items[process].replaced;
+}
+
 #endif

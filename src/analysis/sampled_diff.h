@@ -7,7 +7,7 @@
 #include "analysis/samples.h"
 
 typedef struct {
-    hf_samples *samples; /* the same on both sides for two moments of one file */
+    hf_samples *samples; /* if both sides have the same, their filters must differ only in their moments */
     hf_filter *filter;
 } hf_diff_side;
 
@@ -21,13 +21,21 @@ typedef struct {
     bool within_error;
 } hf_growth;
 
+static inline double hf_growth_amount(const hf_growth *growth)
+{
+    return growth->new_amount - growth->old_amount;
+}
+
 typedef struct {
     const hf_flat_row *row; /* name, place and callers, from the side that has more */
+    bool is_from_old;
     hf_growth growth;
 } hf_sampled_diff_row;
 
 typedef struct {
     hf_grouping by;
+    hf_bounds old_bounds; /* these borrow the sides' filters */
+    hf_bounds new_bounds;
     hf_scale old_scale;
     hf_scale new_scale;
     hf_growth total;

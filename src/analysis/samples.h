@@ -10,14 +10,15 @@
 #include "analysis/call_tree.h"
 #include "analysis/flat_table.h"
 #include "analysis/store.h"
+#include "analysis/stream.h"
 
 typedef struct {
     hf_source *source;
     bool in_memory;
 
     hf_store stores[2]; /* allocations, CPU samples */
-    bool has_peak;      /* of all processes together */
-    hf_instant peak;
+    bool has_totals;    /* of all processes, from a streamed reading */
+    hf_totals totals;
 } hf_samples;
 
 /* Leaves the source open. */
@@ -26,13 +27,11 @@ void hf_samples_deinit(hf_samples *samples);
 /* Loads the store if this is its first use. It lasts as long as `samples`. */
 hf_error *hf_samples_store(hf_samples *samples, bool cpu, const hf_store **store_out) HF_MUST_USE;
 
+/* hf_totals_compute, but from the stores where they have the answer. `processes` may be NULL. */
+hf_error *hf_samples_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out) HF_MUST_USE;
+
 /* Finds the peak of the filter's processes if it is needed, and binds the filter. */
 hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bounds *bounds_out) HF_MUST_USE;
-
-typedef enum {
-    HF_WHOLE_STACKS,
-    HF_SITES_ONLY, /* stacks may be cut down to their sites (sites.h) */
-} hf_stack_detail;
 
 /* Fills in a zeroed `weighted`, which the caller frees also after a failure. It borrows `samples` and `filter`. */
 hf_error *hf_samples_weigh(hf_samples *samples, hf_filter *filter, hf_stack_detail detail,
@@ -43,5 +42,9 @@ hf_error *hf_samples_table(hf_samples *samples, hf_filter *filter, const hf_flat
                            hf_flat_table *table) HF_MUST_USE;
 hf_error *hf_samples_tree(hf_samples *samples, hf_filter *filter, const hf_tree_query *query,
                           hf_call_tree *tree) HF_MUST_USE;
+
+/* A table of the samples within bounds that the caller already has. */
+hf_error *hf_samples_table_within(hf_samples *samples, hf_filter *filter, const hf_bounds *bounds,
+                                  const hf_flat_query *query, hf_flat_table *table) HF_MUST_USE;
 
 #endif

@@ -24,6 +24,27 @@ static inline hf_site hf_site_extend(hf_site outer, hf_site inner)
                      (hf_matches)(outer.matches | inner.matches)};
 }
 
+/* A site without its matches, as the key of a map. */
+static inline uint64_t hf_site_key(hf_site site)
+{
+    return hf_pair(site.user, site.innermost);
+}
+
+static inline hf_site hf_site_of_key(uint64_t key)
+{
+    return (hf_site){.innermost = (hf_location_id)key, .user = (hf_location_id)(key >> 32)};
+}
+
+/* Adds to a map from sites' keys to samples. */
+static inline hf_error *hf_site_count(hf_map *samples_by_site, uint64_t key, uint64_t samples)
+{
+    uint64_t *sum = hf_map_find(samples_by_site, key);
+    if (HF_UNLIKELY(!sum))
+        return hf_map_put(samples_by_site, key, samples);
+    *sum += samples;
+    return NULL;
+}
+
 /* Whether a function belongs to OCaml's standard library or runtime, or is a stand-in such as HF_NAME_ELIDED. */
 bool hf_is_library_function(const char *name);
 

@@ -39,8 +39,8 @@ void hf_stack_builder_deinit(hf_stack_builder *builder);
 /* `stack->shared` must refer to the stack that was added last, or be 0. */
 hf_error *hf_stack_builder_add(hf_stack_builder *builder, const hf_stack *stack, hf_stack_id *id_out) HF_MUST_USE;
 
-/* Empties the builder into zeroed `stacks`, and replaces each of the builder's numbers in `ids` by the sealed one. */
-hf_error *hf_stack_builder_seal(hf_stack_builder *builder, hf_stack_id *ids, size_t id_count,
-                                hf_stacks *stacks) HF_MUST_USE;
+/* Empties the builder into zeroed `stacks`, and gives the sealed number for each of the builder's. The caller frees
+ * that array. */
+hf_error *hf_stack_builder_seal(hf_stack_builder *builder, hf_stacks *stacks, hf_stack_id **renumbered_out) HF_MUST_USE;
 
 #endif

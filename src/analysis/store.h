@@ -3,6 +3,7 @@
 #define HF_ANALYSIS_STORE_H
 
 #include "analysis/filter.h"
+#include "analysis/totals.h"
 #include "analysis/weighted_stacks.h"
 
 typedef struct {
@@ -22,7 +23,9 @@ typedef struct {
     uint32_t *thread;
     uint8_t *flags;
 
-    hf_vector(hf_gauge) gauges; /* with allocations only */
+    hf_totals totals;                /* of all processes, and of the store's kind of samples only */
+    hf_u64_vector process_end_times; /* by process; UINT64_MAX for one that lasts to the end */
+    hf_vector(hf_gauge) gauges;      /* with allocations only */
 } hf_store;
 
 /* Reads the source once into a zeroed store, which the caller frees also after a failure. */

@@ -46,8 +46,7 @@ static inline uint64_t hf_weighted_total(const hf_weighted_stacks *weighted, hf_
 /* Gathers weighted stacks from anywhere. A zeroed counter is empty. */
 typedef struct {
     hf_stack_builder builder;
-    hf_u32_vector ids;
-    hf_u64_vector samples;
+    hf_u64_vector samples; /* by the builder's number */
 } hf_stack_counter;
 
 void hf_stack_counter_deinit(hf_stack_counter *counter);

@@ -7,6 +7,9 @@
 /* --cpu, --at, and the ranges and kinds of blocks. */
 extern const hf_option hf_sample_options[];
 
+/* --size alone, for a command that takes no other of those. */
+extern const hf_option hf_size_options[];
+
 /* --focus, --ignore and --hide. */
 extern const hf_option hf_frame_options[];
 

@@ -10,6 +10,7 @@
 void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
                        hf_text *text);
 
+/* A table's or a tree's text starts with a blank line, and is empty if there are no samples. */
 void hf_flat_table_text(const hf_flat_table *table, hf_text *text);
 json_t *hf_flat_table_json(const hf_flat_table *table);
 

@@ -1,0 +1,18 @@
+/* Weighs a source's samples in one reading. It keeps the sums and, if the filter asks how blocks end, the live ones. */
+#ifndef HF_ANALYSIS_STREAM_H
+#define HF_ANALYSIS_STREAM_H
+
+#include "analysis/filter.h"
+#include "analysis/weighted_stacks.h"
+
+typedef enum {
+    HF_WHOLE_STACKS,
+    HF_SITES_ONLY, /* stacks may be cut down to their sites (sites.h) */
+} hf_stack_detail;
+
+/* Sums the samples within the bounds into `weighted`, whose `code`, `frames` and `scale` are set and whose other
+ * fields are zero. */
+hf_error *hf_stream_weigh(hf_source *source, const hf_bounds *bounds, hf_stack_detail detail,
+                          hf_weighted_stacks *weighted) HF_MUST_USE;
+
+#endif

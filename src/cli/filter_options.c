@@ -1,0 +1,36 @@
+#include "cli/filter_options.h"
+
+#define SIZE_OPTION                                                                                                    \
+    {                                                                                                                  \
+        "size", "MIN..MAX", "only blocks of this size, such as ..64 or 1MB.."                                          \
+    }
+
+const hf_option hf_size_options[] = {SIZE_OPTION, {0}};
+
+const hf_option hf_sample_options[] = {
+    {"at", "MOMENT", "only blocks live at: peak, end, a time (1.5s), or a mark's or snapshot's name"},
+    {"allocated", "FROM..TO", "only blocks allocated between two moments; either may be left out"},
+    {"collected", "FROM..TO", "only blocks collected between two moments, or `never`"},
+    {"live", "FROM..TO", "only blocks live at some time between two moments"},
+    {"live-throughout", "FROM..TO", "only blocks live all the time between two moments"},
+    {"lifetime", "MIN..MAX", "only blocks that lived this long, such as ..1ms or 2s.."},
+    SIZE_OPTION,
+    {"heap", "KINDS", "only minor, promoted, major or external blocks; several with commas", 0, true},
+    {"domain", "N", "only blocks allocated by this domain", 0, true},
+    {"cpu", NULL, "count CPU samples instead of allocations"},
+    {"during", "FROM..TO", "with --cpu, only samples between two moments"},
+    {"thread", "ID", "with --cpu, only samples of this thread", 0, true},
+    {0},
+};
+
+const hf_option hf_frame_options[] = {
+    {"focus", "PATTERN", "only stacks with a matching function or file", 0, true},
+    {"ignore", "PATTERN", "only stacks without a matching function or file", 0, true},
+    {"hide", "PATTERN", "leave matching frames out, so that their callers are charged", 0, true},
+    {0},
+};
+
+const hf_option hf_process_options[] = {
+    {"process", "PID|PATTERN", "only this process, or those whose executable matches", 0, true},
+    {0},
+};

@@ -1,0 +1,72 @@
+#include "report/sampled.h"
+
+#include "report/figures.h"
+
+enum {
+    SUMMARY_ROWS = 8,
+    FEW_SAMPLES = 100,
+};
+
+static void describe_moment(const hf_profile *profile, const hf_bounds *bounds, hf_text *text)
+{
+    hf_moment at = bounds->filter->at;
+    hf_short_text time = hf_format_duration(bounds->at.time);
+    if (at.kind == HF_MOMENT_NONE)
+        hf_text_printf(text, "%s", bounds->filter->cpu ? "On the CPU" : "Allocated");
+    else if (at.kind == HF_MOMENT_PEAK)
+        hf_text_printf(text, "Live at the peak (%s)", time.text);
+    else if (at.kind == HF_MOMENT_END)
+        hf_text_printf(text, "Live at the end");
+    else if (at.kind == HF_MOMENT_TIME)
+        hf_text_printf(text, "Live at %s", time.text);
+    else
+        hf_text_printf(text, "Live at \"%s\" (%s)", hf_moment_name(profile, at), time.text);
+}
+
+void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
+                       hf_text *text)
+{
+    describe_moment(profile, bounds, text);
+    hf_text_printf(text, "%s: ", bounds->filter->narrows ? ", filtered" : "");
+    hf_text_style(text, HF_STYLE_BOLD);
+    hf_text_printf(text, "%s", samples ? hf_format_samples(scale, samples).text : "no samples");
+    hf_text_style(text, HF_STYLE_PLAIN);
+
+    if (samples == 0)
+        hf_text_printf(text, ".\n");
+    else if (scale.variance == 0)
+        hf_text_printf(text, ", exact.\n");
+    else if (scale.per_sample > 0)
+        hf_text_printf(text, " %s, from %s sample%s.\n", hf_format_error(scale, samples).text,
+                       hf_format_count(samples).text, samples == 1 ? "" : "s");
+    else
+        hf_text_printf(text, " %s samples.\n", hf_format_error(scale, samples).text);
+}
+
+static hf_error *summarise(hf_samples *samples, hf_filter *filter, hf_flat_table *table, hf_text *text)
+{
+    hf_setting at_peak = {"at", "peak"};
+    hf_bounds bounds;
+    HF_TRY(hf_filter_parse(&(hf_settings){&at_peak, 1, 1}, samples->source, filter));
+    HF_TRY(hf_samples_bind(samples, filter, &bounds));
+    HF_TRY(hf_samples_table_within(samples, filter, &bounds, &(hf_flat_query){.limit = SUMMARY_ROWS}, table));
+
+    hf_selection_text(filter->profile, &bounds, table->scale, table->total_samples, text);
+    hf_flat_table_text(table, text);
+    if (table->total_samples < FEW_SAMPLES && table->scale.variance > 0)
+        hf_text_printf(text, "%sSo few samples give a rough picture: a higher --rate sharpens it.\n",
+                       table->total_samples ? "  " : "");
+    return NULL;
+}
+
+hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text)
+{
+    hf_samples samples = {.source = source};
+    hf_filter filter = {0};
+    hf_flat_table table = {0};
+    hf_error *error = summarise(&samples, &filter, &table, text);
+    hf_flat_table_deinit(&table);
+    hf_filter_deinit(&filter);
+    hf_samples_deinit(&samples);
+    return error;
+}
