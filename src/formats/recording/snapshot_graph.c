@@ -1,0 +1,218 @@
+/* Reads a snapshot's graph straight into its final arrays.
+ *
+ * The totals give their sizes beforehand. The edges of the program come first, then those of the roots, then those of
+ * the nodes, and each of these regions fills in order. Every node is discovered by an edge from a root or an earlier
+ * node, so all are reachable without a further check. */
+#include "formats/recording/snapshot_parts.h"
+
+#define MAX_BYTES (UINT64_C(1) << 60)
+
+typedef struct {
+    uint32_t next;
+    uint32_t end;
+} edge_region;
+
+typedef struct {
+    hf_stored_snapshot *snapshot;
+    hf_heap_graph *graph;
+    edge_region current;
+    edge_region other;
+    bool in_root;
+    uint32_t discovered;
+    uint32_t begun;
+    uint64_t last_target;
+    uint64_t next_field;
+    uint64_t blocks[HF_SPACE_COUNT];
+    uint64_t bytes[HF_SPACE_COUNT];
+} graph_reader;
+
+static void enter_region(graph_reader *reader, bool in_root)
+{
+    reader->next_field = 0;
+    if (reader->in_root == in_root)
+        return;
+    edge_region left = reader->current;
+    reader->current = reader->other;
+    reader->other = left;
+    reader->in_root = in_root;
+}
+
+static void read_node(graph_reader *reader, hf_cursor *cursor, uint64_t shape_number)
+{
+    hf_heap_graph *graph = reader->graph;
+    if (HF_UNLIKELY(reader->begun == reader->discovered || shape_number >= graph->shapes.count)) {
+        hf_cursor_fail(cursor, "a block has no shape, or nothing points to it");
+        return;
+    }
+    enter_region(reader, false);
+    hf_node_id node = reader->snapshot->totals.roots + ++reader->begun;
+    graph->shape[node] = (uint32_t)shape_number;
+    graph->first_edge[node] = reader->current.next;
+
+    const hf_shape *shape = &graph->shapes.items[shape_number];
+    reader->blocks[shape->space]++;
+    reader->bytes[shape->space] += shape->bytes;
+    if (HF_UNLIKELY(reader->bytes[shape->space] >= MAX_BYTES))
+        hf_cursor_fail(cursor, "the blocks are larger than any memory");
+}
+
+static void add_edge(graph_reader *reader, hf_cursor *cursor, uint64_t skipped, uint64_t target)
+{
+    hf_heap_graph *graph = reader->graph;
+    if (HF_UNLIKELY(reader->current.next == reader->current.end || target - 1 >= reader->discovered ||
+                    graph->roots.count == 0)) {
+        hf_cursor_fail(cursor, "a pointer lacks one of its ends");
+        return;
+    }
+    uint64_t field = HF_MIN(reader->next_field + skipped, UINT32_MAX);
+    reader->next_field = field + 1;
+    if (graph->edge_field)
+        graph->edge_field[reader->current.next] = (uint32_t)field;
+    graph->edges[reader->current.next++] = reader->snapshot->totals.roots + (uint32_t)target;
+}
+
+static hf_error *read_text(graph_reader *reader, hf_cursor *body, hf_string_id *text_out)
+{
+    return hf_code_intern_name(&reader->snapshot->recording->source->profile.code, hf_cursor_string(body), text_out);
+}
+
+static hf_location_id read_location(const graph_reader *reader, hf_cursor *body)
+{
+    return hf_code_reader_location(&reader->snapshot->code, hf_cursor_varint(body));
+}
+
+static hf_error *read_shape(graph_reader *reader, hf_cursor *body)
+{
+    hf_shape shape;
+    shape.bytes = hf_cursor_varint_below(body, MAX_BYTES);
+    shape.space = (hf_space)hf_cursor_varint_below(body, HF_SPACE_COUNT);
+    HF_TRY(read_text(reader, body, &shape.type));
+    shape.location = read_location(reader, body);
+    shape.tag = (uint32_t)hf_cursor_varint_below(body, UINT64_C(1) << 32);
+    return hf_vector_push(&reader->graph->shapes, shape);
+}
+
+static hf_error *read_root(graph_reader *reader, hf_cursor *body)
+{
+    hf_heap_graph *graph = reader->graph;
+    if (graph->roots.count == reader->snapshot->totals.roots) {
+        hf_cursor_fail(body, "there are more roots than the totals say");
+        return NULL;
+    }
+
+    /* A kind from a later version still holds its blocks. */
+    uint64_t kind = hf_cursor_varint(body);
+    hf_root root = {.kind = kind < HF_ROOT_KIND_COUNT ? (hf_root_kind)kind : HF_ROOT_RUNTIME};
+    HF_TRY(read_text(reader, body, &root.name));
+    root.slot = (int32_t)hf_cursor_varint_below(body, INT32_MAX) - 1;
+    root.location = read_location(reader, body);
+    HF_TRY(read_text(reader, body, &root.thread));
+    HF_TRY(hf_vector_push(&graph->roots, root));
+
+    enter_region(reader, true);
+    graph->first_edge[graph->roots.count] = reader->current.next;
+    return NULL;
+}
+
+static hf_error *read_weak_edge(graph_reader *reader, hf_cursor *body)
+{
+    hf_edge edge;
+    edge.from = hf_stored_snapshot_node(reader->snapshot, body, reader->discovered);
+    edge.to = hf_stored_snapshot_node(reader->snapshot, body, reader->discovered);
+    return hf_vector_push(&reader->graph->weak_edges, edge);
+}
+
+static void read_note(const graph_reader *reader, hf_cursor *body)
+{
+    hf_source *source = reader->snapshot->recording->source;
+    hf_slice text = hf_cursor_string(body);
+    if (!body->problem) {
+        hf_warn(source->warnings, "%s: in the snapshot \"%s\", %.*s", source->name,
+                hf_code_name(&source->profile.code, reader->snapshot->totals.name), (int)text.length, text.text);
+    }
+}
+
+static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t kind)
+{
+    hf_cursor body = hf_cursor_part(cursor, hf_cursor_varint(cursor));
+    if (kind == HF_SIZED_SHAPE)
+        HF_TRY(read_shape(reader, &body));
+    else if (kind == HF_SIZED_ROOT)
+        HF_TRY(read_root(reader, &body));
+    else if (kind == HF_SIZED_RESUME_ROOT)
+        enter_region(reader, true);
+    else if (kind == HF_SIZED_WEAK_EDGE)
+        HF_TRY(read_weak_edge(reader, &body));
+    else if (kind == HF_SIZED_NOTE)
+        read_note(reader, &body);
+    return hf_cursor_error(&body);
+}
+
+static hf_error *read_chunk(graph_reader *reader, hf_cursor cursor)
+{
+    while (hf_cursor_remaining(&cursor)) {
+        uint64_t record = hf_cursor_varint(&cursor);
+        uint64_t argument = record >> HF_GRAPH_OPERATION_BITS;
+        unsigned operation = record % (1U << HF_GRAPH_OPERATION_BITS);
+        if (operation == HF_GRAPH_NODE) {
+            read_node(reader, &cursor, argument);
+        } else if (operation == HF_GRAPH_NEW_EDGE) {
+            uint64_t target = (uint64_t)reader->discovered + 1;
+            reader->discovered += target <= reader->snapshot->totals.nodes;
+            add_edge(reader, &cursor, argument, target);
+        } else if (operation == HF_GRAPH_OLD_EDGE) {
+            reader->last_target += (uint64_t)hf_cursor_signed_varint(&cursor);
+            add_edge(reader, &cursor, argument, reader->last_target);
+        } else {
+            HF_TRY(read_sized(reader, &cursor, argument));
+        }
+    }
+    return hf_cursor_error(&cursor);
+}
+
+static hf_error *allocate_graph(const hf_snapshot_totals *totals, bool with_fields, hf_heap_graph *graph)
+{
+    uint32_t edge_count = totals->roots + totals->root_edges + totals->node_edges;
+    graph->node_count = 1 + totals->roots + totals->nodes;
+    graph->shape = hf_array_new(uint32_t, graph->node_count);
+    graph->first_edge = hf_array_new(uint32_t, (size_t)graph->node_count + 1);
+    graph->edges = hf_array_new(hf_node_id, edge_count);
+    graph->edge_field = with_fields ? hf_array_new(uint32_t, edge_count) : NULL;
+    if (!graph->shape || !graph->first_edge || !graph->edges || (with_fields && !graph->edge_field))
+        return &hf_out_of_memory;
+
+    graph->first_edge[graph->node_count] = edge_count;
+    for (uint32_t root = 0; root < totals->roots; root++)
+        graph->edges[root] = root + 1;
+    return hf_vector_push(&graph->shapes, (hf_shape){.space = HF_SPACE_NONE});
+}
+
+static bool agrees_with_totals(const graph_reader *reader)
+{
+    const hf_snapshot_totals *totals = &reader->snapshot->totals;
+    return reader->graph->roots.count == totals->roots && reader->begun == totals->nodes &&
+           reader->current.next == reader->current.end && reader->other.next == reader->other.end &&
+           reader->blocks[HF_SPACE_HEAP] == totals->heap_blocks && reader->bytes[HF_SPACE_HEAP] == totals->heap_bytes;
+}
+
+hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, bool with_fields, hf_heap_graph *graph)
+{
+    const hf_snapshot_totals *totals = &snapshot->totals;
+    HF_TRY(allocate_graph(totals, with_fields, graph));
+
+    uint32_t first_node_edge = totals->roots + totals->root_edges;
+    graph_reader reader = {
+        .snapshot = snapshot,
+        .graph = graph,
+        .current = {totals->roots, first_node_edge},
+        .other = {first_node_edge, first_node_edge + totals->node_edges},
+        .in_root = true,
+    };
+    for (size_t index = 0; index < snapshot->graph_chunks.count; index++) {
+        const hf_chunk_entry *chunk = &snapshot->graph_chunks.items[index];
+        hf_cursor payload;
+        HF_TRY(hf_recording_load(snapshot->recording, chunk, &snapshot->storage, &payload));
+        HF_TRY(read_chunk(&reader, payload));
+    }
+    return agrees_with_totals(&reader) ? NULL : hf_error_create(HF_ERROR_DAMAGED, "its graph differs from its totals");
+}
