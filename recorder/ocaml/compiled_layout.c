@@ -71,7 +71,6 @@ static void fill_by_major_version(hf_ocaml_layout *layout)
     at->top_of_stack = STATE(top_of_stack);
     at->bottom_of_stack = STATE(bottom_of_stack);
     at->last_return_address = STATE(last_return_address);
-    at->stat_heap_wsz = STATE(stat_heap_wsz);
     at->callback_link = (uint32_t)OFFSET(Callback_link(BASE));
     at->chunk_size = OFFSET(&Chunk_size(BASE));
     at->chunk_next = OFFSET(&Chunk_next(BASE));

@@ -24,6 +24,10 @@ typedef struct {
     hf_slice name;
     double sample_rate;
 
+    /* The allocation whose Memprof callback is running, or zeros. Its entry has no user data just then. */
+    uint64_t pending_id;
+    uint64_t pending_words;
+
     /* `append` runs in the copy, where only the calling thread exists: it must take no lock and not call malloc. All
      * descriptors but this one are closed there. */
     hf_chunk_output output;

@@ -24,16 +24,21 @@ typedef struct {
     uintptr_t fault_address; /* the first */
 } hf_address_space;
 
+static inline void hf_space_fault(hf_address_space *space, uintptr_t address)
+{
+    if (!space->faulted)
+        space->fault_address = address;
+    space->faulted = true;
+}
+
 static inline const void *hf_space_bytes(hf_address_space *space, uintptr_t address, size_t length)
 {
     if (!HF_UNLIKELY(space->translate))
         return (const void *)address;
 
     const void *bytes = space->translate(space->context, address, length);
-    if (!bytes && !space->faulted) {
-        space->faulted = true;
-        space->fault_address = address;
-    }
+    if (!bytes)
+        hf_space_fault(space, address);
     return bytes;
 }
 
@@ -88,6 +93,34 @@ static inline const char *hf_space_text(hf_address_space *space, uintptr_t addre
         length++;
     const char *text = hf_space_bytes(space, address, length + 1);
     return text ? text : "";
+}
+
+/* A place in a linked list. One that runs in a circle ends, with a fault. */
+typedef struct {
+    uintptr_t at; /* 0 after the last */
+    uintptr_t landmark;
+    size_t steps;
+} hf_link;
+
+static inline hf_link hf_link_first(uintptr_t address)
+{
+    return (hf_link){address, address, 0};
+}
+
+static inline void hf_link_advance(hf_address_space *space, hf_link *link, uintptr_t next)
+{
+    if (next == link->landmark)
+        hf_space_fault(space, next);
+    link->at = space->faulted ? 0 : next;
+    link->steps++;
+    if ((link->steps & (link->steps - 1)) == 0)
+        link->landmark = next;
+}
+
+/* Moves on by the pointer that lies `offset` bytes from the current place. */
+static inline void hf_link_follow(hf_address_space *space, hf_link *link, intptr_t offset)
+{
+    hf_link_advance(space, link, hf_space_word(space, link->at + (uintptr_t)offset));
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "formats/recording/allocation_reader.h"
 #include "formats/recording/process_reader.h"
+#include "formats/recording/snapshot_reader.h"
 
 static bool recognise(hf_cursor start)
 {
@@ -14,6 +15,11 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
     return hf_recording_read_allocations(source->state, sink);
 }
 
+static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
+{
+    return hf_recording_load_snapshot(source->state, index, parts, graph);
+}
+
 static hf_error *open_recording(hf_source *source, hf_input *input)
 {
     hf_recording *recording = hf_new(hf_recording);
@@ -22,9 +28,11 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
 
     source->state = recording;
     source->read = read_events;
+    source->load_snapshot = load_snapshot;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
-    return hf_recording_read_processes(recording);
+    HF_TRY(hf_recording_read_processes(recording));
+    return hf_recording_list_snapshots(recording);
 }
 
 static void close_recording(hf_source *source)

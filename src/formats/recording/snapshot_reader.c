@@ -232,6 +232,6 @@ hf_error *hf_recording_load_snapshot(hf_recording *recording, size_t index, unsi
     hf_buffer_deinit(&snapshot.storage);
     if (!error || error->kind != HF_ERROR_DAMAGED)
         return error;
-    return hf_error_prefix(error, "%s: the snapshot \"%s\" is damaged", source->name,
+    return hf_error_prefix(error, "the snapshot \"%s\" is damaged",
                            hf_code_name(&source->profile.code, entry->name));
 }

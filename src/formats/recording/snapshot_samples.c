@@ -15,7 +15,7 @@ typedef struct {
     hf_u32_vector locations;
     hf_vector(named_allocation) wanted;
     uint64_t last_id;
-    size_t next_wanted; /* the first whose id is not below that of the last event */
+    size_t next_wanted;
 } sample_reader;
 
 static hf_error *intern_stack(hf_heap_graph *graph, const hf_location_id *locations, size_t depth, uint32_t *stack_out)
@@ -80,10 +80,12 @@ static int compare_nodes(const void *first, const void *second)
     return a->node != b->node ? HF_COMPARE(a->node, b->node) : HF_COMPARE(a->stack, b->stack);
 }
 
-/* Events come with rising ids, so this is a merge. */
+/* A merge: a process's events come with rising ids, and then those of its fork ancestor, which are lower. */
 static hf_error *join_allocation(void *context, const hf_allocation *allocation)
 {
     sample_reader *reader = context;
+    while (reader->next_wanted > 0 && reader->wanted.items[reader->next_wanted - 1].id > allocation->id)
+        reader->next_wanted--;
     while (reader->next_wanted < reader->wanted.count && reader->wanted.items[reader->next_wanted].id < allocation->id)
         reader->next_wanted++;
     if (reader->next_wanted == reader->wanted.count || reader->wanted.items[reader->next_wanted].id != allocation->id)

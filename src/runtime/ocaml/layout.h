@@ -20,7 +20,6 @@ typedef struct {
     uint32_t top_of_stack; /* OCaml 4 */
     uint32_t bottom_of_stack;
     uint32_t last_return_address;
-    uint32_t stat_heap_wsz;
     uint32_t current_stack; /* OCaml 5 */
     uint32_t ephe_info;
     uint32_t final_info;
