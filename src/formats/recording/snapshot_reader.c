@@ -138,16 +138,17 @@ static hf_error *open_snapshot(hf_stored_snapshot *snapshot, hf_chunk_run all, c
 
 static hf_error *warn_not_whole(hf_stored_snapshot *snapshot, hf_chunk_run all, const char *problem)
 {
+    hf_chunk_run abandoned = chunks_of_type(all, HF_CHUNK_SNAPSHOT_ABANDONED);
     hf_cursor payload;
     hf_string_id name;
-    hf_string_id reason;
-    HF_TRY(read_leading_text(snapshot, chunks_of_type(all, HF_CHUNK_SNAPSHOT_BEGIN), &payload, &name));
-    HF_TRY(read_leading_text(snapshot, chunks_of_type(all, HF_CHUNK_SNAPSHOT_ABANDONED), &payload, &reason));
+    HF_TRY(read_leading_text(snapshot, abandoned.count ? abandoned : chunks_of_type(all, HF_CHUNK_SNAPSHOT_BEGIN),
+                             &payload, &name));
+    hf_slice reason = abandoned.count ? hf_cursor_string(&payload) : hf_slice_of(problem);
 
     hf_source *source = snapshot->recording->source;
-    hf_warn(source->warnings, "%s: left out the snapshot \"%s\" at %s, from byte %llu: %s", source->name,
+    hf_warn(source->warnings, "%s: left out the snapshot \"%s\" at %s, from byte %llu: %.*s", source->name,
             hf_code_name(&source->profile.code, name), hf_format_duration(all.items[0].time).text,
-            (unsigned long long)all.items[0].offset, reason ? hf_code_name(&source->profile.code, reason) : problem);
+            (unsigned long long)all.items[0].offset, (int)reason.length, reason.text);
     return NULL;
 }
 
@@ -232,6 +233,5 @@ hf_error *hf_recording_load_snapshot(hf_recording *recording, size_t index, unsi
     hf_buffer_deinit(&snapshot.storage);
     if (!error || error->kind != HF_ERROR_DAMAGED)
         return error;
-    return hf_error_prefix(error, "the snapshot \"%s\" is damaged",
-                           hf_code_name(&source->profile.code, entry->name));
+    return hf_error_prefix(error, "the snapshot \"%s\" is damaged", hf_code_name(&source->profile.code, entry->name));
 }

@@ -3,7 +3,7 @@
 enum {
     /* A chunk is written once it is full, so its buffer has room for the longest record beyond that. */
     LONGEST_RECORD_BYTES = 3 * HF_MAX_NAME_BYTES,
-    MAX_REASON_BYTES = 500,
+    MAX_SHORT_TEXT_BYTES = 500,
 };
 
 static void append_text(hf_buffer *buffer, const char *text)
@@ -254,14 +254,20 @@ hf_error *hf_snapshot_writer_finish(hf_snapshot_writer *writer, const hf_memory_
     return failure(writer);
 }
 
-void hf_snapshot_writer_abandon(hf_snapshot_writer *writer, const char *reason)
+static uint8_t *store_short_text(uint8_t *bytes, hf_slice text)
 {
-    uint8_t bytes[HF_CHUNK_HEADER_BYTES + HF_VARINT_MAX_BYTES + MAX_REASON_BYTES];
-    size_t length = HF_MIN(strlen(reason), (size_t)MAX_REASON_BYTES);
-    uint8_t *text = hf_store_varint(bytes + HF_CHUNK_HEADER_BYTES, length);
+    size_t length = HF_MIN(text.length, (size_t)MAX_SHORT_TEXT_BYTES);
+    bytes = hf_store_varint(bytes, length);
     for (size_t index = 0; index < length; index++)
-        text[index] = (uint8_t)reason[index];
+        *bytes++ = (uint8_t)text.text[index];
+    return bytes;
+}
 
-    hf_buffer chunk = {bytes, (size_t)(text - bytes) + length, sizeof bytes, false};
-    hf_chunk_finish(&chunk, &writer->output, HF_CHUNK_SNAPSHOT_ABANDONED, writer->description.time, 0);
+void hf_snapshot_abandon(hf_chunk_output output, hf_snapshot_description description, const char *reason)
+{
+    uint8_t bytes[HF_CHUNK_HEADER_BYTES + 2 * (HF_VARINT_MAX_BYTES + MAX_SHORT_TEXT_BYTES)];
+    uint8_t *end = store_short_text(bytes + HF_CHUNK_HEADER_BYTES, description.name);
+    end = store_short_text(end, hf_slice_of(reason));
+    hf_buffer chunk = {bytes, (size_t)(end - bytes), sizeof bytes, false};
+    hf_chunk_finish(&chunk, &output, HF_CHUNK_SNAPSHOT_ABANDONED, description.time, 0);
 }

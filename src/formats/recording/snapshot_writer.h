@@ -152,7 +152,7 @@ uint64_t hf_snapshot_writer_heap_bytes(const hf_snapshot_writer *writer);
 /* Makes the snapshot whole. Every discovered node must have been begun. */
 hf_error *hf_snapshot_writer_finish(hf_snapshot_writer *writer, const hf_memory_sizes *memory) HF_MUST_USE;
 
-/* Records why the snapshot will never be whole. It needs no memory, so it also serves after a failed init. */
-void hf_snapshot_writer_abandon(hf_snapshot_writer *writer, const char *reason);
+/* Records why a snapshot, begun or not, will never be whole. It allocates nothing. */
+void hf_snapshot_abandon(hf_chunk_output output, hf_snapshot_description description, const char *reason);
 
 #endif

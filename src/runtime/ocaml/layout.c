@@ -34,8 +34,8 @@ static const hf_ocaml_private_layout private_5_3 = {
 
 #define PUBLIC_4                                                                                                       \
     .young_ptr = 8, .young_start = 32, .young_end = 40, .local_roots = 288, .gc_regs = 224, .backtrace_last_exn = 256, \
-    .top_of_stack = 200, .bottom_of_stack = 208, .last_return_address = 216,                     \
-    .return_address = -8, .callback_link = 16, .location_file = 8, .location_function = 16, .location_line = 24,       \
+    .top_of_stack = 200, .bottom_of_stack = 208, .last_return_address = 216, .return_address = -8,                     \
+    .callback_link = 16, .location_file = 8, .location_function = 16, .location_line = 24,                             \
     .location_start_column = 28, .location_end_column = 32, .size_bits = 54, .channel_bytes = 65616
 
 #define PUBLIC_5_3                                                                                                     \

@@ -9,8 +9,7 @@ typedef struct {
     char text[512];
 } hf_ocaml_name;
 
-/* camlStdlib__List__map_12 and camlStdlib__List.map_12 give Stdlib__List.map, as debug information spells it, and
- * camlFoo and camlFoo.entry give Foo. No number that a rebuild changes is left. A C symbol stays as it is. */
+/* As hf_demangle, but the top level of a module has the name of the module, as in debug information. */
 hf_ocaml_name hf_ocaml_symbol_name(const char *symbol);
 
 /* Whether it is a compilation unit's symbol for `part`, such as camlFoo.gc_roots. */

@@ -109,7 +109,8 @@ static hf_error *add_c_global(root_set *roots, uintptr_t slot)
 {
     const hf_ocaml_program *program = roots->walker->program;
     uintptr_t value = word_at(roots, slot, 0);
-    if (is_domain_field(roots, slot, roots->at->dls_root) || is_domain_field(roots, slot, roots->at->backtrace_last_exn))
+    if (is_domain_field(roots, slot, roots->at->dls_root) ||
+        is_domain_field(roots, slot, roots->at->backtrace_last_exn))
         return NULL;
 
     const uint64_t *registered = hf_map_find(&program->registered_names, slot);
@@ -180,7 +181,8 @@ static hf_error *scan_stack(root_set *roots, uintptr_t thread, thread_layout at)
     uintptr_t top = word_at(roots, thread, at.top_of_stack);
     uintptr_t bottom = word_at(roots, thread, at.bottom_of_stack);
     scan->stack_bytes += bottom && top > bottom ? top - bottom : 0;
-    return hf_ocaml_scan_context(scan, (hf_ocaml_context){bottom, word_at(roots, thread, at.return_address), registers});
+    return hf_ocaml_scan_context(scan,
+                                 (hf_ocaml_context){bottom, word_at(roots, thread, at.return_address), registers});
 }
 
 static hf_error *add_thread(root_set *roots, uintptr_t thread, thread_layout at)
@@ -204,8 +206,9 @@ static void name_thread(root_set *roots, const hf_ocaml_domain *domain, uintptr_
     int length = 0;
     roots->thread[0] = '\0';
     if (roots->walker->program->domains.count > 1) {
-        length = snprintf(roots->thread, sizeof roots->thread, "domain %u%s",
-                          (unsigned)hf_space_u32(roots->space, domain->state + roots->at->unique_id), record ? ", " : "");
+        length =
+            snprintf(roots->thread, sizeof roots->thread, "domain %u%s",
+                     (unsigned)hf_space_u32(roots->space, domain->state + roots->at->unique_id), record ? ", " : "");
     }
     if (!record)
         return;

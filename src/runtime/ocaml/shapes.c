@@ -12,8 +12,8 @@ static const char unknown_function[] = "<unknown function>";
 
 static hf_error *name_by_symbol(hf_ocaml_walker *walker, const hf_symbol *symbol, hf_ocaml_function *function)
 {
-    function->name = symbol ? hf_arena_printf(&walker->texts, "%s", hf_ocaml_symbol_name(symbol->name).text)
-                            : unknown_function;
+    function->name =
+        symbol ? hf_arena_printf(&walker->texts, "%s", hf_ocaml_symbol_name(symbol->name).text) : unknown_function;
     return function->name ? NULL : &hf_out_of_memory;
 }
 

@@ -37,7 +37,8 @@ static hf_error *link_slowly(hf_ocaml_walker *walker, uint64_t field, uintptr_t 
         return NULL;
     }
     if (*hf_region_mark(region, block) == HF_PAGE_MINOR)
-        walker->memory.live_in_minor_heaps += (hf_ocaml_words(walker, hf_ocaml_header(walker, block)) + 1) * HF_WORD_BYTES;
+        walker->memory.live_in_minor_heaps +=
+            (hf_ocaml_words(walker, hf_ocaml_header(walker, block)) + 1) * HF_WORD_BYTES;
     return discover(walker, field, block, number);
 }
 

@@ -3,6 +3,10 @@
 /* A larger heap or chunk means that its bounds are damaged. */
 #define MAX_AREA_BYTES (UINT64_C(1) << 40)
 
+enum {
+    MEMPROF_ENTRY_BYTES = 6 * HF_WORD_BYTES
+};
+
 void hf_ocaml_program_deinit(hf_ocaml_program *program)
 {
     hf_symbols_deinit(&program->symbols);
@@ -51,6 +55,7 @@ static size_t resolve_descriptor(void *context, uintptr_t descriptor, hf_source_
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
     hf_ocaml_walker *walker = context;
+    walker->memory.recorder += MEMPROF_ENTRY_BYTES;
     uint32_t node = sample.block % HF_WORD_BYTES ? 0 : hf_block_number(&walker->numbers, sample.block);
     if (!node)
         return;
@@ -78,9 +83,11 @@ static void write_notes(hf_ocaml_walker *walker)
     }
 }
 
-static hf_error *write_snapshot(hf_ocaml_walker *walker)
+static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output, hf_snapshot_description description)
 {
     hf_ocaml_program *program = walker->program;
+    hf_code_resolver resolver = {resolve_descriptor, &walker->frames};
+    HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
     HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
     for (size_t index = 0; index < program->domains.count; index++)
         HF_TRY(mark_minor_heap(walker, program->domains.items[index].state));
@@ -119,6 +126,8 @@ static hf_ocaml_walker *walker_create(hf_ocaml_program *program)
 
 static void walker_destroy(hf_ocaml_walker *walker)
 {
+    if (!walker)
+        return;
     hf_snapshot_writer_deinit(&walker->writer);
     hf_block_numbers_deinit(&walker->numbers);
     hf_ocaml_frames_deinit(&walker->frames);
@@ -139,18 +148,12 @@ static void walker_destroy(hf_ocaml_walker *walker)
 hf_error *hf_ocaml_walk(hf_ocaml_program *program, hf_chunk_output output, hf_snapshot_description description,
                         uint64_t *live_bytes_out)
 {
-    hf_ocaml_walker *walker = walker_create(program);
-    if (!walker)
-        return &hf_out_of_memory;
-
     description.word_size = HF_WORD_BYTES * 8;
-    hf_code_resolver resolver = {resolve_descriptor, &walker->frames};
-    hf_error *error = hf_snapshot_writer_init(&walker->writer, output, resolver, description);
-    if (!error)
-        error = write_snapshot(walker);
+    hf_ocaml_walker *walker = walker_create(program);
+    hf_error *error = walker ? write_snapshot(walker, output, description) : &hf_out_of_memory;
     if (error)
-        hf_snapshot_writer_abandon(&walker->writer, error->message);
-    *live_bytes_out = hf_snapshot_writer_heap_bytes(&walker->writer);
+        hf_snapshot_abandon(output, description, error->message);
+    *live_bytes_out = error ? 0 : hf_snapshot_writer_heap_bytes(&walker->writer);
     walker_destroy(walker);
     return error;
 }
