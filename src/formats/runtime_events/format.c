@@ -185,8 +185,8 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
     return error;
 }
 
-/* The file does not say who wrote it, and phases were renumbered in 5.3. But every minor collection begins
- * minor_remembered_set and at once minor_remembered_set_promote: 35 and 36 before, 39 and 40 since. */
+/* The file does not say who wrote it, and phases were renumbered in 5.3. But every minor collection ends
+ * minor_remembered_set_promote and at once minor_remembered_set: 36 and 35 before, 40 and 39 since. */
 static hf_error *survey_ring(hf_source *source, uint32_t lane, ring *reader, bool *has_phases)
 {
     events_file *file = source->state;
@@ -198,14 +198,14 @@ static hf_error *survey_ring(hf_source *source, uint32_t lane, ring *reader, boo
                 source->name);
 
     for (unsigned previous = 0; !file->version && reader->at_record;) {
-        unsigned begun =
-            !reader->record.is_user && reader->record.type == HF_RING_PHASE_BEGIN ? reader->record.id + 1 : 0;
-        *has_phases |= begun != 0;
-        if (previous == 35 + 1 && begun == 36 + 1)
+        unsigned ended =
+            !reader->record.is_user && reader->record.type == HF_RING_PHASE_END ? reader->record.id + 1 : 0;
+        *has_phases |= ended != 0;
+        if (previous == 36 + 1 && ended == 35 + 1)
             file->version = 502;
-        if (previous == 39 + 1 && begun == 40 + 1)
+        if (previous == 40 + 1 && ended == 39 + 1)
             file->version = LATEST_VERSION;
-        previous = begun;
+        previous = ended;
         HF_TRY(advance(source, reader));
     }
     return NULL;

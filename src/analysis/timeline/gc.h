@@ -1,0 +1,46 @@
+/* Pauses and GC time, from a timeline. Times are nanoseconds, and every figure is exact for the events that are there.
+ */
+#ifndef HF_ANALYSIS_TIMELINE_GC_H
+#define HF_ANALYSIS_TIMELINE_GC_H
+
+#include "analysis/processes.h"
+
+typedef struct {
+    uint32_t process;
+    uint32_t number;
+    uint64_t elapsed; /* from its first event to its last, less the gaps and the time between two domains of one slot */
+    uint64_t gc_time; /* in pauses */
+    uint64_t
+        helping_time; /* in other domains' collections while it was blocked or about to collect; no pause to olly */
+    uint64_t pauses;
+    uint64_t longest;
+    uint64_t gaps;
+} hf_gc_lane;
+
+/* Phases nest, so their times overlap. */
+typedef struct {
+    hf_string_id name;
+    uint64_t count;
+    uint64_t time;
+    uint64_t longest;
+} hf_gc_phase;
+
+/* A zeroed one is empty. */
+typedef struct {
+    uint64_t duration;
+    hf_gc_lane total;              /* summed over the lanes */
+    hf_vector(hf_gc_lane) lanes;   /* by process and number */
+    hf_vector(hf_gc_phase) phases; /* the most time first */
+    hf_u64_vector pauses;          /* the shortest first */
+    uint64_t allocated_bytes;      /* in the minor heaps; 0 where the runtime does not say */
+    uint64_t promoted_bytes;
+} hf_gc_stats;
+
+/* `processes` may be NULL. */
+hf_error *hf_gc_stats_compute(hf_source *source, const hf_process_set *processes, hf_gc_stats *stats) HF_MUST_USE;
+void hf_gc_stats_deinit(hf_gc_stats *stats);
+
+/* The shortest pause that at least this many millionths of all pauses do not exceed; 0 if there are none. */
+uint64_t hf_gc_percentile(const hf_gc_stats *stats, uint32_t millionths);
+
+#endif

@@ -1,0 +1,119 @@
+#include "analysis/timeline/tasks.h"
+
+void hf_tasks_deinit(hf_tasks *tasks)
+{
+    for (size_t process = 0; process < tasks->index_by_id.count; process++)
+        hf_map_deinit(&tasks->index_by_id.items[process]);
+    hf_vector_deinit(&tasks->index_by_id);
+    hf_vector_deinit(&tasks->tasks);
+}
+
+/* Halves the chain as it goes: a recursive loop merges each turn into the next. */
+static hf_task_index follow_merges(hf_task *items, hf_task_index index)
+{
+    while (items[index].current != index) {
+        items[index].current = items[items[index].current].current;
+        index = items[index].current;
+    }
+    return index;
+}
+
+/* `is_new` starts another task under an id that was used before. */
+static hf_error *find_task(hf_tasks *tasks, const hf_timeline_event *event, uint64_t id, bool is_new,
+                           hf_task_index *index_out)
+{
+    *index_out = HF_NO_TASK_INDEX;
+    if (id == HF_NO_TASK)
+        return NULL;
+
+    HF_TRY(hf_vector_extend(&tasks->index_by_id, (size_t)event->process + 1));
+    uint64_t *number = hf_map_slot(&tasks->index_by_id.items[event->process], id);
+    if (!number)
+        return &hf_out_of_memory;
+    if (*number == 0 || (is_new && tasks->tasks.items[*number - 1].created)) {
+        if (tasks->tasks.count == HF_NO_TASK_INDEX)
+            return hf_error_create(HF_ERROR_LIMIT, "the timeline has over 2^32 tasks");
+        hf_task task = {.id = id,
+                        .start = event->time,
+                        .process = event->process,
+                        .parent = HF_NO_TASK_INDEX,
+                        .ended_by = HF_NO_TASK_INDEX,
+                        .current = (hf_task_index)tasks->tasks.count};
+        HF_TRY(hf_vector_push(&tasks->tasks, task));
+        *number = tasks->tasks.count;
+    }
+    *index_out = follow_merges(tasks->tasks.items, (hf_task_index)(*number - 1));
+    hf_task *task = &tasks->tasks.items[*index_out];
+    if (task->state == HF_TASK_PENDING)
+        task->end = event->time;
+    return NULL;
+}
+
+static void create(hf_task *task, const hf_timeline_event *event, hf_task_pair pair)
+{
+    /* A parent is always older, so the tasks form a forest. */
+    task->parent = pair.task < pair.other ? pair.task : HF_NO_TASK_INDEX;
+    task->kind = event->name;
+    task->location = event->location;
+    task->created = true;
+    task->is_object = event->kind == HF_TIMELINE_CREATE_OBJECT;
+}
+
+/* A failure stands, though the task may go on until it is resolved, as a switch does. */
+static void settle(hf_task *task, hf_task_state state, const hf_timeline_event *event, hf_task_index by)
+{
+    task->end = event->time;
+    if (task->state != HF_TASK_PENDING && (task->state != HF_TASK_RESOLVED || state == HF_TASK_RESOLVED))
+        return;
+    task->state = (uint8_t)state;
+    task->ended_by = by;
+    task->failure = event->name;
+}
+
+static void label(hf_task *task, const hf_code *code, hf_string_id name)
+{
+    if (strcmp(hf_code_name(code, name), HF_LABEL_SHOULD_RESOLVE) == 0)
+        task->should_resolve = true;
+    else if (!task->label)
+        task->label = name;
+}
+
+hf_error *hf_tasks_apply(hf_tasks *tasks, const hf_code *code, const hf_timeline_event *event, hf_task_pair *pair_out)
+{
+    bool creates = event->kind == HF_TIMELINE_CREATE || event->kind == HF_TIMELINE_CREATE_OBJECT;
+    HF_TRY(find_task(tasks, event, event->task, false, &pair_out->task));
+    HF_TRY(find_task(tasks, event, event->other, creates, &pair_out->other));
+    hf_task *task = pair_out->task == HF_NO_TASK_INDEX ? NULL : &tasks->tasks.items[pair_out->task];
+    hf_task *other = pair_out->other == HF_NO_TASK_INDEX ? NULL : &tasks->tasks.items[pair_out->other];
+
+    if (event->kind == HF_TIMELINE_LABEL && task)
+        label(task, code, event->name);
+    if (!other)
+        return NULL;
+    if (creates && !other->created)
+        create(other, event, *pair_out);
+    if (event->kind == HF_TIMELINE_RESOLVE)
+        settle(other, HF_TASK_RESOLVED, event, pair_out->task);
+    if (event->kind == HF_TIMELINE_FAIL)
+        settle(other, HF_TASK_FAILED, event, pair_out->task);
+    if (event->kind == HF_TIMELINE_CANCEL)
+        settle(other, HF_TASK_CANCELLED, event, pair_out->task);
+    if (event->kind == HF_TIMELINE_MERGE && task && task != other) {
+        settle(task, HF_TASK_MERGED, event, pair_out->other);
+        task->current = pair_out->other;
+        other->should_resolve |= task->should_resolve;
+    }
+    return NULL;
+}
+
+hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time)
+{
+    for (hf_task *task = tasks->tasks.items; task && task < tasks->tasks.items + tasks->tasks.count; task++) {
+        if (!task->should_resolve || task->state != HF_TASK_PENDING)
+            continue;
+        task->state = HF_TASK_FAILED;
+        task->end = end_time;
+        HF_TRY(hf_code_intern_name(code, hf_slice_of("should have resolved"), &task->failure));
+    }
+    return NULL;
+}
