@@ -1,5 +1,5 @@
 /* Answers, from the server or from the exported page itself. */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useReducer, useRef, useState } from "preact/hooks";
 import { findAnswer, indexAnswers, spellRequest } from "./request";
 import type { Answer, Exported, Failure, Routes } from "./types";
 
@@ -30,7 +30,7 @@ export const exported: Exported | undefined = embedded ? JSON.parse(embedded) : 
 const exportedAnswers = exported && indexAnswers(exported.answers);
 
 const remembered = new Map<string, Answer>();
-const warnings = new Set<string>();
+const warnings = new Set(Object.values(exported?.answers ?? {}).flatMap((answer) => answer.warnings));
 const warningListeners = new Set<(warnings: string[]) => void>();
 
 function noteWarnings(answer: Answer): void {
@@ -68,10 +68,41 @@ async function ask(request: string, signal: AbortSignal): Promise<Asked<Answer>>
     const body: Answer & Failure = await response.json();
     if (!response.ok) return { problem: { title: "This cannot be shown", explanation: body.error }, busy: false };
     remember(request, body);
+    noteWarnings(body);
     return { answer: body, busy: false };
   } catch {
     return { problem: UNREACHABLE, busy: false };
   }
+}
+
+/** Several answers of one route, each as it arrives. */
+export function useAnswers<Route extends keyof Routes>(
+  route: Route,
+  queries: readonly Routes[Route][0][],
+): Asked<Routes[Route][1]>[] {
+  const requests = queries.map((query) => spellRequest(route, query));
+  const settled = useRef(new Map<string, Asked<Answer>>());
+  const [, countArrival] = useReducer<number, void>((count) => count + 1, 0);
+  settled.current = new Map(
+    requests.flatMap((request) => {
+      const asked = settled.current.get(request) ?? recall(request);
+      return asked ? [[request, asked]] : [];
+    }),
+  );
+
+  useEffect(() => {
+    const controller = new AbortController();
+    for (const request of requests.filter((wanted) => !settled.current.has(wanted))) {
+      ask(request, controller.signal).then((asked) => {
+        if (controller.signal.aborted) return;
+        settled.current.set(request, asked);
+        countArrival();
+      });
+    }
+    return () => controller.abort();
+  }, [requests.join(" ")]);
+
+  return requests.map((request) => settled.current.get(request) ?? { busy: true }) as Asked<Routes[Route][1]>[];
 }
 
 /** Asks nothing without a query. */
@@ -79,24 +110,8 @@ export function useAnswer<Route extends keyof Routes>(
   route: Route,
   query: Routes[Route][0] | undefined,
 ): Asked<Routes[Route][1]> {
-  const request = query && spellRequest(route, query);
-  const [received, setReceived] = useState<{ request: string; asked: Asked<Answer> }>();
-  const previous = useRef<Answer | undefined>(undefined);
-  const known = request === undefined ? { busy: false } : recall(request);
-  const asked = known ?? (received && received.request === request ? received.asked : undefined);
-
-  useEffect(() => {
-    if (request === undefined) return;
-    const recalled = recall(request);
-    if (recalled) return setReceived({ request, asked: recalled });
-    const controller = new AbortController();
-    ask(request, controller.signal).then((result) => {
-      if (!controller.signal.aborted) setReceived({ request, asked: result });
-    });
-    return () => controller.abort();
-  }, [request]);
-
-  if (asked) previous.current = asked.answer;
-  useEffect(() => previous.current && noteWarnings(previous.current), [previous.current]);
-  return (asked ?? { answer: previous.current, busy: true }) as Asked<Routes[Route][1]>;
+  const [asked = { busy: false }] = useAnswers(route, query ? [query] : []);
+  const latest = useRef(asked);
+  latest.current = asked.busy ? { answer: latest.current.answer, busy: true } : asked;
+  return latest.current;
 }

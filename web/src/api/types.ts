@@ -70,9 +70,19 @@ export interface NamedMoment {
 /** `holdfast info --json`. */
 export interface Info extends Answer {
   format: string;
+  /** The wall clock at time 0. */
+  start_unix_us?: number;
   marks: NamedMoment[];
   snapshots: (NamedMoment & { total_bytes: number; total_blocks: number })[];
-  processes: { pid: number; executable?: string; command_line?: string; runtime?: string }[];
+  processes: {
+    pid: number;
+    executable?: string;
+    command_line?: string;
+    runtime?: string;
+    host?: string;
+    gc_settings?: string;
+    context?: string;
+  }[];
   allocations?: {
     sample_rate: number;
     word_size: number;
@@ -146,6 +156,10 @@ export interface TopRow {
   /** With all that it calls. */
   inclusive_samples: number;
   inclusive_bytes: number;
+  /** Of `bytes`, at 95% confidence. */
+  error_bytes: number;
+  /** For a row in the standard library, the nearest functions outside it, largest first. */
+  callers?: { name: string; samples: number }[];
   file?: string;
   line?: number;
 }
@@ -155,6 +169,8 @@ export interface Top extends Answer {
   total_samples: number;
   total_bytes: number;
   rows: TopRow[];
+  /** The rows past the limit. */
+  rest: { rows: number; samples: number; bytes: number };
 }
 
 export interface FlameQuery extends AllocationQuery {
@@ -257,13 +273,17 @@ export interface DiffRow {
   name: string;
   old_bytes: number;
   new_bytes: number;
-  delta_bytes: number;
+  /** Of samples: whether sampling alone could explain the change. */
+  within_error?: boolean;
+  /** Of snapshots. */
+  kind?: string;
+  steady?: boolean;
+  old_outside_bytes?: number;
+  new_outside_bytes?: number;
 }
 
 /** `holdfast diff --json`. */
-export interface Diff extends Answer {
-  old_bytes: number;
-  new_bytes: number;
+export interface Diff extends Answer, Omit<DiffRow, "name"> {
   rows: DiffRow[];
 }
 

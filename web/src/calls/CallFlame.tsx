@@ -126,7 +126,8 @@ export function CallFooter<Node extends FlameNode>({
   flame,
   reading,
   prefix = "",
-}: Omit<CallFlameProps<Node>, "label">) {
+  withoutFilters,
+}: Omit<CallFlameProps<Node>, "label"> & { withoutFilters?: boolean }) {
   const { settings } = usePlace();
   const call = useCalls(flame).find(({ id }) => id === wholeNumber(settings[`${prefix}picked`]));
   return (
@@ -138,7 +139,9 @@ export function CallFooter<Node extends FlameNode>({
         <>
           <CodeName name={call.name} position={formatPosition(call.file, call.line)} />
           <span class="spacer figures">{reading.describe(call)}</span>
-          {call.parent >= 0 && <FunctionActions name={call.name} file={call.file} line={call.line} />}
+          {call.parent >= 0 && (
+            <FunctionActions name={call.name} file={call.file} line={call.line} withoutFilters={withoutFilters} />
+          )}
         </>
       ) : (
         <span class="hint">Click a box to select it, and double-click to zoom to it.</span>

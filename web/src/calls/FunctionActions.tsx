@@ -32,10 +32,12 @@ interface FunctionActionsProps {
   name: string;
   file?: string | undefined;
   line?: number | undefined;
+  /** For a view that the filters do not apply to. */
+  withoutFilters?: boolean | undefined;
 }
 
 /** All that one can do with a selected function. */
-export function FunctionActions({ name, file, line }: FunctionActionsProps) {
+export function FunctionActions({ name, file, line, withoutFilters }: FunctionActionsProps) {
   const { settings } = usePlace();
   return (
     <span class="toolbar">
@@ -45,16 +47,17 @@ export function FunctionActions({ name, file, line }: FunctionActionsProps) {
         </a>
       )}
       <SourceLink file={file} line={line} />
-      {FILTER_ACTIONS.map(([filter, label, hint]) => (
-        <a
-          key={filter}
-          class="button"
-          title={hint}
-          href={linkHere({ ...withPattern(settings, filter, exactPattern(name)), ...NO_NODES })}
-        >
-          {label}
-        </a>
-      ))}
+      {!withoutFilters &&
+        FILTER_ACTIONS.map(([filter, label, hint]) => (
+          <a
+            key={filter}
+            class="button"
+            title={hint}
+            href={linkHere({ ...withPattern(settings, filter, exactPattern(name)), ...NO_NODES })}
+          >
+            {label}
+          </a>
+        ))}
       <HoldersLink name={name} />
     </span>
   );

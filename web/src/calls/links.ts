@@ -15,6 +15,7 @@ export function linkToSource(file: string, line: number | undefined): string {
 
 /** Undefined if the file has no snapshot. */
 export function linkToHolders(info: Info, name: string): string | undefined {
-  const snapshot = snapshotFor(info, currentPlace().settings.at);
+  const { settings } = currentPlace();
+  const snapshot = snapshotFor(info, settings.snapshot ?? settings.to ?? settings.at);
   return snapshot && linkToTab("heap", { view: "why", snapshot: snapshot.moment, pattern: exactPattern(name) });
 }

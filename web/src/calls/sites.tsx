@@ -29,6 +29,13 @@ export function positionOfSite({ file, line }: { file?: string; line?: number })
   return formatPosition(file, line);
 }
 
+/** A function's position; or, in the standard library, the caller that is responsible for most of it. */
+export function originOfSite(row: TopRow): string {
+  const [caller] = row.callers ?? [];
+  if (!caller) return positionOfSite(row);
+  return `${caller.samples < row.samples ? `${formatShare(caller.samples, row.samples)} ` : ""}from ${caller.name}`;
+}
+
 export function siteFoot(top: Top, rows: readonly TopRow[]): FootRow[] {
   const footRow = (name: string, samples: number) => ({
     name,

@@ -41,10 +41,10 @@ export function without(names: readonly string[]): Changes {
 }
 
 /** The setting if it is one of the options, and otherwise the first option: a URL may have been edited by hand. */
-export function oneOf<Option extends { readonly id: string }>(
+export function oneOf<Options extends readonly [{ id: string }, ...{ id: string }[]]>(
   value: string | undefined,
-  options: readonly [Option, ...Option[]],
-): Option {
+  options: Options,
+): Options[number] {
   return options.find((option) => option.id === value) ?? options[0];
 }
 

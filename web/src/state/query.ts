@@ -9,7 +9,7 @@ keepAcrossTabs(["at", ...FILTERS]);
 
 export const NO_FILTERS = without(FILTERS);
 
-/** The numbers of a tree's nodes hold for one query only. */
+/** A node that was zoomed or selected may not be in the tree of another query. */
 export const NO_NODES = without(["node", "picked", "caller-node", "caller-picked"]);
 
 export function changeQuery(changes: Changes): void {

@@ -1,6 +1,9 @@
 /* The tabs, in order. Each is a folder whose index.tsx exports a `Tab`. */
 import { allocations } from "./allocations";
+import { compare } from "./compare";
 import { details } from "./details";
+import { heap } from "./heap";
+import { overview } from "./overview";
 import type { Tab } from "./tab";
 
-export const TABS: readonly [Tab, ...Tab[]] = [allocations, details];
+export const TABS: readonly [Tab, ...Tab[]] = [overview, allocations, heap, compare, details];

@@ -26,7 +26,7 @@ function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: s
     ["Total", total],
   ];
   return (
-    <Table
+    <Table<Call>
       label={title}
       columns={[
         nameColumn<Call>(title),

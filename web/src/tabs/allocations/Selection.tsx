@@ -32,7 +32,7 @@ export function Selection() {
 
   return (
     <section class="panel" aria-label="Selection">
-      <header class="selection">
+      <header>
         <Menu
           label="What to count"
           options={moments}

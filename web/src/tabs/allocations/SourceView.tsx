@@ -121,7 +121,7 @@ function Files({ top }: { top: Top }) {
       <Listing name={name} />
       <div class="rows side">
         <Panel title="Files" fills>
-          <Table
+          <Table<TopRow>
             label="Files"
             columns={[
               nameColumn<TopRow>("File"),

@@ -4,7 +4,7 @@ import { Search } from "../../calls/CallFlame";
 import { FunctionActions, SourceLink } from "../../calls/FunctionActions";
 import { linkToFunction, linkToSource } from "../../calls/links";
 import { NothingSelected } from "../../calls/NothingSelected";
-import { GroupingChoice, groupingOf, positionOfSite, SITE_GROUPINGS, siteFoot } from "../../calls/sites";
+import { GroupingChoice, groupingOf, originOfSite, SITE_GROUPINGS, siteFoot } from "../../calls/sites";
 import { matchesSearch, searchPattern } from "../../format/names";
 import { formatBytes } from "../../format/units";
 import { amend, follow, usePlace } from "../../state/navigation";
@@ -19,7 +19,7 @@ const MOST_ROWS = 2000;
 
 function columnsOf(top: Top, { id, label }: { id: SiteGrouping; label: string }): Column<TopRow>[] {
   return [
-    nameColumn<TopRow>(label, id === "function" ? positionOfSite : undefined),
+    nameColumn<TopRow>(label, id === "function" ? originOfSite : undefined),
     bytesColumn("self", "Self", (row) => row.bytes, "Allocated by its own code. This column adds up to the total."),
     {
       id: "error",

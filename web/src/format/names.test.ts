@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { exactPattern, fitName, matchesSearch, readablePattern } from "./names";
+
+const letters = (text: string) => [...text].length;
+
+test("a label loses its modules first, then its end, and never overflows", () => {
+  const name = "Stdlib__Hashtbl.Make.replace";
+  assert.deepEqual(
+    [28, 27, 12, 5, 2].map((width) => fitName(name, width, letters)),
+    [name, "…Make.replace", "…replace", "repl…", ""],
+  );
+  for (let width = 0; width < 30; width++)
+    assert.ok(letters(fitName("Café.😀😀😀😀😀.(fun)", width, letters)) <= width);
+});
+
+test("an exact pattern matches its name alone, and reads as it", () => {
+  for (const name of ["List.map", "M.(>>=).(fun)", "a|b", "[x]*\\"]) {
+    const pattern = new RegExp(exactPattern(name));
+    assert.ok(pattern.test(name));
+    assert.ok(!pattern.test(`${name}2`));
+    assert.equal(readablePattern(exactPattern(name)), name);
+  }
+  assert.equal(readablePattern("^List.*$"), "^List.*$");
+});
+
+test("a search ignores case, and the compiler's spelling of a library's modules", () => {
+  assert.ok(matchesSearch("Stdlib__List.map", "stdlib.list"));
+  assert.ok(matchesSearch("Stdlib__List.map", "__List"));
+  assert.ok(!matchesSearch("Stdlib__List.map", "l.st"));
+});

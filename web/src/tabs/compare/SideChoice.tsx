@@ -1,0 +1,101 @@
+import type { Diff } from "../../api/types";
+import { FilterChips } from "../../calls/FilterForm";
+import { formatBytes } from "../../format/units";
+import { curvesBySite } from "../../memory/curves";
+import { MemoryChart, useMemory } from "../../memory/MemoryChart";
+import { useFile } from "../../state/file";
+import { splitRange } from "../../state/filters";
+import { describeMoment, momentOptions, timeOfMoment } from "../../state/moments";
+import { changeQuery } from "../../state/query";
+import { Change } from "../../table/cells";
+import { Answered } from "../../ui/Answered";
+import { Menu } from "../../ui/controls";
+import { bytesAfter, bytesBefore, changeOf } from "./GrowthTable";
+import { type Side, type Sides, WHOLE_RUN } from "./sides";
+
+const CHART_HEIGHT = 64;
+
+function optionsOf({ info, moment }: Side, sides: Sides) {
+  if (sides.bySnapshot) return info.snapshots.map(({ moment: id }) => ({ id, label: describeMoment(info, id) }));
+  const wholeRun = sides.old.file === sides.new.file ? [] : [{ id: WHOLE_RUN, label: "all that was allocated" }];
+  return [...wholeRun, ...momentOptions(info, moment === WHOLE_RUN ? undefined : moment, "live at ")];
+}
+
+function SideMenus({ sides, which }: { sides: Sides; which: "old" | "new" }) {
+  const { files } = useFile().session;
+  const side = sides[which];
+  const [label, fileSetting, momentSetting] =
+    which === "old" ? ["Before", "file", "from"] : ["After", "new-file", "to"];
+  const fileOptions = files.map(({ name }, index) => ({ id: String(index), label: name }));
+  const chooseFile = (id: string) =>
+    changeQuery({ "new-file": sides.new.file, [fileSetting]: id, from: undefined, to: undefined });
+  // All that was allocated can only be compared with its like.
+  const chooseMoment = (id: string) =>
+    changeQuery([id, side.moment].includes(WHOLE_RUN) ? { from: id, to: id } : { [momentSetting]: id });
+  return (
+    <span class="toolbar">
+      <span class="muted">{label}</span>
+      {files.length > 1 && (
+        <Menu label={`${label}: file`} options={fileOptions} value={String(side.file)} onChange={chooseFile} />
+      )}
+      <Menu label={label} options={optionsOf(side, sides)} value={side.moment} onChange={chooseMoment} />
+    </span>
+  );
+}
+
+function RangeChart({ sides }: { sides: Sides }) {
+  const { index, info } = useFile();
+  const { axis, asked } = useMemory({ file: index });
+  function chooseRange(range: string) {
+    const [from, to] = splitRange(range);
+    changeQuery({ from, to });
+  }
+  function moveNearerEnd(moment: string) {
+    const distance = (side: Side) =>
+      Math.abs((timeOfMoment(info, side.moment) ?? 0) - (timeOfMoment(info, moment) ?? 0));
+    changeQuery(distance(sides.old) < distance(sides.new) ? { from: moment } : { to: moment });
+  }
+  return (
+    <Answered asked={asked}>
+      {(memory) => (
+        <MemoryChart
+          axis={axis}
+          memory={memory}
+          curves={curvesBySite(memory, false)}
+          height={CHART_HEIGHT}
+          onMoment={moveNearerEnd}
+          range={`${sides.old.moment}..${sides.new.moment}`}
+          onRange={chooseRange}
+        />
+      )}
+    </Answered>
+  );
+}
+
+export function SideChoice({ sides, diff }: { sides: Sides; diff: Diff | undefined }) {
+  const hasChart = !sides.bySnapshot && sides.old.file === sides.new.file;
+  return (
+    <section class="panel" aria-label="Sides">
+      <header>
+        <SideMenus sides={sides} which="old" />
+        <SideMenus sides={sides} which="new" />
+        <output aria-label="Selected">
+          {diff && (
+            <>
+              <b>
+                <Change change={changeOf(diff)} />
+              </b>{" "}
+              <span class="muted">
+                from {formatBytes(bytesBefore(diff))} to {formatBytes(bytesAfter(diff))}
+              </span>
+            </>
+          )}
+        </output>
+        {!sides.bySnapshot && <FilterChips />}
+        <span class="spacer" />
+        {hasChart && <span class="muted">Drag across the chart to choose both.</span>}
+      </header>
+      {hasChart && <RangeChart sides={sides} />}
+    </section>
+  );
+}

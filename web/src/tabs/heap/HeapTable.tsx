@@ -1,0 +1,96 @@
+/* The flat table of `holdfast heap`. Its rows, the rest and the total always add up. */
+import type { Heap, HeapRow } from "../../api/types";
+import { positionOfSite } from "../../calls/sites";
+import { matchesSearch } from "../../format/names";
+import { formatBytes, formatCount, formatShare } from "../../format/units";
+import { amend, usePlace } from "../../state/navigation";
+import { bytesColumn, countColumn, shareColumn } from "../../table/columns";
+import { type Column, Table } from "../../table/Table";
+import { CodeName } from "../../ui/layout";
+import { OUTSIDE_HINT } from "./DominatorTable";
+import { GroupName } from "./Path";
+
+export const HEAP_GROUPINGS = [
+  { id: "root", label: "Root", title: "Held by", hint: "What would be freed if each root alone went away." },
+  { id: "site", label: "Site", title: "Allocated by", hint: "The code that allocated the blocks." },
+  { id: "type", label: "Type", title: "Type", hint: "What kind of blocks they are." },
+  {
+    id: "ref",
+    label: "Mutable cell",
+    title: "Held in",
+    hint: "Each block counts for the nearest mutable cell that keeps it alive.",
+  },
+] as const;
+
+export function keyOfRow({ name, kind, detail, node, file, line }: HeapRow): string {
+  return node === undefined ? [name, kind, detail, file, line].filter(Boolean).join(" ") : String(node);
+}
+
+function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
+  const name: Column<HeapRow> = {
+    id: "name",
+    title: HEAP_GROUPINGS.find(({ id }) => id === heap.by)?.title ?? "",
+    sortBy: (row) => row.name,
+    cell: (row) => <GroupName name={row.name} kind={row.kind} detail={row.detail || positionOfSite(row)} />,
+  };
+  const origin: Column<HeapRow> = {
+    id: "origin",
+    title: "Mostly allocated by",
+    cell: (row) => <CodeName name={row.allocated_by ?? ""} />,
+  };
+  return [
+    name,
+    ...(!isBrief && heap.rows.some((row) => row.allocated_by) ? [origin] : []),
+    bytesColumn("bytes", "Bytes", (row) => row.bytes),
+    shareColumn("share", (row) => row.bytes, heap.total_bytes, isBrief ? 120 : 170),
+    ...(heap.total_outside_bytes > 0
+      ? [bytesColumn<HeapRow>("outside", "Outside", (row) => row.outside_bytes, OUTSIDE_HINT)]
+      : []),
+    ...(isBrief ? [] : [countColumn<HeapRow>("blocks", "Blocks", (row) => row.blocks)]),
+  ];
+}
+
+function footOf(heap: Heap, rows: readonly HeapRow[]) {
+  const footRow = (name: string, counted: readonly HeapRow[]) => {
+    const left = (total: number, key: "bytes" | "blocks" | "outside_bytes") =>
+      counted.reduce((sum, row) => sum - row[key], total);
+    const bytes = Math.max(0, left(heap.total_bytes, "bytes"));
+    return {
+      name,
+      bytes: formatBytes(bytes),
+      share: formatShare(bytes, heap.total_bytes),
+      outside: formatBytes(left(heap.total_outside_bytes, "outside_bytes")),
+      blocks: formatCount(left(heap.total_blocks, "blocks")),
+    };
+  };
+  return [...(rows.length < heap.rows.length ? [footRow("All others", rows)] : []), footRow("Total", [])];
+}
+
+interface HeapTableProps {
+  heap: Heap;
+  /** Only this many rows and the main columns, without sorting or selection. */
+  brief?: number;
+  onOpen(row: HeapRow): void;
+}
+
+export function HeapTable({ heap, brief, onOpen }: HeapTableProps) {
+  const { search = "", order = "bytes", row } = usePlace().settings;
+  const rows = heap.rows.filter(({ name, rest }) => !rest && matchesSearch(name, search)).slice(0, brief);
+  const controls = {
+    order,
+    onOrder: (column: string) => amend({ order: column }),
+    selected: row,
+    onSelect: (chosen: HeapRow) => amend({ row: keyOfRow(chosen) }),
+  };
+  return (
+    <Table
+      label="Heap"
+      columns={columnsOf(heap, brief !== undefined)}
+      rows={rows}
+      keyOf={keyOfRow}
+      foot={footOf(heap, rows)}
+      onOpen={onOpen}
+      {...(brief ? {} : controls)}
+    />
+  );
+}

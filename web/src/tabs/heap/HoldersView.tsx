@@ -1,0 +1,87 @@
+import { useMemo } from "preact/hooks";
+import { useAnswer } from "../../api/client";
+import type { DominatorNode, Icicle, SnapshotQuery } from "../../api/types";
+import { FlameGraph } from "../../flame/FlameGraph";
+import { formatBytes, formatCounted, formatShare } from "../../format/units";
+import { amend, go, usePlace } from "../../state/navigation";
+import { wholeNumber } from "../../state/place";
+import { groupFill, neutralFill } from "../../theme/colours";
+import { Answered } from "../../ui/Answered";
+import { Panel } from "../../ui/layout";
+import { DominatorTable } from "./DominatorTable";
+import { GroupName } from "./Path";
+import { SelectionPanel } from "./SelectionPanel";
+import { heaviestHolder, icicleNodes, weightOf } from "./tree";
+
+function NodeTooltip({ node, whole }: { node: DominatorNode; whole: number }) {
+  return (
+    <>
+      <span class="toolbar">
+        <GroupName {...node} />
+      </span>
+      <span>
+        Retains <b>{formatBytes(weightOf(node))}</b> ({formatShare(weightOf(node), whole)}) in{" "}
+        {formatCounted(node.blocks, "block")}
+      </span>
+      {node.outside_bytes > 0 && <span>{formatBytes(node.outside_bytes)} of that is outside the heap</span>}
+    </>
+  );
+}
+
+function HeapIcicle({ query, whole, picked }: { query: SnapshotQuery; whole: Icicle; picked: number | undefined }) {
+  const zoomed = wholeNumber(usePlace().settings.node);
+  const zoomQuery = zoomed ? { ...query, node: zoomed } : undefined;
+  const below = useAnswer("heap/icicle", zoomQuery).answer?.nodes;
+  const above = useAnswer("heap/selection", zoomQuery).answer?.path;
+  const nodes = useMemo(() => {
+    const isDetailed = below && above && below[0]?.id === above.at(-1)?.id;
+    return icicleNodes(isDetailed ? [...whole.nodes.slice(0, 1), ...above.slice(0, -1), ...below] : whole.nodes);
+  }, [whole, below, above]);
+  return (
+    <FlameGraph
+      label="Retained sizes"
+      nodes={nodes}
+      fillOf={({ parent, root, name }, dark) => (parent < 0 ? neutralFill(dark) : groupFill(root, name, dark))}
+      figureOf={({ total }) => formatBytes(total)}
+      zoomed={zoomed}
+      onZoom={(node) => go({ node: node?.id })}
+      selected={picked}
+      onSelect={({ id }) => amend({ picked: id })}
+      tooltip={({ source }) => <NodeTooltip node={source} whole={nodes[0]?.total ?? 0} />}
+    />
+  );
+}
+
+export function HoldersView({ query }: { query: SnapshotQuery }) {
+  const { settings } = usePlace();
+  const icicle = useAnswer("heap/icicle", query);
+  const picked = wholeNumber(settings.picked) ?? (icicle.answer && heaviestHolder(icicle.answer.nodes));
+  const selection = useAnswer(
+    "heap/selection",
+    picked === undefined ? undefined : { ...query, node: picked || undefined },
+  );
+  const zoomOut = settings.node && (
+    <button type="button" onClick={() => go({ node: undefined })}>
+      Zoom out
+    </button>
+  );
+  return (
+    <div class="columns fills">
+      <div class="rows holders">
+        <Panel
+          title="Retained sizes"
+          hint="Each box alone keeps alive what is under it. Double-click to zoom."
+          tools={zoomOut}
+        >
+          <Answered asked={icicle}>{(whole) => <HeapIcicle query={query} whole={whole} picked={picked} />}</Answered>
+        </Panel>
+        <Panel title="Dominator tree" hint="Retained is what would be freed if that row alone went away." fills>
+          <DominatorTable query={query} picked={picked} path={selection.answer?.path} />
+        </Panel>
+      </div>
+      <div class="rows side">
+        <SelectionPanel asked={selection} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+/* A chain of references from a root, drawn as boxes and arrows. */
+import type { DominatorNode, PathStep, Root } from "../../api/types";
+import { formatCount } from "../../format/units";
+import { CodeName } from "../../ui/layout";
+
+const ROOT_KINDS: Readonly<Record<string, string>> = {
+  global: "A value at the top level of a module",
+  stack: "A variable of a function that has not returned",
+  "c-root": "A value that C code has registered with the collector",
+  finaliser: "A finaliser that has not run",
+  "domain-local": "A domain's or a thread's own state",
+  "stable-ptr": "A stable pointer that has not been freed",
+  caf: "A top-level value that has been evaluated",
+  weak: "A weak pointer whose key is alive",
+  runtime: "The runtime's own data",
+  shared: "Several roots hold this, so removing one of them frees none of it",
+  outside: "A buffer outside the collected heap",
+};
+
+export type Link = Partial<PathStep & Root> & { name: string; figure?: string; href?: string | undefined };
+
+export function KindTag({ kind }: { kind: string | undefined }) {
+  const meaning = kind && ROOT_KINDS[kind];
+  return meaning ? (
+    <span class="tag" title={meaning}>
+      {kind}
+    </span>
+  ) : null;
+}
+
+export function GroupName({ name, detail, kind, count = 1, linked }: Link | DominatorNode) {
+  return (
+    <>
+      <CodeName name={name} position={detail} />
+      <KindTag kind={kind} />
+      {count > 1 && <span class="muted members">× {formatCount(count)}</span>}
+      {linked && (
+        <span class="tag" title="These blocks point to each other, as in a list or a tree, and are shown as one">
+          linked
+        </span>
+      )}
+    </>
+  );
+}
+
+function arrowLabel({ fields = [], indirect }: Link): string {
+  if (indirect) return "through others";
+  if (fields.length === 0) return "";
+  return fields.length === 1 ? `field ${fields[0]}` : `fields ${fields.join(", ")}`;
+}
+
+export function Path({ links, across }: { links: readonly Link[]; across?: boolean }) {
+  return (
+    <ol class={across ? "path across" : "path"} aria-label="Path from the root">
+      {links.map((link, index) => (
+        <li key={index}>
+          {index > 0 && <span class={link.indirect ? "arrow indirect" : "arrow"}>{arrowLabel(link)}</span>}
+          <a href={link.href}>
+            <GroupName {...link} />
+            {link.figure && <b>{link.figure}</b>}
+          </a>
+        </li>
+      ))}
+    </ol>
+  );
+}

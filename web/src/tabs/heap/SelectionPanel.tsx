@@ -1,0 +1,100 @@
+/* For a node of the dominator tree: who holds it, and who allocated what it retains. */
+import type { Asked } from "../../api/client";
+import type { Selection } from "../../api/types";
+import { linkToFunction } from "../../calls/links";
+import { positionOfSite } from "../../calls/sites";
+import { formatBytes, formatCounted } from "../../format/units";
+import { useFile } from "../../state/file";
+import { snapshotFor } from "../../state/moments";
+import { linkHere, usePlace } from "../../state/navigation";
+import { NO_FILTERS } from "../../state/query";
+import { Answered } from "../../ui/Answered";
+import { CodeName, Panel } from "../../ui/layout";
+import { Path } from "./Path";
+import { weightOf } from "./tree";
+
+/** The way back from the heap: a function's allocations that are live at the snapshot. Undefined if there are none. */
+export function useLinkToAllocations(): (name: string) => string | undefined {
+  const { info } = useFile();
+  const { settings } = usePlace();
+  const at = snapshotFor(info, settings.snapshot ?? settings.at)?.moment;
+  return (name) => info.allocations && linkToFunction(name, { ...NO_FILTERS, at });
+}
+
+function Stack({ stack, first }: { stack: Selection["stacks"][number]; first: boolean }) {
+  const linkOf = useLinkToAllocations();
+  const further = stack.depth - stack.frames.length;
+  return (
+    <details class="stack" open={first}>
+      <summary>
+        <CodeName
+          name={stack.frames
+            .slice(0, 3)
+            .map((frame) => frame.function)
+            .join(" < ")}
+        />
+        <b>{formatBytes(stack.bytes)}</b>
+      </summary>
+      <ol>
+        {stack.frames.map((frame, index) => (
+          <li key={index}>
+            <a href={linkOf(frame.function)}>
+              <CodeName name={frame.function} position={positionOfSite(frame)} />
+            </a>
+          </li>
+        ))}
+        {further > 0 && <li class="muted">and {formatCounted(further, "more caller")}</li>}
+      </ol>
+    </details>
+  );
+}
+
+function Origins({ node, sites, stacks, exact, samples }: Selection) {
+  const linkOf = useLinkToAllocations();
+  if (samples === 0)
+    return <p class="muted">None of these blocks was sampled. A higher --rate would tell who allocated them.</p>;
+  return (
+    <>
+      <ul class="sites" aria-label="Allocated by">
+        {sites.map((site, index) => (
+          <li key={index}>
+            <a href={linkOf(site.function)}>
+              <CodeName name={site.name} position={positionOfSite(site)} />
+            </a>
+            <b>{formatBytes(site.bytes)}</b>
+          </li>
+        ))}
+      </ul>
+      {!exact && <p class="hint">Estimated from {formatCounted(samples, "sample")}.</p>}
+      <h3>Allocation stacks</h3>
+      {stacks.map((stack, index) => (
+        <Stack key={`${node.id} ${index}`} stack={stack} first={index === 0} />
+      ))}
+      <a href={linkHere({ view: "stacks", holder: node.id || undefined, node: undefined, picked: undefined })}>
+        All of them, as a flame graph →
+      </a>
+    </>
+  );
+}
+
+export function SelectionPanel({ asked }: { asked: Asked<Selection> }) {
+  return (
+    <Panel title="Why it is alive" hint="From the root to the selection." fills>
+      <Answered asked={asked}>
+        {(selection) => (
+          <div class="panel-body">
+            <Path
+              links={selection.path.map((node) => ({
+                ...node,
+                figure: formatBytes(weightOf(node)),
+                href: linkHere({ picked: node.id }),
+              }))}
+            />
+            <h3>What it retains was allocated by</h3>
+            <Origins {...selection} />
+          </div>
+        )}
+      </Answered>
+    </Panel>
+  );
+}

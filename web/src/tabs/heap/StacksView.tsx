@@ -1,0 +1,50 @@
+import { useAnswer } from "../../api/client";
+import type { SnapshotQuery } from "../../api/types";
+import { byteReading, CallFlame, CallFooter, FlameTools, flameQueryOf } from "../../calls/CallFlame";
+import { go, linkHere, usePlace } from "../../state/navigation";
+import { wholeNumber } from "../../state/place";
+import { NO_NODES } from "../../state/query";
+import { Answered } from "../../ui/Answered";
+import { Chip } from "../../ui/controls";
+import { Empty, Panel } from "../../ui/layout";
+
+export function StacksView({ query }: { query: SnapshotQuery }) {
+  const { settings } = usePlace();
+  const holder = wholeNumber(settings.holder);
+  const asked = useAnswer("heap/flame", { ...query, holder, ...flameQueryOf(settings) });
+  const path = useAnswer("heap/selection", holder ? { ...query, node: holder } : undefined).answer?.path;
+  const tools = (
+    <>
+      {path && (
+        <Chip
+          onRemove={() => go({ ...NO_NODES, holder: undefined })}
+        >{`Retained by ${path.map(({ name }) => name).join(" → ")}`}</Chip>
+      )}
+      {holder && (
+        <a href={linkHere({ ...NO_NODES, view: undefined, holder: undefined, picked: holder })}>Show in the tree</a>
+      )}
+      <FlameTools />
+    </>
+  );
+  return (
+    <Panel
+      title="Allocation stacks"
+      hint="The calls that allocated the snapshot's blocks. Wider is more bytes."
+      tools={tools}
+      fills
+    >
+      <Answered asked={asked}>
+        {(flame) =>
+          flame.nodes[0]?.total ? (
+            <>
+              <CallFlame label="Flame graph" flame={flame} reading={byteReading(flame)} />
+              <CallFooter flame={flame} reading={byteReading(flame)} withoutFilters />
+            </>
+          ) : (
+            <Empty title="None of these blocks was sampled">A higher --rate would tell who allocated them.</Empty>
+          )
+        }
+      </Answered>
+    </Panel>
+  );
+}

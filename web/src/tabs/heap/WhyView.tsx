@@ -1,0 +1,107 @@
+import { useAnswer } from "../../api/client";
+import type { SnapshotQuery, Why } from "../../api/types";
+import { readablePattern } from "../../format/names";
+import { formatBytes, formatCounted, formatShare } from "../../format/units";
+import { go, linkHere, usePlace } from "../../state/navigation";
+import { oneOf } from "../../state/place";
+import { Answered } from "../../ui/Answered";
+import { Segments, TextField } from "../../ui/controls";
+import { Empty, Panel } from "../../ui/layout";
+import { Path } from "./Path";
+import { useLinkToAllocations } from "./SelectionPanel";
+import { weightOf } from "./tree";
+
+const WAYS = [
+  {
+    id: "holders",
+    label: "Holders",
+    hint: "Each step alone keeps the next alive. Click one to find it in the dominator tree.",
+  },
+  { id: "why", label: "Pointers", hint: "The pointers that lead from a root to the blocks." },
+] as const;
+
+function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes }: Why) {
+  const linkOf = (picked: number | undefined) =>
+    picked === undefined ? undefined : linkHere({ view: undefined, picked });
+  const whole = total_bytes + total_outside_bytes;
+  if (paths.length === 0) {
+    return (
+      <Empty title="No block in this snapshot matches">
+        What that code allocated may all have been collected by then.
+      </Empty>
+    );
+  }
+  return (
+    <div class="panel-body">
+      <p>
+        {exact ? "Exactly" : "About"} <b>{formatBytes(total_bytes)}</b> in {formatCounted(total_blocks, "block")}
+        {total_outside_bytes > 0 && `, and ${formatBytes(total_outside_bytes)} outside the heap`}.
+      </p>
+      <ol class="paths" aria-label="Paths">
+        {paths.map((path, index) => (
+          <li key={index}>
+            <div>
+              <b>{formatBytes(weightOf(path))}</b>
+              <span class="muted">{formatShare(weightOf(path), whole)}</span>
+            </div>
+            <div>
+              <Path
+                across
+                links={[
+                  { ...path.root, href: linkOf(path.node) },
+                  ...path.steps.map((step) => ({ ...step, href: linkOf(step.id) })),
+                ]}
+              />
+              {path.also_held_by.length > 0 && (
+                <p class="hint">Also held by {path.also_held_by.map(({ name }) => name).join(", ")}.</p>
+              )}
+            </div>
+          </li>
+        ))}
+      </ol>
+      {rest.count > 0 && (
+        <p class="muted">
+          And {formatBytes(rest.bytes)} on {formatCounted(rest.count, "other path")}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function WhyView({ query }: { query: SnapshotQuery }) {
+  const { pattern = "", way: chosenWay } = usePlace().settings;
+  const way = oneOf(chosenWay, WAYS);
+  const asked = useAnswer(`heap/${way.id}`, pattern ? { ...query, pattern } : undefined);
+  const name = readablePattern(pattern);
+  const allocations = useLinkToAllocations()(name);
+  const isSite = name !== pattern && asked.answer?.exact === false;
+  const tools = (
+    <>
+      {isSite && allocations && (
+        <a class="button" href={allocations}>
+          Callers and callees
+        </a>
+      )}
+      <Segments label="Follow" options={WAYS} value={way.id} onChange={(id) => go({ way: id })} />
+      <TextField
+        label="Function or type"
+        example="A function or a type"
+        value={name}
+        onChange={(text) => go({ pattern: text })}
+      />
+    </>
+  );
+  return (
+    <Panel title={pattern ? `Who holds ${name}?` : "Who holds…?"} hint={way.hint} tools={tools} fills>
+      {pattern ? (
+        <Answered asked={asked}>{(why) => <Paths {...why} />}</Answered>
+      ) : (
+        <Empty title="Name the blocks that you want to find">
+          Type the function that allocated them, or their type, in the field above; or choose one{" "}
+          <a href={linkHere({ view: "table", by: "site" })}>by site</a> or{" "}
+          <a href={linkHere({ view: "table", by: "type" })}>by type</a>.
+        </Empty>
+      )}
+    </Panel>
+  );
+}

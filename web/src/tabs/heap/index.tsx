@@ -1,0 +1,78 @@
+import { useAnswer } from "../../api/client";
+import { formatBytes, formatCounted } from "../../format/units";
+import { useFile } from "../../state/file";
+import { describeMoment, type Snapshot, snapshotFor } from "../../state/moments";
+import { go, usePlace } from "../../state/navigation";
+import { oneOf, without } from "../../state/place";
+import { Menu, Segments } from "../../ui/controls";
+import { Empty } from "../../ui/layout";
+import type { Tab } from "../tab";
+import { AccountView } from "./AccountView";
+import { GroupsView } from "./GroupsView";
+import { HoldersView } from "./HoldersView";
+import { StacksView } from "./StacksView";
+import { WhyView } from "./WhyView";
+import "./heap.css";
+
+const VIEWS = [
+  { id: "holders", label: "Holders", View: HoldersView },
+  { id: "table", label: "Table", View: GroupsView },
+  { id: "why", label: "Who holds…?", View: WhyView },
+  { id: "stacks", label: "Allocation stacks", View: StacksView },
+  { id: "account", label: "Process memory", View: AccountView },
+] as const;
+
+const OF_ONE_VIEW = without(["node", "picked", "order", "row", "search", "holder"]);
+
+function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
+  const { index, info } = useFile();
+  const view = oneOf(usePlace().settings.view, VIEWS);
+  const query = { file: index, at: snapshot.moment };
+  const summary = useAnswer("heap", { ...query, limit: 1 }).answer?.summary;
+  const options = info.snapshots.map(({ moment, total_bytes }) => ({
+    id: moment,
+    label: `At ${describeMoment(info, moment)}: ${formatBytes(total_bytes)}`,
+  }));
+  return (
+    <>
+      <section class="panel" aria-label="Snapshot">
+        <header>
+          <Menu
+            label="Snapshot"
+            options={options}
+            value={snapshot.moment}
+            onChange={(moment) => go({ ...OF_ONE_VIEW, open: undefined, snapshot: moment })}
+          />
+          <output aria-label="Selected">
+            <b>{formatBytes(snapshot.total_bytes)}</b>{" "}
+            <span class="muted">in exactly {formatCounted(snapshot.total_blocks, "block")}</span>
+          </output>
+          <p class="spacer heap-summary">{summary?.join(" ")}</p>
+        </header>
+      </section>
+      <div>
+        <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => go({ ...OF_ONE_VIEW, view: id })} />
+      </div>
+      <view.View key={snapshot.moment} query={query} />
+    </>
+  );
+}
+
+function Heap() {
+  const { settings } = usePlace();
+  const snapshot = snapshotFor(useFile().info, settings.snapshot ?? settings.at);
+  if (snapshot) return <SnapshotViews snapshot={snapshot} />;
+  return (
+    <Empty title="This file has no heap snapshot">
+      Allocations tell who made a block; only a snapshot tells who keeps it alive. <code>holdfast run -- PROGRAM</code>{" "}
+      takes one at the peak.
+    </Empty>
+  );
+}
+
+export const heap: Tab = {
+  id: "heap",
+  title: "Heap",
+  question: "Who keeps it alive?",
+  View: Heap,
+};
