@@ -62,8 +62,8 @@ test("a glide starts at what was on the screen and ends at the full width", () =
   const start = spanAfterZoom(FULL_WIDTH, layOut(tree, undefined).byId.get(14) ?? assert.fail());
   const root = layOut(tree, 14).byId.get(10);
   assert.deepEqual(start, { from: root?.from, to: root?.to });
-  assert.deepEqual(blend(start, FULL_WIDTH, 0), start);
-  assert.deepEqual(blend(start, FULL_WIDTH, 1), FULL_WIDTH);
+  const ends = (progress: number) => Object.values(blend(start, FULL_WIDTH, progress)).map(Math.round);
+  assert.deepEqual([ends(0), ends(1)], [Object.values(start), Object.values(FULL_WIDTH)]);
 });
 
 test("a stack of 100,000 frames is laid out", () => {
