@@ -242,9 +242,7 @@ static hf_error *gather_samples(folder *state, const hf_group_id *new_id)
             HF_TRY(hf_vector_push(&folded->samples, (hf_group_samples){.group = group, .stack = sample->stack}));
             *position = folded->samples.count;
         }
-        hf_group_samples *sum = &folded->samples.items[*position - 1];
-        sum->samples += sample->samples;
-        hf_amount_add(&sum->sampled, hf_shape_amount(hf_node_shape(state->graph, sample->node)));
+        hf_sample_sum_add(&folded->samples.items[*position - 1].sum, hf_sample_sum_of(state->graph, sample));
     }
     hf_vector_sort(&folded->samples, compare_samples);
     return NULL;

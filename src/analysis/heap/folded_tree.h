@@ -5,7 +5,7 @@
 #ifndef HF_ANALYSIS_HEAP_FOLDED_TREE_H
 #define HF_ANALYSIS_HEAP_FOLDED_TREE_H
 
-#include "analysis/heap/amount.h"
+#include "analysis/heap/sample_sum.h"
 #include "analysis/heap/spanning_tree.h"
 
 /* Groups are numbered depth first, and siblings largest first: the first child of group N is N + 1, and each child's
@@ -42,8 +42,7 @@ typedef struct {
 typedef struct {
     hf_group_id group;
     uint32_t stack;
-    uint64_t samples;
-    hf_amount sampled; /* their own sizes */
+    hf_sample_sum sum;
 } hf_group_samples;
 
 typedef struct {

@@ -2,10 +2,24 @@
 #ifndef HF_ANALYSIS_HEAP_HEAP_H
 #define HF_ANALYSIS_HEAP_HEAP_H
 
-#include "base/settings.h"
+#include "analysis/heap/folded_tree.h"
+#include "analysis/heap/sites.h"
 #include "model/source.h"
 
-typedef struct hf_heap hf_heap;
+typedef struct hf_heap {
+    hf_source *source;
+    const hf_code *code;
+    size_t snapshot; /* in the profile's snapshots */
+    hf_heap_graph graph;
+    hf_amount total;
+    hf_sample_sum all_samples;
+
+    /* Each is empty until its function below has succeeded. */
+    hf_heap_sites sites;
+    hf_holders holders;
+    hf_folded_tree dominators;
+    hf_folded_tree paths;
+} hf_heap;
 
 /* The index in `profile.snapshots` that the setting `key` (such as "at") and `process` name. Without `key`, the
  * largest. A source that has no snapshot gives an HF_ERROR_ABSENT that says how to take one. */
@@ -16,5 +30,28 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
  * must outlive the heap. */
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out) HF_MUST_USE;
 void hf_heap_close(hf_heap *heap);
+
+/* These do their work once. The trees also need the holders, and take the least memory when they come first. */
+hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
+
+/* Whether figures by site are exact: every block was sampled, or none. */
+static inline bool hf_heap_sites_are_exact(const hf_heap *heap)
+{
+    return heap->graph.sample_rate >= 1 || heap->graph.samples.count == 0;
+}
+
+/* What some of the heap's samples stand for. */
+hf_amount hf_heap_estimate(const hf_heap *heap, hf_sample_sum part);
+
+/* The type of a group below the holders. */
+const char *hf_heap_group_type(const hf_heap *heap, const hf_group *group);
+
+static inline const hf_snapshot_entry *hf_heap_entry(const hf_heap *heap)
+{
+    return &heap->source->profile.snapshots.items[heap->snapshot];
+}
 
 #endif

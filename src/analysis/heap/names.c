@@ -11,6 +11,11 @@ const char *hf_source_spelling(const char *name)
     return name;
 }
 
+const char *hf_type_name(const hf_code *code, hf_string_id type)
+{
+    return type != 0 ? hf_code_name(code, type) : "<unknown type>";
+}
+
 hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location)
 {
     hf_frames frames = hf_code_frames(code, location);

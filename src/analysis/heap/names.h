@@ -8,6 +8,8 @@
 /* The name as the source spells it: Stdlib__Buffer.add is Buffer.add, and Dune__exe__Login is Login. */
 const char *hf_source_spelling(const char *name);
 
+const char *hf_type_name(const hf_code *code, hf_string_id type);
+
 /* The innermost frame of a location, or a zeroed one. */
 hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location);
 

@@ -1,0 +1,179 @@
+#include "analysis/heap/diff.h"
+
+#include <math.h>
+
+static hf_error *start_row(hf_heap_diff *diff, hf_heap_diff_row *row)
+{
+    row->amounts = hf_arena_allocate(&diff->arena, diff->snapshots.count, sizeof *row->amounts);
+    return row->amounts ? NULL : &hf_out_of_memory;
+}
+
+/* A key is a row's name, a NUL and its kind, so it also serves as the name. */
+static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const hf_heap_row *row, hf_buffer *key,
+                          hf_heap_diff_row **found_out)
+{
+    const char *kind = table->by == HF_HEAP_BY_ROOT ? hf_holder_kind_name(&table->heap->holders, row->id) : NULL;
+    key->length = 0;
+    hf_buffer_append_text(key, table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
+    hf_buffer_u8(key, 0);
+    hf_buffer_append_text(key, kind ? kind : "");
+    HF_TRY(hf_buffer_error(key));
+
+    hf_string_id id;
+    HF_TRY(hf_strings_intern(&diff->keys, key->bytes, key->length, &id));
+    if (id > diff->rows.count) {
+        hf_heap_diff_row added = {.name = hf_strings_text(&diff->keys, id), .kind = kind};
+        HF_TRY(start_row(diff, &added));
+        HF_TRY(hf_vector_push(&diff->rows, added));
+    }
+    *found_out = &diff->rows.items[id - 1];
+    return NULL;
+}
+
+static hf_error *note_site(hf_heap_diff *diff, const hf_heap_row *row, hf_heap_diff_row *found)
+{
+    const hf_heap_site *site = row->amount.outside_bytes > row->amount.bytes ? row->outside_site : row->site;
+    if (diff->by == HF_HEAP_BY_SITE || !site || (found->site && strcmp(found->site, site->name) == 0))
+        return NULL;
+    found->site = hf_arena_duplicate(&diff->arena, site->name, strlen(site->name));
+    return found->site ? NULL : &hf_out_of_memory;
+}
+
+static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_t place, hf_buffer *key)
+{
+    diff->exact &= table->exact;
+    diff->total.amounts[place] = table->total;
+    for (size_t index = 0; index < table->rows.count; index++) {
+        const hf_heap_row *row = &table->rows.items[index];
+        hf_heap_diff_row *found;
+        HF_TRY(find_row(diff, table, row, key, &found));
+        HF_TRY(note_site(diff, row, found));
+        hf_amount_add(&found->amounts[place], row->amount);
+        if (place == 0 || place + 1 == diff->snapshots.count)
+            found->variance += row->error * row->error;
+    }
+    return NULL;
+}
+
+static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_settings *settings)
+{
+    hf_snapshot_ref snapshot = diff->snapshots.items[place];
+    hf_heap_query query;
+    hf_heap *heap = NULL;
+    hf_heap_table table = {0};
+    hf_buffer key = {0};
+    hf_error *error = hf_heap_query_parse(settings, &query);
+    diff->by = query.by;
+    diff->limit = query.limit;
+    if (!error)
+        error = hf_heap_open(snapshot.source, snapshot.index, HF_GRAPH_SAMPLES, &heap);
+    if (!error)
+        error = hf_heap_table_compute(heap, &query, &table);
+    if (!error)
+        error = add_table(diff, &table, place, &key);
+    hf_buffer_deinit(&key);
+    hf_heap_table_deinit(&table);
+    hf_heap_close(heap);
+    hf_heap_query_deinit(&query);
+    return error;
+}
+
+static void measure_growth(hf_heap_diff_row *row, size_t count)
+{
+    double gained = 0;
+    double largest_rise = 0;
+    for (size_t place = 1; place < count; place++) {
+        double change = (double)hf_amount_weight(row->amounts[place]) - (double)hf_amount_weight(row->amounts[place - 1]);
+        row->growth += change;
+        row->rises += change > 0;
+        gained += fmax(change, 0);
+        largest_rise = fmax(largest_rise, change);
+    }
+    row->steady = count >= 3 && row->rises * 3 >= (count - 1) * 2 && row->growth >= 0.75 * gained &&
+                  largest_rise <= 0.8 * gained && row->growth > sqrt(row->variance);
+}
+
+static int compare_names(const hf_heap_diff_row *left, const hf_heap_diff_row *right)
+{
+    int order = strcmp(left->name, right->name);
+    return order != 0 || !left->kind ? order : strcmp(left->kind, right->kind);
+}
+
+static int compare_changes(const void *left_item, const void *right_item)
+{
+    const hf_heap_diff_row *left = left_item;
+    const hf_heap_diff_row *right = right_item;
+    int order = HF_COMPARE(fabs(right->growth), fabs(left->growth));
+    return order != 0 ? order : compare_names(left, right);
+}
+
+static int compare_growth(const void *left_item, const void *right_item)
+{
+    const hf_heap_diff_row *left = left_item;
+    const hf_heap_diff_row *right = right_item;
+    if (left->steady != right->steady)
+        return HF_COMPARE(right->steady, left->steady);
+    int order = HF_COMPARE(right->growth, left->growth);
+    return order != 0 ? order : compare_names(left, right);
+}
+
+static void rank_rows(hf_heap_diff *diff)
+{
+    size_t count = diff->snapshots.count;
+    for (size_t index = 0; index < diff->rows.count; index++)
+        measure_growth(&diff->rows.items[index], count);
+    hf_vector_sort(&diff->rows, compare_changes);
+
+    while (diff->rows.count > diff->limit || (diff->rows.count > 0 && diff->rows.items[diff->rows.count - 1].growth == 0)) {
+        const hf_heap_diff_row *row = &diff->rows.items[--diff->rows.count];
+        for (size_t place = 0; place < count; place++)
+            hf_amount_add(&diff->rest.amounts[place], row->amounts[place]);
+        diff->rest.variance += row->variance;
+        diff->rest_rows++;
+    }
+    hf_vector_sort(&diff->rows, compare_growth);
+    measure_growth(&diff->rest, count);
+    measure_growth(&diff->total, count);
+}
+
+static hf_error *compare_snapshots(hf_heap_diff *diff, const hf_settings *settings)
+{
+    diff->exact = true;
+    HF_TRY(start_row(diff, &diff->total));
+    HF_TRY(start_row(diff, &diff->rest));
+    for (size_t place = 0; place < diff->snapshots.count; place++)
+        HF_TRY(add_snapshot(diff, place, settings));
+    rank_rows(diff);
+    return NULL;
+}
+
+hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
+                               hf_heap_diff *diff)
+{
+    for (size_t index = 0; index < count; index++)
+        HF_TRY(hf_vector_push(&diff->snapshots, snapshots[index]));
+    return compare_snapshots(diff, settings);
+}
+
+hf_error *hf_heap_diff_series(hf_source *source, size_t first, size_t last, const hf_settings *settings,
+                              hf_heap_diff *diff)
+{
+    const hf_snapshot_entry *entries = source->profile.snapshots.items;
+    for (size_t index = first; index <= last; index++) {
+        if (entries[index].process == entries[last].process)
+            HF_TRY(hf_vector_push(&diff->snapshots, (hf_snapshot_ref){source, index}));
+    }
+    if (diff->snapshots.count < 2)
+        return hf_error_create(HF_ERROR_ABSENT,
+                               "%s: growth needs two snapshots of one process; record with --snapshot every=10s",
+                               source->name);
+    return compare_snapshots(diff, settings);
+}
+
+void hf_heap_diff_deinit(hf_heap_diff *diff)
+{
+    hf_vector_deinit(&diff->snapshots);
+    hf_vector_deinit(&diff->rows);
+    hf_strings_deinit(&diff->keys);
+    hf_arena_deinit(&diff->arena);
+}

@@ -1,0 +1,47 @@
+/* What grew between two snapshots, or over a series of them. Rows are matched by names that have no line in them, so
+ * the snapshots may come from different builds. Memory outside the heap counts towards a row's growth. */
+#ifndef HF_ANALYSIS_HEAP_DIFF_H
+#define HF_ANALYSIS_HEAP_DIFF_H
+
+#include "analysis/heap/table.h"
+
+typedef struct {
+    hf_source *source;
+    size_t index; /* in its profile's snapshots */
+} hf_snapshot_ref;
+
+typedef struct {
+    const char *name;
+    const char *kind;   /* by root; otherwise NULL */
+    const char *site;   /* which allocated the most of it, in the last snapshot that has one; may be NULL */
+    hf_amount *amounts; /* by snapshot */
+    double growth;      /* from the first snapshot to the last, in bytes */
+    double variance;    /* the square of the growth's error, at 95% confidence */
+    size_t rises;       /* from one snapshot to the next */
+    bool steady;        /* over three snapshots or more: it mostly rises, in no one jump, and gives little back */
+} hf_heap_diff_row;
+
+typedef struct {
+    hf_heap_grouping by;
+    size_t limit;
+    bool exact;
+    hf_vector(hf_snapshot_ref) snapshots;
+    hf_heap_diff_row total;
+    hf_vector(hf_heap_diff_row) rows; /* at most `limit`: the steady ones, then from most grown to most shrunk */
+    size_t rest_rows;                 /* those that changed least, or not at all */
+    hf_heap_diff_row rest;
+    hf_strings keys;
+    hf_arena arena;
+} hf_heap_diff;
+
+/* Compares two or more snapshots, loading one at a time, with the settings of hf_heap_query_parse. Fills in a zeroed
+ * diff, which the caller frees also after a failure, and before the sources. */
+hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
+                               hf_heap_diff *diff) HF_MUST_USE;
+
+/* The same for the snapshots from `first` to `last` of the process that took `last`. */
+hf_error *hf_heap_diff_series(hf_source *source, size_t first, size_t last, const hf_settings *settings,
+                              hf_heap_diff *diff) HF_MUST_USE;
+void hf_heap_diff_deinit(hf_heap_diff *diff);
+
+#endif

@@ -1,0 +1,48 @@
+#include "analysis/heap/sample_sum.h"
+
+#include <math.h>
+
+hf_sample_sum hf_sample_sum_of(const hf_heap_graph *graph, const hf_node_sample *sample)
+{
+    hf_sample_sum sum = {.sampled = hf_shape_amount(hf_node_shape(graph, sample->node))};
+    if (sum.sampled.bytes > 0) {
+        sum.samples = sample->samples;
+        sum.block_share = (double)sample->samples / (double)sum.sampled.bytes;
+    } else if (sum.sampled.outside_bytes > 0) {
+        sum.outside_samples = sample->samples;
+    }
+    return sum;
+}
+
+void hf_sample_sum_add(hf_sample_sum *sum, hf_sample_sum added)
+{
+    sum->samples += added.samples;
+    sum->outside_samples += added.outside_samples;
+    sum->block_share += added.block_share;
+    hf_amount_add(&sum->sampled, added.sampled);
+}
+
+static uint64_t share_of(double part, double whole, uint64_t total)
+{
+    if (part <= 0)
+        return 0;
+    double share = round(part / whole * (double)total);
+    return share >= (double)total ? total : (uint64_t)share;
+}
+
+hf_amount hf_sample_sum_share(hf_sample_sum part, hf_sample_sum whole, hf_amount total)
+{
+    return (hf_amount){share_of((double)part.samples, (double)whole.samples, total.bytes),
+                       share_of(part.block_share, whole.block_share, total.blocks),
+                       share_of((double)part.outside_samples, (double)whole.outside_samples, total.outside_bytes)};
+}
+
+/* Agresti and Coull's interval, which unlike the plain one does not claim that a share of all samples is certain. */
+double hf_sample_sum_error(hf_sample_sum part, hf_sample_sum whole, hf_amount total)
+{
+    if (part.samples == 0)
+        return 0;
+    double count = (double)whole.samples + 4;
+    double share = ((double)part.samples + 2) / count;
+    return 1.96 * sqrt(share * (1 - share) / count) * (double)total.bytes;
+}

@@ -1,0 +1,24 @@
+/* Sums over sampled nodes, and the amounts that they stand for. */
+#ifndef HF_ANALYSIS_HEAP_SAMPLE_SUM_H
+#define HF_ANALYSIS_HEAP_SAMPLE_SUM_H
+
+#include "analysis/heap/amount.h"
+
+/* A zeroed sum is empty. */
+typedef struct {
+    uint64_t samples;         /* in heap blocks */
+    uint64_t outside_samples; /* in outside buffers */
+    double block_share;       /* each block's samples over its bytes, as a large block is sampled more */
+    hf_amount sampled;        /* the nodes' own sizes */
+} hf_sample_sum;
+
+hf_sample_sum hf_sample_sum_of(const hf_heap_graph *graph, const hf_node_sample *sample);
+void hf_sample_sum_add(hf_sample_sum *sum, hf_sample_sum added);
+
+/* The share of `total` that `part` has of `whole`. */
+hf_amount hf_sample_sum_share(hf_sample_sum part, hf_sample_sum whole, hf_amount total);
+
+/* Half the width of the 95% confidence interval of that share's bytes. */
+double hf_sample_sum_error(hf_sample_sum part, hf_sample_sum whole, hf_amount total);
+
+#endif

@@ -1,0 +1,73 @@
+#include "analysis/heap/structure.h"
+
+enum {
+    MANY = 8,
+    LONGEST_BUCKET = 32,
+};
+
+/* The form of the first group with many members, whose parent therefore has few. */
+static hf_form form_of(const hf_heap *heap, const hf_group *group)
+{
+    const hf_group *parent = &heap->dominators.groups.items[group->parent];
+    if (group->entries >= MANY) {
+        bool parent_has_room = parent->self.bytes >= (uint64_t)group->entries * (heap->graph.word_size / 8);
+        if (!parent_has_room || parent->depth == 1)
+            return HF_FORM_UNKNOWN;
+        bool has_buckets = hf_group_is_linked(group) && group->longest <= LONGEST_BUCKET &&
+                           group->count < (uint64_t)group->entries * MANY;
+        return has_buckets ? HF_FORM_HASH_TABLE : HF_FORM_ARRAY;
+    }
+    /* A list's elements may have the size of its cells, and so be in its group. */
+    return (uint64_t)group->longest * 4 * group->entries >= group->count ? HF_FORM_LIST : HF_FORM_TREE;
+}
+
+static bool is_closure(const hf_heap *heap, const hf_group *group)
+{
+    return strncmp(hf_heap_group_type(heap, group), "closure", strlen("closure")) == 0;
+}
+
+static void follow_heaviest(const hf_heap *heap, hf_group_id top, hf_structure *structure)
+{
+    const hf_group *groups = heap->dominators.groups.items;
+    uint64_t half = hf_amount_weight(groups[top].retained) / 2;
+    bool found_many = false;
+    for (hf_group_id id = top + 1; groups[id - 1].child_count > 0; id++) {
+        const hf_group *group = &groups[id];
+        if (hf_amount_weight(group->retained) <= half)
+            return;
+        if (!found_many && group->count >= MANY) {
+            found_many = true;
+            structure->form = form_of(heap, group);
+        }
+        if (!structure->closures.type && group->child_count > 0 && is_closure(heap, group))
+            structure->closures = (hf_typed_part){hf_heap_group_type(heap, group), group->count, group->self.bytes};
+    }
+}
+
+static hf_error *find_bulk(const hf_heap *heap, hf_group_id top, hf_map *bytes_by_type, hf_typed_part *bulk)
+{
+    const hf_group *groups = heap->dominators.groups.items;
+    for (hf_group_id id = top + 1; id < groups[top].end; id++) {
+        uint64_t *bytes = hf_map_slot(bytes_by_type, heap->graph.shapes.items[groups[id].shape].type);
+        if (!bytes)
+            return &hf_out_of_memory;
+        *bytes += hf_amount_weight(groups[id].self);
+        if (*bytes > bulk->bytes)
+            *bulk = (hf_typed_part){hf_heap_group_type(heap, &groups[id]), 0, *bytes};
+    }
+    for (hf_group_id id = top + 1; id < groups[top].end; id++) {
+        if (hf_heap_group_type(heap, &groups[id]) == bulk->type && !hf_amount_is_empty(groups[id].self))
+            bulk->count += groups[id].count;
+    }
+    return NULL;
+}
+
+hf_error *hf_structure_of(const hf_heap *heap, hf_group_id top, hf_structure *structure_out)
+{
+    *structure_out = (hf_structure){0};
+    follow_heaviest(heap, top, structure_out);
+    hf_map bytes_by_type = {0};
+    hf_error *error = find_bulk(heap, top, &bytes_by_type, &structure_out->bulk);
+    hf_map_deinit(&bytes_by_type);
+    return error;
+}

@@ -1,0 +1,31 @@
+/* What a holder's memory looks like, judged by its shape alone: the facts behind the summary in words. */
+#ifndef HF_ANALYSIS_HEAP_STRUCTURE_H
+#define HF_ANALYSIS_HEAP_STRUCTURE_H
+
+#include "analysis/heap/heap.h"
+
+typedef enum {
+    HF_FORM_UNKNOWN,
+    HF_FORM_ARRAY,
+    HF_FORM_HASH_TABLE,
+    HF_FORM_LIST,
+    HF_FORM_TREE,
+} hf_form;
+
+/* Some members of a structure that have one type. */
+typedef struct {
+    const char *type; /* NULL if there are none */
+    uint64_t count;
+    uint64_t bytes; /* inside or outside the heap */
+} hf_typed_part;
+
+typedef struct {
+    hf_form form;
+    hf_typed_part bulk;     /* the type with the most bytes */
+    hf_typed_part closures; /* the first through which most of it is held; their own bytes */
+} hf_structure;
+
+/* `top` is a group of the heap's dominator tree. */
+hf_error *hf_structure_of(const hf_heap *heap, hf_group_id top, hf_structure *structure_out) HF_MUST_USE;
+
+#endif

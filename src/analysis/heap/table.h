@@ -1,0 +1,62 @@
+/* A snapshot's memory by root, site or type. The rows partition the total. */
+#ifndef HF_ANALYSIS_HEAP_TABLE_H
+#define HF_ANALYSIS_HEAP_TABLE_H
+
+#include "analysis/filter.h"
+#include "analysis/heap/heap.h"
+
+typedef enum {
+    HF_HEAP_BY_ROOT,
+    HF_HEAP_BY_SITE,
+    HF_HEAP_BY_TYPE,
+} hf_heap_grouping;
+
+/* By hf_heap_grouping, then NULL. */
+extern const char *const hf_heap_grouping_names[];
+
+enum {
+    HF_HEAP_DEFAULT_LIMIT = 15
+};
+
+typedef struct {
+    hf_heap_grouping by;
+    size_t limit; /* for the report: a table has all its rows */
+    hf_range size;
+    hf_frame_filter frames; /* serves one source */
+} hf_heap_query;
+
+/* Reads `by`, `limit`, `size`, `focus`, `ignore` and `hide`. The caller frees the query also after a failure. */
+hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out) HF_MUST_USE;
+void hf_heap_query_deinit(hf_heap_query *query);
+
+typedef struct {
+    const char *name;
+    uint32_t id; /* its holder, its site, or its type's name */
+    hf_amount amount;
+    hf_sample_sum samples;
+    double error; /* of its bytes, at 95% confidence */
+
+    /* Which allocated the most of its blocks, and of its outside buffers; NULL if none was sampled. */
+    const hf_heap_site *site;
+    const hf_heap_site *outside_site;
+} hf_heap_row;
+
+typedef struct {
+    hf_heap *heap;
+    hf_heap_grouping by;
+    bool exact;
+    bool filtered; /* otherwise `total` is the heap's */
+    hf_amount total;
+    hf_vector(hf_heap_row) rows; /* by bytes, largest first; none is empty */
+    hf_heap_sites sites;
+    hf_arena texts;
+} hf_heap_table;
+
+/* Fills in a zeroed table, which the caller frees also after a failure, and before the heap. */
+hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_table *table) HF_MUST_USE;
+void hf_heap_table_deinit(hf_heap_table *table);
+
+/* Orders the rows by their outside bytes instead. */
+void hf_heap_table_sort_by_outside(hf_heap_table *table);
+
+#endif
