@@ -66,3 +66,35 @@ void hf_allocators_deinit(hf_allocators *allocators)
     hf_vector_deinit(&allocators->sites);
     hf_vector_deinit(&allocators->stacks);
 }
+
+static hf_error *count_stacks(const hf_heap *heap, const hf_allocator_list *stacks, hf_stack_counter *counter)
+{
+    for (size_t index = 0; index < stacks->count; index++) {
+        const hf_allocator *allocator = &stacks->items[index];
+        hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, allocator->id);
+        hf_stack stack = {walk.locations, (uint32_t)walk.location_count, 0};
+        HF_TRY(hf_stack_counter_add(counter, &stack, allocator->samples.samples + allocator->samples.outside_samples));
+    }
+    return NULL;
+}
+
+hf_error *hf_heap_weigh(hf_heap *heap, const hf_settings *settings, const char *key, hf_weighted_stacks *weighted)
+{
+    hf_group_id group;
+    HF_TRY(hf_heap_choose_group(heap, settings, key, &group));
+    double rate = heap->graph.sample_rate;
+    weighted->code = heap->code;
+    weighted->scale = (hf_scale){.per_sample = rate > 0 ? heap->graph.word_size / 8.0 / rate : 0,
+                                 .variance = rate < 1 ? 1 - rate : 0};
+
+    hf_allocators allocators = {0};
+    hf_stack_counter counter = {0};
+    hf_error *error = hf_allocators_compute(heap, group, &allocators);
+    if (!error)
+        error = count_stacks(heap, &allocators.stacks, &counter);
+    if (!error)
+        error = hf_stack_counter_finish(&counter, weighted);
+    hf_stack_counter_deinit(&counter);
+    hf_allocators_deinit(&allocators);
+    return error;
+}

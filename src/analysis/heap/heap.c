@@ -136,6 +136,18 @@ hf_error *hf_heap_need_paths(hf_heap *heap)
     return fold(heap, hf_shortest_paths_compute(&heap->graph, &heap->holders, &tree), &tree, &heap->paths);
 }
 
+hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key, hf_group_id *group_out)
+{
+    size_t group = 0;
+    HF_TRY(hf_settings_count(settings, key, &group));
+    HF_TRY(hf_heap_need_dominators(heap));
+    if (group >= heap->dominators.groups.count)
+        return hf_error_create(HF_ERROR_USAGE, "the snapshot's dominator tree has no node %s",
+                               hf_settings_get(settings, key));
+    *group_out = (hf_group_id)group;
+    return NULL;
+}
+
 hf_amount hf_heap_estimate(const hf_heap *heap, hf_sample_sum part)
 {
     return hf_heap_sites_are_exact(heap) ? part.sampled : hf_sample_sum_share(part, heap->all_samples, heap->total);

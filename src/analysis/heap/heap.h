@@ -37,6 +37,10 @@ hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
 
+/* The group of the dominator tree that the setting `key` gives by number; without it, the whole heap. */
+hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key,
+                               hf_group_id *group_out) HF_MUST_USE;
+
 /* Whether figures by site are exact: every block was sampled, or none. */
 static inline bool hf_heap_sites_are_exact(const hf_heap *heap)
 {

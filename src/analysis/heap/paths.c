@@ -30,6 +30,14 @@ typedef struct {
     hf_path *bundles;        /* by group: the small paths at and under it */
 } finder;
 
+hf_error *hf_paths_query_parse(const hf_settings *settings, hf_paths_query *query_out)
+{
+    *query_out = (hf_paths_query){hf_settings_get(settings, "pattern"), HF_PATHS_DEFAULT_LIMIT};
+    if (!query_out->pattern)
+        return hf_error_create(HF_ERROR_USAGE, "a pattern is needed, to say which blocks are meant");
+    return hf_settings_count(settings, "limit", &query_out->limit);
+}
+
 /* Sets `*matched` if the text matches, and otherwise leaves it. The verdict is kept in `known`. */
 static hf_error *try_text(finder *state, const char *text, uint8_t *known, bool *matched)
 {

@@ -4,6 +4,18 @@
 
 #include "analysis/heap/heap.h"
 
+enum {
+    HF_PATHS_DEFAULT_LIMIT = 5
+};
+
+typedef struct {
+    const char *pattern; /* borrowed from the settings */
+    size_t limit;
+} hf_paths_query;
+
+/* Reads `pattern` and `limit`. */
+hf_error *hf_paths_query_parse(const hf_settings *settings, hf_paths_query *query_out) HF_MUST_USE;
+
 /* What a pattern is tried on, in turn, until something matches. */
 typedef enum {
     HF_MATCHED_BLOCKS, /* their site, type or closure */

@@ -22,6 +22,11 @@ void hf_heap_query_deinit(hf_heap_query *query)
     hf_frame_filter_deinit(&query->frames);
 }
 
+bool hf_heap_query_filters(const hf_heap_query *query)
+{
+    return query->frames.drops_stacks || query->size.least > 0 || query->size.most < UINT64_MAX;
+}
+
 typedef struct {
     hf_heap_table *table;
     const hf_heap_graph *graph;
@@ -188,7 +193,7 @@ hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_tab
 {
     table->heap = heap;
     table->by = query->by;
-    table->filtered = query->frames.drops_stacks || query->size.least > 0 || query->size.most < UINT64_MAX;
+    table->filtered = hf_heap_query_filters(query);
     table->exact = hf_heap_sites_are_exact(heap) || (query->by != HF_HEAP_BY_SITE && !query->frames.drops_stacks);
     HF_TRY(hf_heap_sites_compute(&heap->graph, heap->code, &query->frames, &table->sites));
     if (query->by == HF_HEAP_BY_ROOT)
@@ -219,7 +224,7 @@ static int compare_outside(const void *left_item, const void *right_item)
     return order != 0 ? order : compare_rows(left, right);
 }
 
-void hf_heap_table_sort_by_outside(hf_heap_table *table)
+void hf_heap_table_sort(hf_heap_table *table, bool by_outside)
 {
-    hf_vector_sort(&table->rows, compare_outside);
+    hf_vector_sort(&table->rows, by_outside ? compare_outside : compare_rows);
 }

@@ -29,6 +29,9 @@ typedef struct {
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out) HF_MUST_USE;
 void hf_heap_query_deinit(hf_heap_query *query);
 
+/* Whether it may leave some blocks out. */
+bool hf_heap_query_filters(const hf_heap_query *query);
+
 typedef struct {
     const char *name;
     uint32_t id; /* its holder, its site, or its type's name */
@@ -56,7 +59,7 @@ typedef struct {
 hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_table *table) HF_MUST_USE;
 void hf_heap_table_deinit(hf_heap_table *table);
 
-/* Orders the rows by their outside bytes instead. */
-void hf_heap_table_sort_by_outside(hf_heap_table *table);
+/* Orders the rows by their bytes outside the heap, or again by those in it. */
+void hf_heap_table_sort(hf_heap_table *table, bool by_outside);
 
 #endif

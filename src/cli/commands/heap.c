@@ -1,0 +1,29 @@
+#include "cli/filter_options.h"
+#include "cli/snapshot_report.h"
+
+static const hf_option options[] = {
+    {"by", "root|site|type", "what a row is: who holds the memory (default), who allocated it, or what it is"},
+    {"limit", "N|all", "how many rows to show (default 15)"},
+    {0},
+};
+
+static hf_error *run(hf_invocation *invocation)
+{
+    return hf_snapshot_report(invocation, HF_GRAPH_SAMPLES, hf_heap_table_text, hf_heap_answer_table);
+}
+
+const hf_command hf_command_heap = {
+    .name = "heap",
+    .rank = 50,
+    .operands = "FILE",
+    .summary = "show who keeps a snapshot's memory alive",
+    .description = "Divides all the live memory of one snapshot into rows. A root's row is what would be freed if that\n"
+                   "root alone went away; memory that several roots hold is in a shared row that names them.\n",
+    .examples = "holdfast heap app.holdfast\n"
+                "holdfast heap app.holdfast --by site --at after-parse\n"
+                "holdfast heap app.holdfast --focus Login.create\n",
+    .options = {options, hf_snapshot_options, hf_frame_options, hf_size_options, hf_process_options, hf_output_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,42 @@
+#include "cli/summary.h"
+
+#include "report/heap/text.h"
+#include "report/sampled.h"
+
+static hf_error *append_holders(hf_source *source, hf_text *text)
+{
+    size_t index;
+    HF_TRY(hf_snapshot_choose(source, &(hf_settings){0}, "at", &index));
+    hf_heap *heap;
+    HF_TRY(hf_heap_open(source, index, HF_GRAPH_SAMPLES, &heap));
+    hf_error *error = hf_heap_summary_text(heap, text);
+    hf_heap_close(heap);
+    return error;
+}
+
+/* A snapshot that cannot be analysed still leaves the samples. */
+static hf_error *append_summary(hf_source *source, hf_text *text)
+{
+    if (source->profile.snapshots.count > 0) {
+        hf_error *error = append_holders(source, text);
+        if (!error)
+            return NULL;
+        hf_warn(source->warnings, "%s", error->message);
+        hf_error_destroy(error);
+        hf_buffer_deinit(&text->buffer);
+    }
+    return hf_sampled_summary_text(source, text);
+}
+
+hf_error *hf_summary_print(hf_invocation *invocation, const char *path)
+{
+    hf_source *source;
+    HF_TRY(hf_invocation_open(invocation, path, &source));
+    hf_text text = hf_invocation_text(invocation, HF_STDERR);
+    hf_error *error = append_summary(source, &text);
+    hf_source_close(source);
+    if (!error)
+        return hf_invocation_print_text(invocation, HF_STDERR, &text);
+    hf_buffer_deinit(&text.buffer);
+    return error;
+}

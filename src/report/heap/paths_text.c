@@ -1,0 +1,161 @@
+#include "analysis/heap/paths.h"
+#include "report/heap/text.h"
+#include "report/heap/words.h"
+
+enum {
+    STEPS_AT_EACH_END = 6
+};
+
+static void append_amount(hf_amount amount, bool exact, hf_text *text)
+{
+    if (amount.blocks > 0 || amount.outside_bytes == 0)
+        hf_text_printf(text, "%s in %s%s block%s", hf_size_text(amount.bytes).text, exact ? "" : "about ",
+                       hf_format_count(amount.blocks).text, hf_plural(amount.blocks));
+    if (amount.outside_bytes > 0)
+        hf_text_printf(text, "%s%s outside the heap", amount.blocks > 0 ? " and " : "",
+                       hf_size_text(amount.outside_bytes).text);
+}
+
+static void append_fields(uint32_t fields, hf_text *text)
+{
+    hf_text_printf(text, (fields & (fields - 1)) != 0 ? "fields" : "field");
+    const char *separator = " ";
+    for (unsigned field = 0; field < HF_MAX_NAMED_FIELDS; field++) {
+        if (fields >> field & 1) {
+            hf_text_printf(text, "%s%u", separator, field);
+            separator = ", ";
+        }
+    }
+}
+
+static void append_step(const hf_heap *heap, const hf_group *group, hf_text *text)
+{
+    hf_text_printf(text, group->indirect ? "  -> ... " : "  -> ");
+    if (group->count > 1)
+        hf_text_printf(text, "%s " HF_TIMES " ", hf_format_count(group->count).text);
+    hf_text_printf(text, "%s", hf_heap_group_type(heap, group));
+
+    hf_text_style(text, HF_STYLE_DIM);
+    const char *opening = "  (";
+    if (group->fields != 0 && !group->indirect) {
+        hf_text_printf(text, "%sin ", opening);
+        append_fields(group->fields, text);
+        opening = "; ";
+    }
+    if (hf_group_is_linked(group)) {
+        hf_text_printf(text, "%slinked%s", opening, group->link_fields != 0 ? " through " : "");
+        if (group->link_fields != 0)
+            append_fields(group->link_fields, text);
+        opening = "; ";
+    }
+    if (*opening == ';')
+        hf_text_printf(text, ")");
+    hf_text_style(text, HF_STYLE_PLAIN);
+    hf_text_printf(text, "\n");
+}
+
+static void append_holder(const hf_holders *holders, hf_holder_id holder, hf_text *text)
+{
+    hf_buffer label = {0};
+    hf_holder_append_label(holders, holder, &label);
+    hf_text_append_name(text, hf_buffer_text(&label));
+    text->buffer.failed |= label.failed;
+    hf_buffer_deinit(&label);
+}
+
+/* The first sharer is the path's own root. */
+static void append_sharers(const hf_holders *holders, hf_holder_id id, hf_text *text)
+{
+    const hf_holder *holder = &holders->list.items[id];
+    if (holder->sharer_count < 2)
+        return;
+    hf_text_style(text, HF_STYLE_YELLOW);
+    for (uint32_t index = 1; index < holder->sharer_count; index++) {
+        hf_text_printf(text, index == 1 ? "  also held by " : ", ");
+        append_holder(holders, holder->sharers[index], text);
+    }
+    if (holder->has_more_sharers)
+        hf_text_printf(text, " and others");
+    hf_text_style(text, HF_STYLE_PLAIN);
+    hf_text_printf(text, "\n");
+}
+
+static void append_path(const hf_paths *paths, const hf_path *path, hf_text *text)
+{
+    const hf_group *groups = paths->tree->groups.items;
+    hf_steps steps = hf_steps_to(paths->tree, path->last_step);
+    hf_text_printf(text, "\n%.1f%%, ", hf_percent_of(hf_amount_weight(path->amount), hf_amount_weight(paths->total)));
+    append_amount(path->amount, paths->exact, text);
+    hf_text_printf(text, ":\n  ");
+    hf_text_style(text, HF_STYLE_BOLD);
+    append_holder(&paths->heap->holders, groups[steps.groups[0]].holder, text);
+    hf_text_style(text, HF_STYLE_PLAIN);
+    hf_text_printf(text, "\n");
+
+    uint32_t skipped = steps.count > 2 * STEPS_AT_EACH_END + 2 ? steps.count - 2 * STEPS_AT_EACH_END - 1 : 0;
+    for (uint32_t index = 1; index < steps.count; index++) {
+        if (skipped > 0 && index == STEPS_AT_EACH_END + 1) {
+            hf_text_printf(text, "  -> ... %u more steps\n", (unsigned)skipped);
+            index += skipped;
+        }
+        append_step(paths->heap, &groups[steps.groups[index]], text);
+    }
+    if (path->merged_count > 1)
+        hf_text_printf(text, "  -> ... by %s small paths from here\n", hf_format_count(path->merged_count).text);
+    append_sharers(&paths->heap->holders, groups[path->last_step].holder, text);
+}
+
+static void append_heading(const hf_paths *paths, hf_text *text)
+{
+    static const char *const relations[] = {
+        [HF_MATCHED_BLOCKS] = "Blocks whose site, type or closure matches",
+        [HF_MATCHED_ROOTS] = "Blocks held by",
+        [HF_MATCHED_CALLERS] = "Blocks allocated during a call of",
+        [HF_MATCHED_NOTHING] = "Nothing matches",
+    };
+    const hf_snapshot_entry *entry = hf_heap_entry(paths->heap);
+    hf_text_printf(text, "%s \"%s\" in snapshot \"%s\" at %s", relations[paths->matched], paths->pattern,
+                   hf_code_name(paths->heap->code, entry->name), hf_format_duration(entry->time).text);
+    if (paths->matched == HF_MATCHED_NOTHING) {
+        hf_text_printf(text, ".\n`holdfast heap --by site`, `--by type` and `--by root` list the names.\n");
+        return;
+    }
+    hf_text_printf(text, ":\n");
+    append_amount(paths->total, paths->exact, text);
+    if (paths->exact)
+        hf_text_printf(text, ", exactly.\n");
+    else if (paths->error > 0)
+        hf_text_printf(text, ", from samples (" HF_PLUS_MINUS " %s).\n", hf_format_size(paths->error).text);
+    else
+        hf_text_printf(text, ", from samples.\n");
+}
+
+static void append_paths(const hf_paths *paths, size_t limit, hf_text *text)
+{
+    append_heading(paths, text);
+    size_t shown = HF_MIN(limit, paths->paths.count);
+    hf_amount rest = paths->total;
+    for (size_t index = 0; index < shown; index++) {
+        append_path(paths, &paths->paths.items[index], text);
+        hf_amount_subtract(&rest, paths->paths.items[index].amount);
+    }
+    size_t rest_count = paths->paths.count - shown;
+    if (rest_count == 0)
+        return;
+    hf_text_printf(text, "\n%.1f%%, ", hf_percent_of(hf_amount_weight(rest), hf_amount_weight(paths->total)));
+    append_amount(rest, paths->exact, text);
+    hf_text_printf(text, ": %s more path%s (--limit all)\n", hf_format_count(rest_count).text, hf_plural(rest_count));
+}
+
+hf_error *hf_heap_why_text(hf_heap *heap, const hf_settings *settings, hf_text *text)
+{
+    hf_paths_query query;
+    HF_TRY(hf_paths_query_parse(settings, &query));
+    HF_TRY(hf_heap_need_paths(heap));
+    hf_paths paths = {0};
+    hf_error *error = hf_paths_compute(heap, &heap->paths, query.pattern, &paths);
+    if (!error)
+        append_paths(&paths, query.limit, text);
+    hf_paths_deinit(&paths);
+    return error;
+}

@@ -1,0 +1,120 @@
+#include "report/heap/words.h"
+
+#include <stdio.h>
+
+#include "analysis/heap/structure.h"
+
+enum {
+    MAX_PARAGRAPHS = 3,
+    NOTABLE_PERCENT = 10,
+    ENOUGH_PERCENT = 75,
+};
+
+hf_short_text hf_others_text(size_t count)
+{
+    hf_short_text others;
+    (void)snprintf(others.text, sizeof others.text, "(%.20s other%s)", hf_format_count(count).text, hf_plural(count));
+    return others;
+}
+
+const char *hf_heap_heading(hf_heap_grouping by)
+{
+    static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE"};
+    return headings[by];
+}
+
+static void append_subject(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
+{
+    static const char *const openings[HF_ROOT_KIND_COUNT] = {
+        [HF_ROOT_GLOBAL] = "The global ",
+        [HF_ROOT_STACK] = "An unfinished call of ",
+        [HF_ROOT_C] = "C code, through ",
+        [HF_ROOT_FINALISER] = "The pending finaliser ",
+        [HF_ROOT_DOMAIN_LOCAL] = "The domain-local state ",
+        [HF_ROOT_STABLE_POINTER] = "The stable pointer ",
+        [HF_ROOT_CAF] = "The top-level value ",
+        [HF_ROOT_WEAK] = "The weak pointer ",
+        [HF_ROOT_RUNTIME] = "The runtime, through ",
+    };
+    const hf_holder *holder = &holders->list.items[id];
+    if (id >= holders->first_shared) {
+        hf_buffer_append_text(text, "Several roots (");
+        hf_holder_append_name(holders, id, text);
+        hf_buffer_append_text(text, ") share");
+        return;
+    }
+    hf_buffer_printf(text, "%s%s", openings[holder->kind], holder->name);
+    if (*holder->detail)
+        hf_buffer_printf(text, " (%s)", holder->detail);
+    hf_buffer_append_text(text, holder->kind == HF_ROOT_C || holder->kind == HF_ROOT_RUNTIME ? ", holds" : " holds");
+}
+
+static void append_part(hf_typed_part part, hf_buffer *text)
+{
+    if (part.count == 1)
+        hf_buffer_printf(text, "one %s", part.type);
+    else
+        hf_buffer_printf(text, "%s " HF_TIMES " %s", hf_format_count(part.count).text, part.type);
+}
+
+static void append_structure(const hf_structure *structure, uint64_t weight, hf_buffer *text)
+{
+    static const char *const forms[] = {
+        [HF_FORM_ARRAY] = "an array",
+        [HF_FORM_HASH_TABLE] = "a hash table",
+        [HF_FORM_LIST] = "a list or queue",
+        [HF_FORM_TREE] = "a tree",
+    };
+    if (structure->form != HF_FORM_UNKNOWN)
+        hf_buffer_printf(text, ", in what looks like %s", forms[structure->form]);
+    hf_buffer_append_text(text, ".");
+    if (structure->bulk.bytes <= weight / 2)
+        return;
+    hf_buffer_append_text(text, " Most of that is ");
+    append_part(structure->bulk, text);
+    if (structure->closures.type && structure->closures.type != structure->bulk.type) {
+        hf_buffer_append_text(text, ", captured by ");
+        append_part(structure->closures, text);
+    }
+    hf_buffer_append_text(text, ".");
+}
+
+static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer *text)
+{
+    const hf_group *group = &heap->dominators.groups.items[id];
+    hf_structure structure;
+    HF_TRY(hf_structure_of(heap, id, &structure));
+
+    hf_amount held = group->retained;
+    append_subject(&heap->holders, group->holder, text);
+    if (held.outside_bytes > held.bytes)
+        hf_buffer_printf(text, " %s outside the heap, through %s in it", hf_size_text(held.outside_bytes).text,
+                         hf_size_text(held.bytes).text);
+    else
+        hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
+                         hf_percent_of(held.bytes, heap->total.bytes));
+    append_structure(&structure, hf_amount_weight(held), text);
+    hf_buffer_u8(text, 0);
+    return NULL;
+}
+
+hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
+{
+    HF_TRY(hf_heap_need_dominators(heap));
+    const hf_group *groups = heap->dominators.groups.items;
+    double covered = 0;
+    size_t count = 0;
+    for (hf_group_id id = 1; id < groups[0].end && count < MAX_PARAGRAPHS; id = groups[id].end) {
+        double percent = hf_percent_of(hf_amount_weight(groups[id].retained), hf_amount_weight(heap->total));
+        if (percent < NOTABLE_PERCENT || covered >= ENOUGH_PERCENT)
+            break;
+        HF_TRY(describe_holder(heap, id, sentences));
+        covered += percent;
+        count++;
+    }
+    if (count == 0 && groups[0].child_count > 0) {
+        hf_buffer_printf(sentences, "No one root holds as much as %d%% of the memory.", NOTABLE_PERCENT);
+        hf_buffer_u8(sentences, 0);
+    }
+    return hf_buffer_error(sentences);
+}

@@ -1,0 +1,36 @@
+/* Phrases that several heap reports share. They hold raw names: escape them for the place where they are shown. */
+#ifndef HF_REPORT_HEAP_WORDS_H
+#define HF_REPORT_HEAP_WORDS_H
+
+#include "analysis/heap/table.h"
+#include "base/units.h"
+
+#define HF_TIMES "\xc3\x97"
+#define HF_PLUS_MINUS "\xc2\xb1"
+
+static inline hf_short_text hf_size_text(uint64_t bytes)
+{
+    return hf_format_size((double)bytes);
+}
+
+/* 0 of an empty whole. */
+static inline double hf_percent_of(uint64_t part, uint64_t whole)
+{
+    return whole > 0 ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static inline const char *hf_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* "(212 others)". */
+hf_short_text hf_others_text(size_t count);
+
+/* Of the column that names the rows. */
+const char *hf_heap_heading(hf_heap_grouping by);
+
+/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. */
+hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
+
+#endif
