@@ -1,5 +1,5 @@
 /* The folded dominator tree, a screen at a time. */
-#include "analysis/heap/allocators.h"
+#include "analysis/heap/origins.h"
 #include "analysis/heap/icicle.h"
 #include "analysis/heap/paths.h"
 #include "report/heap/answers.h"
@@ -8,7 +8,7 @@
 enum {
     DEFAULT_CHILDREN = 50,
     DEFAULT_ICICLE_NODES = 1000,
-    DEFAULT_ALLOCATORS = 10,
+    DEFAULT_ORIGINS = 10,
     MAX_FRAMES = 64,
 };
 
@@ -117,41 +117,41 @@ static json_t *samples_json(hf_sample_sum sum)
     return hf_heap_json_count(sum.samples + sum.outside_samples);
 }
 
-static json_t *allocators_json(const hf_heap *heap, const hf_allocator_list *allocators, size_t limit,
+static json_t *origins_json(const hf_heap *heap, const hf_origin_list *origins, size_t limit,
                                json_t *(*describe)(const hf_heap *heap, uint32_t id))
 {
     json_t *list = json_array();
-    for (size_t index = 0; index < HF_MIN(limit, allocators->count); index++) {
-        const hf_allocator *allocator = &allocators->items[index];
-        json_t *object = hf_heap_json_amount(describe(heap, allocator->id), "", allocator->amount);
-        list = hf_json_append(list, hf_json_set(object, "samples", samples_json(allocator->samples)));
+    for (size_t index = 0; index < HF_MIN(limit, origins->count); index++) {
+        const hf_origin *origin = &origins->items[index];
+        json_t *object = hf_heap_json_amount(describe(heap, origin->id), "", origin->amount);
+        list = hf_json_append(list, hf_json_set(object, "samples", samples_json(origin->samples)));
     }
     return list;
 }
 
-static json_t *selection_json(const hf_heap *heap, hf_group_id id, const hf_allocators *allocators, size_t limit)
+static json_t *selection_json(const hf_heap *heap, hf_group_id id, const hf_origins *origins, size_t limit)
 {
     hf_steps steps = hf_steps_to(&heap->dominators, id);
     json_t *path = json_array();
     for (uint32_t index = 0; index < steps.count; index++)
         path = hf_json_append(path, node_json(heap, steps.groups[index]));
     return json_pack("{s:o,s:o,s:b,s:o,s:o,s:o}", "node", node_json(heap, id), "path", path, "exact",
-                     hf_heap_sites_are_exact(heap), "samples", samples_json(allocators->samples), "sites",
-                     allocators_json(heap, &allocators->sites, limit, site_json), "stacks",
-                     allocators_json(heap, &allocators->stacks, limit, stack_json));
+                     hf_heap_sites_are_exact(heap), "samples", samples_json(origins->samples), "sites",
+                     origins_json(heap, &origins->sites, limit, site_json), "stacks",
+                     origins_json(heap, &origins->stacks, limit, stack_json));
 }
 
 hf_error *hf_heap_answer_selection(hf_heap *heap, const hf_settings *settings, json_t **object_out)
 {
     hf_group_id id;
-    size_t limit = DEFAULT_ALLOCATORS;
+    size_t limit = DEFAULT_ORIGINS;
     HF_TRY(hf_heap_choose_group(heap, settings, "node", &id));
     HF_TRY(hf_settings_count(settings, "limit", &limit));
 
-    hf_allocators allocators = {0};
-    hf_error *error = hf_allocators_compute(heap, id, &allocators);
+    hf_origins origins = {0};
+    hf_error *error = hf_origins_compute(heap, id, &origins);
     if (!error)
-        error = hf_heap_json_give(selection_json(heap, id, &allocators, limit), object_out);
-    hf_allocators_deinit(&allocators);
+        error = hf_heap_json_give(selection_json(heap, id, &origins, limit), object_out);
+    hf_origins_deinit(&origins);
     return error;
 }

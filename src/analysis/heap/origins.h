@@ -1,6 +1,6 @@
 /* Who allocated what a group of the dominator tree retains. */
-#ifndef HF_ANALYSIS_HEAP_ALLOCATORS_H
-#define HF_ANALYSIS_HEAP_ALLOCATORS_H
+#ifndef HF_ANALYSIS_HEAP_ORIGINS_H
+#define HF_ANALYSIS_HEAP_ORIGINS_H
 
 #include "analysis/heap/heap.h"
 #include "analysis/weighted_stacks.h"
@@ -9,20 +9,20 @@ typedef struct {
     uint32_t id; /* one of the heap's sites, or of its graph's stacks */
     hf_sample_sum samples;
     hf_amount amount;
-} hf_allocator;
+} hf_origin;
 
-typedef hf_vector(hf_allocator) hf_allocator_list;
+typedef hf_vector(hf_origin) hf_origin_list;
 
 /* Largest first. Unless sites are exact, amounts are the samples' shares of what the group retains. */
 typedef struct {
     hf_sample_sum samples;
-    hf_allocator_list sites;
-    hf_allocator_list stacks;
-} hf_allocators;
+    hf_origin_list sites;
+    hf_origin_list stacks;
+} hf_origins;
 
 /* Fills in a zeroed value, which the caller frees also after a failure. */
-hf_error *hf_allocators_compute(hf_heap *heap, hf_group_id group, hf_allocators *allocators) HF_MUST_USE;
-void hf_allocators_deinit(hf_allocators *allocators);
+hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins) HF_MUST_USE;
+void hf_origins_deinit(hf_origins *origins);
 
 /* All the sampled stacks that are retained by the group that the setting `key` gives, for a call tree. `weighted` is
  * zeroed but for `frames`, and the caller frees it also after a failure. */

@@ -1,0 +1,100 @@
+#include "analysis/heap/origins.h"
+
+static hf_error *credit(hf_origin_list *list, hf_map *positions, uint32_t id, hf_sample_sum samples)
+{
+    uint64_t *position = hf_map_slot(positions, id);
+    if (!position)
+        return &hf_out_of_memory;
+    if (*position == 0) {
+        HF_TRY(hf_vector_push(list, (hf_origin){.id = id}));
+        *position = list->count;
+    }
+    hf_sample_sum_add(&list->items[*position - 1].samples, samples);
+    return NULL;
+}
+
+static hf_error *gather(const hf_heap *heap, hf_group_id group, hf_map *site_positions, hf_map *stack_positions,
+                        hf_origins *origins)
+{
+    const hf_folded_tree *tree = &heap->dominators;
+    size_t end = hf_folded_tree_first_samples(tree, tree->groups.items[group].end);
+    for (size_t index = hf_folded_tree_first_samples(tree, group); index < end; index++) {
+        const hf_group_samples *samples = &tree->samples.items[index];
+        hf_sample_sum_add(&origins->samples, samples->sum);
+        HF_TRY(credit(&origins->sites, site_positions, heap->sites.of_stack[samples->stack], samples->sum));
+        HF_TRY(credit(&origins->stacks, stack_positions, samples->stack, samples->sum));
+    }
+    return NULL;
+}
+
+static int compare_origins(const void *left_item, const void *right_item)
+{
+    const hf_origin *left = left_item;
+    const hf_origin *right = right_item;
+    int order = HF_COMPARE(hf_amount_weight(right->amount), hf_amount_weight(left->amount));
+    return order != 0 ? order : HF_COMPARE(left->id, right->id);
+}
+
+static void rank(const hf_heap *heap, hf_amount retained, hf_sample_sum all, hf_origin_list *list)
+{
+    for (size_t index = 0; index < list->count; index++) {
+        hf_origin *origin = &list->items[index];
+        origin->amount = hf_heap_sites_are_exact(heap) ? origin->samples.sampled
+                                                          : hf_sample_sum_share(origin->samples, all, retained);
+    }
+    hf_vector_sort(list, compare_origins);
+}
+
+hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins)
+{
+    HF_TRY(hf_heap_need_sites(heap));
+    hf_map site_positions = {0};
+    hf_map stack_positions = {0};
+    hf_error *error = gather(heap, group, &site_positions, &stack_positions, origins);
+    hf_map_deinit(&site_positions);
+    hf_map_deinit(&stack_positions);
+    HF_TRY(error);
+
+    hf_amount retained = heap->dominators.groups.items[group].retained;
+    rank(heap, retained, origins->samples, &origins->sites);
+    rank(heap, retained, origins->samples, &origins->stacks);
+    return NULL;
+}
+
+void hf_origins_deinit(hf_origins *origins)
+{
+    hf_vector_deinit(&origins->sites);
+    hf_vector_deinit(&origins->stacks);
+}
+
+static hf_error *count_stacks(const hf_heap *heap, const hf_origin_list *stacks, hf_stack_counter *counter)
+{
+    for (size_t index = 0; index < stacks->count; index++) {
+        const hf_origin *origin = &stacks->items[index];
+        hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, origin->id);
+        hf_stack stack = {walk.locations, (uint32_t)walk.location_count, 0};
+        HF_TRY(hf_stack_counter_add(counter, &stack, origin->samples.samples + origin->samples.outside_samples));
+    }
+    return NULL;
+}
+
+hf_error *hf_heap_weigh(hf_heap *heap, const hf_settings *settings, const char *key, hf_weighted_stacks *weighted)
+{
+    hf_group_id group;
+    HF_TRY(hf_heap_choose_group(heap, settings, key, &group));
+    double rate = heap->graph.sample_rate;
+    weighted->code = heap->code;
+    weighted->scale = (hf_scale){.per_sample = rate > 0 ? heap->graph.word_size / 8.0 / rate : 0,
+                                 .variance = rate < 1 ? 1 - rate : 0};
+
+    hf_origins origins = {0};
+    hf_stack_counter counter = {0};
+    hf_error *error = hf_origins_compute(heap, group, &origins);
+    if (!error)
+        error = count_stacks(heap, &origins.stacks, &counter);
+    if (!error)
+        error = hf_stack_counter_finish(&counter, weighted);
+    hf_stack_counter_deinit(&counter);
+    hf_origins_deinit(&origins);
+    return error;
+}
