@@ -175,8 +175,8 @@ json_t *json_at(json_t *value, const char *path)
 {
     for (const char *key = path; *key; key += strspn(key, ".")) {
         size_t length = strcspn(key, ".");
-        value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
-                                     : json_object_getn(value, key, length);
+        value =
+            json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10)) : json_object_getn(value, key, length);
         if (!value)
             fail_msg("nothing at %s", path);
         key += length;

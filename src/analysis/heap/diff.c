@@ -83,7 +83,8 @@ static void measure_growth(hf_heap_diff_row *row, size_t count)
     double gained = 0;
     double largest_rise = 0;
     for (size_t place = 1; place < count; place++) {
-        double change = (double)hf_amount_weight(row->amounts[place]) - (double)hf_amount_weight(row->amounts[place - 1]);
+        double change =
+            (double)hf_amount_weight(row->amounts[place]) - (double)hf_amount_weight(row->amounts[place - 1]);
         row->growth += change;
         row->rises += change > 0;
         gained += fmax(change, 0);
@@ -124,7 +125,8 @@ static void rank_rows(hf_heap_diff *diff)
         measure_growth(&diff->rows.items[index], count);
     hf_vector_sort(&diff->rows, compare_changes);
 
-    while (diff->rows.count > diff->limit || (diff->rows.count > 0 && diff->rows.items[diff->rows.count - 1].growth == 0)) {
+    while (diff->rows.count > diff->limit ||
+           (diff->rows.count > 0 && diff->rows.items[diff->rows.count - 1].growth == 0)) {
         const hf_heap_diff_row *row = &diff->rows.items[--diff->rows.count];
         for (size_t place = 0; place < count; place++)
             hf_amount_add(&diff->rest.amounts[place], row->amounts[place]);

@@ -40,7 +40,7 @@ static void rank(const hf_heap *heap, hf_amount retained, hf_sample_sum all, hf_
     for (size_t index = 0; index < list->count; index++) {
         hf_origin *origin = &list->items[index];
         origin->amount = hf_heap_sites_are_exact(heap) ? origin->samples.sampled
-                                                          : hf_sample_sum_share(origin->samples, all, retained);
+                                                       : hf_sample_sum_share(origin->samples, all, retained);
     }
     hf_vector_sort(list, compare_origins);
 }

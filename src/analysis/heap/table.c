@@ -8,11 +8,12 @@ const char *const hf_heap_grouping_names[] = {"root", "site", "type", NULL};
 
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out)
 {
-    *query_out = (hf_heap_query){.limit = HF_HEAP_DEFAULT_LIMIT, .size = {0, UINT64_MAX}};
+    *query_out = (hf_heap_query){.limit = HF_HEAP_DEFAULT_LIMIT};
     unsigned by = HF_HEAP_BY_ROOT;
     HF_TRY(hf_settings_choice(settings, "by", hf_heap_grouping_names, &by));
     query_out->by = (hf_heap_grouping)by;
     HF_TRY(hf_settings_count(settings, "limit", &query_out->limit));
+    query_out->has_limit = hf_settings_get(settings, "limit") != NULL;
     HF_TRY(hf_size_range_parse(settings, &query_out->size));
     return hf_frame_filter_parse(settings, &query_out->frames);
 }
@@ -126,8 +127,8 @@ static hf_error *count_samples(counter *state)
         hf_sample_sum sum = hf_sample_sum_of(state->graph, sample);
         hf_sample_sum_add(&row->samples, sum);
         HF_TRY(credit_site(&state->site_weights, sites, row->id, site, sum.samples, &row->site));
-        HF_TRY(credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples,
-                           &row->outside_site));
+        HF_TRY(
+            credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples, &row->outside_site));
     }
     return NULL;
 }

@@ -21,6 +21,7 @@ enum {
 typedef struct {
     hf_heap_grouping by;
     size_t limit; /* for the report: a table has all its rows */
+    bool has_limit;
     hf_range size;
     hf_frame_filter frames; /* serves one source */
 } hf_heap_query;

@@ -17,8 +17,9 @@ const hf_command hf_command_heap = {
     .rank = 50,
     .operands = "FILE",
     .summary = "show who keeps a snapshot's memory alive",
-    .description = "Divides all the live memory of one snapshot into rows. A root's row is what would be freed if that\n"
-                   "root alone went away; memory that several roots hold is in a shared row that names them.\n",
+    .description =
+        "Divides all the live memory of one snapshot into rows. A root's row is what would be freed if that\n"
+        "root alone went away; memory that several roots hold is in a shared row that names them.\n",
     .examples = "holdfast heap app.holdfast\n"
                 "holdfast heap app.holdfast --by site --at after-parse\n"
                 "holdfast heap app.holdfast --focus Login.create\n",

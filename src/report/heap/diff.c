@@ -131,7 +131,7 @@ static json_t *add_growth(json_t *object, const hf_heap_diff *diff, const hf_hea
     object = hf_json_set(object, "delta_bytes", difference_json(first.bytes, last.bytes));
     object = hf_json_set(object, "delta_blocks", difference_json(first.blocks, last.blocks));
     object = hf_json_set(object, "delta_outside_bytes", difference_json(first.outside_bytes, last.outside_bytes));
-    object = hf_json_set(object, "error_bytes", hf_heap_json_error(sqrt(row->variance)));
+    object = hf_json_set(object, "error_bytes", hf_json_rounded(sqrt(row->variance)));
     if (!is_series(diff))
         return object;
 

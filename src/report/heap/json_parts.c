@@ -1,16 +1,10 @@
 #include "report/heap/json_parts.h"
 
-#include <math.h>
 #include <stdio.h>
 
 json_t *hf_heap_json_count(uint64_t count)
 {
     return json_integer((json_int_t)HF_MIN(count, (uint64_t)INT64_MAX));
-}
-
-json_t *hf_heap_json_error(double bytes)
-{
-    return hf_heap_json_count((uint64_t)fmin(ceil(bytes), 0x1p63));
 }
 
 static json_t *set_prefixed(json_t *object, const char *prefix, const char *name, uint64_t count)

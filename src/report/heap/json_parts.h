@@ -8,9 +8,6 @@
 /* Past what JSON's integers hold here, the greatest of them. */
 json_t *hf_heap_json_count(uint64_t count);
 
-/* In whole bytes, rounded up. */
-json_t *hf_heap_json_error(double bytes);
-
 /* Adds `bytes`, `blocks` and `outside_bytes`, each with a prefix such as "total_". */
 json_t *hf_heap_json_amount(json_t *object, const char *prefix, hf_amount amount);
 

@@ -28,13 +28,14 @@ static json_t *path_json(const hf_paths *paths, const hf_path *path)
     const hf_group *groups = paths->tree->groups.items;
     hf_steps steps = hf_steps_to(paths->tree, path->last_step);
     hf_holder_id holder = groups[path->last_step].holder;
-    double percent = hf_percent_of(hf_amount_weight(path->amount), hf_amount_weight(paths->total));
+    double percent = hf_percent(hf_amount_weight(path->amount), hf_amount_weight(paths->total));
 
     json_t *object = hf_json_set(hf_heap_json_amount(json_object(), "", path->amount), "percent", json_real(percent));
     object = hf_json_set(object, "root", hf_heap_json_holder(json_object(), holders, groups[steps.groups[0]].holder));
     object = hf_json_set(object, "steps", steps_json(paths, &steps));
     object = hf_json_set(object, "merged_paths", json_integer(path->merged_count));
-    object = hf_json_set(object, "also_held_by", has_nodes(paths) ? json_array() : hf_heap_json_sharers(holders, holder, 1));
+    object =
+        hf_json_set(object, "also_held_by", has_nodes(paths) ? json_array() : hf_heap_json_sharers(holders, holder, 1));
     object = hf_json_set(object, "more_roots", json_boolean(holders->list.items[holder].has_more_sharers));
     return has_nodes(paths) ? hf_json_set(object, "node", json_integer(path->last_step)) : object;
 }
@@ -50,11 +51,11 @@ static json_t *paths_json(const hf_paths *paths, size_t limit)
         hf_amount_subtract(&rest, paths->paths.items[index].amount);
     }
 
-    json_t *object = json_pack("{s:o,s:o,s:s,s:b}", "snapshot",
-                               hf_heap_json_snapshot(paths->heap->source, paths->heap->snapshot), "pattern",
-                               hf_json_name(paths->pattern), "matched", matches[paths->matched], "exact", paths->exact);
+    json_t *object =
+        json_pack("{s:o,s:o,s:s,s:b}", "snapshot", hf_heap_json_snapshot(paths->heap->source, paths->heap->snapshot),
+                  "pattern", hf_json_name(paths->pattern), "matched", matches[paths->matched], "exact", paths->exact);
     object = hf_heap_json_amount(object, "total_", paths->total);
-    object = hf_json_set(object, "error_bytes", hf_heap_json_error(paths->error));
+    object = hf_json_set(object, "error_bytes", hf_json_rounded(paths->error));
     object = hf_json_set(object, "paths", list);
     return hf_json_set(object, "rest", hf_heap_json_rest(paths->paths.count - shown, rest));
 }

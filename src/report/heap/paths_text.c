@@ -84,7 +84,7 @@ static void append_path(const hf_paths *paths, const hf_path *path, hf_text *tex
 {
     const hf_group *groups = paths->tree->groups.items;
     hf_steps steps = hf_steps_to(paths->tree, path->last_step);
-    hf_text_printf(text, "\n%.1f%%, ", hf_percent_of(hf_amount_weight(path->amount), hf_amount_weight(paths->total)));
+    hf_text_printf(text, "\n%.1f%%, ", hf_percent(hf_amount_weight(path->amount), hf_amount_weight(paths->total)));
     append_amount(path->amount, paths->exact, text);
     hf_text_printf(text, ":\n  ");
     hf_text_style(text, HF_STYLE_BOLD);
@@ -142,7 +142,7 @@ static void append_paths(const hf_paths *paths, size_t limit, hf_text *text)
     size_t rest_count = paths->paths.count - shown;
     if (rest_count == 0)
         return;
-    hf_text_printf(text, "\n%.1f%%, ", hf_percent_of(hf_amount_weight(rest), hf_amount_weight(paths->total)));
+    hf_text_printf(text, "\n%.1f%%, ", hf_percent(hf_amount_weight(rest), hf_amount_weight(paths->total)));
     append_amount(rest, paths->exact, text);
     hf_text_printf(text, ": %s more path%s (--limit all)\n", hf_format_count(rest_count).text, hf_plural(rest_count));
 }

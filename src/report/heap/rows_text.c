@@ -1,7 +1,6 @@
 #include "report/heap/rows_text.h"
 
 #include "report/heap/words.h"
-#include "report/shares.h"
 #include "report/table.h"
 
 enum {
@@ -36,6 +35,9 @@ static void choose_rows(printer *state)
     while (state->row_count < table->rows.count && bytes_of(state, table->rows.items[state->row_count].amount) > 0)
         state->row_count++;
     state->shown_count = HF_MIN(state->row_count, state->layout.limit);
+    uint64_t least = state->layout.with_tiny_rows ? 0 : bytes_of(state, table->total) / 1000;
+    while (state->shown_count > 1 && bytes_of(state, table->rows.items[state->shown_count - 1].amount) < least)
+        state->shown_count--;
     state->rest = table->total;
     for (size_t index = 0; index < state->shown_count; index++) {
         hf_amount_subtract(&state->rest, table->rows.items[index].amount);
@@ -65,7 +67,7 @@ static void add_figures(printer *state, hf_style style, hf_amount amount, double
     hf_table_cell(cells, style, "%s", hf_size_text(bytes_of(state, amount)).text);
     if (state->with_error)
         hf_table_cell(cells, HF_STYLE_DIM, "%s", error > 0 ? hf_format_size(error).text : "");
-    hf_table_cell(cells, style, "%u.%u%%", tenths / 10, tenths % 10);
+    hf_table_cell(cells, style, "%s", hf_format_tenths(tenths).text);
     if (state->layout.with_blocks)
         hf_table_cell(cells, style, "%s", hf_format_count(amount.blocks).text);
 }
@@ -97,7 +99,7 @@ static hf_error *add_rows(printer *state, uint64_t *bytes, unsigned *tenths)
     for (size_t index = 0; index < state->shown_count; index++)
         bytes[index] = bytes_of(state, table->rows.items[index].amount);
     bytes[state->shown_count] = bytes_of(state, state->rest);
-    hf_shares_round(bytes, state->shown_count + 1, tenths);
+    HF_TRY(hf_shares_round(bytes, state->shown_count + 1, tenths));
 
     for (size_t index = 0; index < state->shown_count; index++)
         HF_TRY(add_row(state, &table->rows.items[index], tenths[index]));

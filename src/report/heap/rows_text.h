@@ -9,6 +9,7 @@ typedef struct {
     size_t limit;
     bool outside; /* the rows' outside buffers rather than their blocks; the table must be sorted by them */
     bool with_blocks;
+    bool with_tiny_rows; /* otherwise those under a thousandth are among the rest */
 } hf_rows_layout;
 
 /* The first rows, one for the rest, and the total. */

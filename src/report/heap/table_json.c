@@ -18,7 +18,7 @@ static uint64_t bytes_of(hf_amount amount, bool outside)
 
 static json_t *add_figures(json_t *object, const answer *state, hf_amount amount, bool outside)
 {
-    double percent = hf_percent_of(bytes_of(amount, outside), bytes_of(state->table.total, outside));
+    double percent = hf_percent(bytes_of(amount, outside), bytes_of(state->table.total, outside));
     return hf_json_set(hf_heap_json_amount(object, "", amount), "percent", json_real(percent));
 }
 
@@ -39,7 +39,7 @@ static json_t *row_json(const answer *state, const hf_heap_row *row, bool outsid
         object = add_holder(object, state, row->id);
     object = add_figures(object, state, row->amount, outside);
     object = hf_json_set(object, "samples", hf_heap_json_count(row->samples.samples));
-    object = hf_json_set(object, "error_bytes", hf_heap_json_error(row->error));
+    object = hf_json_set(object, "error_bytes", hf_json_rounded(row->error));
     if (table->by == HF_HEAP_BY_SITE)
         return hf_heap_json_site(object, table->heap->code, &table->sites.list.items[row->id]);
     const hf_heap_site *site = outside ? row->outside_site : row->site;

@@ -9,7 +9,6 @@
 enum {
     PARAGRAPH_COLUMNS = 100,
     SUMMARY_ROWS = 5,
-    OUTSIDE_ROWS = 5,
     /* Less than this outside the heap, or than a hundredth of it, is only the usual channel buffers. */
     NOTABLE_OUTSIDE_BYTES = 1000000,
 };
@@ -91,7 +90,7 @@ static hf_error *append_rows(hf_heap_table *table, hf_rows_layout layout, hf_tex
 static hf_error *append_tables(hf_heap_table *table, hf_rows_layout layout, hf_text *text)
 {
     hf_amount total = table->total;
-    hf_rows_layout outside = {layout.limit == SIZE_MAX ? SIZE_MAX : HF_MIN(layout.limit, (size_t)OUTSIDE_ROWS), true};
+    hf_rows_layout outside = {.limit = layout.limit, .outside = true, .with_tiny_rows = layout.with_tiny_rows};
     bool notable = total.outside_bytes >= NOTABLE_OUTSIDE_BYTES && total.outside_bytes >= total.bytes / 100;
     if (is_mostly_outside(total))
         HF_TRY(append_rows(table, outside, text));
@@ -174,7 +173,8 @@ static hf_error *append_report(hf_heap *heap, hf_heap_query *query, hf_heap_tabl
     append_precision(table, text);
     if (is_overview)
         HF_TRY(append_description(heap, text));
-    HF_TRY(append_tables(table, (hf_rows_layout){.limit = query->limit, .with_blocks = true}, text));
+    hf_rows_layout layout = {.limit = query->limit, .with_blocks = true, .with_tiny_rows = query->has_limit};
+    HF_TRY(append_tables(table, layout, text));
     if (is_overview)
         append_account(heap, text);
     return NULL;

@@ -1,6 +1,6 @@
 /* The folded dominator tree, a screen at a time. */
-#include "analysis/heap/origins.h"
 #include "analysis/heap/icicle.h"
+#include "analysis/heap/origins.h"
 #include "analysis/heap/paths.h"
 #include "report/heap/answers.h"
 #include "report/heap/json_parts.h"
@@ -104,9 +104,9 @@ static json_t *stack_json(const hf_heap *heap, uint32_t id)
     for (const hf_frame *frame; (frame = hf_frame_walk_next(&walk)); depth++) {
         if (depth >= MAX_FRAMES)
             continue;
-        json_t *object = json_pack("{s:o,s:o,s:I}", "function", hf_json_name(hf_code_name(heap->code, frame->function)),
-                                   "file", hf_json_name(hf_code_name(heap->code, frame->file)), "line",
-                                   (json_int_t)frame->line);
+        json_t *object =
+            json_pack("{s:o,s:o,s:I}", "function", hf_json_name(hf_code_name(heap->code, frame->function)), "file",
+                      hf_json_name(hf_code_name(heap->code, frame->file)), "line", (json_int_t)frame->line);
         frames = hf_json_append(frames, object);
     }
     return json_pack("{s:o,s:o}", "frames", frames, "depth", hf_heap_json_count(depth));
@@ -118,7 +118,7 @@ static json_t *samples_json(hf_sample_sum sum)
 }
 
 static json_t *origins_json(const hf_heap *heap, const hf_origin_list *origins, size_t limit,
-                               json_t *(*describe)(const hf_heap *heap, uint32_t id))
+                            json_t *(*describe)(const hf_heap *heap, uint32_t id))
 {
     json_t *list = json_array();
     for (size_t index = 0; index < HF_MIN(limit, origins->count); index++) {

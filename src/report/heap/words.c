@@ -92,7 +92,7 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
                          hf_size_text(held.bytes).text);
     else
         hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
-                         hf_percent_of(held.bytes, heap->total.bytes));
+                         hf_percent(held.bytes, heap->total.bytes));
     append_structure(&structure, hf_amount_weight(held), text);
     hf_buffer_u8(text, 0);
     return NULL;
@@ -105,7 +105,7 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
     double covered = 0;
     size_t count = 0;
     for (hf_group_id id = 1; id < groups[0].end && count < MAX_PARAGRAPHS; id = groups[id].end) {
-        double percent = hf_percent_of(hf_amount_weight(groups[id].retained), hf_amount_weight(heap->total));
+        double percent = hf_percent(hf_amount_weight(groups[id].retained), hf_amount_weight(heap->total));
         if (percent < NOTABLE_PERCENT || covered >= ENOUGH_PERCENT)
             break;
         HF_TRY(describe_holder(heap, id, sentences));

@@ -3,20 +3,14 @@
 #define HF_REPORT_HEAP_WORDS_H
 
 #include "analysis/heap/table.h"
-#include "base/units.h"
+#include "report/figures.h"
+#include "report/shares.h"
 
 #define HF_TIMES "\xc3\x97"
-#define HF_PLUS_MINUS "\xc2\xb1"
 
 static inline hf_short_text hf_size_text(uint64_t bytes)
 {
     return hf_format_size((double)bytes);
-}
-
-/* 0 of an empty whole. */
-static inline double hf_percent_of(uint64_t part, uint64_t whole)
-{
-    return whole > 0 ? 100.0 * (double)part / (double)whole : 0;
 }
 
 static inline const char *hf_plural(uint64_t count)
