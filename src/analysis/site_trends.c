@@ -1,0 +1,91 @@
+#include "analysis/site_trends.h"
+
+enum {
+    LAST = HF_TREND_PERIODS - 1,
+    LEAST_RISES = 4,
+};
+
+/* By period, the samples of the blocks that were live at its end. A block counts at a period's end only if it also
+ * outlives the next, so that garbage which awaits the collector is not taken for growth. */
+typedef struct {
+    uint64_t live[HF_TREND_PERIODS];
+} history;
+
+static void count_block(history *site, const hf_store *store, size_t block, uint64_t period)
+{
+    uint64_t end = store->end_time[block];
+    for (uint64_t i = store->start_time[block] / period; i < HF_TREND_PERIODS && end / period > i + 1; i++)
+        site->live[i] += store->samples[block];
+}
+
+/* The first period of the rise that lasts until the end; HF_TREND_PERIODS if there is none. Sampling may hide the rise
+ * of one period. The last period cannot make a rise significant, as it alone counts blocks that are about to die. */
+static size_t start_of_rise(const history *site, hf_scale scale)
+{
+    size_t first = HF_TREND_PERIODS;
+    unsigned rises = 0;
+    unsigned stalls = 0;
+    for (size_t period = HF_TREND_PERIODS; period-- > 0 && stalls < 2;) {
+        if (site->live[period] > (period ? site->live[period - 1] : 0)) {
+            first = period;
+            rises++;
+        } else {
+            stalls++;
+        }
+    }
+    if (rises < LEAST_RISES)
+        return HF_TREND_PERIODS;
+
+    /* Leaving the first period out also keeps one early jump from passing for a rise. */
+    uint64_t early = site->live[first];
+    uint64_t late = site->live[LAST - 1];
+    double least_growth = HF_MAX(2 * hf_scale_error(scale, early + late), (double)early / 4);
+    return (double)late > (double)early + least_growth ? first : HF_TREND_PERIODS;
+}
+
+static int compare_trends(const void *left_trend, const void *right_trend)
+{
+    const hf_site_trend *left = left_trend;
+    const hf_site_trend *right = right_trend;
+    int by_size = HF_COMPARE(right->final_samples, left->final_samples);
+    return by_size ? by_size : strcmp(left->name, right->name);
+}
+
+static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
+{
+    uint64_t period = duration / HF_TREND_PERIODS + 1;
+    for (size_t block = 0; block < store->count; block++) {
+        if (store->end_time[block] - store->start_time[block] >= period)
+            count_block(&sites[hf_block_site(&trends->stack_sites, store, block)], store, block, period);
+    }
+
+    const hf_labels *labels = &trends->stack_sites.labels;
+    hf_scale scale = hf_scale_of(store->profile, false);
+    for (hf_label label = 0; label < hf_labels_count(labels); label++) {
+        const history *site = &sites[label];
+        size_t first = start_of_rise(site, scale);
+        hf_site_trend trend = {hf_label_name(labels, label), first * period, site->live[LAST]};
+        if (first < HF_TREND_PERIODS)
+            HF_TRY(hf_vector_push(&trends->rising, trend));
+    }
+    hf_vector_sort(&trends->rising, compare_trends);
+    return NULL;
+}
+
+hf_error *hf_site_trends_compute(const hf_store *store, uint64_t duration, hf_site_trends *trends)
+{
+    HF_TRY(hf_stack_sites_compute(store, NULL, HF_BY_FUNCTION, &trends->stack_sites));
+    history *sites = hf_array_new(history, hf_labels_count(&trends->stack_sites.labels));
+    if (!sites)
+        return &hf_out_of_memory;
+
+    hf_error *error = find_rising(store, duration, sites, trends);
+    hf_free(sites);
+    return error;
+}
+
+void hf_site_trends_deinit(hf_site_trends *trends)
+{
+    hf_vector_deinit(&trends->rising);
+    hf_stack_sites_deinit(&trends->stack_sites);
+}

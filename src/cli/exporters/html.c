@@ -1,0 +1,26 @@
+#include "cli/exporter.h"
+#include "server/summary.h"
+
+static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer *page, hf_file *output)
+{
+    HF_TRY(hf_session_add_file(session, source));
+    HF_TRY(hf_page_export(session, page));
+    return hf_file_write(output, page->bytes, page->length);
+}
+
+static hf_error *write_html(hf_invocation *invocation, hf_source *source, hf_file *output)
+{
+    (void)invocation;
+    hf_session session = {0};
+    hf_buffer page = {0};
+    hf_error *error = write_session(&session, source, &page, output);
+    hf_buffer_deinit(&page);
+    hf_session_deinit(&session);
+    return error;
+}
+
+const hf_exporter hf_exporter_html = {
+    .name = "html",
+    .summary = "the viewer and a summary of the file, as one page that needs no server",
+    .write = write_html,
+};

@@ -1,0 +1,20 @@
+/* The JSON of the analyses that only the viewer draws. docs/api.md lists the keys. */
+#ifndef HF_REPORT_VIEWER_CHARTS_H
+#define HF_REPORT_VIEWER_CHARTS_H
+
+#include "analysis/call_paths.h"
+#include "analysis/flame.h"
+#include "analysis/lifetimes.h"
+#include "analysis/live_series.h"
+#include "report/figures.h"
+
+json_t *hf_live_series_json(const hf_live_index *index, const hf_live_series *series);
+json_t *hf_lifetimes_json(const hf_lifetimes *lifetimes, hf_scale scale);
+
+/* The rows of an inclusive table by line that are in one source file, in order of line. It sorts the table so. */
+json_t *hf_source_lines_json(hf_flat_table *table, const char *file);
+
+/* The nodes' ids come from `paths`. One side is told in samples, and two in bytes. */
+json_t *hf_flame_json(const hf_flame *flame, hf_call_paths *paths);
+
+#endif

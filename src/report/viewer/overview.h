@@ -1,0 +1,12 @@
+/* The answer in words, as a list of findings: the peak, who holds the heap, who allocated it, and what grows. */
+#ifndef HF_REPORT_VIEWER_OVERVIEW_H
+#define HF_REPORT_VIEWER_OVERVIEW_H
+
+#include "analysis/heap/heap.h"
+#include "analysis/samples.h"
+#include "report/json.h"
+
+/* `largest` is the source's largest snapshot, or NULL if it has none. */
+hf_error *hf_overview_json(hf_samples *samples, hf_heap *largest, json_t **object_out) HF_MUST_USE;
+
+#endif

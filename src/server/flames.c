@@ -1,0 +1,55 @@
+#include "server/flames.h"
+
+#include "report/viewer/charts.h"
+
+/* Less than a pixel of a wide screen. */
+#define LEAST_PERCENT 0.02
+
+static void destroy_paths(void *paths)
+{
+    hf_call_paths_deinit(paths);
+    hf_free(paths);
+}
+
+static hf_error *create_paths(hf_viewed_file *file, size_t index, void **value_out)
+{
+    (void)file;
+    (void)index;
+    *value_out = hf_new(hf_call_paths);
+    return *value_out ? NULL : &hf_out_of_memory;
+}
+
+static hf_error *parse_query(const hf_request *request, const hf_call_paths *paths, hf_tree_query *query)
+{
+    static const char *const directions[] = {"callees", "callers", NULL};
+    unsigned direction = 0;
+    size_t node = 0;
+    HF_TRY(hf_settings_choice(request->settings, "direction", directions, &direction));
+    HF_TRY(hf_settings_count(request->settings, "node", &node));
+    *query = (hf_tree_query){.callers = direction == 1,
+                             .root = hf_settings_get(request->settings, "function"),
+                             .limit = request->limit,
+                             .depth = SIZE_MAX,
+                             .min_percent = LEAST_PERCENT};
+    return hf_call_paths_spell(paths, node, query);
+}
+
+hf_error *hf_answer_flame(const hf_request *request, const hf_weighted_stacks *sides, size_t side_count,
+                          json_t **object_out)
+{
+    /* The first file keeps them for all, so that a node's id stays good when the page turns to another file. */
+    static const hf_part_type paths_type = {create_paths, destroy_paths};
+    void *paths;
+    HF_TRY(hf_viewed_file_part(request->session->files.items, &paths_type, 0, &paths));
+
+    hf_tree_query query = {0};
+    hf_flame flame = {0};
+    hf_error *error = parse_query(request, paths, &query);
+    if (!error)
+        error = hf_flame_compute(sides, side_count, &query, hf_settings_get(request->settings, "search"), &flame);
+    if (!error)
+        *object_out = hf_flame_json(&flame, paths);
+    hf_flame_deinit(&flame);
+    hf_tree_query_deinit(&query);
+    return error;
+}

@@ -1,0 +1,241 @@
+#include "report/sampled.h"
+#include "report/viewer/charts.h"
+#include "server/flames.h"
+#include "server/parts.h"
+#include "server/source_text.h"
+#include "server/summary.h"
+
+#define SELECTION "at " HF_FILTER_SETTINGS
+
+enum {
+    DEFAULT_POINTS = 1000,
+    MAX_POINTS = 4000,
+    SUMMARISED_FUNCTIONS = 20,
+    SUMMARISED_FILES = 20,
+    SUMMARISED_MOMENTS = 6,
+};
+
+typedef hf_error *selection_answer(const hf_request *request, hf_selected_samples *selected, json_t **object_out);
+
+static hf_error *with_selection(selection_answer *answer, const hf_request *request, json_t **object_out)
+{
+    hf_selected_samples selected = {0};
+    hf_error *error = hf_viewed_select(request->file, request->settings, "at", &selected);
+    if (!error)
+        error = answer(request, &selected, object_out);
+    hf_selected_samples_deinit(&selected);
+    return error;
+}
+
+static hf_error *parse_time(const hf_settings *settings, const char *key, uint64_t *microseconds)
+{
+    const char *text = hf_settings_get(settings, key);
+    uint64_t nanoseconds;
+    if (!text)
+        return NULL;
+    if (!hf_parse_duration(hf_slice_of(text), &nanoseconds))
+        return hf_error_create(HF_ERROR_USAGE, "%s takes a time such as 1.5s or 1200us, not \"%s\"", key, text);
+    *microseconds = nanoseconds / 1000;
+    return NULL;
+}
+
+static hf_error *parse_range(const hf_settings *settings, hf_series_query *query)
+{
+    size_t points = DEFAULT_POINTS;
+    HF_TRY(parse_time(settings, "from", &query->from_us));
+    query->to_us = HF_MAX(query->to_us, query->from_us);
+    HF_TRY(parse_time(settings, "to", &query->to_us));
+    if (query->to_us < query->from_us)
+        return hf_error_create(HF_ERROR_USAGE, "the range ends before it starts");
+
+    HF_TRY(hf_settings_count(settings, "points", &points));
+    query->slices = HF_MIN(HF_MAX(points, 3), MAX_POINTS) - 2;
+    return NULL;
+}
+
+static hf_error *chart_memory(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+{
+    const hf_live_index *index;
+    HF_TRY(hf_viewed_live_index(request->file, &index));
+    hf_series_query query = {
+        .to_us = index->duration_us, .bounds = &selected->bounds, .frames = &selected->filter.frames};
+    HF_TRY(parse_range(request->settings, &query));
+
+    hf_live_series series = {0};
+    hf_error *error = hf_live_series_compute(index, &query, &series);
+    if (!error)
+        *object_out = hf_live_series_json(index, &series);
+    hf_live_series_deinit(&series);
+    return error;
+}
+
+static hf_error *tabulate(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+{
+    hf_flat_query query;
+    HF_TRY(hf_flat_query_parse(request->settings, &query));
+    query.inclusive = true;
+
+    hf_flat_table table = {0};
+    hf_error *error = hf_samples_table(selected->samples, &selected->filter, &query, &table);
+    if (!error)
+        *object_out = hf_flat_table_json(&table);
+    hf_flat_table_deinit(&table);
+    return error;
+}
+
+static hf_error *draw_flame(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+{
+    hf_weighted_stacks weighted = {0};
+    hf_error *error = hf_samples_weigh(selected->samples, &selected->filter, HF_WHOLE_STACKS, &weighted);
+    if (!error)
+        error = hf_answer_flame(request, &weighted, 1, object_out);
+    hf_weighted_stacks_deinit(&weighted);
+    return error;
+}
+
+static hf_error *chart_lifetimes(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+{
+    hf_lifetime_query query;
+    const hf_live_index *index;
+    HF_TRY(hf_lifetime_query_parse(request->settings, &query));
+    HF_TRY(hf_viewed_live_index(request->file, &index));
+
+    hf_lifetimes lifetimes = {0};
+    hf_error *error = hf_lifetimes_compute(index->store, &selected->bounds, &selected->filter.frames,
+                                           index->duration_us, &query, &lifetimes);
+    if (!error)
+        *object_out = hf_lifetimes_json(&lifetimes, hf_scale_of(index->store->profile, false));
+    hf_lifetimes_deinit(&lifetimes);
+    return error;
+}
+
+static bool mentions_file(const hf_code *code, const char *name)
+{
+    hf_string_id file;
+    if (!*name || !hf_strings_find(&code->names, name, strlen(name), &file))
+        return false;
+    for (hf_location_id location = 1; location < hf_code_location_count(code); location++) {
+        hf_frames frames = hf_code_frames(code, location);
+        for (size_t i = 0; i < frames.count; i++) {
+            if (frames.items[i].file == file)
+                return true;
+        }
+    }
+    return false;
+}
+
+static hf_error *annotate_source(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+{
+    const char *name = hf_settings_get(request->settings, "name");
+    size_t line = 0;
+    HF_TRY(hf_settings_count(request->settings, "line", &line));
+    if (!name)
+        return hf_error_create(HF_ERROR_USAGE, "source needs the name of a source file");
+    if (!mentions_file(&request->file->source->profile.code, name))
+        return hf_error_create(HF_ERROR_ABSENT, "%s has no code from %s", request->file->source->name, name);
+
+    hf_flat_table table = {0};
+    hf_flat_query by_line = {.by = HF_BY_LINE, .limit = SIZE_MAX, .inclusive = true};
+    hf_error *error = hf_samples_table(selected->samples, &selected->filter, &by_line, &table);
+    if (!error) {
+        json_t *object = hf_source_text_json(request->session, name, line, request->limit);
+        object = hf_json_set(object, "name", hf_json_name(name));
+        *object_out = hf_json_set(object, "lines", hf_source_lines_json(&table, name));
+    }
+    hf_flat_table_deinit(&table);
+    return error;
+}
+
+static hf_error *answer_memory(const hf_request *request, json_t **object_out)
+{
+    return with_selection(chart_memory, request, object_out);
+}
+
+static hf_error *answer_top(const hf_request *request, json_t **object_out)
+{
+    return with_selection(tabulate, request, object_out);
+}
+
+static hf_error *answer_flame(const hf_request *request, json_t **object_out)
+{
+    return with_selection(draw_flame, request, object_out);
+}
+
+static hf_error *answer_lifetimes(const hf_request *request, json_t **object_out)
+{
+    return with_selection(chart_lifetimes, request, object_out);
+}
+
+static hf_error *answer_source(const hf_request *request, json_t **object_out)
+{
+    return with_selection(annotate_source, request, object_out);
+}
+
+/* `at` may be NULL, here and below. */
+static hf_error *summarise_moment(hf_page_summary *summary, const char *at, const char *flame_nodes)
+{
+    HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"limit", flame_nodes}));
+    HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"direction", "callers"}, {"limit", flame_nodes}));
+    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
+        const char *grouping = by == HF_BY_FUNCTION ? NULL : hf_grouping_names[by];
+        HF_TRY(HF_SUMMARISE(summary, "top", NULL, {"at", at}, {"by", grouping}, {"limit", "100"}));
+        HF_TRY(HF_SUMMARISE(summary, "lifetimes", NULL, {"at", at}, {"by", grouping}, {"limit", "50"}));
+    }
+    return NULL;
+}
+
+static hf_error *summarise_largest_rows(hf_page_summary *summary, const char *at)
+{
+    const json_t *table;
+    const char *name;
+    HF_TRY(HF_SUMMARISE(summary, "top", &table, {"at", at}));
+    for (size_t i = 0; i < SUMMARISED_FUNCTIONS && (name = hf_answer_text(table, "rows", i, "name")); i++) {
+        HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"function", name}, {"limit", "40"}));
+        HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"function", name}, {"direction", "callers"},
+                            {"limit", "80"}));
+    }
+    HF_TRY(HF_SUMMARISE(summary, "top", &table, {"at", at}, {"by", "file"}));
+    for (size_t i = 0; i < SUMMARISED_FILES && (name = hf_answer_text(table, "rows", i, "name")); i++)
+        HF_TRY(HF_SUMMARISE(summary, "source", NULL, {"at", at}, {"name", name}));
+    return NULL;
+}
+
+static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file *file)
+{
+    static const char *const main_moments[] = {NULL, "peak", "end"};
+    if (!(file->source->profile.contents & HF_HAS_ALLOCATIONS))
+        return NULL;
+
+    HF_TRY(HF_SUMMARISE(summary, "memory", NULL, {"points", "3000"}));
+    for (size_t i = 0; i < HF_COUNT(main_moments); i++)
+        HF_TRY(summarise_moment(summary, main_moments[i], "1000"));
+    for (size_t i = 0; i < HF_COUNT(main_moments); i++)
+        HF_TRY(summarise_largest_rows(summary, main_moments[i]));
+
+    const json_t *info;
+    const char *at;
+    HF_TRY(hf_page_summary_info(summary, &info));
+    for (size_t i = 0; i < SUMMARISED_MOMENTS; i++) {
+        if ((at = hf_answer_text(info, "snapshots", i, "moment")))
+            HF_TRY(summarise_moment(summary, at, "300"));
+        if ((at = hf_answer_text(info, "marks", i, "moment")))
+            HF_TRY(summarise_moment(summary, at, "300"));
+    }
+    return hf_page_summary_leave_out(
+        summary,
+        "Allocations are here for the whole run, the peak, the end and the first %d marks and snapshots, without "
+        "filters or source text. Tables keep their 100 largest rows, flame graphs at most 1,000 nodes, and the %d "
+        "largest functions their callers and callees.",
+        SUMMARISED_MOMENTS, SUMMARISED_FUNCTIONS);
+}
+
+static const hf_route allocation_routes[] = {
+    {"memory", "from to points " SELECTION, answer_memory},
+    {"top", "by sort search " SELECTION, answer_top, 200, 2000},
+    {"flame", HF_FLAME_PARAMETERS " " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
+    {"lifetimes", "by sort " SELECTION, answer_lifetimes, 200, 2000},
+    {"source", "name line " SELECTION, answer_source, 10000, 20000},
+    {0},
+};
+
+const hf_route_group hf_route_group_allocations = {allocation_routes, summarise_allocations};

@@ -1,0 +1,98 @@
+#include "report/sampled.h"
+#include "server/flames.h"
+#include "server/parts.h"
+#include "server/summary.h"
+
+#define SIDES "new-file from to " HF_FILTER_SETTINGS
+
+enum {
+    OLD,
+    NEW,
+    SIDE_COUNT
+};
+
+typedef hf_error *comparison(const hf_request *request, hf_selected_samples *sides, json_t **object_out);
+
+static hf_error *with_sides(comparison *compare, const hf_request *request, json_t **object_out)
+{
+    hf_selected_samples sides[SIDE_COUNT] = {0};
+    hf_error *error = hf_viewed_select(request->file, request->settings, "from", &sides[OLD]);
+    if (!error)
+        error = hf_viewed_select(request->new_file, request->settings, "to", &sides[NEW]);
+    if (!error)
+        error = compare(request, sides, object_out);
+    hf_selected_samples_deinit(&sides[OLD]);
+    hf_selected_samples_deinit(&sides[NEW]);
+    return error;
+}
+
+static hf_error *compare_tables(const hf_request *request, hf_selected_samples *sides, json_t **object_out)
+{
+    hf_flat_query query;
+    HF_TRY(hf_flat_query_parse(request->settings, &query));
+
+    hf_sampled_diff diff = {0};
+    hf_error *error = hf_sampled_diff_compute((hf_diff_side){sides[OLD].samples, &sides[OLD].filter},
+                                              (hf_diff_side){sides[NEW].samples, &sides[NEW].filter}, &query, &diff);
+    if (!error)
+        *object_out = hf_sampled_diff_json(&diff);
+    hf_sampled_diff_deinit(&diff);
+    return error;
+}
+
+static hf_error *compare_trees(const hf_request *request, hf_selected_samples *sides, json_t **object_out)
+{
+    hf_weighted_stacks weighted[SIDE_COUNT] = {0};
+    hf_error *error = NULL;
+    for (size_t side = 0; !error && side < SIDE_COUNT; side++)
+        error = hf_samples_weigh(sides[side].samples, &sides[side].filter, HF_WHOLE_STACKS, &weighted[side]);
+    if (!error)
+        error = hf_answer_flame(request, weighted, SIDE_COUNT, object_out);
+    hf_weighted_stacks_deinit(&weighted[OLD]);
+    hf_weighted_stacks_deinit(&weighted[NEW]);
+    return error;
+}
+
+static hf_error *answer_diff(const hf_request *request, json_t **object_out)
+{
+    return with_sides(compare_tables, request, object_out);
+}
+
+static hf_error *answer_diff_flame(const hf_request *request, json_t **object_out)
+{
+    return with_sides(compare_trees, request, object_out);
+}
+
+static hf_error *summarise_pair(hf_page_summary *summary, const char *from, const char *to)
+{
+    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
+        const char *grouping = by == HF_BY_FUNCTION ? NULL : hf_grouping_names[by];
+        HF_TRY(HF_SUMMARISE(summary, "diff", NULL, {"from", from}, {"to", to}, {"by", grouping}, {"limit", "50"}));
+    }
+    HF_TRY(HF_SUMMARISE(summary, "diff/flame", NULL, {"from", from}, {"to", to}, {"limit", "600"}));
+    return HF_SUMMARISE(summary, "diff/flame", NULL, {"from", from}, {"to", to}, {"direction", "callers"},
+                        {"limit", "600"});
+}
+
+static hf_error *summarise_comparisons(hf_page_summary *summary, hf_viewed_file *file)
+{
+    if (!(file->source->profile.contents & HF_HAS_ALLOCATIONS))
+        return NULL;
+
+    const json_t *info;
+    HF_TRY(hf_page_summary_info(summary, &info));
+    json_int_t duration = json_integer_value(json_object_get(json_object_get(info, "allocations"), "duration_us"));
+    char half_way[32];
+    snprintf(half_way, sizeof half_way, "%lldus", (long long)duration / 2);
+    HF_TRY(summarise_pair(summary, half_way, "end"));
+    HF_TRY(summarise_pair(summary, "peak", "end"));
+    return hf_page_summary_leave_out(summary, "Allocations can be compared only from half way or the peak to the end.");
+}
+
+static const hf_route compare_routes[] = {
+    {"diff", "by " SIDES, answer_diff, 200, 2000},
+    {"diff/flame", HF_FLAME_PARAMETERS " " SIDES, answer_diff_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
+    {0},
+};
+
+const hf_route_group hf_route_group_compare = {compare_routes, summarise_comparisons};

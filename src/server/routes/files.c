@@ -1,0 +1,58 @@
+#include "report/info.h"
+#include "report/viewer/overview.h"
+#include "server/parts.h"
+#include "server/summary.h"
+
+static hf_error *add_file(hf_viewed_file *file, json_t *files)
+{
+    hf_samples *samples;
+    hf_totals totals;
+    HF_TRY(hf_viewed_samples(file, &samples));
+    HF_TRY(hf_samples_totals(samples, NULL, &totals));
+
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < hf_warnings_count(file->warnings); i++)
+        warnings = hf_json_append(warnings, hf_json_name(hf_warnings_text(file->warnings, i)));
+    json_t *info = hf_json_set(hf_info_json(file->source, NULL, &totals), "warnings", warnings);
+    json_t *entry = json_pack("{s:o, s:o}", "name", hf_json_name(file->source->name), "info", info);
+    return json_array_append_new(files, entry) == 0 ? NULL : &hf_out_of_memory;
+}
+
+static hf_error *answer_files(const hf_request *request, json_t **object_out)
+{
+    const hf_session *session = request->session;
+    json_t *files = json_array();
+    hf_error *error = NULL;
+    for (size_t i = 0; !error && i < session->files.count; i++)
+        error = add_file(&session->files.items[i], files);
+    if (!error)
+        *object_out = json_pack("{s:s, s:b, s:O}", "version", HF_VERSION, "has_source",
+                                session->source_directories.count > 0, "files", files);
+    json_decref(files);
+    return error;
+}
+
+static hf_error *answer_overview(const hf_request *request, json_t **object_out)
+{
+    hf_samples *samples;
+    hf_heap *largest = NULL;
+    HF_TRY(hf_viewed_samples(request->file, &samples));
+    if (request->file->source->profile.snapshots.count > 0)
+        HF_TRY(hf_viewed_heap(request->file, request->settings, &largest));
+    return hf_overview_json(samples, largest, object_out);
+}
+
+static hf_error *summarise_files(hf_page_summary *summary, hf_viewed_file *file)
+{
+    (void)file;
+    HF_TRY(HF_SUMMARISE(summary, "files", NULL, {0}));
+    return HF_SUMMARISE(summary, "overview", NULL, {0});
+}
+
+static const hf_route file_routes[] = {
+    {"files", "", answer_files},
+    {"overview", "", answer_overview},
+    {0},
+};
+
+const hf_route_group hf_route_group_files = {file_routes, summarise_files};

@@ -1,0 +1,85 @@
+#include "server/session.h"
+
+#include "os/os.h"
+
+void hf_session_deinit(hf_session *session)
+{
+    for (size_t i = 0; i < session->files.count; i++) {
+        hf_viewed_file *file = &session->files.items[i];
+        for (size_t j = file->parts.count; j-- > 0;)
+            file->parts.items[j].type->destroy(file->parts.items[j].value);
+        hf_vector_deinit(&file->parts);
+    }
+    hf_vector_deinit(&session->files);
+
+    for (size_t i = 0; i < session->source_directories.count; i++)
+        hf_free(session->source_directories.items[i]);
+    hf_vector_deinit(&session->source_directories);
+}
+
+hf_error *hf_session_add_file(hf_session *session, hf_source *source)
+{
+    return hf_vector_push(&session->files, (hf_viewed_file){.source = source, .warnings = source->warnings});
+}
+
+static hf_error *add_resolved_directory(hf_session *session, const char *path, hf_buffer *resolved)
+{
+    HF_TRY(hf_path_resolve(path, resolved));
+    HF_TRY(hf_vector_reserve(&session->source_directories, session->source_directories.count + 1));
+    char *copy = hf_duplicate((const char *)resolved->bytes, resolved->length);
+    if (!copy)
+        return &hf_out_of_memory;
+    return hf_vector_push(&session->source_directories, copy);
+}
+
+hf_error *hf_session_add_source_directory(hf_session *session, const char *path)
+{
+    if (hf_path_kind_of(path) != HF_PATH_DIRECTORY)
+        return hf_error_create(HF_ERROR_USAGE, "--source %s: not a directory", path);
+
+    hf_buffer resolved = {0};
+    hf_error *error = add_resolved_directory(session, path, &resolved);
+    hf_buffer_deinit(&resolved);
+    return error;
+}
+
+static void drop_part(hf_viewed_file *file, size_t position)
+{
+    hf_part *parts = file->parts.items;
+    parts[position].type->destroy(parts[position].value);
+    file->parts.count--;
+    memmove(&parts[position], &parts[position + 1], (file->parts.count - position) * sizeof *parts);
+}
+
+static hf_error *load_part(hf_viewed_file *file, hf_part *part)
+{
+    /* Damage that is found now concerns every later answer too. */
+    hf_warnings *query_warnings = file->source->warnings;
+    file->source->warnings = file->warnings;
+    hf_error *error = part->type->load(file, part->index, &part->value);
+    file->source->warnings = query_warnings;
+
+    if (!error)
+        error = hf_vector_push(&file->parts, *part);
+    if (error && part->value)
+        part->type->destroy(part->value);
+    return error;
+}
+
+hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, size_t index, void **value_out)
+{
+    for (size_t i = 0; i < file->parts.count; i++) {
+        const hf_part *kept = &file->parts.items[i];
+        if (kept->type == type && kept->index == index) {
+            *value_out = kept->value;
+            return NULL;
+        }
+        if (kept->type == type)
+            drop_part(file, i);
+    }
+
+    hf_part part = {type, index, NULL};
+    HF_TRY(load_part(file, &part));
+    *value_out = part.value;
+    return NULL;
+}
