@@ -172,6 +172,7 @@ static bool stops_walk(const builder *state, hf_holder_id holder)
            state->holders->list.items[holder].has_more_sharers;
 }
 
+/* Breadth first, which is the order in which snapshots number their nodes. */
 static hf_error *walk_from(builder *state, hf_node_id root)
 {
     const hf_heap_graph *graph = state->graph;
@@ -179,10 +180,10 @@ static hf_error *walk_from(builder *state, hf_node_id root)
     size_t pending_count = 0;
     of_node[root] = state->walker;
     state->pending[pending_count++] = root;
-    while (pending_count > 0) {
-        hf_node_id node = state->pending[--pending_count];
-        for (uint32_t edge = graph->first_edge[node + 1]; edge > graph->first_edge[node]; edge--) {
-            hf_node_id target = graph->edges[edge - 1];
+    for (size_t next = 0; next < pending_count; next++) {
+        hf_node_id node = state->pending[next];
+        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            hf_node_id target = graph->edges[edge];
             if (of_node[target] == 0)
                 of_node[target] = state->walker;
             else if (stops_walk(state, of_node[target]))
