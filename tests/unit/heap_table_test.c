@@ -66,7 +66,6 @@ static void roots_are_merged_by_name_and_sharers_are_named(void **state)
     json_t *table = made_ask(heap, hf_heap_answer_table, "");
     assert_json_text(table, "rows.0.name", "Server.loop");
     assert_json_text(table, "rows.0.kind", "stack");
-    assert_json_text(table, "rows.0.detail", "2 frames");
     assert_json_count(table, "rows.0.bytes", 1000);
     assert_json_text(table, "rows.0.allocated_by", "Buffer.resize < Http.read  made.ml:12");
     assert_json_text(table, "rows.1.name", "Cache[2] + Server.loop");

@@ -4,7 +4,6 @@
 #include "analysis/heap/holders.h"
 
 #include "analysis/heap/names.h"
-#include "base/units.h"
 
 typedef struct {
     hf_root_kind kind;
@@ -78,39 +77,25 @@ static int compare_root_sets(const void *left_item, const void *right_item)
     return HF_COMPARE(left->first_root, right->first_root);
 }
 
-static void start_clause(hf_buffer *text)
-{
-    if (text->length > 0)
-        hf_buffer_append_text(text, ", ");
-}
-
 static void describe_roots(builder *state, const root_set *set)
 {
     const hf_root *first = hf_node_root(state->graph, set->first_root);
-    uint64_t root_count = 0;
-    uint64_t thread_count = 1;
-    hf_string_id thread = first->thread;
+    hf_frame frame = hf_innermost_frame(state->code, first->location);
+    bool other_lines = false;
+    bool other_threads = false;
     for (hf_node_id node = set->first_root; node != 0; node = state->holders->next_root[node]) {
         const hf_root *root = hf_node_root(state->graph, node);
-        root_count++;
-        thread_count += root->thread != thread;
-        thread = root->thread;
+        other_lines |= hf_innermost_frame(state->code, root->location).line != frame.line;
+        other_threads |= root->thread != first->thread;
     }
 
     hf_buffer *text = &state->text;
-    hf_append_position(text, state->code, hf_innermost_frame(state->code, first->location));
-    if (root_count > thread_count) {
-        start_clause(text);
-        hf_buffer_printf(text, "%s %s", hf_format_count(root_count).text,
-                         set->kind == HF_ROOT_STACK ? "frames" : "roots");
-    }
-    if (thread_count > 1) {
-        start_clause(text);
-        hf_buffer_printf(text, "%s threads", hf_format_count(thread_count).text);
-    } else if (thread != 0) {
-        start_clause(text);
-        hf_buffer_append_text(text, hf_code_name(state->code, thread));
-    }
+    hf_append_position(text, state->code, frame);
+    if (text->length > 0 && other_lines)
+        hf_buffer_append_text(text, " and other lines");
+    if (first->thread != 0)
+        hf_buffer_printf(text, "%s%s%s", text->length > 0 ? ", " : "", hf_code_name(state->code, first->thread),
+                         other_threads ? " and others" : "");
 }
 
 static hf_error *add_root_holder(builder *state, const root_set *set)

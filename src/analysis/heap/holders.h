@@ -26,7 +26,7 @@ typedef struct {
     hf_root_kind kind;
     hf_node_id first_root;
     const char *name;   /* "Login[3]" */
-    const char *detail; /* "server.ml:88, 12 frames"; may be empty */
+    const char *detail; /* "server.ml:88"; may be empty */
 } hf_holder;
 
 typedef struct {
