@@ -34,13 +34,18 @@ typedef struct {
 
 static _Atomic pid_t copies[HF_MAX_PROCESS_COPIES];
 
+static void prefer_huge_pages(void *pages, size_t bytes)
+{
+    if (bytes >= HUGE_PAGE_BYTES)
+        madvise(pages, bytes, MADV_HUGEPAGE);
+}
+
 static void *map_pages(size_t bytes)
 {
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    if (bytes >= HUGE_PAGE_BYTES)
-        madvise(pages, bytes, MADV_HUGEPAGE);
+    prefer_huge_pages(pages, bytes);
     return pages;
 }
 
@@ -81,11 +86,25 @@ static void release(void *memory)
         munmap(header, header->bytes);
 }
 
+static void *remap(block_header *header, size_t bytes)
+{
+    block_header *moved = mremap(header, header->bytes, bytes, MREMAP_MAYMOVE);
+    if (moved == MAP_FAILED)
+        return NULL;
+    prefer_huge_pages(moved, bytes);
+    moved->bytes = bytes;
+    return moved + 1;
+}
+
 static void *reallocate(void *memory, size_t wanted)
 {
+    block_header *header = memory ? (block_header *)memory - 1 : NULL;
+    if (header && header->bytes >= OWN_MAPPING_BYTES && wanted >= OWN_MAPPING_BYTES)
+        return remap(header, with_header(wanted));
+
     void *moved = allocate_zeroed(wanted);
-    if (moved && memory) {
-        memcpy(moved, memory, HF_MIN(wanted, ((block_header *)memory - 1)->bytes - sizeof(block_header)));
+    if (moved && header) {
+        memcpy(moved, memory, HF_MIN(wanted, header->bytes - sizeof *header));
         release(memory);
     }
     return moved;

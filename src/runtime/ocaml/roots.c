@@ -121,6 +121,8 @@ static hf_error *add_c_global(root_set *roots, uintptr_t slot)
         return add_named(roots, HF_ROOT_C, name.text, value);
     }
     const hf_symbol *symbol = hf_ocaml_symbol_at(&program->symbols, slot);
+    if (symbol && strcmp(symbol->name, "caml_signal_handlers") == 0)
+        return add_named(roots, HF_ROOT_RUNTIME, "signal handlers", value);
     return add_named(roots, HF_ROOT_C, symbol ? symbol->name : "caml_register_global_root", value);
 }
 

@@ -1,0 +1,142 @@
+/* Symbols, and telling a runtime's version from them. */
+#include "unit.h"
+
+#include "runtime/ocaml/names.h"
+#include "runtime/ocaml/runtime.h"
+
+static void sorting_keeps_equal_addresses_in_order(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    hf_address_table table = {0};
+    for (uintptr_t index = 0; index < 5000; index++) {
+        uintptr_t address = (uintptr_t)(unit_random(&random) % 700) << (index % 2 ? 3 : 20);
+        assert_ok(hf_vector_push(&table, (hf_address_entry){address, index}));
+    }
+    assert_ok(hf_address_table_sort(&table));
+    for (const hf_address_entry *entry = table.items + 1; entry < table.items + table.count; entry++) {
+        if (entry[-1].address == entry->address)
+            assert_true(entry[-1].value < entry->value);
+        else
+            assert_ptr_equal(hf_address_table_find(&table, entry->address), entry);
+    }
+    assert_null(hf_address_table_find(&table, 1));
+    hf_vector_deinit(&table);
+}
+
+static void add_symbol(hf_symbols *symbols, const char *name, uintptr_t address, size_t size)
+{
+    assert_ok(hf_symbols_add(symbols, name, strlen(name), address, size));
+}
+
+static const char *name_at(const hf_symbols *symbols, uintptr_t address)
+{
+    const hf_symbol *symbol = hf_ocaml_symbol_at(symbols, address);
+    return symbol ? symbol->name : "";
+}
+
+static void an_address_has_its_function_and_no_marker(void **state)
+{
+    (void)state;
+    hf_symbols symbols = {0};
+    add_symbol(&symbols, "camlFoo.code_end", 300, 0);
+    add_symbol(&symbols, "camlFoo.code_begin", 100, 0);
+    add_symbol(&symbols, "camlFoo.run_12", 100, 0);
+    add_symbol(&symbols, "camlBar.code_end", 100, 0);
+    add_symbol(&symbols, "camlFoo.entry", 200, 50);
+    assert_ok(hf_symbols_sort(&symbols));
+    assert_string_equal(name_at(&symbols, 99), "");
+    assert_string_equal(name_at(&symbols, 100), "camlFoo.run_12");
+    assert_string_equal(name_at(&symbols, 199), "camlFoo.run_12");
+    assert_string_equal(name_at(&symbols, 249), "camlFoo.entry");
+    assert_string_equal(name_at(&symbols, 250), "");
+    assert_string_equal(name_at(&symbols, 300), "");
+    hf_symbols_deinit(&symbols);
+}
+
+static void symbols_of_units_are_recognised(void **state)
+{
+    (void)state;
+    assert_string_equal(hf_ocaml_symbol_name("camlDune__exe__Main__entry").text, "Dune__exe__Main");
+    assert_string_equal(hf_ocaml_symbol_name("camlFoo.entry_12").text, "Foo.entry");
+    assert_true(hf_ocaml_symbol_is("camlFoo__gc_roots", "gc_roots"));
+    assert_true(hf_ocaml_symbol_is("caml_shared_startup.frametable", "frametable"));
+    assert_false(hf_ocaml_symbol_is("caml_register_frametable", "frametable"));
+    assert_false(hf_ocaml_symbol_is("caml_frametable", "frametable"));
+}
+
+typedef struct {
+    const char *symbols; /* each between spaces */
+    struct {
+        uintptr_t header;
+        char text[16];
+    } sys_data;
+    uint8_t c_call;
+} fake_runtime;
+
+static uintptr_t find_in_fake(void *context, const char *name)
+{
+    fake_runtime *fake = context;
+    if (fake->sys_data.header && strcmp(name, "camlStdlib__Sys.data_begin") == 0)
+        return (uintptr_t)&fake->sys_data;
+    if (fake->sys_data.header && strcmp(name, "camlStdlib__Sys.data_end") == 0)
+        return (uintptr_t)(&fake->sys_data + 1);
+    const char *found = strstr(fake->symbols, name);
+    return found && found[-1] == ' ' && found[strlen(name)] == ' ' ? (uintptr_t)&fake->c_call : 0;
+}
+
+static hf_error *detect(fake_runtime fake, const hf_ocaml_layout **layout_out)
+{
+    return hf_ocaml_detect_layout((hf_symbol_finder){find_in_fake, &fake}, &(hf_address_space){0}, layout_out);
+}
+
+#define SYMBOLS_5_3 " caml_memprof_run_callbacks_res caml_enter_global_barrier caml_c_call "
+
+static void frame_pointers_are_told_from_the_code(void **state)
+{
+    (void)state;
+    const hf_ocaml_layout *layout;
+    assert_ok(detect((fake_runtime){SYMBOLS_5_3, {252, "5.3.0"}, 0x55}, &layout));
+    assert_ptr_equal(layout, hf_ocaml_known_layout(5, 3, true));
+    assert_ok(detect((fake_runtime){SYMBOLS_5_3, .c_call = 0x4d}, &layout));
+    assert_ptr_equal(layout, hf_ocaml_known_layout(5, 3, false));
+}
+
+static void an_unknown_runtime_is_refused_by_name(void **state)
+{
+    (void)state;
+    const hf_ocaml_layout *layout;
+    assert_error(detect((fake_runtime){" Caml_state ", {252, "4.12.1"}}, &layout), HF_ERROR_UNRECOGNISED,
+                 "OCaml 4.12.1");
+    assert_error(detect((fake_runtime){SYMBOLS_5_3, {252, "5.30.0"}}, &layout), HF_ERROR_UNRECOGNISED, "OCaml 5.30.0");
+    assert_error(detect((fake_runtime){SYMBOLS_5_3 "caml_atomic_load_field "}, &layout), HF_ERROR_UNRECOGNISED,
+                 "an unknown version");
+}
+
+static void a_circular_list_ends_with_a_fault(void **state)
+{
+    (void)state;
+    uintptr_t cells[9];
+    for (size_t index = 0; index < HF_COUNT(cells); index++)
+        cells[index] = (uintptr_t)&cells[index + 1 < HF_COUNT(cells) ? index + 1 : 3];
+
+    hf_address_space space = {0};
+    hf_link link = hf_link_first((uintptr_t)cells);
+    while (link.at)
+        hf_link_follow(&space, &link, 0);
+    assert_true(space.faulted);
+    assert_in_range(link.steps, HF_COUNT(cells), 3 * HF_COUNT(cells));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorting_keeps_equal_addresses_in_order),
+        cmocka_unit_test(an_address_has_its_function_and_no_marker),
+        cmocka_unit_test(symbols_of_units_are_recognised),
+        cmocka_unit_test(frame_pointers_are_told_from_the_code),
+        cmocka_unit_test(an_unknown_runtime_is_refused_by_name),
+        cmocka_unit_test(a_circular_list_ends_with_a_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
