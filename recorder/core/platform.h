@@ -42,11 +42,12 @@ void hf_platform_write_stderr(const char *text, size_t length);
 void hf_platform_lock(void);
 void hf_platform_unlock(void);
 
-/* Calls `tick` at this interval from a new thread, which takes no signals and does not keep the process alive. */
+/* Calls `tick` at this interval from a new thread, which takes no signals and does not keep the process alive.
+ * A fork has none of its parent's. */
 bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds);
 
-/* From now on fork holds the lock, and the child calls `in_child` before it is released. Does nothing on a system
- * without fork. */
+/* From now on fork holds the lock, and the child calls `in_child` before it is released. A function that is given
+ * twice is called once. Does nothing on a system without fork. */
 void hf_platform_on_fork(void (*in_child)(void));
 
 /* Zeroed memory that this process shares with its later forks, or NULL. It is never freed. */

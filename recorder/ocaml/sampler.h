@@ -15,7 +15,8 @@ typedef struct {
     void (*promotion)(uint64_t id);
     void (*collection)(uint64_t id, bool from_major_heap);
 
-    /* The rest run without the lock and may call the runtime. This one may be NULL. It follows an allocation. */
+    /* The rest run without the lock and may call the runtime. This one follows an allocation if a callback has called
+     * hf_sampler_request_safe_point, and may be NULL otherwise. */
     void (*safe_point)(uint64_t id, uint64_t words);
 
     /* Another client is about to take over. Sampling stops when this returns. */
@@ -30,6 +31,9 @@ void hf_sampler_stop(const hf_sampler_backend *backend);
 
 uint64_t hf_sampler_next_id(void);
 
+/* With the lock held. */
+void hf_sampler_request_safe_point(void);
+
 /* Collects all garbage and delivers its collections. It runs no OCaml finaliser. */
 void hf_sampler_collect(void);
 
@@ -38,5 +42,8 @@ void hf_sampler_collect(void);
 uint64_t hf_sampler_on_allocation(intptr_t allocation, bool in_major_heap);
 uint64_t hf_sampler_on_promotion(uint64_t id);
 void hf_sampler_on_collection(uint64_t id, bool from_major_heap);
+
+/* Reports memory outside the heap, and returns the id for hf_sampler_on_collection, or 0. */
+uint64_t hf_sampler_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t samples);
 
 #endif

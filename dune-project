@@ -1,0 +1,5 @@
+(lang dune 2.9)
+
+(name holdfast)
+
+(formatting disabled)

@@ -1,0 +1,86 @@
+#include "core/options.h"
+
+#include "base/units.h"
+#include "core/platform.h"
+
+static const double default_rate = 1e-4;
+static const double lowest_rate = 1e-9;
+
+hf_error *hf_parse_rate(const char *text, double *rate_out)
+{
+    double rate;
+    if (!hf_parse_number(hf_slice_of(text), &rate) || !(rate >= lowest_rate && rate <= 1))
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a rate; give samples per word, from 1e-9 to 1", text);
+    *rate_out = rate;
+    return NULL;
+}
+
+static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
+{
+    if (schedule->interval_ns)
+        return hf_error_create(HF_ERROR_USAGE, "there can be only one every=");
+    if (hf_parse_duration(text, &schedule->interval_ns) && schedule->interval_ns > 0)
+        return NULL;
+    return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not an interval; give one such as every=10s or every=500ms",
+                           (int)text.length, text.text);
+}
+
+static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
+{
+    if (hf_slice_starts_with(word, "every="))
+        return parse_interval(hf_slice_from(word, strlen("every=")), schedule);
+
+    if (hf_slice_equals(word, "peak"))
+        schedule->at_peak = true;
+    else if (hf_slice_equals(word, "exit"))
+        schedule->at_exit = true;
+    else if (hf_slice_equals(word, "none"))
+        return hf_error_create(HF_ERROR_USAGE, "none cannot be combined with another choice");
+    else
+        return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not one of peak, exit, every=10s and none",
+                               (int)word.length, word.text);
+    return NULL;
+}
+
+hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *schedule_out)
+{
+    *schedule_out = (hf_snapshot_schedule){.chosen = true};
+    if (strcmp(text, "none") == 0)
+        return NULL;
+    for (;;) {
+        size_t length = strcspn(text, ",");
+        HF_TRY(parse_trigger((hf_slice){text, length}, schedule_out));
+        if (text[length] == '\0')
+            return NULL;
+        text += length + 1;
+    }
+}
+
+const char *hf_recorder_variable(const char *name)
+{
+    const char *value = hf_platform_variable(name);
+    return value && value[0] ? value : NULL;
+}
+
+bool hf_recorder_switch(const char *name)
+{
+    const char *value = hf_recorder_variable(name);
+    return value && strcmp(value, "0") != 0;
+}
+
+hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
+{
+    *options_out = (hf_recorder_options){
+        .rate = default_rate,
+        .snapshots = {.at_peak = true},
+        .collect = !hf_recorder_switch(HF_VARIABLE_NO_COLLECT),
+    };
+    const char *rate = hf_recorder_variable(HF_VARIABLE_RATE);
+    if (rate)
+        HF_TRY(hf_error_prefix(hf_parse_rate(rate, &options_out->rate), HF_VARIABLE_RATE));
+
+    const char *schedule = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
+    if (schedule)
+        HF_TRY(hf_error_prefix(hf_parse_snapshot_schedule(schedule, &options_out->snapshots), HF_VARIABLE_SNAPSHOT));
+    return NULL;
+}

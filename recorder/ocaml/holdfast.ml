@@ -1,0 +1,66 @@
+type schedule = { at_peak : bool; at_exit : bool; interval : float }
+
+external initialise : is_native:bool -> unit = "holdfast_ml_initialise"
+external is_recording : unit -> bool = "holdfast_ml_is_recording" [@@noalloc]
+
+external start_recording :
+  string -> float option -> schedule option -> bool option -> unit
+  = "holdfast_ml_start"
+
+external stop_recording : unit -> unit = "holdfast_ml_stop"
+external record_mark : string -> unit = "holdfast_ml_mark"
+external record_snapshot : string -> unit = "holdfast_ml_snapshot"
+
+external on_allocation : Gc.Memprof.allocation -> major:bool -> int
+  = "holdfast_ml_on_allocation"
+
+external on_promotion : int -> int = "holdfast_ml_on_promotion"
+external on_collection : int -> major:bool -> unit = "holdfast_ml_on_collection"
+
+let follow id = if id = 0 then None else Some id
+
+let tracker : (int, int) Gc.Memprof.tracker =
+  {
+    alloc_minor = (fun block -> follow (on_allocation block ~major:false));
+    alloc_major = (fun block -> follow (on_allocation block ~major:true));
+    promote = (fun id -> follow (on_promotion id));
+    dealloc_minor = (fun id -> on_collection id ~major:false);
+    dealloc_major = (fun id -> on_collection id ~major:true);
+  }
+
+let start_memprof sampling_rate =
+  (* Bytecode reads its debug information into the heap on first use, which
+     must not be inside a callback. *)
+  ignore (Printexc.backtrace_slots (Printexc.get_callstack 1));
+  match Gc.Memprof.start ~sampling_rate tracker with
+  | _ -> true
+  | exception Failure _ -> false
+
+let mark name = if is_recording () then record_mark name
+let snapshot name = if is_recording () then record_snapshot name
+let stop () = stop_recording ()
+
+let add_trigger schedule = function
+  | `Peak -> { schedule with at_peak = true }
+  | `Exit -> { schedule with at_exit = true }
+  | `Every interval when interval >= 1e-9 && interval <= 1e9 ->
+      { schedule with interval }
+  | `Every _ -> invalid_arg "Holdfast.start: an interval must be positive"
+
+let check_rate rate =
+  if not (rate >= 1e-9 && rate <= 1.) then
+    invalid_arg "Holdfast.start: the rate must be from 1e-9 to 1"
+
+let start ?rate ?snapshots ?collect path =
+  if path = "" || String.contains path '\000' then
+    invalid_arg "Holdfast.start: not a file name";
+  Option.iter check_rate rate;
+  let never = { at_peak = false; at_exit = false; interval = 0. } in
+  let schedule = Option.map (List.fold_left add_trigger never) snapshots in
+  start_recording path rate schedule collect
+
+let () =
+  Callback.register "Holdfast.start_memprof" start_memprof;
+  Callback.register "Holdfast.stop_memprof" Gc.Memprof.stop;
+  at_exit stop;
+  initialise ~is_native:(Sys.backend_type = Native)

@@ -1,0 +1,44 @@
+(** Records a program's memory for the [holdfast] command.
+
+    Linking this library is all the set-up. The program records when it runs
+    under [holdfast run], when the variable [HOLDFAST] names a file, or after
+    {!start}. At other times these functions do nothing.
+
+    Trouble with a recording, such as a full disk, raises no exception: one
+    line goes to standard error and the program runs on. Any thread or domain
+    may call any function. *)
+
+val mark : string -> unit
+(** [mark name] names this moment, for [holdfast top --at name].
+
+    It first collects all garbage, so that what is live at the mark is exact.
+    That takes about as long as [Gc.full_major]; [--no-collect] turns it off. *)
+
+val snapshot : string -> unit
+(** [snapshot name] records every reachable block and what holds it, for
+    [holdfast heap --at name]. It needs native code. *)
+
+val start :
+  ?rate:float ->
+  ?snapshots:[ `Peak | `Exit | `Every of float ] list ->
+  ?collect:bool ->
+  string ->
+  unit
+(** [start path] records to [path] until {!stop} or the end of the program. A
+    file that is there already is renamed. If a recording is under way, that
+    one goes on instead.
+
+    The options default to [HOLDFAST_RATE], [HOLDFAST_SNAPSHOT] and
+    [HOLDFAST_NO_COLLECT], and without those to the values below. On OCaml 5,
+    call it before spawning the domains that it should cover.
+
+    @param rate samples per allocated word, from [1e-9] to [1.]; [1e-4].
+    @param snapshots when to take them, with an interval in seconds; [[`Peak]].
+    @param collect whether a mark and the end collect garbage first; [true].
+    @raise Invalid_argument if the path, the rate or an interval is invalid. *)
+
+val stop : unit -> unit
+(** Ends the recording as the end of the program would, however it began. *)
+
+val is_recording : unit -> bool
+(** Lets a program skip building a name that nothing would use. *)

@@ -1,0 +1,82 @@
+/* The OCaml runtime that the recorder runs in.
+ *
+ * The library fills this in from the compiler's headers, and the preload library by looking up symbols. No other part
+ * of the recorder names a symbol of the runtime or includes its headers, so the two share all the rest. */
+#ifndef HF_RECORDER_OCAML_HOST_H
+#define HF_RECORDER_OCAML_HOST_H
+
+#include "core/platform.h"
+#include "formats/recording/code_writer.h"
+#include "runtime/ocaml/runtime.h"
+
+/* The library exports this function, and the preload library stands back where it finds it. */
+#define HF_LIBRARY_MARKER "holdfast_ml_initialise"
+
+typedef intptr_t hf_value;
+
+static inline hf_value hf_value_of_int(uint64_t number)
+{
+    return (hf_value)(number << 1 | 1);
+}
+
+static inline uint64_t hf_int_of_value(hf_value number)
+{
+    return (uintptr_t)number >> 1;
+}
+
+static inline hf_value *hf_value_fields(hf_value block)
+{
+    return (hf_value *)block;
+}
+
+typedef hf_value (*hf_primitive)(hf_value unit);
+typedef void (*hf_root_visitor)(void *context, hf_value root, volatile hf_value *slot);
+typedef void (*hf_domain_handler)(void *domain, void *context, int domain_count, void **domains);
+
+/* What only OCaml 5.3 needs; all NULL for another version. */
+typedef struct {
+    const hf_ocaml_private_layout *entry;
+    void *(*current)(void);
+    void (*scan_samples)(hf_root_visitor visit, int young_only, void *context, void *domain, bool blocks_too);
+    int (*try_run_on_all)(hf_domain_handler handler, void *context);
+    int (*count_stopped)(void);
+    void (*barrier)(int domain_count);
+    hf_function *minor_begin_hook;
+    hf_function *minor_end_hook;
+} hf_host_domains;
+
+typedef struct {
+    const char *name; /* "OCaml 5.3.0" */
+
+    /* Its keys are the entries of a raw backtrace. */
+    hf_code_resolver resolver;
+
+    /* Gc.Memprof with the sampler's callbacks. Starting gives NULL, or the cause and the way out. */
+    const char *(*start_memprof)(double rate);
+    void (*stop_memprof)(void);
+    void (*run_memprof_callbacks)(void);
+
+    /* Empties the minor heap and completes a major cycle, without running any OCaml code. */
+    void (*finish_major_cycle)(void);
+
+    /* Calls `function`, and keeps the values up to date if it collects. */
+    void (*keeping_roots)(void (*function)(void), hf_value *values, size_t count);
+
+    /* Primitives. */
+    hf_value (*memprof_start)(hf_value rate, hf_value depth, hf_value tracker);
+    hf_primitive memprof_stop;
+    hf_primitive gc_quick_stat;
+    hf_primitive gc_get;
+    hf_primitive domain_id; /* NULL before OCaml 5 */
+
+    hf_host_domains domains;
+
+    /* Why no snapshot can be taken; if NULL, `runtime` is filled in. */
+    hf_error *snapshot_obstacle;
+    hf_ocaml_runtime runtime;
+} hf_ocaml_host;
+
+/* Filled in once, before anything else in this folder runs. */
+extern hf_ocaml_host hf_host;
+
+#endif

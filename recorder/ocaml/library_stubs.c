@@ -1,0 +1,112 @@
+/* The externals of the module Holdfast. */
+#include "base/memory.h"
+#include "ocaml/library_host.h"
+#include "ocaml/recorder.h"
+#include "ocaml/sampler.h"
+
+#ifndef CAML_NAME_SPACE
+#define CAML_NAME_SPACE
+#endif
+#include <caml/mlvalues.h>
+
+enum {
+    /* The fields of Holdfast.schedule. */
+    SCHEDULE_AT_PEAK,
+    SCHEDULE_AT_EXIT,
+    SCHEDULE_INTERVAL,
+};
+
+CAMLprim value holdfast_ml_initialise(value is_native);
+CAMLprim value holdfast_ml_is_recording(value unit);
+CAMLprim value holdfast_ml_start(value path, value rate, value schedule, value collect);
+CAMLprim value holdfast_ml_stop(value unit);
+CAMLprim value holdfast_ml_mark(value name);
+CAMLprim value holdfast_ml_snapshot(value name);
+CAMLprim value holdfast_ml_on_allocation(value allocation, value in_major_heap);
+CAMLprim value holdfast_ml_on_promotion(value id);
+CAMLprim value holdfast_ml_on_collection(value id, value from_major_heap);
+
+value holdfast_ml_initialise(value is_native)
+{
+    hf_library_host_init(Bool_val(is_native));
+    hf_recorder_start_from_variables();
+    return Val_unit;
+}
+
+value holdfast_ml_is_recording(value unit)
+{
+    (void)unit;
+    return Val_bool(hf_recorder_is_on());
+}
+
+static void override(hf_recorder_options *options, value rate, value schedule, value collect)
+{
+    if (Is_some(rate))
+        options->rate = Double_val(Some_val(rate));
+    if (Is_some(collect))
+        options->collect = Bool_val(Some_val(collect));
+    if (Is_some(schedule)) {
+        options->snapshots = (hf_snapshot_schedule){
+            .chosen = true,
+            .at_peak = Bool_val(Field(Some_val(schedule), SCHEDULE_AT_PEAK)),
+            .at_exit = Bool_val(Field(Some_val(schedule), SCHEDULE_AT_EXIT)),
+            .interval_ns = (uint64_t)(Double_val(Field(Some_val(schedule), SCHEDULE_INTERVAL)) * 1e9),
+        };
+    }
+}
+
+value holdfast_ml_start(value path, value rate, value schedule, value collect)
+{
+    hf_recorder_options options;
+    char *own_path = hf_duplicate(String_val(path), caml_string_length(path));
+    hf_error *error = own_path ? hf_recorder_options_from_variables(&options) : &hf_out_of_memory;
+    if (!error) {
+        override(&options, rate, schedule, collect);
+        hf_recorder_start(own_path, &options);
+    }
+    hf_recorder_refuse(error);
+    hf_free(own_path);
+    return Val_unit;
+}
+
+value holdfast_ml_stop(value unit)
+{
+    hf_recorder_stop();
+    return unit;
+}
+
+/* The collector may move the string. */
+static value call_with_name(void (*function)(hf_slice name), value name)
+{
+    char copy[HF_MAX_NAME_BYTES];
+    size_t length = HF_MIN(caml_string_length(name), sizeof copy);
+    memcpy(copy, String_val(name), length);
+    function((hf_slice){copy, length});
+    return Val_unit;
+}
+
+value holdfast_ml_mark(value name)
+{
+    return call_with_name(hf_recorder_mark, name);
+}
+
+value holdfast_ml_snapshot(value name)
+{
+    return call_with_name(hf_recorder_snapshot, name);
+}
+
+value holdfast_ml_on_allocation(value allocation, value in_major_heap)
+{
+    return Val_long(hf_sampler_on_allocation(allocation, Bool_val(in_major_heap)));
+}
+
+value holdfast_ml_on_promotion(value id)
+{
+    return Val_long(hf_sampler_on_promotion(Unsigned_long_val(id)));
+}
+
+value holdfast_ml_on_collection(value id, value from_major_heap)
+{
+    hf_sampler_on_collection(Unsigned_long_val(id), Bool_val(from_major_heap));
+    return Val_unit;
+}

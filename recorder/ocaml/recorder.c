@@ -1,0 +1,255 @@
+#include "ocaml/recorder.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/notice.h"
+#include "core/session.h"
+#include "ocaml/departure.h"
+#include "ocaml/host.h"
+#include "ocaml/sampler.h"
+#include "ocaml/snapshot_policy.h"
+
+/* A gauge costs as much as several samples, so it waits for some unless they are slow to come. */
+enum {
+    GAUGE_INTERVAL_NS = 10000000,
+    GAUGE_SAMPLES = 100,
+    GAUGE_PATIENCE_NS = 100000000,
+};
+
+/* Fields of Gc.stat and Gc.control. */
+enum {
+    STAT_HEAP_WORDS = 5,
+    CONTROL_MINOR_HEAP_SIZE = 0,
+    CONTROL_SPACE_OVERHEAD = 2,
+    CONTROL_CUSTOM_MAJOR_RATIO = 8,
+    CONTROL_CUSTOM_MINOR_RATIO = 9,
+};
+
+hf_ocaml_host hf_host;
+
+static struct {
+    bool is_on; /* changed with the lock held, like the gauge's two fields */
+    bool is_stopping;
+    uint64_t gauge_time;
+    uint64_t gauge_id;
+    hf_recorder_options options;
+    char gc_settings[160];
+} recorder;
+
+static bool is_gauge_due(uint64_t id, uint64_t now)
+{
+    uint64_t wait = id - recorder.gauge_id >= GAUGE_SAMPLES ? GAUGE_INTERVAL_NS : GAUGE_PATIENCE_NS;
+    return now >= recorder.gauge_time + wait;
+}
+
+static void record_gauge(void)
+{
+    hf_value heap_words = hf_value_fields(hf_host.gc_quick_stat(hf_value_of_int(0)))[STAT_HEAP_WORDS];
+    hf_platform_lock();
+    recorder.gauge_time = hf_platform_monotonic_ns();
+    recorder.gauge_id = hf_sampler_next_id() - 1;
+    hf_session_gauge(hf_int_of_value(heap_words) * sizeof(hf_value));
+    hf_platform_unlock();
+}
+
+static void on_allocation(uint64_t id, const hf_sampled_block *block)
+{
+    hf_event_writer *writer = hf_session_writer();
+    uint64_t now = hf_platform_monotonic_ns();
+    if (writer)
+        hf_event_writer_allocation(writer, now, block);
+    if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now))
+        hf_sampler_request_safe_point();
+}
+
+static void on_promotion(uint64_t id)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_promotion(writer, hf_platform_monotonic_ns(), id);
+    hf_policy_on_promotion(id);
+}
+
+static void on_collection(uint64_t id, bool from_major_heap)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_collection(writer, hf_platform_monotonic_ns(), id);
+    hf_policy_on_collection(id, from_major_heap);
+}
+
+static void at_safe_point(uint64_t id, uint64_t words);
+static void on_eviction(void);
+
+static const hf_sampler_backend backend = {on_allocation, on_promotion, on_collection, at_safe_point, on_eviction};
+
+/* Also runs when the process exits behind the runtime's back, so it must not call the runtime. */
+static void close_recording(void)
+{
+    hf_policy_complete_recording();
+    hf_session_stop();
+    hf_platform_lock();
+    recorder.is_on = false;
+    recorder.is_stopping = false;
+    hf_platform_unlock();
+}
+
+/* True for the one caller that gets to stop the recording. */
+static bool claim_stop(void)
+{
+    hf_platform_lock();
+    bool is_ours = recorder.is_on && !recorder.is_stopping;
+    recorder.is_stopping |= is_ours;
+    hf_platform_unlock();
+    return is_ours;
+}
+
+static void stop_at_once(void)
+{
+    if (!claim_stop())
+        return;
+    hf_sampler_stop(&backend);
+    close_recording();
+}
+
+static void at_safe_point(uint64_t id, uint64_t words)
+{
+    hf_platform_lock();
+    bool can_write = hf_session_writer() != NULL;
+    bool wants_gauge = is_gauge_due(id, hf_platform_monotonic_ns());
+    hf_platform_unlock();
+    if (!can_write) {
+        stop_at_once();
+        return;
+    }
+    if (wants_gauge)
+        record_gauge();
+    hf_policy_at_safe_point(id, words);
+}
+
+static void on_eviction(void)
+{
+    hf_notice("the program uses Gc.Memprof itself, which has room for one client, so the recording ends here; turn "
+              "off its own profiling (is MEMTRACE set?) to record all of it");
+    stop_at_once();
+}
+
+static const char *describe_gc_settings(void)
+{
+    const hf_value *control = hf_value_fields(hf_host.gc_get(hf_value_of_int(0)));
+    snprintf(recorder.gc_settings, sizeof recorder.gc_settings,
+             "minor_heap_size=%lu space_overhead=%lu custom_major_ratio=%lu custom_minor_ratio=%lu",
+             (unsigned long)hf_int_of_value(control[CONTROL_MINOR_HEAP_SIZE]),
+             (unsigned long)hf_int_of_value(control[CONTROL_SPACE_OVERHEAD]),
+             (unsigned long)hf_int_of_value(control[CONTROL_CUSTOM_MAJOR_RATIO]),
+             (unsigned long)hf_int_of_value(control[CONTROL_CUSTOM_MINOR_RATIO]));
+    return recorder.gc_settings;
+}
+
+static void before_exec(void)
+{
+    hf_policy_complete_recording();
+    hf_session_flush();
+}
+
+typedef hf_error *(*session_starter)(const char *path, const hf_session_program *program);
+
+static hf_error *start(session_starter start_session, const char *path, const hf_recorder_options *options)
+{
+    static bool has_exit_handler;
+    hf_session_program program = {hf_host.name, describe_gc_settings(), options->rate, 0, hf_host.resolver};
+
+    /* The file is touched only once sampling is known to work. No callback runs before we return. */
+    const char *obstacle = hf_sampler_start(options->rate, &backend);
+    if (obstacle)
+        return hf_error_create(HF_ERROR_UNRECOGNISED, "%s", obstacle);
+    program.first_id = hf_sampler_next_id();
+    hf_error *error = start_session(path, &program);
+    if (error) {
+        hf_sampler_stop(&backend);
+        return error;
+    }
+
+    recorder.options = *options;
+    recorder.is_on = true;
+    hf_policy_start(options);
+    hf_departure_watch(before_exec, hf_recorder_stop);
+    if (!has_exit_handler)
+        has_exit_handler = atexit(close_recording) == 0;
+    record_gauge();
+    return NULL;
+}
+
+void hf_recorder_refuse(hf_error *error)
+{
+    if (error)
+        hf_notice("not recording: %s", error->message);
+    hf_error_destroy(error);
+}
+
+void hf_recorder_start_from_variables(void)
+{
+    const char *path = hf_recorder_variable(HF_VARIABLE_FILE);
+    if (!path)
+        return;
+    hf_recorder_options options;
+    hf_error *error = hf_recorder_options_from_variables(&options);
+    hf_recorder_refuse(error ? error : start(hf_session_start_shared, path, &options));
+}
+
+void hf_recorder_start(const char *path, const hf_recorder_options *options)
+{
+    if (recorder.is_on)
+        hf_notice("already recording to %s, so Holdfast.start leaves %s alone", hf_output_path(hf_session_output()),
+                  path);
+    else
+        hf_recorder_refuse(start(hf_session_start, path, options));
+}
+
+bool hf_recorder_is_on(void)
+{
+    return recorder.is_on;
+}
+
+void hf_recorder_mark(hf_slice name)
+{
+    if (recorder.options.collect)
+        hf_sampler_collect();
+    hf_platform_lock();
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_mark(writer, hf_platform_monotonic_ns(), name);
+    hf_platform_unlock();
+    record_gauge();
+    hf_policy_at_chosen_moment();
+}
+
+void hf_recorder_snapshot(hf_slice name)
+{
+    /* A block that C code has just allocated has no id until its callback has run. */
+    hf_host.run_memprof_callbacks();
+    hf_policy_take_named(name);
+}
+
+static void record_the_end(void)
+{
+    const hf_snapshot_schedule *snapshots = &recorder.options.snapshots;
+    if (recorder.options.collect && (snapshots->at_peak || snapshots->at_exit))
+        hf_sampler_collect();
+    record_gauge();
+    hf_policy_at_end();
+}
+
+void hf_recorder_stop(void)
+{
+    if (!recorder.is_on)
+        return;
+    hf_host.run_memprof_callbacks();
+    hf_platform_lock();
+    bool has_events = hf_session_process() != 0;
+    hf_platform_unlock();
+    if (has_events)
+        record_the_end();
+    stop_at_once();
+}

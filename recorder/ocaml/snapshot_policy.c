@@ -1,0 +1,261 @@
+#include "ocaml/snapshot_policy.h"
+
+#include "core/notice.h"
+#include "core/peak_file.h"
+#include "core/peak_trigger.h"
+#include "core/session.h"
+#include "ocaml/host.h"
+#include "ocaml/sampler.h"
+#include "ocaml/snapshot.h"
+
+enum {
+    /* In `unusual_blocks`, below the number of samples. */
+    COUNTED_FROM_BIRTH = 1,
+};
+
+/* Guarded by the platform's lock, but for `peak_file`, which belongs to the thread that set `is_trying_peak`. */
+static struct {
+    hf_snapshot_schedule schedule;
+    double rate;
+    double bytes_per_sample;
+    uint64_t next_periodic_time;
+    hf_peak_trigger trigger;
+    hf_map unusual_blocks; /* by id; any other block has one sample and was born young */
+    hf_peak_file peak_file;
+    bool is_trying_peak;
+    bool has_explained;
+} policy;
+
+typedef struct {
+    hf_snapshot_request request;
+    hf_platform_file file;
+} snapshot_job;
+
+static void explain_once(const hf_error *obstacle)
+{
+    if (!policy.has_explained)
+        hf_notice("%s. Allocations are still recorded", obstacle->message);
+    policy.has_explained = true;
+}
+
+static void in_forked_child(void)
+{
+    policy.is_trying_peak = false;
+}
+
+void hf_policy_start(const hf_recorder_options *options)
+{
+    hf_snapshot_schedule schedule = options->snapshots;
+    if (hf_host.snapshot_obstacle) {
+        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns))
+            explain_once(hf_host.snapshot_obstacle);
+        schedule = (hf_snapshot_schedule){0};
+    }
+    hf_platform_on_fork(in_forked_child);
+
+    hf_platform_lock();
+    policy.schedule = schedule;
+    policy.rate = options->rate;
+    policy.bytes_per_sample = sizeof(hf_value) / options->rate;
+    policy.next_periodic_time = schedule.interval_ns ? hf_platform_monotonic_ns() + schedule.interval_ns : UINT64_MAX;
+    policy.trigger = (hf_peak_trigger){0};
+    hf_map_deinit(&policy.unusual_blocks);
+    hf_platform_unlock();
+}
+
+static double bytes_of(uint64_t samples)
+{
+    return (double)samples * policy.bytes_per_sample;
+}
+
+bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time)
+{
+    bool is_periodic_due = time >= policy.next_periodic_time;
+    if (!policy.schedule.at_peak)
+        return is_periodic_due;
+
+    bool is_long_lived = block->heap != 0;
+    if (is_long_lived || block->samples > 1)
+        hf_error_destroy(hf_map_put(&policy.unusual_blocks, id, block->samples << 1 | is_long_lived));
+    if (is_long_lived)
+        hf_peak_trigger_add(&policy.trigger, bytes_of(block->samples));
+    return is_periodic_due || hf_peak_trigger_check(&policy.trigger) != HF_PEAK_NOT_DUE;
+}
+
+void hf_policy_on_promotion(uint64_t id)
+{
+    if (!policy.schedule.at_peak)
+        return;
+    const uint64_t *unusual = hf_map_find(&policy.unusual_blocks, id);
+    if (!unusual || !(*unusual & COUNTED_FROM_BIRTH))
+        hf_peak_trigger_add(&policy.trigger, bytes_of(unusual ? *unusual >> 1 : 1));
+}
+
+void hf_policy_on_collection(uint64_t id, bool from_major_heap)
+{
+    if (!policy.schedule.at_peak)
+        return;
+    uint64_t unusual = 1 << 1;
+    hf_map_remove(&policy.unusual_blocks, id, &unusual);
+    if (from_major_heap)
+        hf_peak_trigger_remove(&policy.trigger, bytes_of(unusual >> 1));
+    else if (unusual & COUNTED_FROM_BIRTH)
+        policy.trigger.size -= bytes_of(unusual >> 1);
+}
+
+static bool append_chunk(void *context, const uint8_t *chunk, uint32_t length)
+{
+    return !hf_platform_append(&((const snapshot_job *)context)->file, chunk, length);
+}
+
+static void describe_moment(void *context, hf_snapshot_moment *moment)
+{
+    (void)context;
+    hf_platform_lock();
+    hf_event_writer *writer = hf_session_writer();
+    uint64_t now = hf_platform_monotonic_ns();
+    moment->time = writer ? hf_event_writer_boundary(writer, now) : now;
+    moment->next_id = hf_sampler_next_id();
+    moment->resident = hf_platform_resident_bytes();
+    hf_platform_unlock();
+}
+
+/* Prepares a snapshot that goes straight into the recording. False if there is none to write to. */
+static bool prepare(snapshot_job *job, hf_slice name, uint64_t pending_id, uint64_t pending_words)
+{
+    hf_platform_lock();
+    hf_event_writer *writer = hf_session_writer();
+    bool is_recording = writer && hf_output_is_usable(hf_session_output());
+    job->file = hf_session_output()->file;
+    job->request = (hf_snapshot_request){
+        .name = name,
+        .sample_rate = policy.rate,
+        .output = {append_chunk, job, writer ? writer->output.process : 0},
+        .stopped = describe_moment,
+        .pending_id = pending_id,
+        .pending_words = pending_words,
+    };
+    hf_platform_unlock();
+    return is_recording;
+}
+
+static void take(snapshot_job *job)
+{
+    job->request.output_descriptor = (int)job->file.handle;
+    hf_error *error = hf_ocaml_snapshot_take(&hf_host.runtime, &job->request);
+    if (error)
+        explain_once(error);
+    hf_error_destroy(error);
+}
+
+static void take_into_recording(hf_slice name, uint64_t pending_id, uint64_t pending_words)
+{
+    snapshot_job job;
+    if (prepare(&job, name, pending_id, pending_words))
+        take(&job);
+}
+
+static void end_peak_try(void *context, bool whole, uint64_t live_bytes)
+{
+    (void)context;
+    hf_peak_file_end_try(&policy.peak_file, whole, live_bytes);
+}
+
+/* False if no try can ever be kept. */
+static bool write_peak_try(snapshot_job *job)
+{
+    const hf_output *recording = hf_session_output();
+    hf_ocaml_snapshot_wait();
+    if (hf_platform_inspect(hf_output_path(recording)) == HF_PLATFORM_NOT_A_FILE) {
+        take(job);
+        return true;
+    }
+    if (!hf_peak_file_begin_try(&policy.peak_file, recording, job->request.output.process, &job->file))
+        return false;
+    job->request.written = end_peak_try;
+    take(job);
+    hf_platform_close(&job->file);
+    return true;
+}
+
+static bool claim_peak_try(bool at_chosen_moment)
+{
+    bool is_writing = !at_chosen_moment && hf_ocaml_snapshot_is_writing();
+    hf_peak_urgency needed = is_writing ? HF_PEAK_DUE : HF_PEAK_DUE_IF_IDLE;
+    hf_platform_lock();
+    bool is_due = policy.schedule.at_peak && !policy.is_trying_peak &&
+                  (at_chosen_moment ? hf_peak_trigger_check_closely(&policy.trigger)
+                                    : hf_peak_trigger_check(&policy.trigger) >= needed);
+    if (is_due) {
+        policy.is_trying_peak = true;
+        policy.trigger.after_collection |= at_chosen_moment;
+        hf_peak_trigger_tried(&policy.trigger);
+    }
+    hf_platform_unlock();
+    return is_due;
+}
+
+static void try_peak(bool at_chosen_moment, uint64_t pending_id, uint64_t pending_words)
+{
+    if (!claim_peak_try(at_chosen_moment))
+        return;
+    snapshot_job job;
+    bool can_go_on = prepare(&job, hf_slice_of("peak"), pending_id, pending_words) && write_peak_try(&job);
+    hf_platform_lock();
+    policy.is_trying_peak = false;
+    policy.schedule.at_peak &= can_go_on;
+    hf_platform_unlock();
+}
+
+static bool claim_periodic(void)
+{
+    hf_platform_lock();
+    uint64_t now = hf_platform_monotonic_ns();
+    bool is_due = now >= policy.next_periodic_time;
+    if (is_due)
+        policy.next_periodic_time = UINT64_MAX;
+    hf_platform_unlock();
+    return is_due;
+}
+
+void hf_policy_at_safe_point(uint64_t id, uint64_t words)
+{
+    try_peak(false, id, words);
+    if (!claim_periodic())
+        return;
+
+    /* The interval counts from the end of the pause, so that the program advances however short it is. */
+    take_into_recording(hf_slice_of("every"), id, words);
+    hf_platform_lock();
+    policy.next_periodic_time = hf_platform_monotonic_ns() + policy.schedule.interval_ns;
+    hf_platform_unlock();
+}
+
+void hf_policy_at_chosen_moment(void)
+{
+    try_peak(true, 0, 0);
+}
+
+void hf_policy_at_end(void)
+{
+    hf_policy_at_chosen_moment();
+    if (policy.schedule.at_exit)
+        take_into_recording(hf_slice_of("exit"), 0, 0);
+}
+
+void hf_policy_take_named(hf_slice name)
+{
+    if (hf_host.snapshot_obstacle)
+        explain_once(hf_host.snapshot_obstacle);
+    else
+        take_into_recording(name, 0, 0);
+}
+
+void hf_policy_complete_recording(void)
+{
+    hf_ocaml_snapshot_wait();
+    hf_platform_lock();
+    if (!policy.is_trying_peak)
+        hf_peak_file_finish(&policy.peak_file, hf_session_output(), hf_session_process());
+    hf_platform_unlock();
+}

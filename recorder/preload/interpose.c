@@ -1,0 +1,106 @@
+/* How the preload library gets control. It is loaded into every process below `holdfast run`, and has no constructor:
+ * a program that is not OCaml only ever passes through these functions.
+ *
+ * Every runtime reads /proc/self/exe once its collector is set up and before any OCaml code runs, and leaves through
+ * exit while its heap is still sound. The name of the calling function tells these calls from any other. */
+#undef _FORTIFY_SOURCE
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "ocaml/host.h"
+#include "ocaml/recorder.h"
+#include "preload/preload_host.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+static bool is_called_by(void *return_address, const char *function)
+{
+    /* A call that does not return can be a function's last instruction. */
+    Dl_info caller;
+    return dladdr((char *)return_address - 1, &caller) && caller.dli_sname && strcmp(caller.dli_sname, function) == 0;
+}
+
+static bool links_library(void)
+{
+    return hf_platform_find_function(HF_LIBRARY_MARKER) != NULL;
+}
+
+/* Only at the end is it known that a bytecode program did not load the library. */
+static void explain_bytecode(void)
+{
+    if (!links_library())
+        hf_recorder_refuse(hf_error_create(HF_ERROR_UNRECOGNISED,
+                                           "a bytecode program records only if it links the holdfast library; add it, "
+                                           "or build the program with ocamlopt"));
+}
+
+static void start(void)
+{
+    if (links_library())
+        return;
+    if (!hf_platform_find_function("caml_start_program")) {
+        atexit(explain_bytecode);
+        return;
+    }
+    hf_error *error = hf_preload_host_init();
+    if (error)
+        hf_recorder_refuse(error);
+    else
+        hf_recorder_start_from_variables();
+}
+
+static ssize_t read_link(void *return_address, const char *path, char *target, size_t room)
+{
+    static bool has_started;
+    if (!has_started && strcmp(path, "/proc/self/exe") == 0 && hf_recorder_variable(HF_VARIABLE_FILE) &&
+        is_called_by(return_address, "caml_executable_name")) {
+        int saved_errno = errno;
+        has_started = true;
+        start();
+        errno = saved_errno;
+    }
+    return readlinkat(AT_FDCWD, path, target, room);
+}
+
+EXPORTED ssize_t readlink(const char *path, char *target, size_t room)
+{
+    return read_link(__builtin_return_address(0), path, target, room);
+}
+
+/* What _FORTIFY_SOURCE makes of the same call. */
+EXPORTED ssize_t checked_readlink(const char *path, char *target, size_t room, size_t size) __asm__("__readlink_chk");
+
+ssize_t checked_readlink(const char *path, char *target, size_t room, size_t size)
+{
+    if (room > size)
+        abort();
+    return read_link(__builtin_return_address(0), path, target, room);
+}
+
+/* With OCAMLRUNPARAM=c the runtime frees its heap before it exits. */
+static bool is_heap_freed(void)
+{
+    const char *option = getenv("OCAMLRUNPARAM");
+    if (!option)
+        option = getenv("CAMLRUNPARAM");
+    for (; option; option = strchr(option, ',')) {
+        option += option[0] == ',';
+        if (option[0] == 'c')
+            return true;
+    }
+    return false;
+}
+
+EXPORTED void exit(int status)
+{
+    void *caller = __builtin_return_address(0);
+    if (hf_recorder_is_on() && !is_heap_freed() &&
+        (is_called_by(caller, "caml_do_exit") || is_called_by(caller, "caml_fatal_uncaught_exception")))
+        hf_recorder_stop();
+    ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
+    abort();
+}

@@ -1,0 +1,137 @@
+#define _XOPEN_SOURCE 700
+
+#include "capture/posix/preload.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/launch.h"
+#include "os/os.h"
+
+#define LIBRARY_NAME "holdfast-preload.so"
+#define LINK_INSTEAD "link it with the holdfast library"
+
+#if defined(__linux__) && defined(__x86_64__)
+
+#include <elf.h>
+
+static hf_error *find_library(hf_buffer *path)
+{
+    static const char *const places[] = {"/" LIBRARY_NAME, "/../lib/holdfast/" LIBRARY_NAME};
+    HF_TRY(hf_own_executable(path));
+    const char *last_slash = strrchr(hf_buffer_text(path), '/');
+    size_t directory_length = last_slash ? (size_t)(last_slash - hf_buffer_text(path)) : 0;
+    for (size_t index = 0; index < HF_COUNT(places); index++) {
+        path->length = directory_length;
+        hf_buffer_append_text(path, places[index]);
+        if (hf_path_kind_of(hf_buffer_text(path)) == HF_PATH_FILE)
+            return NULL;
+    }
+    HF_TRY(hf_buffer_error(path));
+    return hf_error_create(HF_ERROR_SYSTEM, "%s is missing; install holdfast again", hf_buffer_text(path));
+}
+
+/* The dynamic linker splits its list at spaces and colons, and has no way to quote them. */
+static hf_error *make_listable(hf_buffer *path, const char *scratch)
+{
+    if (!strpbrk(hf_buffer_text(path), " :"))
+        return NULL;
+
+    hf_buffer link = {0};
+    hf_buffer_printf(&link, "%s/" LIBRARY_NAME, scratch);
+    hf_error *error = NULL;
+    if (strpbrk(scratch, " :") || symlink(hf_buffer_text(path), hf_buffer_text(&link)) != 0)
+        error = hf_error_create(HF_ERROR_SYSTEM, "cannot preload %s; move it to a path without spaces or colons",
+                                hf_buffer_text(path));
+    hf_buffer_deinit(path);
+    *path = link;
+    return error;
+}
+
+static hf_error *prepend(const char *variable, const char *item)
+{
+    const char *rest = getenv(variable);
+    hf_buffer list = {0};
+    hf_buffer_printf(&list, rest && rest[0] ? "%s:%s" : "%s", item, rest);
+    const char *text = hf_buffer_text(&list);
+    hf_error *error = text[0] && setenv(variable, text, 1) == 0 ? NULL : &hf_out_of_memory;
+    hf_buffer_deinit(&list);
+    return error;
+}
+
+static hf_error *export_library(hf_buffer *path, const char *scratch)
+{
+    HF_TRY(find_library(path));
+    HF_TRY(make_listable(path, scratch));
+    HF_TRY(prepend("LD_PRELOAD", hf_buffer_text(path)));
+    /* A program built with AddressSanitizer would refuse to start with any library loaded before its own. */
+    return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+hf_error *hf_preload_export(const char *scratch)
+{
+    hf_buffer path = {0};
+    hf_error *error = export_library(&path, scratch);
+    hf_buffer_deinit(&path);
+    return error;
+}
+
+static bool read_whole(hf_file *file, uint64_t offset, void *bytes, size_t length)
+{
+    size_t count = 0;
+    hf_error *error = hf_file_read_at(file, offset, bytes, length, &count);
+    bool whole = !error && count == length;
+    hf_error_destroy(error);
+    return whole;
+}
+
+static const char *explain_executable(hf_file *file)
+{
+    Elf64_Ehdr header;
+    if (!read_whole(file, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return NULL;
+    if (header.e_machine != EM_X86_64)
+        return "it is not an x86-64 executable, so the recorder cannot be preloaded; " LINK_INSTEAD;
+
+    Elf64_Phdr segment;
+    for (size_t index = 0; index < header.e_phnum; index++) {
+        if (!read_whole(file, header.e_phoff + index * sizeof segment, &segment, sizeof segment) ||
+            segment.p_type == PT_INTERP)
+            return NULL;
+    }
+    return "it is statically linked, so the recorder cannot be preloaded; " LINK_INSTEAD;
+}
+
+const char *hf_launch_explain_silence(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)))
+        return "it is set-user-id or set-group-id, so the recorder cannot be preloaded; run a plain copy of it";
+
+    hf_file *file = NULL;
+    hf_error *error = hf_file_open(path, &file);
+    const char *reason = error ? NULL : explain_executable(file);
+    hf_error_destroy(error);
+    hf_file_close(file);
+    return reason ? reason
+                  : "it ran no OCaml program that the recorder could be preloaded into; if one is static or hides the "
+                    "runtime's symbols, " LINK_INSTEAD;
+}
+
+#else
+
+hf_error *hf_preload_export(const char *scratch)
+{
+    (void)scratch;
+    return NULL;
+}
+
+const char *hf_launch_explain_silence(const char *path)
+{
+    (void)path;
+    return "the recorder can be preloaded only on x86-64 Linux; " LINK_INSTEAD;
+}
+
+#endif

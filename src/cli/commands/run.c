@@ -1,0 +1,190 @@
+#include <stdlib.h>
+
+#include "capture/launch.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+
+#include <core/options.h>
+#include <core/peak_file.h>
+
+static const hf_option run_options[] = {
+    {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
+    {"rate", "R", "samples per allocated word: 1e-4 by default, and 1 for every block"},
+    {"snapshot", "WHEN", "peak (the default), exit, every=10s or none; may be repeated", 0, true},
+    {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
+    {"quiet", NULL, "print no summary", 'q'},
+    {"color", "WHEN", "auto, always or never"},
+    {0},
+};
+
+typedef struct {
+    hf_invocation *invocation;
+    hf_buffer executable;
+    hf_buffer default_path;
+    hf_buffer schedule;
+    hf_buffer scratch;
+    const char *path; /* as the user would write it */
+    hf_output output;
+    hf_launch launch;
+    hf_launch_result result;
+    bool was_explained; /* the recorder has said something */
+} run;
+
+/* A flag, or else the variable that mirrors it. */
+static hf_error *choose_schedule(run *state)
+{
+    const char *trigger;
+    for (size_t position = 0; (trigger = hf_settings_next(&state->invocation->options, "snapshot", &position));)
+        hf_buffer_printf(&state->schedule, "%s%s", state->schedule.length ? "," : "", trigger);
+    bool from_flags = hf_settings_get(&state->invocation->options, "snapshot") != NULL;
+    if (!from_flags) {
+        const char *variable = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
+        hf_buffer_append_text(&state->schedule, variable ? variable : "peak");
+    }
+    const char *text = hf_buffer_text(&state->schedule);
+    HF_TRY(hf_buffer_error(&state->schedule));
+
+    hf_snapshot_schedule schedule;
+    return hf_error_prefix(hf_parse_snapshot_schedule(text, &schedule), "%s",
+                           from_flags ? "--snapshot" : HF_VARIABLE_SNAPSHOT);
+}
+
+static hf_error *set(run *state, const char *variable, const char *value)
+{
+    return hf_vector_push(&state->launch.variables, (hf_setting){variable, value});
+}
+
+static hf_error *translate_flags(run *state)
+{
+    const hf_settings *options = &state->invocation->options;
+    const char *flag = hf_settings_get(options, "rate");
+    const char *rate = flag ? flag : hf_recorder_variable(HF_VARIABLE_RATE);
+    if (rate) {
+        double number;
+        HF_TRY(hf_error_prefix(hf_parse_rate(rate, &number), "%s", flag ? "--rate" : HF_VARIABLE_RATE));
+        HF_TRY(set(state, HF_VARIABLE_RATE, rate));
+    }
+    if (hf_settings_get(options, "no-collect"))
+        HF_TRY(set(state, HF_VARIABLE_NO_COLLECT, "1"));
+    HF_TRY(choose_schedule(state));
+    return set(state, HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
+}
+
+/* ./server.exe records to server.holdfast. */
+static hf_error *choose_path(run *state)
+{
+    state->path = hf_settings_get(&state->invocation->options, "output");
+    if (state->path && (!state->path[0] || strcmp(state->path, "-") == 0))
+        return hf_error_create(HF_ERROR_USAGE, "-o needs the name of a file; standard output is the program's");
+    if (state->path)
+        return NULL;
+
+    hf_slice name = hf_slice_of(state->invocation->operands[0]);
+    hf_slice discarded;
+    hf_slice_split_last(name, '/', &discarded, &name);
+    hf_slice_split_last(name, '\\', &discarded, &name);
+    if (name.length > 0 && name.text[0] != '.')
+        hf_slice_split_last(name, '.', &name, &discarded);
+    hf_buffer_printf(&state->default_path, "%.*s.holdfast", (int)name.length, name.text);
+    state->path = hf_buffer_text(&state->default_path);
+    return hf_buffer_error(&state->default_path);
+}
+
+static hf_error *read_scratch_entry(void *context, const char *name)
+{
+    run *state = context;
+    state->was_explained |= hf_slice_ends_with(hf_slice_of(name), ".notice");
+    hf_peak_file_recover(&state->output, name);
+    return NULL;
+}
+
+static hf_error *record(run *state)
+{
+    HF_TRY(hf_output_set_aside(state->path));
+    HF_TRY(hf_output_open(&state->output, state->path));
+    HF_TRY(set(state, HF_VARIABLE_FILE, hf_output_path(&state->output)));
+    HF_TRY(set(state, HF_VARIABLE_APPEND, "1"));
+    HF_TRY(set(state, HF_VARIABLE_SCRATCH, state->launch.scratch));
+    HF_TRY(hf_launch_run(&state->launch, &state->result));
+    hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
+    return NULL;
+}
+
+static hf_error *report(run *state)
+{
+    hf_platform_path_state recording = hf_platform_inspect(state->path);
+    if (recording == HF_PLATFORM_EMPTY_FILE && !state->was_explained)
+        return hf_error_create(HF_ERROR_ABSENT, "nothing was recorded from %s: %s", state->launch.arguments[0],
+                               hf_launch_explain_silence(hf_buffer_text(&state->executable)));
+    if (recording != HF_PLATFORM_FILLED_FILE || hf_settings_get(&state->invocation->options, "quiet"))
+        return NULL;
+    return hf_summary_print(state->invocation, state->path);
+}
+
+/* From the launch on, the exit status is the program's, whatever happens to us. */
+static hf_error *leave_status_to_program(run *state, hf_error *error)
+{
+    hf_terminal_progress_clear();
+    hf_invocation_print_warnings(state->invocation);
+    hf_warnings_deinit(&state->invocation->warnings);
+    state->invocation->warnings = (hf_warnings){0};
+    if (error)
+        hf_invocation_print_error(state->invocation, error);
+    hf_error_destroy(error);
+    state->invocation->exit_status = state->result.status;
+    return NULL;
+}
+
+static hf_error *run_program(run *state)
+{
+    HF_TRY(translate_flags(state));
+    HF_TRY(choose_path(state));
+    hf_error *error = hf_launch_find(state->launch.arguments[0], &state->executable, &state->result);
+    if (error)
+        return leave_status_to_program(state, error);
+
+    bool is_new = hf_platform_inspect(state->path) != HF_PLATFORM_EMPTY_FILE;
+    HF_TRY(hf_launch_scratch_create(&state->scratch));
+    state->launch.scratch = hf_buffer_text(&state->scratch);
+    state->result.status = EXIT_FAILURE;
+    error = record(state);
+    hf_launch_scratch_remove(state->launch.scratch);
+    hf_output_close(&state->output);
+    if (!error)
+        error = report(state);
+    if (is_new && hf_platform_inspect(state->path) == HF_PLATFORM_EMPTY_FILE)
+        hf_platform_remove(state->path);
+    return leave_status_to_program(state, error);
+}
+
+static hf_error *run_command(hf_invocation *invocation)
+{
+    run state = {.invocation = invocation, .launch = {.arguments = invocation->operands}};
+    hf_error *error = run_program(&state);
+    hf_buffer_deinit(&state.executable);
+    hf_buffer_deinit(&state.default_path);
+    hf_buffer_deinit(&state.schedule);
+    hf_buffer_deinit(&state.scratch);
+    hf_vector_deinit(&state.launch.variables);
+    hf_launch_repeat_signal(&state.result);
+    return error;
+}
+
+const hf_command hf_command_run = {
+    .name = "run",
+    .rank = 10,
+    .operands = "[FLAGS] -- PROGRAM [ARGUMENTS]",
+    .summary = "record a program, and say what held its memory",
+    .description = "Runs the program, records it and the OCaml programs that it starts, prints a summary on standard\n"
+                   "error, and exits as the program did. On x86-64 Linux a native executable needs no change; other\n"
+                   "programs must link the holdfast library. An older FILE is renamed, never overwritten.\n",
+    .examples = "holdfast run -- ./server.exe --port 8080\n"
+                "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"
+                "holdfast run --snapshot every=10s --snapshot exit -- dune exec bin/main.exe\n",
+    .options = {run_options},
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .runs_program = true,
+    .run = run_command,
+};
