@@ -4,9 +4,15 @@
 #include "analysis/heap/holders.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/sites.h"
+
+enum {
+    SHORT_LABEL_BYTES = 40
+};
 
 typedef struct {
     hf_root_kind kind;
+    bool is_library;
     const char *name;
     int32_t slot;
     hf_node_id first_root;
@@ -19,6 +25,8 @@ typedef struct {
     hf_holders *holders;
     hf_strings root_keys; /* key N is root_sets.items[N - 1] */
     hf_vector(root_set) root_sets;
+    hf_string_id first_thread;
+    bool has_several_threads;
     hf_buffer text;
 
     hf_holder_id walker;
@@ -41,13 +49,18 @@ static hf_string_id root_name(const hf_code *code, const hf_root *root)
 static hf_error *add_root(builder *state, hf_node_id node)
 {
     const hf_root *root = hf_node_root(state->graph, node);
+    if (state->first_thread == 0)
+        state->first_thread = root->thread;
+    state->has_several_threads |= root->thread != 0 && root->thread != state->first_thread;
+
     hf_string_id name = root_name(state->code, root);
     uint32_t key[] = {root->kind, name, (uint32_t)root->slot};
     hf_string_id id;
     HF_TRY(hf_strings_intern(&state->root_keys, key, sizeof key, &id));
     if (id > state->root_sets.count) {
-        const char *text = name != 0 ? hf_source_spelling(hf_code_name(state->code, name)) : "<unnamed>";
-        return hf_vector_push(&state->root_sets, (root_set){root->kind, text, root->slot, node, node});
+        const char *text = name != 0 ? hf_code_name(state->code, name) : "<unnamed>";
+        root_set added = {root->kind, hf_is_library_function(text), hf_source_spelling(text), root->slot, node, node};
+        return hf_vector_push(&state->root_sets, added);
     }
     root_set *set = &state->root_sets.items[id - 1];
     state->holders->next_root[set->last_root] = node;
@@ -69,6 +82,8 @@ static int compare_root_sets(const void *left_item, const void *right_item)
     const root_set *right = right_item;
     if (left->kind != right->kind)
         return HF_COMPARE(kind_rank(left->kind), kind_rank(right->kind));
+    if (left->is_library != right->is_library)
+        return HF_COMPARE(left->is_library, right->is_library);
     int order = strcmp(left->name, right->name);
     if (order != 0)
         return order;
@@ -93,7 +108,7 @@ static void describe_roots(builder *state, const root_set *set)
     hf_append_position(text, state->code, frame);
     if (text->length > 0 && other_lines)
         hf_buffer_append_text(text, " and other lines");
-    if (first->thread != 0)
+    if (first->thread != 0 && state->has_several_threads)
         hf_buffer_printf(text, "%s%s%s", text->length > 0 ? ", " : "", hf_code_name(state->code, first->thread),
                          other_threads ? " and others" : "");
 }
@@ -231,18 +246,31 @@ const char *hf_holder_kind_name(const hf_holders *holders, hf_holder_id holder)
     return holder >= holders->first_shared ? "shared" : hf_root_kind_name(holders->list.items[holder].kind);
 }
 
-void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+/* Two names, and more while they fit in `room` bytes. */
+static void append_sharers(const hf_holders *holders, const hf_holder *set, size_t room, hf_buffer *text)
 {
-    const hf_holder *set = &holders->list.items[holder];
-    for (uint32_t index = 0; index < set->sharer_count; index++)
-        hf_buffer_printf(text, "%s%s", index > 0 ? " + " : "", holders->list.items[set->sharers[index]].name);
+    size_t start = text->length;
+    uint32_t count = 0;
+    for (; count < set->sharer_count; count++) {
+        const char *name = holders->list.items[set->sharers[count]].name;
+        if (count >= 2 && text->length - start + strlen(name) > room)
+            break;
+        hf_buffer_printf(text, "%s%s", count > 0 ? " + " : "", name);
+    }
     if (set->has_more_sharers)
         hf_buffer_append_text(text, " + others");
+    else if (count < set->sharer_count)
+        hf_buffer_printf(text, " + %u more", (unsigned)(set->sharer_count - count));
 }
 
-void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
 {
-    const char *detail = holders->list.items[holder].detail;
-    hf_holder_append_name(holders, holder, text);
-    hf_buffer_printf(text, " (%s%s%s)", hf_holder_kind_name(holders, holder), *detail ? ", " : "", detail);
+    append_sharers(holders, &holders->list.items[holder], SIZE_MAX, text);
+}
+
+void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, bool in_full, hf_buffer *text)
+{
+    const hf_holder *set = &holders->list.items[holder];
+    append_sharers(holders, set, in_full ? SIZE_MAX : SHORT_LABEL_BYTES, text);
+    hf_buffer_printf(text, " (%s%s%s)", hf_holder_kind_name(holders, holder), *set->detail ? ", " : "", set->detail);
 }

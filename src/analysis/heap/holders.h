@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "model/heap_graph.h"
 
-/* Holder 0 is nobody, and holds the program's node. Root holders follow, by kind and then by name. */
+/* Holder 0 is nobody, and holds the program's node. Root holders follow, by kind, the libraries' last, and by name. */
 typedef uint32_t hf_holder_id;
 
 enum {
@@ -47,8 +47,9 @@ const char *hf_holder_kind_name(const hf_holders *holders, hf_holder_id holder);
 /* "Login[3]", or "Login[3] + Server.loop". A rebuild does not change it. */
 void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
 
-/* The name with its kind and detail: "Server.loop (stack, server.ml:88)". */
-void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
+/* The name with its kind and detail: "Server.loop (stack, server.ml:88)". Unless `in_full`, a long list of sharers
+ * is cut short. */
+void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, bool in_full, hf_buffer *text);
 
 hf_error *hf_unreachable_blocks_error(void) HF_MUST_USE;
 

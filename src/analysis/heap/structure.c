@@ -71,3 +71,25 @@ hf_error *hf_structure_of(const hf_heap *heap, hf_group_id top, hf_structure *st
     hf_map_deinit(&bytes_by_type);
     return error;
 }
+
+hf_error *hf_widest_holder(const hf_heap *heap, hf_holder_id *holder_out, uint64_t *bytes_out)
+{
+    uint64_t *reached = hf_array_new(uint64_t, heap->holders.first_shared);
+    if (!reached)
+        return &hf_out_of_memory;
+    const hf_group *groups = heap->dominators.groups.items;
+    for (hf_group_id id = 1; id < groups[0].end; id = groups[id].end) {
+        const hf_holder *holder = &heap->holders.list.items[groups[id].holder];
+        for (uint32_t index = 0; index < holder->sharer_count; index++)
+            reached[holder->sharers[index]] += groups[id].retained.bytes;
+    }
+    hf_holder_id widest = 0;
+    for (hf_holder_id holder = 1; holder < heap->holders.first_shared; holder++) {
+        if (reached[holder] > reached[widest])
+            widest = holder;
+    }
+    *holder_out = widest;
+    *bytes_out = reached[widest];
+    hf_free(reached);
+    return NULL;
+}

@@ -28,4 +28,8 @@ typedef struct {
 /* `top` is a group of the heap's dominator tree. */
 hf_error *hf_structure_of(const hf_heap *heap, hf_group_id top, hf_structure *structure_out) HF_MUST_USE;
 
+/* The root holder that reaches the most memory, alone or with others, and at least how much. It is 0 for an empty
+ * heap. The heap must have its dominator tree. */
+hf_error *hf_widest_holder(const hf_heap *heap, hf_holder_id *holder_out, uint64_t *bytes_out) HF_MUST_USE;
+
 #endif

@@ -3,7 +3,9 @@
 #include "report/heap/words.h"
 
 enum {
-    STEPS_AT_EACH_END = 6
+    STEPS_AT_EACH_END = 6,
+    MIN_REPEATED_STEPS = 4,
+    PATHS_TO_REFER_TO = 20,
 };
 
 static void append_amount(hf_amount amount, bool exact, hf_text *text)
@@ -57,7 +59,7 @@ static void append_step(const hf_heap *heap, const hf_group *group, hf_text *tex
 static void append_holder(const hf_holders *holders, hf_holder_id holder, hf_text *text)
 {
     hf_buffer label = {0};
-    hf_holder_append_label(holders, holder, &label);
+    hf_holder_append_label(holders, holder, true, &label);
     hf_text_append_name(text, hf_buffer_text(&label));
     text->buffer.failed |= label.failed;
     hf_buffer_deinit(&label);
@@ -71,8 +73,9 @@ static void append_sharers(const hf_holders *holders, hf_holder_id id, hf_text *
         return;
     hf_text_style(text, HF_STYLE_YELLOW);
     for (uint32_t index = 1; index < holder->sharer_count; index++) {
-        hf_text_printf(text, index == 1 ? "  also held by " : ", ");
-        append_holder(holders, holder->sharers[index], text);
+        hf_holder_id sharer = holder->sharers[index];
+        hf_text_printf(text, "%s%s (%s)", index == 1 ? "  also held by " : ", ", holders->list.items[sharer].name,
+                       hf_holder_kind_name(holders, sharer));
     }
     if (holder->has_more_sharers)
         hf_text_printf(text, " and others");
@@ -80,26 +83,60 @@ static void append_sharers(const hf_holders *holders, hf_holder_id id, hf_text *
     hf_text_printf(text, "\n");
 }
 
-static void append_path(const hf_paths *paths, const hf_path *path, hf_text *text)
+/* Refers to the earlier path that starts most like this one. Returns the first step that is still to be shown. */
+static uint32_t append_repeated_steps(const hf_paths *paths, size_t index, const hf_steps *steps, hf_text *text)
 {
+    size_t best = 0;
+    uint32_t most = 0;
+    for (size_t earlier = 0; earlier < HF_MIN(index, (size_t)PATHS_TO_REFER_TO); earlier++) {
+        hf_steps other = hf_steps_to(paths->tree, paths->paths.items[earlier].last_step);
+        uint32_t common = 0;
+        while (common + 1 < HF_MIN(steps->count, other.count) && steps->groups[common] == other.groups[common])
+            common++;
+        if (common > most) {
+            most = common;
+            best = earlier;
+        }
+    }
+    if (most <= MIN_REPEATED_STEPS)
+        return 1;
+    hf_text_printf(text, "  -> ... the first %u steps of path %u\n", (unsigned)most - 1, (unsigned)best + 1);
+    return most;
+}
+
+static void append_steps(const hf_paths *paths, const hf_steps *steps, uint32_t first, hf_text *text)
+{
+    uint32_t count = steps->count - first;
+    uint32_t skipped = count > 2 * STEPS_AT_EACH_END + 1 ? count - 2 * STEPS_AT_EACH_END : 0;
+    for (uint32_t index = first; index < steps->count; index++) {
+        if (skipped > 0 && index == first + STEPS_AT_EACH_END) {
+            hf_text_printf(text, "  -> ... %u more steps\n", (unsigned)skipped);
+            index += skipped;
+        }
+        append_step(paths->heap, &paths->tree->groups.items[steps->groups[index]], text);
+    }
+}
+
+static void append_share(const hf_paths *paths, hf_amount amount, hf_text *text)
+{
+    append_amount(amount, paths->exact, text);
+    hf_text_printf(text, " (%.1f%%)\n", hf_percent(hf_amount_weight(amount), hf_amount_weight(paths->total)));
+}
+
+static void append_path(const hf_paths *paths, size_t index, hf_text *text)
+{
+    const hf_path *path = &paths->paths.items[index];
     const hf_group *groups = paths->tree->groups.items;
     hf_steps steps = hf_steps_to(paths->tree, path->last_step);
-    hf_text_printf(text, "\n%.1f%%, ", hf_percent(hf_amount_weight(path->amount), hf_amount_weight(paths->total)));
-    append_amount(path->amount, paths->exact, text);
-    hf_text_printf(text, ":\n  ");
+    hf_text_printf(text, "\nPath %s: ", hf_format_count(index + 1).text);
+    append_share(paths, path->amount, text);
+    hf_text_printf(text, "  ");
     hf_text_style(text, HF_STYLE_BOLD);
     append_holder(&paths->heap->holders, groups[steps.groups[0]].holder, text);
     hf_text_style(text, HF_STYLE_PLAIN);
     hf_text_printf(text, "\n");
 
-    uint32_t skipped = steps.count > 2 * STEPS_AT_EACH_END + 2 ? steps.count - 2 * STEPS_AT_EACH_END - 1 : 0;
-    for (uint32_t index = 1; index < steps.count; index++) {
-        if (skipped > 0 && index == STEPS_AT_EACH_END + 1) {
-            hf_text_printf(text, "  -> ... %u more steps\n", (unsigned)skipped);
-            index += skipped;
-        }
-        append_step(paths->heap, &groups[steps.groups[index]], text);
-    }
+    append_steps(paths, &steps, append_repeated_steps(paths, index, &steps, text), text);
     if (path->merged_count > 1)
         hf_text_printf(text, "  -> ... by %s small paths from here\n", hf_format_count(path->merged_count).text);
     append_sharers(&paths->heap->holders, groups[path->last_step].holder, text);
@@ -136,15 +173,14 @@ static void append_paths(const hf_paths *paths, size_t limit, hf_text *text)
     size_t shown = HF_MIN(limit, paths->paths.count);
     hf_amount rest = paths->total;
     for (size_t index = 0; index < shown; index++) {
-        append_path(paths, &paths->paths.items[index], text);
+        append_path(paths, index, text);
         hf_amount_subtract(&rest, paths->paths.items[index].amount);
     }
     size_t rest_count = paths->paths.count - shown;
     if (rest_count == 0)
         return;
-    hf_text_printf(text, "\n%.1f%%, ", hf_percent(hf_amount_weight(rest), hf_amount_weight(paths->total)));
-    append_amount(rest, paths->exact, text);
-    hf_text_printf(text, ": %s more path%s (--limit all)\n", hf_format_count(rest_count).text, hf_plural(rest_count));
+    hf_text_printf(text, "\n%s more path%s (--limit all): ", hf_format_count(rest_count).text, hf_plural(rest_count));
+    append_share(paths, rest, text);
 }
 
 hf_error *hf_heap_why_text(hf_heap *heap, const hf_settings *settings, hf_text *text)

@@ -76,7 +76,7 @@ static hf_error *add_row(printer *state, const hf_heap_row *row, unsigned tenths
 {
     hf_buffer label = {0};
     if (state->table->by == HF_HEAP_BY_ROOT)
-        hf_holder_append_label(&state->table->heap->holders, row->id, &label);
+        hf_holder_append_label(&state->table->heap->holders, row->id, state->layout.limit == SIZE_MAX, &label);
     else
         hf_buffer_append_text(&label, row->name);
     hf_style style = tenths >= 250 ? HF_STYLE_BOLD : HF_STYLE_PLAIN;

@@ -23,30 +23,40 @@ const char *hf_heap_heading(hf_heap_grouping by)
     return headings[by];
 }
 
-static void append_subject(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
+static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
 {
     static const char *const openings[HF_ROOT_KIND_COUNT] = {
         [HF_ROOT_GLOBAL] = "The global ",
         [HF_ROOT_STACK] = "An unfinished call of ",
-        [HF_ROOT_C] = "C code, through ",
+        [HF_ROOT_C] = "The C root ",
         [HF_ROOT_FINALISER] = "The pending finaliser ",
         [HF_ROOT_DOMAIN_LOCAL] = "The domain-local state ",
         [HF_ROOT_STABLE_POINTER] = "The stable pointer ",
         [HF_ROOT_CAF] = "The top-level value ",
-        [HF_ROOT_WEAK] = "The weak pointer ",
-        [HF_ROOT_RUNTIME] = "The runtime, through ",
+        [HF_ROOT_WEAK] = "The weak root ",
+        [HF_ROOT_RUNTIME] = "The runtime's root ",
     };
     const hf_holder *holder = &holders->list.items[id];
-    if (id >= holders->first_shared) {
-        hf_buffer_append_text(text, "Several roots (");
-        hf_holder_append_name(holders, id, text);
-        hf_buffer_append_text(text, ") share");
-        return;
-    }
     hf_buffer_printf(text, "%s%s", openings[holder->kind], holder->name);
     if (*holder->detail)
         hf_buffer_printf(text, " (%s)", holder->detail);
-    hf_buffer_append_text(text, holder->kind == HF_ROOT_C || holder->kind == HF_ROOT_RUNTIME ? ", holds" : " holds");
+}
+
+static void append_subject(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
+{
+    const hf_holder *holder = &holders->list.items[id];
+    if (id < holders->first_shared) {
+        append_root(holders, id, text);
+        hf_buffer_append_text(text, " holds");
+        return;
+    }
+    for (uint32_t index = 0; index < holder->sharer_count; index++) {
+        bool is_last = index + 1 == holder->sharer_count && !holder->has_more_sharers;
+        if (index > 0)
+            hf_buffer_append_text(text, is_last ? " and " : ", ");
+        hf_buffer_append_text(text, holders->list.items[holder->sharers[index]].name);
+    }
+    hf_buffer_append_text(text, holder->has_more_sharers ? " and other roots share" : " share");
 }
 
 static void append_part(hf_typed_part part, hf_buffer *text)
@@ -98,6 +108,24 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
     return NULL;
 }
 
+/* Where much is shared, no row shows that one root has a part in most of it. */
+static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text)
+{
+    hf_holder_id holder;
+    uint64_t bytes;
+    HF_TRY(hf_widest_holder(heap, &holder, &bytes));
+    if (holder == 0)
+        return NULL;
+    double percent = hf_percent(bytes, heap->total.bytes);
+    uint64_t largest_row = hf_amount_weight(heap->dominators.groups.items[1].retained);
+    if (percent < hf_percent(largest_row, heap->total.bytes) + NOTABLE_PERCENT)
+        return NULL;
+    append_root(&heap->holders, holder, text);
+    hf_buffer_printf(text, " reaches at least %d%% of the heap, counting what other roots hold too.", (int)percent);
+    hf_buffer_u8(text, 0);
+    return NULL;
+}
+
 hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
 {
     HF_TRY(hf_heap_need_dominators(heap));
@@ -108,6 +136,8 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
         double percent = hf_percent(hf_amount_weight(groups[id].retained), hf_amount_weight(heap->total));
         if (percent < NOTABLE_PERCENT || covered >= ENOUGH_PERCENT)
             break;
+        if (count > 0 && groups[id].holder >= heap->holders.first_shared)
+            continue;
         HF_TRY(describe_holder(heap, id, sentences));
         covered += percent;
         count++;
@@ -116,5 +146,6 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
         hf_buffer_printf(sentences, "No one root holds as much as %d%% of the memory.", NOTABLE_PERCENT);
         hf_buffer_u8(sentences, 0);
     }
+    HF_TRY(describe_widest(heap, sentences));
     return hf_buffer_error(sentences);
 }
