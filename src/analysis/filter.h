@@ -102,6 +102,7 @@ bool hf_filter_mentions_peak(const hf_filter *filter);
 typedef struct {
     const hf_filter *filter;
     bool needs_end;   /* otherwise a block can be judged when it is allocated */
+    bool needs_start; /* otherwise hf_bounds_admit_start holds for every block */
     bool held_at_end; /* see hf_process_counts_at_end */
     hf_instant at;    /* of the filter's `at` */
     hf_instant earliest_start;

@@ -32,7 +32,7 @@ typedef struct {
     hf_pattern *search;
     hf_sites sites;
     hf_site *path; /* by depth */
-    hf_map site_samples;
+    hf_site_counts site_samples;
     label_tally *tallies;
     hf_map label_lines;
     hf_vector(caller_tally) callers;
@@ -83,7 +83,7 @@ static hf_error *sum_by_site(tabulator *state)
             count_inclusive(state, id, total);
         uint64_t self = hf_weighted_self(weighted, id++);
         if (self)
-            HF_TRY(hf_site_count(&state->site_samples, hf_site_key(site), self));
+            HF_TRY(hf_site_counts_add(&state->site_samples, hf_site_key(site), self));
     }
     return NULL;
 }
@@ -132,8 +132,9 @@ static hf_error *count_caller(tabulator *state, hf_label label, const hf_frame *
 
 static hf_error *sum_by_label(tabulator *state)
 {
+    HF_TRY(hf_site_counts_finish(&state->site_samples));
     size_t position = 0;
-    for (const hf_map_entry *entry; (entry = hf_map_next(&state->site_samples, &position));) {
+    for (const hf_map_entry *entry; (entry = hf_map_next(&state->site_samples.by_key, &position));) {
         hf_site site = hf_site_of_key(entry->key);
         hf_label label = hf_labels_innermost(&state->table->labels, site.innermost);
         const hf_frame *frame = innermost_frame(state, site.innermost, false);
@@ -254,7 +255,7 @@ hf_error *hf_flat_table_compute(const hf_weighted_stacks *weighted, const hf_fla
     hf_pattern_destroy(state.search);
     hf_vector_deinit(&state.sites);
     hf_free(state.path);
-    hf_map_deinit(&state.site_samples);
+    hf_site_counts_deinit(&state.site_samples);
     hf_free(state.tallies);
     hf_map_deinit(&state.label_lines);
     hf_vector_deinit(&state.callers);

@@ -38,3 +38,38 @@ hf_error *hf_sites_update(hf_sites *sites, const hf_code *code, hf_frame_filter 
     }
     return NULL;
 }
+
+void hf_site_counts_deinit(hf_site_counts *counts)
+{
+    hf_vector_deinit(&counts->latest);
+    hf_map_deinit(&counts->by_key);
+}
+
+static hf_error *move_to_map(hf_site_counts *counts, hf_site_count *count)
+{
+    if (count->samples == 0)
+        return NULL;
+
+    uint64_t *sum = hf_map_slot(&counts->by_key, count->key);
+    if (!sum)
+        return &hf_out_of_memory;
+    *sum += count->samples;
+    count->samples = 0;
+    return NULL;
+}
+
+hf_error *hf_site_counts_replace(hf_site_counts *counts, uint64_t key, uint64_t samples)
+{
+    size_t location = hf_site_of_key(key).innermost;
+    HF_TRY(hf_vector_extend(&counts->latest, location + 1));
+    HF_TRY(move_to_map(counts, &counts->latest.items[location]));
+    counts->latest.items[location] = (hf_site_count){key, samples};
+    return NULL;
+}
+
+hf_error *hf_site_counts_finish(hf_site_counts *counts)
+{
+    for (size_t location = 0; location < counts->latest.count; location++)
+        HF_TRY(move_to_map(counts, &counts->latest.items[location]));
+    return NULL;
+}

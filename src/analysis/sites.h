@@ -35,15 +35,32 @@ static inline hf_site hf_site_of_key(uint64_t key)
     return (hf_site){.innermost = (hf_location_id)key, .user = (hf_location_id)(key >> 32)};
 }
 
-/* Adds to a map from sites' keys to samples. */
-static inline hf_error *hf_site_count(hf_map *samples_by_site, uint64_t key, uint64_t samples)
+typedef struct {
+    uint64_t key;
+    uint64_t samples;
+} hf_site_count;
+
+/* Samples by site. Each innermost location keeps the count of the site that it had last, which is nearly always the
+ * one that it has next; only a change goes to the map. Zeroed counts are empty. */
+typedef struct {
+    hf_vector(hf_site_count) latest;
+    hf_map by_key;
+} hf_site_counts;
+
+void hf_site_counts_deinit(hf_site_counts *counts);
+hf_error *hf_site_counts_replace(hf_site_counts *counts, uint64_t key, uint64_t samples) HF_MUST_USE;
+
+static inline hf_error *hf_site_counts_add(hf_site_counts *counts, uint64_t key, uint64_t samples)
 {
-    uint64_t *sum = hf_map_find(samples_by_site, key);
-    if (HF_UNLIKELY(!sum))
-        return hf_map_put(samples_by_site, key, samples);
-    *sum += samples;
+    hf_location_id location = hf_site_of_key(key).innermost;
+    if (location >= counts->latest.count || counts->latest.items[location].key != key)
+        return hf_site_counts_replace(counts, key, samples);
+    counts->latest.items[location].samples += samples;
     return NULL;
 }
+
+/* Makes `by_key` complete. */
+hf_error *hf_site_counts_finish(hf_site_counts *counts) HF_MUST_USE;
 
 /* Whether a function belongs to OCaml's standard library or runtime, or is a stand-in such as HF_NAME_ELIDED. */
 bool hf_is_library_function(const char *name);

@@ -251,9 +251,10 @@ hf_error *hf_store_weigh(const hf_store *store, const hf_bounds *bounds, hf_weig
     weighted->stacks = store->stacks;
     HF_TRY(hf_weighted_stacks_begin(weighted));
 
+    bool takes_all = !bounds->needs_start && !bounds->needs_end;
     size_t end = count_before(store, bounds->latest_start.time + 1);
     for (size_t index = count_before(store, bounds->earliest_start.time); index < end; index++) {
-        if (is_within(store, bounds, index))
+        if (takes_all || is_within(store, bounds, index))
             weighted->before[store->stack[index] + 1] += store->samples[index];
     }
     return hf_weighted_stacks_sum(weighted);

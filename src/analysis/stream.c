@@ -6,6 +6,13 @@
 #include "analysis/live_blocks.h"
 #include "analysis/sites.h"
 
+/* The key of a sample that the filter has already refused. */
+#define DROPPED UINT64_MAX
+
+enum {
+    NEARBY_LOCATIONS = 24
+};
+
 typedef struct {
     hf_block block;
     uint64_t key;
@@ -18,63 +25,87 @@ typedef struct {
     hf_frame_filter *frames;
     hf_stack_detail detail;
     uint64_t order;
-    uint32_t shared; /* with the stack that was reduced last, which need not be the previous one */
+    uint32_t shared; /* with the stack that `path` or the builder saw last, which need not be the previous one */
 
     hf_stack_counter counter;
     hf_sites sites;
     hf_sites path; /* the sites of the last stack's prefixes, by depth */
-    hf_map site_samples;
+    hf_site_counts site_samples;
 
     hf_live_blocks live; /* indices into `waiting` */
     hf_vector(waiting_block) waiting;
     hf_u64_vector vacant;
 } streamer;
 
-static inline hf_error *find_site(streamer *state, const hf_stack *stack, hf_site *site_out)
+/* Most stacks have a frame of the user's near their inner end, and then the others do not matter. */
+static inline bool find_site_nearby(const hf_site *sites, const hf_stack *stack, hf_site *site_out)
 {
-    if (HF_UNLIKELY(state->sites.count < hf_code_location_count(&state->profile->code)))
-        HF_TRY(hf_sites_update(&state->sites, &state->profile->code, state->frames));
-    HF_TRY(hf_vector_extend(&state->path, (size_t)stack->depth + 1));
+    hf_location_id innermost = 0;
+    size_t last = stack->depth - HF_MIN(stack->depth, (uint32_t)NEARBY_LOCATIONS);
+    for (size_t depth = stack->depth; depth > last; depth--) {
+        const hf_site *site = &sites[stack->locations[depth - 1]];
+        innermost = innermost ? innermost : site->innermost;
+        if (site->user) {
+            *site_out = (hf_site){innermost, site->user};
+            return true;
+        }
+    }
+    return false;
+}
 
+static hf_error *find_site_by_prefixes(streamer *state, const hf_stack *stack, hf_site *site_out)
+{
+    HF_TRY(hf_vector_extend(&state->path, (size_t)stack->depth + 1));
     const hf_site *sites = state->sites.items;
     hf_site *path = state->path.items;
-    hf_site site = path[stack->shared];
-    for (size_t depth = stack->shared, end = stack->depth; depth < end; depth++) {
+    hf_site site = path[state->shared];
+    for (size_t depth = state->shared, end = stack->depth; depth < end; depth++) {
         site = hf_site_extend(site, sites[stack->locations[depth]]);
         path[depth + 1] = site;
     }
+    state->shared = stack->depth;
     *site_out = site;
+    return NULL;
+}
+
+/* DROPPED if the frame filter does not keep the stack. */
+static inline hf_error *reduce_to_site(streamer *state, const hf_stack *stack, uint64_t *key_out)
+{
+    if (HF_UNLIKELY(state->sites.count < hf_code_location_count(&state->profile->code)))
+        HF_TRY(hf_sites_update(&state->sites, &state->profile->code, state->frames));
+
+    hf_site site;
+    if (state->frames->drops_stacks || !find_site_nearby(state->sites.items, stack, &site))
+        HF_TRY(find_site_by_prefixes(state, stack, &site));
+    *key_out = hf_frame_filter_keeps(state->frames, site.matches) ? hf_site_key(site) : DROPPED;
+    return NULL;
+}
+
+static hf_error *reduce_to_number(streamer *state, const hf_stack *stack, uint64_t *key_out)
+{
+    hf_stack_id id;
+    HF_TRY(
+        hf_stack_builder_add(&state->counter.builder, &(hf_stack){stack->locations, stack->depth, state->shared}, &id));
+    state->shared = stack->depth;
+    *key_out = id;
     return NULL;
 }
 
 static inline hf_error *count(streamer *state, uint64_t key, uint64_t samples)
 {
-    if (state->detail == HF_SITES_ONLY)
-        return hf_site_count(&state->site_samples, key, samples);
-    return hf_stack_counter_add_id(&state->counter, (hf_stack_id)key, samples);
+    if (state->detail == HF_WHOLE_STACKS)
+        return hf_stack_counter_add_id(&state->counter, (hf_stack_id)key, samples);
+    return hf_site_counts_add(&state->site_samples, key, samples);
 }
 
-/* Whether the sample is still in the running, and if so its key. */
-static inline hf_error *admit(streamer *state, const hf_block *block, hf_stack stack, bool *admitted_out,
-                              uint64_t *key_out)
+static inline hf_error *reduce(streamer *state, const hf_block *block, const hf_stack *stack, uint64_t *key_out)
 {
-    stack.shared = state->shared = HF_MIN(state->shared, stack.shared);
-    *admitted_out = hf_bounds_admit_start(state->bounds, block);
-    if (!*admitted_out)
+    state->shared = HF_MIN(state->shared, stack->shared);
+    *key_out = DROPPED;
+    if (state->bounds->needs_start && !hf_bounds_admit_start(state->bounds, block))
         return NULL;
-
-    state->shared = stack.depth;
-    if (state->detail == HF_WHOLE_STACKS) {
-        hf_stack_id id;
-        HF_TRY(hf_stack_builder_add(&state->counter.builder, &stack, &id));
-        *key_out = id;
-        return NULL;
-    }
-    hf_site site;
-    HF_TRY(find_site(state, &stack, &site));
-    *admitted_out = hf_frame_filter_keeps(state->frames, site.matches);
-    *key_out = hf_site_key(site);
-    return NULL;
+    return state->detail == HF_SITES_ONLY ? reduce_to_site(state, stack, key_out)
+                                          : reduce_to_number(state, stack, key_out);
 }
 
 static hf_error *wait_for_end(streamer *state, const hf_allocation *allocation, const waiting_block *waiting)
@@ -89,10 +120,9 @@ static hf_error *on_allocation(void *context, const hf_allocation *allocation)
 {
     streamer *state = context;
     hf_block block = hf_block_of_allocation(state->profile, allocation, ++state->order);
-    bool admitted;
     uint64_t key;
-    HF_TRY(admit(state, &block, allocation->stack, &admitted, &key));
-    if (!admitted)
+    HF_TRY(reduce(state, &block, &allocation->stack, &key));
+    if (key == DROPPED)
         return NULL;
     if (state->bounds->needs_end)
         return wait_for_end(state, allocation, &(waiting_block){block, key, allocation->samples});
@@ -103,10 +133,9 @@ static hf_error *on_cpu_sample(void *context, const hf_cpu_sample *sample)
 {
     streamer *state = context;
     hf_block block = hf_block_of_cpu_sample(sample, ++state->order);
-    bool admitted;
     uint64_t key;
-    HF_TRY(admit(state, &block, sample->stack, &admitted, &key));
-    return admitted ? count(state, key, sample->samples) : NULL;
+    HF_TRY(reduce(state, &block, &sample->stack, &key));
+    return key == DROPPED ? NULL : count(state, key, sample->samples);
 }
 
 static hf_error *judge(void *context, uint64_t index, hf_instant end)
@@ -160,8 +189,9 @@ static hf_sink sink_for(streamer *state)
  * that it asks for. */
 static hf_error *finish_sites(streamer *state, hf_weighted_stacks *weighted)
 {
+    HF_TRY(hf_site_counts_finish(&state->site_samples));
     size_t position = 0;
-    for (const hf_map_entry *entry; (entry = hf_map_next(&state->site_samples, &position));) {
+    for (const hf_map_entry *entry; (entry = hf_map_next(&state->site_samples.by_key, &position));) {
         hf_site site = hf_site_of_key(entry->key);
         hf_location_id locations[] = {site.user, site.innermost};
         HF_TRY(hf_stack_counter_add(&state->counter, &(hf_stack){locations, HF_COUNT(locations), 0}, entry->value));
@@ -190,7 +220,7 @@ hf_error *hf_stream_weigh(hf_source *source, const hf_bounds *bounds, hf_stack_d
     hf_stack_counter_deinit(&state.counter);
     hf_vector_deinit(&state.sites);
     hf_vector_deinit(&state.path);
-    hf_map_deinit(&state.site_samples);
+    hf_site_counts_deinit(&state.site_samples);
     hf_live_blocks_deinit(&state.live);
     hf_vector_deinit(&state.waiting);
     hf_vector_deinit(&state.vacant);

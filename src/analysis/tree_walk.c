@@ -1,5 +1,10 @@
 #include "analysis/tree_walk.h"
 
+enum {
+    PREFETCH_DISTANCE = 16,
+    STACKS_AT_ONCE = 1024,
+};
+
 hf_error *hf_tree_walk_init(hf_tree_walk *walk)
 {
     size_t count = hf_labels_count(walk->labels);
@@ -21,12 +26,17 @@ hf_error *hf_tree_walk_start(const hf_tree_walk *walk, hf_tree_cursors *cursors)
     if (!walk->callers)
         return hf_vector_push(cursors, (hf_tree_cursor){0, 0, hf_weighted_total(weighted, 0)});
 
-    for (hf_stack_id id = 0; id < weighted->stacks.count; id++) {
-        uint64_t samples = hf_weighted_self(weighted, id);
-        if (samples) {
+    /* Which stacks have samples is unpredictable, so each is written, and kept by moving the count past it. */
+    for (size_t id = 0; id < weighted->stacks.count;) {
+        HF_TRY(hf_vector_reserve(cursors, cursors->count + STACKS_AT_ONCE));
+        size_t count = cursors->count;
+        for (size_t end = HF_MIN(id + STACKS_AT_ONCE, weighted->stacks.count); id < end; id++) {
+            uint64_t samples = hf_weighted_self(weighted, (hf_stack_id)id);
             uint32_t position = walk->labels->first[weighted->stacks.nodes[id].location + 1];
-            HF_TRY(hf_vector_push(cursors, (hf_tree_cursor){id, position, samples}));
+            cursors->items[count] = (hf_tree_cursor){(hf_stack_id)id, position, samples};
+            count += samples > 0;
         }
+        cursors->count = count;
     }
     return NULL;
 }
@@ -63,6 +73,12 @@ static inline hf_error *arrive(hf_tree_walk *walk, hf_tree_cursor cursor, hf_lab
     return hf_vector_push(&walk->moved, cursor);
 }
 
+/* The stack of a cursor that comes a little later. Cursors lie far apart, and waiting for memory is most of a step. */
+static inline hf_stack_id upcoming(const hf_tree_cursors *cursors, size_t index)
+{
+    return cursors->items[HF_MIN(index + PREFETCH_DISTANCE, cursors->count - 1)].stack;
+}
+
 /* A cursor that runs out of frames in its location is left pending, to go on in the stack's children. */
 static inline hf_error *advance_in_location(hf_tree_walk *walk, hf_tree_cursor cursor, hf_label folded)
 {
@@ -81,8 +97,11 @@ static hf_error *step_to_callees(hf_tree_walk *walk, const hf_tree_cursors *curs
     const hf_weighted_stacks *weighted = walk->weighted;
     const hf_stack_node *nodes = weighted->stacks.nodes;
     walk->pending.count = 0;
-    for (size_t index = 0; index < cursors->count; index++)
+    for (size_t index = 0; index < cursors->count; index++) {
+        HF_PREFETCH(&nodes[upcoming(cursors, index)]);
+        HF_PREFETCH(&weighted->before[upcoming(cursors, index)]);
         HF_TRY(advance_in_location(walk, cursors->items[index], folded));
+    }
 
     for (size_t index = 0; index < walk->pending.count; index++) {
         hf_stack_id parent = walk->pending.items[index].stack;
@@ -153,8 +172,12 @@ hf_error *hf_tree_walk_step(hf_tree_walk *walk, const hf_tree_cursors *cursors, 
         return step_to_callees(walk, cursors, folded);
 
     trail previous = {0};
-    for (size_t index = 0; index < cursors->count; index++)
+    for (size_t index = 0; index < cursors->count; index++) {
+        const hf_stack_node *nodes = walk->weighted->stacks.nodes;
+        HF_PREFETCH(&nodes[upcoming(cursors, index + PREFETCH_DISTANCE)]);
+        HF_PREFETCH(&nodes[nodes[upcoming(cursors, index)].parent]);
         HF_TRY(advance_outwards(walk, cursors->items[index], folded, &previous));
+    }
     return NULL;
 }
 
