@@ -27,7 +27,7 @@ void hf_samples_deinit(hf_samples *samples);
 /* Loads the store if this is its first use. It lasts as long as `samples`. */
 hf_error *hf_samples_store(hf_samples *samples, bool cpu, const hf_store **store_out) HF_MUST_USE;
 
-/* hf_totals_compute, but from the stores where they have the answer. `processes` may be NULL. */
+/* The totals of every kind of data, from the stores where they have the answer. `processes` may be NULL. */
 hf_error *hf_samples_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out) HF_MUST_USE;
 
 /* Finds the peak of the filter's processes if it is needed, and binds the filter. */

@@ -3,6 +3,7 @@
 #define HF_ANALYSIS_TOTALS_H
 
 #include "analysis/moment.h"
+#include "analysis/timeline/totals.h"
 
 typedef struct {
     uint64_t alloc_events;
@@ -27,9 +28,10 @@ typedef struct {
 typedef struct {
     hf_allocation_totals allocations;
     hf_cpu_totals cpu;
+    hf_timeline_totals timeline;
 } hf_totals;
 
-/* Reads the source once, without stacks. `processes` may be NULL. */
+/* The totals of allocations and CPU samples, from one reading without stacks. `processes` may be NULL. */
 hf_error *hf_totals_compute(hf_source *source, const hf_process_set *processes, hf_totals *totals_out) HF_MUST_USE;
 
 /* The same sums for a caller that reads the events itself. Set the first two fields and zero the others. */

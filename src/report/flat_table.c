@@ -110,6 +110,6 @@ json_t *hf_flat_table_json(const hf_flat_table *table)
 
     json_t *object = hf_json_totals(table->query.by, table->scale, table->total_samples);
     object = hf_json_set(object, "rows", rows);
-    json_t *rest = json_pack("{s:I}", "rows", (json_int_t)table->rest_rows);
+    json_t *rest = json_pack("{s:I}", "count", (json_int_t)table->rest_rows);
     return hf_json_set(object, "rest", set_figures(rest, table, table->rest_samples));
 }

@@ -147,6 +147,18 @@ static json_t *cpu_json(const info *state)
     return hf_json_set(object, "threads", threads_json(state));
 }
 
+static json_t *timeline_json(const info *state)
+{
+    const hf_timeline_totals *totals = &state->totals->timeline;
+    json_t *object = set_count(json_object(), "events", totals->events);
+    object = set_count(object, "tasks", totals->tasks);
+    object = set_count(object, "failed", totals->failed);
+    object = set_count(object, "unresolved", totals->unresolved);
+    object = set_count(object, "lanes", totals->lanes);
+    object = set_count(object, "gaps", totals->gaps);
+    return set_count(object, "duration_ns", totals->duration);
+}
+
 json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, const hf_totals *totals)
 {
     static const struct {
@@ -156,7 +168,7 @@ json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, c
     } sections[] = {
         {"processes", 0, processes_json}, {"marks", 0, marks_json},
         {"snapshots", 0, snapshots_json}, {"allocations", HF_HAS_ALLOCATIONS, allocations_json},
-        {"cpu", HF_HAS_CPU, cpu_json},
+        {"cpu", HF_HAS_CPU, cpu_json},    {"timeline", HF_HAS_TIMELINE, timeline_json},
     };
     const hf_profile *profile = &source->profile;
     json_t *object = hf_json_set(json_object(), "format", json_string(profile->format));

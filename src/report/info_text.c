@@ -165,6 +165,25 @@ static void add_cpu(const info *state)
     hf_table_finish(&table, state->text);
 }
 
+static void add_timeline(const info *state)
+{
+    const hf_timeline_totals *totals = &state->totals->timeline;
+    hf_table table;
+    hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
+    hf_table_cell(labelled(&table, "events"), HF_STYLE_PLAIN, "%s in %s", hf_format_count(totals->events).text,
+                  hf_format_duration(totals->duration).text);
+    hf_table_cell(labelled(&table, "lanes"), HF_STYLE_PLAIN, "%s", hf_format_count(totals->lanes).text);
+    if (totals->tasks)
+        hf_table_cell(labelled(&table, "tasks"), HF_STYLE_PLAIN, "%s, with %s failed and %s unresolved",
+                      hf_format_count(totals->tasks).text, hf_format_count(totals->failed).text,
+                      hf_format_count(totals->unresolved).text);
+    if (totals->gaps)
+        hf_table_cell(labelled(&table, "gaps"), HF_STYLE_YELLOW, "%s, where events were lost",
+                      hf_format_count(totals->gaps).text);
+    add_heading(state->text, "Timeline");
+    hf_table_finish(&table, state->text);
+}
+
 static void add_moment_row(const info *state, hf_table *table, const hf_named_moment *named)
 {
     const hf_profile *profile = state->profile;
@@ -228,8 +247,13 @@ void hf_info_text(const hf_source *source, const hf_process_set *processes, cons
         unsigned needs; /* hf_contents bits */
         void (*add)(const info *state);
     } sections[] = {
-        {0, add_file},         {0, add_processes}, {HF_HAS_ALLOCATIONS, add_allocations},
-        {HF_HAS_CPU, add_cpu}, {0, add_marks},     {0, add_snapshots},
+        {0, add_file},
+        {0, add_processes},
+        {HF_HAS_ALLOCATIONS, add_allocations},
+        {HF_HAS_CPU, add_cpu},
+        {HF_HAS_TIMELINE, add_timeline},
+        {0, add_marks},
+        {0, add_snapshots},
     };
     info state = {source, &source->profile, processes, totals, text};
     for (size_t index = 0; index < HF_COUNT(sections); index++) {

@@ -90,7 +90,7 @@ static json_t *set_growth(json_t *object, const hf_sampled_diff *diff, const hf_
     hf_scale unit = unit_of(diff);
     object = hf_json_set_samples(object, "old_", diff->old_scale, growth->old_samples);
     object = hf_json_set_samples(object, "new_", diff->new_scale, growth->new_samples);
-    object = hf_json_set_amount(object, "growth_", unit, round(growth->new_amount) - round(growth->old_amount));
+    object = hf_json_set_amount(object, "delta_", unit, round(growth->new_amount) - round(growth->old_amount));
     object = hf_json_set_amount(object, "error_", unit, growth->error);
     return hf_json_set(object, "within_error", json_boolean(growth->within_error));
 }
@@ -111,6 +111,6 @@ json_t *hf_sampled_diff_json(const hf_sampled_diff *diff)
     json_t *object = json_pack("{s:s, s:s, s:b}", "kind", "samples", "by", hf_grouping_names[diff->by], "exact",
                                unit_of(diff).variance == 0);
     object = hf_json_set(set_growth(object, diff, &diff->total), "rows", rows);
-    json_t *rest = json_pack("{s:I}", "rows", (json_int_t)diff->rest_rows);
+    json_t *rest = json_pack("{s:I}", "count", (json_int_t)diff->rest_rows);
     return hf_json_set(object, "rest", set_growth(rest, diff, &diff->rest));
 }

@@ -1,11 +1,13 @@
 #include "report/info.h"
+#include "analysis/samples.h"
 #include "cli/filter_options.h"
 
-static hf_error *report(hf_invocation *invocation, hf_source *source, hf_process_set *processes)
+static hf_error *report(hf_invocation *invocation, hf_samples *samples, hf_process_set *processes)
 {
+    const hf_source *source = samples->source;
     hf_totals totals;
     HF_TRY(hf_process_set_parse(&invocation->options, source, processes));
-    HF_TRY(hf_totals_compute(source, processes, &totals));
+    HF_TRY(hf_samples_totals(samples, processes, &totals));
     if (hf_invocation_wants_json(invocation))
         return hf_invocation_print_json(invocation, hf_info_json(source, processes, &totals));
 
@@ -16,12 +18,13 @@ static hf_error *report(hf_invocation *invocation, hf_source *source, hf_process
 
 static hf_error *run_info(hf_invocation *invocation)
 {
-    hf_source *source;
-    HF_TRY(hf_invocation_open(invocation, invocation->operands[0], &source));
+    hf_samples samples = {0};
+    HF_TRY(hf_invocation_open(invocation, invocation->operands[0], &samples.source));
     hf_process_set processes = {0};
-    hf_error *error = report(invocation, source, &processes);
+    hf_error *error = report(invocation, &samples, &processes);
     hf_process_set_deinit(&processes);
-    hf_source_close(source);
+    hf_samples_deinit(&samples);
+    hf_source_close(samples.source);
     return error;
 }
 
