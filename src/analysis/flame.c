@@ -1,5 +1,5 @@
-/* Each side gives its own heaviest nodes, and the flame is their union. A node that only one side gave, or that lies
- * above the zoomed one, is then counted by walking that side's stacks down to it. */
+/* Each side gives its own heaviest nodes, and the flame is their union. A node that only one side gave is then counted
+ * on the other by walking that side's stacks down to it. */
 #include "analysis/flame.h"
 
 #include "analysis/call_paths.h"
@@ -13,10 +13,20 @@ static hf_error *add_node(hf_flame *flame, hf_call_paths *paths, uint32_t parent
     return hf_vector_push(&flame->nodes, (hf_flame_node){name, {"", "", 0}, parent});
 }
 
+static void take_count(hf_flame_node *node, size_t side, const hf_tree_node *given)
+{
+    node->sides[side] = (hf_flame_count){given->samples, given->self_samples, true};
+    if (given->samples)
+        node->place = given->place;
+}
+
 /* `numbers` gets the flame's node for each of the tree's. */
 static hf_error *merge_tree(hf_flame *flame, size_t side, hf_call_paths *paths, hf_u32_vector *numbers)
 {
     const hf_call_tree *tree = &flame->trees[side];
+    for (size_t i = 0; i < tree->ancestors.count; i++)
+        take_count(&flame->nodes.items[i], side, &tree->ancestors.items[i]);
+
     numbers->count = 0;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const hf_tree_node *given = &tree->nodes.items[i];
@@ -24,11 +34,7 @@ static hf_error *merge_tree(hf_flame *flame, size_t side, hf_call_paths *paths, 
         if (i > 0)
             HF_TRY(add_node(flame, paths, numbers->items[given->parent], given->name, &number));
         HF_TRY(hf_vector_push(numbers, number));
-
-        hf_flame_node *node = &flame->nodes.items[number];
-        node->sides[side] = (hf_flame_count){given->samples, given->self_samples, true};
-        if (given->samples)
-            node->place = given->place;
+        take_count(&flame->nodes.items[number], side, given);
     }
     return NULL;
 }

@@ -101,7 +101,8 @@ void hf_live_index_deinit(hf_live_index *index)
 
 typedef struct {
     double area; /* under its curve */
-    double at_peak;
+    uint64_t live;
+    uint64_t highest;
     uint8_t layer; /* its index in a point's `by_site` */
 } site_weight;
 
@@ -121,33 +122,34 @@ typedef struct {
     size_t next_end;
 } sweep;
 
-static site_weight weigh_sites(sweep *state)
+static site_weight *weight_of(const sweep *state, size_t block)
+{
+    return &state->weights[hf_block_site(&state->series->stack_sites, state->index->store, block)];
+}
+
+static void weigh_sites(sweep *state)
 {
     const hf_live_index *index = state->index;
     const hf_store *store = index->store;
-    hf_instant peak = store->totals.allocations.peak;
-    site_weight total = {0};
-    for (size_t i = 0; i < store->count; i++) {
-        hf_block block = hf_store_block(store, i);
-        double end = block.end.time == UINT64_MAX ? 1e3 * (double)index->duration_us : (double)block.end.time;
-        double area = (double)store->samples[i] * (end - (double)block.start.time);
-        bool at_peak = !hf_instant_after(block.start, peak) && hf_instant_after(block.end, peak);
-        double peak_samples = at_peak ? (double)store->samples[i] : 0;
+    size_t next_end = 0;
+    for (size_t block = 0; block < store->count; block++) {
+        for (; next_end < index->ended_count && store->end_order[index->ended[next_end]] <= block + 1; next_end++)
+            weight_of(state, index->ended[next_end])->live -= store->samples[index->ended[next_end]];
 
-        site_weight *weight = &state->weights[hf_block_site(&state->series->stack_sites, store, i)];
-        weight->area += area;
-        weight->at_peak += peak_samples;
-        total.area += area;
-        total.at_peak += peak_samples;
+        site_weight *weight = weight_of(state, block);
+        weight->live += store->samples[block];
+        weight->highest = HF_MAX(weight->highest, weight->live);
+        uint64_t end = HF_MIN(store->end_time[block], index->duration_us * 1000);
+        weight->area += (double)store->samples[block] * (double)(end - store->start_time[block]);
     }
-    return total;
 }
 
-/* A site's share of the area finds what lasts, and its share of the peak what does not. */
+/* A site's highest level gives every hump of the chart a name, and its mean level favours what lasts. */
 static void choose_sites(sweep *state)
 {
     hf_live_series *series = state->series;
-    site_weight total = weigh_sites(state);
+    double duration = 1e3 * (double)(state->index->duration_us + 1);
+    weigh_sites(state);
     size_t label_count = hf_labels_count(&series->stack_sites.labels);
     for (size_t label = 0; label < label_count; label++)
         state->weights[label].layer = HF_SERIES_SITES;
@@ -156,7 +158,7 @@ static void choose_sites(sweep *state)
         double best_score = 0;
         for (size_t label = 0; label < label_count; label++) {
             const site_weight *weight = &state->weights[label];
-            double score = weight->area / HF_MAX(total.area, 1) + weight->at_peak / HF_MAX(total.at_peak, 1);
+            double score = (double)weight->highest + weight->area / duration;
             if (weight->layer == HF_SERIES_SITES && score > best_score) {
                 best_score = score;
                 series->sites[series->site_count] = (hf_label)label;
@@ -181,7 +183,7 @@ static hf_error *classify_blocks(sweep *state, const hf_series_query *query)
 
     choose_sites(state);
     for (size_t block = 0; block < store->count; block++)
-        state->layers[block] = state->weights[hf_block_site(&series->stack_sites, store, block)].layer;
+        state->layers[block] = weight_of(state, block)->layer;
 
     series->selects_all = !query->bounds->filter->narrows && query->bounds->filter->at.kind == HF_MOMENT_NONE;
     if (!series->selects_all)

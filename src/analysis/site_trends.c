@@ -26,7 +26,10 @@ static size_t start_of_rise(const history *site, hf_scale scale)
     unsigned rises = 0;
     unsigned stalls = 0;
     for (size_t period = HF_TREND_PERIODS; period-- > 0 && stalls < 2;) {
-        if (site->live[period] > (period ? site->live[period - 1] : 0)) {
+        uint64_t before = period ? site->live[period - 1] : 0;
+        if (site->live[period] < before / 2)
+            break;
+        if (site->live[period] > before) {
             first = period;
             rises++;
         } else {
@@ -36,8 +39,11 @@ static size_t start_of_rise(const history *site, hf_scale scale)
     if (rises < LEAST_RISES)
         return HF_TREND_PERIODS;
 
-    /* Leaving the first period out also keeps one early jump from passing for a rise. */
-    uint64_t early = site->live[first];
+    /* Counting from the first period's end keeps one jump from passing for a rise, and counting from the highest level
+     * before it does the same for a sawtooth. */
+    uint64_t early = 0;
+    for (size_t period = 0; period <= first; period++)
+        early = HF_MAX(early, site->live[period]);
     uint64_t late = site->live[LAST - 1];
     double least_growth = HF_MAX(2 * hf_scale_error(scale, early + late), (double)early / 4);
     return (double)late > (double)early + least_growth ? first : HF_TREND_PERIODS;

@@ -69,3 +69,15 @@ export async function startView(args, { open = false, ...options } = {}) {
   }
   return { url, pid: child.pid, ask, api, stop };
 }
+
+/** The flags that mean the same as a query; `true` is a flag without a value. */
+export function flagsOf(query) {
+  return Object.entries(query).flatMap(([name, value]) =>
+    [value].flat().flatMap((item) => (item === true ? [`--${name}`] : [`--${name}`, String(item)])),
+  );
+}
+
+/** The parsed answers of a page that `export --to html` wrote. */
+export function exportedAnswers(page) {
+  return JSON.parse(page.match(/<script type="application\/json" id="answers">([^<]*)<\/script>/)[1]);
+}
