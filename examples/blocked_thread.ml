@@ -4,8 +4,7 @@
 let waiting : unit Event.channel = Event.new_channel ()
 let replies : bool Event.channel = Event.new_channel ()
 
-let read_batch () =
-  Array.init 20_000 (fun row -> String.make 2_000 (Char.chr (row land 255)))
+let read_row number = String.make 2_000 (Char.chr (number land 255))
 
 let rec upload batch =
   Event.sync (Event.send waiting ());
@@ -15,10 +14,12 @@ let rec upload batch =
 let handle_request number = String.length (String.make 4_000 'x') + number
 
 let () =
-  let _uploader = Thread.create (fun () -> upload (read_batch ())) () in
+  let _uploader =
+    Thread.create (fun () -> upload (Array.init 20_000 read_row)) ()
+  in
   Event.sync (Event.receive waiting);
   let total = ref 0 in
-  for number = 1 to 50_000 do
+  for number = 1 to 10_000 do
     total := !total + handle_request number
   done;
   Printf.printf "handled requests worth %d\n" !total

@@ -15,12 +15,7 @@ let logout id = Hashtbl.remove sessions id
 
 let render id =
   let { user; profile } = Hashtbl.find sessions id in
-  let page = Buffer.create 4096 in
-  Printf.bprintf page "<h1>%s</h1>" user;
-  for _ = 1 to 8 do
-    Buffer.add_bytes page profile
-  done;
-  Buffer.contents page
+  String.concat "" [ "<h1>"; user; "</h1>"; Bytes.to_string profile ]
 
 let serve id =
   login id;

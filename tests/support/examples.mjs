@@ -2,7 +2,7 @@
 //
 // sources, threads: as `compile` takes them
 // kind, root:       the kind of the root that holds the leak, and a pattern for its name
-// site:             the function that allocated the leaked memory
+// site:             the function that allocated the leaked memory; unknown once only a slice of it is left
 // outside:          the memory is outside the heap
 export const examples = [
   { name: "leak", sources: ["examples/leak.ml"], kind: "global", root: /^Leak\b/, site: "Leak.login" },
@@ -26,7 +26,6 @@ export const examples = [
     sources: ["examples/slice.ml"],
     kind: "global",
     root: /^Slice\b/,
-    site: "Slice.read_frame",
     outside: true,
   },
   {
@@ -35,6 +34,6 @@ export const examples = [
     threads: true,
     kind: "stack",
     root: /^Blocked_thread\.upload$/,
-    site: "Blocked_thread.read_batch",
+    site: "Blocked_thread.read_row",
   },
 ];

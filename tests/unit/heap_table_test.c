@@ -74,8 +74,7 @@ static void roots_are_merged_by_name_and_sharers_are_named(void **state)
     assert_json_count(table, "total_bytes", 1356);
     assert_json_text(table, "outside.0.name", "Cache[2]");
     assert_json_text(table, "summary.0",
-                     "The global Cache[2] holds 5.00 MB outside the heap, through 56 B in it. "
-                     "Most of that is one bigarray data.");
+                     "The global Cache[2] holds 5.00 MB outside the heap. Most of that is one bigarray data.");
     json_decref(table);
     hf_heap_close(heap);
     made_heap_deinit(&made);
@@ -147,17 +146,20 @@ enum {
     SERIES_LENGTH = 5
 };
 
-/* The leak's line moves in each, as after an edit. */
+/* The leak's line moves in each, as after an edit, and in every other one a call is using it. */
 static void make_series(made_heap *made, hf_snapshot_ref *snapshots)
 {
     static const uint64_t cache_bytes[SERIES_LENGTH] = {100, 9000, 9000, 9000, 9000};
     for (uint32_t place = 0; place < SERIES_LENGTH; place++) {
         hf_node_id roots[] = {made_root(&made[place], HF_ROOT_GLOBAL, "Cache"),
                               made_root(&made[place], HF_ROOT_GLOBAL, "Leak"),
-                              made_root(&made[place], HF_ROOT_GLOBAL, "Settings")};
+                              made_root(&made[place], HF_ROOT_GLOBAL, "Settings"),
+                              made_root(&made[place], HF_ROOT_STACK, "Stdlib__Hashtbl.add")};
         made_child(&made[place], roots[0], "string", cache_bytes[place]);
         hf_node_id leak = made_child(&made[place], roots[1], "string", (uint64_t)500 * (place + 1));
         made_sample(&made[place], leak, "Leak.add", 10 + place, 1);
+        if (place % 2 == 1)
+            made_edge(&made[place], roots[3], leak);
         made_child(&made[place], roots[2], "string", 64);
         made[place].sample_rate = 1;
         snapshots[place] = (hf_snapshot_ref){made_source(&made[place]), 0};

@@ -12,9 +12,14 @@ static hf_error *start_row(hf_heap_diff *diff, hf_heap_diff_row *row)
 static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const hf_heap_row *row, hf_buffer *key,
                           hf_heap_diff_row **found_out)
 {
-    const char *kind = table->by == HF_HEAP_BY_ROOT ? hf_holder_kind_name(&table->heap->holders, row->id) : NULL;
+    const char *kind = NULL;
     key->length = 0;
-    hf_buffer_append_text(key, table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
+    if (table->by == HF_HEAP_BY_ROOT)
+        kind = hf_holder_append_lasting_name(&table->heap->holders, row->id, key);
+    else if (table->by == HF_HEAP_BY_SITE)
+        hf_buffer_append_text(key, table->sites.list.items[row->id].stable_name);
+    else
+        hf_buffer_append_text(key, row->name);
     hf_buffer_u8(key, 0);
     hf_buffer_append_text(key, kind ? kind : "");
     HF_TRY(hf_buffer_error(key));
@@ -43,7 +48,8 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
 {
     diff->exact &= table->exact;
     diff->total.amounts[place] = table->total;
-    for (size_t index = 0; index < table->rows.count; index++) {
+    /* Smallest first, so that the largest of the rows that have one key names the site. */
+    for (size_t index = table->rows.count; index-- > 0;) {
         const hf_heap_row *row = &table->rows.items[index];
         hf_heap_diff_row *found;
         HF_TRY(find_row(diff, table, row, key, &found));

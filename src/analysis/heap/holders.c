@@ -268,6 +268,26 @@ void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_bu
     append_sharers(holders, &holders->list.items[holder], SIZE_MAX, text);
 }
 
+hf_holder hf_lasting_sharers(const hf_holders *holders, hf_holder_id holder)
+{
+    hf_holder set = holders->list.items[holder];
+    uint32_t count = 0;
+    while (count < set.sharer_count && holders->list.items[set.sharers[count]].kind != HF_ROOT_STACK)
+        count++;
+    if (count > 0 && count < set.sharer_count) {
+        set.sharer_count = count;
+        set.has_more_sharers = false;
+    }
+    return set;
+}
+
+const char *hf_holder_append_lasting_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+{
+    hf_holder set = hf_lasting_sharers(holders, holder);
+    append_sharers(holders, &set, SIZE_MAX, text);
+    return hf_holder_kind_name(holders, set.sharer_count == 1 ? set.sharers[0] : holder);
+}
+
 void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, bool in_full, hf_buffer *text)
 {
     const hf_holder *set = &holders->list.items[holder];

@@ -47,6 +47,13 @@ const char *hf_holder_kind_name(const hf_holders *holders, hf_holder_id holder);
 /* "Login[3]", or "Login[3] + Server.loop". A rebuild does not change it. */
 void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
 
+/* A holder without the stack frames among its sharers, if some longer-lived root comes before them. Which calls are
+ * using a global at the moment of a snapshot is chance. */
+hf_holder hf_lasting_sharers(const hf_holders *holders, hf_holder_id holder);
+
+/* The name of those sharers. Returns the name of their kind. */
+const char *hf_holder_append_lasting_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
+
 /* The name with its kind and detail: "Server.loop (stack, server.ml:88)". Unless `in_full`, a long list of sharers
  * is cut short. */
 void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, bool in_full, hf_buffer *text);

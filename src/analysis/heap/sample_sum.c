@@ -7,7 +7,8 @@ hf_sample_sum hf_sample_sum_of(const hf_heap_graph *graph, const hf_node_sample 
     hf_sample_sum sum = {.sampled = hf_shape_amount(hf_node_shape(graph, sample->node))};
     if (sum.sampled.bytes > 0) {
         sum.samples = sample->samples;
-        sum.block_share = (double)sample->samples / (double)sum.sampled.bytes;
+        double words = (double)sum.sampled.bytes / HF_MAX(graph->word_size / 8, 1U);
+        sum.missed_blocks = sample->samples / words * exp(-words * graph->sample_rate);
     } else if (sum.sampled.outside_bytes > 0) {
         sum.outside_samples = sample->samples;
     }
@@ -18,7 +19,7 @@ void hf_sample_sum_add(hf_sample_sum *sum, hf_sample_sum added)
 {
     sum->samples += added.samples;
     sum->outside_samples += added.outside_samples;
-    sum->block_share += added.block_share;
+    sum->missed_blocks += added.missed_blocks;
     hf_amount_add(&sum->sampled, added.sampled);
 }
 
@@ -32,8 +33,9 @@ static uint64_t share_of(double part, double whole, uint64_t total)
 
 hf_amount hf_sample_sum_share(hf_sample_sum part, hf_sample_sum whole, hf_amount total)
 {
-    return (hf_amount){share_of((double)part.samples, (double)whole.samples, total.bytes),
-                       share_of(part.block_share, whole.block_share, total.blocks),
+    uint64_t missed = total.blocks - HF_MIN(total.blocks, whole.sampled.blocks);
+    uint64_t blocks = part.sampled.blocks + share_of(part.missed_blocks, whole.missed_blocks, missed);
+    return (hf_amount){share_of((double)part.samples, (double)whole.samples, total.bytes), HF_MIN(blocks, total.blocks),
                        share_of((double)part.outside_samples, (double)whole.outside_samples, total.outside_bytes)};
 }
 

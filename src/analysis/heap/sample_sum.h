@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t samples;         /* in heap blocks */
     uint64_t outside_samples; /* in outside buffers */
-    double block_share;       /* each block's samples over its bytes, as a large block is sampled more */
+    double missed_blocks;     /* in proportion to the like blocks that were missed; a large block seldom is */
     hf_amount sampled;        /* the nodes' own sizes */
 } hf_sample_sum;
 

@@ -94,7 +94,7 @@ static hf_error *append_tables(hf_heap_table *table, hf_rows_layout layout, hf_t
     bool notable = total.outside_bytes >= NOTABLE_OUTSIDE_BYTES && total.outside_bytes >= total.bytes / 100;
     if (is_mostly_outside(total))
         HF_TRY(append_rows(table, outside, text));
-    if (total.bytes > 0)
+    if (total.bytes > 0 && (layout.with_blocks || total.bytes >= total.outside_bytes / 100))
         HF_TRY(append_rows(table, layout, text));
     if (!is_mostly_outside(total) && total.outside_bytes > 0 && (notable || layout.limit == SIZE_MAX))
         HF_TRY(append_rows(table, outside, text));

@@ -45,9 +45,9 @@ static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *t
 static void append_subject(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
 {
     const hf_holder *holder = &holders->list.items[id];
-    if (id < holders->first_shared) {
-        append_root(holders, id, text);
-        hf_buffer_append_text(text, " holds");
+    if (hf_lasting_sharers(holders, id).sharer_count == 1) {
+        append_root(holders, holder->sharers[0], text);
+        hf_buffer_append_text(text, id < holders->first_shared ? " holds" : ", with calls that are using it, holds");
         return;
     }
     for (uint32_t index = 0; index < holder->sharer_count; index++) {
@@ -98,8 +98,7 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
     hf_amount held = group->retained;
     append_subject(&heap->holders, group->holder, text);
     if (held.outside_bytes > held.bytes)
-        hf_buffer_printf(text, " %s outside the heap, through %s in it", hf_size_text(held.outside_bytes).text,
-                         hf_size_text(held.bytes).text);
+        hf_buffer_printf(text, " %s outside the heap", hf_size_text(held.outside_bytes).text);
     else
         hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
                          hf_percent(held.bytes, heap->total.bytes));
