@@ -59,7 +59,9 @@ function compare(packed) {
   repeatTrace(trace, 10, longTrace);
   assert.equal(totalSamples(longTrace), 10 * totalSamples(trace));
 
-  const peer = peerPath("bin") ? "memtrace_hotspots and memtrace_flamegraph" : "memtrace's tools, as estimated from gzip -1";
+  const peer = peerPath("bin")
+    ? "memtrace_hotspots and memtrace_flamegraph"
+    : "memtrace's tools, as estimated from gzip -1";
   printResults(`Reading a memtrace trace, in CPU time; the peer is ${peer}`, [
     ...topRows("25 MB", trace, 2),
     ...topRows("250 MB", longTrace, 1),

@@ -1,0 +1,68 @@
+// The instructions that recording adds to ocamlopt 4.14, beside memtrace and beside Gc.Memprof with empty callbacks.
+//
+// MEMTRACE_PREFIX must hold a memtrace that was built with the tests' OCaml 4.14. Without it, the empty callbacks are
+// the only baseline.
+import assert from "node:assert/strict";
+import { copyFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { compile, compilerFor } from "../tests/support/ocaml.mjs";
+import { instructions, printResults, temporaryDirectory } from "./measure.mjs";
+import { peerPath } from "./memtrace/peer.mjs";
+
+const RATES = ["1e-5", "1e-4", "1e-3"];
+const DEFAULT_RATE = "1e-4";
+const MAX_POINTS_OVER_EMPTY = 2;
+
+const compiler = compilerFor("4.14");
+const standardLibrary = compiler.run("ocamlopt", ["-where"]).trim();
+
+function buildOcamlopt(library, options) {
+  const sources = ["bench/memtrace/profiled_ocamlopt.ml"];
+  return compile(options?.compiler ?? compiler, { sources, packages: ["compiler-libs.optcomp", library], ...options });
+}
+
+function buildWithPeer(peerLibraries) {
+  const env = { ...compiler.env, OCAMLPATH: peerLibraries };
+  return buildOcamlopt("memtrace", { threads: true, compiler: Object.create(compiler, { env: { value: env } }) });
+}
+
+/** Compiles the standard library's Scanf. `variables` may name the file "trace", which must then get contents. */
+function count(program, variables) {
+  const cwd = temporaryDirectory();
+  copyFileSync(join(standardLibrary, "scanf.ml"), join(cwd, "workload.ml"));
+  const env = { ...compiler.env, ...variables };
+  const total = instructions(program, ["-w", "-a", "-g", "-c", "workload.ml"], { cwd, env });
+  assert.ok(!Object.values(variables).includes("trace") || statSync(join(cwd, "trace")).size > 10_000);
+  return total;
+}
+
+/** Gives a function from variables to the percentage of instructions that they add. */
+function costIn(program) {
+  const plain = count(program, {});
+  return (variables) => 100 * (count(program, variables) / plain - 1);
+}
+
+const peerLibraries = peerPath("lib");
+const ourCost = costIn(buildOcamlopt("holdfast.memtrace"));
+const peerCost = peerLibraries && costIn(buildWithPeer(peerLibraries));
+
+function rowsAt(rate) {
+  const asMemtrace = { MEMTRACE: "trace", MEMTRACE_RATE: rate };
+  const peer = peerCost?.(asMemtrace);
+  const target = peerCost ? { peer, atMost: 1 } : {};
+  const recording = ourCost({ HOLDFAST: "trace", HOLDFAST_RATE: rate, HOLDFAST_SNAPSHOT: "none" });
+  const empty = ourCost({ EMPTY_MEMPROF_RATE: rate });
+  return [
+    { name: `holdfast at ${rate}`, unit: "%", ours: recording, ...target },
+    {
+      name: "  over empty callbacks",
+      unit: "points",
+      ours: recording - empty,
+      atMost: rate === DEFAULT_RATE ? MAX_POINTS_OVER_EMPTY : undefined,
+    },
+    { name: `holdfast.memtrace at ${rate}`, unit: "%", ours: ourCost(asMemtrace), ...target },
+  ];
+}
+
+const peerName = peerCost ? "the peer is memtrace" : "set MEMTRACE_PREFIX to compare with memtrace";
+printResults(`Instructions that recording adds to ocamlopt, without snapshots; ${peerName}`, RATES.flatMap(rowsAt));
