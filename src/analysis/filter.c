@@ -63,8 +63,8 @@ static hf_error *parse_range(const hf_settings *settings, const char *name, bool
     if (!text)
         return NULL;
 
-    hf_slice from;
-    hf_slice to;
+    hf_slice from = {0};
+    hf_slice to = {0};
     HF_TRY(split_range(name, text, example, &from, &to));
     if ((from.length && !parse(from, &range->least)) || (to.length && !parse(to, &range->most)))
         return hf_error_create(HF_ERROR_USAGE, "--%s: cannot read \"%s\"; write it like %s", name, text, example);
@@ -94,8 +94,8 @@ static hf_error *parse_moments(const hf_settings *settings, const char *name, co
     if (!text)
         return NULL;
 
-    hf_slice from;
-    hf_slice to;
+    hf_slice from = {0};
+    hf_slice to = {0};
     range->given = true;
     HF_TRY(split_range(name, text, "1s..2.5s, ..peak or MARK..", &from, &to));
     HF_TRY(parse_range_end(source, filter, from, &range->from));

@@ -128,7 +128,8 @@ static void add_allocations(const info *state)
                   hf_format_samples(scale, by_heap[HF_HEAP_EXTERNAL]).text);
     add_estimate(&table, "live at the peak", scale, totals->peak_live_samples, " at ",
                  hf_format_duration(totals->peak.time).text);
-    add_estimate(&table, "live at the end", scale, totals->live_samples_at_end, "", "");
+    add_estimate(&table, "live at the end", scale, totals->live_samples_at_end,
+                 state->profile->processes.count > 1 ? ", each process at its own end" : "", "");
     if (totals->peak_heap_bytes)
         hf_table_cell(labelled(&table, "largest heap"), HF_STYLE_PLAIN, "%s",
                       hf_format_size((double)totals->peak_heap_bytes).text);

@@ -16,7 +16,7 @@ static void describe_moment(const hf_profile *profile, const hf_bounds *bounds, 
     else if (at.kind == HF_MOMENT_PEAK)
         hf_text_printf(text, "Live at the peak (%s)", time.text);
     else if (at.kind == HF_MOMENT_END)
-        hf_text_printf(text, "Live at the end");
+        hf_text_printf(text, "Live at the end%s", profile->processes.count > 1 ? " of each process" : "");
     else if (at.kind == HF_MOMENT_TIME)
         hf_text_printf(text, "Live at %s", time.text);
     else
