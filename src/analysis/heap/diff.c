@@ -37,7 +37,7 @@ static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const 
 
 static hf_error *note_site(hf_heap_diff *diff, const hf_heap_row *row, hf_heap_diff_row *found)
 {
-    const hf_heap_site *site = row->amount.outside_bytes > row->amount.bytes ? row->outside_site : row->site;
+    const hf_heap_site *site = hf_row_main_site(row, row->amount.outside_bytes > row->amount.bytes).site;
     if (diff->by == HF_HEAP_BY_SITE || !site || (found->site && strcmp(found->site, site->name) == 0))
         return NULL;
     found->site = hf_arena_duplicate(&diff->arena, site->name, strlen(site->name));

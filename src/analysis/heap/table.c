@@ -98,9 +98,8 @@ static hf_error *count_nodes(counter *state)
     return NULL;
 }
 
-/* Credits a site in a row, and makes it the row's `best` if it now leads. */
 static hf_error *credit_site(hf_map *weights, const hf_heap_sites *sites, uint32_t row, hf_heap_site_id site,
-                             uint64_t samples, const hf_heap_site **best)
+                             uint64_t samples, hf_main_site *main_site)
 {
     if (samples == 0)
         return NULL;
@@ -108,9 +107,11 @@ static hf_error *credit_site(hf_map *weights, const hf_heap_sites *sites, uint32
     if (!weight)
         return &hf_out_of_memory;
     *weight += samples;
-    const uint64_t *lead = *best ? hf_map_find(weights, hf_pair(row, (uint32_t)(*best - sites->list.items))) : NULL;
-    if (!lead || *weight > *lead)
-        *best = &sites->list.items[site];
+    main_site->all_samples += samples;
+    if (*weight > main_site->samples) {
+        main_site->site = &sites->list.items[site];
+        main_site->samples = *weight;
+    }
     return NULL;
 }
 
@@ -126,9 +127,9 @@ static hf_error *count_samples(counter *state)
             continue;
         hf_sample_sum sum = hf_sample_sum_of(state->graph, sample);
         hf_sample_sum_add(&row->samples, sum);
-        HF_TRY(credit_site(&state->site_weights, sites, row->id, site, sum.samples, &row->site));
+        HF_TRY(credit_site(&state->site_weights, sites, row->id, site, sum.samples, &row->of_blocks));
         HF_TRY(
-            credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples, &row->outside_site));
+            credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples, &row->of_outside));
     }
     return NULL;
 }

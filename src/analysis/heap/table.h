@@ -33,17 +33,32 @@ void hf_heap_query_deinit(hf_heap_query *query);
 /* Whether it may leave some blocks out. */
 bool hf_heap_query_filters(const hf_heap_query *query);
 
+/* The site with the most samples. */
+typedef struct {
+    const hf_heap_site *site; /* NULL if there are none */
+    uint64_t samples;
+    uint64_t all_samples;
+} hf_main_site;
+
 typedef struct {
     const char *name;
     uint32_t id; /* its holder, its site, or its type's name */
     hf_amount amount;
     hf_sample_sum samples;
     double error; /* of its bytes, at 95% confidence */
-
-    /* Which allocated the most of its blocks, and of its outside buffers; NULL if none was sampled. */
-    const hf_heap_site *site;
-    const hf_heap_site *outside_site;
+    hf_main_site of_blocks;
+    hf_main_site of_outside;
 } hf_heap_row;
+
+static inline hf_main_site hf_row_main_site(const hf_heap_row *row, bool outside)
+{
+    return outside ? row->of_outside : row->of_blocks;
+}
+
+static inline bool hf_is_majority(hf_main_site main_site)
+{
+    return main_site.samples > main_site.all_samples / 2;
+}
 
 typedef struct {
     hf_heap *heap;

@@ -24,9 +24,9 @@ static uint64_t bytes_of(const printer *state, hf_amount amount)
     return state->layout.outside ? amount.outside_bytes : amount.bytes;
 }
 
-static const hf_heap_site *site_of(const printer *state, const hf_heap_row *row)
+static hf_main_site site_of(const printer *state, const hf_heap_row *row)
 {
-    return state->layout.outside ? row->outside_site : row->site;
+    return hf_row_main_site(row, state->layout.outside);
 }
 
 static void choose_rows(printer *state)
@@ -41,7 +41,7 @@ static void choose_rows(printer *state)
     state->rest = table->total;
     for (size_t index = 0; index < state->shown_count; index++) {
         hf_amount_subtract(&state->rest, table->rows.items[index].amount);
-        state->with_sites |= table->by != HF_HEAP_BY_SITE && site_of(state, &table->rows.items[index]);
+        state->with_sites |= table->by != HF_HEAP_BY_SITE && site_of(state, &table->rows.items[index]).site;
     }
     state->with_error = !table->exact && !state->layout.outside;
 }
@@ -72,6 +72,15 @@ static void add_figures(printer *state, hf_style style, hf_amount amount, double
         hf_table_cell(cells, style, "%s", hf_format_count(amount.blocks).text);
 }
 
+static void add_site(hf_table *cells, hf_main_site main_site)
+{
+    if (hf_is_majority(main_site))
+        hf_table_cell(cells, HF_STYLE_PLAIN, "%s", main_site.site->name);
+    else if (main_site.site)
+        hf_table_cell(cells, HF_STYLE_PLAIN, "%.0f%%: %s", hf_percent(main_site.samples, main_site.all_samples),
+                      main_site.site->name);
+}
+
 static hf_error *add_row(printer *state, const hf_heap_row *row, unsigned tenths)
 {
     hf_buffer label = {0};
@@ -85,8 +94,8 @@ static hf_error *add_row(printer *state, const hf_heap_row *row, unsigned tenths
     hf_buffer_deinit(&label);
 
     add_figures(state, style, row->amount, row->error, tenths);
-    if (state->with_sites && site_of(state, row))
-        hf_table_cell(&state->cells, HF_STYLE_PLAIN, "%s", site_of(state, row)->name);
+    if (state->with_sites)
+        add_site(&state->cells, site_of(state, row));
     hf_table_end_row(&state->cells);
     return error;
 }

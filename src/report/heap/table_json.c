@@ -42,7 +42,7 @@ static json_t *row_json(const answer *state, const hf_heap_row *row, bool outsid
     object = hf_json_set(object, "error_bytes", hf_json_rounded(row->error));
     if (table->by == HF_HEAP_BY_SITE)
         return hf_heap_json_site(object, table->heap->code, &table->sites.list.items[row->id]);
-    const hf_heap_site *site = outside ? row->outside_site : row->site;
+    const hf_heap_site *site = hf_row_main_site(row, outside).site;
     return hf_json_set(object, "allocated_by", site ? hf_json_name(site->name) : json_null());
 }
 

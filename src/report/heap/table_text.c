@@ -138,8 +138,8 @@ static void append_next_step(hf_heap_table *table, hf_text *text)
     if (table->rows.count == 0)
         return;
     const hf_heap_row *row = &table->rows.items[0];
-    const hf_heap_site *site = outside ? row->outside_site : row->site;
-    hf_string_id function = site ? hf_heap_site_position(site).function : 0;
+    hf_main_site main_site = hf_row_main_site(row, outside);
+    hf_string_id function = hf_is_majority(main_site) ? hf_heap_site_position(main_site.site).function : 0;
 
     hf_text_printf(text, "\nNext: holdfast why");
     append_argument(heap->source->name, text);
