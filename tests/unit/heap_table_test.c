@@ -201,6 +201,30 @@ static void steady_growth_outranks_one_larger_jump(void **state)
         made_heap_deinit(&made[place]);
 }
 
+static bool is_steady(const uint64_t *sizes)
+{
+    made_heap made[SERIES_LENGTH] = {0};
+    hf_snapshot_ref snapshots[SERIES_LENGTH];
+    for (size_t place = 0; place < SERIES_LENGTH; place++) {
+        made_child(&made[place], made_root(&made[place], HF_ROOT_GLOBAL, "Table"), "array", sizes[place]);
+        snapshots[place] = (hf_snapshot_ref){made_source(&made[place]), 0};
+    }
+    json_t *series = compare(snapshots, SERIES_LENGTH, "root");
+    bool steady = json_is_true(json_at(series, "rows.0.steady"));
+    json_decref(series);
+    for (size_t place = 0; place < SERIES_LENGTH; place++)
+        made_heap_deinit(&made[place]);
+    return steady;
+}
+
+static void a_dip_does_not_hide_steady_growth(void **state)
+{
+    (void)state;
+    assert_true(is_steady((uint64_t[]){100, 200, 16, 400, 500}));
+    assert_false(is_steady((uint64_t[]){100, 500, 100, 300, 500}));
+    assert_false(is_steady((uint64_t[]){100, 200, 300, 400, 120}));
+}
+
 static hf_error *report_everything(hf_heap *heap, hf_text *text)
 {
     static hf_heap_answer *const answers[] = {hf_heap_answer_table,  hf_heap_answer_why,       hf_heap_answer_children,
@@ -260,6 +284,7 @@ int main(void)
         cmocka_unit_test(sampled_sites_are_shares_of_the_exact_total),
         cmocka_unit_test(the_account_adds_up_to_the_resident_size),
         cmocka_unit_test(steady_growth_outranks_one_larger_jump),
+        cmocka_unit_test(a_dip_does_not_hide_steady_growth),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(an_empty_heap_has_reports),
     };

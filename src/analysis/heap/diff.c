@@ -38,7 +38,11 @@ static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const 
 static hf_error *note_site(hf_heap_diff *diff, const hf_heap_row *row, hf_heap_diff_row *found)
 {
     const hf_heap_site *site = hf_row_main_site(row, row->amount.outside_bytes > row->amount.bytes).site;
-    if (diff->by == HF_HEAP_BY_SITE || !site || (found->site && strcmp(found->site, site->name) == 0))
+    if (diff->by == HF_HEAP_BY_SITE || !site) {
+        found->site = NULL;
+        return NULL;
+    }
+    if (found->site && strcmp(found->site, site->name) == 0)
         return NULL;
     found->site = hf_arena_duplicate(&diff->arena, site->name, strlen(site->name));
     return found->site ? NULL : &hf_out_of_memory;
@@ -84,20 +88,19 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
     return error;
 }
 
+/* Steadiness is judged by new highs, so that a dip, as while a table is being resized, does not hide it. */
 static void measure_growth(hf_heap_diff_row *row, size_t count)
 {
-    double gained = 0;
+    double high = 0;
     double largest_rise = 0;
     for (size_t place = 1; place < count; place++) {
-        double change =
-            (double)hf_amount_weight(row->amounts[place]) - (double)hf_amount_weight(row->amounts[place - 1]);
-        row->growth += change;
-        row->rises += change > 0;
-        gained += fmax(change, 0);
-        largest_rise = fmax(largest_rise, change);
+        row->growth = (double)hf_amount_weight(row->amounts[place]) - (double)hf_amount_weight(row->amounts[0]);
+        row->rises += row->growth > high;
+        largest_rise = fmax(largest_rise, row->growth - high);
+        high = fmax(high, row->growth);
     }
-    row->steady = count >= 3 && row->rises * 3 >= (count - 1) * 2 && row->growth >= 0.75 * gained &&
-                  largest_rise <= 0.8 * gained && row->growth > sqrt(row->variance);
+    row->steady = count >= 3 && row->rises * 2 > count - 1 && row->growth >= high / 2 && largest_rise <= 0.8 * high &&
+                  row->growth > sqrt(row->variance);
 }
 
 static int compare_names(const hf_heap_diff_row *left, const hf_heap_diff_row *right)

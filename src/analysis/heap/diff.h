@@ -13,12 +13,12 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *kind;   /* by root; otherwise NULL */
-    const char *site;   /* which allocated the most of it, in the last snapshot that has one; may be NULL */
+    const char *site;   /* which allocated the most of it, in the last snapshot that has the row; may be NULL */
     hf_amount *amounts; /* by snapshot */
     double growth;      /* from the first snapshot to the last, in bytes */
     double variance;    /* the square of the growth's error, at 95% confidence */
-    size_t rises;       /* from one snapshot to the next */
-    bool steady;        /* over three snapshots or more: it mostly rises, in no one jump, and gives little back */
+    size_t rises;       /* to a new high */
+    bool steady;        /* over three snapshots or more: it mostly rises, in no one jump, and keeps its gain */
 } hf_heap_diff_row;
 
 typedef struct {

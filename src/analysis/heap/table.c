@@ -128,8 +128,7 @@ static hf_error *count_samples(counter *state)
         hf_sample_sum sum = hf_sample_sum_of(state->graph, sample);
         hf_sample_sum_add(&row->samples, sum);
         HF_TRY(credit_site(&state->site_weights, sites, row->id, site, sum.samples, &row->of_blocks));
-        HF_TRY(
-            credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples, &row->of_outside));
+        HF_TRY(credit_site(&state->outside_site_weights, sites, row->id, site, sum.outside_samples, &row->of_outside));
     }
     return NULL;
 }

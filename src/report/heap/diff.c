@@ -34,8 +34,8 @@ static void append_snapshot(const hf_heap_diff *diff, size_t place, hf_text *tex
     hf_snapshot_ref snapshot = diff->snapshots.items[place];
     const hf_profile *profile = &snapshot.source->profile;
     const hf_snapshot_entry *entry = &profile->snapshots.items[snapshot.index];
-    hf_text_printf(text, "\"%s\" at %s", hf_code_name(&profile->code, entry->name),
-                   hf_format_duration(entry->time).text);
+    hf_append_snapshot_name(profile, snapshot.index, text);
+    hf_text_printf(text, " at %s", hf_format_duration(entry->time).text);
     if (diff->snapshots.items[0].source != diff->snapshots.items[diff->snapshots.count - 1].source)
         hf_text_printf(text, " in %s", snapshot.source->name);
 }
@@ -72,7 +72,7 @@ static void add_figures(const hf_heap_diff *diff, const hf_heap_diff_row *row, h
     if (!diff->exact)
         hf_table_cell(cells, HF_STYLE_DIM, "%s", error > 0 ? hf_format_size(error).text : "");
     if (is_series(diff))
-        hf_table_cell(cells, row->steady ? HF_STYLE_BOLD : HF_STYLE_DIM, "%s%s of %s", row->steady ? "steadily, " : "",
+        hf_table_cell(cells, row->steady ? HF_STYLE_BOLD : HF_STYLE_DIM, "%s%s of %s", row->steady ? "steady, " : "",
                       hf_format_count(row->rises).text, hf_format_count(diff->snapshots.count - 1).text);
     if (row->site)
         hf_table_cell(cells, HF_STYLE_PLAIN, "%s", row->site);
@@ -89,7 +89,7 @@ static size_t choose_columns(const hf_heap_diff *diff, hf_column *columns)
     if (!diff->exact)
         columns[count++] = (hf_column){HF_PLUS_MINUS, true};
     if (is_series(diff))
-        columns[count++] = (hf_column){"ROSE", true};
+        columns[count++] = (hf_column){"NEW HIGHS", true};
     if (has_sites(diff))
         columns[count++] = (hf_column){hf_heap_heading(HF_HEAP_BY_SITE), false};
     return count;

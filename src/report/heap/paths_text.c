@@ -151,8 +151,9 @@ static void append_heading(const hf_paths *paths, hf_text *text)
         [HF_MATCHED_NOTHING] = "Nothing matches",
     };
     const hf_snapshot_entry *entry = hf_heap_entry(paths->heap);
-    hf_text_printf(text, "%s \"%s\" in snapshot \"%s\" at %s", relations[paths->matched], paths->pattern,
-                   hf_code_name(paths->heap->code, entry->name), hf_format_duration(entry->time).text);
+    hf_text_printf(text, "%s \"%s\" in snapshot ", relations[paths->matched], paths->pattern);
+    hf_append_snapshot_name(&paths->heap->source->profile, paths->heap->snapshot, text);
+    hf_text_printf(text, " at %s", hf_format_duration(entry->time).text);
     if (paths->matched == HF_MATCHED_NOTHING) {
         hf_text_printf(text, ".\n`holdfast heap --by site`, `--by type` and `--by root` list the names.\n");
         return;

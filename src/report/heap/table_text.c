@@ -19,10 +19,12 @@ static void append_headline(const hf_heap *heap, hf_text *text)
     const hf_profile *profile = &heap->source->profile;
     const char *name = hf_code_name(heap->code, entry->name);
     hf_text_style(text, HF_STYLE_BOLD);
-    if (strcmp(name, "peak") == 0)
+    if (strcmp(name, "peak") == 0) {
         hf_text_printf(text, "Peak");
-    else
-        hf_text_printf(text, "Snapshot \"%s\"", name);
+    } else {
+        hf_text_printf(text, "Snapshot ");
+        hf_append_snapshot_name(profile, heap->snapshot, text);
+    }
     hf_text_printf(text, ": %s live", hf_size_text(heap->total.bytes).text);
     if (heap->total.outside_bytes >= NOTABLE_OUTSIDE_BYTES)
         hf_text_printf(text, " and %s outside the heap", hf_size_text(heap->total.outside_bytes).text);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/heap/structure.h"
+#include "analysis/moment.h"
 
 enum {
     MAX_PARAGRAPHS = 3,
@@ -21,6 +22,23 @@ const char *hf_heap_heading(hf_heap_grouping by)
 {
     static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE"};
     return headings[by];
+}
+
+void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *text)
+{
+    hf_text_printf(text, "\"%s", hf_code_name(&profile->code, profile->snapshots.items[index].name));
+    hf_named_moments moments = {0};
+    hf_error *error = hf_named_moments_list(profile, NULL, &moments);
+    text->buffer.failed |= error != NULL;
+    hf_error_destroy(error);
+    for (size_t place = 0; place < moments.count; place++) {
+        const hf_named_moment *named = &moments.items[place];
+        bool is_numbered = named->needs_number && named->moment.kind == HF_MOMENT_SNAPSHOT;
+        if (is_numbered && named->moment.index == index)
+            hf_text_printf(text, "#%llu", (unsigned long long)named->repeat);
+    }
+    hf_vector_deinit(&moments);
+    hf_text_printf(text, "\"");
 }
 
 static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *text)

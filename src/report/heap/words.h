@@ -1,4 +1,4 @@
-/* Phrases that several heap reports share. They hold raw names: escape them for the place where they are shown. */
+/* Phrases that several heap reports share. */
 #ifndef HF_REPORT_HEAP_WORDS_H
 #define HF_REPORT_HEAP_WORDS_H
 
@@ -24,7 +24,11 @@ hf_short_text hf_others_text(size_t count);
 /* Of the column that names the rows. */
 const char *hf_heap_heading(hf_heap_grouping by);
 
-/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. */
+/* Appends a snapshot's name in quotes, as --at takes it: "every#3". */
+void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *text);
+
+/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. They hold raw
+ * names: escape them for the place where they are shown. */
 hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
 
 #endif
