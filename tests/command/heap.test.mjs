@@ -34,7 +34,8 @@ test("a root's row is what it alone holds", () => {
   assert.deepEqual([frames.kind, frames.blocks], ["stack", 20]);
   const shared = rowNamed(table, "Shop[1] + Shop[2]");
   assert.deepEqual([shared.kind, shared.bytes], ["shared", descriptionBytes]);
-  assert.deepEqual([table.outside[0].name, table.outside[0].outside_bytes], ["Shop[3]", 3_000_000]);
+  assert.equal(table.outside[0].name, "Shop[3]");
+  assert.equal(Math.floor(table.outside[0].outside_bytes / 10_000), 300, "one buffer, as large as malloc made it");
   assert.equal(sum(table.account.rows, "bytes"), table.account.resident_bytes);
 });
 

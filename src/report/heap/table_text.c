@@ -9,8 +9,6 @@
 enum {
     PARAGRAPH_COLUMNS = 100,
     SUMMARY_ROWS = 5,
-    /* Less than this outside the heap, or than a hundredth of it, is only the usual channel buffers. */
-    NOTABLE_OUTSIDE_BYTES = 1000000,
 };
 
 static void append_headline(const hf_heap *heap, hf_text *text)
@@ -26,7 +24,7 @@ static void append_headline(const hf_heap *heap, hf_text *text)
         hf_append_snapshot_name(profile, heap->snapshot, text);
     }
     hf_text_printf(text, ": %s live", hf_size_text(heap->total.bytes).text);
-    if (heap->total.outside_bytes >= NOTABLE_OUTSIDE_BYTES)
+    if (hf_has_notable_outside(heap->total))
         hf_text_printf(text, " and %s outside the heap", hf_size_text(heap->total.outside_bytes).text);
     hf_text_style(text, HF_STYLE_PLAIN);
 
@@ -78,7 +76,7 @@ static hf_error *append_description(hf_heap *heap, hf_text *text)
 
 static bool is_mostly_outside(hf_amount amount)
 {
-    return amount.outside_bytes >= NOTABLE_OUTSIDE_BYTES && amount.outside_bytes > amount.bytes;
+    return hf_has_notable_outside(amount) && amount.outside_bytes > amount.bytes;
 }
 
 static hf_error *append_rows(hf_heap_table *table, hf_rows_layout layout, hf_text *text)
@@ -93,12 +91,12 @@ static hf_error *append_tables(hf_heap_table *table, hf_rows_layout layout, hf_t
 {
     hf_amount total = table->total;
     hf_rows_layout outside = {.limit = layout.limit, .outside = true, .with_tiny_rows = layout.with_tiny_rows};
-    bool notable = total.outside_bytes >= NOTABLE_OUTSIDE_BYTES && total.outside_bytes >= total.bytes / 100;
     if (is_mostly_outside(total))
         HF_TRY(append_rows(table, outside, text));
     if (total.bytes > 0 && (layout.with_blocks || total.bytes >= total.outside_bytes / 100))
         HF_TRY(append_rows(table, layout, text));
-    if (!is_mostly_outside(total) && total.outside_bytes > 0 && (notable || layout.limit == SIZE_MAX))
+    if (!is_mostly_outside(total) && total.outside_bytes > 0 &&
+        (hf_has_notable_outside(total) || layout.limit == SIZE_MAX))
         HF_TRY(append_rows(table, outside, text));
     return NULL;
 }

@@ -115,7 +115,7 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
 
     hf_amount held = group->retained;
     append_subject(&heap->holders, group->holder, text);
-    if (held.outside_bytes > held.bytes)
+    if (hf_has_notable_outside(heap->total) && held.outside_bytes > held.bytes)
         hf_buffer_printf(text, " %s outside the heap", hf_size_text(held.outside_bytes).text);
     else
         hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
@@ -125,20 +125,29 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
     return NULL;
 }
 
+static double percent_of_memory(const hf_heap *heap, hf_amount amount)
+{
+    if (hf_has_notable_outside(heap->total))
+        return hf_percent(hf_amount_weight(amount), hf_amount_weight(heap->total));
+    return hf_percent(amount.bytes, heap->total.bytes);
+}
+
 /* Where much is shared, no row shows that one root has a part in most of it. */
 static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text)
 {
     hf_holder_id holder;
     uint64_t bytes;
     HF_TRY(hf_widest_holder(heap, &holder, &bytes));
-    if (holder == 0)
+    const hf_group *groups = heap->dominators.groups.items;
+    uint64_t largest_row = 0;
+    for (hf_group_id id = 1; id < groups[0].end; id = groups[id].end)
+        largest_row = HF_MAX(largest_row, groups[id].retained.bytes);
+    if (percent_of_memory(heap, (hf_amount){.bytes = bytes - HF_MIN(bytes, largest_row)}) < NOTABLE_PERCENT)
         return NULL;
-    double percent = hf_percent(bytes, heap->total.bytes);
-    uint64_t largest_row = hf_amount_weight(heap->dominators.groups.items[1].retained);
-    if (percent < hf_percent(largest_row, heap->total.bytes) + NOTABLE_PERCENT)
-        return NULL;
+
     append_root(&heap->holders, holder, text);
-    hf_buffer_printf(text, " reaches at least %d%% of the heap, counting what other roots hold too.", (int)percent);
+    hf_buffer_printf(text, " reaches at least %d%% of the heap, counting what other roots hold too.",
+                     (int)hf_percent(bytes, heap->total.bytes));
     hf_buffer_u8(text, 0);
     return NULL;
 }
@@ -149,11 +158,10 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
     const hf_group *groups = heap->dominators.groups.items;
     double covered = 0;
     size_t count = 0;
-    for (hf_group_id id = 1; id < groups[0].end && count < MAX_PARAGRAPHS; id = groups[id].end) {
-        double percent = hf_percent(hf_amount_weight(groups[id].retained), hf_amount_weight(heap->total));
-        if (percent < NOTABLE_PERCENT || covered >= ENOUGH_PERCENT)
-            break;
-        if (count > 0 && groups[id].holder >= heap->holders.first_shared)
+    for (hf_group_id id = 1; id < groups[0].end && count < MAX_PARAGRAPHS && covered < ENOUGH_PERCENT;
+         id = groups[id].end) {
+        double percent = percent_of_memory(heap, groups[id].retained);
+        if (percent < NOTABLE_PERCENT || (count > 0 && groups[id].holder >= heap->holders.first_shared))
             continue;
         HF_TRY(describe_holder(heap, id, sentences));
         covered += percent;
