@@ -57,6 +57,9 @@ void *hf_platform_shared_memory(size_t bytes);
 typedef void (*hf_function)(void);
 hf_function hf_platform_find_function(const char *name);
 
+/* The name of the exported function that holds `address`, or NULL. It may search all of them. */
+const char *hf_platform_function_name(uintptr_t address);
+
 /* Overwrites the first `length` bytes of a function. False if the system forbids it. */
 bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length);
 

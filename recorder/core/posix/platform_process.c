@@ -125,13 +125,23 @@ typedef struct {
     struct timespec interval;
 } ticker;
 
+/* After that the process ends with its last thread, which ours must not outlive. Linux then shows it no memory. */
+static bool has_main_thread_exited(void)
+{
+    hf_platform_lock();
+    bool has_exited = hf_platform_resident_bytes() == 0 && memory_status.is_open;
+    hf_platform_unlock();
+    return has_exited;
+}
+
 static void *run_ticker(void *argument)
 {
-    const ticker *own = argument;
-    for (;;) {
+    ticker *own = argument;
+    do {
         nanosleep(&own->interval, NULL);
         own->tick();
-    }
+    } while (!has_main_thread_exited());
+    hf_free(own);
     return NULL;
 }
 
@@ -207,6 +217,12 @@ hf_function hf_platform_find_function(const char *name)
         dlerror();
     errno = saved_errno;
     return function;
+}
+
+const char *hf_platform_function_name(uintptr_t address)
+{
+    Dl_info found;
+    return dladdr((void *)address, &found) ? found.dli_sname : NULL;
 }
 
 bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
