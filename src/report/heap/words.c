@@ -1,5 +1,6 @@
 #include "report/heap/words.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "analysis/heap/structure.h"
@@ -26,7 +27,8 @@ const char *hf_heap_heading(hf_heap_grouping by)
 
 void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *text)
 {
-    hf_text_printf(text, "\"%s", hf_code_name(&profile->code, profile->snapshots.items[index].name));
+    const char *name = hf_code_name(&profile->code, profile->snapshots.items[index].name);
+    hf_text_printf(text, "\"%s", name);
     hf_named_moments moments = {0};
     hf_error *error = hf_named_moments_list(profile, NULL, &moments);
     text->buffer.failed |= error != NULL;
@@ -34,7 +36,7 @@ void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *t
     for (size_t place = 0; place < moments.count; place++) {
         const hf_named_moment *named = &moments.items[place];
         bool is_numbered = named->needs_number && named->moment.kind == HF_MOMENT_SNAPSHOT;
-        if (is_numbered && named->moment.index == index)
+        if (is_numbered && named->moment.index == index && (named->repeat > 1 || strcmp(name, "peak") != 0))
             hf_text_printf(text, "#%llu", (unsigned long long)named->repeat);
     }
     hf_vector_deinit(&moments);
@@ -119,7 +121,7 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
         hf_buffer_printf(text, " %s outside the heap", hf_size_text(held.outside_bytes).text);
     else
         hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
-                         hf_percent(held.bytes, heap->total.bytes));
+                         fmin(hf_percent(held.bytes, heap->total.bytes), held.bytes < heap->total.bytes ? 99 : 100));
     append_structure(&structure, hf_amount_weight(held), text);
     hf_buffer_u8(text, 0);
     return NULL;
