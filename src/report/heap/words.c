@@ -135,7 +135,7 @@ static double percent_of_memory(const hf_heap *heap, hf_amount amount)
 }
 
 /* Where much is shared, no row shows that one root has a part in most of it. */
-static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text)
+static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text, hf_u32_vector *subjects)
 {
     hf_holder_id holder;
     uint64_t bytes;
@@ -151,10 +151,10 @@ static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text)
     hf_buffer_printf(text, " reaches at least %d%% of the heap, counting what other roots hold too.",
                      (int)hf_percent(bytes, heap->total.bytes));
     hf_buffer_u8(text, 0);
-    return NULL;
+    return hf_vector_push(subjects, 0);
 }
 
-hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
+hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_vector *subjects)
 {
     HF_TRY(hf_heap_need_dominators(heap));
     const hf_group *groups = heap->dominators.groups.items;
@@ -166,13 +166,23 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
         if (percent < NOTABLE_PERCENT || (count > 0 && groups[id].holder >= heap->holders.first_shared))
             continue;
         HF_TRY(describe_holder(heap, id, sentences));
+        HF_TRY(hf_vector_push(subjects, id));
         covered += percent;
         count++;
     }
     if (count == 0 && groups[0].child_count > 0) {
         hf_buffer_printf(sentences, "No one root holds as much as %d%% of the memory.", NOTABLE_PERCENT);
         hf_buffer_u8(sentences, 0);
+        HF_TRY(hf_vector_push(subjects, 0));
     }
-    HF_TRY(describe_widest(heap, sentences));
+    HF_TRY(describe_widest(heap, sentences, subjects));
     return hf_buffer_error(sentences);
+}
+
+hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
+{
+    hf_u32_vector subjects = {0};
+    hf_error *error = hf_heap_describe_groups(heap, sentences, &subjects);
+    hf_vector_deinit(&subjects);
+    return error;
 }

@@ -37,4 +37,7 @@ void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *t
  * names: escape them for the place where they are shown. */
 hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
 
+/* The same, and appends for each paragraph the group of the dominator tree that it is about, or 0. */
+hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_vector *subjects) HF_MUST_USE;
+
 #endif
