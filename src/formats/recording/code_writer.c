@@ -29,9 +29,10 @@ static hf_string_id name_number(hf_code_writer *writer, const char *name)
 
 static size_t resolve(hf_code_writer *writer, uintptr_t key)
 {
-    if (key != HF_ELIDED_KEY)
+    static const char *const stand_ins[] = {"<kernel>", "<holdfast>", "<incomplete stack>", "<frames left out>"};
+    if (key < HF_KERNEL_KEY)
         return writer->resolver.resolve(writer->resolver.context, key, writer->frames);
-    writer->frames[0] = (hf_source_frame){"<frames left out>", NULL, 0, 0, 0};
+    writer->frames[0] = (hf_source_frame){stand_ins[key - HF_KERNEL_KEY], NULL, 0, 0, 0};
     return 1;
 }
 

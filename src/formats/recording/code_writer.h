@@ -10,8 +10,11 @@
 #include "formats/recording/chunk.h"
 #include "formats/recording/records.h"
 
-/* The key that stands for the missing middle of a stack. */
-#define HF_ELIDED_KEY ((uintptr_t)-1)
+/* Keys that the resolver is not asked about. */
+#define HF_ELIDED_KEY ((uintptr_t)-1)     /* the missing middle of a stack */
+#define HF_INCOMPLETE_KEY ((uintptr_t)-2) /* the outer end of a stack that could not be finished */
+#define HF_OVERHEAD_KEY ((uintptr_t)-3)   /* the recorder's own work */
+#define HF_KERNEL_KEY ((uintptr_t)-4)
 
 /* A text may be NULL. */
 typedef struct {

@@ -25,6 +25,11 @@ typedef struct {
     const char *runtime;
     const char *gc_settings;
     const char *context;
+
+    /* 0 for a process's own writer. An observer adds one other stream to the process with its pid and executable, under
+     * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU or HF_CHUNKS_TIMELINE. */
+    unsigned observes;
+    uint64_t cpu_period_ns;
 } hf_process_description;
 
 typedef struct {
@@ -45,6 +50,7 @@ typedef struct {
     uint64_t earliest_time;
     uint64_t first_id;
     uint64_t next_id;
+    uint16_t code_type; /* the type of its events is the next */
     uint32_t sequence;
     unsigned domain;
     uintptr_t *previous_stack; /* outermost first */
@@ -71,10 +77,21 @@ void hf_event_writer_flush(hf_event_writer *writer);
  * give a snapshot. */
 uint64_t hf_event_writer_boundary(hf_event_writer *writer, uint64_t time);
 
-/* These three flush. A note is a warning that readers show. A process without an end was killed, replaced by exec
+/* These four flush. A note is a warning that readers show. A process without an end was killed, replaced by exec
  * or is still running. */
 void hf_event_writer_mark(hf_event_writer *writer, uint64_t time, hf_slice name);
 void hf_event_writer_note(hf_event_writer *writer, uint64_t time, const char *text);
+void hf_event_writer_gc_settings(hf_event_writer *writer, uint64_t time, const char *text);
 void hf_event_writer_end(hf_event_writer *writer, uint64_t time);
+
+/* For writing the events of other streams. Get room for an event with this many locations and at most 80 other bytes,
+ * or NULL, and a time that it may have; store its head, its fields and its stack; then commit it. */
+uint8_t *hf_event_room(hf_event_writer *writer, uint64_t *time, size_t locations);
+uint8_t *hf_event_store_head(hf_event_writer *writer, uint8_t *next, unsigned tag, uint64_t time);
+uint8_t *hf_event_store_stack(hf_event_writer *writer, uint8_t *next, const uintptr_t *stack, size_t depth);
+void hf_event_commit(hf_event_writer *writer, const uint8_t *end);
+
+/* An event whose tag is HF_EVENT_FIRST_SIZED or more. */
+void hf_event_write_sized(hf_event_writer *writer, uint64_t time, unsigned tag, const void *body, size_t length);
 
 #endif

@@ -2,6 +2,7 @@
 #include "formats/format.h"
 
 #include "formats/recording/allocation_reader.h"
+#include "formats/recording/cpu_reader.h"
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
 
@@ -12,7 +13,8 @@ static bool recognise(hf_cursor start)
 
 static hf_error *read_events(hf_source *source, const hf_sink *sink)
 {
-    return hf_recording_read_allocations(source->state, sink);
+    HF_TRY(hf_recording_read_allocations(source->state, sink));
+    return hf_recording_read_cpu(source->state, sink);
 }
 
 static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)

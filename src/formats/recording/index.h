@@ -33,6 +33,8 @@ typedef struct {
     uint64_t first_id;
     double sample_rate;
     unsigned word_size;
+    unsigned observes;
+    unsigned observed; /* a bit for each range of chunk types that an observer has added */
 } hf_recorded_process;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "formats/recording/observers.h"
 #include "formats/recording/records.h"
 
 #define LOWEST_SAMPLE_RATE 1e-15
@@ -26,12 +27,19 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
                              &process.runtime,    &process.gc_settings,  &process.context};
     for (size_t text = 0; text < HF_COUNT(texts); text++)
         HF_TRY(hf_code_intern_name(&profile->code, hf_cursor_string(payload), texts[text]));
+    uint64_t observes = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, 32 << 8) : 0;
+    uint64_t cpu_period_ns = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, UINT32_MAX) : 0;
     if (payload->problem)
         return NULL;
 
+    profile->contents |=
+        (observes == HF_CHUNKS_CPU ? HF_HAS_CPU : 0) | (observes == HF_CHUNKS_TIMELINE ? HF_HAS_TIMELINE : 0);
+    if (!profile->cpu_period_ns)
+        profile->cpu_period_ns = cpu_period_ns;
     hf_recorded_process *recorded = &recording->processes.items[index];
     recorded->forked_from = forked_from;
     recorded->first_id = first_id;
+    recorded->observes = (unsigned)observes;
     recorded->sample_rate = sample_rate;
     recorded->word_size = (unsigned)word_size;
     profile->processes.items[index] = process;
@@ -53,19 +61,24 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
         hf_warn(source->warnings, "%s: %.*s", source->name, (int)text.length, text.text);
         return NULL;
     }
+    if (chunk->type == HF_CHUNK_GC_SETTINGS)
+        return hf_code_intern_name(&source->profile.code, text, &source->profile.processes.items[index].gc_settings);
+
     hf_mark mark = {.process = index, .time = chunk->time};
     HF_TRY(hf_code_intern_name(&source->profile.code, text, &mark.name));
     return hf_vector_push(&source->profile.marks, mark);
 }
 
-static hf_error *read_process(hf_recording *recording, uint32_t index, hf_buffer *storage)
+/* Reads the process's chunks whose types lie from `first` to `last`. */
+static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t first, uint16_t last,
+                              hf_buffer *storage)
 {
-    static const char *const lost[] = {"a process's description", "a mark", "a warning of the recorder"};
+    static const char *const lost[] = {"a process's description", "a mark", "a warning of the recorder", NULL,
+                                       "GC settings"};
     const hf_recorded_process *process = &recording->processes.items[index];
-    HF_TRY(hf_vector_push(&recording->source->profile.processes, (hf_process){.start_time = process->first_time}));
     for (size_t position = 0; position < process->chunks.count; position++) {
         const hf_chunk_entry *chunk = &process->chunks.items[position];
-        if (chunk->type < HF_CHUNK_PROCESS || chunk->type > HF_CHUNK_NOTE)
+        if (chunk->type < first || chunk->type > last || chunk->type == HF_CHUNK_END)
             continue;
         hf_cursor payload;
         HF_TRY(hf_recording_load(recording, chunk, storage, &payload));
@@ -155,13 +168,24 @@ static int compare_marks(const void *left, const void *right)
     return a->time != b->time ? HF_COMPARE(a->time, b->time) : HF_COMPARE(a->process, b->process);
 }
 
+static hf_error *read_all(hf_recording *recording, hf_buffer *storage)
+{
+    for (uint32_t index = 0; index < recording->processes.count; index++) {
+        hf_process process = {.start_time = recording->processes.items[index].first_time};
+        HF_TRY(hf_vector_push(&recording->source->profile.processes, process));
+        HF_TRY(read_records(recording, index, HF_CHUNK_PROCESS, HF_CHUNK_PROCESS, storage));
+    }
+    HF_TRY(hf_recording_join_observers(recording));
+    for (uint32_t index = 0; index < recording->processes.count; index++)
+        HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_GC_SETTINGS, storage));
+    return NULL;
+}
+
 hf_error *hf_recording_read_processes(hf_recording *recording)
 {
     hf_buffer storage = {0};
     hf_map latest_by_pid = {0};
-    hf_error *error = NULL;
-    for (uint32_t index = 0; !error && index < recording->processes.count; index++)
-        error = read_process(recording, index, &storage);
+    hf_error *error = read_all(recording, &storage);
     if (!error)
         error = find_replaced(recording, &latest_by_pid);
     hf_buffer_deinit(&storage);

@@ -1,4 +1,4 @@
-/* The numbers that the writer and the reader of process and allocation chunks share. docs/file-format.md has the
+/* The numbers that the writer and the reader of process, allocation and CPU chunks share. docs/file-format.md has the
  * layouts. */
 #ifndef HF_FORMATS_RECORDING_RECORDS_H
 #define HF_FORMATS_RECORDING_RECORDS_H
@@ -10,9 +10,13 @@ enum {
     HF_CHUNK_MARK,
     HF_CHUNK_NOTE,
     HF_CHUNK_END,
+    HF_CHUNK_GC_SETTINGS,
 
     HF_CHUNK_ALLOCATION_CODE = HF_CHUNKS_ALLOCATIONS,
     HF_CHUNK_ALLOCATION_EVENTS,
+
+    HF_CHUNK_CPU_CODE = HF_CHUNKS_CPU,
+    HF_CHUNK_CPU_EVENTS,
 };
 
 enum {
@@ -31,6 +35,12 @@ enum {
     /* In any stream, the body of an event with this tag or a greater one is length-prefixed, so it can be skipped. */
     HF_EVENT_FIRST_SIZED = 64,
     HF_EVENT_GAUGE = HF_EVENT_FIRST_SIZED,
+};
+
+enum {
+    HF_EVENT_COMPLETE_SAMPLE,
+    HF_EVENT_INCOMPLETE_SAMPLE,
+    HF_EVENT_THREAD = HF_EVENT_FIRST_SIZED,
 };
 
 enum {

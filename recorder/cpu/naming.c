@@ -1,0 +1,143 @@
+#include "cpu/naming.h"
+
+#include <dlfcn.h>
+
+#include "cpu/unwinder.h"
+#include "runtime/dwarf_lines.h"
+#include "runtime/linux/elf_file.h"
+#include "runtime/ocaml/code_names.h"
+
+typedef struct {
+    uintptr_t code_start;
+    hf_dwarf_lines lines;
+} object_lines;
+
+static const hf_objects *objects; /* that the tables are for */
+static hf_address_space space;
+static hf_ocaml_runtime runtime;
+static hf_symbols symbols;
+static hf_ocaml_frames frames;
+static hf_code_names names = {&symbols, &frames};
+static hf_vector(object_lines) line_tables; /* their files stay mapped */
+static hf_map verdicts;                     /* by key: 1, plus 1 for overhead */
+static hf_buffer text;
+
+static uintptr_t find_exported(void *context, const char *name)
+{
+    (void)context;
+    return (uintptr_t)dlsym(RTLD_DEFAULT, name);
+}
+
+void hf_naming_init(void)
+{
+    const hf_ocaml_layout *layout;
+    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_exported, NULL}, &space, &layout);
+    if (!error)
+        runtime = (hf_ocaml_runtime){.layout = *layout, .caml_frametable = find_exported(NULL, "caml_frametable")};
+    hf_error_destroy(error);
+}
+
+static hf_error *load_tables(void)
+{
+    HF_TRY(hf_symbols_load_own(&symbols));
+    return runtime.caml_frametable ? hf_ocaml_frames_init(&frames, &runtime, &space, &symbols) : NULL;
+}
+
+/* With an unknown runtime there are no descriptors, and symbols and line tables serve alone. */
+static void refresh(void)
+{
+    if (objects == hf_objects_current())
+        return;
+    objects = hf_objects_current();
+    hf_ocaml_frames_deinit(&frames);
+    hf_symbols_deinit(&symbols);
+    hf_error *error = load_tables();
+    if (error)
+        hf_ocaml_frames_deinit(&frames);
+    hf_error_destroy(error);
+}
+
+static const hf_dwarf_lines *lines_of(const hf_object *object)
+{
+    for (size_t index = 0; index < line_tables.count; index++) {
+        if (line_tables.items[index].code_start == object->code_start)
+            return &line_tables.items[index].lines;
+    }
+    if (hf_vector_push(&line_tables, (object_lines){object->code_start}))
+        return NULL;
+
+    hf_dwarf_lines *lines = &line_tables.items[line_tables.count - 1].lines;
+    hf_elf_file file = hf_elf_file_map(*object->path ? object->path : "/proc/self/exe");
+    lines->debug_line = hf_elf_file_section(file, ".debug_line");
+    lines->debug_line_str = hf_elf_file_section(file, ".debug_line_str");
+    hf_error *error = hf_dwarf_lines_index(lines);
+    if (error || lines->checkpoints.count == 0) {
+        hf_dwarf_lines_deinit(lines);
+        hf_elf_file_unmap(file);
+    }
+    hf_error_destroy(error);
+    return lines;
+}
+
+static const char *object_name(const hf_object *object)
+{
+    const char *slash = strrchr(object->path, '/');
+    if (slash)
+        return slash + 1;
+    return *object->path ? object->path : "executable";
+}
+
+size_t hf_naming_resolve(void *context, uintptr_t key, hf_source_frame *source)
+{
+    (void)context;
+    refresh();
+    hf_code_address code = {.address = key % HF_STOPPED_HERE, .is_return = key < HF_STOPPED_HERE};
+    const hf_object *object = hf_objects_find(objects, code.address - code.is_return);
+    bool is_described = code.is_return && hf_ocaml_frames_find(&frames, code.address);
+    const hf_dwarf_lines *lines = object && !is_described ? lines_of(object) : NULL;
+    text.length = 0;
+    code.line = lines ? hf_dwarf_lines_find(lines, code.address - code.is_return - object->bias, &text) : 0;
+    code.file = code.line ? hf_buffer_text(&text) : NULL;
+    size_t count = object ? hf_code_names_resolve(&names, code, source) : 0;
+    if (count)
+        return count;
+
+    /* Code without a symbol keeps a name, so that its time does not pass for its caller's own. */
+    text.length = 0;
+    hf_buffer_printf(&text, "[%s]", object ? object_name(object) : "unknown");
+    source[0] = (hf_source_frame){.function = hf_buffer_text(&text)};
+    return 1;
+}
+
+bool hf_naming_is_overhead(uintptr_t key)
+{
+    uint64_t *verdict = key < HF_KERNEL_KEY ? hf_map_slot(&verdicts, key) : NULL;
+    if (verdict && *verdict == 0) {
+        refresh();
+        uintptr_t address = key % HF_STOPPED_HERE - (key < HF_STOPPED_HERE);
+        const hf_object *object = hf_objects_find(objects, address);
+        bool in_our_library = object && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
+        *verdict = in_our_library || hf_code_names_is_overhead(&names, address) ? 2 : 1;
+    }
+    return verdict && *verdict == 2;
+}
+
+const char *hf_naming_thread(uintptr_t function)
+{
+    static const char *const purposes[][2] = {
+        {"domain_thread_func", "domain"},
+        {"backup_thread_func", "domain backup"},
+        {"caml_thread_tick", "tick"},
+    };
+    if (function == 0)
+        return "main";
+    if (hf_naming_is_overhead(function | HF_STOPPED_HERE))
+        return "holdfast";
+
+    const hf_symbol *symbol = hf_ocaml_symbol_at(&symbols, function);
+    for (size_t index = 0; symbol && index < HF_COUNT(purposes); index++) {
+        if (strcmp(symbol->name, purposes[index][0]) == 0)
+            return purposes[index][1];
+    }
+    return "thread";
+}
