@@ -8,6 +8,38 @@ import { bestOf, corpusFile, holdfastBinary, printResults, temporaryDirectory } 
 
 const RUNS = 5;
 const MAX_ANSWER_BYTES = 2e6;
+
+// Each list is all that the page asks for one step of its user.
+const FIRST_SCREEN = [["files"], ["memory"], ["overview"], ["top", { at: "peak", limit: 8 }]];
+const filtering = (filter, route, query) => [
+  ["memory", filter],
+  ["top", { ...filter, limit: 1 }],
+  [route, { ...filter, ...query }],
+];
+const RANGE = { from: "2s", to: "6s" };
+const CHANGES = {
+  "zoom the chart": [["memory", RANGE]],
+  "select a range in the overview": [
+    ["top", { allocated: "2s..6s", limit: 8 }],
+    ["diff", { ...RANGE, limit: 8 }],
+  ],
+  "a range, in the table": filtering({ allocated: "2s..6s" }, "top", { inclusive: 1, limit: 2000 }),
+  "a moment, in the flame graph": filtering({ at: "3s" }, "flame"),
+  "focus, in the flame graph": filtering({ focus: "Typecore" }, "flame"),
+  "hide, in the flame graph": filtering({ hide: "Stdlib" }, "flame"),
+  "a size, in the flame graph of callers": filtering({ size: "..64B" }, "flame", { direction: "callers" }),
+  "a heap, in lifetimes": filtering({ heap: "minor" }, "lifetimes"),
+  "a range, in a comparison": [
+    ["diff", RANGE],
+    ["diff/flame", RANGE],
+  ],
+};
+const LARGEST_ANSWERS = [
+  ["flame", { limit: "all" }],
+  ["top", { by: "line", limit: "all" }],
+  ["memory", { points: "all" }],
+];
+
 let largestAnswer = 0;
 
 const cpuSeconds = (view) => Number(readFileSync(`/proc/${view.pid}/schedstat`, "utf8").split(" ")[0]) / 1e9;
@@ -40,8 +72,10 @@ function coldSeconds(path, requests) {
   return least(() => withView(path, (view) => ask(view, requests).then(() => cpuSeconds(view))));
 }
 
-function warmSeconds(view, requests) {
+/** The server keeps its last selection, so each run starts from the same other one. */
+function warmSeconds(view, requests, earlierRequests) {
   return least(async () => {
+    await ask(view, earlierRequests);
     const before = cpuSeconds(view);
     await ask(view, requests);
     return cpuSeconds(view) - before;
@@ -51,53 +85,25 @@ function warmSeconds(view, requests) {
 async function traceRows(trace) {
   const tree = bestOf(RUNS, holdfastBinary, ["tree", trace]).cpuSeconds;
   const top = bestOf(RUNS, holdfastBinary, ["top", trace]).cpuSeconds;
-  const overview = [["files"], ["memory"], ["overview"], ["top", { at: "peak", limit: 8 }]];
   const rows = [
-    { name: "the whole first screen, beside tree", ours: await coldSeconds(trace, overview), peer: tree, atMost: 2 },
+    {
+      name: "the whole first screen, beside tree",
+      ours: await coldSeconds(trace, FIRST_SCREEN),
+      peer: tree,
+      atMost: 2,
+    },
   ];
 
-  const range = { from: "2s", to: "9s" };
-  const changes = {
-    "zoom the chart": [["memory", range]],
-    "a range: chart and table": [
-      ["memory", { allocated: "2s..9s" }],
-      ["top", { allocated: "2s..9s" }],
-    ],
-    "a moment: chart and flame graph": [
-      ["memory", { at: "peak" }],
-      ["flame", { at: "peak" }],
-    ],
-    "focus: chart and flame graph": [
-      ["memory", { focus: "Typecore" }],
-      ["flame", { focus: "Typecore" }],
-    ],
-    "hide: chart and flame graph": [
-      ["memory", { hide: "Stdlib" }],
-      ["flame", { hide: "Stdlib" }],
-    ],
-    "size: chart and callers": [
-      ["memory", { size: "..64B" }],
-      ["flame", { size: "..64B", direction: "callers" }],
-    ],
-    "heap: chart and lifetimes": [
-      ["memory", { heap: "minor" }],
-      ["lifetimes", { heap: "minor" }],
-    ],
-    "a comparison: table and flame graph": [
-      ["diff", range],
-      ["diff/flame", range],
-    ],
-  };
   await withView(trace, async (view) => {
-    await ask(view, overview);
-    for (const [name, requests] of Object.entries(changes)) {
-      rows.push({ name: `${name}, beside top`, ours: await warmSeconds(view, requests), peer: top, atMost: 1 });
+    for (const [name, requests] of Object.entries(CHANGES)) {
+      rows.push({
+        name: `${name}, beside top`,
+        ours: await warmSeconds(view, requests, filtering({ at: "end" }, "flame")),
+        peer: top,
+        atMost: 1,
+      });
     }
-    await ask(view, [
-      ["flame", { limit: "all" }],
-      ["top", { by: "line", limit: "all" }],
-      ["memory", { points: "all" }],
-    ]);
+    await ask(view, LARGEST_ANSWERS);
   });
   return rows;
 }

@@ -94,19 +94,15 @@ static void rank_rows(hf_lifetimes *lifetimes, const hf_lifetime_query *query)
         add_row(&lifetimes->rest, &lifetimes->rows.items[--lifetimes->rows.count]);
 }
 
-hf_error *hf_lifetimes_compute(const hf_store *store, const hf_bounds *bounds, hf_frame_filter *frames,
-                               uint64_t duration_us, const hf_lifetime_query *query, hf_lifetimes *lifetimes)
+hf_error *hf_lifetimes_compute(const hf_live_index *index, const hf_u32_vector *blocks, hf_frame_filter *frames,
+                               const hf_lifetime_query *query, hf_lifetimes *lifetimes)
 {
-    HF_TRY(hf_stack_sites_compute(store, frames, query->by, &lifetimes->stack_sites));
+    HF_TRY(hf_stack_sites_compute(index->store, frames, query->by, &lifetimes->stack_sites));
     HF_TRY(hf_vector_extend(&lifetimes->rows, hf_labels_count(&lifetimes->stack_sites.labels)));
-
-    hf_u32_vector selection = {0};
-    hf_error *error = hf_store_select(store, bounds, frames, &selection);
-    for (size_t i = 0; i < selection.count; i++)
-        count_block(lifetimes, store, selection.items[i], duration_us);
-    hf_vector_deinit(&selection);
+    for (size_t i = 0; i < blocks->count; i++)
+        count_block(lifetimes, index->store, blocks->items[i], index->duration_us);
     rank_rows(lifetimes, query);
-    return error;
+    return NULL;
 }
 
 void hf_lifetimes_deinit(hf_lifetimes *lifetimes)

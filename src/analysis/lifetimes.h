@@ -2,6 +2,7 @@
 #ifndef HF_ANALYSIS_LIFETIMES_H
 #define HF_ANALYSIS_LIFETIMES_H
 
+#include "analysis/live_index.h"
 #include "analysis/stack_sites.h"
 
 typedef enum {
@@ -51,10 +52,9 @@ typedef struct {
 } hf_lifetimes;
 
 /* Fills in zeroed `lifetimes`, which the caller frees also after a failure. A block that is never collected counts as
- * living until its process ends, or until `duration_us`. */
-hf_error *hf_lifetimes_compute(const hf_store *store, const hf_bounds *bounds, hf_frame_filter *frames,
-                               uint64_t duration_us, const hf_lifetime_query *query,
-                               hf_lifetimes *lifetimes) HF_MUST_USE;
+ * living until its process ends, or the run does. */
+hf_error *hf_lifetimes_compute(const hf_live_index *index, const hf_u32_vector *blocks, hf_frame_filter *frames,
+                               const hf_lifetime_query *query, hf_lifetimes *lifetimes) HF_MUST_USE;
 void hf_lifetimes_deinit(hf_lifetimes *lifetimes);
 
 static inline uint64_t hf_lifetime_row_samples(const hf_lifetime_row *row)

@@ -5,18 +5,9 @@
 /* Less than a pixel of a wide screen. */
 #define LEAST_PERCENT 0.02
 
-static void destroy_paths(void *paths)
+static void free_paths(void *paths)
 {
     hf_call_paths_deinit(paths);
-    hf_free(paths);
-}
-
-static hf_error *create_paths(hf_viewed_file *file, size_t index, void **value_out)
-{
-    (void)file;
-    (void)index;
-    *value_out = hf_new(hf_call_paths);
-    return *value_out ? NULL : &hf_out_of_memory;
 }
 
 static hf_error *parse_query(const hf_request *request, const hf_call_paths *paths, hf_tree_query *query)
@@ -38,9 +29,9 @@ hf_error *hf_answer_flame(const hf_request *request, const hf_weighted_stacks *s
                           json_t **object_out)
 {
     /* The first file keeps them for all, so that a node's id stays good when the page turns to another file. */
-    static const hf_part_type paths_type = {create_paths, destroy_paths};
+    static const hf_part_type paths_type = {NULL, free_paths, sizeof(hf_call_paths)};
     void *paths;
-    HF_TRY(hf_viewed_file_part(request->session->files.items, &paths_type, 0, &paths));
+    HF_TRY(hf_viewed_file_part(request->session->files.items, &paths_type, hf_slice_of(""), NULL, &paths));
 
     hf_tree_query query = {0};
     hf_flame flame = {0};

@@ -3,7 +3,7 @@
 #define HF_SERVER_PARTS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/live_series.h"
+#include "analysis/live_index.h"
 #include "analysis/samples.h"
 #include "server/session.h"
 
@@ -15,18 +15,5 @@ hf_error *hf_viewed_live_index(hf_viewed_file *file, const hf_live_index **index
 
 /* The snapshot that the settings `at` and `process` choose. It lasts until another is asked for. */
 hf_error *hf_viewed_heap(hf_viewed_file *file, const hf_settings *settings, hf_heap **heap_out) HF_MUST_USE;
-
-/* The samples of a file that a query selects. */
-typedef struct {
-    hf_samples *samples;
-    hf_filter filter;
-    hf_bounds bounds;
-} hf_selected_samples;
-
-/* Applies the filters of `settings`, with the moment under `moment_key` as `at`. The caller frees the zeroed
- * `selected` also after a failure. */
-hf_error *hf_viewed_select(hf_viewed_file *file, const hf_settings *settings, const char *moment_key,
-                           hf_selected_samples *selected) HF_MUST_USE;
-void hf_selected_samples_deinit(hf_selected_samples *selected);
 
 #endif

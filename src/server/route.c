@@ -11,20 +11,20 @@ static const hf_route *find_route(const char *path)
     return NULL;
 }
 
-static bool takes_parameter(const hf_route *route, const char *name)
+bool hf_is_listed(const char *name, const char *names)
 {
-    if (strcmp(name, "file") == 0)
-        return true;
-    if (strcmp(name, "limit") == 0)
-        return route->max_limit > 0;
-
-    for (const char *word = route->parameters; *word; word += strspn(word, " ")) {
+    for (const char *word = names; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
         if (length == strlen(name) && memcmp(word, name, length) == 0)
             return true;
         word += length;
     }
     return false;
+}
+
+static bool takes_parameter(const hf_route *route, const char *name)
+{
+    return hf_is_listed(name, route->max_limit ? "file limit" : "file") || hf_is_listed(name, route->parameters);
 }
 
 static hf_error *check_parameters(const hf_route *route, const hf_settings *query)

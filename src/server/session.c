@@ -2,12 +2,20 @@
 
 #include "os/os.h"
 
+static void free_part(hf_part *part)
+{
+    if (part->value)
+        part->type->deinit(part->value);
+    hf_free(part->value);
+    hf_buffer_deinit(&part->key);
+}
+
 void hf_session_deinit(hf_session *session)
 {
     for (size_t i = 0; i < session->files.count; i++) {
         hf_viewed_file *file = &session->files.items[i];
         for (size_t j = file->parts.count; j-- > 0;)
-            file->parts.items[j].type->destroy(file->parts.items[j].value);
+            free_part(&file->parts.items[j]);
         hf_vector_deinit(&file->parts);
     }
     hf_vector_deinit(&session->files);
@@ -46,31 +54,35 @@ hf_error *hf_session_add_source_directory(hf_session *session, const char *path)
 static void drop_part(hf_viewed_file *file, size_t position)
 {
     hf_part *parts = file->parts.items;
-    parts[position].type->destroy(parts[position].value);
+    free_part(&parts[position]);
     file->parts.count--;
     memmove(&parts[position], &parts[position + 1], (file->parts.count - position) * sizeof *parts);
 }
 
-static hf_error *load_part(hf_viewed_file *file, hf_part *part)
+static hf_error *load_part(hf_viewed_file *file, void *context, hf_part *part)
 {
+    if (!part->value || part->key.failed)
+        return &hf_out_of_memory;
+
     /* Damage that is found now concerns every later answer too. */
     hf_warnings *query_warnings = file->source->warnings;
     file->source->warnings = file->warnings;
-    hf_error *error = part->type->load(file, part->index, &part->value);
+    hf_error *error = part->type->load ? part->type->load(file, context, part->value) : NULL;
     file->source->warnings = query_warnings;
-
-    if (!error)
-        error = hf_vector_push(&file->parts, *part);
-    if (error && part->value)
-        part->type->destroy(part->value);
-    return error;
+    return error ? error : hf_vector_push(&file->parts, *part);
 }
 
-hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, size_t index, void **value_out)
+static bool has_key(const hf_part *part, hf_slice key)
+{
+    return part->key.length == key.length && (key.length == 0 || memcmp(part->key.bytes, key.text, key.length) == 0);
+}
+
+hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, hf_slice key, void *context,
+                              void **value_out)
 {
     for (size_t i = 0; i < file->parts.count; i++) {
         const hf_part *kept = &file->parts.items[i];
-        if (kept->type == type && kept->index == index) {
+        if (kept->type == type && has_key(kept, key)) {
             *value_out = kept->value;
             return NULL;
         }
@@ -78,8 +90,13 @@ hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, si
             drop_part(file, i);
     }
 
-    hf_part part = {type, index, NULL};
-    HF_TRY(load_part(file, &part));
+    hf_part part = {.type = type, .value = hf_allocate(1, type->size)};
+    hf_buffer_append(&part.key, key.text, key.length);
+    hf_error *error = load_part(file, context, &part);
+    if (error) {
+        free_part(&part);
+        return error;
+    }
     *value_out = part.value;
     return NULL;
 }

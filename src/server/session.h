@@ -2,20 +2,23 @@
 #ifndef HF_SERVER_SESSION_H
 #define HF_SERVER_SESSION_H
 
+#include "base/buffer.h"
 #include "model/source.h"
 
 typedef struct hf_viewed_file hf_viewed_file;
 
 /* Something costly that answers share, such as the allocations in memory or one loaded snapshot. */
 typedef struct {
-    /* A value that it has set is destroyed if it then fails. It may ask for parts of other types. */
-    hf_error *(*load)(hf_viewed_file *file, size_t index, void **value_out);
-    void (*destroy)(void *value);
+    /* Fills in `size` zeroed bytes, which are freed also after a failure. It may ask for parts of other types, and is
+     * NULL if zeroed is enough. */
+    hf_error *(*load)(hf_viewed_file *file, void *context, void *value);
+    void (*deinit)(void *value);
+    size_t size;
 } hf_part_type;
 
 typedef struct {
     const hf_part_type *type;
-    size_t index;
+    hf_buffer key;
     void *value;
 } hf_part;
 
@@ -37,8 +40,9 @@ void hf_session_deinit(hf_session *session);
 hf_error *hf_session_add_file(hf_session *session, hf_source *source) HF_MUST_USE;
 hf_error *hf_session_add_source_directory(hf_session *session, const char *path) HF_MUST_USE;
 
-/* Loads the part unless it is kept. A file keeps one of each type: the one whose index was asked for last. */
-hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, size_t index,
+/* Gives the part that the bytes of `key` stand for, and loads it with `context` unless it is kept. A file keeps one
+ * part of each type: the one that was asked for last. */
+hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, hf_slice key, void *context,
                               void **value_out) HF_MUST_USE;
 
 #endif

@@ -40,7 +40,7 @@ static hf_error *start_query(hf_page_summary *summary, const char *route, const 
         if (!setting->value)
             continue;
         HF_TRY(hf_vector_push(&summary->query, *setting));
-        if (strcmp(setting->name, "limit") == 0 || strcmp(setting->name, "points") == 0)
+        if (hf_is_listed(setting->name, "limit points inclusive"))
             continue;
         hf_buffer_printf(&summary->key, "%c%s=", separator, setting->name);
         append_url_encoded(&summary->key, setting->value);

@@ -1,7 +1,7 @@
 /* The answers that an exported page holds in place of a server.
  *
  * The page looks an answer up by its route and query, so a query here must have exactly the parameters that the page
- * sends, which are those not at their defaults. `limit` and `points` only size an answer, and are not part of its key.
+ * sends, which are those not at their defaults. `limit`, `points` and `inclusive` are not part of the key.
  * Each group of routes has its own budget and adds what matters most first; what no longer fits is counted. */
 #ifndef HF_SERVER_SUMMARY_H
 #define HF_SERVER_SUMMARY_H

@@ -8,7 +8,10 @@
 #include "analysis/live_series.h"
 #include "report/figures.h"
 
-json_t *hf_live_series_json(const hf_live_index *index, const hf_live_series *series);
+/* `selected` says whether the points' field of that name is set. */
+json_t *hf_live_series_json(const hf_live_index *index, const hf_chart_layers *layers, const hf_live_series *series,
+                            bool selected);
+
 json_t *hf_lifetimes_json(const hf_lifetimes *lifetimes, hf_scale scale);
 
 /* The rows of an inclusive table by line that are in one source file, in order of line. It sorts the table so. */

@@ -201,6 +201,15 @@ static hf_error *add_note(overview *state, const char *text)
     return add_finding(state, "note", NULL, NULL);
 }
 
+static hf_error *explain_outside(overview *state, const hf_heap *heap)
+{
+    if ((double)heap->total.outside_bytes <= 2 * (double)state->totals->peak_live_samples * state->scale.per_sample)
+        return NULL;
+    return add_note(state,
+                    "Samples miss most of the memory outside the heap: they follow a buffer only while the block "
+                    "that allocated it lives. Go by the snapshot.");
+}
+
 static hf_error *describe_all(overview *state, hf_heap *largest)
 {
     const hf_profile *profile = &state->samples->source->profile;
@@ -222,8 +231,10 @@ static hf_error *describe_all(overview *state, hf_heap *largest)
     else
         HF_TRY(add_note(state, "This file has no allocation samples."));
 
-    if (largest || !has_samples)
+    if (!has_samples)
         return NULL;
+    if (largest)
+        return explain_outside(state, largest);
     return add_note(state, "This file has no heap snapshot, so it cannot say what keeps memory alive. "
                            "holdfast run takes one at the peak.");
 }

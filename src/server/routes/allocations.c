@@ -1,7 +1,7 @@
 #include "report/sampled.h"
 #include "report/viewer/charts.h"
 #include "server/flames.h"
-#include "server/parts.h"
+#include "server/selection.h"
 #include "server/source_text.h"
 #include "server/summary.h"
 
@@ -15,15 +15,15 @@ enum {
     SUMMARISED_MOMENTS = 6,
 };
 
-typedef hf_error *selection_answer(const hf_request *request, hf_selected_samples *selected, json_t **object_out);
+typedef hf_error *selection_answer(const hf_request *request, hf_selection *selection, json_t **object_out);
 
 static hf_error *with_selection(selection_answer *answer, const hf_request *request, json_t **object_out)
 {
-    hf_selected_samples selected = {0};
-    hf_error *error = hf_viewed_select(request->file, request->settings, "at", &selected);
+    hf_selection selection = {0};
+    hf_error *error = hf_selection_open(request->file, request->settings, "at", &selection);
     if (!error)
-        error = answer(request, &selected, object_out);
-    hf_selected_samples_deinit(&selected);
+        error = answer(request, &selection, object_out);
+    hf_selection_close(&selection);
     return error;
 }
 
@@ -39,70 +39,72 @@ static hf_error *parse_time(const hf_settings *settings, const char *key, uint64
     return NULL;
 }
 
-static hf_error *parse_range(const hf_settings *settings, hf_series_query *query)
+static hf_error *parse_range(const hf_settings *settings, hf_series_range *range)
 {
     size_t points = DEFAULT_POINTS;
-    HF_TRY(parse_time(settings, "from", &query->from_us));
-    query->to_us = HF_MAX(query->to_us, query->from_us);
-    HF_TRY(parse_time(settings, "to", &query->to_us));
-    if (query->to_us < query->from_us)
+    HF_TRY(parse_time(settings, "from", &range->from_us));
+    range->to_us = HF_MAX(range->to_us, range->from_us);
+    HF_TRY(parse_time(settings, "to", &range->to_us));
+    if (range->to_us < range->from_us)
         return hf_error_create(HF_ERROR_USAGE, "the range ends before it starts");
 
     HF_TRY(hf_settings_count(settings, "points", &points));
-    query->slices = HF_MIN(HF_MAX(points, 3), MAX_POINTS) - 2;
+    range->slices = HF_MIN(HF_MAX(points, 3), MAX_POINTS) - 2;
     return NULL;
 }
 
-static hf_error *chart_memory(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+static hf_error *chart_memory(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
-    const hf_live_index *index;
-    HF_TRY(hf_viewed_live_index(request->file, &index));
-    hf_series_query query = {
-        .to_us = index->duration_us, .bounds = &selected->bounds, .frames = &selected->filter.frames};
-    HF_TRY(parse_range(request->settings, &query));
+    hf_memory_chart chart = {0};
+    HF_TRY(hf_viewed_live_index(request->file, &chart.index));
+    chart.range.to_us = chart.index->duration_us;
+    HF_TRY(parse_range(request->settings, &chart.range));
+    HF_TRY(hf_selection_chart(selection, &chart));
 
-    hf_live_series series = {0};
-    hf_error *error = hf_live_series_compute(index, &query, &series);
-    if (!error)
-        *object_out = hf_live_series_json(index, &series);
-    hf_live_series_deinit(&series);
-    return error;
+    bool selects_part = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
+    if (selects_part) {
+        const hf_u32_vector *blocks;
+        HF_TRY(hf_selection_blocks(selection, &blocks));
+        hf_live_series_select(chart.index->store, blocks, chart.series);
+    }
+    *object_out = hf_live_series_json(chart.index, chart.layers, chart.series, selects_part);
+    return NULL;
 }
 
-static hf_error *tabulate(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+static hf_error *tabulate(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     hf_flat_query query;
+    const hf_weighted_stacks *weighted;
     HF_TRY(hf_flat_query_parse(request->settings, &query));
-    query.inclusive = true;
+    HF_TRY(hf_selection_stacks(selection, &weighted));
+    query.inclusive |= request->limit > 1;
 
     hf_flat_table table = {0};
-    hf_error *error = hf_samples_table(selected->samples, &selected->filter, &query, &table);
+    hf_error *error = hf_flat_table_compute(weighted, &query, &table);
     if (!error)
         *object_out = hf_flat_table_json(&table);
     hf_flat_table_deinit(&table);
     return error;
 }
 
-static hf_error *draw_flame(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+static hf_error *draw_flame(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
-    hf_weighted_stacks weighted = {0};
-    hf_error *error = hf_samples_weigh(selected->samples, &selected->filter, HF_WHOLE_STACKS, &weighted);
-    if (!error)
-        error = hf_answer_flame(request, &weighted, 1, object_out);
-    hf_weighted_stacks_deinit(&weighted);
-    return error;
+    const hf_weighted_stacks *weighted;
+    HF_TRY(hf_selection_stacks(selection, &weighted));
+    return hf_answer_flame(request, weighted, 1, object_out);
 }
 
-static hf_error *chart_lifetimes(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+static hf_error *chart_lifetimes(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     hf_lifetime_query query;
     const hf_live_index *index;
+    const hf_u32_vector *blocks;
     HF_TRY(hf_lifetime_query_parse(request->settings, &query));
     HF_TRY(hf_viewed_live_index(request->file, &index));
+    HF_TRY(hf_selection_blocks(selection, &blocks));
 
     hf_lifetimes lifetimes = {0};
-    hf_error *error = hf_lifetimes_compute(index->store, &selected->bounds, &selected->filter.frames,
-                                           index->duration_us, &query, &lifetimes);
+    hf_error *error = hf_lifetimes_compute(index, blocks, &selection->filter.frames, &query, &lifetimes);
     if (!error)
         *object_out = hf_lifetimes_json(&lifetimes, hf_scale_of(index->store->profile, false));
     hf_lifetimes_deinit(&lifetimes);
@@ -124,7 +126,7 @@ static bool mentions_file(const hf_code *code, const char *name)
     return false;
 }
 
-static hf_error *annotate_source(const hf_request *request, hf_selected_samples *selected, json_t **object_out)
+static hf_error *annotate_source(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     const char *name = hf_settings_get(request->settings, "name");
     size_t line = 0;
@@ -134,9 +136,11 @@ static hf_error *annotate_source(const hf_request *request, hf_selected_samples 
     if (!mentions_file(&request->file->source->profile.code, name))
         return hf_error_create(HF_ERROR_ABSENT, "%s has no code from %s", request->file->source->name, name);
 
+    const hf_weighted_stacks *weighted;
+    HF_TRY(hf_selection_stacks(selection, &weighted));
     hf_flat_table table = {0};
     hf_flat_query by_line = {.by = HF_BY_LINE, .limit = SIZE_MAX, .inclusive = true};
-    hf_error *error = hf_samples_table(selected->samples, &selected->filter, &by_line, &table);
+    hf_error *error = hf_flat_table_compute(weighted, &by_line, &table);
     if (!error) {
         json_t *object = hf_source_text_json(request->session, name, line, request->limit);
         object = hf_json_set(object, "name", hf_json_name(name));
@@ -178,7 +182,7 @@ static hf_error *summarise_moment(hf_page_summary *summary, const char *at, cons
     HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"direction", "callers"}, {"limit", flame_nodes}));
     for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
         const char *grouping = by == HF_BY_FUNCTION ? NULL : hf_grouping_names[by];
-        HF_TRY(HF_SUMMARISE(summary, "top", NULL, {"at", at}, {"by", grouping}, {"limit", "100"}));
+        HF_TRY(HF_SUMMARISE(summary, "top", NULL, {"at", at}, {"by", grouping}, {"inclusive", ""}, {"limit", "100"}));
         HF_TRY(HF_SUMMARISE(summary, "lifetimes", NULL, {"at", at}, {"by", grouping}, {"limit", "50"}));
     }
     return NULL;
@@ -231,7 +235,7 @@ static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file 
 
 static const hf_route allocation_routes[] = {
     {"memory", "from to points " SELECTION, answer_memory},
-    {"top", "by sort search " SELECTION, answer_top, 200, 2000},
+    {"top", "by inclusive sort search " SELECTION, answer_top, 200, 2000},
     {"flame", HF_FLAME_PARAMETERS " " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
     {"lifetimes", "by sort " SELECTION, answer_lifetimes, 200, 2000},
     {"source", "name line " SELECTION, answer_source, 10000, 20000},

@@ -1,6 +1,6 @@
 #include "report/sampled.h"
 #include "server/flames.h"
-#include "server/parts.h"
+#include "server/selection.h"
 #include "server/summary.h"
 
 #define SIDES "new-file from to " HF_FILTER_SETTINGS
@@ -11,22 +11,22 @@ enum {
     SIDE_COUNT
 };
 
-typedef hf_error *comparison(const hf_request *request, hf_selected_samples *sides, json_t **object_out);
+typedef hf_error *comparison(const hf_request *request, hf_selection *sides, json_t **object_out);
 
 static hf_error *with_sides(comparison *compare, const hf_request *request, json_t **object_out)
 {
-    hf_selected_samples sides[SIDE_COUNT] = {0};
-    hf_error *error = hf_viewed_select(request->file, request->settings, "from", &sides[OLD]);
+    hf_selection sides[SIDE_COUNT] = {0};
+    hf_error *error = hf_selection_open(request->file, request->settings, "from", &sides[OLD]);
     if (!error)
-        error = hf_viewed_select(request->new_file, request->settings, "to", &sides[NEW]);
+        error = hf_selection_open(request->new_file, request->settings, "to", &sides[NEW]);
     if (!error)
         error = compare(request, sides, object_out);
-    hf_selected_samples_deinit(&sides[OLD]);
-    hf_selected_samples_deinit(&sides[NEW]);
+    hf_selection_close(&sides[OLD]);
+    hf_selection_close(&sides[NEW]);
     return error;
 }
 
-static hf_error *compare_tables(const hf_request *request, hf_selected_samples *sides, json_t **object_out)
+static hf_error *compare_tables(const hf_request *request, hf_selection *sides, json_t **object_out)
 {
     hf_flat_query query;
     HF_TRY(hf_flat_query_parse(request->settings, &query));
@@ -40,7 +40,7 @@ static hf_error *compare_tables(const hf_request *request, hf_selected_samples *
     return error;
 }
 
-static hf_error *compare_trees(const hf_request *request, hf_selected_samples *sides, json_t **object_out)
+static hf_error *compare_trees(const hf_request *request, hf_selection *sides, json_t **object_out)
 {
     hf_weighted_stacks weighted[SIDE_COUNT] = {0};
     hf_error *error = NULL;

@@ -1,0 +1,42 @@
+/* The samples of a viewed file that a query selects.
+ *
+ * One change in the page asks several routes about the same selection, and a zoom asks again. So what is worked out
+ * from it is kept, under the text of the settings that it depends on. */
+#ifndef HF_SERVER_SELECTION_H
+#define HF_SERVER_SELECTION_H
+
+#include "analysis/live_series.h"
+#include "server/parts.h"
+
+typedef struct {
+    hf_viewed_file *file;
+    hf_settings settings; /* those of the filter */
+    hf_samples *samples;
+    hf_filter filter;
+    hf_bounds bounds;
+} hf_selection;
+
+/* Applies the filters of `settings`, with the moment under `moment_key` as `at`. The caller frees the zeroed selection
+ * also after a failure. */
+hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, const char *moment_key,
+                            hf_selection *selection) HF_MUST_USE;
+void hf_selection_close(hf_selection *selection);
+
+/* The results below last until the selection is closed, or the same is asked of another one of that file. */
+
+hf_error *hf_selection_stacks(hf_selection *selection, const hf_weighted_stacks **weighted_out) HF_MUST_USE;
+
+/* Indices into the store of allocations, in order. */
+hf_error *hf_selection_blocks(hf_selection *selection, const hf_u32_vector **blocks_out) HF_MUST_USE;
+
+typedef struct {
+    const hf_live_index *index;
+    hf_series_range range;
+    const hf_chart_layers *layers;
+    hf_live_series *series;
+} hf_memory_chart;
+
+/* Completes a chart that has its index and range. It shows all blocks, under the names that the selection leaves. */
+hf_error *hf_selection_chart(hf_selection *selection, hf_memory_chart *chart) HF_MUST_USE;
+
+#endif
