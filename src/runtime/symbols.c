@@ -1,5 +1,7 @@
 #include "runtime/symbols.h"
 
+#include <string.h>
+
 void hf_symbols_deinit(hf_symbols *symbols)
 {
     hf_vector_deinit(&symbols->all);
@@ -39,6 +41,15 @@ const hf_symbol *hf_symbols_covering(const hf_symbols *symbols, uintptr_t addres
             best = symbol;
     }
     return best && address < hf_symbols_end(symbols, best) ? best : NULL;
+}
+
+uintptr_t hf_symbols_find(const hf_symbols *symbols, const char *name)
+{
+    for (size_t index = 0; index < symbols->all.count; index++) {
+        if (strcmp(symbols->all.items[index].name, name) == 0)
+            return symbols->all.items[index].address;
+    }
+    return 0;
 }
 
 uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol)

@@ -36,6 +36,9 @@ hf_error *hf_symbols_sort(hf_symbols *symbols) HF_MUST_USE;
  * a sized one is preferred, then one that `is_marker` (which may be NULL) does not reject. */
 const hf_symbol *hf_symbols_covering(const hf_symbols *symbols, uintptr_t address, bool (*is_marker)(const char *name));
 
+/* The address of the first symbol with this name, or 0. It looks at each in turn. */
+uintptr_t hf_symbols_find(const hf_symbols *symbols, const char *name);
+
 /* The address after the symbol's last byte. */
 uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol);
 

@@ -188,11 +188,17 @@ static void graphs_come_back_as_written(void **state)
     }
 }
 
+static uint32_t line_of(const hf_code *code, hf_location_id location)
+{
+    hf_frames frames = hf_code_frames(code, location);
+    return frames.count ? frames.items[0].line : 0;
+}
+
 static uint32_t innermost_line(const reading *read, hf_node_sample sample)
 {
     const hf_location_id *stack = (const void *)hf_strings_text(&read->graph.stacks, sample.stack);
     size_t depth = hf_strings_length(&read->graph.stacks, sample.stack) / sizeof *stack;
-    return hf_code_frames(&read->source->profile.code, stack[depth - 1]).items[0].line;
+    return line_of(&read->source->profile.code, stack[depth - 1]);
 }
 
 static void roots_samples_and_sizes_come_back(void **state)
@@ -210,7 +216,7 @@ static void roots_samples_and_sizes_come_back(void **state)
     assert_int_equal(root->slot, -1);
     assert_string_equal(hf_code_name(code, root->name), "Main.run");
     assert_string_equal(hf_code_name(code, root->thread), "thread 1");
-    assert_int_equal(hf_code_frames(code, root->location).items[0].line, 12);
+    assert_int_equal(line_of(code, root->location), 12);
     assert_int_equal(graph->weak_edges.count, 1);
     assert_int_equal(graph->weak_edges.items[0].from, made.roots + 2);
     assert_int_equal(graph->memory.resident, 11);

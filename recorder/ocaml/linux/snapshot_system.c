@@ -3,7 +3,7 @@
  * Such a child raises no SIGCHLD and is reported only to a wait that asks for clones, so the program cannot notice it.
  * Nor do the program's fork handlers run. In return the C library has not prepared for it: another thread may have held
  * malloc's lock, so the child takes its memory straight from the kernel. */
-#include "../snapshot_system.h"
+#include "ocaml/snapshot_system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -40,7 +40,7 @@ static hf_error *read_stack_sample(sample_reader *reader, hf_cursor *cursor)
     hf_node_id node = hf_stored_snapshot_node(reader->snapshot, cursor, reader->snapshot->totals.nodes);
     size_t stack = (size_t)hf_cursor_varint_below(cursor, reader->stacks.count);
     uint32_t samples = (uint32_t)hf_cursor_varint_below(cursor, UINT64_C(1) << 32);
-    if (cursor->problem)
+    if (cursor->problem || stack >= reader->stacks.count)
         return NULL;
     return hf_vector_push(&reader->graph->samples, (hf_node_sample){node, reader->stacks.items[stack], samples});
 }

@@ -2,7 +2,7 @@
  *
  * A file's full table also names its static variables, but is only on disk, and may be stripped, replaced or deleted.
  * The table of exported symbols is in memory, and serves then. */
-#include "runtime/symbols.h"
+#include "runtime/linux/own_symbols.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -17,6 +17,7 @@ typedef struct {
     uintptr_t bias;
     const ElfW(Dyn) * dynamic; /* NULL in a static executable */
     bool is_executable;
+    uintptr_t thread_locals; /* 0 to leave those out */
 } loaded_file;
 
 typedef struct {
@@ -26,16 +27,18 @@ typedef struct {
     size_t names_bytes;
 } symbol_table;
 
-static hf_error *add_table(hf_symbols *symbols, symbol_table table, uintptr_t bias)
+static hf_error *add_table(hf_symbols *symbols, symbol_table table, const loaded_file *file)
 {
     for (const ElfW(Sym) *entry = table.entries; entry < table.entries + table.count; entry++) {
         unsigned type = ELF64_ST_TYPE(entry->st_info);
-        bool has_address = entry->st_shndx != SHN_UNDEF && entry->st_shndx != SHN_ABS &&
-                           (type == STT_FUNC || type == STT_OBJECT || type == STT_NOTYPE);
+        bool has_address =
+            entry->st_shndx != SHN_UNDEF && entry->st_shndx != SHN_ABS &&
+            (type == STT_FUNC || type == STT_OBJECT || type == STT_NOTYPE || (type == STT_TLS && file->thread_locals));
         if (!has_address || entry->st_name == 0 || entry->st_name >= table.names_bytes)
             continue;
         const char *name = table.names + entry->st_name;
-        HF_TRY(hf_symbols_add(symbols, name, strnlen(name, table.names_bytes - entry->st_name), bias + entry->st_value,
+        uintptr_t base = type == STT_TLS ? file->thread_locals : file->bias;
+        HF_TRY(hf_symbols_add(symbols, name, strnlen(name, table.names_bytes - entry->st_name), base + entry->st_value,
                               entry->st_size));
     }
     return NULL;
@@ -144,10 +147,10 @@ static hf_error *add_file(hf_symbols *symbols, const loaded_file *file)
     size_t size = 0;
     void *bytes = map_file(file->path, &size);
     if (bytes == MAP_FAILED)
-        return add_table(symbols, exported_table(file), file->bias);
+        return add_table(symbols, exported_table(file), file);
 
     symbol_table full = full_table(file, bytes, size);
-    hf_error *error = add_table(symbols, full.count ? full : exported_table(file), file->bias);
+    hf_error *error = add_table(symbols, full.count ? full : exported_table(file), file);
     munmap(bytes, size);
     return error;
 }
@@ -180,5 +183,21 @@ hf_error *hf_symbols_load_own(hf_symbols *symbols)
         if (map->l_ld != executable.dynamic)
             HF_TRY(add_file(symbols, &(loaded_file){map->l_name, map->l_addr, map->l_ld, false}));
     }
+    return hf_symbols_sort(symbols);
+}
+
+/* The executable comes first. */
+static int note_thread_locals(struct dl_phdr_info *info, size_t size, void *executable)
+{
+    (void)size;
+    ((loaded_file *)executable)->thread_locals = (uintptr_t)info->dlpi_tls_data;
+    return 1;
+}
+
+hf_error *hf_symbols_load_executable(hf_symbols *symbols)
+{
+    loaded_file executable = own_executable();
+    dl_iterate_phdr(note_thread_locals, &executable);
+    HF_TRY(add_file(symbols, &executable));
     return hf_symbols_sort(symbols);
 }

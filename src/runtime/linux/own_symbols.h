@@ -1,0 +1,11 @@
+/* For finding the runtime in an executable that does not export its symbols. */
+#ifndef HF_RUNTIME_LINUX_OWN_SYMBOLS_H
+#define HF_RUNTIME_LINUX_OWN_SYMBOLS_H
+
+#include "runtime/symbols.h"
+
+/* As hf_symbols_load_own, but without the libraries and with thread-local variables, at their addresses in the calling
+ * thread. It takes the dynamic linker's lock. */
+hf_error *hf_symbols_load_executable(hf_symbols *symbols) HF_MUST_USE;
+
+#endif
