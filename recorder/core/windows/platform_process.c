@@ -177,3 +177,10 @@ bool hf_platform_patch_code(hf_function function, const void *bytes, size_t leng
     hf_program_errors_restore(saved);
     return writable;
 }
+
+/* The COFF table names more than the loader can. */
+const char *hf_platform_function_name(uintptr_t address)
+{
+    (void)address;
+    return NULL;
+}
