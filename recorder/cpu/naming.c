@@ -1,6 +1,7 @@
 #include "cpu/naming.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include "cpu/unwinder.h"
 #include "runtime/dwarf_lines.h"
@@ -81,10 +82,9 @@ static const hf_dwarf_lines *lines_of(const hf_object *object)
 
 static const char *object_name(const hf_object *object)
 {
-    const char *slash = strrchr(object->path, '/');
-    if (slash)
-        return slash + 1;
-    return *object->path ? object->path : "executable";
+    const char *path = *object->path ? object->path : (const char *)getauxval(AT_EXECFN);
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 size_t hf_naming_resolve(void *context, uintptr_t key, hf_source_frame *source)
@@ -116,7 +116,7 @@ bool hf_naming_is_overhead(uintptr_t key)
         refresh();
         uintptr_t address = key % HF_STOPPED_HERE - (key < HF_STOPPED_HERE);
         const hf_object *object = hf_objects_find(objects, address);
-        bool in_our_library = object && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
+        bool in_our_library = object && *object->path && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
         *verdict = in_our_library || hf_code_names_is_overhead(&names, address) ? 2 : 1;
     }
     return verdict && *verdict == 2;

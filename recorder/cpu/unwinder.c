@@ -82,6 +82,22 @@ static bool follows_call(const hf_object *object, uintptr_t address)
     return false;
 }
 
+/* ocamlopt puts `call caml_call_gc; jmp back` after a function's body, where the tables know nothing of open exception
+ * handlers. For an address in such a pair, this gives the place that it jumps back to, whose rule is right. */
+static uintptr_t described_place(const walk *state, uintptr_t address, bool stopped)
+{
+    uintptr_t call = stopped ? address : address - 4;
+    if (stopped && code_is(state, address - 5, CODE("\xe8????")))
+        call = code_is(state, address, CODE("\xe8")) ? address : address - 5;
+
+    const uint8_t *jump = (const uint8_t *)call + 5;
+    if (code_is(state, call, CODE("\xe8????\xeb?")) && jump[1] >= 0x80)
+        return (uintptr_t)jump + 2 - (0x100 - jump[1]);
+    if (code_is(state, call, CODE("\xe8????\xe9???\xff")))
+        return (uintptr_t)(jump + 5 + (int32_t)hf_load_u32(jump + 1));
+    return address;
+}
+
 static const hf_unwind_rule *find_rule(const walk *state, uintptr_t key)
 {
     hf_cached_rule *cached = &state->unwinder->cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HF_UNWIND_CACHE_BITS)];
@@ -92,7 +108,7 @@ static const hf_unwind_rule *find_rule(const walk *state, uintptr_t key)
     uintptr_t address = stopped ? key - HF_STOPPED_HERE : key - 1;
     const hf_object *object = hf_objects_find(state->objects, address);
     if (!object || !object->unwind_index || (!stopped && !follows_call(object, key)) ||
-        !hf_unwind_rule_find(object->unwind_index, address, &cached->rule))
+        !hf_unwind_rule_find(object->unwind_index, described_place(state, address, stopped), &cached->rule))
         return NULL;
     cached->key = key;
     return &cached->rule;
@@ -172,7 +188,7 @@ static const hf_unwind_rule *step(walk *state, const hf_unwind_rule *rule)
     uintptr_t frame =
         rule->expression ? evaluate(state, rule->expression, &loads) : registers[rule->base] + (uintptr_t)rule->offset;
     uintptr_t return_address = read_word(state, frame + (uintptr_t)(rule->saved[HF_KEPT_REGISTER_COUNT - 1] * 8));
-    bool grows = rule->expression || rule->base != HF_RSP || frame > registers[HF_RSP];
+    bool grows = rule->expression || rule->base != HF_RSP || frame >= registers[HF_RSP];
     if (state->faulted || !grows || return_address >= HF_STOPPED_HERE)
         return NULL;
 
