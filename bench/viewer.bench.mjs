@@ -13,7 +13,7 @@ const MAX_ANSWER_BYTES = 2e6;
 const FIRST_SCREEN = [["files"], ["memory"], ["overview"], ["top", { at: "peak", limit: 8 }]];
 const filtering = (filter, route, query) => [
   ["memory", filter],
-  ["top", { ...filter, limit: 1 }],
+  ["total", filter],
   [route, { ...filter, ...query }],
 ];
 const RANGE = { from: "2s", to: "6s" };

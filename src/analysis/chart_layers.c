@@ -59,10 +59,10 @@ static void choose_sites(chooser *state, hf_chart_layers *layers)
     }
 }
 
-static hf_error *assign_layers(chooser *state, hf_frame_filter *frames, hf_chart_layers *layers)
+static hf_error *assign_layers(chooser *state, hf_chart_layers *layers)
 {
     const hf_store *store = state->index->store;
-    HF_TRY(hf_stack_sites_compute(store, frames, HF_BY_FUNCTION, &state->sites));
+    HF_TRY(hf_stack_sites_compute(store, NULL, HF_BY_FUNCTION, &state->sites));
     state->weights = hf_array_new(site_weight, hf_labels_count(&state->sites.labels));
     state->site_of_block = hf_array_new(hf_label, store->count);
     layers->by_block = hf_array_new(uint8_t, store->count);
@@ -76,10 +76,10 @@ static hf_error *assign_layers(chooser *state, hf_frame_filter *frames, hf_chart
     return NULL;
 }
 
-hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_frame_filter *frames, hf_chart_layers *layers)
+hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_chart_layers *layers)
 {
     chooser state = {.index = index};
-    hf_error *error = assign_layers(&state, frames, layers);
+    hf_error *error = assign_layers(&state, layers);
     layers->labels = state.sites.labels;
     hf_free(state.sites.by_stack);
     hf_free(state.site_of_block);

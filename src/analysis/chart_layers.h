@@ -17,9 +17,8 @@ typedef struct {
     uint8_t *by_block; /* an index into `sites`; HF_CHART_SITES for the rest */
 } hf_chart_layers;
 
-/* Fills in zeroed `layers`, which the caller frees also after a failure. Of `frames`, only what it hides matters. */
-hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_frame_filter *frames,
-                                  hf_chart_layers *layers) HF_MUST_USE;
+/* Fills in zeroed `layers`, which the caller frees also after a failure. */
+hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_chart_layers *layers) HF_MUST_USE;
 void hf_chart_layers_deinit(hf_chart_layers *layers);
 
 #endif

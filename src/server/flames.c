@@ -2,8 +2,8 @@
 
 #include "report/viewer/charts.h"
 
-/* Less than a pixel of a wide screen. */
-#define LEAST_PERCENT 0.02
+/* About a pixel of a wide screen. */
+#define LEAST_PERCENT 0.05
 
 static void free_paths(void *paths)
 {

@@ -8,7 +8,7 @@
 #define HF_FLAME_PARAMETERS "direction function node search"
 
 enum {
-    HF_FLAME_DEFAULT_NODES = 3000,
+    HF_FLAME_DEFAULT_NODES = 2000,
     HF_FLAME_MAX_NODES = 20000
 };
 

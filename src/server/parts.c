@@ -47,6 +47,44 @@ hf_error *hf_viewed_live_index(hf_viewed_file *file, const hf_live_index **index
     return NULL;
 }
 
+static void free_layers(void *layers)
+{
+    hf_chart_layers_deinit(layers);
+}
+
+static hf_error *load_layers(hf_viewed_file *file, void *context, void *layers)
+{
+    (void)file;
+    const hf_memory_chart *chart = context;
+    return hf_chart_layers_compute(chart->index, layers);
+}
+
+static void free_series(void *series)
+{
+    hf_vector_deinit((hf_live_series *)series);
+}
+
+static hf_error *load_series(hf_viewed_file *file, void *context, void *series)
+{
+    (void)file;
+    const hf_memory_chart *chart = context;
+    return hf_live_series_compute(chart->index, chart->layers, chart->range, series);
+}
+
+hf_error *hf_viewed_chart(hf_viewed_file *file, hf_memory_chart *chart)
+{
+    static const hf_part_type layers_type = {load_layers, free_layers, sizeof(hf_chart_layers)};
+    static const hf_part_type series_type = {load_series, free_series, sizeof(hf_live_series)};
+    void *value;
+    HF_TRY(hf_viewed_file_part(file, &layers_type, hf_slice_of(""), chart, &value));
+    chart->layers = value;
+
+    hf_slice range = {(const char *)&chart->range, sizeof chart->range};
+    HF_TRY(hf_viewed_file_part(file, &series_type, range, chart, &value));
+    chart->series = value;
+    return NULL;
+}
+
 static void free_heap(void *heap)
 {
     hf_heap_close(*(hf_heap **)heap);

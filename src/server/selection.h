@@ -5,13 +5,13 @@
 #ifndef HF_SERVER_SELECTION_H
 #define HF_SERVER_SELECTION_H
 
-#include "analysis/live_series.h"
 #include "server/parts.h"
 
 typedef struct {
     hf_viewed_file *file;
     hf_settings settings; /* those of the filter */
     hf_samples *samples;
+    const hf_store *store;
     hf_filter filter;
     hf_bounds bounds;
 } hf_selection;
@@ -26,17 +26,7 @@ void hf_selection_close(hf_selection *selection);
 
 hf_error *hf_selection_stacks(hf_selection *selection, const hf_weighted_stacks **weighted_out) HF_MUST_USE;
 
-/* Indices into the store of allocations, in order. */
+/* Indices into the selection's store, in order. */
 hf_error *hf_selection_blocks(hf_selection *selection, const hf_u32_vector **blocks_out) HF_MUST_USE;
-
-typedef struct {
-    const hf_live_index *index;
-    hf_series_range range;
-    const hf_chart_layers *layers;
-    hf_live_series *series;
-} hf_memory_chart;
-
-/* Completes a chart that has its index and range. It shows all blocks, under the names that the selection leaves. */
-hf_error *hf_selection_chart(hf_selection *selection, hf_memory_chart *chart) HF_MUST_USE;
 
 #endif

@@ -3,6 +3,9 @@
 #include "server/address.h"
 
 #include <microhttpd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "server/assets.h"
 #include "server/guard.h"
@@ -285,8 +288,18 @@ bool hf_server_is_loopback(const hf_server *server)
     return hf_address_is_loopback(&server->address);
 }
 
+/* Answers take and free the same large arrays again and again; faulting them in anew can be a third of the time. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
+
 hf_error *hf_server_run(hf_server *server)
 {
+    keep_freed_memory();
     do
         server->first_problem[0] = '\0';
     while (MHD_run_wait(server->daemon, -1) == MHD_YES);

@@ -53,7 +53,7 @@ for (const query of [
   { lifetime: "1ms..", size: "..40B", heap: "promoted,major", search: "Ctype" },
 ]) {
   test(`top is the command's: ${JSON.stringify(query)}`, async () => {
-    const answer = await view.api("top", { ...query, file: COMPILER, limit: 30 });
+    const answer = await view.api("top", { ...query, file: COMPILER, limit: 30, inclusive: 1 });
     assert.ok(answer.rows.length > 0);
     assert.deepEqual(answer, command("top", COMPILER, { ...query, limit: 30, inclusive: true }));
   });
@@ -73,7 +73,7 @@ for (const [query, flags] of [
 ]) {
   test(`flame has the nodes of tree: ${JSON.stringify(query)}`, async () => {
     const { nodes, frames } = await view.api("flame", { ...query, file: COMPILER, limit: 300 });
-    const tree = command("tree", COMPILER, { ...flags, limit: 300, "min-percent": 0.02 }).nodes;
+    const tree = command("tree", COMPILER, { ...flags, limit: 300, "min-percent": 0.05 }).nodes;
     assert.ok(tree.length > 5);
     assert.deepEqual(
       nodes.map(({ frame, parent, total, self }) => [frames[frame].name, parent, total, self]),
@@ -96,6 +96,12 @@ test("a zoomed flame keeps its ids and its ancestors' counts, also under another
       }
     }
   }
+});
+
+test("total is the head of top", async () => {
+  const query = { at: "peak", focus: "Ctype" };
+  const { rows, rest, by, ...head } = command("top", COMPILER, query);
+  assert.deepEqual(await view.api("total", { ...query, file: COMPILER }), head);
 });
 
 test("a search counts what --focus keeps", async () => {
@@ -185,7 +191,9 @@ test("a compared flame is exact on both sides, though each side is pruned", asyn
       const nodes = byPath(whole);
       assert.ok(nodes.size > 100 && nodes.size < 20000);
       for (const [path, node] of byPath(compared)) {
-        assert.equal(node[side], Math.round((nodes.get(path)?.total ?? 0) * whole.bytes_per_sample));
+        const total = nodes.get(path)?.total;
+        if (total === undefined) assert.ok(node[side] < compared.nodes[0][side] / 2000);
+        else assert.equal(node[side], Math.round(total * whole.bytes_per_sample));
       }
     }
     for (const [index, node] of compared.nodes.entries()) {

@@ -50,13 +50,16 @@ static hf_error *describe_peak(overview *state)
     return add_finding(state, "peak", "peak", NULL);
 }
 
-static hf_error *add_sentences(overview *state, const hf_buffer *sentences, const char *moment)
+static hf_error *add_sentences(overview *state, const hf_buffer *sentences, const hf_u32_vector *nodes,
+                               const char *moment)
 {
-    for (size_t start = 0; start < sentences->length;) {
-        const char *sentence = (const char *)sentences->bytes + start;
+    const char *sentence = (const char *)sentences->bytes;
+    for (size_t i = 0; i < nodes->count; i++, sentence += strlen(sentence) + 1) {
         hf_buffer_append_text(&state->text, sentence);
         HF_TRY(add_finding(state, "holder", moment, NULL));
-        start += strlen(sentence) + 1;
+        json_t *finding = json_array_get(state->findings, json_array_size(state->findings) - 1);
+        if (nodes->items[i] && json_object_set_new(finding, "node", json_integer(nodes->items[i])) != 0)
+            return &hf_out_of_memory;
     }
     return NULL;
 }
@@ -66,9 +69,11 @@ static hf_error *describe_holders(overview *state, hf_heap *heap)
     json_t *info = hf_info_json(heap->source, NULL, &(hf_totals){0});
     json_t *snapshot = json_array_get(json_object_get(info, "snapshots"), heap->snapshot);
     hf_buffer sentences = {0};
-    hf_error *error = info ? hf_heap_describe(heap, &sentences) : &hf_out_of_memory;
+    hf_u32_vector nodes = {0};
+    hf_error *error = info ? hf_heap_describe_groups(heap, &sentences, &nodes) : &hf_out_of_memory;
     if (!error)
-        error = add_sentences(state, &sentences, json_string_value(json_object_get(snapshot, "moment")));
+        error = add_sentences(state, &sentences, &nodes, json_string_value(json_object_get(snapshot, "moment")));
+    hf_vector_deinit(&nodes);
     hf_buffer_deinit(&sentences);
     json_decref(info);
     return error;

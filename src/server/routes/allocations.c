@@ -59,7 +59,7 @@ static hf_error *chart_memory(const hf_request *request, hf_selection *selection
     HF_TRY(hf_viewed_live_index(request->file, &chart.index));
     chart.range.to_us = chart.index->duration_us;
     HF_TRY(parse_range(request->settings, &chart.range));
-    HF_TRY(hf_selection_chart(selection, &chart));
+    HF_TRY(hf_viewed_chart(request->file, &chart));
 
     bool selects_part = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
     if (selects_part) {
@@ -71,13 +71,27 @@ static hf_error *chart_memory(const hf_request *request, hf_selection *selection
     return NULL;
 }
 
+static hf_error *add_up(const hf_request *request, hf_selection *selection, json_t **object_out)
+{
+    const hf_u32_vector *blocks;
+    HF_TRY(hf_selection_blocks(selection, &blocks));
+    uint64_t samples = 0;
+    for (size_t i = 0; i < blocks->count; i++)
+        samples += selection->store->samples[blocks->items[i]];
+
+    hf_scale scale = hf_scale_of(&request->file->source->profile, false);
+    json_t *object = hf_json_set_samples(json_object(), "total_", scale, samples);
+    object = hf_json_set_error(object, "total_error_", scale, samples);
+    *object_out = hf_json_set(object, "exact", json_boolean(scale.variance == 0));
+    return NULL;
+}
+
 static hf_error *tabulate(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     hf_flat_query query;
     const hf_weighted_stacks *weighted;
     HF_TRY(hf_flat_query_parse(request->settings, &query));
     HF_TRY(hf_selection_stacks(selection, &weighted));
-    query.inclusive |= request->limit > 1;
 
     hf_flat_table table = {0};
     hf_error *error = hf_flat_table_compute(weighted, &query, &table);
@@ -155,6 +169,11 @@ static hf_error *answer_memory(const hf_request *request, json_t **object_out)
     return with_selection(chart_memory, request, object_out);
 }
 
+static hf_error *answer_total(const hf_request *request, json_t **object_out)
+{
+    return with_selection(add_up, request, object_out);
+}
+
 static hf_error *answer_top(const hf_request *request, json_t **object_out)
 {
     return with_selection(tabulate, request, object_out);
@@ -178,6 +197,7 @@ static hf_error *answer_source(const hf_request *request, json_t **object_out)
 /* `at` may be NULL, here and below. */
 static hf_error *summarise_moment(hf_page_summary *summary, const char *at, const char *flame_nodes)
 {
+    HF_TRY(HF_SUMMARISE(summary, "total", NULL, {"at", at}));
     HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"limit", flame_nodes}));
     HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"direction", "callers"}, {"limit", flame_nodes}));
     for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
@@ -206,19 +226,25 @@ static hf_error *summarise_largest_rows(hf_page_summary *summary, const char *at
 
 static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file *file)
 {
-    static const char *const main_moments[] = {NULL, "peak", "end"};
-    if (!(file->source->profile.contents & HF_HAS_ALLOCATIONS))
+    const hf_profile *profile = &file->source->profile;
+    if (!(profile->contents & HF_HAS_ALLOCATIONS))
         return NULL;
 
+    const json_t *info;
+    size_t largest = 0;
+    HF_TRY(hf_page_summary_info(summary, &info));
+    if (profile->snapshots.count > 0)
+        HF_TRY(hf_snapshot_choose(file->source, &(hf_settings){0}, "at", &largest));
+
+    /* Without a snapshot the last is NULL again, which adds nothing. */
+    const char *main_moments[] = {NULL, "peak", "end", hf_answer_text(info, "snapshots", largest, "moment")};
     HF_TRY(HF_SUMMARISE(summary, "memory", NULL, {"points", "3000"}));
     for (size_t i = 0; i < HF_COUNT(main_moments); i++)
         HF_TRY(summarise_moment(summary, main_moments[i], "1000"));
     for (size_t i = 0; i < HF_COUNT(main_moments); i++)
         HF_TRY(summarise_largest_rows(summary, main_moments[i]));
 
-    const json_t *info;
     const char *at;
-    HF_TRY(hf_page_summary_info(summary, &info));
     for (size_t i = 0; i < SUMMARISED_MOMENTS; i++) {
         if ((at = hf_answer_text(info, "snapshots", i, "moment")))
             HF_TRY(summarise_moment(summary, at, "300"));
@@ -227,7 +253,8 @@ static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file 
     }
     return hf_page_summary_leave_out(
         summary,
-        "Allocations are here for the whole run, the peak, the end and the first %d marks and snapshots, without "
+        "Allocations are here for the whole run, the peak, the end, the largest snapshot and the first %d marks and "
+        "snapshots, without "
         "filters or source text. Tables keep their 100 largest rows, flame graphs at most 1,000 nodes, and the %d "
         "largest functions their callers and callees.",
         SUMMARISED_MOMENTS, SUMMARISED_FUNCTIONS);
@@ -235,6 +262,7 @@ static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file 
 
 static const hf_route allocation_routes[] = {
     {"memory", "from to points " SELECTION, answer_memory},
+    {"total", SELECTION, answer_total},
     {"top", "by inclusive sort search " SELECTION, answer_top, 200, 2000},
     {"flame", HF_FLAME_PARAMETERS " " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
     {"lifetimes", "by sort " SELECTION, answer_lifetimes, 200, 2000},

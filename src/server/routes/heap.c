@@ -66,14 +66,23 @@ static hf_error *answer_flame(const hf_request *request, json_t **object_out)
     return error;
 }
 
-static hf_error *answer_diff(const hf_request *request, json_t **object_out)
+static hf_error *compare_snapshots(const hf_request *request, hf_heap_diff *diff)
 {
     hf_snapshot_ref sides[] = {{request->file->source}, {request->new_file->source}};
     HF_TRY(hf_snapshot_choose(sides[0].source, request->settings, "from", &sides[0].index));
     HF_TRY(hf_snapshot_choose(sides[1].source, request->settings, "to", &sides[1].index));
+    if (!hf_settings_get(request->settings, "series"))
+        return hf_heap_diff_compute(sides, HF_COUNT(sides), request->settings, diff);
+    if (request->file != request->new_file || sides[0].index >= sides[1].index)
+        return hf_error_create(HF_ERROR_USAGE,
+                               "a series runs from an earlier snapshot to a later one of the same file");
+    return hf_heap_diff_series(sides[0].source, sides[0].index, sides[1].index, request->settings, diff);
+}
 
+static hf_error *answer_diff(const hf_request *request, json_t **object_out)
+{
     hf_heap_diff diff = {0};
-    hf_error *error = hf_heap_diff_compute(sides, HF_COUNT(sides), request->settings, &diff);
+    hf_error *error = compare_snapshots(request, &diff);
     if (!error)
         *object_out = hf_heap_diff_json(&diff);
     hf_heap_diff_deinit(&diff);
@@ -217,7 +226,7 @@ static const hf_route heap_routes[] = {
     {"heap/holders", "pattern " SNAPSHOT, answer_holders, 10, 200},
     {"heap/flame", "holder " HF_FLAME_PARAMETERS " " SNAPSHOT, answer_flame, HF_FLAME_DEFAULT_NODES,
      HF_FLAME_MAX_NODES},
-    {"heap/diff", "new-file from to process " TABLE, answer_diff, 200, 2000},
+    {"heap/diff", "new-file from to series process " TABLE, answer_diff, 200, 2000},
     {0},
 };
 
