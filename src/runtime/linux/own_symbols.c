@@ -4,13 +4,9 @@
  * The table of exported symbols is in memory, and serves then. */
 #include "runtime/linux/own_symbols.h"
 
-#include <fcntl.h>
-#include <link.h>
-#include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "runtime/linux/elf_file.h"
 
 typedef struct {
     const char *path;
@@ -89,69 +85,36 @@ static symbol_table exported_table(const loaded_file *file)
                           dynamic_value(file, DT_STRSZ)};
 }
 
-static bool lies_within(size_t file_bytes, uint64_t offset, uint64_t bytes)
+/* Empty if the file has no section of that type. */
+static symbol_table stored_table(hf_elf_file stored, unsigned type)
 {
-    return offset <= file_bytes && bytes <= file_bytes - offset;
-}
-
-/* A library on disk is the loaded one if it exports the same symbols at the same addresses. */
-static bool exports_match(const loaded_file *file, const uint8_t *bytes, const ElfW(Shdr) * section)
-{
-    symbol_table loaded = exported_table(file);
-    return section->sh_size == loaded.count * sizeof *loaded.entries && loaded.entries &&
-           memcmp(bytes + section->sh_offset, loaded.entries, section->sh_size) == 0;
-}
-
-/* Empty if the file has none that can be trusted. */
-static symbol_table full_table(const loaded_file *file, const uint8_t *bytes, size_t size)
-{
-    const symbol_table none = {0};
-    const ElfW(Ehdr) *header = (const void *)bytes;
-    if (size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        !lies_within(size, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr))))
-        return none;
-
-    const ElfW(Shdr) *sections = (const void *)(bytes + header->e_shoff);
-    const ElfW(Shdr) *full = NULL;
-    const ElfW(Shdr) *exported = NULL;
-    for (const ElfW(Shdr) *section = sections; section < sections + header->e_shnum; section++) {
-        bool is_sound = lies_within(size, section->sh_offset, section->sh_size) && section->sh_link < header->e_shnum;
-        full = is_sound && section->sh_type == SHT_SYMTAB ? section : full;
-        exported = is_sound && section->sh_type == SHT_DYNSYM ? section : exported;
+    for (size_t section = 0; section < stored.section_count; section++) {
+        if (stored.sections[section].sh_type != type)
+            continue;
+        hf_slice entries = hf_elf_file_contents(stored, section);
+        hf_slice names = hf_elf_file_contents(stored, stored.sections[section].sh_link);
+        return (symbol_table){(const void *)entries.text, entries.length / sizeof(ElfW(Sym)), names.text, names.length};
     }
-    if (!full || !(file->is_executable || (exported && exports_match(file, bytes, exported))))
-        return none;
-
-    const ElfW(Shdr) *names = &sections[full->sh_link];
-    if (!lies_within(size, names->sh_offset, names->sh_size))
-        return none;
-    return (symbol_table){(const void *)(bytes + full->sh_offset), full->sh_size / sizeof(ElfW(Sym)),
-                          (const char *)bytes + names->sh_offset, names->sh_size};
+    return (symbol_table){0};
 }
 
-static void *map_file(const char *path, size_t *size_out)
+static bool have_same_entries(symbol_table first, symbol_table second)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return MAP_FAILED;
-
-    struct stat status;
-    *size_out = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = mmap(NULL, *size_out, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    return bytes;
+    return first.count > 0 && first.count == second.count &&
+           memcmp(first.entries, second.entries, first.count * sizeof *first.entries) == 0;
 }
 
 static hf_error *add_file(hf_symbols *symbols, const loaded_file *file)
 {
-    size_t size = 0;
-    void *bytes = map_file(file->path, &size);
-    if (bytes == MAP_FAILED)
-        return add_table(symbols, exported_table(file), file);
+    hf_elf_file stored = hf_elf_file_map(file->path);
+    symbol_table full = stored_table(stored, SHT_SYMTAB);
+    symbol_table exported = exported_table(file);
 
-    symbol_table full = full_table(file, bytes, size);
-    hf_error *error = add_table(symbols, full.count ? full : exported_table(file), file);
-    munmap(bytes, size);
+    /* A library on disk is the loaded one if it exports the same symbols at the same addresses. */
+    bool is_usable =
+        full.count > 0 && (file->is_executable || have_same_entries(stored_table(stored, SHT_DYNSYM), exported));
+    hf_error *error = add_table(symbols, is_usable ? full : exported, file);
+    hf_elf_file_unmap(stored);
     return error;
 }
 

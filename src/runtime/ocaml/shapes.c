@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/spelling.h"
+
 enum {
     MAX_PARTIAL_APPLICATIONS = 256,
     MAX_CACHED_WORDS = 1 << 24,
@@ -99,7 +101,7 @@ hf_error *hf_ocaml_frame_shape(hf_ocaml_walker *walker, uintptr_t descriptor, ui
     hf_ocaml_function function;
     HF_TRY(hf_ocaml_frame_function(walker, descriptor, &function));
     hf_ocaml_name type;
-    snprintf(type.text, sizeof type.text, "suspended %s", function.name);
+    snprintf(type.text, sizeof type.text, "suspended %s", hf_source_spelling(function.name));
     hf_snapshot_shape shape = {.space = HF_SPACE_NONE, .type = type.text, .location = function.location};
     *shape_out = hf_snapshot_writer_shape(&walker->writer, &shape);
     return NULL;
@@ -154,7 +156,7 @@ static uint32_t define_shape(hf_ocaml_walker *walker, uintptr_t block, const hf_
                                function ? function->location : 0, hf_ocaml_tag(header)};
     const char *name = name_of_tag(walker, shape.tag, words);
     if (function)
-        snprintf(type.text, sizeof type.text, "closure %s", function->name);
+        snprintf(type.text, sizeof type.text, "closure %s", hf_source_spelling(function->name));
     else if (shape.tag == HF_TAG_CUSTOM)
         name_custom(hf_ocaml_custom_identifier(walker, block), &type);
     else if (name)

@@ -1,0 +1,1 @@
+let table = Array.make 23_000 0
