@@ -16,14 +16,15 @@ const MAX_POINTS_OVER_EMPTY = 2;
 const compiler = compilerFor("4.14");
 const standardLibrary = compiler.run("ocamlopt", ["-where"]).trim();
 
-function buildOcamlopt(library, options) {
+function buildOcamlopt(builder, library, threads = false) {
   const sources = ["bench/memtrace/profiled_ocamlopt.ml"];
-  return compile(options?.compiler ?? compiler, { sources, packages: ["compiler-libs.optcomp", library], ...options });
+  const flags = ["-I", "+compiler-libs", "ocamlcommon.cmxa", "ocamloptcomp.cmxa"];
+  return compile(builder, { sources, packages: [library], flags, threads });
 }
 
 function buildWithPeer(peerLibraries) {
-  const env = { ...compiler.env, OCAMLPATH: peerLibraries };
-  return buildOcamlopt("memtrace", { threads: true, compiler: Object.create(compiler, { env: { value: env } }) });
+  const env = { ...compiler.env, OCAMLPATH: [peerLibraries, compiler.env.OCAMLPATH].filter(Boolean).join(":") };
+  return buildOcamlopt(Object.create(compiler, { env: { value: env } }), "memtrace", true);
 }
 
 /** Compiles the standard library's Scanf. `variables` may name the file "trace", which must then get contents. */
@@ -43,7 +44,7 @@ function costIn(program) {
 }
 
 const peerLibraries = peerPath("lib");
-const ourCost = costIn(buildOcamlopt("holdfast.memtrace"));
+const ourCost = costIn(buildOcamlopt(compiler, "holdfast.memtrace"));
 const peerCost = peerLibraries && costIn(buildWithPeer(peerLibraries));
 
 function rowsAt(rate) {

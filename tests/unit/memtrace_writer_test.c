@@ -18,7 +18,8 @@ typedef struct {
     uint64_t seed;
     uint64_t time;
     uint64_t allocations;
-    uintptr_t keys[DEEPEST]; /* the stack is at the end */
+    bool is_external[EVENTS]; /* by id */
+    uintptr_t keys[DEEPEST];  /* the stack is at the end */
     enum {
         ALLOCATION,
         PROMOTION,
@@ -52,6 +53,8 @@ static void next_event(script *events)
     events->kind = events->allocations > 0 ? below(events, 3) : ALLOCATION;
     if (events->kind != ALLOCATION) {
         events->id = below(events, events->allocations);
+        if (events->is_external[events->id])
+            events->kind = COLLECTION;
         return;
     }
     events->id = events->allocations++;
@@ -59,6 +62,7 @@ static void next_event(script *events)
     events->block.words = below(events, is_small ? 18 : UINT64_C(1) << below(events, 40));
     events->block.samples = 1 + (is_small ? 0 : below(events, UINT64_C(1) << below(events, 34)));
     events->block.heap = is_small ? 0 : (unsigned)below(events, 3);
+    events->is_external[events->id] = events->block.heap == HF_HEAP_EXTERNAL;
     next_stack(events);
 }
 
@@ -109,6 +113,11 @@ static hf_error *write_script(hf_buffer *bytes, unsigned word_size, size_t count
             hf_memtrace_writer_promotion(writer, START_US + events.time, events.id);
         else
             hf_memtrace_writer_collection(writer, START_US + events.time, events.id);
+
+        /* Neither of these may come back. */
+        hf_memtrace_writer_collection(writer, START_US + events.time, events.allocations);
+        if (events.kind == ALLOCATION && events.block.heap == HF_HEAP_EXTERNAL)
+            hf_memtrace_writer_promotion(writer, START_US + events.time, events.id);
     }
     hf_memtrace_writer_flush(writer);
     bool failed = hf_memtrace_writer_failed(writer);

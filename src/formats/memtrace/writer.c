@@ -4,6 +4,7 @@
 
 #include "formats/memtrace/layout.h"
 #include "formats/memtrace/location_writer.h"
+#include "model/events.h"
 
 enum {
     VERSION = 2,
@@ -44,7 +45,8 @@ struct hf_memtrace_writer {
     uint64_t first_id;
     cache_check check;
 
-    hf_map codes; /* by key */
+    hf_map external_blocks; /* the set of the ids of those that are live */
+    hf_map codes;           /* by key */
     hf_location_writer location_writer;
     size_t last_bucket;
     size_t depth;
@@ -167,6 +169,7 @@ void hf_memtrace_writer_destroy(hf_memtrace_writer *writer)
 {
     if (!writer)
         return;
+    hf_map_deinit(&writer->external_blocks);
     hf_map_deinit(&writer->codes);
     hf_location_writer_deinit(&writer->location_writer);
     hf_free(writer);
@@ -303,10 +306,13 @@ static size_t take_stack(hf_memtrace_writer *writer, const hf_sampled_block *blo
 
 uint64_t hf_memtrace_writer_allocation(hf_memtrace_writer *writer, uint64_t time, const hf_sampled_block *block)
 {
+    if (block->heap == HF_HEAP_EXTERNAL && !writer->failed && !hf_map_slot(&writer->external_blocks, writer->next_id))
+        writer->failed = true;
+
     size_t shared = take_stack(writer, block);
     size_t new_slots = writer->depth - shared;
     bool is_short = block->words >= 1 && block->words <= HF_MEMTRACE_MAX_SHORT_WORDS && block->samples == 1 &&
-                    block->heap == 0 && new_slots <= UINT8_MAX;
+                    block->heap == HF_HEAP_MINOR && new_slots <= UINT8_MAX;
     unsigned kind = is_short ? HF_MEMTRACE_SHORT + (unsigned)block->words : HF_MEMTRACE_ALLOCATION;
     uint8_t *bytes = begin_event(writer, kind, time, new_slots);
     if (!bytes)
@@ -335,10 +341,13 @@ static void write_block_event(hf_memtrace_writer *writer, unsigned kind, uint64_
 
 void hf_memtrace_writer_promotion(hf_memtrace_writer *writer, uint64_t time, uint64_t id)
 {
-    write_block_event(writer, HF_MEMTRACE_PROMOTION, time, id);
+    if (!hf_map_find(&writer->external_blocks, id))
+        write_block_event(writer, HF_MEMTRACE_PROMOTION, time, id);
 }
 
 void hf_memtrace_writer_collection(hf_memtrace_writer *writer, uint64_t time, uint64_t id)
 {
+    if (writer->external_blocks.count > 0)
+        hf_map_remove(&writer->external_blocks, id, NULL);
     write_block_event(writer, HF_MEMTRACE_COLLECTION, time, id);
 }

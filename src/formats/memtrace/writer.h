@@ -29,7 +29,8 @@ hf_memtrace_writer *hf_memtrace_writer_create(hf_memtrace_output output, hf_code
 void hf_memtrace_writer_destroy(hf_memtrace_writer *writer);
 
 /* These three are buffered. An allocation returns its id; they count from 0. The format has no room for the block's
- * domain. The promotion or collection of an id that was not given out is ignored. */
+ * domain. The promotion or collection of an id that was not given out is ignored. So is the promotion of an external
+ * block, which happens to a custom block's memory but stops memtrace's tools on an assertion. */
 uint64_t hf_memtrace_writer_allocation(hf_memtrace_writer *writer, uint64_t time, const hf_sampled_block *block);
 void hf_memtrace_writer_promotion(hf_memtrace_writer *writer, uint64_t time, uint64_t id);
 void hf_memtrace_writer_collection(hf_memtrace_writer *writer, uint64_t time, uint64_t id);
