@@ -1,16 +1,5 @@
 #include "analysis/heap/names.h"
 
-const char *hf_source_spelling(const char *name)
-{
-    static const char *const wrappers[] = {"Stdlib__", "Dune__exe__"};
-    for (size_t index = 0; index < HF_COUNT(wrappers); index++) {
-        size_t length = strlen(wrappers[index]);
-        if (strncmp(name, wrappers[index], length) == 0)
-            return name + length;
-    }
-    return name;
-}
-
 const char *hf_type_name(const hf_code *code, hf_string_id type)
 {
     return type != 0 ? hf_code_name(code, type) : "<unknown type>";

@@ -3,10 +3,8 @@
 #define HF_ANALYSIS_HEAP_NAMES_H
 
 #include "base/buffer.h"
+#include "base/spelling.h"
 #include "model/code.h"
-
-/* The name as the source spells it: Stdlib__Buffer.add is Buffer.add, and Dune__exe__Login is Login. */
-const char *hf_source_spelling(const char *name);
 
 const char *hf_type_name(const hf_code *code, hf_string_id type);
 
