@@ -36,6 +36,7 @@ enum {
     HF_CHUNKS_CPU = 0x0400,
     HF_CHUNKS_TIMELINE = 0x0500,
     HF_CHUNKS_TYPES = 0x0600,
+    HF_CHUNKS_RINGS = 0x0700,
 };
 
 typedef struct {

@@ -11,20 +11,34 @@ void hf_code_writer_deinit(hf_code_writer *writer)
     *writer = (hf_code_writer){0};
 }
 
-/* Defines the name if it is new. */
-static hf_string_id name_number(hf_code_writer *writer, const char *name)
+static void begin_definitions(hf_code_writer *writer, size_t first_name)
 {
-    size_t length = name ? HF_MIN(strlen(name), (size_t)HF_MAX_NAME_BYTES) : 0;
+    if (writer->chunk.length > 0)
+        return;
+    hf_chunk_begin(&writer->chunk);
+    hf_buffer_varint(&writer->chunk, first_name);
+    hf_buffer_varint(&writer->chunk, writer->location_count + 1);
+}
+
+uint32_t hf_code_writer_name(hf_code_writer *writer, hf_slice name)
+{
+    size_t length = HF_MIN(name.length, (size_t)HF_MAX_NAME_BYTES);
     size_t known = hf_strings_count(&writer->names);
     hf_string_id number;
-    hf_error *error = hf_strings_intern(&writer->names, name, length, &number);
+    hf_error *error = hf_strings_intern(&writer->names, name.text, length, &number);
     writer->chunk.failed |= error != NULL;
     hf_error_destroy(error);
     if (number == known) {
+        begin_definitions(writer, known);
         hf_buffer_u8(&writer->chunk, HF_DEFINE_NAME);
-        hf_buffer_string(&writer->chunk, name, length);
+        hf_buffer_string(&writer->chunk, name.text, length);
     }
     return number;
+}
+
+static uint32_t name_number(hf_code_writer *writer, const char *name)
+{
+    return name ? hf_code_writer_name(writer, hf_slice_of(name)) : 0;
 }
 
 static size_t resolve(hf_code_writer *writer, uintptr_t key)
@@ -43,11 +57,7 @@ uint32_t hf_code_writer_define(hf_code_writer *writer, uintptr_t key)
         writer->frames = hf_array_new(hf_source_frame, HF_MAX_INLINED_FRAMES);
     if (!writer->frames)
         return 0;
-    if (chunk->length == 0) {
-        hf_chunk_begin(chunk);
-        hf_buffer_varint(chunk, hf_strings_count(&writer->names));
-        hf_buffer_varint(chunk, writer->location_count + 1);
-    }
+    begin_definitions(writer, hf_strings_count(&writer->names));
 
     size_t count = resolve(writer, key);
     for (size_t index = 0; index < count; index++) {
@@ -71,5 +81,7 @@ uint32_t hf_code_writer_define(hf_code_writer *writer, uintptr_t key)
 
 bool hf_code_writer_flush(hf_code_writer *writer, const hf_chunk_output *output, uint16_t type, uint64_t time)
 {
+    if (writer->chunk.failed)
+        return false;
     return writer->chunk.length == 0 || hf_chunk_finish(&writer->chunk, output, type, time, writer->sequence++);
 }

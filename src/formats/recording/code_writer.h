@@ -45,6 +45,9 @@ typedef struct {
 
 void hf_code_writer_deinit(hf_code_writer *writer);
 
+/* The number of a name, which is defined if it is new; 0 for an empty one, or when memory runs out. */
+uint32_t hf_code_writer_name(hf_code_writer *writer, hf_slice name);
+
 /* The number of a key that has none yet, or 0 when memory runs out. */
 uint32_t hf_code_writer_define(hf_code_writer *writer, uintptr_t key);
 

@@ -27,7 +27,7 @@ typedef struct {
     const char *context;
 
     /* 0 for a process's own writer. An observer adds one other stream to the process with its pid and executable, under
-     * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU or HF_CHUNKS_TIMELINE. */
+     * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU, HF_CHUNKS_TIMELINE or HF_CHUNKS_RINGS. */
     unsigned observes;
     uint64_t cpu_period_ns;
 } hf_process_description;

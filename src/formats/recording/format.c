@@ -5,6 +5,7 @@
 #include "formats/recording/cpu_reader.h"
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
+#include "formats/recording/timeline_reader.h"
 
 static bool recognise(hf_cursor start)
 {
@@ -14,6 +15,7 @@ static bool recognise(hf_cursor start)
 static hf_error *read_events(hf_source *source, const hf_sink *sink)
 {
     HF_TRY(hf_recording_read_allocations(source->state, sink));
+    HF_TRY(hf_recording_read_timeline(source->state, sink));
     return hf_recording_read_cpu(source->state, sink);
 }
 

@@ -32,8 +32,8 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
     if (payload->problem)
         return NULL;
 
-    profile->contents |=
-        (observes == HF_CHUNKS_CPU ? HF_HAS_CPU : 0) | (observes == HF_CHUNKS_TIMELINE ? HF_HAS_TIMELINE : 0);
+    profile->contents |= (observes == HF_CHUNKS_CPU ? HF_HAS_CPU : 0) |
+                         (observes == HF_CHUNKS_TIMELINE || observes == HF_CHUNKS_RINGS ? HF_HAS_TIMELINE : 0);
     if (!profile->cpu_period_ns)
         profile->cpu_period_ns = cpu_period_ns;
     hf_recorded_process *recorded = &recording->processes.items[index];

@@ -1,4 +1,4 @@
-/* The numbers that the writer and the reader of process, allocation and CPU chunks share. docs/file-format.md has the
+/* The numbers that the writer and the reader of event streams share. docs/file-format.md has the
  * layouts. */
 #ifndef HF_FORMATS_RECORDING_RECORDS_H
 #define HF_FORMATS_RECORDING_RECORDS_H
@@ -41,6 +41,23 @@ enum {
     HF_EVENT_COMPLETE_SAMPLE,
     HF_EVENT_INCOMPLETE_SAMPLE,
     HF_EVENT_THREAD = HF_EVENT_FIRST_SIZED,
+};
+
+/* A timeline event's tag is its kind. A byte of these bits says which fields follow, in this order. */
+enum {
+    HF_FIELD_LANE = 1 << 0,
+    HF_FIELD_TASK = 1 << 1,
+    HF_FIELD_OTHER = 1 << 2,
+    HF_FIELD_NAME = 1 << 3,
+    HF_FIELD_LOCATION = 1 << 4,
+    HF_FIELD_SPAN = 1 << 5, /* its kind, and a duration */
+    HF_FIELD_VALUE = 1 << 6,
+    HF_FIELD_OF_RUNTIME = 1 << 7, /* has no bytes */
+};
+
+enum {
+    HF_EVENT_RING_RECORD = HF_EVENT_FIRST_SIZED,
+    HF_EVENT_RING_LOSS,
 };
 
 enum {

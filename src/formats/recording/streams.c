@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     hf_event_stream stream;
+    const hf_stream_kind *kind;
     stream_phase phase;
     size_t next_chunk;
     uint32_t expected_sequence;
@@ -21,10 +22,9 @@ typedef struct {
 
 typedef struct {
     hf_recording *recording;
-    const hf_stream_kind *kind;
     void *context;
-    stream_reader *readers; /* by process */
-    hf_queue waiting;       /* processes, by the time of their next step */
+    hf_vector(stream_reader) readers;
+    hf_queue waiting; /* readers, by the time of their next step */
 } merger;
 
 hf_error *hf_event_stream_stack(hf_event_stream *stream, hf_stack *stack_out)
@@ -62,13 +62,13 @@ static hf_error *begin_chunk(const merger *merge, stream_reader *reader, const h
         return NULL;
 
     if (chunk->sequence > reader->expected_sequence)
-        hf_warn(source->warnings, "%s: %s are missing before byte %" PRIu64, source->name, merge->kind->what,
+        hf_warn(source->warnings, "%s: %s are missing before byte %" PRIu64, source->name, reader->kind->what,
                 chunk->offset);
     reader->expected_sequence = chunk->sequence + 1;
     stream->time = chunk->time;
     stream->stack.count = 0;
-    if (merge->kind->begin_chunk)
-        merge->kind->begin_chunk(stream);
+    if (reader->kind->begin_chunk)
+        reader->kind->begin_chunk(stream);
     return NULL;
 }
 
@@ -89,7 +89,7 @@ static hf_error *advance(const merger *merge, stream_reader *reader)
     const hf_recorded_process *process = &merge->recording->processes.items[stream->process];
     while (!read_head(stream)) {
         if (stream->cursor.problem)
-            hf_recording_warn(merge->recording, &stream->cursor, merge->kind->what);
+            hf_recording_warn(merge->recording, &stream->cursor, reader->kind->what);
         stream->cursor = hf_cursor_over(NULL, 0, 0);
         if (reader->next_chunk == process->chunks.count) {
             reader->phase = AT_END;
@@ -98,74 +98,75 @@ static hf_error *advance(const merger *merge, stream_reader *reader)
             return NULL;
         }
         const hf_chunk_entry *chunk = &process->chunks.items[reader->next_chunk++];
-        if (chunk->type == merge->kind->code_type && !merge->kind->skip_code)
+        if (chunk->type == reader->kind->code_type && !reader->kind->skip_code)
             HF_TRY(hf_code_reader_load(&stream->code, merge->recording, chunk, &reader->storage));
-        else if (chunk->type == merge->kind->events_type)
+        else if (chunk->type == reader->kind->events_type)
             HF_TRY(begin_chunk(merge, reader, chunk));
     }
     return NULL;
 }
 
-static hf_error *deliver(const merger *merge, hf_event_stream *stream)
+static hf_error *deliver(const merger *merge, stream_reader *reader)
 {
+    hf_event_stream *stream = &reader->stream;
     if (stream->tag < HF_EVENT_FIRST_SIZED)
-        return merge->kind->event(merge->context, stream);
+        return reader->kind->event(merge->context, stream);
 
     hf_cursor rest = stream->cursor;
     stream->cursor = hf_cursor_part(&rest, hf_cursor_varint(&rest));
     if (!stream->cursor.problem)
-        HF_TRY(merge->kind->event(merge->context, stream));
+        HF_TRY(reader->kind->event(merge->context, stream));
     if (!stream->cursor.problem)
         stream->cursor = rest;
     return NULL;
 }
 
 /* Runs one stream until another's turn comes. */
-static hf_error *take_turn(merger *merge, uint32_t process)
+static hf_error *take_turn(merger *merge, size_t index)
 {
-    stream_reader *reader = &merge->readers[process];
+    stream_reader *reader = &merge->readers.items[index];
     hf_event_stream *stream = &reader->stream;
     bool last = merge->waiting.count == 0;
     if (reader->phase == AT_END)
-        return last || !merge->kind->end ? NULL : merge->kind->end(merge->context, process, stream->time);
+        return last || !reader->kind->end ? NULL : reader->kind->end(merge->context, stream->process, stream->time);
 
     if (reader->phase == NOT_BEGUN) {
         reader->phase = AT_EVENT;
-        stream->process = process;
         stream->cursor = hf_cursor_over(NULL, 0, 0);
-        stream->state = hf_allocate(1, merge->kind->state_size);
+        stream->state = hf_allocate(1, reader->kind->state_size);
         HF_TRY(stream->state ? advance(merge, reader) : &hf_out_of_memory);
     }
     uint64_t until = last ? UINT64_MAX : merge->waiting.items[0].priority;
     while (reader->phase == AT_EVENT && stream->time <= until) {
-        HF_TRY(deliver(merge, stream));
+        HF_TRY(deliver(merge, reader));
         HF_TRY(advance(merge, reader));
     }
-    return hf_queue_push(&merge->waiting, stream->time, process);
+    return hf_queue_push(&merge->waiting, stream->time, index);
 }
 
-static hf_error *merge_streams(merger *merge, uint32_t only)
+static hf_error *merge_streams(merger *merge, const hf_stream_kind *kinds, uint32_t only)
 {
     for (uint32_t process = 0; process < merge->recording->processes.count; process++) {
-        if (only == HF_EVERY_PROCESS || only == process)
-            HF_TRY(hf_queue_push(&merge->waiting, merge->recording->processes.items[process].first_time, process));
+        for (const hf_stream_kind *kind = kinds; kind && (only == HF_EVERY_PROCESS || only == process);
+             kind = kind->also) {
+            HF_TRY(hf_queue_push(&merge->waiting, merge->recording->processes.items[process].first_time,
+                                 merge->readers.count));
+            HF_TRY(hf_vector_push(&merge->readers, (stream_reader){.stream.process = process, .kind = kind}));
+        }
     }
     while (merge->waiting.count)
-        HF_TRY(take_turn(merge, (uint32_t)hf_queue_pop(&merge->waiting).value));
+        HF_TRY(take_turn(merge, (size_t)hf_queue_pop(&merge->waiting).value));
     return NULL;
 }
 
 hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kind *kind, uint32_t process,
                                     void *context)
 {
-    merger merge = {recording, kind, context, hf_array_new(stream_reader, recording->processes.count), {0}};
-    if (!merge.readers)
-        return &hf_out_of_memory;
-
-    hf_error *error = merge_streams(&merge, process);
-    for (size_t index = 0; index < recording->processes.count; index++)
-        release(&merge.readers[index]);
-    hf_free(merge.readers);
+    merger merge = {.recording = recording, .context = context};
+    hf_error *error = merge_streams(&merge, kind, process);
+    for (size_t index = 0; index < merge.readers.count; index++)
+        release(&merge.readers.items[index]);
+    hf_vector_deinit(&merge.readers);
     hf_vector_deinit(&merge.waiting);
     return error;
 }

@@ -18,7 +18,7 @@ typedef struct {
     void *state;         /* the kind's own: zeroed at first */
 } hf_event_stream;
 
-typedef struct {
+typedef struct hf_stream_kind {
     uint16_t code_type;
     uint16_t events_type;
     const char *what; /* for warnings, such as "allocation events" */
@@ -34,6 +34,9 @@ typedef struct {
 
     /* At a process's last sign of life, if another one's comes later. May be NULL. */
     hf_error *(*end)(void *context, uint32_t process, uint64_t time);
+
+    /* Another kind, whose streams are merged with these; or NULL. */
+    const struct hf_stream_kind *also;
 } hf_stream_kind;
 
 #define HF_EVERY_PROCESS UINT32_MAX

@@ -8,6 +8,7 @@
 
 enum {
     HF_RING_MAX_RECORD_WORDS = 1023,
+    HF_RING_UNUSED_BITS = 36, /* at the low end of a header word */
     HF_RING_NAME_COUNT = 8192,
     HF_RING_NAME_BYTES = 128,
 };
@@ -38,7 +39,7 @@ typedef struct {
 static inline hf_ring_record hf_ring_record_of(uint64_t header)
 {
     return (hf_ring_record){(unsigned)(header >> 54), header >> 53 & 1, (unsigned)(header >> 49 & 15),
-                            (unsigned)(header >> 36 & (HF_RING_NAME_COUNT - 1))};
+                            (unsigned)(header >> HF_RING_UNUSED_BITS & (HF_RING_NAME_COUNT - 1))};
 }
 
 static inline bool hf_ring_record_is_padding(hf_ring_record record)
