@@ -5,6 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Older C libraries lack it. */
+#ifndef SHF_COMPRESSED
+#define SHF_COMPRESSED (1 << 11)
+#endif
+
 static bool lies_within(hf_slice bytes, uint64_t offset, uint64_t length)
 {
     return offset <= bytes.length && length <= bytes.length - offset;
