@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { compile, compilers } from "../tests/support/ocaml.mjs";
 import { startView } from "../tests/support/view.mjs";
 import { bestOf, corpusFile, holdfastBinary, printResults, temporaryDirectory } from "./measure.mjs";
 
@@ -108,6 +109,46 @@ async function traceRows(trace) {
   return rows;
 }
 
+const HEAP_PROGRAM = `
+type tree = Leaf | Node of tree * tree
+
+let rec tree size = if size = 0 then Leaf else Node (tree (size / 2), tree (size - 1 - (size / 2)))
+let blocks = int_of_string Sys.argv.(1)
+let table = Hashtbl.create 16
+let trees = List.init 100 (fun _ -> tree (blocks / 200))
+
+let () =
+  for key = 1 to blocks / 4 do
+    Hashtbl.add table key (ref key)
+  done;
+  Holdfast.snapshot "heap";
+  ignore (Sys.opaque_identity (table, trees))
+`;
+
+/** Seconds for each of a heap's largest nodes: to expand it, and to select it. */
+function nodeSeconds(program, blocks) {
+  const path = join(temporaryDirectory(), "heap.holdfast");
+  execFileSync(holdfastBinary, ["run", "--quiet", "--snapshot", "none", "-o", path, "--", program, String(blocks)]);
+  return withView(path, async (view) => {
+    const { nodes } = await view.api("heap/icicle", { limit: 8 });
+    assert.ok(nodes[0].blocks >= 0.99 * blocks);
+    await ask(view, [["heap"], ["heap/icicle", { limit: "all" }], ["heap/flame"]]);
+    const forEach = (route) => Array.from({ length: 20 }, () => nodes.map(({ id }) => [route, { node: id }])).flat();
+    const each = async (route) => (await warmSeconds(view, forEach(route), [])) / forEach(route).length;
+    return { expand: await each("heap/children"), select: await each("heap/selection") };
+  });
+}
+
+async function heapRows() {
+  const program = compile(compilers[0], { sources: { "heap.ml": HEAP_PROGRAM }, packages: ["holdfast"] });
+  const small = await nodeSeconds(program, 2e5);
+  const large = await nodeSeconds(program, 2e7);
+  return [
+    { name: "expand a node", unit: "ms", ours: 1000 * large.expand, peer: 1000 * small.expand, atMost: 1.5 },
+    { name: "a node's allocation stacks", unit: "ms", ours: 1000 * large.select, peer: 1000 * small.select },
+  ];
+}
+
 const packed = corpusFile("bench/ocamlopt-25mb.ctf.zst");
 if (packed) {
   const trace = join(temporaryDirectory(), "ocamlopt.ctf");
@@ -116,6 +157,7 @@ if (packed) {
 } else {
   console.log("The viewer's timings on a trace need HOLDFAST_CORPUS.");
 }
+printResults("The viewer on 20 million blocks, beside 200 thousand", await heapRows());
 printResults("Answers to the browser", [
   { name: "the largest", unit: "bytes", ours: largestAnswer, atMost: MAX_ANSWER_BYTES },
 ]);

@@ -114,17 +114,25 @@ hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_laye
     return add_gauges(index->store, series);
 }
 
-/* The first point from `first` on that is not before `time`; the number of points if there is none. */
-static size_t point_from(const hf_live_series *series, size_t first, uint64_t time)
+/* The first point that is not before `time`; the number of points if there is none. Points are nearly evenly spaced,
+ * so a guess is at most a few steps out. */
+static size_t point_from(const hf_live_series *series, uint64_t time)
 {
-    for (size_t end = series->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (nanosecond_of(series->items[middle].time_us) < time)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    const hf_live_point *points = series->items;
+    size_t last = series->count - 1;
+    uint64_t time_us = hf_microsecond_of(time);
+    if (time == UINT64_MAX || time_us > points[last].time_us)
+        return series->count;
+    if (time_us <= points[0].time_us)
+        return 0;
+
+    double share = (double)(time_us - points[0].time_us) / (double)(points[last].time_us - points[0].time_us);
+    size_t point = (size_t)(share * (double)last);
+    while (points[point].time_us < time_us)
+        point++;
+    while (points[point - 1].time_us >= time_us)
+        point--;
+    return point;
 }
 
 /* Each point first gets its difference from the one before. */
@@ -142,7 +150,7 @@ void hf_live_series_select(const hf_store *store, const hf_u32_vector *blocks, h
             if (store->end_time[block] <= time)
                 continue;
             points[first].selected += store->samples[block];
-            size_t gone = point_from(series, first + 1, store->end_time[block]);
+            size_t gone = point_from(series, store->end_time[block]);
             if (gone < series->count)
                 points[gone].selected -= store->samples[block];
         }
