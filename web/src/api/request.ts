@@ -6,7 +6,7 @@ type Value = string | number | readonly string[] | undefined;
 /** Parameters that only add detail. An exported page that lacks the detail gives the answer without it. */
 const REFINEMENTS: Readonly<Record<string, readonly string[]>> = {
   memory: ["from", "to", "at"],
-  top: ["search", "limit", "sort"],
+  top: ["search", "limit", "sort", "inclusive"],
   flame: ["search", "node"],
   lifetimes: ["limit", "sort"],
   source: ["line"],

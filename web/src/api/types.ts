@@ -52,7 +52,7 @@ export interface SnapshotQuery extends FileQuery {
 }
 
 export type SiteGrouping = "function" | "line" | "module" | "file";
-export type HeapGrouping = "root" | "site" | "type" | "ref";
+export type HeapGrouping = "root" | "site" | "type";
 
 export interface Files extends Answer {
   version: string;
@@ -142,6 +142,8 @@ export interface Memory extends Answer {
 
 export interface TopQuery extends AllocationQuery {
   by?: SiteGrouping;
+  /** Adds `inclusive_samples` and `inclusive_bytes` to the rows. */
+  inclusive?: 1;
   sort?: "self" | "inclusive";
   search?: string;
   /** 200 by default, at most 2000. */
@@ -154,8 +156,10 @@ export interface TopRow {
   bytes: number;
   percent: number;
   /** With all that it calls. */
-  inclusive_samples: number;
-  inclusive_bytes: number;
+  inclusive_samples?: number;
+  inclusive_bytes?: number;
+  /** With `file` and `line`, where it has most samples. */
+  function?: string;
   /** Of `bytes`, at 95% confidence. */
   error_bytes: number;
   /** For a row in the standard library, the nearest functions outside it, largest first. */
@@ -164,13 +168,17 @@ export interface TopRow {
   line?: number;
 }
 
-/** `holdfast top --json`. */
-export interface Top extends Answer {
+export interface Total extends Answer {
   total_samples: number;
   total_bytes: number;
+  total_error_bytes: number;
+}
+
+/** `holdfast top --json`. */
+export interface Top extends Total {
   rows: TopRow[];
   /** The rows past the limit. */
-  rest: { rows: number; samples: number; bytes: number };
+  rest: { count: number; samples: number; bytes: number };
 }
 
 export interface FlameQuery extends AllocationQuery {
@@ -256,6 +264,8 @@ export interface Source extends Answer {
   /** Lines from `first_line` on; null, with the reason in `missing`, if the file cannot be shown. */
   text: string[] | null;
   missing?: string;
+  /** The file on disk that `text` is from. */
+  path?: string;
   first_line: number;
   line_count: number;
   /** In order of line; `bytes` is allocated by the line itself, `total_bytes` also by what it calls. */
@@ -275,6 +285,9 @@ export interface DiffRow {
   new_bytes: number;
   /** Of samples: whether sampling alone could explain the change. */
   within_error?: boolean;
+  file?: string;
+  line?: number;
+  callers?: TopRow["callers"];
   /** Of snapshots. */
   kind?: string;
   steady?: boolean;
@@ -284,6 +297,7 @@ export interface DiffRow {
 
 /** `holdfast diff --json`. */
 export interface Diff extends Answer, Omit<DiffRow, "name"> {
+  by: SiteGrouping | HeapGrouping;
   rows: DiffRow[];
 }
 
@@ -442,6 +456,7 @@ export interface Routes {
   files: [Record<string, never>, Files];
   overview: [FileQuery, Overview];
   memory: [MemoryQuery, Memory];
+  total: [AllocationQuery, Total];
   top: [TopQuery, Top];
   flame: [FlameQuery, Flame];
   lifetimes: [LifetimesQuery, Lifetimes];
@@ -457,7 +472,7 @@ export interface Routes {
   /** The allocation stacks of what the dominator node `holder` retains. */
   "heap/flame": [SnapshotQuery & { holder?: number } & Pick<FlameQuery, "direction" | "node" | "search">, Flame];
   "heap/why": [SnapshotQuery & { pattern: string; limit?: number }, Why];
-  "heap/diff": [DiffQuery & { by?: HeapGrouping; limit?: number }, Diff];
+  "heap/diff": [DiffQuery & { by?: HeapGrouping; series?: 1; limit?: number }, Diff];
 }
 
 /** What an exported page holds in `<script type="application/json" id="answers">`. */

@@ -40,7 +40,7 @@ function FileChoice({ file, tab }: { file: OpenFile; tab: Tab }) {
   if (files.length === 1)
     return (
       <span class="file-name" title={file.name}>
-        {file.name}
+        {file.name.split(/[\\/]/).at(-1)}
       </span>
     );
   const options = files.map(({ name }, index) => ({ id: String(index), label: name }));

@@ -5,11 +5,13 @@ import { Facts, Panel } from "../ui/layout";
 type Entries = readonly (readonly [string, string])[];
 
 const WORDS: Entries = [
-  ["Live", "Allocated, and not yet collected."],
+  ["Live", "Allocated, and not yet collected. It may be garbage; nothing in a snapshot is."],
   ["Self", "Allocated by a function's own code."],
   ["Total", "Allocated by a function and by all that it calls."],
   ["Promoted", "Survived the minor heap, and was copied to the major heap."],
   ["Root", "Where the collector starts: a global, a stack frame, a C variable, a finaliser."],
+  ["Main[3]", "The fourth top-level value of the module Main, where its name is not known."],
+  ["tag 0, size 3", "A record, tuple or constructor of three fields, where its type is not known."],
   ["Retained", "What would be freed if this alone went away."],
   ["Sampled", "Estimated from a random share of the allocations. A snapshot's sizes are exact."],
 ];

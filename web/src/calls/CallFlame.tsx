@@ -34,15 +34,21 @@ export function Search({ label }: { label: string }) {
   return <SearchBox label={label} value={usePlace().settings.search ?? ""} onChange={(search) => amend({ search })} />;
 }
 
+export function ZoomOut() {
+  const { settings } = usePlace();
+  if (!settings.node && !settings["caller-node"]) return null;
+  return (
+    <button type="button" onClick={() => go({ node: undefined, "caller-node": undefined })}>
+      Zoom out
+    </button>
+  );
+}
+
 export function FlameTools() {
-  const { direction, node } = usePlace().settings;
+  const { direction } = usePlace().settings;
   return (
     <>
-      {node && (
-        <button type="button" onClick={() => go({ node: undefined })}>
-          Zoom out
-        </button>
-      )}
+      <ZoomOut />
       <Segments
         label="Direction"
         options={DIRECTIONS}
@@ -86,6 +92,7 @@ interface CallFlameProps<Node extends FlameNode> {
   flame: Flame<Node>;
   reading: Reading<Call<Node>>;
   upward?: boolean;
+  withoutRoot?: boolean;
   /** Before the settings "node" and "picked", where a view has two graphs. */
   prefix?: "caller-" | "";
 }
@@ -95,6 +102,7 @@ export function CallFlame<Node extends FlameNode>({
   flame,
   reading,
   upward,
+  withoutRoot,
   prefix = "",
 }: CallFlameProps<Node>) {
   const { settings } = usePlace();
@@ -105,6 +113,7 @@ export function CallFlame<Node extends FlameNode>({
       label={label}
       nodes={useCalls(flame)}
       upward={upward}
+      withoutRoot={withoutRoot}
       isMatch={search ? ({ name, parent }) => parent >= 0 && matchesSearch(name, search) : undefined}
       zoomed={wholeNumber(settings[`${prefix}node`])}
       onZoom={(call) => go({ [`${prefix}node`]: call?.id })}

@@ -34,9 +34,19 @@ function RangeField({ name, label, examples }: { name: string; label: string; ex
   const change = (start: string, end: string) => changeQuery({ [name]: joinRange(start, end) });
   return (
     <Field label={label}>
-      <TextField label={`${label}: from`} example={examples[0]} value={from} onChange={(text) => change(text, to)} />
+      <TextField
+        label={`${label}: from`}
+        example={`e.g. ${examples[0]}`}
+        value={from}
+        onChange={(text) => change(text, to)}
+      />
       to
-      <TextField label={`${label}: to`} example={examples[1]} value={to} onChange={(text) => change(from, text)} />
+      <TextField
+        label={`${label}: to`}
+        example={`e.g. ${examples[1]}`}
+        value={to}
+        onChange={(text) => change(from, text)}
+      />
     </Field>
   );
 }
@@ -88,7 +98,7 @@ function CodeFields() {
       <Field label="Domain">
         <TextField
           label="Domain"
-          example="0"
+          example="e.g. 0"
           value={settings.domain ?? ""}
           onChange={(domain) => changeQuery({ domain })}
         />

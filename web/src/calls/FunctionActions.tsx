@@ -32,16 +32,18 @@ interface FunctionActionsProps {
   name: string;
   file?: string | undefined;
   line?: number | undefined;
+  /** Its callers and callees are already shown. */
+  inMiddle?: boolean;
   /** For a view that the filters do not apply to. */
   withoutFilters?: boolean | undefined;
 }
 
 /** All that one can do with a selected function. */
-export function FunctionActions({ name, file, line, withoutFilters }: FunctionActionsProps) {
+export function FunctionActions({ name, file, line, inMiddle, withoutFilters }: FunctionActionsProps) {
   const { settings } = usePlace();
   return (
     <span class="toolbar">
-      {settings.function !== name && (
+      {!inMiddle && (
         <a class="button" href={linkToFunction(name)}>
           Callers and callees
         </a>

@@ -1,5 +1,5 @@
 /* The flat table of `holdfast top`. Its rows, the rest and the total always add up. */
-import type { Top, TopRow } from "../api/types";
+import type { Flame, Top, TopRow } from "../api/types";
 import { formatPosition } from "../format/names";
 import { formatBytes, formatCount, formatShare } from "../format/units";
 import { go, usePlace } from "../state/navigation";
@@ -30,10 +30,14 @@ export function positionOfSite({ file, line }: { file?: string; line?: number })
 }
 
 /** A function's position; or, in the standard library, the caller that is responsible for most of it. */
-export function originOfSite(row: TopRow): string {
-  const [caller] = row.callers ?? [];
+export function originOfSite(row: Pick<TopRow, "callers" | "file" | "line">): string {
+  const [caller, other] = row.callers ?? [];
   if (!caller) return positionOfSite(row);
-  return `${caller.samples < row.samples ? `${formatShare(caller.samples, row.samples)} ` : ""}from ${caller.name}`;
+  return other ? `from ${caller.name} and others` : `from ${caller.name}`;
+}
+
+export function sampleFootRow(flame: Flame, name: string, samples: number, whole: number): FootRow {
+  return { name, bytes: formatBytes(samples * flame.bytes_per_sample), share: formatShare(samples, whole) };
 }
 
 export function siteFoot(top: Top, rows: readonly TopRow[]): FootRow[] {

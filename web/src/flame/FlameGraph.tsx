@@ -18,6 +18,8 @@ interface FlameGraphProps<Node> extends Appearance<Node> {
   nodes: readonly Node[];
   /** The root is at the bottom. */
   upward?: boolean | undefined;
+  /** The caller shows the root in its own way. */
+  withoutRoot?: boolean | undefined;
   zoomed: number | undefined;
   /** Without a node: all the way out. */
   onZoom(node: Node | undefined): void;
@@ -42,12 +44,14 @@ export function FlameGraph<Node extends TreeNode>(props: FlameGraphProps<Node>) 
   const [pointer, setPointer] = useState<{ within: Point; window: Point }>();
   const layout = useMemo(() => layOut(props.nodes, props.zoomed), [props.nodes, props.zoomed]);
   const [shown, onShow] = useGlide(layout);
-  const fullHeight = Math.max(size.height, rowCount(layout) * BOX_HEIGHT);
-  const rowTop = (depth: number) => (upward ? fullHeight - (depth + 1) * BOX_HEIGHT : depth * BOX_HEIGHT);
+  const hidden = props.withoutRoot ? 1 : 0;
+  const fullHeight = Math.max(size.height, (rowCount(layout) - hidden) * BOX_HEIGHT);
+  const rowTop = (depth: number) =>
+    upward ? fullHeight - (depth - hidden + 1) * BOX_HEIGHT : (depth - hidden) * BOX_HEIGHT;
 
   function boxUnder({ x, y }: Point) {
     const fromRoot = upward ? fullHeight - scrolled - y : scrolled + y;
-    return boxAt(layout, Math.floor(fromRoot / BOX_HEIGHT), timeAt(x, shown, size.width));
+    return boxAt(layout, hidden + Math.floor(fromRoot / BOX_HEIGHT), timeAt(x, shown, size.width));
   }
   const selected = layout.byId.get(props.selected ?? -1);
   const hovered = pointer && boxUnder(pointer.within);
@@ -56,7 +60,7 @@ export function FlameGraph<Node extends TreeNode>(props: FlameGraphProps<Node>) 
   );
   useZoom(canvas, size.width, { whole: FULL_WIDTH, shown, onShow }, isZoomGesture);
 
-  const firstDepth = Math.max(0, (layout.zoomed?.depth ?? 0) - ANCESTORS_IN_SIGHT);
+  const firstDepth = Math.max(hidden, (layout.zoomed?.depth ?? 0) - ANCESTORS_IN_SIGHT);
   const home = upward ? rowTop(firstDepth) + BOX_HEIGHT - size.height : rowTop(firstDepth);
   useLayoutEffect(() => scroller.current?.scrollTo({ top: home }), [home]);
   const selectedTop = selected && size.height > 0 ? rowTop(selected.depth) : undefined;

@@ -15,6 +15,8 @@ export interface TreeNode {
   readonly total: number;
 }
 
+type Weighted = Omit<TreeNode, "name">;
+
 export interface Box<Node> extends Span {
   readonly node: Node;
   readonly depth: number;
@@ -29,7 +31,7 @@ export interface Layout<Node> {
 }
 
 /** How much weight lies to the left of each node. */
-function offsetsOf(nodes: readonly TreeNode[]): number[] {
+function offsetsOf(nodes: readonly Weighted[]): number[] {
   const nextChild: number[] = [];
   return nodes.map(({ parent, total }, index) => {
     const offset = nextChild[parent] ?? 0;
@@ -40,7 +42,7 @@ function offsetsOf(nodes: readonly TreeNode[]): number[] {
 }
 
 /** The zoomed node, or else the root, covers FULL_WIDTH; its ancestors and their other children lie beyond it. */
-export function layOut<Node extends TreeNode>(nodes: readonly Node[], zoomedId: number | undefined): Layout<Node> {
+export function layOut<Node extends Weighted>(nodes: readonly Node[], zoomedId: number | undefined): Layout<Node> {
   const offsets = offsetsOf(nodes);
   const zoomedIndex = Math.max(
     0,

@@ -60,7 +60,7 @@ export function share(part: number, whole: number): number {
 }
 
 export function formatShare(part: number, whole: number): string {
-  return `${(100 * share(part, whole)).toFixed(1)}%`;
+  return `${(100 * share(part, whole)).toFixed(1)}%`.replace("-", "−");
 }
 
 /** A time with as many digits as tell apart two times that are `step` apart, in the unit that suits `largest`. */

@@ -32,7 +32,7 @@ export function curvesBySelection({ times_us, live, filtered }: Memory): Curves 
 export function markersOf(info: Info): Marker[] {
   const named = (shape: Marker["shape"]) => (item: Info["marks"][number]) => ({
     id: item.moment,
-    label: item.name,
+    label: "total_bytes" in item ? `${item.name} snapshot` : item.name,
     time: item.time_us,
     shape,
   });

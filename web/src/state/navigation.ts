@@ -4,21 +4,38 @@ import { type Changes, formatPlace, type Place, parsePlace, pick, withChanges } 
 const listeners = new Set<() => void>();
 const lastingSettings: string[] = [];
 
-function notify(): void {
+const RETRY_MS = 1000;
+
+/** Ahead of the URL while the browser refuses to change that, as it does when a key is held down for long. */
+let fragment = location.hash;
+let retry = 0;
+
+function moveTo(link: string): void {
+  fragment = link;
   for (const listener of listeners) listener();
 }
 
-addEventListener("hashchange", notify);
+function record(change: "pushState" | "replaceState"): void {
+  clearTimeout(retry);
+  try {
+    history[change](null, "", fragment);
+  } catch {
+    // Some browsers refuse with an exception and others in silence; the check below sees both.
+  }
+  if (location.hash !== fragment) retry = window.setTimeout(() => record(change), RETRY_MS);
+}
+
+addEventListener("hashchange", () => moveTo(location.hash));
 
 export function currentPlace(): Place {
-  return parsePlace(location.hash);
+  return parsePlace(fragment);
 }
 
 /** Renders the component again whenever the place changes. */
 export function usePlace(): Place {
-  const [, setFragment] = useState(location.hash);
+  const [, setFragment] = useState(fragment);
   useEffect(() => {
-    const listener = () => setFragment(location.hash);
+    const listener = () => setFragment(fragment);
     listeners.add(listener);
     listener();
     return () => listeners.delete(listener);
@@ -40,9 +57,9 @@ export function linkToTab(tab: string, changes: Changes = {}): string {
 }
 
 export function follow(link: string): void {
-  if (link === location.hash) return;
-  history.pushState(null, "", link);
-  notify();
+  if (link === fragment) return;
+  moveTo(link);
+  record("pushState");
 }
 
 /** A step that the back button undoes. */
@@ -52,6 +69,6 @@ export function go(changes: Changes): void {
 
 /** A small change, such as a keystroke or a turn of the wheel, that is not worth a step in the history. */
 export function amend(changes: Changes): void {
-  history.replaceState(null, "", linkHere(changes));
-  notify();
+  moveTo(linkHere(changes));
+  record("replaceState");
 }

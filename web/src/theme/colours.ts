@@ -1,8 +1,7 @@
 /* Fills for boxes that carry a label. All are pale in the light theme and deep in the dark one, so text stays legible. */
-import { moduleOf } from "../format/names";
+import { isLibraryName, moduleOf } from "../format/names";
 
 const SERIES_COUNT = 8;
-const LIBRARY_MODULE = /^(Stdlib|Camlinternal|<)/;
 
 /** The property in theme.css that colours the Nth series of a chart. */
 export function seriesProperty(index: number): string {
@@ -27,7 +26,7 @@ export function groupFill(group: string, name: string, dark: boolean): string {
 
 /** By module. The standard library is grey, so that the user's own code stands out. */
 export function functionFill(name: string, dark: boolean): string {
-  return LIBRARY_MODULE.test(name) ? neutralFill(dark) : groupFill(moduleOf(name), name, dark);
+  return isLibraryName(name) ? neutralFill(dark) : groupFill(moduleOf(name), name, dark);
 }
 
 /** Red for growth and blue for shrinkage; `strength` runs from -1 to 1. */

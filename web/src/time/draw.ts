@@ -1,7 +1,7 @@
 /* The parts of a time chart that all tracks share. */
 import { fitStart } from "../format/names";
 import type { Surface } from "../ui/canvas";
-import { placeLabels, positionOf, type Span, type Tick } from "./span";
+import { clamp, placeLabels, positionOf, type Span, type Tick } from "./span";
 
 export const GUTTER = 64;
 export const AXIS_HEIGHT = 24;
@@ -56,7 +56,7 @@ function drawMarkers({ context, theme, width, height }: Surface, { shown, marker
     .map(({ time, label, shape }) => {
       const text = fitStart(label, LONGEST_MARKER_LABEL, measure);
       const x = Math.min(width - 1, Math.round(positionOf(time, shown, width)));
-      return { shape, text, x, width: measure(text) + 16 };
+      return { shape, text, x, width: measure(text) + 20 };
     });
   const starts = placeLabels(inSight, width);
   const middle = MARKER_HEIGHT / 2;
@@ -65,13 +65,13 @@ function drawMarkers({ context, theme, width, height }: Surface, { shown, marker
     context.globalAlpha = starts[index] === undefined ? 0.12 : 0.4;
     context.fillRect(x, middle, 1, height);
     context.globalAlpha = 1;
-    drawMarkerShape(context, shape, x + 0.5, middle);
+    drawMarkerShape(context, shape, clamp(x + 0.5, { from: 4.5, to: width - 4.5 }), middle);
   }
   for (const [index, label] of inSight.entries()) {
     const start = starts[index];
     if (start === undefined) continue;
-    context.clearRect(start + 6, 0, label.width - 11, MARKER_HEIGHT - 3);
-    context.fillText(label.text, start + 8, middle);
+    context.clearRect(start + 8, 0, label.width - 18, MARKER_HEIGHT - 3);
+    context.fillText(label.text, start + 9, middle);
   }
 }
 

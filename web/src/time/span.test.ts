@@ -40,6 +40,7 @@ test("ticks have different labels at every zoom, by the run's time and by the cl
 test("a marker's label goes after it, else before it, else nowhere", () => {
   const labels = [100, 110, 95, 290].map((x) => ({ x, width: 50 }));
   assert.deepEqual(placeLabels(labels, 300), [100, undefined, 45, 240]);
+  assert.deepEqual(placeLabels(labels.slice(0, 2), 300), [50, 110]);
 });
 
 test("the vertical scale fits what is in sight, lines included", () => {

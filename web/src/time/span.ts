@@ -88,14 +88,16 @@ export function ticksOf(shown: Span, width: number, clockStart?: number): Tick[]
 }
 
 /** Where labels start so that none overlaps another: each just after its anchor, else just before it, else nowhere.
- * Earlier labels have the first choice. */
+ * Earlier labels have the first choice, and take a side that covers no other anchor if there is one. */
 export function placeLabels(labels: readonly { x: number; width: number }[], room: number): (number | undefined)[] {
   const taken: Span[] = [];
-  const isFree = (from: number, to: number) =>
+  const isFree = ({ from, to }: Span) =>
     from >= 0 && to <= room && taken.every((other) => to <= other.from || from >= other.to);
+  const coversNoAnchor = ({ from, to }: Span) => labels.every(({ x }) => x <= from || x >= to);
   return labels.map(({ x, width }) => {
-    const from = [x, x - width].find((start) => isFree(start, start + width));
-    if (from !== undefined) taken.push({ from, to: from + width });
-    return from;
+    const sides = [between(x, x + width), between(x - width, x)].filter(isFree);
+    const side = sides.find(coversNoAnchor) ?? sides[0];
+    if (side) taken.push(side);
+    return side?.from;
   });
 }

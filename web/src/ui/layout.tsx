@@ -59,7 +59,7 @@ export function CodeName({ name, position }: { name: string; position?: string |
   return (
     <span class="code-name" title={position ? `${name}  ${position}` : name}>
       <span class="code">{name}</span>
-      {position && <span class="position">{position}</span>}
+      {position && <span class="position"> {position}</span>}
     </span>
   );
 }

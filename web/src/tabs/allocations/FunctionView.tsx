@@ -1,11 +1,13 @@
 /* One function in the middle: its callers grow upwards from it, and its callees downwards. */
-import { useAnswer } from "../../api/client";
+import { useMemo } from "preact/hooks";
+import { type Asked, useAnswer } from "../../api/client";
 import type { Flame } from "../../api/types";
-import { byteReading, type Call, CallFlame, CallFooter, Search, useCalls } from "../../calls/CallFlame";
+import { byteReading, type Call, CallFlame, CallFooter, Search, useCalls, ZoomOut } from "../../calls/CallFlame";
 import { FunctionActions } from "../../calls/FunctionActions";
 import { NothingSelected } from "../../calls/NothingSelected";
-import { positionOfSite } from "../../calls/sites";
-import { formatBytes, formatShare } from "../../format/units";
+import { positionOfSite, sampleFootRow } from "../../calls/sites";
+import { layOut, rowCount } from "../../flame/layout";
+import { formatBytes } from "../../format/units";
 import { usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
 import { changeQuery, useAllocationQuery } from "../../state/query";
@@ -13,6 +15,8 @@ import { bytesColumn, nameColumn, shareColumn } from "../../table/columns";
 import { Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Empty, Panel } from "../../ui/layout";
+
+const TALLEST_WING = 14;
 
 /** The next calls from the zoomed one. `own` names the part that goes no further. */
 function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: string }) {
@@ -31,17 +35,13 @@ function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: s
       columns={[
         nameColumn<Call>(title),
         bytesColumn("bytes", "Bytes", (row) => row.total * flame.bytes_per_sample),
-        shareColumn("share", (row) => row.total, total, 110),
+        shareColumn("share", (row) => row.total, total, 116),
       ]}
       rows={rows}
       keyOf={({ id }) => String(id)}
       foot={parts
         .filter(([, samples]) => samples > 0)
-        .map(([name, samples]) => ({
-          name,
-          bytes: formatBytes(samples * flame.bytes_per_sample),
-          share: formatShare(samples, total),
-        }))}
+        .map(([name, samples]) => sampleFootRow(flame, name, samples, total))}
       onOpen={({ name }) => changeQuery({ function: name })}
     />
   );
@@ -52,8 +52,21 @@ function Middle({ name, flame }: { name: string; flame: Flame }) {
   return (
     <div class="middle-function">
       <CodeName name={name} position={root && positionOfSite(root)} />
-      <span class="spacer" />
-      <FunctionActions {...root} name={name} />
+      <b class="spacer">{formatBytes((root?.total ?? 0) * flame.bytes_per_sample)}</b>
+      <FunctionActions {...root} name={name} inMiddle />
+    </div>
+  );
+}
+
+/** One of the two graphs. The deeper gets more of the height. */
+function Wing({ asked, callers }: { asked: Asked<Flame>; callers?: boolean }) {
+  const depth = useMemo(() => rowCount(layOut(asked.answer?.nodes ?? [], undefined)), [asked.answer]);
+  const side = callers ? ({ label: "Callers", prefix: "caller-", upward: true } as const) : { label: "Callees" };
+  return (
+    <div class="wing" style={{ flexGrow: Math.min(depth, TALLEST_WING) }}>
+      <Answered asked={asked}>
+        {(flame) => <CallFlame {...side} flame={flame} reading={byteReading(flame)} withoutRoot />}
+      </Answered>
     </div>
   );
 }
@@ -76,20 +89,17 @@ function Butterfly({ name }: { name: string }) {
       <Panel
         title="Callers and callees"
         hint="Its callers rise above the function. What it calls hangs below."
-        tools={<Search label="Find a function" />}
+        tools={
+          <>
+            <ZoomOut />
+            <Search label="Find a function" />
+          </>
+        }
         fills
       >
-        {!callees.problem && (
-          <Answered asked={callers}>
-            {(flame) => (
-              <CallFlame label="Callers" flame={flame} reading={byteReading(flame)} prefix="caller-" upward />
-            )}
-          </Answered>
-        )}
+        {!callees.problem && <Wing asked={callers} callers />}
         {callees.answer && <Middle name={name} flame={callees.answer} />}
-        <Answered asked={callees}>
-          {(flame) => <CallFlame label="Callees" flame={flame} reading={byteReading(flame)} />}
-        </Answered>
+        <Wing asked={callees} />
         {picked.flame && <CallFooter flame={picked.flame} reading={byteReading(picked.flame)} prefix={picked.prefix} />}
       </Panel>
       <div class="rows side">

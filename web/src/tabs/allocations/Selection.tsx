@@ -21,7 +21,7 @@ export function Selection() {
   const { settings } = usePlace();
   const query = useAllocationQuery();
   const { axis, asked } = useMemory(query);
-  const top = useAnswer("top", { ...query, limit: 1 }).answer;
+  const total = useAnswer("total", query).answer;
   const dragged = oneOf(settings.drag, TIME_FILTERS);
   const moments = [
     { id: "", label: "All that was allocated" },
@@ -40,10 +40,13 @@ export function Selection() {
           onChange={(at) => changeQuery({ at })}
         />
         <output aria-label="Selected">
-          {top && (
+          {total && (
             <>
-              <b>{formatBytes(top.total_bytes)}</b>{" "}
-              <span class="muted">from {formatCounted(top.total_samples, "sample")}</span>
+              <b>{formatBytes(total.total_bytes)}</b>{" "}
+              <span class="muted">
+                {total.total_error_bytes > 0 && `± ${formatBytes(total.total_error_bytes)}, `}from{" "}
+                {formatCounted(total.total_samples, "sample")}
+              </span>
             </>
           )}
         </output>

@@ -1,6 +1,7 @@
-import { useAnswer } from "../../api/client";
+import { exported, useAnswer } from "../../api/client";
 import type { Source, Top, TopRow } from "../../api/types";
 import { NothingSelected } from "../../calls/NothingSelected";
+import { isLibraryName } from "../../format/names";
 import { formatBytes, share } from "../../format/units";
 import { useFile } from "../../state/file";
 import { amend, go, usePlace } from "../../state/navigation";
@@ -34,7 +35,7 @@ function linesOf({ text, first_line, lines }: Source): Line[] {
 }
 
 function heatColumn(id: "bytes" | "total_bytes", title: string, hint: string, lines: readonly Line[]): Column<Line> {
-  const most = lines.reduce((highest, line) => Math.max(highest, line[id]), 0);
+  const most = lines.reduce((highest, line) => Math.max(highest, line.total_bytes), 0);
   const heat = (line: Line) => `color-mix(in srgb, var(--series-2) ${8 + 62 * share(line[id], most)}%, transparent)`;
   return {
     ...bytesColumn(id, title, (line: Line) => line[id], hint),
@@ -54,7 +55,7 @@ function Lines({ source }: { source: Source }) {
   const last = source.first_line + lines.length - 1;
   return (
     <>
-      {!source.text && (
+      {!source.text && !exported && (
         <p class="notice">
           {has_source ? (
             source.missing
@@ -85,7 +86,7 @@ function Lines({ source }: { source: Source }) {
           },
           {
             id: "text",
-            title: "",
+            title: source.path ?? "",
             cell: ({ text }) => (
               <code class="source-text" title={text}>
                 {text}
@@ -114,7 +115,7 @@ function Listing({ name }: { name: string }) {
 function Files({ top }: { top: Top }) {
   const { source, order = "self" } = usePlace().settings;
   const files = top.rows.filter(({ file }) => file);
-  const name = source ?? files[0]?.name;
+  const name = source ?? (files.find((row) => !isLibraryName(row.function ?? "")) ?? files[0])?.name;
   if (name === undefined) return <NothingSelected />;
   return (
     <div class="columns fills">
@@ -126,7 +127,7 @@ function Files({ top }: { top: Top }) {
             columns={[
               nameColumn<TopRow>("File"),
               bytesColumn("self", "Self", (row) => row.bytes),
-              bytesColumn("total", "Total", (row) => row.inclusive_bytes),
+              bytesColumn("total", "Total", (row) => row.inclusive_bytes ?? 0),
             ]}
             rows={files}
             keyOf={(row) => row.name}
@@ -142,6 +143,6 @@ function Files({ top }: { top: Top }) {
 }
 
 export function SourceView() {
-  const asked = useAnswer("top", { ...useAllocationQuery(), by: "file", limit: MOST_FILES });
+  const asked = useAnswer("top", { ...useAllocationQuery(), by: "file", inclusive: 1, limit: MOST_FILES });
   return <Answered asked={asked}>{(top) => <Files top={top} />}</Answered>;
 }

@@ -30,8 +30,8 @@ function columnsOf(top: Top, { id, label }: { id: SiteGrouping; label: string })
       cell: ({ error_bytes }) => <span class="muted">{error_bytes ? `± ${formatBytes(error_bytes)}` : ""}</span>,
     },
     shareColumn("share", (row) => row.samples, top.total_samples, 170),
-    bytesColumn("total", "Total", (row) => row.inclusive_bytes, "Allocated by it and by all that it calls"),
-    shareColumn("total-share", (row) => row.inclusive_samples, top.total_samples, 170),
+    bytesColumn("total", "Total", (row) => row.inclusive_bytes ?? 0, "Allocated by it and by all that it calls"),
+    shareColumn("total-share", (row) => row.inclusive_samples ?? 0, top.total_samples, 170),
     countColumn("samples", "Samples", (row) => row.samples, "The samples from which Self is estimated"),
   ];
 }
@@ -85,6 +85,7 @@ export function TableView() {
     by: unlessFirst(groupingOf(settings), SITE_GROUPINGS),
     sort: settings.order === "total" ? "inclusive" : undefined,
     search: searchPattern(settings.search),
+    inclusive: 1,
     limit: MOST_ROWS,
   });
   const tools = (

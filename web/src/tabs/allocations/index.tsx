@@ -8,6 +8,7 @@ import type { Tab } from "../tab";
 import { FlameView } from "./FlameView";
 import { FunctionView } from "./FunctionView";
 import { LifetimesView } from "./LifetimesView";
+import { PathsView } from "./PathsView";
 import { Selection } from "./Selection";
 import { SourceView } from "./SourceView";
 import { TableView } from "./TableView";
@@ -16,6 +17,7 @@ import "./allocations.css";
 const VIEWS = [
   { id: "flame", label: "Flame graph", View: FlameView },
   { id: "table", label: "Table", View: TableView },
+  { id: "paths", label: "Hot paths", View: PathsView },
   { id: "function", label: "Callers and callees", View: FunctionView },
   { id: "lifetimes", label: "Lifetimes", View: LifetimesView },
   { id: "source", label: "Source", View: SourceView },

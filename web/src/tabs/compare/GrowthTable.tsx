@@ -1,5 +1,6 @@
 /* The table of `holdfast diff`. Its rows, the rest and the total always add up. */
 import type { Diff, DiffRow } from "../../api/types";
+import { originOfSite } from "../../calls/sites";
 import { matchesSearch } from "../../format/names";
 import { formatBytes } from "../../format/units";
 import { amend, usePlace } from "../../state/navigation";
@@ -56,19 +57,26 @@ interface GrowthTableProps {
 }
 
 export function GrowthTable({ diff, title, brief, onOpen }: GrowthTableProps) {
-  const { search = "", order = "change" } = usePlace().settings;
+  const { search = "", order = "size" } = usePlace().settings;
   const rows = diff.rows.filter(({ name }) => matchesSearch(name, search)).slice(0, brief);
   const rest = remainder(diff, rows);
   const largest = Math.max(...rows.map((row) => Math.abs(changeOf(row))));
   const details: Column<DiffRow>[] = [
-    { id: "bar", title: "", width: 220, cell: (row) => <ChangeBar change={changeOf(row)} largest={largest} /> },
+    {
+      id: "size",
+      title: "Size of change",
+      width: 220,
+      numeric: true,
+      sortBy: (row) => Math.abs(changeOf(row)),
+      cell: (row) => <ChangeBar change={changeOf(row)} largest={largest} />,
+    },
     { id: "remark", title: "", width: 120, cell: (row) => <Remark row={row} /> },
   ];
   return (
     <Table<DiffRow>
       label="Growth"
       columns={[
-        nameColumn(title),
+        nameColumn<DiffRow>(title, diff.by === "function" ? originOfSite : undefined),
         bytesColumn("old", "Before", bytesBefore),
         bytesColumn("new", "After", bytesAfter),
         {

@@ -9,7 +9,7 @@ import { follow, go, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst, without } from "../../state/place";
 import { changeQuery } from "../../state/query";
 import { Answered } from "../../ui/Answered";
-import { Segments } from "../../ui/controls";
+import { Check, Segments } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS } from "../heap/HeapTable";
 import type { Tab } from "../tab";
@@ -32,13 +32,21 @@ function Comparison({ sides }: { sides: Sides }) {
   const views = [...(sides.hasSamples ? SAMPLED_VIEWS : []), ...(sides.hasSnapshots ? [SNAPSHOT_VIEW] : [])];
   const [siteBy, heapBy] = [oneOf(settings.by, SITE_GROUPINGS), oneOf(settings.by, HEAP_GROUPINGS)];
   const query = { ...queryOfSides(sides), ...(bySnapshot ? {} : filtersOf(settings)) };
+  const hasSeries = bySnapshot && sides.old.file === sides.new.file && sides.old.info.snapshots.length > 2;
   const sampled = useAnswer(
     "diff",
     bySnapshot ? undefined : { ...query, by: unlessFirst(siteBy, SITE_GROUPINGS), limit: MOST_ROWS },
   );
   const exact = useAnswer(
     "heap/diff",
-    bySnapshot ? { ...query, by: unlessFirst(heapBy, HEAP_GROUPINGS), limit: MOST_ROWS } : undefined,
+    bySnapshot
+      ? {
+          ...query,
+          by: unlessFirst(heapBy, HEAP_GROUPINGS),
+          series: hasSeries && settings.series ? 1 : undefined,
+          limit: MOST_ROWS,
+        }
+      : undefined,
   );
   const [asked, by, groupings] = bySnapshot ? [exact, heapBy, HEAP_GROUPINGS] : [sampled, siteBy, SITE_GROUPINGS];
 
@@ -48,6 +56,13 @@ function Comparison({ sides }: { sides: Sides }) {
     follow(linkToFunction(name, { file: sides.new.file || undefined, at: query.to }));
   const tools = (
     <>
+      {hasSeries && (
+        <Check
+          label="Look for steady growth"
+          checked={Boolean(settings.series)}
+          onToggle={() => go({ series: settings.series ? undefined : "on" })}
+        />
+      )}
       <Segments label="Group by" options={groupings} value={by.id} onChange={(id) => go({ by: id })} />
       <Search label="Find a name" />
     </>
@@ -61,7 +76,7 @@ function Comparison({ sides }: { sides: Sides }) {
       {view.id === "flame" ? (
         <GrowthFlame query={query} />
       ) : (
-        <Panel title="What grew" hint="From most grown to most shrunk." tools={tools} fills>
+        <Panel title="What changed" hint="The largest changes, either way." tools={tools} fills>
           <Answered asked={asked}>
             {(diff) => (
               <GrowthTable diff={diff} title={by.label} onOpen={by.id === "function" ? openFunction : undefined} />

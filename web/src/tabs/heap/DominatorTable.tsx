@@ -7,7 +7,16 @@ import { bytesColumn, countColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { GroupName } from "./Path";
-import { type Page, parsePages, spellPage, spellPages, type TreeRow, treeRows, WHOLE_HEAP } from "./tree";
+import {
+  isOutsideNotable,
+  type Page,
+  parsePages,
+  spellPage,
+  spellPages,
+  type TreeRow,
+  treeRows,
+  WHOLE_HEAP,
+} from "./tree";
 
 const INDENT = 14;
 const DEEPEST_INDENT = 16;
@@ -60,7 +69,7 @@ function columnsOf(whole: DominatorNode): Column<TreeRow>[] {
     { id: "name", title: "Held by", cell: (row) => <RowName row={row} /> },
     bytesColumn("bytes", "Retained", (row) => row.bytes),
     shareColumn("share", (row) => row.bytes, whole.bytes),
-    ...(whole.outside_bytes > 0 ? [outside] : []),
+    ...(isOutsideNotable(whole.bytes, whole.outside_bytes) ? [outside] : []),
     {
       id: "self",
       title: "Self",

@@ -7,7 +7,7 @@ import { oneOf, unlessFirst } from "../../state/place";
 import { Answered } from "../../ui/Answered";
 import { Segments } from "../../ui/controls";
 import { CodeName, Panel } from "../../ui/layout";
-import { HEAP_GROUPINGS, HeapTable, keyOfRow } from "./HeapTable";
+import { HEAP_GROUPINGS, HeapTable, keyOfRow, namedRows } from "./HeapTable";
 import { useLinkToAllocations } from "./SelectionPanel";
 
 const MOST_ROWS = 1000;
@@ -60,7 +60,7 @@ export function GroupsView({ query }: { query: SnapshotQuery }) {
           <>
             <HeapTable heap={heap} onOpen={(row) => follow(linkOfRow(row))} />
             <footer>
-              <RowActions row={heap.rows.find((row) => keyOfRow(row) === settings.row)} />
+              <RowActions row={namedRows(heap).find((row) => keyOfRow(row) === settings.row)} />
             </footer>
           </>
         )}

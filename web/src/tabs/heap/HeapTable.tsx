@@ -1,25 +1,18 @@
 /* The flat table of `holdfast heap`. Its rows, the rest and the total always add up. */
 import type { Heap, HeapRow } from "../../api/types";
-import { positionOfSite } from "../../calls/sites";
 import { matchesSearch } from "../../format/names";
 import { formatBytes, formatCount, formatShare } from "../../format/units";
 import { amend, usePlace } from "../../state/navigation";
 import { bytesColumn, countColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
-import { CodeName } from "../../ui/layout";
 import { OUTSIDE_HINT } from "./DominatorTable";
-import { GroupName } from "./Path";
+import { GroupName, SiteName } from "./Path";
+import { isOutsideNotable, weightOf } from "./tree";
 
 export const HEAP_GROUPINGS = [
   { id: "root", label: "Root", title: "Held by", hint: "What would be freed if each root alone went away." },
   { id: "site", label: "Site", title: "Allocated by", hint: "The code that allocated the blocks." },
   { id: "type", label: "Type", title: "Type", hint: "What kind of blocks they are." },
-  {
-    id: "ref",
-    label: "Mutable cell",
-    title: "Held in",
-    hint: "Each block counts for the nearest mutable cell that keeps it alive.",
-  },
 ] as const;
 
 export function keyOfRow({ name, kind, detail, node, file, line }: HeapRow): string {
@@ -31,23 +24,35 @@ function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
     id: "name",
     title: HEAP_GROUPINGS.find(({ id }) => id === heap.by)?.title ?? "",
     sortBy: (row) => row.name,
-    cell: (row) => <GroupName name={row.name} kind={row.kind} detail={row.detail || positionOfSite(row)} />,
+    cell: (row) =>
+      heap.by === "site" ? (
+        <SiteName site={row.name} />
+      ) : (
+        <GroupName name={row.name} kind={row.kind} detail={row.detail} />
+      ),
   };
   const origin: Column<HeapRow> = {
     id: "origin",
     title: "Mostly allocated by",
-    cell: (row) => <CodeName name={row.allocated_by ?? ""} />,
+    cell: (row) => <SiteName site={row.allocated_by ?? ""} />,
   };
   return [
     name,
     ...(!isBrief && heap.rows.some((row) => row.allocated_by) ? [origin] : []),
     bytesColumn("bytes", "Bytes", (row) => row.bytes),
     shareColumn("share", (row) => row.bytes, heap.total_bytes, isBrief ? 120 : 170),
-    ...(heap.total_outside_bytes > 0
+    ...(isOutsideNotable(heap.total_bytes, heap.total_outside_bytes)
       ? [bytesColumn<HeapRow>("outside", "Outside", (row) => row.outside_bytes, OUTSIDE_HINT)]
       : []),
     ...(isBrief ? [] : [countColumn<HeapRow>("blocks", "Blocks", (row) => row.blocks)]),
   ];
+}
+
+/** With those that are small in the heap but large outside it. */
+export function namedRows(heap: Heap): HeapRow[] {
+  const outside = isOutsideNotable(heap.total_bytes, heap.total_outside_bytes) ? heap.outside : [];
+  const byKey = new Map([...heap.rows, ...outside].filter(({ rest }) => !rest).map((row) => [keyOfRow(row), row]));
+  return [...byKey.values()].sort((left, right) => (outside.length > 0 ? weightOf(right) - weightOf(left) : 0));
 }
 
 function footOf(heap: Heap, rows: readonly HeapRow[]) {
@@ -63,7 +68,8 @@ function footOf(heap: Heap, rows: readonly HeapRow[]) {
       blocks: formatCount(left(heap.total_blocks, "blocks")),
     };
   };
-  return [...(rows.length < heap.rows.length ? [footRow("All others", rows)] : []), footRow("Total", [])];
+  const hasRest = rows.reduce((blocks, row) => blocks + row.blocks, 0) < heap.total_blocks;
+  return [...(hasRest ? [footRow("All others", rows)] : []), footRow("Total", [])];
 }
 
 interface HeapTableProps {
@@ -74,8 +80,10 @@ interface HeapTableProps {
 }
 
 export function HeapTable({ heap, brief, onOpen }: HeapTableProps) {
-  const { search = "", order = "bytes", row } = usePlace().settings;
-  const rows = heap.rows.filter(({ name, rest }) => !rest && matchesSearch(name, search)).slice(0, brief);
+  const { search = "", order, row } = usePlace().settings;
+  const rows = namedRows(heap)
+    .filter(({ name }) => matchesSearch(name, search))
+    .slice(0, brief);
   const controls = {
     order,
     onOrder: (column: string) => amend({ order: column }),

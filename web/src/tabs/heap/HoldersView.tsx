@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../../api/client";
 import type { DominatorNode, Icicle, SnapshotQuery } from "../../api/types";
+import { ZoomOut } from "../../calls/CallFlame";
 import { FlameGraph } from "../../flame/FlameGraph";
-import { formatBytes, formatCounted, formatShare } from "../../format/units";
+import { formatBytes, formatCount, formatCounted, formatShare } from "../../format/units";
 import { amend, go, usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
 import { groupFill, neutralFill } from "../../theme/colours";
@@ -12,6 +13,11 @@ import { DominatorTable } from "./DominatorTable";
 import { GroupName } from "./Path";
 import { SelectionPanel } from "./SelectionPanel";
 import { heaviestHolder, icicleNodes, weightOf } from "./tree";
+
+function figureOfNode({ count, bytes, outside_bytes }: DominatorNode): string {
+  const sizes = [bytes > 0 && formatBytes(bytes), outside_bytes > 0 && `${formatBytes(outside_bytes)} outside`];
+  return `${count > 1 ? `× ${formatCount(count)}   ` : ""}${sizes.filter(Boolean).join(" + ")}`;
+}
 
 function NodeTooltip({ node, whole }: { node: DominatorNode; whole: number }) {
   return (
@@ -42,7 +48,7 @@ function HeapIcicle({ query, whole, picked }: { query: SnapshotQuery; whole: Ici
       label="Retained sizes"
       nodes={nodes}
       fillOf={({ parent, root, name }, dark) => (parent < 0 ? neutralFill(dark) : groupFill(root, name, dark))}
-      figureOf={({ total }) => formatBytes(total)}
+      figureOf={({ source }) => figureOfNode(source)}
       zoomed={zoomed}
       onZoom={(node) => go({ node: node?.id })}
       selected={picked}
@@ -60,18 +66,13 @@ export function HoldersView({ query }: { query: SnapshotQuery }) {
     "heap/selection",
     picked === undefined ? undefined : { ...query, node: picked || undefined },
   );
-  const zoomOut = settings.node && (
-    <button type="button" onClick={() => go({ node: undefined })}>
-      Zoom out
-    </button>
-  );
   return (
     <div class="columns fills">
       <div class="rows holders">
         <Panel
           title="Retained sizes"
           hint="Each box alone keeps alive what is under it. Double-click to zoom."
-          tools={zoomOut}
+          tools={<ZoomOut />}
         >
           <Answered asked={icicle}>{(whole) => <HeapIcicle query={query} whole={whole} picked={picked} />}</Answered>
         </Panel>

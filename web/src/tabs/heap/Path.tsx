@@ -28,6 +28,12 @@ export function KindTag({ kind }: { kind: string | undefined }) {
   ) : null;
 }
 
+/** The heap's reports put a site's position after its name and two spaces. */
+export function SiteName({ site }: { site: string }) {
+  const [name = "", ...position] = site.split("  ");
+  return <CodeName name={name} position={position.join("  ")} />;
+}
+
 export function GroupName({ name, detail, kind, count = 1, linked }: Link | DominatorNode) {
   return (
     <>

@@ -2,7 +2,7 @@
 import type { Asked } from "../../api/client";
 import type { Selection } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
-import { positionOfSite } from "../../calls/sites";
+import { StackList } from "../../calls/StackList";
 import { formatBytes, formatCounted } from "../../format/units";
 import { useFile } from "../../state/file";
 import { snapshotFor } from "../../state/moments";
@@ -10,7 +10,7 @@ import { linkHere, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Panel } from "../../ui/layout";
-import { Path } from "./Path";
+import { Path, SiteName } from "./Path";
 import { weightOf } from "./tree";
 
 /** The way back from the heap: a function's allocations that are live at the snapshot. Undefined if there are none. */
@@ -23,7 +23,7 @@ export function useLinkToAllocations(): (name: string) => string | undefined {
 
 function Stack({ stack, first }: { stack: Selection["stacks"][number]; first: boolean }) {
   const linkOf = useLinkToAllocations();
-  const further = stack.depth - stack.frames.length;
+  const frames = stack.frames.map((frame) => ({ ...frame, name: frame.function }));
   return (
     <details class="stack" open={first}>
       <summary>
@@ -35,16 +35,7 @@ function Stack({ stack, first }: { stack: Selection["stacks"][number]; first: bo
         />
         <b>{formatBytes(stack.bytes)}</b>
       </summary>
-      <ol>
-        {stack.frames.map((frame, index) => (
-          <li key={index}>
-            <a href={linkOf(frame.function)}>
-              <CodeName name={frame.function} position={positionOfSite(frame)} />
-            </a>
-          </li>
-        ))}
-        {further > 0 && <li class="muted">and {formatCounted(further, "more caller")}</li>}
-      </ol>
+      <StackList frames={frames} further={stack.depth - frames.length} linkOf={linkOf} />
     </details>
   );
 }
@@ -52,14 +43,14 @@ function Stack({ stack, first }: { stack: Selection["stacks"][number]; first: bo
 function Origins({ node, sites, stacks, exact, samples }: Selection) {
   const linkOf = useLinkToAllocations();
   if (samples === 0)
-    return <p class="muted">None of these blocks was sampled. A higher --rate would tell who allocated them.</p>;
+    return <p class="muted">None of these blocks was sampled. A higher --rate may tell who allocated them.</p>;
   return (
     <>
       <ul class="sites" aria-label="Allocated by">
         {sites.map((site, index) => (
           <li key={index}>
             <a href={linkOf(site.function)}>
-              <CodeName name={site.name} position={positionOfSite(site)} />
+              <SiteName site={site.name} />
             </a>
             <b>{formatBytes(site.bytes)}</b>
           </li>

@@ -41,7 +41,7 @@ export function StacksView({ query }: { query: SnapshotQuery }) {
               <CallFooter flame={flame} reading={byteReading(flame)} withoutFilters />
             </>
           ) : (
-            <Empty title="None of these blocks was sampled">A higher --rate would tell who allocated them.</Empty>
+            <Empty title="None of these blocks was sampled">A higher --rate may tell who allocated them.</Empty>
           )
         }
       </Answered>

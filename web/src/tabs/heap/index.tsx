@@ -11,6 +11,7 @@ import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
 import { HoldersView } from "./HoldersView";
 import { StacksView } from "./StacksView";
+import { isOutsideNotable } from "./tree";
 import { WhyView } from "./WhyView";
 import "./heap.css";
 
@@ -28,7 +29,7 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
   const { index, info } = useFile();
   const view = oneOf(usePlace().settings.view, VIEWS);
   const query = { file: index, at: snapshot.moment };
-  const summary = useAnswer("heap", { ...query, limit: 1 }).answer?.summary;
+  const { summary, total_outside_bytes = 0 } = useAnswer("heap", { ...query, limit: 1 }).answer ?? {};
   const options = info.snapshots.map(({ moment, total_bytes }) => ({
     id: moment,
     label: `At ${describeMoment(info, moment)}: ${formatBytes(total_bytes)}`,
@@ -46,6 +47,13 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
           <output aria-label="Selected">
             <b>{formatBytes(snapshot.total_bytes)}</b>{" "}
             <span class="muted">in exactly {formatCounted(snapshot.total_blocks, "block")}</span>
+            {isOutsideNotable(snapshot.total_bytes, total_outside_bytes) && (
+              <>
+                {" "}
+                <span class="muted">and</span> <b>{formatBytes(total_outside_bytes)}</b>{" "}
+                <span class="muted">outside the heap</span>
+              </>
+            )}
           </output>
           <p class="spacer heap-summary">{summary?.join(" ")}</p>
         </header>

@@ -62,6 +62,11 @@ export function weightOf({ bytes, outside_bytes }: { bytes: number; outside_byte
   return bytes + outside_bytes;
 }
 
+/** Every program has a few buffers outside the heap. They get a column only where they matter. */
+export function isOutsideNotable(heapBytes: number, outsideBytes: number): boolean {
+  return outsideBytes > heapBytes / 100;
+}
+
 export interface IcicleNode extends TreeNode {
   readonly source: DominatorNode;
   /** The name of the root above it. */

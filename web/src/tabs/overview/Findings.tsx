@@ -1,90 +1,73 @@
 import { useAnswer } from "../../api/client";
-import type { Finding, Info } from "../../api/types";
+import type { Finding } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
-import { formatBytes, formatCounted, formatDuration } from "../../format/units";
 import { useFile } from "../../state/file";
-import { bytesOfSamples, snapshotFor } from "../../state/moments";
 import { linkToTab } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 
-function Figure({ label, value, note }: { label: string; value: string; note: string }) {
-  return (
-    <div>
-      <dt>{label}</dt>
-      <dd>
-        <b>{value}</b> {note}
-      </dd>
-    </div>
-  );
-}
-
-function Figures({ info }: { info: Info }) {
-  const { allocations } = info;
-  const snapshot = snapshotFor(info, undefined);
-  const bytes = (samples: number) => formatBytes(bytesOfSamples(info, samples));
-  return (
-    <dl class="key-figures">
-      {allocations && (
-        <>
-          <Figure
-            label="Live at the peak"
-            value={bytes(allocations.peak_live_samples)}
-            note={`at ${formatDuration(allocations.peak_time_us)}`}
-          />
-          <Figure
-            label="Live at the end"
-            value={bytes(allocations.live_samples_at_end)}
-            note={`at ${formatDuration(allocations.duration_us)}`}
-          />
-          <Figure
-            label="Allocated in all"
-            value={bytes(allocations.total_samples)}
-            note={formatCounted(allocations.total_samples, "sample")}
-          />
-        </>
-      )}
-      {snapshot && (
-        <Figure
-          label="Largest snapshot"
-          value={formatBytes(snapshot.total_bytes)}
-          note={formatCounted(snapshot.total_blocks, "block")}
-        />
-      )}
-    </dl>
-  );
-}
+/** The tables below the chart have the rest. */
+const TOPICS: readonly { kind: Finding["kind"]; label: string; most?: number }[] = [
+  { kind: "holder", label: "Held by" },
+  { kind: "growth", label: "Growing", most: 2 },
+  { kind: "site", label: "At the peak", most: 1 },
+  { kind: "churn", label: "Whole run" },
+  { kind: "note", label: "Note" },
+];
 
 function nextStep({ kind, at, site, node }: Finding): readonly [label: string, link: string] | undefined {
-  if (node !== undefined) return ["See what it holds", linkToTab("heap", { snapshot: at, picked: node })];
+  if (kind === "holder") return ["See the holders", linkToTab("heap", { snapshot: at, picked: node })];
   if (site !== undefined) return ["See its callers", linkToFunction(site, { ...NO_FILTERS, at })];
-  return kind === "peak" && at ? ["See the flame graph", linkToTab("allocations", { ...NO_FILTERS, at })] : undefined;
+  return kind === "peak" ? ["See the flame graph", linkToTab("allocations", { ...NO_FILTERS, at })] : undefined;
 }
 
-function Sentence({ finding }: { finding: Finding }) {
-  const step = nextStep(finding);
+function Sentence({ finding, linked }: { finding: Finding; linked: boolean }) {
+  const step = linked && nextStep(finding);
+  const pieces = finding.text.split(/(?<![±.\d])(\d[\d.]* [kMGT]?B)\b/);
   return (
-    <li>
-      {finding.text} {step && <a href={step[1]}>{step[0]} →</a>}
-    </li>
+    <p>
+      {pieces.map((piece, index) => (index % 2 === 1 ? <b key={index}>{piece}</b> : piece))}{" "}
+      {step && <a href={step[1]}>{step[0]} →</a>}
+    </p>
+  );
+}
+
+function Summary({ findings }: { findings: readonly Finding[] }) {
+  const peak = findings.find(({ kind }) => kind === "peak");
+  const topics = TOPICS.map(({ kind, label, most }) => ({
+    label,
+    items: findings.filter((finding) => finding.kind === kind).slice(0, most),
+  }));
+  return (
+    <>
+      {peak && <Sentence finding={peak} linked />}
+      <dl class="facts">
+        {topics
+          .filter(({ items }) => items.length > 0)
+          .map(({ label, items }) => (
+            <div key={label} data-topic={items[0]?.kind}>
+              <dt>{label}</dt>
+              <dd>
+                {items.map((finding, index) => (
+                  <Sentence
+                    key={finding.text}
+                    finding={finding}
+                    linked={index === 0 || (finding.site ?? finding.node) !== undefined}
+                  />
+                ))}
+              </dd>
+            </div>
+          ))}
+      </dl>
+    </>
   );
 }
 
 export function Findings() {
-  const { index, info } = useFile();
-  const overview = useAnswer("overview", { file: index });
+  const overview = useAnswer("overview", { file: useFile().index });
   return (
     <section class="panel findings" aria-label="Summary">
-      <Answered asked={overview}>
-        {({ findings }) => (
-          <ul>
-            {findings.map((finding) => (
-              <Sentence key={finding.text} finding={finding} />
-            ))}
-          </ul>
-        )}
-      </Answered>
-      <Figures info={info} />
+      <Answered asked={overview}>{({ findings }) => <Summary findings={findings} />}</Answered>
     </section>
   );
 }

@@ -1,6 +1,6 @@
 /* Two short tables on the moment or the range that is chosen in the chart. */
 import { useAnswer } from "../../api/client";
-import type { TopRow } from "../../api/types";
+import type { Top, TopRow } from "../../api/types";
 import { linkToFunction, linkToHolders } from "../../calls/links";
 import { originOfSite, siteFoot } from "../../calls/sites";
 import { useFile } from "../../state/file";
@@ -15,7 +15,11 @@ import { Panel } from "../../ui/layout";
 import { GrowthTable } from "../compare/GrowthTable";
 import { HeapTable } from "../heap/HeapTable";
 
-const ROWS = 6;
+const ROWS = 5;
+
+function largestRows({ rows }: Top): TopRow[] {
+  return rows.filter(({ samples }) => samples > 0).slice(0, ROWS);
+}
 
 function Sites({ title, at, allocated }: { title: string; at?: string; allocated?: string }) {
   const { index, info } = useFile();
@@ -29,7 +33,11 @@ function Sites({ title, at, allocated }: { title: string; at?: string; allocated
     cell: ({ name }) => <a href={linkToHolders(info, name)}>Who holds it?</a>,
   };
   return (
-    <Panel title={title} tools={<a href={linkToTab("allocations", selection)}>Flame graph →</a>}>
+    <Panel
+      title={title}
+      hint={at && "Includes garbage not yet collected."}
+      tools={<a href={linkToTab("allocations", selection)}>Flame graph →</a>}
+    >
       <Answered asked={top}>
         {(answer) => (
           <Table<TopRow>
@@ -40,9 +48,9 @@ function Sites({ title, at, allocated }: { title: string; at?: string; allocated
               shareColumn("share", (row) => row.samples, answer.total_samples, 120),
               ...(at && info.snapshots.length > 0 ? [holders] : []),
             ]}
-            rows={answer.rows.slice(0, ROWS)}
+            rows={largestRows(answer)}
             keyOf={({ name }) => name}
-            foot={siteFoot(answer, answer.rows.slice(0, ROWS))}
+            foot={siteFoot(answer, largestRows(answer))}
             onOpen={open}
           />
         )}
@@ -79,7 +87,11 @@ function Holders({ snapshot }: { snapshot: Snapshot }) {
   const heap = useAnswer("heap", { file: index, at: snapshot.moment, limit: ROWS });
   const link = (picked?: number) => linkToTab("heap", { snapshot: snapshot.moment, picked });
   return (
-    <Panel title={`Held at ${describeMoment(info, snapshot.moment)}`} tools={<a href={link()}>Heap →</a>}>
+    <Panel
+      title={`Held at ${describeMoment(info, snapshot.moment)}`}
+      hint="Exact, and without garbage."
+      tools={<a href={link()}>Heap →</a>}
+    >
       <Answered asked={heap}>
         {(answer) => <HeapTable heap={answer} brief={ROWS} onOpen={({ node }) => follow(link(node))} />}
       </Answered>
