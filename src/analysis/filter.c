@@ -9,6 +9,20 @@ static const char *const allocation_settings[] = {"at",       "allocated", "coll
                                                   "lifetime", "size",      "heap",      "domain", NULL};
 static const char *const cpu_settings[] = {"during", "thread", NULL};
 
+struct hf_thread_choice {
+    hf_u64_vector numbers;
+    hf_vector(hf_pattern *) names;
+
+    /* By thread. Filled in as they are met, since a profile's threads are only all known after a reading. */
+    hf_vector(uint8_t) verdicts;
+};
+
+enum {
+    UNTRIED,
+    REFUSED,
+    CHOSEN
+};
+
 static const char *first_given(const hf_settings *settings, const char *const *names)
 {
     while (*names && !hf_settings_get(settings, *names))
@@ -133,15 +147,42 @@ static hf_error *parse_heaps(const hf_settings *settings, unsigned *heaps)
     return NULL;
 }
 
-static hf_error *parse_numbers(const hf_settings *settings, const char *name, hf_u64_vector *numbers)
+static hf_error *add_thread(const char *text, bool cpu, struct hf_thread_choice *choice)
 {
+    if (*text && !text[strspn(text, "0123456789")])
+        return hf_vector_push(&choice->numbers, strtoull(text, NULL, 10));
+    if (!cpu)
+        return hf_error_create(HF_ERROR_USAGE, "--domain takes a domain's number, not \"%s\"", text);
+
+    HF_TRY(hf_vector_push(&choice->names, NULL));
+    return hf_error_prefix(hf_pattern_create(text, &choice->names.items[choice->names.count - 1]), "--thread");
+}
+
+static hf_error *parse_threads(const hf_settings *settings, hf_filter *filter)
+{
+    const char *name = filter->cpu ? "thread" : "domain";
+    if (!hf_settings_get(settings, name))
+        return NULL;
+    filter->threads = hf_new(struct hf_thread_choice);
+    if (!filter->threads)
+        return &hf_out_of_memory;
+
     const char *text;
-    for (size_t position = 0; (text = hf_settings_next(settings, name, &position));) {
-        if (!*text || text[strspn(text, "0123456789")])
-            return hf_error_create(HF_ERROR_USAGE, "--%s takes a %s's number, not \"%s\"", name, name, text);
-        HF_TRY(hf_vector_push(numbers, strtoull(text, NULL, 10)));
-    }
+    for (size_t position = 0; (text = hf_settings_next(settings, name, &position));)
+        HF_TRY(add_thread(text, filter->cpu, filter->threads));
     return NULL;
+}
+
+static void destroy_threads(struct hf_thread_choice *choice)
+{
+    if (!choice)
+        return;
+    for (size_t index = 0; index < choice->names.count; index++)
+        hf_pattern_destroy(choice->names.items[index]);
+    hf_vector_deinit(&choice->names);
+    hf_vector_deinit(&choice->numbers);
+    hf_vector_deinit(&choice->verdicts);
+    hf_free(choice);
 }
 
 static hf_error *parse_times(const hf_settings *settings, const hf_source *source, hf_filter *filter)
@@ -170,7 +211,7 @@ hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, 
     HF_TRY(parse_range(settings, "lifetime", hf_parse_duration, "1ms..2s, ..1ms or 2s..", &filter->lifetime));
     HF_TRY(hf_size_range_parse(settings, &filter->size));
     HF_TRY(parse_heaps(settings, &filter->heaps));
-    HF_TRY(parse_numbers(settings, filter->cpu ? "thread" : "domain", &filter->threads));
+    HF_TRY(parse_threads(settings, filter));
 
     filter->narrows = filter->frames.drops_stacks || filter->processes.chosen ||
                       first_given(settings, filter->cpu ? cpu_settings : allocation_settings + 1);
@@ -181,7 +222,8 @@ void hf_filter_deinit(hf_filter *filter)
 {
     hf_frame_filter_deinit(&filter->frames);
     hf_process_set_deinit(&filter->processes);
-    hf_vector_deinit(&filter->threads);
+    destroy_threads(filter->threads);
+    filter->threads = NULL;
 }
 
 static bool range_mentions_peak(const hf_moment_range *range)
@@ -196,15 +238,36 @@ bool hf_filter_mentions_peak(const hf_filter *filter)
            range_mentions_peak(&filter->live_throughout);
 }
 
-bool hf_filter_has_thread(const hf_filter *filter, uint32_t thread)
+static bool has_number(const struct hf_thread_choice *choice, uint64_t number)
 {
-    uint64_t id = thread;
-    if (filter->cpu && thread < filter->profile->threads.count)
-        id = filter->profile->threads.items[thread].id;
-
-    for (size_t index = 0; index < filter->threads.count; index++) {
-        if (filter->threads.items[index] == id)
+    for (size_t index = 0; index < choice->numbers.count; index++) {
+        if (choice->numbers.items[index] == number)
             return true;
     }
     return false;
+}
+
+/* A pattern that gives up on a thread's name does not match it. */
+static bool has_name(const struct hf_thread_choice *choice, const char *name)
+{
+    bool matched = false;
+    for (size_t index = 0; !matched && index < choice->names.count; index++)
+        hf_error_destroy(hf_pattern_match(choice->names.items[index], name, &matched));
+    return matched;
+}
+
+bool hf_filter_has_thread(const hf_filter *filter, uint32_t thread)
+{
+    struct hf_thread_choice *choice = filter->threads;
+    if (!filter->cpu || thread >= filter->profile->threads.count)
+        return has_number(choice, thread);
+    if (thread < choice->verdicts.count && choice->verdicts.items[thread] != UNTRIED)
+        return choice->verdicts.items[thread] == CHOSEN;
+
+    const hf_thread *described = &filter->profile->threads.items[thread];
+    bool is_chosen =
+        has_number(choice, described->id) || has_name(choice, hf_code_name(&filter->profile->code, described->name));
+    if (!hf_vector_extend(&choice->verdicts, (size_t)thread + 1))
+        choice->verdicts.items[thread] = is_chosen ? CHOSEN : REFUSED;
+    return is_chosen;
 }

@@ -9,7 +9,7 @@
  *   lifetime=1ms..2s, size=1kB.. a block that is never collected lives for ever
  *   heap=minor,promoted,major,external
  *   domain=N                     allocations only
- *   during=FROM..TO, thread=ID   CPU samples only
+ *   during=FROM..TO, thread=ID|PATTERN   CPU samples only
  *
  * The peak is only known after a reading, so a filter is first parsed, and then bound to plain numbers. */
 #ifndef HF_ANALYSIS_FILTER_H
@@ -86,9 +86,9 @@ typedef struct {
     bool never_collected;
     hf_range lifetime;
     hf_range size;
-    unsigned heaps;        /* hf_block_flags, of which a block needs one; 0 for any */
-    hf_u64_vector threads; /* domains, or the ids of threads; empty for any */
-    bool narrows;          /* whether any setting but `at`, `hide` and `cpu` was given */
+    unsigned heaps;                   /* hf_block_flags, of which a block needs one; 0 for any */
+    struct hf_thread_choice *threads; /* domains, or threads; NULL for any */
+    bool narrows;                     /* whether any setting but `at`, `hide` and `cpu` was given */
 } hf_filter;
 
 /* Fills in a zeroed filter, which the caller frees also after a failure. It is valid for this source alone. Fails with
@@ -133,7 +133,7 @@ static inline bool hf_bounds_admit_start(const hf_bounds *bounds, const hf_block
     return !hf_instant_after(bounds->earliest_start, block->start) &&
            !hf_instant_after(block->start, bounds->latest_start) && hf_range_has(filter->size, block->bytes) &&
            hf_process_set_has(&filter->processes, block->process) &&
-           (filter->threads.count == 0 || hf_filter_has_thread(filter, block->thread));
+           (!filter->threads || hf_filter_has_thread(filter, block->thread));
 }
 
 static inline bool hf_bounds_admit_end(const hf_bounds *bounds, const hf_block *block)

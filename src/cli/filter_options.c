@@ -19,7 +19,7 @@ const hf_option hf_sample_options[] = {
     {"domain", "N", "only blocks allocated by this domain", 0, true},
     {"cpu", NULL, "count CPU samples instead of allocations"},
     {"during", "FROM..TO", "with --cpu, only samples between two moments"},
-    {"thread", "ID", "with --cpu, only samples of this thread", 0, true},
+    {"thread", "ID|PATTERN", "with --cpu, only this thread, or those whose name matches", 0, true},
     {0},
 };
 

@@ -4,6 +4,7 @@
 
 enum {
     SUMMARY_ROWS = 8,
+    CPU_SUMMARY_ROWS = 10,
     FEW_SAMPLES = 100,
 };
 
@@ -43,30 +44,43 @@ void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_sc
         hf_text_printf(text, " %s samples.\n", hf_format_error(scale, samples).text);
 }
 
-static hf_error *summarise(hf_samples *samples, hf_filter *filter, hf_flat_table *table, hf_text *text)
+static hf_error *add_summary(hf_samples *samples, bool cpu, hf_filter *filter, hf_flat_table *table, hf_text *text)
 {
-    hf_setting at_peak = {"at", "peak"};
+    hf_setting setting = cpu ? (hf_setting){"cpu", ""} : (hf_setting){"at", "peak"};
+    hf_flat_query query = {.limit = cpu ? CPU_SUMMARY_ROWS : SUMMARY_ROWS};
     hf_bounds bounds;
-    HF_TRY(hf_filter_parse(&(hf_settings){&at_peak, 1, 1}, samples->source, filter));
+    HF_TRY(hf_filter_parse(&(hf_settings){&setting, 1, 1}, samples->source, filter));
     HF_TRY(hf_samples_bind(samples, filter, &bounds));
-    HF_TRY(hf_samples_table_within(samples, filter, &bounds, &(hf_flat_query){.limit = SUMMARY_ROWS}, table));
+    HF_TRY(hf_samples_table_within(samples, filter, &bounds, &query, table));
 
     hf_selection_text(filter->profile, &bounds, table->scale, table->total_samples, text);
     hf_flat_table_text(table, text);
-    if (table->total_samples < FEW_SAMPLES && table->scale.variance > 0)
+    if (!cpu && table->total_samples < FEW_SAMPLES && table->scale.variance > 0)
         hf_text_printf(text, "%sSo few samples give a rough picture: a higher --rate sharpens it.\n",
                        table->total_samples ? "  " : "");
     return NULL;
 }
 
-hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text)
+static hf_error *summarise(hf_source *source, bool cpu, hf_text *text)
 {
     hf_samples samples = {.source = source};
     hf_filter filter = {0};
     hf_flat_table table = {0};
-    hf_error *error = summarise(&samples, &filter, &table, text);
+    hf_error *error = add_summary(&samples, cpu, &filter, &table, text);
     hf_flat_table_deinit(&table);
     hf_filter_deinit(&filter);
     hf_samples_deinit(&samples);
     return error;
+}
+
+hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text)
+{
+    return summarise(source, false, text);
+}
+
+hf_error *hf_cpu_summary_text(hf_source *source, hf_text *text)
+{
+    HF_TRY(summarise(source, true, text));
+    hf_text_printf(text, "\nNext: holdfast tree %s --cpu\n", source->name);
+    return NULL;
 }

@@ -158,7 +158,8 @@ made_samples *made_samples_create(uint64_t seed, size_t block_count)
                               .replaced = index == 2,
                               .executable = name(profile, index ? "/bin/worker" : "/bin/app")};
         assert_ok(hf_vector_push(&profile->processes, process));
-        assert_ok(hf_vector_push(&profile->threads, (hf_thread){0, 500 + index}));
+        assert_ok(
+            hf_vector_push(&profile->threads, (hf_thread){0, 500 + index, name(profile, index ? "helper" : "main")}));
     }
     make_code(profile, &seed);
     make_events(made, block_count, &seed);

@@ -93,6 +93,7 @@ static bool mentions(life it, const char *part)
     X(focus, "focus=Cache focus=list", mentions(it, "Cache") && mentions(it, "list"))                                  \
     X(ignore, "ignore=loop ignore=lost size=64..", !mentions(it, "loop") && !mentions(it, "lost") && it.bytes >= 64)   \
     X(mixed, "focus=App at=50us process=100", mentions(it, "App") && it.start <= 50 && it.end > 50 && it.pid == 100)   \
+    X(named_thread, "cpu thread=^help", it.block->allocation.domain > 0)                                               \
     X(cpu, "cpu during=10us..70us thread=501", it.start >= 10 && it.start <= 70 && it.block->allocation.domain == 1)
 
 #define DEFINE_FILTER(name, settings, condition)                                                                       \
