@@ -10,8 +10,13 @@ import { instructions, printResults, temporaryDirectory } from "./measure.mjs";
 import { peerPath } from "./memtrace/peer.mjs";
 
 const RATES = ["1e-5", "1e-4", "1e-3"];
+const MODULES = ["scanf", "format", "ephemeron", "hashtbl"];
 const DEFAULT_RATE = "1e-4";
 const MAX_POINTS_OVER_EMPTY = 2;
+
+// Any change moves the slices of the major collector, and with them the count by two points either way. So every run,
+// with or without a profiler, has so much space that the collector is nearly idle.
+const STEADY_COLLECTOR = "o=100000,h=32M";
 
 const compiler = compilerFor("4.14");
 const standardLibrary = compiler.run("ocamlopt", ["-where"]).trim();
@@ -27,12 +32,15 @@ function buildWithPeer(peerLibraries) {
   return buildOcamlopt(Object.create(compiler, { env: { value: env } }), "memtrace", true);
 }
 
-/** Compiles the standard library's Scanf. `variables` may name the file "trace", which must then get contents. */
+/** Compiles modules of the standard library. `variables` may name the file "trace", which must then get contents. */
 function count(program, variables) {
   const cwd = temporaryDirectory();
-  copyFileSync(join(standardLibrary, "scanf.ml"), join(cwd, "workload.ml"));
-  const env = { ...compiler.env, ...variables };
-  const total = instructions(program, ["-w", "-a", "-g", "-c", "workload.ml"], { cwd, env });
+  const sources = MODULES.map((name) => {
+    copyFileSync(join(standardLibrary, `${name}.ml`), join(cwd, `my_${name}.ml`));
+    return `my_${name}.ml`;
+  });
+  const env = { ...compiler.env, OCAMLRUNPARAM: STEADY_COLLECTOR, ...variables };
+  const total = instructions(program, ["-w", "-a", "-g", "-c", ...sources], { cwd, env });
   assert.ok(!Object.values(variables).includes("trace") || statSync(join(cwd, "trace")).size > 10_000);
   return total;
 }
