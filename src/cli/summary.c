@@ -15,17 +15,31 @@ static hf_error *append_holders(hf_source *source, hf_text *text)
 }
 
 /* A snapshot that cannot be analysed still leaves the samples. */
-static hf_error *append_summary(hf_source *source, hf_text *text)
+static hf_error *append_memory(hf_source *source, hf_text *text)
 {
+    size_t start = text->buffer.length;
     if (source->profile.snapshots.count > 0) {
         hf_error *error = append_holders(source, text);
         if (!error)
             return NULL;
         hf_warn(source->warnings, "%s", error->message);
         hf_error_destroy(error);
-        hf_buffer_deinit(&text->buffer);
+        text->buffer.length = start;
     }
     return hf_sampled_summary_text(source, text);
+}
+
+static hf_error *append_summary(hf_source *source, hf_text *text)
+{
+    const hf_profile *profile = &source->profile;
+    if (profile->contents & HF_HAS_CPU) {
+        HF_TRY(hf_cpu_summary_text(source, text));
+        hf_text_printf(text, "\n");
+    }
+    if (profile->snapshots.count > 0 || (profile->contents & HF_HAS_ALLOCATIONS))
+        return append_memory(source, text);
+    hf_text_printf(text, "Recorded in %s.\n", source->name);
+    return NULL;
 }
 
 hf_error *hf_summary_print(hf_invocation *invocation, const char *path)
