@@ -165,7 +165,7 @@ static void renumber_nodes(hf_flame *flame, sibling *siblings, placement *places
         const hf_flame_node *node = &flame->nodes.items[number];
         siblings[number] = (sibling){*node, (uint32_t)number, 0};
         for (size_t side = 0; side < flame->side_count; side++)
-            siblings[number].weight += (double)node->sides[side].samples * flame->trees[side].scale.per_sample;
+            siblings[number].weight += (double)node->sides[side].samples * hf_flame_unit(flame, side);
         places[node->parent].size += ++places[number].size;
     }
     hf_sort(siblings + 1, count - 1, sizeof *siblings, compare_siblings);

@@ -37,4 +37,16 @@ hf_error *hf_flame_compute(const hf_weighted_stacks *sides, size_t side_count, c
                            const char *search, hf_flame *flame) HF_MUST_USE;
 void hf_flame_deinit(hf_flame *flame);
 
+/* Two sides are compared in bytes or nanoseconds, as their rates may differ, if both say what a sample stands for. */
+static inline bool hf_flame_compares_amounts(const hf_flame *flame)
+{
+    return flame->side_count > 1 && flame->trees[0].scale.per_sample > 0 && flame->trees[1].scale.per_sample > 0;
+}
+
+/* What one of a side's samples counts for. */
+static inline double hf_flame_unit(const hf_flame *flame, size_t side)
+{
+    return hf_flame_compares_amounts(flame) ? flame->trees[side].scale.per_sample : 1;
+}
+
 #endif

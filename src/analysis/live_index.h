@@ -3,6 +3,7 @@
 #define HF_ANALYSIS_LIVE_INDEX_H
 
 #include "analysis/store.h"
+#include "analysis/time_range.h"
 
 typedef struct {
     const hf_store *store;
@@ -14,11 +15,5 @@ typedef struct {
 /* Fills in a zeroed index, which the caller frees also after a failure. */
 hf_error *hf_live_index_compute(const hf_store *store, hf_live_index *index) HF_MUST_USE;
 void hf_live_index_deinit(hf_live_index *index);
-
-/* The first whole microsecond at which an event of this time has happened. */
-static inline uint64_t hf_microsecond_of(uint64_t time)
-{
-    return time / 1000 + (time % 1000 != 0);
-}
 
 #endif

@@ -57,19 +57,18 @@ static hf_live_point highest_in(sweep *state, uint64_t first, uint64_t end)
     return highest;
 }
 
-static hf_error *add_points(sweep *state, hf_series_range range, hf_live_series *series)
+static hf_error *add_points(sweep *state, hf_time_range range, hf_live_series *series)
 {
     HF_TRY(hf_vector_push(series, highest_in(state, range.from_us, range.from_us)));
     if (range.to_us == range.from_us)
         return NULL;
 
-    uint64_t inside = range.to_us - range.from_us - 1;
-    uint64_t slices = HF_MIN(range.slices, inside);
-    uint64_t first = range.from_us + 1;
-    for (uint64_t slice = 1; slice <= slices; slice++) {
-        uint64_t end = range.from_us + 1 + inside / slices * slice + inside % slices * slice / slices;
-        HF_TRY(hf_vector_push(series, highest_in(state, first, end)));
-        first = end;
+    hf_time_range inside = {range.from_us + 1, range.to_us};
+    inside.slices = HF_MIN(HF_MAX(range.slices, 3) - 2, inside.to_us - inside.from_us);
+    for (uint64_t slice = 0; slice < inside.slices; slice++) {
+        hf_live_point point =
+            highest_in(state, hf_time_range_edge(inside, slice), hf_time_range_edge(inside, slice + 1));
+        HF_TRY(hf_vector_push(series, point));
     }
     return hf_vector_push(series, highest_in(state, range.to_us, range.to_us));
 }
@@ -107,7 +106,7 @@ static hf_error *add_gauges(const hf_store *store, hf_live_series *series)
     return NULL;
 }
 
-hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_series_range range,
+hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_time_range range,
                                  hf_live_series *series)
 {
     HF_TRY(add_points(&(sweep){index, layers->by_block}, range, series));

@@ -8,12 +8,6 @@
 #include "analysis/chart_layers.h"
 
 typedef struct {
-    uint64_t from_us;
-    uint64_t to_us;
-    uint64_t slices; /* at least 1 */
-} hf_series_range;
-
-typedef struct {
     uint64_t time_us;
     uint64_t live;                        /* in samples, like the next two */
     uint64_t by_site[HF_CHART_SITES + 1]; /* by layer */
@@ -25,8 +19,9 @@ typedef struct {
 /* In time order, from one end of the range to the other. */
 typedef hf_vector(hf_live_point) hf_live_series;
 
-/* Fills in a zeroed series, all but `selected`. The caller frees it also after a failure. */
-hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_series_range range,
+/* Fills in a zeroed series, all but `selected`, with a point for each slice and at least three. The caller frees it
+ * also after a failure. */
+hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_time_range range,
                                  hf_live_series *series) HF_MUST_USE;
 
 /* Sets each point's `selected` to what is live of these blocks, which are in order. */

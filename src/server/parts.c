@@ -11,7 +11,9 @@ static hf_error *load_samples(hf_viewed_file *file, void *context, void *value)
     hf_samples *samples = value;
     const hf_store *store;
     *samples = (hf_samples){.source = file->source, .in_memory = true};
-    return file->source->profile.contents & HF_HAS_ALLOCATIONS ? hf_samples_store(samples, false, &store) : NULL;
+    if (file->source->profile.contents & HF_HAS_ALLOCATIONS)
+        HF_TRY(hf_samples_store(samples, false, &store));
+    return file->source->profile.contents & HF_HAS_CPU ? hf_samples_store(samples, true, &store) : NULL;
 }
 
 hf_error *hf_viewed_samples(hf_viewed_file *file, hf_samples **samples_out)

@@ -7,7 +7,7 @@
 #include "analysis/samples.h"
 #include "server/session.h"
 
-/* With the allocations in memory, if the file has any. */
+/* With the file's allocations and CPU samples in memory. */
 hf_error *hf_viewed_samples(hf_viewed_file *file, hf_samples **samples_out) HF_MUST_USE;
 
 /* Only for a file with allocations. */
@@ -15,7 +15,7 @@ hf_error *hf_viewed_live_index(hf_viewed_file *file, const hf_live_index **index
 
 typedef struct {
     const hf_live_index *index;
-    hf_series_range range;
+    hf_time_range range;
     const hf_chart_layers *layers;
     hf_live_series *series;
 } hf_memory_chart;

@@ -1,18 +1,15 @@
 #include "server/selection.h"
 
-#include "server/route.h"
-
-hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, const char *moment_key,
+hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, hf_setting added,
                             hf_selection *selection)
 {
     selection->file = file;
     for (size_t i = 0; i < settings->count; i++) {
-        hf_setting setting = settings->items[i];
-        if (strcmp(setting.name, moment_key) == 0)
-            HF_TRY(hf_vector_push(&selection->settings, (hf_setting){"at", setting.value}));
-        else if (hf_is_listed(setting.name, "cpu " HF_FILTER_SETTINGS))
-            HF_TRY(hf_vector_push(&selection->settings, setting));
+        if (hf_is_listed(settings->items[i].name, "at cpu " HF_FILTER_SETTINGS))
+            HF_TRY(hf_vector_push(&selection->settings, settings->items[i]));
     }
+    if (added.value)
+        HF_TRY(hf_vector_push(&selection->settings, added));
     HF_TRY(hf_filter_parse(&selection->settings, file->source, &selection->filter));
     HF_TRY(hf_viewed_samples(file, &selection->samples));
     HF_TRY(hf_samples_store(selection->samples, selection->filter.cpu, &selection->store));
@@ -25,11 +22,25 @@ void hf_selection_close(hf_selection *selection)
     hf_vector_deinit(&selection->settings);
 }
 
+hf_error *hf_answer_selection(hf_selection_answer *answer, const hf_request *request, bool cpu, json_t **object_out)
+{
+    hf_selection selection = {0};
+    hf_error *error =
+        hf_selection_open(request->file, request->settings, (hf_setting){"cpu", cpu ? "" : NULL}, &selection);
+    if (!error)
+        error = answer(request, &selection, object_out);
+    hf_selection_close(&selection);
+    return error;
+}
+
 static hf_error *find_part(hf_selection *selection, const hf_part_type *type, void **value_out)
 {
     hf_buffer key = {0};
+    hf_buffer_u8(&key, selection->filter.cpu);
     for (size_t i = 0; i < selection->settings.count; i++) {
         hf_setting setting = selection->settings.items[i];
+        if (strcmp(setting.name, "cpu") == 0)
+            continue;
         hf_buffer_string(&key, setting.name, strlen(setting.name));
         hf_buffer_string(&key, setting.value, strlen(setting.value));
     }

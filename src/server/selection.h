@@ -6,6 +6,7 @@
 #define HF_SERVER_SELECTION_H
 
 #include "server/parts.h"
+#include "server/route.h"
 
 typedef struct {
     hf_viewed_file *file;
@@ -16,11 +17,17 @@ typedef struct {
     hf_bounds bounds;
 } hf_selection;
 
-/* Applies the filters of `settings`, with the moment under `moment_key` as `at`. The caller frees the zeroed selection
- * also after a failure. */
-hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, const char *moment_key,
+/* Applies the filters of `settings`, and `added` unless its value is NULL. The caller frees the zeroed selection also
+ * after a failure. */
+hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, hf_setting added,
                             hf_selection *selection) HF_MUST_USE;
 void hf_selection_close(hf_selection *selection);
+
+typedef hf_error *hf_selection_answer(const hf_request *request, hf_selection *selection, json_t **object_out);
+
+/* Answers about the request's selection; with `cpu`, it is of CPU samples whatever the request says. */
+hf_error *hf_answer_selection(hf_selection_answer *answer, const hf_request *request, bool cpu,
+                              json_t **object_out) HF_MUST_USE;
 
 /* The results below last until the selection is closed, or the same is asked of another one of that file. */
 

@@ -163,7 +163,13 @@ test("source has the lines of top --by line", async () => {
   const rows = command("top", EXACT, { by: "line", inclusive: true, limit: "all" }).rows;
   const expected = rows
     .filter(({ file }) => file === name)
-    .map(({ line, bytes, inclusive_bytes }) => ({ line, bytes, total_bytes: inclusive_bytes }));
+    .map(({ line, samples, bytes, inclusive_samples, inclusive_bytes }) => ({
+      line,
+      samples,
+      bytes,
+      total_samples: inclusive_samples,
+      total_bytes: inclusive_bytes,
+    }));
   assert.ok(lines.length > 1);
   assert.deepEqual(
     lines,

@@ -79,11 +79,10 @@ static hf_error *describe_holders(overview *state, hf_heap *heap)
     return error;
 }
 
-/* `at` may be NULL. */
-static hf_error *tabulate(overview *state, const char *at, size_t limit, hf_flat_table *table)
+/* The setting's value may be NULL. */
+static hf_error *tabulate(overview *state, hf_setting selection, size_t limit, hf_flat_table *table)
 {
-    hf_setting moment = {"at", at};
-    hf_settings settings = {&moment, at ? 1 : 0};
+    hf_settings settings = {&selection, selection.value ? 1 : 0};
     hf_filter filter = {0};
     hf_error *error = hf_filter_parse(&settings, state->samples->source, &filter);
     if (!error)
@@ -125,7 +124,7 @@ static bool is_notable(const overview *state, uint64_t samples)
 
 static hf_error *describe_peak_sites(overview *state, hf_flat_table *table)
 {
-    HF_TRY(tabulate(state, "peak", MAX_SITES, table));
+    HF_TRY(tabulate(state, (hf_setting){"at", "peak"}, MAX_SITES, table));
     for (size_t i = 0; i < table->rows.count && (i == 0 || is_notable(state, table->rows.items[i].samples)); i++) {
         const hf_flat_row *row = &table->rows.items[i];
         hf_buffer_printf(&state->text, "%s of the peak (%.0f%%) was allocated by ", size_of(state, row->samples).text,
@@ -166,7 +165,7 @@ static hf_error *describe_growth(overview *state, hf_site_trends *trends, hf_fla
         return add_finding(state, "note", NULL, NULL);
     }
 
-    HF_TRY(tabulate(state, "end", SIZE_MAX, at_end));
+    HF_TRY(tabulate(state, (hf_setting){"at", "end"}, SIZE_MAX, at_end));
     for (size_t i = 0; i < notable; i++)
         HF_TRY(describe_trend(state, &trends->rising.items[i], at_end));
     return NULL;
@@ -174,7 +173,7 @@ static hf_error *describe_growth(overview *state, hf_site_trends *trends, hf_fla
 
 static hf_error *describe_churn(overview *state, hf_flat_table *table)
 {
-    HF_TRY(tabulate(state, NULL, 1, table));
+    HF_TRY(tabulate(state, (hf_setting){0}, 1, table));
     if (table->rows.count == 0)
         return NULL;
     const hf_flat_row *row = &table->rows.items[0];
@@ -215,7 +214,7 @@ static hf_error *explain_outside(overview *state, const hf_heap *heap)
                     "that allocated it lives. Go by the snapshot.");
 }
 
-static hf_error *describe_all(overview *state, hf_heap *largest)
+static hf_error *describe_memory(overview *state, hf_heap *largest)
 {
     const hf_profile *profile = &state->samples->source->profile;
     if (profile->contents & HF_HAS_ALLOCATIONS) {
@@ -233,7 +232,7 @@ static hf_error *describe_all(overview *state, hf_heap *largest)
         HF_TRY(describe_sites(state));
     else if (state->totals)
         HF_TRY(add_note(state, "No allocation was sampled. For a short run, record with a higher --rate."));
-    else
+    else if (!(profile->contents & HF_HAS_CPU))
         HF_TRY(add_note(state, "This file has no allocation samples."));
 
     if (!has_samples)
@@ -244,10 +243,53 @@ static hf_error *describe_all(overview *state, hf_heap *largest)
                            "holdfast run takes one at the peak.");
 }
 
+static hf_error *describe_cpu_total(overview *state, const hf_cpu_totals *totals, hf_scale scale)
+{
+    hf_buffer_printf(&state->text, "The profile has %s%s (%s)", hf_format_samples(scale, totals->samples).text,
+                     scale.per_sample > 0 ? " of CPU time" : " CPU samples",
+                     hf_format_error(scale, totals->samples).text);
+    if (totals->duration > 0)
+        hf_buffer_printf(&state->text, ", in a run of %s", hf_format_duration(totals->duration).text);
+    hf_buffer_append_text(&state->text, ".");
+
+    double incomplete = hf_percent(totals->samples - totals->complete_stacks, totals->samples);
+    if (incomplete >= 1)
+        hf_buffer_printf(&state->text, " %.0f%% of the stacks are incomplete.", incomplete);
+    return add_finding(state, "cpu", NULL, NULL);
+}
+
+static hf_error *describe_cpu(overview *state, hf_flat_table *table)
+{
+    const hf_store *store;
+    if (!(state->samples->source->profile.contents & HF_HAS_CPU))
+        return NULL;
+    HF_TRY(hf_samples_store(state->samples, true, &store));
+    if (store->totals.cpu.samples == 0)
+        return add_note(state, "No CPU sample was taken: the program hardly ran.");
+
+    HF_TRY(tabulate(state, (hf_setting){"cpu", ""}, MAX_SITES, table));
+    HF_TRY(describe_cpu_total(state, &store->totals.cpu, table->scale));
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const hf_flat_row *row = &table->rows.items[i];
+        double percent = hf_percent(row->samples, table->total_samples);
+        if (i > 0 && percent < LEAST_PERCENT)
+            break;
+        hf_buffer_printf(&state->text, "%.0f%% of the CPU time was spent in ", percent);
+        append_site(&state->text, row);
+        hf_buffer_append_text(&state->text, ".");
+        HF_TRY(add_finding(state, "cpu", NULL, row->name));
+    }
+    return NULL;
+}
+
 hf_error *hf_overview_json(hf_samples *samples, hf_heap *largest, json_t **object_out)
 {
     overview state = {.samples = samples, .findings = json_array()};
-    hf_error *error = describe_all(&state, largest);
+    hf_flat_table cpu_table = {0};
+    hf_error *error = describe_cpu(&state, &cpu_table);
+    hf_flat_table_deinit(&cpu_table);
+    if (!error)
+        error = describe_memory(&state, largest);
     if (!error)
         *object_out = json_pack("{s:O}", "findings", state.findings);
     json_decref(state.findings);

@@ -1,4 +1,5 @@
-/* The answer in words, as a list of findings: the peak, who holds the heap, who allocated it, and what grows. */
+/* The answer in words, as a list of findings: where CPU time went, the peak, who holds the heap, who allocated it, and
+ * what grows. */
 #ifndef HF_REPORT_VIEWER_OVERVIEW_H
 #define HF_REPORT_VIEWER_OVERVIEW_H
 

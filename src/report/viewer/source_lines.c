@@ -13,10 +13,9 @@ json_t *hf_source_lines_json(hf_flat_table *table, const char *file)
         const hf_flat_row *row = &table->rows.items[i];
         if (strcmp(row->place.file, file) != 0)
             continue;
-        json_t *bytes = hf_json_rounded((double)row->samples * table->scale.per_sample);
-        json_t *total = hf_json_rounded((double)row->inclusive_samples * table->scale.per_sample);
-        lines = hf_json_append(lines, json_pack("{s:I, s:o, s:o}", "line", (json_int_t)row->place.line, "bytes", bytes,
-                                                "total_bytes", total));
+        json_t *line = json_pack("{s:I}", "line", (json_int_t)row->place.line);
+        line = hf_json_set_samples(line, "", table->scale, row->samples);
+        lines = hf_json_append(lines, hf_json_set_samples(line, "total_", table->scale, row->inclusive_samples));
     }
     return lines;
 }

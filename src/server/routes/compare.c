@@ -1,9 +1,9 @@
 #include "report/sampled.h"
 #include "server/flames.h"
+#include "server/sampled_summary.h"
 #include "server/selection.h"
-#include "server/summary.h"
 
-#define SIDES "new-file from to " HF_FILTER_SETTINGS
+#define SIDES "new-file from to cpu " HF_FILTER_SETTINGS
 
 enum {
     OLD,
@@ -15,10 +15,14 @@ typedef hf_error *comparison(const hf_request *request, hf_selection *sides, jso
 
 static hf_error *with_sides(comparison *compare, const hf_request *request, json_t **object_out)
 {
+    const hf_settings *settings = request->settings;
+    const char *key = hf_settings_get(settings, "cpu") ? "during" : "at";
     hf_selection sides[SIDE_COUNT] = {0};
-    hf_error *error = hf_selection_open(request->file, request->settings, "from", &sides[OLD]);
+    hf_error *error =
+        hf_selection_open(request->file, settings, (hf_setting){key, hf_settings_get(settings, "from")}, &sides[OLD]);
     if (!error)
-        error = hf_selection_open(request->new_file, request->settings, "to", &sides[NEW]);
+        error = hf_selection_open(request->new_file, settings, (hf_setting){key, hf_settings_get(settings, "to")},
+                                  &sides[NEW]);
     if (!error)
         error = compare(request, sides, object_out);
     hf_selection_close(&sides[OLD]);
@@ -63,30 +67,45 @@ static hf_error *answer_diff_flame(const hf_request *request, json_t **object_ou
     return with_sides(compare_trees, request, object_out);
 }
 
-static hf_error *summarise_pair(hf_page_summary *summary, const char *from, const char *to)
+/* `cpu` may be NULL. */
+static hf_error *summarise_pair(hf_page_summary *summary, const char *cpu, const char *from, const char *to)
 {
-    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
-        const char *grouping = by == HF_BY_FUNCTION ? NULL : hf_grouping_names[by];
-        HF_TRY(HF_SUMMARISE(summary, "diff", NULL, {"from", from}, {"to", to}, {"by", grouping}, {"limit", "50"}));
-    }
-    HF_TRY(HF_SUMMARISE(summary, "diff/flame", NULL, {"from", from}, {"to", to}, {"limit", "600"}));
-    return HF_SUMMARISE(summary, "diff/flame", NULL, {"from", from}, {"to", to}, {"direction", "callers"},
+    const hf_setting kind = {"cpu", cpu};
+    const hf_setting old_side = {"from", from};
+    const hf_setting new_side = {"to", to};
+    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++)
+        HF_TRY(HF_SUMMARISE(summary, "diff", NULL, kind, old_side, new_side, {"by", hf_grouping_setting(by)},
+                            {"limit", "50"}));
+    HF_TRY(HF_SUMMARISE(summary, "diff/flame", NULL, kind, old_side, new_side, {"limit", "600"}));
+    return HF_SUMMARISE(summary, "diff/flame", NULL, kind, old_side, new_side, {"direction", "callers"},
                         {"limit", "600"});
+}
+
+static long long half_way_us(const json_t *info, const char *kind)
+{
+    return json_integer_value(json_object_get(json_object_get(info, kind), "duration_us")) / 2;
 }
 
 static hf_error *summarise_comparisons(hf_page_summary *summary, hf_viewed_file *file)
 {
-    if (!(file->source->profile.contents & HF_HAS_ALLOCATIONS))
+    const json_t *info;
+    char from[32];
+    char to[32];
+    HF_TRY(hf_page_summary_info(summary, &info));
+    if (file->source->profile.contents & HF_HAS_ALLOCATIONS) {
+        snprintf(from, sizeof from, "%lldus", half_way_us(info, "allocations"));
+        HF_TRY(summarise_pair(summary, NULL, from, "end"));
+        HF_TRY(summarise_pair(summary, NULL, "peak", "end"));
+        HF_TRY(hf_page_summary_leave_out(summary,
+                                         "Allocations can be compared only from half way or the peak to the end."));
+    }
+    if (half_way_us(info, "cpu") == 0)
         return NULL;
 
-    const json_t *info;
-    HF_TRY(hf_page_summary_info(summary, &info));
-    json_int_t duration = json_integer_value(json_object_get(json_object_get(info, "allocations"), "duration_us"));
-    char half_way[32];
-    snprintf(half_way, sizeof half_way, "%lldus", (long long)duration / 2);
-    HF_TRY(summarise_pair(summary, half_way, "end"));
-    HF_TRY(summarise_pair(summary, "peak", "end"));
-    return hf_page_summary_leave_out(summary, "Allocations can be compared only from half way or the peak to the end.");
+    snprintf(from, sizeof from, "..%lldus", half_way_us(info, "cpu"));
+    snprintf(to, sizeof to, "%lldus..", half_way_us(info, "cpu") + 1);
+    HF_TRY(summarise_pair(summary, "1", from, to));
+    return hf_page_summary_leave_out(summary, "CPU time can be compared only between the run's two halves.");
 }
 
 static const hf_route compare_routes[] = {

@@ -6,7 +6,7 @@
 #include "server/summary.h"
 
 #define SNAPSHOT "at process"
-#define TABLE "by focus ignore hide size"
+#define TABLE "by focus ignore hide size cells depth"
 
 enum {
     SUMMARISED_SNAPSHOTS = 5,
@@ -161,13 +161,27 @@ static hf_error *summarise_name(hf_page_summary *summary, const char *at, const 
     return error;
 }
 
+/* Whether the snapshot can be grouped so: only some say which blocks are mutable cells. */
+static hf_error *has_grouping(hf_page_summary *summary, const char *at, hf_heap_grouping by, bool *has_out)
+{
+    const json_t *by_root;
+    HF_TRY(HF_SUMMARISE(summary, "heap", &by_root, {"at", at}, {"limit", "50"}));
+    *has_out = strcmp(hf_heap_grouping_names[by], "ref") != 0 || json_is_true(json_object_get(by_root, "has_cells"));
+    return NULL;
+}
+
 static hf_error *summarise_snapshot(hf_page_summary *summary, const char *at, size_t nodes)
 {
     for (hf_heap_grouping by = HF_HEAP_BY_ROOT; hf_heap_grouping_names[by]; by++) {
+        bool possible;
+        HF_TRY(has_grouping(summary, at, by, &possible));
+        if (!possible)
+            continue;
+
         const json_t *table;
         const char *grouping = by == HF_HEAP_BY_ROOT ? NULL : hf_heap_grouping_names[by];
         HF_TRY(HF_SUMMARISE(summary, "heap", &table, {"at", at}, {"by", grouping}, {"limit", "50"}));
-        for (size_t i = 0; grouping && i < SUMMARISED_NAMES; i++) {
+        for (size_t i = 0; (by == HF_HEAP_BY_SITE || by == HF_HEAP_BY_TYPE) && i < SUMMARISED_NAMES; i++) {
             const char *name = hf_answer_text(table, "rows", i, by == HF_HEAP_BY_SITE ? "function" : "name");
             if (name && *name)
                 HF_TRY(summarise_name(summary, at, name));
@@ -180,7 +194,11 @@ static hf_error *summarise_growth(hf_page_summary *summary, const char *from, co
 {
     for (hf_heap_grouping by = HF_HEAP_BY_ROOT; hf_heap_grouping_names[by]; by++) {
         const char *grouping = by == HF_HEAP_BY_ROOT ? NULL : hf_heap_grouping_names[by];
-        HF_TRY(HF_SUMMARISE(summary, "heap/diff", NULL, {"from", from}, {"to", to}, {"by", grouping}, {"limit", "50"}));
+        bool possible;
+        HF_TRY(has_grouping(summary, to, by, &possible));
+        if (possible)
+            HF_TRY(HF_SUMMARISE(summary, "heap/diff", NULL, {"from", from}, {"to", to}, {"by", grouping},
+                                {"limit", "50"}));
     }
     return NULL;
 }

@@ -1,64 +1,24 @@
 #include "report/sampled.h"
 #include "report/viewer/charts.h"
 #include "server/flames.h"
+#include "server/sampled_summary.h"
 #include "server/selection.h"
 #include "server/source_text.h"
-#include "server/summary.h"
 
 #define SELECTION "at " HF_FILTER_SETTINGS
 
 enum {
     DEFAULT_POINTS = 1000,
     MAX_POINTS = 4000,
-    SUMMARISED_FUNCTIONS = 20,
-    SUMMARISED_FILES = 20,
     SUMMARISED_MOMENTS = 6,
 };
-
-typedef hf_error *selection_answer(const hf_request *request, hf_selection *selection, json_t **object_out);
-
-static hf_error *with_selection(selection_answer *answer, const hf_request *request, json_t **object_out)
-{
-    hf_selection selection = {0};
-    hf_error *error = hf_selection_open(request->file, request->settings, "at", &selection);
-    if (!error)
-        error = answer(request, &selection, object_out);
-    hf_selection_close(&selection);
-    return error;
-}
-
-static hf_error *parse_time(const hf_settings *settings, const char *key, uint64_t *microseconds)
-{
-    const char *text = hf_settings_get(settings, key);
-    uint64_t nanoseconds;
-    if (!text)
-        return NULL;
-    if (!hf_parse_duration(hf_slice_of(text), &nanoseconds))
-        return hf_error_create(HF_ERROR_USAGE, "%s takes a time such as 1.5s or 1200us, not \"%s\"", key, text);
-    *microseconds = nanoseconds / 1000;
-    return NULL;
-}
-
-static hf_error *parse_range(const hf_settings *settings, hf_series_range *range)
-{
-    size_t points = DEFAULT_POINTS;
-    HF_TRY(parse_time(settings, "from", &range->from_us));
-    range->to_us = HF_MAX(range->to_us, range->from_us);
-    HF_TRY(parse_time(settings, "to", &range->to_us));
-    if (range->to_us < range->from_us)
-        return hf_error_create(HF_ERROR_USAGE, "the range ends before it starts");
-
-    HF_TRY(hf_settings_count(settings, "points", &points));
-    range->slices = HF_MIN(HF_MAX(points, 3), MAX_POINTS) - 2;
-    return NULL;
-}
 
 static hf_error *chart_memory(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     hf_memory_chart chart = {0};
     HF_TRY(hf_viewed_live_index(request->file, &chart.index));
-    chart.range.to_us = chart.index->duration_us;
-    HF_TRY(parse_range(request->settings, &chart.range));
+    chart.range = (hf_time_range){0, chart.index->duration_us, DEFAULT_POINTS};
+    HF_TRY(hf_time_range_parse(request->settings, MAX_POINTS, &chart.range));
     HF_TRY(hf_viewed_chart(request->file, &chart));
 
     bool selects_part = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
@@ -79,7 +39,7 @@ static hf_error *add_up(const hf_request *request, hf_selection *selection, json
     for (size_t i = 0; i < blocks->count; i++)
         samples += selection->store->samples[blocks->items[i]];
 
-    hf_scale scale = hf_scale_of(&request->file->source->profile, false);
+    hf_scale scale = hf_scale_of(&request->file->source->profile, selection->filter.cpu);
     json_t *object = hf_json_set_samples(json_object(), "total_", scale, samples);
     object = hf_json_set_error(object, "total_error_", scale, samples);
     *object_out = hf_json_set(object, "exact", json_boolean(scale.variance == 0));
@@ -166,61 +126,40 @@ static hf_error *annotate_source(const hf_request *request, hf_selection *select
 
 static hf_error *answer_memory(const hf_request *request, json_t **object_out)
 {
-    return with_selection(chart_memory, request, object_out);
+    return hf_answer_selection(chart_memory, request, false, object_out);
 }
 
 static hf_error *answer_total(const hf_request *request, json_t **object_out)
 {
-    return with_selection(add_up, request, object_out);
+    return hf_answer_selection(add_up, request, false, object_out);
 }
 
 static hf_error *answer_top(const hf_request *request, json_t **object_out)
 {
-    return with_selection(tabulate, request, object_out);
+    return hf_answer_selection(tabulate, request, false, object_out);
 }
 
 static hf_error *answer_flame(const hf_request *request, json_t **object_out)
 {
-    return with_selection(draw_flame, request, object_out);
+    return hf_answer_selection(draw_flame, request, false, object_out);
 }
 
 static hf_error *answer_lifetimes(const hf_request *request, json_t **object_out)
 {
-    return with_selection(chart_lifetimes, request, object_out);
+    return hf_answer_selection(chart_lifetimes, request, false, object_out);
 }
 
 static hf_error *answer_source(const hf_request *request, json_t **object_out)
 {
-    return with_selection(annotate_source, request, object_out);
+    return hf_answer_selection(annotate_source, request, false, object_out);
 }
 
-/* `at` may be NULL, here and below. */
+/* `at` may be NULL. */
 static hf_error *summarise_moment(hf_page_summary *summary, const char *at, const char *flame_nodes)
 {
-    HF_TRY(HF_SUMMARISE(summary, "total", NULL, {"at", at}));
-    HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"limit", flame_nodes}));
-    HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"direction", "callers"}, {"limit", flame_nodes}));
-    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++) {
-        const char *grouping = by == HF_BY_FUNCTION ? NULL : hf_grouping_names[by];
-        HF_TRY(HF_SUMMARISE(summary, "top", NULL, {"at", at}, {"by", grouping}, {"inclusive", ""}, {"limit", "100"}));
-        HF_TRY(HF_SUMMARISE(summary, "lifetimes", NULL, {"at", at}, {"by", grouping}, {"limit", "50"}));
-    }
-    return NULL;
-}
-
-static hf_error *summarise_largest_rows(hf_page_summary *summary, const char *at)
-{
-    const json_t *table;
-    const char *name;
-    HF_TRY(HF_SUMMARISE(summary, "top", &table, {"at", at}));
-    for (size_t i = 0; i < SUMMARISED_FUNCTIONS && (name = hf_answer_text(table, "rows", i, "name")); i++) {
-        HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"function", name}, {"limit", "40"}));
-        HF_TRY(HF_SUMMARISE(summary, "flame", NULL, {"at", at}, {"function", name}, {"direction", "callers"},
-                            {"limit", "80"}));
-    }
-    HF_TRY(HF_SUMMARISE(summary, "top", &table, {"at", at}, {"by", "file"}));
-    for (size_t i = 0; i < SUMMARISED_FILES && (name = hf_answer_text(table, "rows", i, "name")); i++)
-        HF_TRY(HF_SUMMARISE(summary, "source", NULL, {"at", at}, {"name", name}));
+    HF_TRY(hf_summarise_selection(summary, (hf_setting){"at", at}, flame_nodes));
+    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++)
+        HF_TRY(HF_SUMMARISE(summary, "lifetimes", NULL, {"at", at}, {"by", hf_grouping_setting(by)}, {"limit", "50"}));
     return NULL;
 }
 
@@ -242,7 +181,7 @@ static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file 
     for (size_t i = 0; i < HF_COUNT(main_moments); i++)
         HF_TRY(summarise_moment(summary, main_moments[i], "1000"));
     for (size_t i = 0; i < HF_COUNT(main_moments); i++)
-        HF_TRY(summarise_largest_rows(summary, main_moments[i]));
+        HF_TRY(hf_summarise_largest_rows(summary, (hf_setting){"at", main_moments[i]}));
 
     const char *at;
     for (size_t i = 0; i < SUMMARISED_MOMENTS; i++) {
@@ -257,17 +196,17 @@ static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file 
         "snapshots, without "
         "filters or source text. Tables keep their 100 largest rows, flame graphs at most 1,000 nodes, and the %d "
         "largest functions their callers and callees.",
-        SUMMARISED_MOMENTS, SUMMARISED_FUNCTIONS);
+        SUMMARISED_MOMENTS, HF_SUMMARISED_ROWS);
 }
 
-static const hf_route allocation_routes[] = {
+static const hf_route sample_routes[] = {
     {"memory", "from to points " SELECTION, answer_memory},
-    {"total", SELECTION, answer_total},
-    {"top", "by inclusive sort search " SELECTION, answer_top, 200, 2000},
-    {"flame", HF_FLAME_PARAMETERS " " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
+    {"total", "cpu " SELECTION, answer_total},
+    {"top", "by inclusive sort search cpu " SELECTION, answer_top, 200, 2000},
+    {"flame", HF_FLAME_PARAMETERS " cpu " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
     {"lifetimes", "by sort " SELECTION, answer_lifetimes, 200, 2000},
-    {"source", "name line " SELECTION, answer_source, 10000, 20000},
+    {"source", "name line cpu " SELECTION, answer_source, 10000, 20000},
     {0},
 };
 
-const hf_route_group hf_route_group_allocations = {allocation_routes, summarise_allocations};
+const hf_route_group hf_route_group_samples = {sample_routes, summarise_allocations};
