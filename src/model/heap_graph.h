@@ -49,6 +49,7 @@ typedef struct {
     hf_string_id type;       /* what `heap --by type` shows; no text that a rebuild changes */
     hf_location_id location; /* where a closure's code is defined; may be 0 */
     uint32_t tag;            /* the runtime's own tag or closure type */
+    hf_string_id cell;       /* the kind of mutable cell that it is, such as "IORef"; or 0 */
 } hf_shape;
 
 /* A node whose allocation stack is known. */

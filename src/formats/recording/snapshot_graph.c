@@ -83,12 +83,14 @@ static hf_location_id read_location(const graph_reader *reader, hf_cursor *body)
 
 static hf_error *read_shape(graph_reader *reader, hf_cursor *body)
 {
-    hf_shape shape;
+    hf_shape shape = {0};
     shape.bytes = hf_cursor_varint_below(body, MAX_BYTES);
     shape.space = (hf_space)hf_cursor_varint_below(body, HF_SPACE_COUNT);
     HF_TRY(read_text(reader, body, &shape.type));
     shape.location = read_location(reader, body);
     shape.tag = (uint32_t)hf_cursor_varint_below(body, UINT64_C(1) << 32);
+    if (hf_cursor_remaining(body))
+        HF_TRY(read_text(reader, body, &shape.cell));
     return hf_vector_push(&reader->graph->shapes, shape);
 }
 

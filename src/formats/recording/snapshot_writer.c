@@ -106,6 +106,8 @@ uint32_t hf_snapshot_writer_shape(hf_snapshot_writer *writer, const hf_snapshot_
     append_text(body, shape->type);
     hf_buffer_varint(body, shape->location);
     hf_buffer_varint(body, shape->tag);
+    if (shape->cell)
+        append_text(body, shape->cell);
 
     hf_string_id number = 0;
     note_error(writer, hf_buffer_error(body));

@@ -32,6 +32,7 @@ typedef struct {
     const char *type;
     uint32_t location;
     uint32_t tag;
+    const char *cell;
 } hf_snapshot_shape;
 
 typedef struct {
