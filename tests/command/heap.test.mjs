@@ -101,6 +101,12 @@ test("over a series, steady growth comes before larger jumps", () => {
 
 test("wrong requests are refused", () => {
   assertRefused(["heap", shop, "--by", "colour"], 2, /root/);
+  assertRefused(["heap", shop, "--cells", "IORef"], 2, /--by ref/);
+  assertRefused(["heap", shop, "--depth", "0"], 2, /--depth/);
   assertRefused(["why", shop, "(("], 2, /\(\(/);
   assertRefused(["heap", fixture("memtrace/rate1-5.3.ctf")], 1, /snapshot/);
+});
+
+test("--depth adds callers to a site", () => {
+  assert.equal(heap("--by", "site", "--depth", "2").rows[0].name, "Shop.place_order < Shop  shop.ml:9");
 });

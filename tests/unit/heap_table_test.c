@@ -16,7 +16,7 @@ static void every_table_partitions_the_total(void **state)
 {
     (void)state;
     static const char *const queries[] = {"by=root limit=2", "by=site limit=all", "by=site limit=1", "by=type",
-                                          "by=site hide=f"};
+                                          "by=site hide=f",  "by=site depth=2",   "by=ref limit=3"};
     uint64_t seed = 5;
     for (unsigned round = 0; round < 300; round++) {
         made_heap made = {0};
@@ -98,6 +98,7 @@ static void sites_and_filters_are_exact_at_rate_one(void **state)
     hf_heap *heap = made_open(&made);
     assert_first_row(heap, "by=site", "Buffer.resize < Http.read  made.ml:12", 1000, true);
     assert_first_row(heap, "by=site hide=Buffer|Http", "Server.loop  made.ml:12", 1000, true);
+    assert_first_row(heap, "by=site depth=all", "Buffer.resize < Http.read < Server.loop  made.ml:12", 1000, true);
     assert_first_row(heap, "by=site ignore=Server", HF_NAME_NOT_SAMPLED, 56, true);
     assert_first_row(heap, "focus=Page", "Cache[2] + Server.loop", 300, true);
     assert_first_row(heap, "by=type size=..500", "string", 300, true);
@@ -236,6 +237,7 @@ static hf_error *report_everything(hf_heap *heap, hf_text *text)
         json_decref(object);
     }
     HF_TRY(hf_heap_table_text(heap, &settings, text));
+    HF_TRY(hf_heap_table_text(heap, &(hf_settings){&(hf_setting){"by", "ref"}, 1, 1}, text));
     HF_TRY(hf_heap_why_text(heap, &settings, text));
     HF_TRY(hf_heap_summary_text(heap, text));
 

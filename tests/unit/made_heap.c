@@ -52,6 +52,13 @@ hf_node_id made_child(made_heap *made, hf_node_id parent, const char *type, uint
     return node;
 }
 
+hf_node_id made_cell(made_heap *made, hf_node_id parent, const char *kind, const char *type)
+{
+    hf_node_id node = made_child(made, parent, type, 16);
+    made->shapes.items[node - 1].cell = intern(made, hf_slice_of(kind));
+    return node;
+}
+
 void made_sample(made_heap *made, hf_node_id node, const char *functions, uint32_t line, uint32_t samples)
 {
     hf_location_id locations[8];
@@ -81,6 +88,8 @@ void made_at_random(made_heap *made, uint64_t *seed, uint32_t count, uint32_t ex
     for (hf_node_id node = root_count + 1; node <= root_count + count; node++) {
         hf_space space = unit_random(seed) % 4 ? HF_SPACE_HEAP : (hf_space)(unit_random(seed) % HF_SPACE_COUNT);
         made_node(made, space, names[unit_random(seed) % 3], 16 + 8 * (unit_random(seed) % 9));
+        if (unit_random(seed) % 8 == 0)
+            made->shapes.items[node - 1].cell = made->shapes.items[node - 1].type;
         made_edge(made, node - 1 - (hf_node_id)(unit_random(seed) % HF_MIN(reach, node - 1)), node);
         if (unit_random(seed) % 3 == 0)
             made_sample(made, node, stacks[unit_random(seed) % HF_COUNT(stacks)], 1, 1 + unit_random(seed) % 3);

@@ -21,6 +21,9 @@ void made_heap_deinit(made_heap *made);
 
 hf_node_id made_root(made_heap *made, hf_root_kind kind, const char *name);
 hf_node_id made_node(made_heap *made, hf_space space, const char *type, uint64_t bytes);
+
+/* A new mutable cell of 16 bytes, with an edge from `parent`. */
+hf_node_id made_cell(made_heap *made, hf_node_id parent, const char *kind, const char *type);
 void made_edge(made_heap *made, hf_node_id from, hf_node_id to);
 
 /* A new block with an edge from `parent`. */

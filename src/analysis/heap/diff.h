@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *kind;   /* by root; otherwise NULL */
+    const char *kind;   /* of its root, by root or by ref; otherwise NULL */
     const char *site;   /* which allocated the most of it, in the last snapshot that has the row; may be NULL */
     hf_amount *amounts; /* by snapshot */
     double growth;      /* from the first snapshot to the last, in bytes */

@@ -47,8 +47,18 @@ static void warn_of_missing_samples(const hf_heap *heap)
                 heap->source->name, 100 * found / expected);
 }
 
+/* A cost centre is a whole binding, often a small helper, so it says less than a line of OCaml does. */
+static unsigned choose_site_depth(const hf_heap *heap)
+{
+    const hf_profile *profile = &heap->source->profile;
+    uint32_t process = hf_heap_entry(heap)->process;
+    hf_string_id runtime = process < profile->processes.count ? profile->processes.items[process].runtime : 0;
+    return strncmp(hf_code_name(heap->code, runtime), "GHC", strlen("GHC")) == 0 ? 3 : 1;
+}
+
 static hf_error *load(hf_heap *heap, unsigned parts)
 {
+    heap->site_depth = choose_site_depth(heap);
     hf_heap_graph *graph = &heap->graph;
     HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts, graph));
     HF_TRY(name_source(heap, check_roots(graph)));
@@ -91,7 +101,7 @@ hf_error *hf_heap_need_sites(hf_heap *heap)
 {
     if (heap->sites.of_stack)
         return NULL;
-    hf_error *error = hf_heap_sites_compute(&heap->graph, heap->code, NULL, &heap->sites);
+    hf_error *error = hf_heap_sites_compute(&heap->graph, heap->code, NULL, heap->site_depth, &heap->sites);
     if (error)
         hf_heap_sites_deinit(&heap->sites);
     return error;
@@ -110,7 +120,8 @@ hf_error *hf_heap_need_holders(hf_heap *heap)
 /* Consumes the tree, and the error with which it was computed. */
 static hf_error *fold(hf_heap *heap, hf_error *error, hf_spanning_tree *tree, hf_folded_tree *folded)
 {
-    error = error ? name_source(heap, error) : hf_heap_need_holders(heap);
+    if (!error)
+        error = hf_heap_need_holders(heap);
     if (!error)
         error = hf_folded_tree_compute(&heap->graph, &heap->holders, tree, folded);
     hf_spanning_tree_deinit(tree);
@@ -119,12 +130,17 @@ static hf_error *fold(hf_heap *heap, hf_error *error, hf_spanning_tree *tree, hf
     return error;
 }
 
+hf_error *hf_heap_dominators(const hf_heap *heap, hf_spanning_tree *tree)
+{
+    return name_source(heap, hf_dominators_compute(&heap->graph, tree));
+}
+
 hf_error *hf_heap_need_dominators(hf_heap *heap)
 {
     if (heap->dominators.groups.count > 0)
         return NULL;
     hf_spanning_tree tree = {0};
-    return fold(heap, hf_dominators_compute(&heap->graph, &tree), &tree, &heap->dominators);
+    return fold(heap, hf_heap_dominators(heap, &tree), &tree, &heap->dominators);
 }
 
 hf_error *hf_heap_need_paths(hf_heap *heap)

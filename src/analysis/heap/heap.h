@@ -13,6 +13,7 @@ typedef struct hf_heap {
     hf_heap_graph graph;
     hf_amount total;
     hf_sample_sum all_samples;
+    unsigned site_depth; /* that suits the program's language */
 
     /* Each is empty until its function below has succeeded. */
     hf_heap_sites sites;
@@ -36,6 +37,10 @@ hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
+
+/* The dominator tree unfolded, which the heap does not keep. The caller frees the zeroed `tree` also after a failure.
+ */
+hf_error *hf_heap_dominators(const hf_heap *heap, hf_spanning_tree *tree) HF_MUST_USE;
 
 /* The group of the dominator tree that the setting `key` gives by number; without it, the whole heap. */
 hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key,

@@ -20,44 +20,63 @@ const hf_frame *hf_frame_walk_next(hf_frame_walk *walk)
     return NULL;
 }
 
-static hf_error *find_frames(hf_frame_walk walk, hf_frame_filter *frames, hf_heap_site *site, bool *kept_out)
+typedef struct {
+    hf_heap_sites *sites;
+    const hf_code *code;
+    hf_frame_filter *frames;
+    unsigned depth;
+    hf_buffer name; /* of the site being found */
+} finder;
+
+static void append_function(finder *state, hf_string_id function)
 {
-    bool needs_all = frames && frames->drops_stacks;
-    bool found_user = false;
+    if (state->name.length > 0)
+        hf_buffer_append_text(&state->name, " < ");
+    hf_buffer_append_text(&state->name, hf_source_spelling(hf_code_name(state->code, function)));
+}
+
+/* Also starts the site's name. A function that calls itself is named once. */
+static hf_error *find_frames(finder *state, hf_frame_walk walk, hf_heap_site *site, bool *kept_out)
+{
+    bool needs_all = state->frames && state->frames->drops_stacks;
+    unsigned user_count = 0;
+    hf_string_id previous = 0;
     hf_matches all_matches = 0;
-    for (const hf_frame *frame; (needs_all || !found_user) && (frame = hf_frame_walk_next(&walk));) {
+    state->name.length = 0;
+    for (const hf_frame *frame; (needs_all || user_count < state->depth) && (frame = hf_frame_walk_next(&walk));) {
         hf_matches matches;
-        HF_TRY(hf_frame_filter_test(frames, walk.code, frame, &matches));
+        HF_TRY(hf_frame_filter_test(state->frames, state->code, frame, &matches));
         all_matches |= matches;
-        if (found_user || (matches & HF_MATCH_HIDE))
+        if (user_count == state->depth || (matches & HF_MATCH_HIDE) || frame->function == previous)
             continue;
-        found_user = !hf_is_library_function(hf_code_name(walk.code, frame->function));
-        if (site->innermost.function == 0)
+        bool is_library = hf_is_library_function(hf_code_name(state->code, frame->function));
+        if (previous == 0)
             site->innermost = *frame;
-        else if (found_user)
+        else if (is_library)
+            continue;
+        else if (user_count == 0)
             site->caller = *frame;
+        append_function(state, frame->function);
+        user_count += !is_library;
+        previous = frame->function;
     }
-    *kept_out = !frames || hf_frame_filter_keeps(frames, all_matches);
+    *kept_out = !state->frames || hf_frame_filter_keeps(state->frames, all_matches);
     return NULL;
 }
 
-static hf_error *add_site(hf_heap_sites *sites, const hf_code *code, hf_heap_site site, hf_buffer *text,
-                          hf_heap_site_id *id_out)
+static hf_error *add_site(finder *state, hf_heap_site site, hf_heap_site_id *id_out)
 {
-    text->length = 0;
-    hf_string_id function = site.innermost.function;
-    hf_buffer_append_text(text, function != 0 ? hf_source_spelling(hf_code_name(code, function)) : HF_NAME_NONE);
-    if (site.caller.function != 0) {
-        hf_buffer_append_text(text, " < ");
-        hf_buffer_append_text(text, hf_source_spelling(hf_code_name(code, site.caller.function)));
-    }
-    size_t stable_length = text->length;
+    hf_heap_sites *sites = state->sites;
+    hf_buffer *name = &state->name;
+    if (name->length == 0)
+        hf_buffer_append_text(name, HF_NAME_NONE);
+    size_t stable_length = name->length;
     if (hf_heap_site_position(&site).file != 0)
-        hf_buffer_append_text(text, "  ");
-    hf_append_position(text, code, hf_heap_site_position(&site));
-    HF_TRY(hf_buffer_error(text));
+        hf_buffer_append_text(name, "  ");
+    hf_append_position(name, state->code, hf_heap_site_position(&site));
+    HF_TRY(hf_buffer_error(name));
 
-    HF_TRY(hf_strings_intern(&sites->names, text->bytes, text->length, id_out));
+    HF_TRY(hf_strings_intern(&sites->names, name->bytes, name->length, id_out));
     if (*id_out < sites->list.count)
         return NULL;
     site.name = hf_strings_text(&sites->names, *id_out);
@@ -65,31 +84,31 @@ static hf_error *add_site(hf_heap_sites *sites, const hf_code *code, hf_heap_sit
     return site.stable_name ? hf_vector_push(&sites->list, site) : &hf_out_of_memory;
 }
 
-static hf_error *add_sites(const hf_heap_graph *graph, const hf_code *code, hf_frame_filter *frames,
-                           hf_heap_sites *sites, hf_buffer *text)
+static hf_error *add_sites(finder *state, const hf_heap_graph *graph)
 {
+    hf_heap_sites *sites = state->sites;
     HF_TRY(hf_vector_push(&sites->list, (hf_heap_site){HF_NAME_NOT_SAMPLED, HF_NAME_NOT_SAMPLED}));
     for (uint32_t stack = 0; stack < hf_strings_count(&graph->stacks); stack++) {
         hf_heap_site site = {0};
         bool kept;
-        HF_TRY(find_frames(hf_frame_walk_start(graph, code, stack), frames, &site, &kept));
+        HF_TRY(find_frames(state, hf_frame_walk_start(graph, state->code, stack), &site, &kept));
         sites->of_stack[stack] = HF_SITE_FILTERED_OUT;
         if (kept)
-            HF_TRY(add_site(sites, code, site, text, &sites->of_stack[stack]));
+            HF_TRY(add_site(state, site, &sites->of_stack[stack]));
     }
     return NULL;
 }
 
 hf_error *hf_heap_sites_compute(const hf_heap_graph *graph, const hf_code *code, hf_frame_filter *frames,
-                                hf_heap_sites *sites)
+                                unsigned depth, hf_heap_sites *sites)
 {
     sites->of_unsampled = !frames || hf_frame_filter_keeps(frames, 0) ? 0 : HF_SITE_FILTERED_OUT;
     sites->of_stack = hf_array_new(hf_heap_site_id, hf_strings_count(&graph->stacks));
     if (!sites->of_stack)
         return &hf_out_of_memory;
-    hf_buffer text = {0};
-    hf_error *error = add_sites(graph, code, frames, sites, &text);
-    hf_buffer_deinit(&text);
+    finder state = {.sites = sites, .code = code, .frames = frames, .depth = depth};
+    hf_error *error = add_sites(&state, graph);
+    hf_buffer_deinit(&state.name);
     return error;
 }
 

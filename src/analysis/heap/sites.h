@@ -1,7 +1,8 @@
 /* The allocation sites of a snapshot's stacks.
  *
  * A site is a stack's innermost line outside the standard library, together with the library function that allocated
- * for it, if one did: "Buffer.resize < Http.read_body http.ml:12". */
+ * for it, if one did: "Buffer.resize < Http.read_body http.ml:12". With a depth above 1, its callers follow: "mkRef <
+ * leak". */
 #ifndef HF_ANALYSIS_HEAP_SITES_H
 #define HF_ANALYSIS_HEAP_SITES_H
 
@@ -29,9 +30,14 @@ typedef struct {
     hf_arena texts;
 } hf_heap_sites;
 
-/* Fills in a zeroed value, which the caller frees also after a failure. `frames` may be NULL. */
+enum {
+    HF_MAX_SITE_DEPTH = 32
+};
+
+/* Fills in a zeroed value, which the caller frees also after a failure. `frames` may be NULL. `depth` is the most
+ * functions outside the library in a name. */
 hf_error *hf_heap_sites_compute(const hf_heap_graph *graph, const hf_code *code, hf_frame_filter *frames,
-                                hf_heap_sites *sites) HF_MUST_USE;
+                                unsigned depth, hf_heap_sites *sites) HF_MUST_USE;
 void hf_heap_sites_deinit(hf_heap_sites *sites);
 
 /* The frame whose position is in the site's name. */

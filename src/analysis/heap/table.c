@@ -4,7 +4,17 @@
 
 #include "analysis/heap/names.h"
 
-const char *const hf_heap_grouping_names[] = {"root", "site", "type", NULL};
+const char *const hf_heap_grouping_names[] = {"root", "site", "type", "ref", NULL};
+
+static hf_error *parse_depth(const hf_settings *settings, hf_heap_query *query)
+{
+    size_t depth = 0;
+    HF_TRY(hf_settings_count(settings, "depth", &depth));
+    if (hf_settings_get(settings, "depth") && depth != SIZE_MAX && (depth < 1 || depth > HF_MAX_SITE_DEPTH))
+        return hf_error_create(HF_ERROR_USAGE, "--depth takes a number from 1 to %d, or all", HF_MAX_SITE_DEPTH);
+    query->depth = (unsigned)HF_MIN(depth, (size_t)HF_MAX_SITE_DEPTH);
+    return NULL;
+}
 
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out)
 {
@@ -14,6 +24,10 @@ hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_
     query_out->by = (hf_heap_grouping)by;
     HF_TRY(hf_settings_count(settings, "limit", &query_out->limit));
     query_out->has_limit = hf_settings_get(settings, "limit") != NULL;
+    HF_TRY(parse_depth(settings, query_out));
+    query_out->cells = hf_settings_get(settings, "cells");
+    if (query_out->cells && by != HF_HEAP_BY_REF)
+        return hf_error_create(HF_ERROR_USAGE, "--cells goes with --by ref");
     HF_TRY(hf_size_range_parse(settings, &query_out->size));
     return hf_frame_filter_parse(settings, &query_out->frames);
 }
@@ -42,6 +56,8 @@ static size_t id_count(const hf_heap_table *table)
 {
     if (table->by == HF_HEAP_BY_ROOT)
         return table->heap->holders.list.count;
+    if (table->by == HF_HEAP_BY_REF)
+        return table->cells.sets.count;
     return table->by == HF_HEAP_BY_SITE ? table->sites.list.count : hf_strings_count(&table->heap->code->names);
 }
 
@@ -51,6 +67,9 @@ static hf_error *add_row(counter *state, uint32_t id)
     const char *name;
     if (table->by == HF_HEAP_BY_ROOT) {
         hf_holder_append_name(&table->heap->holders, id, &state->text);
+        name = hf_keep_text(&table->texts, &state->text);
+    } else if (table->by == HF_HEAP_BY_REF) {
+        hf_cell_set_append_name(&table->cells.sets.items[id], true, &state->text);
         name = hf_keep_text(&table->texts, &state->text);
     } else {
         name = table->by == HF_HEAP_BY_SITE ? table->sites.list.items[id].name : hf_type_name(table->heap->code, id);
@@ -75,6 +94,8 @@ static inline hf_error *find_row(counter *state, hf_node_id node, hf_heap_site_i
     uint32_t id = table->by == HF_HEAP_BY_SITE ? site : shape->type;
     if (table->by == HF_HEAP_BY_ROOT)
         id = table->heap->holders.of_node[node];
+    else if (table->by == HF_HEAP_BY_REF)
+        id = table->cells.of_node[node];
     if (state->row_of_id[id] == 0)
         HF_TRY(add_row(state, id));
     *row_out = &table->rows.items[state->row_of_id[id] - 1];
@@ -196,7 +217,10 @@ hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_tab
     table->by = query->by;
     table->filtered = hf_heap_query_filters(query);
     table->exact = hf_heap_sites_are_exact(heap) || (query->by != HF_HEAP_BY_SITE && !query->frames.drops_stacks);
-    HF_TRY(hf_heap_sites_compute(&heap->graph, heap->code, &query->frames, &table->sites));
+    unsigned depth = query->depth > 0 ? query->depth : heap->site_depth;
+    HF_TRY(hf_heap_sites_compute(&heap->graph, heap->code, &query->frames, depth, &table->sites));
+    if (query->by == HF_HEAP_BY_REF)
+        HF_TRY(hf_cells_compute(heap, query->cells, depth, &table->cells));
     if (query->by == HF_HEAP_BY_ROOT)
         HF_TRY(hf_heap_need_holders(heap));
 
@@ -214,6 +238,7 @@ void hf_heap_table_deinit(hf_heap_table *table)
 {
     hf_vector_deinit(&table->rows);
     hf_heap_sites_deinit(&table->sites);
+    hf_cells_deinit(&table->cells);
     hf_arena_deinit(&table->texts);
 }
 

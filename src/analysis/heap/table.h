@@ -1,14 +1,15 @@
-/* A snapshot's memory by root, site or type. The rows partition the total. */
+/* A snapshot's memory by root, site, type or mutable cell. The rows partition the total. */
 #ifndef HF_ANALYSIS_HEAP_TABLE_H
 #define HF_ANALYSIS_HEAP_TABLE_H
 
 #include "analysis/filter.h"
-#include "analysis/heap/heap.h"
+#include "analysis/heap/cells.h"
 
 typedef enum {
     HF_HEAP_BY_ROOT,
     HF_HEAP_BY_SITE,
     HF_HEAP_BY_TYPE,
+    HF_HEAP_BY_REF,
 } hf_heap_grouping;
 
 /* By hf_heap_grouping, then NULL. */
@@ -22,11 +23,14 @@ typedef struct {
     hf_heap_grouping by;
     size_t limit; /* for the report: a table has all its rows */
     bool has_limit;
+    unsigned depth;    /* of sites; 0 leaves it to the heap */
+    const char *cells; /* see hf_cells_compute; borrowed from the settings */
     hf_range size;
     hf_frame_filter frames; /* serves one source */
 } hf_heap_query;
 
-/* Reads `by`, `limit`, `size`, `focus`, `ignore` and `hide`. The caller frees the query also after a failure. */
+/* Reads `by`, `limit`, `depth`, `cells`, `size`, `focus`, `ignore` and `hide`. The caller frees the query also after a
+ * failure. */
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out) HF_MUST_USE;
 void hf_heap_query_deinit(hf_heap_query *query);
 
@@ -42,7 +46,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t id; /* its holder, its site, or its type's name */
+    uint32_t id; /* its holder, its site, its type's name, or its set of cells */
     hf_amount amount;
     hf_sample_sum samples;
     double error; /* of its bytes, at 95% confidence */
@@ -68,6 +72,7 @@ typedef struct {
     hf_amount total;
     hf_vector(hf_heap_row) rows; /* by bytes, largest first; none is empty */
     hf_heap_sites sites;
+    hf_cells cells; /* by ref only */
     hf_arena texts;
 } hf_heap_table;
 

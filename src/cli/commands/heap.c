@@ -2,7 +2,9 @@
 #include "cli/snapshot_report.h"
 
 static const hf_option options[] = {
-    {"by", "root|site|type", "what a row is: who holds the memory (default), who allocated it, or what it is"},
+    {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)"},
+    {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,MVar,TVar,StablePtr"},
+    {"depth", "N|all", "name a site by this many callers (default 1; 3 for GHC)"},
     {"limit", "N|all", "how many rows to show (default 15)"},
     {0},
 };
@@ -22,7 +24,8 @@ const hf_command hf_command_heap = {
         "root alone went away; memory that several roots hold is in a shared row that names them.\n",
     .examples = "holdfast heap app.holdfast\n"
                 "holdfast heap app.holdfast --by site --at after-parse\n"
-                "holdfast heap app.holdfast --focus Login.create\n",
+                "holdfast heap app.holdfast --focus Login.create\n"
+                "holdfast heap app.holdfast --by ref --cells IORef,StablePtr\n",
     .options = {options, hf_snapshot_options, hf_frame_options, hf_size_options, hf_process_options, hf_output_options},
     .min_operands = 1,
     .max_operands = 1,

@@ -4,7 +4,7 @@
 #include "report/table.h"
 
 enum {
-    MAX_COLUMNS = 6
+    MAX_COLUMNS = 7
 };
 
 typedef struct {
@@ -54,8 +54,12 @@ static void start_table(printer *state)
     if (state->with_error)
         state->columns[count++] = (hf_column){HF_PLUS_MINUS, true};
     state->columns[count++] = (hf_column){"%", true};
-    if (state->layout.with_blocks)
+    if (state->table->by == HF_HEAP_BY_REF) {
+        state->columns[count++] = (hf_column){"CELLS", true};
+        state->columns[count++] = (hf_column){hf_heap_heading(HF_HEAP_BY_ROOT), false};
+    } else if (state->layout.with_blocks) {
         state->columns[count++] = (hf_column){"BLOCKS", true};
+    }
     if (state->with_sites)
         state->columns[count++] = (hf_column){hf_heap_heading(HF_HEAP_BY_SITE), false};
     hf_table_init(&state->cells, state->columns, count);
@@ -68,7 +72,7 @@ static void add_figures(printer *state, hf_style style, hf_amount amount, double
     if (state->with_error)
         hf_table_cell(cells, HF_STYLE_DIM, "%s", error > 0 ? hf_format_size(error).text : "");
     hf_table_cell(cells, style, "%s", hf_format_tenths(tenths).text);
-    if (state->layout.with_blocks)
+    if (state->layout.with_blocks && state->table->by != HF_HEAP_BY_REF)
         hf_table_cell(cells, style, "%s", hf_format_count(amount.blocks).text);
 }
 
@@ -81,23 +85,34 @@ static void add_site(hf_table *cells, hf_main_site main_site)
                       main_site.site->name);
 }
 
-static hf_error *add_row(printer *state, const hf_heap_row *row, unsigned tenths)
+static hf_error *add_holder(printer *state, hf_style style, hf_holder_id holder)
 {
     hf_buffer label = {0};
-    if (state->table->by == HF_HEAP_BY_ROOT)
-        hf_holder_append_label(&state->table->heap->holders, row->id, state->layout.limit == SIZE_MAX, &label);
-    else
-        hf_buffer_append_text(&label, row->name);
-    hf_style style = tenths >= 250 ? HF_STYLE_BOLD : HF_STYLE_PLAIN;
+    hf_holder_append_label(&state->table->heap->holders, holder, state->layout.limit == SIZE_MAX, &label);
     hf_table_cell(&state->cells, style, "%s", hf_buffer_text(&label));
     hf_error *error = hf_buffer_error(&label);
     hf_buffer_deinit(&label);
+    return error;
+}
 
+static hf_error *add_row(printer *state, const hf_heap_row *row, unsigned tenths)
+{
+    hf_style style = tenths >= 250 ? HF_STYLE_BOLD : HF_STYLE_PLAIN;
+    if (state->table->by == HF_HEAP_BY_ROOT)
+        HF_TRY(add_holder(state, style, row->id));
+    else
+        hf_table_cell(&state->cells, style, "%s", row->name);
     add_figures(state, style, row->amount, row->error, tenths);
+
+    if (state->table->by == HF_HEAP_BY_REF) {
+        const hf_cell_set *set = &state->table->cells.sets.items[row->id];
+        hf_table_cell(&state->cells, style, "%s", set->kind ? hf_format_count(set->count).text : "");
+        HF_TRY(add_holder(state, HF_STYLE_PLAIN, set->holder));
+    }
     if (state->with_sites)
         add_site(&state->cells, site_of(state, row));
     hf_table_end_row(&state->cells);
-    return error;
+    return NULL;
 }
 
 static hf_error *add_rows(printer *state, uint64_t *bytes, unsigned *tenths)

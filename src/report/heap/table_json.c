@@ -31,12 +31,24 @@ static json_t *add_holder(json_t *object, const answer *state, hf_holder_id hold
     return hf_json_set(object, "node", json_integer(state->node_of_holder[holder]));
 }
 
+static json_t *add_cells(json_t *object, const hf_heap_table *table, const hf_cell_set *set)
+{
+    object = hf_json_set(object, "cell", set->kind ? hf_json_name(set->kind) : json_null());
+    object = hf_json_set(object, "cells", hf_heap_json_count(set->count));
+    object = hf_json_set(object, "made_by", set->maker ? hf_json_name(set->maker->name) : json_null());
+    if (set->maker)
+        object = hf_heap_json_site(object, table->heap->code, set->maker);
+    return hf_json_set(object, "root", hf_heap_json_holder(json_object(), &table->heap->holders, set->holder));
+}
+
 static json_t *row_json(const answer *state, const hf_heap_row *row, bool outside)
 {
     const hf_heap_table *table = &state->table;
     json_t *object = json_pack("{s:o}", "name", hf_json_name(row->name));
     if (table->by == HF_HEAP_BY_ROOT)
         object = add_holder(object, state, row->id);
+    if (table->by == HF_HEAP_BY_REF)
+        object = add_cells(object, table, &table->cells.sets.items[row->id]);
     object = add_figures(object, state, row->amount, outside);
     object = hf_json_set(object, "samples", hf_heap_json_count(row->samples.samples));
     object = hf_json_set(object, "error_bytes", hf_json_rounded(row->error));
@@ -106,6 +118,7 @@ static json_t *table_json(answer *state)
     json_t *object = json_pack("{s:o,s:s,s:b}", "snapshot", hf_heap_json_snapshot(heap->source, heap->snapshot), "by",
                                hf_heap_grouping_names[table->by], "exact", table->exact);
     object = hf_heap_json_amount(object, "total_", table->total);
+    object = hf_json_set(object, "has_cells", json_boolean(hf_heap_has_cells(heap)));
     object = hf_json_set(object, "rows", rows_json(state, false));
     object = hf_json_set(object, "outside", rows_json(state, true));
     object = hf_json_set(object, "summary", sentences_json(&state->sentences));
@@ -130,6 +143,8 @@ static hf_error *answer_query(hf_heap *heap, hf_heap_query *query, answer *state
     if (query->by == HF_HEAP_BY_ROOT)
         HF_TRY(prepare_holders(heap, state));
     HF_TRY(hf_heap_table_compute(heap, query, &state->table));
+    if (query->by == HF_HEAP_BY_REF)
+        HF_TRY(hf_heap_describe_cells(&state->table, &state->sentences));
     return hf_heap_json_give(table_json(state), object_out);
 }
 

@@ -60,11 +60,13 @@ static void append_paragraph(char *words, hf_text *text)
     hf_text_printf(text, "\n");
 }
 
-static hf_error *append_description(hf_heap *heap, hf_text *text)
+/* Of the cells if there is a table of them, and otherwise of the roots. */
+static hf_error *append_description(hf_heap *heap, const hf_heap_table *by_ref, hf_text *text)
 {
     hf_buffer sentences = {0};
-    hf_error *error = hf_heap_describe(heap, &sentences);
-    hf_text_printf(text, "\n");
+    hf_error *error = by_ref ? hf_heap_describe_cells(by_ref, &sentences) : hf_heap_describe(heap, &sentences);
+    if (sentences.length > 0)
+        hf_text_printf(text, "\n");
     for (size_t start = 0; !error && start < sentences.length;) {
         char *sentence = (char *)sentences.bytes + start;
         start += strlen(sentence) + 1;
@@ -171,8 +173,8 @@ static hf_error *append_report(hf_heap *heap, hf_heap_query *query, hf_heap_tabl
     append_headline(heap, text);
     hf_text_printf(text, table->exact && !table->filtered ? " " : "\n");
     append_precision(table, text);
-    if (is_overview)
-        HF_TRY(append_description(heap, text));
+    if (is_overview || query->by == HF_HEAP_BY_REF)
+        HF_TRY(append_description(heap, is_overview ? NULL : table, text));
     hf_rows_layout layout = {.limit = query->limit, .with_blocks = true, .with_tiny_rows = query->has_limit};
     HF_TRY(append_tables(table, layout, text));
     if (is_overview)
@@ -196,7 +198,7 @@ static hf_error *append_summary(hf_heap *heap, hf_heap_table *table, hf_text *te
 {
     append_headline(heap, text);
     hf_text_printf(text, " Recorded in %s.\n", heap->source->name);
-    HF_TRY(append_description(heap, text));
+    HF_TRY(append_description(heap, NULL, text));
 
     hf_heap_query query = {.by = HF_HEAP_BY_ROOT, .size = {0, UINT64_MAX}};
     hf_error *error = hf_heap_table_compute(heap, &query, table);

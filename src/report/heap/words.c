@@ -21,7 +21,7 @@ hf_short_text hf_others_text(size_t count)
 
 const char *hf_heap_heading(hf_heap_grouping by)
 {
-    static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE"};
+    static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE", "HELD IN"};
     return headings[by];
 }
 
@@ -109,6 +109,13 @@ static void append_structure(const hf_structure *structure, uint64_t weight, hf_
     hf_buffer_append_text(text, ".");
 }
 
+/* A part is never rounded up to the whole. */
+static void append_heap_share(const hf_heap *heap, uint64_t bytes, hf_buffer *text)
+{
+    double percent = fmin(hf_percent(bytes, heap->total.bytes), bytes < heap->total.bytes ? 99 : 100);
+    hf_buffer_printf(text, "%s, %.0f%% of the heap", hf_size_text(bytes).text, percent);
+}
+
 static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer *text)
 {
     const hf_group *group = &heap->dominators.groups.items[id];
@@ -117,11 +124,11 @@ static hf_error *describe_holder(const hf_heap *heap, hf_group_id id, hf_buffer 
 
     hf_amount held = group->retained;
     append_subject(&heap->holders, group->holder, text);
+    hf_buffer_append_text(text, " ");
     if (hf_has_notable_outside(heap->total) && held.outside_bytes > held.bytes)
-        hf_buffer_printf(text, " %s outside the heap", hf_size_text(held.outside_bytes).text);
+        hf_buffer_printf(text, "%s outside the heap", hf_size_text(held.outside_bytes).text);
     else
-        hf_buffer_printf(text, " %s, %.0f%% of the heap", hf_size_text(held.bytes).text,
-                         fmin(hf_percent(held.bytes, heap->total.bytes), held.bytes < heap->total.bytes ? 99 : 100));
+        append_heap_share(heap, held.bytes, text);
     append_structure(&structure, hf_amount_weight(held), text);
     hf_buffer_u8(text, 0);
     return NULL;
@@ -185,4 +192,32 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
     hf_error *error = hf_heap_describe_groups(heap, sentences, &subjects);
     hf_vector_deinit(&subjects);
     return error;
+}
+
+static void append_cells(const hf_cell_set *set, hf_buffer *text)
+{
+    hf_buffer_printf(text, "%s " HF_TIMES " ", hf_format_count(set->count).text);
+    hf_cell_set_append_name(set, false, text);
+}
+
+hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentences)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < table->rows.count && count < MAX_PARAGRAPHS; index++) {
+        const hf_heap_row *row = &table->rows.items[index];
+        const hf_cell_set *set = &table->cells.sets.items[row->id];
+        if (!set->kind || hf_percent(row->amount.bytes, table->heap->total.bytes) < NOTABLE_PERCENT)
+            continue;
+        append_heap_share(table->heap, row->amount.bytes, sentences);
+        hf_buffer_append_text(sentences, ", is in ");
+        append_cells(set, sentences);
+        if (hf_is_majority(row->of_blocks))
+            hf_buffer_printf(sentences, "; most of it was allocated by %s", row->of_blocks.site->stable_name);
+        hf_buffer_append_text(sentences, "; it is held by ");
+        hf_holder_append_label(&table->heap->holders, set->holder, true, sentences);
+        hf_buffer_append_text(sentences, ".");
+        hf_buffer_u8(sentences, 0);
+        count++;
+    }
+    return hf_buffer_error(sentences);
 }

@@ -40,4 +40,7 @@ hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
 /* The same, and appends for each paragraph the group of the dominator tree that it is about, or 0. */
 hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_vector *subjects) HF_MUST_USE;
 
+/* Likewise for the largest rows of a table by ref: which cells, who filled them, and who holds them. */
+hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentences) HF_MUST_USE;
+
 #endif
