@@ -4,6 +4,9 @@
 
 #include "base/compiler.h"
 
+#define HF_BYTECODE_NEEDS_LIBRARY                                                                                      \
+    "a bytecode program records only if it links the holdfast library; add it, or build the program with ocamlopt"
+
 /* Prints one line on standard error, without allocating or taking the lock.
  *
  * Under `holdfast run` a text appears once however many processes have it to say: the first leaves a file named after

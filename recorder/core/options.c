@@ -73,6 +73,7 @@ hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
     *options_out = (hf_recorder_options){
         .rate = default_rate,
         .snapshots = {.at_peak = true},
+        .timeline = hf_recorder_switch(HF_VARIABLE_TIMELINE),
         .collect = !hf_recorder_switch(HF_VARIABLE_NO_COLLECT),
     };
     const char *rate = hf_recorder_variable(HF_VARIABLE_RATE);

@@ -11,6 +11,7 @@
 #define HF_VARIABLE_RATE "HOLDFAST_RATE"
 #define HF_VARIABLE_SNAPSHOT "HOLDFAST_SNAPSHOT"
 #define HF_VARIABLE_NO_COLLECT "HOLDFAST_NO_COLLECT"
+#define HF_VARIABLE_TIMELINE "HOLDFAST_TIMELINE"
 #define HF_VARIABLE_APPEND "HOLDFAST_APPEND"
 #define HF_VARIABLE_SCRATCH "HOLDFAST_SCRATCH"
 
@@ -25,6 +26,7 @@ typedef struct {
     double rate;
     hf_snapshot_schedule snapshots;
     bool collect; /* garbage, before a mark and before the end */
+    bool timeline;
 } hf_recorder_options;
 
 /* Errors are of kind HF_ERROR_USAGE, and don't name the flag or the variable. */

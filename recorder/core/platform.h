@@ -11,6 +11,12 @@
 
 #include "base/buffer.h"
 
+#ifdef _MSC_VER
+#define HF_THREAD_LOCAL __declspec(thread)
+#else
+#define HF_THREAD_LOCAL _Thread_local
+#endif
+
 /* The same clock in every process of the machine. */
 uint64_t hf_platform_monotonic_ns(void);
 uint64_t hf_platform_unix_ns(void);
@@ -32,7 +38,7 @@ void hf_platform_identify(hf_platform_identity *zeroed_identity);
 /* 0 if unknown. Call it with the lock held. */
 uint64_t hf_platform_resident_bytes(void);
 
-/* NULL if unset. The value lasts until the variable is next set. Children inherit what is set. */
+/* NULL if unset. The value lasts until the variable is next set. Children inherit what is set; NULL unsets. */
 const char *hf_platform_variable(const char *name);
 void hf_platform_set_variable(const char *name, const char *value);
 
@@ -87,6 +93,10 @@ const char *hf_platform_append(const hf_platform_file *file, const void *bytes, 
 
 /* False unless all `length` bytes were there. */
 bool hf_platform_read_at(const hf_platform_file *file, uint64_t offset, void *bytes, size_t length);
+
+/* A view of a whole file that follows what others write to it, or NULL. */
+const void *hf_platform_map(const char *path, size_t *length_out);
+void hf_platform_unmap(const void *memory, size_t length);
 
 typedef enum {
     HF_PLATFORM_ABSENT,

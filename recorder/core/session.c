@@ -22,6 +22,10 @@ static struct {
     hf_session_program program;
     hf_output output;
     hf_event_writer writer;
+    hf_event_writer observers[HF_SESSION_STREAM_COUNT]; /* without a process number until they start */
+    uint64_t start_time;
+    uint64_t start_unix_ns;
+    uint64_t forked_from;
     uint64_t heap_bytes;
     uint64_t resident_bytes;
     bool has_ticker;
@@ -42,6 +46,20 @@ void hf_session_gauge(uint64_t heap_bytes)
     record_gauge(hf_platform_resident_bytes());
 }
 
+static void flush_writers(void)
+{
+    hf_event_writer_flush(&session.writer);
+    for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++)
+        hf_event_writer_flush(&session.observers[stream]);
+}
+
+static void drop_writers(void)
+{
+    hf_event_writer_deinit(&session.writer);
+    for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++)
+        hf_event_writer_deinit(&session.observers[stream]);
+}
+
 static void tick(void)
 {
     hf_platform_lock();
@@ -49,22 +67,23 @@ static void tick(void)
         uint64_t resident_bytes = hf_platform_resident_bytes();
         if (resident_bytes != session.resident_bytes)
             record_gauge(resident_bytes);
-        hf_event_writer_flush(&session.writer);
+        flush_writers();
     }
     hf_platform_unlock();
 }
 
-static void begin_process(uint64_t forked_from, uint64_t first_id)
+static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, unsigned observes, uint64_t first_id)
 {
     hf_platform_identity identity = {0};
     hf_platform_identify(&identity);
     hf_process_description process = {
         .pid = identity.pid,
         .parent_pid = identity.parent_pid,
-        .forked_from = forked_from,
+        .forked_from = session.forked_from,
         .first_id = first_id,
-        .unix_ns = hf_platform_unix_ns(),
-        .sample_rate = session.program.sample_rate,
+        .unix_ns = session.start_unix_ns,
+        .observes = observes,
+        .sample_rate = observes ? 0 : session.program.sample_rate,
         .word_size = 8 * sizeof(void *),
         .executable = hf_buffer_text(&identity.executable),
         .command_line = hf_buffer_text(&identity.command_line),
@@ -72,12 +91,17 @@ static void begin_process(uint64_t forked_from, uint64_t first_id)
         .runtime = session.program.runtime,
         .gc_settings = session.program.gc_settings,
     };
-    hf_event_writer_init(&session.writer, hf_output_for_chunks(&session.output, hf_platform_unique_number()),
-                         session.program.resolver, hf_platform_monotonic_ns(), &process);
+    hf_event_writer_init(writer, hf_output_for_chunks(&session.output, hf_platform_unique_number()), resolver,
+                         session.start_time, &process);
     hf_buffer_deinit(&identity.executable);
     hf_buffer_deinit(&identity.command_line);
     hf_buffer_deinit(&identity.host);
+}
 
+static void begin_process(uint64_t forked_from, uint64_t first_id)
+{
+    session.forked_from = forked_from;
+    start_writer(&session.writer, session.program.resolver, 0, first_id);
     session.state = RECORDING;
     if (!session.has_ticker)
         session.has_ticker = hf_platform_start_ticker(tick, FLUSH_INTERVAL_MS);
@@ -89,7 +113,7 @@ static void begin_forked_process(void)
 {
     uint64_t parent = session.writer.output.process;
     uint64_t next_id = session.writer.next_id;
-    hf_event_writer_deinit(&session.writer);
+    drop_writers();
     begin_process(parent, next_id);
 }
 
@@ -105,6 +129,17 @@ hf_event_writer *hf_session_writer(void)
     return session.state == RECORDING ? &session.writer : NULL;
 }
 
+hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver resolver)
+{
+    hf_event_writer *observer = &session.observers[stream];
+    if (!hf_session_writer())
+        return NULL;
+    if (HF_UNLIKELY(!observer->output.process))
+        start_writer(observer, resolver, stream == HF_SESSION_RINGS ? HF_CHUNKS_RINGS : HF_CHUNKS_TIMELINE, 0);
+    session.writer.failed |= observer->failed;
+    return observer;
+}
+
 uint64_t hf_session_process(void)
 {
     return session.state == RECORDING || session.state == BROKEN ? session.writer.output.process : 0;
@@ -115,8 +150,15 @@ hf_output *hf_session_output(void)
     return &session.output;
 }
 
+static void note_start(void)
+{
+    session.start_time = hf_platform_monotonic_ns();
+    session.start_unix_ns = hf_platform_unix_ns();
+}
+
 static void in_forked_child(void)
 {
+    note_start();
     session.has_ticker = false;
     if (session.state == RECORDING)
         session.state = FORKED;
@@ -133,6 +175,7 @@ static hf_error *join(const char *path, const hf_session_program *program)
 
     hf_platform_lock();
     session.program = *program;
+    note_start();
     begin_process(0, program->first_id);
     hf_platform_unlock();
     return NULL;
@@ -159,17 +202,27 @@ void hf_session_flush(void)
 {
     hf_platform_lock();
     if (session.state == RECORDING)
-        hf_event_writer_flush(&session.writer);
+        flush_writers();
     hf_platform_unlock();
+}
+
+static void end_writers(void)
+{
+    uint64_t now = hf_platform_monotonic_ns();
+    for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++) {
+        if (session.observers[stream].output.process)
+            hf_event_writer_end(&session.observers[stream], now);
+    }
+    hf_event_writer_end(&session.writer, now);
 }
 
 void hf_session_stop(void)
 {
     hf_platform_lock();
     if (session.state == RECORDING)
-        hf_event_writer_end(&session.writer, hf_platform_monotonic_ns());
+        end_writers();
     if (session.state != IDLE) {
-        hf_event_writer_deinit(&session.writer);
+        drop_writers();
         hf_output_close(&session.output);
     }
     session.state = IDLE;

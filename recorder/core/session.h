@@ -36,6 +36,15 @@ void hf_session_flush(void);
 hf_event_writer *hf_session_writer(void);
 hf_output *hf_session_output(void);
 
+typedef enum {
+    HF_SESSION_TIMELINE,
+    HF_SESSION_RINGS,
+    HF_SESSION_STREAM_COUNT,
+} hf_session_stream;
+
+/* The writer of another stream of this process, or NULL as above. The first call starts it, with that resolver. */
+hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver resolver);
+
 /* What tags this process's chunks. 0 in a fork that has recorded nothing, which hf_session_writer would change. */
 uint64_t hf_session_process(void);
 

@@ -1,11 +1,14 @@
 #include "ocaml/backtrace.h"
 
 #include "base/demangle.h"
+#include "ocaml/program_symbols.h"
 #include "runtime/symbols.h"
 
 enum {
     /* In a native slot: it points to debug information, not to a frame descriptor. */
-    SLOT_IS_DEBUGINFO = 2
+    SLOT_IS_DEBUGINFO = 2,
+    /* Even with -g a few frames have no location, and sorting all symbols costs as much as this many searches. */
+    SEARCHES_BEFORE_SORTING = 16,
 };
 
 static const hf_symbols *own_symbols(void)
@@ -22,9 +25,30 @@ static const hf_symbols *own_symbols(void)
     return &symbols;
 }
 
-static bool is_module_marker(const char *name)
+/* The glue that the linker generates, such as caml_apply2, is not worth a name. */
+static bool is_generated(uintptr_t address)
 {
-    return hf_slice_ends_with(hf_slice_of(name), "code_begin") || hf_slice_ends_with(hf_slice_of(name), "code_end");
+    static const char *const markers[][2] = {
+        {"caml_startup__code_begin", "caml_startup__code_end"},
+        {"caml_startup.code_begin", "caml_startup.code_end"},
+    };
+    static uintptr_t start;
+    static uintptr_t end;
+    for (size_t index = 0; index < HF_COUNT(markers) && !start; index++) {
+        start = hf_program_symbol(markers[index][0]);
+        end = hf_program_symbol(markers[index][1]);
+    }
+    return address >= start && address < end;
+}
+
+static const char *symbol_at(uintptr_t address)
+{
+    static unsigned searches;
+    const char *name = searches++ < SEARCHES_BEFORE_SORTING ? hf_program_function_at(address) : NULL;
+    if (name && !hf_is_module_marker(name))
+        return name;
+    const hf_symbol *symbol = hf_symbols_covering(own_symbols(), address, hf_is_module_marker);
+    return symbol && !hf_is_module_marker(symbol->name) ? symbol->name : NULL;
 }
 
 static size_t name_by_symbol(uintptr_t slot, hf_source_frame *frame)
@@ -33,10 +57,10 @@ static size_t name_by_symbol(uintptr_t slot, hf_source_frame *frame)
     if (slot & SLOT_IS_DEBUGINFO)
         return 0;
 
-    uintptr_t return_address = *(const uintptr_t *)slot;
-    const hf_symbol *symbol = hf_symbols_covering(own_symbols(), return_address - 1, is_module_marker);
+    uintptr_t call = *(const uintptr_t *)slot - 1;
+    const char *symbol = is_generated(call) ? NULL : symbol_at(call);
     name.length = 0;
-    if (!symbol || is_module_marker(symbol->name) || !hf_demangle(hf_slice_of(symbol->name), &name))
+    if (!symbol || !hf_demangle(hf_slice_of(symbol), &name))
         return 0;
     *frame = (hf_source_frame){.function = hf_buffer_text(&name)};
     return 1;

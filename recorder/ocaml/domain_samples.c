@@ -7,12 +7,6 @@
 
 #include "ocaml/host.h"
 
-#ifdef _MSC_VER
-#define THREAD_LOCAL __declspec(thread)
-#else
-#define THREAD_LOCAL _Thread_local
-#endif
-
 enum {
     ALL_SAMPLES = 0,
     YOUNG_SAMPLES = 1,
@@ -29,7 +23,7 @@ typedef struct {
     hf_vector(listed_sample) samples;
 } minor_collection;
 
-static THREAD_LOCAL minor_collection collection_in_progress;
+static HF_THREAD_LOCAL minor_collection collection_in_progress;
 static hf_function earlier_begin_hook;
 static hf_function earlier_end_hook;
 
@@ -92,16 +86,15 @@ static void end_minor_collection(void)
 void hf_domain_samples_protect(void)
 {
     static bool installed;
-    const hf_host_domains *domains = &hf_host.domains;
-    if (!domains->entry || installed)
+    if (!hf_host.domains.entry || installed)
         return;
 
     /* No collection can begin without this domain, so all domains see the hooks from the same one on. They stay for
      * good: one domain skipping the barrier would hang the rest. */
-    earlier_begin_hook = *domains->minor_begin_hook;
-    earlier_end_hook = *domains->minor_end_hook;
-    *domains->minor_end_hook = end_minor_collection;
-    *domains->minor_begin_hook = begin_minor_collection;
+    earlier_begin_hook = *hf_host.gc_hooks.minor_begin;
+    earlier_end_hook = *hf_host.gc_hooks.minor_end;
+    *hf_host.gc_hooks.minor_end = end_minor_collection;
+    *hf_host.gc_hooks.minor_begin = begin_minor_collection;
     installed = true;
 }
 

@@ -4,10 +4,23 @@ external initialise : is_native:bool -> unit = "holdfast_ml_initialise"
 external is_recording : unit -> bool = "holdfast_ml_is_recording" [@@noalloc]
 
 external start_recording :
-  string -> float option -> schedule option -> bool option -> unit
-  = "holdfast_ml_start"
+  string ->
+  float option ->
+  schedule option ->
+  collect:bool option ->
+  timeline:bool option ->
+  unit = "holdfast_ml_start"
 
 external stop_recording : unit -> unit = "holdfast_ml_stop"
+external record_exit : unit -> unit = "holdfast_ml_at_exit"
+external begin_span : string -> int = "holdfast_ml_begin_span" [@@noalloc]
+
+external end_span : string -> task:int -> unit = "holdfast_ml_end_span"
+  [@@noalloc]
+
+external record_counter : string -> int -> unit = "holdfast_ml_counter"
+  [@@noalloc]
+
 external record_mark : string -> unit = "holdfast_ml_mark"
 external record_snapshot : string -> unit = "holdfast_ml_snapshot"
 
@@ -38,7 +51,20 @@ let start_memprof sampling_rate =
 
 let mark name = if is_recording () then record_mark name
 let snapshot name = if is_recording () then record_snapshot name
+let counter name value = if is_recording () then record_counter name value
 let stop () = stop_recording ()
+
+let span name work =
+  if not (is_recording ()) then work ()
+  else
+    let task = begin_span name in
+    match work () with
+    | result ->
+        end_span name ~task;
+        result
+    | exception failure ->
+        end_span name ~task;
+        raise failure
 
 let add_trigger schedule = function
   | `Peak -> { schedule with at_peak = true }
@@ -51,16 +77,16 @@ let check_rate rate =
   if not (rate >= 1e-9 && rate <= 1.) then
     invalid_arg "Holdfast.start: the rate must be from 1e-9 to 1"
 
-let start ?rate ?snapshots ?collect path =
+let start ?rate ?snapshots ?collect ?timeline path =
   if path = "" || String.contains path '\000' then
     invalid_arg "Holdfast.start: not a file name";
   Option.iter check_rate rate;
   let never = { at_peak = false; at_exit = false; interval = 0. } in
   let schedule = Option.map (List.fold_left add_trigger never) snapshots in
-  start_recording path rate schedule collect
+  start_recording path rate schedule ~collect ~timeline
 
 let () =
   Callback.register "Holdfast.start_memprof" start_memprof;
   Callback.register "Holdfast.stop_memprof" Gc.Memprof.stop;
-  at_exit stop;
+  at_exit record_exit;
   initialise ~is_native:(Sys.backend_type = Native)

@@ -18,23 +18,32 @@ val snapshot : string -> unit
 (** [snapshot name] records every reachable block and what holds it, for
     [holdfast heap --at name]. It needs native code. *)
 
+val span : string -> (unit -> 'a) -> 'a
+(** [span name work] runs [work], and shows on the timeline when it began and
+    when it returned or raised. Spans nest. *)
+
+val counter : string -> int -> unit
+(** [counter name value] adds a point to the timeline's curve [name]. *)
+
 val start :
   ?rate:float ->
   ?snapshots:[ `Peak | `Exit | `Every of float ] list ->
   ?collect:bool ->
+  ?timeline:bool ->
   string ->
   unit
 (** [start path] records to [path] until {!stop} or the end of the program. A
     file that is there already is renamed. If a recording is under way, that
     one goes on instead.
 
-    The options default to [HOLDFAST_RATE], [HOLDFAST_SNAPSHOT] and
-    [HOLDFAST_NO_COLLECT], and without those to the values below. On OCaml 5,
-    call it before spawning the domains that it should cover.
+    The options default to [HOLDFAST_RATE] and its kin, and without those to
+    the values below. On OCaml 5, call it before spawning the domains that it
+    should cover.
 
     @param rate samples per allocated word, from [1e-9] to [1.]; [1e-4].
     @param snapshots when to take them, with an interval in seconds; [[`Peak]].
     @param collect whether a mark and the end collect garbage first; [true].
+    @param timeline whether to record the GC and tasks over time; [false].
     @raise Invalid_argument if the path, the rate or an interval is invalid. *)
 
 val stop : unit -> unit

@@ -41,9 +41,23 @@ typedef struct {
     int (*try_run_on_all)(hf_domain_handler handler, void *context);
     int (*count_stopped)(void);
     void (*barrier)(int domain_count);
-    hf_function *minor_begin_hook;
-    hf_function *minor_end_hook;
 } hf_host_domains;
+
+typedef struct {
+    hf_function *minor_begin;
+    hf_function *minor_end;
+    hf_function *major_begin;
+    hf_function *major_end;
+} hf_host_gc_hooks;
+
+/* Runtime_events; all NULL before OCaml 5. */
+typedef struct {
+    unsigned version; /* 503 for OCaml 5.3 */
+    void (*initialise)(void);
+    void (*start)(void);
+    const char *(*path)(void); /* of the rings' file, or NULL while they are off */
+    uint64_t (*now)(void);
+} hf_host_events;
 
 typedef struct {
     const char *name; /* "OCaml 5.3.0" */
@@ -67,9 +81,15 @@ typedef struct {
     hf_primitive memprof_stop;
     hf_primitive gc_quick_stat;
     hf_primitive gc_get;
-    hf_primitive domain_id; /* NULL before OCaml 5 */
+    hf_primitive domain_id;   /* NULL before OCaml 5, like the next */
+    hf_primitive domain_slot; /* the number of its ring, which a later domain may have too */
+
+    /* caml_do_exit, if that is how the recorder learns that no more OCaml code will run. */
+    hf_function do_exit;
 
     hf_host_domains domains;
+    hf_host_gc_hooks gc_hooks;
+    hf_host_events events;
 
     /* Why no snapshot can be taken; if NULL, `runtime` is filled in. */
     hf_error *snapshot_obstacle;

@@ -17,6 +17,7 @@
 #include <caml/major_gc.h>
 #include <caml/memory.h>
 #include <caml/minor_gc.h>
+#include <caml/sys.h>
 #include <caml/version.h>
 
 #define HAS_MEMPROF (OCAML_VERSION < 50000 || OCAML_VERSION >= 50300)
@@ -28,6 +29,10 @@
 #if IS_OCAML_5_3
 #include <caml/domain.h>
 #endif
+#if OCAML_VERSION >= 50300
+#include <caml/osdeps.h>
+#include <caml/runtime_events.h>
+#endif
 
 /* Primitives have no declarations in the headers. */
 CAMLextern value caml_memprof_start(value rate, value depth, value tracker);
@@ -35,6 +40,7 @@ CAMLextern value caml_memprof_stop(value unit);
 CAMLextern value caml_gc_quick_stat(value unit);
 CAMLextern value caml_gc_get(value unit);
 CAMLextern value caml_ml_domain_id(value unit);
+CAMLextern value caml_ml_domain_index(value unit);
 
 static bool locate(void *information, hf_source_frame *frame_out)
 {
@@ -128,9 +134,23 @@ static hf_host_domains describe_domains(void)
         .try_run_on_all = try_run_on_all,
         .count_stopped = caml_global_barrier_num_participating,
         .barrier = caml_enter_global_barrier,
-        .minor_begin_hook = (hf_function *)&caml_minor_gc_begin_hook,
-        .minor_end_hook = (hf_function *)&caml_minor_gc_end_hook,
     };
+}
+#endif
+
+#if OCAML_VERSION >= 50300
+static const char *events_path(void)
+{
+    static char *path;
+    const char_os *location = caml_runtime_events_current_location();
+    caml_stat_free(path);
+    path = location ? caml_stat_strdup_of_os(location) : NULL;
+    return path;
+}
+
+static uint64_t events_now(void)
+{
+    return (uint64_t)caml_time_counter();
 }
 #endif
 
@@ -157,9 +177,15 @@ void hf_library_host_init(bool is_native)
         .memprof_stop = (hf_primitive)caml_memprof_stop,
         .gc_quick_stat = (hf_primitive)caml_gc_quick_stat,
         .gc_get = (hf_primitive)caml_gc_get,
+        .do_exit = (hf_function)caml_do_exit,
+        .gc_hooks = {(hf_function *)&caml_minor_gc_begin_hook, (hf_function *)&caml_minor_gc_end_hook,
+                     (hf_function *)&caml_major_slice_begin_hook, (hf_function *)&caml_major_slice_end_hook},
     };
-#if OCAML_VERSION_MAJOR >= 5
+#if OCAML_VERSION >= 50300
     hf_host.domain_id = (hf_primitive)caml_ml_domain_id;
+    hf_host.domain_slot = (hf_primitive)caml_ml_domain_index;
+    hf_host.events = (hf_host_events){OCAML_VERSION / 100, caml_runtime_events_init, caml_runtime_events_start,
+                                      events_path, events_now};
 #endif
 #if IS_OCAML_5_3
     hf_host.domains = describe_domains();

@@ -3,6 +3,7 @@
 #include "ocaml/library_host.h"
 #include "ocaml/recorder.h"
 #include "ocaml/sampler.h"
+#include "ocaml/timeline_events.h"
 
 #ifndef CAML_NAME_SPACE
 #define CAML_NAME_SPACE
@@ -18,8 +19,12 @@ enum {
 
 CAMLprim value holdfast_ml_initialise(value is_native);
 CAMLprim value holdfast_ml_is_recording(value unit);
-CAMLprim value holdfast_ml_start(value path, value rate, value schedule, value collect);
+CAMLprim value holdfast_ml_start(value path, value rate, value schedule, value collect, value timeline);
 CAMLprim value holdfast_ml_stop(value unit);
+CAMLprim value holdfast_ml_at_exit(value unit);
+CAMLprim value holdfast_ml_begin_span(value name);
+CAMLprim value holdfast_ml_end_span(value name, value task);
+CAMLprim value holdfast_ml_counter(value name, value number);
 CAMLprim value holdfast_ml_mark(value name);
 CAMLprim value holdfast_ml_snapshot(value name);
 CAMLprim value holdfast_ml_on_allocation(value allocation, value in_major_heap);
@@ -39,12 +44,14 @@ value holdfast_ml_is_recording(value unit)
     return Val_bool(hf_recorder_is_on());
 }
 
-static void override(hf_recorder_options *options, value rate, value schedule, value collect)
+static void override(hf_recorder_options *options, value rate, value schedule, value collect, value timeline)
 {
     if (Is_some(rate))
         options->rate = Double_val(Some_val(rate));
     if (Is_some(collect))
         options->collect = Bool_val(Some_val(collect));
+    if (Is_some(timeline))
+        options->timeline = Bool_val(Some_val(timeline));
     if (Is_some(schedule)) {
         options->snapshots = (hf_snapshot_schedule){
             .chosen = true,
@@ -55,13 +62,13 @@ static void override(hf_recorder_options *options, value rate, value schedule, v
     }
 }
 
-value holdfast_ml_start(value path, value rate, value schedule, value collect)
+value holdfast_ml_start(value path, value rate, value schedule, value collect, value timeline)
 {
     hf_recorder_options options;
     char *own_path = hf_duplicate(String_val(path), caml_string_length(path));
     hf_error *error = own_path ? hf_recorder_options_from_variables(&options) : &hf_out_of_memory;
     if (!error) {
-        override(&options, rate, schedule, collect);
+        override(&options, rate, schedule, collect, timeline);
         hf_recorder_start(own_path, &options);
     }
     hf_recorder_refuse(error);
@@ -73,6 +80,40 @@ value holdfast_ml_stop(value unit)
 {
     hf_recorder_stop();
     return unit;
+}
+
+value holdfast_ml_at_exit(value unit)
+{
+    hf_recorder_at_exit();
+    return unit;
+}
+
+static hf_program_event named_event(hf_timeline_kind kind, value name, uint64_t task)
+{
+    return (hf_program_event){kind, task, HF_NO_TASK, {String_val(name), caml_string_length(name)}};
+}
+
+/* Returns the span's task, which is -1 for HF_NO_TASK. */
+value holdfast_ml_begin_span(value name)
+{
+    hf_program_event event = named_event(HF_TIMELINE_BEGIN, name, hf_timeline_running_task());
+    hf_timeline_emit(&event);
+    return Val_long(event.task);
+}
+
+value holdfast_ml_end_span(value name, value task)
+{
+    hf_program_event event = named_event(HF_TIMELINE_END, name, (uint64_t)Long_val(task));
+    hf_timeline_emit(&event);
+    return Val_unit;
+}
+
+value holdfast_ml_counter(value name, value number)
+{
+    hf_program_event event = named_event(HF_TIMELINE_COUNTER, name, hf_timeline_running_task());
+    event.value = (double)Long_val(number);
+    hf_timeline_emit(&event);
+    return Val_unit;
 }
 
 /* The collector may move the string. */

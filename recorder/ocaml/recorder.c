@@ -6,9 +6,11 @@
 #include "core/notice.h"
 #include "core/session.h"
 #include "ocaml/departure.h"
+#include "ocaml/event_rings.h"
 #include "ocaml/host.h"
 #include "ocaml/sampler.h"
 #include "ocaml/snapshot_policy.h"
+#include "ocaml/timeline_control.h"
 
 /* A gauge costs as much as several samples, so it waits for some unless they are slow to come. */
 enum {
@@ -17,14 +19,16 @@ enum {
     GAUGE_PATIENCE_NS = 100000000,
 };
 
-/* Fields of Gc.stat and Gc.control. */
 enum {
-    STAT_HEAP_WORDS = 5,
-    CONTROL_MINOR_HEAP_SIZE = 0,
-    CONTROL_SPACE_OVERHEAD = 2,
-    CONTROL_CUSTOM_MAJOR_RATIO = 8,
-    CONTROL_CUSTOM_MINOR_RATIO = 9,
+    STAT_HEAP_WORDS = 5 /* a field of Gc.stat */
 };
+
+/* The fields of Gc.control that mean the same in every version. */
+static const struct {
+    const char *name;
+    unsigned field;
+} gc_parameters[] = {
+    {"minor_heap_size", 0}, {"space_overhead", 2}, {"custom_major_ratio", 8}, {"custom_minor_ratio", 9}};
 
 hf_ocaml_host hf_host;
 
@@ -34,7 +38,8 @@ static struct {
     uint64_t gauge_time;
     uint64_t gauge_id;
     hf_recorder_options options;
-    char gc_settings[160];
+    uint64_t gc_values[HF_COUNT(gc_parameters)];
+    char gc_settings[256];
 } recorder;
 
 static bool is_gauge_due(uint64_t id, uint64_t now)
@@ -43,14 +48,42 @@ static bool is_gauge_due(uint64_t id, uint64_t now)
     return now >= recorder.gauge_time + wait;
 }
 
+/* Whether they have changed. `control` is a Gc.control. */
+static bool update_gc_settings(hf_value control)
+{
+    bool has_changed = false;
+    for (size_t index = 0; index < HF_COUNT(gc_parameters); index++) {
+        uint64_t value = hf_int_of_value(hf_value_fields(control)[gc_parameters[index].field]);
+        has_changed |= value != recorder.gc_values[index];
+        recorder.gc_values[index] = value;
+    }
+    size_t length = 0;
+    for (size_t index = 0; has_changed && index < HF_COUNT(gc_parameters); index++) {
+        length += (size_t)snprintf(recorder.gc_settings + length, sizeof recorder.gc_settings - length, "%s%s=%.0f",
+                                   index ? " " : "", gc_parameters[index].name, (double)recorder.gc_values[index]);
+    }
+    return has_changed;
+}
+
 static void record_gauge(void)
 {
     hf_value heap_words = hf_value_fields(hf_host.gc_quick_stat(hf_value_of_int(0)))[STAT_HEAP_WORDS];
+    hf_value control = hf_host.gc_get(hf_value_of_int(0));
     hf_platform_lock();
     recorder.gauge_time = hf_platform_monotonic_ns();
     recorder.gauge_id = hf_sampler_next_id() - 1;
     hf_session_gauge(hf_int_of_value(heap_words) * sizeof(hf_value));
+    hf_event_writer *writer = hf_session_writer();
+    if (writer && update_gc_settings(control))
+        hf_event_writer_gc_settings(writer, recorder.gauge_time, recorder.gc_settings);
     hf_platform_unlock();
+    hf_event_rings_follow_fork();
+}
+
+/* Its first sample then brings a gauge. */
+static void in_forked_child(void)
+{
+    recorder.gauge_time = 0;
 }
 
 static void on_allocation(uint64_t id, const hf_sampled_block *block)
@@ -87,6 +120,7 @@ static const hf_sampler_backend backend = {on_allocation, on_promotion, on_colle
 /* Also runs when the process exits behind the runtime's back, so it must not call the runtime. */
 static void close_recording(void)
 {
+    hf_timeline_stop();
     hf_policy_complete_recording();
     hf_session_stop();
     hf_platform_lock();
@@ -135,22 +169,47 @@ static void on_eviction(void)
     stop_at_once();
 }
 
-static const char *describe_gc_settings(void)
-{
-    const hf_value *control = hf_value_fields(hf_host.gc_get(hf_value_of_int(0)));
-    snprintf(recorder.gc_settings, sizeof recorder.gc_settings,
-             "minor_heap_size=%lu space_overhead=%lu custom_major_ratio=%lu custom_minor_ratio=%lu",
-             (unsigned long)hf_int_of_value(control[CONTROL_MINOR_HEAP_SIZE]),
-             (unsigned long)hf_int_of_value(control[CONTROL_SPACE_OVERHEAD]),
-             (unsigned long)hf_int_of_value(control[CONTROL_CUSTOM_MAJOR_RATIO]),
-             (unsigned long)hf_int_of_value(control[CONTROL_CUSTOM_MINOR_RATIO]));
-    return recorder.gc_settings;
-}
-
 static void before_exec(void)
 {
+    hf_event_rings_drain();
+    hf_event_rings_remove_file();
     hf_policy_complete_recording();
     hf_session_flush();
+}
+
+static void before_immediate_exit(void)
+{
+    hf_recorder_stop();
+    hf_event_rings_remove_file();
+}
+
+/* False in a fork that has recorded nothing, and so has no end to record either. */
+static bool has_events(void)
+{
+    if (!recorder.is_on)
+        return false;
+    hf_host.run_memprof_callbacks();
+    hf_platform_lock();
+    bool has_process = hf_session_process() != 0;
+    hf_platform_unlock();
+    return has_process;
+}
+
+/* It costs as much as a snapshot, so a run that wants none is spared. The pause is not the program's own. */
+static void collect_at_end(void)
+{
+    const hf_snapshot_schedule *snapshots = &recorder.options.snapshots;
+    hf_timeline_stop();
+    if (recorder.options.collect && (snapshots->at_peak || snapshots->at_exit))
+        hf_sampler_collect();
+    record_gauge();
+}
+
+static void after_exit_handlers(void)
+{
+    if (has_events())
+        collect_at_end();
+    stop_at_once();
 }
 
 typedef hf_error *(*session_starter)(const char *path, const hf_session_program *program);
@@ -158,7 +217,8 @@ typedef hf_error *(*session_starter)(const char *path, const hf_session_program 
 static hf_error *start(session_starter start_session, const char *path, const hf_recorder_options *options)
 {
     static bool has_exit_handler;
-    hf_session_program program = {hf_host.name, describe_gc_settings(), options->rate, 0, hf_host.resolver};
+    update_gc_settings(hf_host.gc_get(hf_value_of_int(0)));
+    hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
 
     /* The file is touched only once sampling is known to work. No callback runs before we return. */
     const char *obstacle = hf_sampler_start(options->rate, &backend);
@@ -174,7 +234,10 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     recorder.options = *options;
     recorder.is_on = true;
     hf_policy_start(options);
-    hf_departure_watch(before_exec, hf_recorder_stop);
+    hf_departure_watch((hf_departure_handlers){before_exec, before_immediate_exit, after_exit_handlers});
+    hf_platform_on_fork(in_forked_child);
+    if (options->timeline)
+        hf_timeline_start();
     if (!has_exit_handler)
         has_exit_handler = atexit(close_recording) == 0;
     record_gauge();
@@ -232,24 +295,19 @@ void hf_recorder_snapshot(hf_slice name)
     hf_policy_take_named(name);
 }
 
-static void record_the_end(void)
+void hf_recorder_at_exit(void)
 {
-    const hf_snapshot_schedule *snapshots = &recorder.options.snapshots;
-    if (recorder.options.collect && (snapshots->at_peak || snapshots->at_exit))
-        hf_sampler_collect();
+    if (!has_events())
+        return;
     record_gauge();
     hf_policy_at_end();
 }
 
 void hf_recorder_stop(void)
 {
-    if (!recorder.is_on)
-        return;
-    hf_host.run_memprof_callbacks();
-    hf_platform_lock();
-    bool has_events = hf_session_process() != 0;
-    hf_platform_unlock();
-    if (has_events)
-        record_the_end();
+    if (has_events()) {
+        collect_at_end();
+        hf_policy_at_end();
+    }
     stop_at_once();
 }

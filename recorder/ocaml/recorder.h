@@ -19,6 +19,10 @@ void hf_recorder_snapshot(hf_slice name);
 /* Takes the last snapshots and ends the recording. */
 void hf_recorder_stop(void);
 
+/* For Stdlib.at_exit: takes the last snapshots, but leaves the rest until no OCaml code will run any more, since a
+ * collection now would run finalisers that the program does not expect. */
+void hf_recorder_at_exit(void);
+
 /* Consumes `error`, and tells the user that it keeps the program from being recorded. */
 void hf_recorder_refuse(hf_error *error);
 

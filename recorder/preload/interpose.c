@@ -8,10 +8,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/notice.h"
 #include "ocaml/host.h"
+#include "ocaml/program_symbols.h"
 #include "ocaml/recorder.h"
 #include "preload/preload_host.h"
 
@@ -20,32 +23,26 @@
 static bool is_called_by(void *return_address, const char *function)
 {
     /* A call that does not return can be a function's last instruction. */
-    Dl_info caller;
-    return dladdr((char *)return_address - 1, &caller) && caller.dli_sname && strcmp(caller.dli_sname, function) == 0;
+    const char *caller = hf_program_function_at((uintptr_t)return_address - 1);
+    return caller && strcmp(caller, function) == 0;
 }
 
-static bool links_library(void)
+static void start_if_ocaml(void *return_address)
 {
-    return hf_platform_find_function(HF_LIBRARY_MARKER) != NULL;
-}
-
-/* Only at the end is it known that a bytecode program did not load the library. */
-static void explain_bytecode(void)
-{
-    if (!links_library())
-        hf_recorder_refuse(hf_error_create(HF_ERROR_UNRECOGNISED,
-                                           "a bytecode program records only if it links the holdfast library; add it, "
-                                           "or build the program with ocamlopt"));
-}
-
-static void start(void)
-{
-    if (links_library())
+    /* Set while a call is examined, and for good once the answer is known. */
+    static atomic_flag is_closed = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&is_closed))
         return;
-    if (!hf_platform_find_function("caml_start_program")) {
-        atexit(explain_bytecode);
+    if (!hf_program_symbol("caml_executable_name")) {
+        hf_program_symbols_forget();
         return;
     }
+    if (!is_called_by(return_address, "caml_executable_name")) {
+        atomic_flag_clear(&is_closed);
+        return;
+    }
+    if (hf_program_symbol(HF_LIBRARY_MARKER) || !hf_program_symbol("caml_start_program"))
+        return;
     hf_error *error = hf_preload_host_init();
     if (error)
         hf_recorder_refuse(error);
@@ -55,12 +52,9 @@ static void start(void)
 
 static ssize_t read_link(void *return_address, const char *path, char *target, size_t room)
 {
-    static bool has_started;
-    if (!has_started && strcmp(path, "/proc/self/exe") == 0 && hf_recorder_variable(HF_VARIABLE_FILE) &&
-        is_called_by(return_address, "caml_executable_name")) {
+    if (strcmp(path, "/proc/self/exe") == 0 && hf_recorder_variable(HF_VARIABLE_FILE)) {
         int saved_errno = errno;
-        has_started = true;
-        start();
+        start_if_ocaml(return_address);
         errno = saved_errno;
     }
     return readlinkat(AT_FDCWD, path, target, room);
@@ -95,12 +89,21 @@ static bool is_heap_freed(void)
     return false;
 }
 
+/* Only at its end is it known that a bytecode program did not load the library. */
+static void explain_if_bytecode(void)
+{
+    if (hf_recorder_variable(HF_VARIABLE_FILE) && hf_platform_find_function("caml_interprete") &&
+        !hf_platform_find_function(HF_LIBRARY_MARKER))
+        hf_recorder_refuse(hf_error_create(HF_ERROR_UNRECOGNISED, HF_BYTECODE_NEEDS_LIBRARY));
+}
+
 EXPORTED void exit(int status)
 {
     void *caller = __builtin_return_address(0);
     if (hf_recorder_is_on() && !is_heap_freed() &&
         (is_called_by(caller, "caml_do_exit") || is_called_by(caller, "caml_fatal_uncaught_exception")))
         hf_recorder_stop();
+    explain_if_bytecode();
     ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
     abort();
 }

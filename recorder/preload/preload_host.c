@@ -4,6 +4,7 @@
 
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
+#include "ocaml/program_symbols.h"
 #include "preload/tracker.h"
 
 #define COMMON_SYMBOLS(X)                                                                                              \
@@ -15,6 +16,10 @@
     X(caml_finish_major_cycle)                                                                                         \
     X(caml_register_global_root)                                                                                       \
     X(caml_remove_global_root)                                                                                         \
+    X(caml_minor_gc_begin_hook)                                                                                        \
+    X(caml_minor_gc_end_hook)                                                                                          \
+    X(caml_major_slice_begin_hook)                                                                                     \
+    X(caml_major_slice_end_hook)                                                                                       \
     X(caml_debuginfo_extract)                                                                                          \
     X(caml_debuginfo_next)                                                                                             \
     X(caml_debuginfo_location)
@@ -31,8 +36,11 @@
     X(caml_try_run_on_all_domains)                                                                                     \
     X(caml_global_barrier_num_participating)                                                                           \
     X(caml_enter_global_barrier)                                                                                       \
-    X(caml_minor_gc_begin_hook)                                                                                        \
-    X(caml_minor_gc_end_hook)
+    X(caml_ml_domain_index)                                                                                            \
+    X(caml_runtime_events_init)                                                                                        \
+    X(caml_runtime_events_start)                                                                                       \
+    X(caml_runtime_events_current_location)                                                                            \
+    X(caml_time_counter)
 
 static struct {
 #define FIELD(name) void *name;
@@ -49,7 +57,7 @@ static ptrdiff_t domain_state_offset;
 static uintptr_t find(void *context, const char *name)
 {
     (void)context;
-    return (uintptr_t)hf_platform_find_function(name);
+    return hf_program_symbol(name);
 }
 
 static hf_error *find_symbols(void)
@@ -67,7 +75,7 @@ static hf_error *find_symbols(void)
     if (!missing)
         return NULL;
     return hf_error_create(HF_ERROR_UNRECOGNISED,
-                           "this build of OCaml %u.%u does not export %s; link the program with the holdfast library",
+                           "this build of OCaml %u.%u has no %s; link the program with the holdfast library",
                            layout->major, layout->minor, missing);
 }
 
@@ -155,8 +163,6 @@ static hf_host_domains describe_domains(void)
         .try_run_on_all = try_run_on_all,
         .count_stopped = found.caml_global_barrier_num_participating,
         .barrier = found.caml_enter_global_barrier,
-        .minor_begin_hook = found.caml_minor_gc_begin_hook,
-        .minor_end_hook = found.caml_minor_gc_end_hook,
     };
 }
 
@@ -194,6 +200,11 @@ hf_error *hf_preload_host_init(void)
         .gc_quick_stat = found.caml_gc_quick_stat,
         .gc_get = found.caml_gc_get,
         .domain_id = found.caml_ml_domain_id,
+        .domain_slot = found.caml_ml_domain_index,
+        .gc_hooks = {found.caml_minor_gc_begin_hook, found.caml_minor_gc_end_hook, found.caml_major_slice_begin_hook,
+                     found.caml_major_slice_end_hook},
+        .events = {layout->major * 100 + layout->minor, found.caml_runtime_events_init, found.caml_runtime_events_start,
+                   found.caml_runtime_events_current_location, found.caml_time_counter},
     };
     if (layout->major >= 5)
         hf_host.domains = describe_domains();

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -127,6 +128,27 @@ bool hf_platform_read_at(const hf_platform_file *file, uint64_t offset, void *by
     ssize_t count = pread((int)file->handle, bytes, length, (off_t)offset);
     errno = saved_errno;
     return count >= 0 && (size_t)count == length;
+}
+
+const void *hf_platform_map(const char *path, size_t *length_out)
+{
+    int saved_errno = errno;
+    void *memory = MAP_FAILED;
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
+        *length_out = (size_t)status.st_size;
+        memory = mmap(NULL, *length_out, PROT_READ, MAP_SHARED, descriptor, 0);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    errno = saved_errno;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void hf_platform_unmap(const void *memory, size_t length)
+{
+    munmap((void *)memory, length);
 }
 
 static bool names_a_descriptor(const char *path)

@@ -17,6 +17,7 @@
 
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
+    EXIT_CHECK_INTERVAL_NS = 200000000,
     TICKER_STACK_BYTES = 512 << 10,
 };
 
@@ -106,7 +107,10 @@ const char *hf_platform_variable(const char *name)
 void hf_platform_set_variable(const char *name, const char *value)
 {
     int saved_errno = errno;
-    setenv(name, value, 1);
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
     errno = saved_errno;
 }
 
@@ -137,10 +141,15 @@ static bool has_main_thread_exited(void)
 static void *run_ticker(void *argument)
 {
     ticker *own = argument;
-    do {
+    for (uint64_t next_check = 0;;) {
         nanosleep(&own->interval, NULL);
         own->tick();
-    } while (!has_main_thread_exited());
+        if (hf_platform_monotonic_ns() < next_check)
+            continue;
+        if (has_main_thread_exited())
+            break;
+        next_check = hf_platform_monotonic_ns() + EXIT_CHECK_INTERVAL_NS;
+    }
     hf_free(own);
     return NULL;
 }

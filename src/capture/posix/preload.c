@@ -10,6 +10,8 @@
 #include "capture/launch.h"
 #include "os/os.h"
 
+#include <core/notice.h>
+
 #define LIBRARY_NAME "holdfast-preload.so"
 #define LINK_INSTEAD "link it with the holdfast library"
 
@@ -87,8 +89,22 @@ static bool read_whole(hf_file *file, uint64_t offset, void *bytes, size_t lengt
     return whole;
 }
 
+/* The linker ends the file with this and three digits. */
+static bool is_bytecode(hf_file *file)
+{
+    static const char magic[] = "Caml1999X";
+    char trailer[sizeof magic - 1 + 3];
+    uint64_t size;
+    return hf_file_size(file, &size) && size >= sizeof trailer &&
+           read_whole(file, size - sizeof trailer, trailer, sizeof trailer) &&
+           memcmp(trailer, magic, sizeof magic - 1) == 0;
+}
+
 static const char *explain_executable(hf_file *file)
 {
+    if (is_bytecode(file))
+        return HF_BYTECODE_NEEDS_LIBRARY;
+
     Elf64_Ehdr header;
     if (!read_whole(file, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return NULL;
@@ -115,9 +131,10 @@ const char *hf_launch_explain_silence(const char *path)
     const char *reason = error ? NULL : explain_executable(file);
     hf_error_destroy(error);
     hf_file_close(file);
-    return reason ? reason
-                  : "it ran no OCaml program that the recorder could be preloaded into; if one is static or hides the "
-                    "runtime's symbols, " LINK_INSTEAD;
+    return reason
+               ? reason
+               : "it ran no OCaml program that the recorder could be preloaded into; if one is static, or is stripped "
+                 "and exports no symbols, " LINK_INSTEAD;
 }
 
 #else

@@ -12,6 +12,7 @@ static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, and 1 for every block"},
     {"snapshot", "WHEN", "peak (the default), exit, every=10s or none; may be repeated", 0, true},
+    {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", 'q'},
     {"color", "WHEN", "auto, always or never"},
@@ -67,6 +68,8 @@ static hf_error *translate_flags(run *state)
     }
     if (hf_settings_get(options, "no-collect"))
         HF_TRY(set(state, HF_VARIABLE_NO_COLLECT, "1"));
+    if (hf_settings_get(options, "timeline"))
+        HF_TRY(set(state, HF_VARIABLE_TIMELINE, "1"));
     HF_TRY(choose_schedule(state));
     return set(state, HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
 }
