@@ -9,8 +9,9 @@ static const double lowest_rate = 1e-9;
 hf_error *hf_parse_rate(const char *text, double *rate_out)
 {
     double rate;
-    if (!hf_parse_number(hf_slice_of(text), &rate) || !(rate >= lowest_rate && rate <= 1))
-        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a rate; give samples per word, from 1e-9 to 1", text);
+    if (!hf_parse_number(hf_slice_of(text), &rate) || !(rate == 0 || (rate >= lowest_rate && rate <= 1)))
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a rate; give samples per word, from 1e-9 to 1, or 0",
+                               text);
     *rate_out = rate;
     return NULL;
 }

@@ -11,6 +11,7 @@
 #define HF_VARIABLE_RATE "HOLDFAST_RATE"
 #define HF_VARIABLE_SNAPSHOT "HOLDFAST_SNAPSHOT"
 #define HF_VARIABLE_NO_COLLECT "HOLDFAST_NO_COLLECT"
+#define HF_VARIABLE_CPU "HOLDFAST_CPU"
 #define HF_VARIABLE_TIMELINE "HOLDFAST_TIMELINE"
 #define HF_VARIABLE_APPEND "HOLDFAST_APPEND"
 #define HF_VARIABLE_SCRATCH "HOLDFAST_SCRATCH"
@@ -23,7 +24,7 @@ typedef struct {
 } hf_snapshot_schedule;
 
 typedef struct {
-    double rate;
+    double rate; /* 0 to sample no allocations */
     hf_snapshot_schedule snapshots;
     bool collect; /* garbage, before a mark and before the end */
     bool timeline;

@@ -27,7 +27,10 @@ hf_peak_urgency hf_peak_trigger_check(hf_peak_trigger *trigger)
 
 bool hf_peak_trigger_check_closely(const hf_peak_trigger *trigger)
 {
-    return !trigger->has_tried || (trigger->added > 0 && has_grown(trigger, trigger->tried_low, close_growth));
+    /* A buffer can outlive the block that was sampled for it, as when a slice of a Bigarray is kept. */
+    bool may_hide_growth = trigger->added_outside > trigger->tried_high * (close_growth - 1);
+    return !trigger->has_tried || may_hide_growth ||
+           (trigger->added > 0 && has_grown(trigger, trigger->tried_low, close_growth));
 }
 
 void hf_peak_trigger_tried(hf_peak_trigger *trigger)
@@ -36,6 +39,7 @@ void hf_peak_trigger_tried(hf_peak_trigger *trigger)
     if (trigger->after_collection)
         trigger->tried_low = HF_MAX(trigger->tried_low, trigger->size);
     trigger->added = 0;
+    trigger->added_outside = 0;
     trigger->after_collection = false;
     trigger->has_tried = true;
 }

@@ -14,9 +14,10 @@
 
 typedef struct {
     double size;
-    double added;      /* since the last try */
-    double tried_high; /* the greatest size at a try */
-    double tried_low;  /* the same, of those that followed a collection */
+    double added;         /* since the last try */
+    double added_outside; /* the part of that which is memory outside the heap */
+    double tried_high;    /* the greatest size at a try */
+    double tried_low;     /* the same, of those that followed a collection */
     bool after_collection;
     bool has_tried;
 } hf_peak_trigger;

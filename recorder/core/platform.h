@@ -35,8 +35,9 @@ typedef struct {
 
 void hf_platform_identify(hf_platform_identity *zeroed_identity);
 
-/* 0 if unknown. Call it with the lock held. */
+/* The process's memory, and the part of it that is mapped from files; 0 if unknown. Both need the lock. */
 uint64_t hf_platform_resident_bytes(void);
+uint64_t hf_platform_mapped_file_bytes(void);
 
 /* NULL if unset. The value lasts until the variable is next set. Children inherit what is set; NULL unsets. */
 const char *hf_platform_variable(const char *name);

@@ -145,6 +145,21 @@ uint64_t hf_session_process(void)
     return session.state == RECORDING || session.state == BROKEN ? session.writer.output.process : 0;
 }
 
+static uint64_t memory_of(const hf_event_writer *writer)
+{
+    const hf_code_writer *code = &writer->code;
+    return writer->chunk.capacity + code->chunk.capacity + code->names.strings.capacity * sizeof(hf_string) +
+           (code->numbers.capacity + code->names.newest_by_hash.capacity) * sizeof(hf_map_entry);
+}
+
+uint64_t hf_session_memory(void)
+{
+    uint64_t bytes = memory_of(&session.writer);
+    for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++)
+        bytes += memory_of(&session.observers[stream]);
+    return bytes;
+}
+
 hf_output *hf_session_output(void)
 {
     return &session.output;

@@ -48,6 +48,9 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
 /* What tags this process's chunks. 0 in a fork that has recorded nothing, which hf_session_writer would change. */
 uint64_t hf_session_process(void);
 
+/* The bytes in the writers' buffers and tables. */
+uint64_t hf_session_memory(void);
+
 /* Records the size of the language's heap, and that of the process. */
 void hf_session_gauge(uint64_t heap_bytes);
 

@@ -74,8 +74,8 @@ let add_trigger schedule = function
   | `Every _ -> invalid_arg "Holdfast.start: an interval must be positive"
 
 let check_rate rate =
-  if not (rate >= 1e-9 && rate <= 1.) then
-    invalid_arg "Holdfast.start: the rate must be from 1e-9 to 1"
+  if not (rate = 0. || (rate >= 1e-9 && rate <= 1.)) then
+    invalid_arg "Holdfast.start: the rate must be 0, or from 1e-9 to 1"
 
 let start ?rate ?snapshots ?collect ?timeline path =
   if path = "" || String.contains path '\000' then

@@ -40,7 +40,7 @@ val start :
     the values below. On OCaml 5, call it before spawning the domains that it
     should cover.
 
-    @param rate samples per allocated word, from [1e-9] to [1.]; [1e-4].
+    @param rate samples per allocated word, up to [1.], or [0.] for none; [1e-4].
     @param snapshots when to take them, with an interval in seconds; [[`Peak]].
     @param collect whether a mark and the end collect garbage first; [true].
     @param timeline whether to record the GC and tasks over time; [false].

@@ -188,7 +188,7 @@ static bool has_events(void)
 {
     if (!recorder.is_on)
         return false;
-    hf_host.run_memprof_callbacks();
+    hf_sampler_catch_up();
     hf_platform_lock();
     bool has_process = hf_session_process() != 0;
     hf_platform_unlock();
@@ -221,7 +221,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
 
     /* The file is touched only once sampling is known to work. No callback runs before we return. */
-    const char *obstacle = hf_sampler_start(options->rate, &backend);
+    const char *obstacle = options->rate > 0 ? hf_sampler_start(options->rate, &backend) : NULL;
     if (obstacle)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s", obstacle);
     program.first_id = hf_sampler_next_id();
@@ -291,7 +291,7 @@ void hf_recorder_mark(hf_slice name)
 void hf_recorder_snapshot(hf_slice name)
 {
     /* A block that C code has just allocated has no id until its callback has run. */
-    hf_host.run_memprof_callbacks();
+    hf_sampler_catch_up();
     hf_policy_take_named(name);
 }
 

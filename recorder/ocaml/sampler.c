@@ -1,6 +1,7 @@
 #include "ocaml/sampler.h"
 
 #include "core/diversion.h"
+#include "model/events.h"
 #include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
 
@@ -15,12 +16,6 @@ enum {
 enum {
     SOURCE_CUSTOM = 2,
     HEADER_SIZE_SHIFT = 10,
-};
-
-enum {
-    MINOR_HEAP,
-    MAJOR_HEAP,
-    OUTSIDE_HEAP,
 };
 
 /* Guarded by the platform's lock. OCaml 5 goes on reporting the blocks of a stopped profile: their ids lie below
@@ -109,8 +104,17 @@ void hf_sampler_request_safe_point(void)
     sampler.wants_safe_point = true;
 }
 
+void hf_sampler_catch_up(void)
+{
+    if (sampler.backend)
+        hf_host.run_memprof_callbacks();
+}
+
 void hf_sampler_collect(void)
 {
+    if (!sampler.backend)
+        return;
+
     /* The cycle under way may have marked what has died since. */
     hf_host.finish_major_cycle();
     hf_host.finish_major_cycle();
@@ -145,16 +149,16 @@ uint64_t hf_sampler_on_allocation(intptr_t allocation, bool in_major_heap)
     hf_sampled_block block = {
         .words = hf_int_of_value(fields[FIELD_WORDS]),
         .samples = hf_int_of_value(fields[FIELD_SAMPLES]),
-        .heap = in_major_heap ? MAJOR_HEAP : MINOR_HEAP,
+        .heap = in_major_heap ? HF_HEAP_MAJOR : HF_HEAP_MINOR,
     };
     if (hf_int_of_value(fields[FIELD_SOURCE]) == SOURCE_CUSTOM)
-        block.heap = OUTSIDE_HEAP;
+        block.heap = HF_HEAP_EXTERNAL;
     return report(&block, fields[FIELD_CALLSTACK]);
 }
 
 uint64_t hf_sampler_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t samples)
 {
-    hf_sampled_block block = {.words = words, .samples = samples, .heap = OUTSIDE_HEAP};
+    hf_sampled_block block = {.words = words, .samples = samples, .heap = HF_HEAP_EXTERNAL};
     return report(&block, raw_backtrace);
 }
 

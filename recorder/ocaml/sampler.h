@@ -34,6 +34,9 @@ uint64_t hf_sampler_next_id(void);
 /* With the lock held. */
 void hf_sampler_request_safe_point(void);
 
+/* Runs the callbacks that are pending in this thread, if they are ours. */
+void hf_sampler_catch_up(void);
+
 /* Collects all garbage and delivers its collections. It runs no OCaml finaliser. */
 void hf_sampler_collect(void);
 

@@ -4,6 +4,7 @@
 #include "core/peak_file.h"
 #include "core/peak_trigger.h"
 #include "core/session.h"
+#include "model/events.h"
 #include "ocaml/host.h"
 #include "ocaml/sampler.h"
 #include "ocaml/snapshot.h"
@@ -56,7 +57,7 @@ void hf_policy_start(const hf_recorder_options *options)
     hf_platform_lock();
     policy.schedule = schedule;
     policy.rate = options->rate;
-    policy.bytes_per_sample = sizeof(hf_value) / options->rate;
+    policy.bytes_per_sample = options->rate > 0 ? sizeof(hf_value) / options->rate : 0;
     policy.next_periodic_time = schedule.interval_ns ? hf_platform_monotonic_ns() + schedule.interval_ns : UINT64_MAX;
     policy.trigger = (hf_peak_trigger){0};
     hf_map_deinit(&policy.unusual_blocks);
@@ -74,11 +75,13 @@ bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_
     if (!policy.schedule.at_peak)
         return is_periodic_due;
 
-    bool is_long_lived = block->heap != 0;
+    bool is_long_lived = block->heap != HF_HEAP_MINOR;
     if (is_long_lived || block->samples > 1)
         hf_error_destroy(hf_map_put(&policy.unusual_blocks, id, block->samples << 1 | is_long_lived));
     if (is_long_lived)
         hf_peak_trigger_add(&policy.trigger, bytes_of(block->samples));
+    if (block->heap == HF_HEAP_EXTERNAL)
+        policy.trigger.added_outside += bytes_of(block->samples);
     return is_periodic_due || hf_peak_trigger_check(&policy.trigger) != HF_PEAK_NOT_DUE;
 }
 
@@ -115,8 +118,10 @@ static void describe_moment(void *context, hf_snapshot_moment *moment)
     hf_event_writer *writer = hf_session_writer();
     uint64_t now = hf_platform_monotonic_ns();
     moment->time = writer ? hf_event_writer_boundary(writer, now) : now;
-    moment->next_id = hf_sampler_next_id();
+    moment->next_id = policy.rate > 0 ? hf_sampler_next_id() : 0;
     moment->resident = hf_platform_resident_bytes();
+    moment->mapped_files = hf_platform_mapped_file_bytes();
+    moment->recorder = (writer ? hf_session_memory() : 0) + policy.unusual_blocks.capacity * sizeof(hf_map_entry);
     hf_platform_unlock();
 }
 
@@ -184,7 +189,7 @@ static bool claim_peak_try(bool at_chosen_moment)
     hf_peak_urgency needed = is_writing ? HF_PEAK_DUE : HF_PEAK_DUE_IF_IDLE;
     hf_platform_lock();
     bool is_due = policy.schedule.at_peak && !policy.is_trying_peak &&
-                  (at_chosen_moment ? hf_peak_trigger_check_closely(&policy.trigger)
+                  (at_chosen_moment ? policy.rate == 0 || hf_peak_trigger_check_closely(&policy.trigger)
                                     : hf_peak_trigger_check(&policy.trigger) >= needed);
     if (is_due) {
         policy.is_trying_peak = true;

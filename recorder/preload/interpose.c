@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,20 +28,26 @@ static bool is_called_by(void *return_address, const char *function)
     return caller && strcmp(caller, function) == 0;
 }
 
-static void start_if_ocaml(void *return_address)
+/* True once, for the runtime's call. Any thread of any program may ask. */
+static bool is_runtime_starting(void *return_address)
 {
-    /* Set while a call is examined, and for good once the answer is known. */
-    static atomic_flag is_closed = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&is_closed))
-        return;
-    if (!hf_program_symbol("caml_executable_name")) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static atomic_bool is_decided;
+    if (is_decided)
+        return false;
+
+    pthread_mutex_lock(&lock);
+    bool is_ocaml = !is_decided && hf_program_symbol("caml_executable_name");
+    bool is_starting = is_ocaml && is_called_by(return_address, "caml_executable_name");
+    if (!is_ocaml && !is_decided)
         hf_program_symbols_forget();
-        return;
-    }
-    if (!is_called_by(return_address, "caml_executable_name")) {
-        atomic_flag_clear(&is_closed);
-        return;
-    }
+    is_decided = !is_ocaml || is_starting;
+    pthread_mutex_unlock(&lock);
+    return is_starting;
+}
+
+static void start(void)
+{
     if (hf_program_symbol(HF_LIBRARY_MARKER) || !hf_program_symbol("caml_start_program"))
         return;
     hf_error *error = hf_preload_host_init();
@@ -54,7 +61,8 @@ static ssize_t read_link(void *return_address, const char *path, char *target, s
 {
     if (strcmp(path, "/proc/self/exe") == 0 && hf_recorder_variable(HF_VARIABLE_FILE)) {
         int saved_errno = errno;
-        start_if_ocaml(return_address);
+        if (is_runtime_starting(return_address))
+            start();
         errno = saved_errno;
     }
     return readlinkat(AT_FDCWD, path, target, room);

@@ -9,6 +9,7 @@ typedef struct {
     char *const *arguments; /* ends in NULL; the first is looked up on PATH */
     hf_settings variables;  /* added to the program's environment */
     const char *scratch;    /* from hf_launch_scratch_create */
+    bool cpu;               /* sample its CPU time */
 } hf_launch;
 
 typedef struct {

@@ -18,6 +18,8 @@
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
     EXIT_CHECK_INTERVAL_NS = 200000000,
+    STATM_RESIDENT = 1,
+    STATM_SHARED = 2,
     TICKER_STACK_BYTES = 512 << 10,
 };
 
@@ -81,7 +83,7 @@ void hf_platform_identify(hf_platform_identity *identity)
     errno = saved_errno;
 }
 
-uint64_t hf_platform_resident_bytes(void)
+static uint64_t read_memory_status(unsigned field)
 {
     static bool unavailable;
     if (!unavailable && !hf_platform_still_open(&memory_status))
@@ -92,10 +94,22 @@ uint64_t hf_platform_resident_bytes(void)
     int saved_errno = errno;
     char text[64] = "";
     ssize_t length = pread((int)memory_status.handle, text, sizeof text - 1, 0);
-    const char *second_field = length > 0 ? strchr(text, ' ') : NULL;
-    uint64_t pages = second_field ? strtoull(second_field, NULL, 10) : 0;
+    char *next = text;
+    uint64_t pages = 0;
+    for (unsigned index = 0; length > 0 && index <= field; index++)
+        pages = strtoull(next, &next, 10);
     errno = saved_errno;
     return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t hf_platform_resident_bytes(void)
+{
+    return read_memory_status(STATM_RESIDENT);
+}
+
+uint64_t hf_platform_mapped_file_bytes(void)
+{
+    return read_memory_status(STATM_SHARED);
 }
 
 const char *hf_platform_variable(const char *name)

@@ -184,7 +184,7 @@ static int run_and_wait(char *const *arguments, const int failure_pipe[2], hf_la
 hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
 {
     *result_out = (hf_launch_result){.status = STATUS_CANNOT_RUN};
-    HF_TRY(hf_preload_export(launch->scratch));
+    HF_TRY(hf_preload_export(launch));
     for (size_t index = 0; index < launch->variables.count; index++) {
         if (setenv(launch->variables.items[index].name, launch->variables.items[index].value, 1) != 0)
             return &hf_out_of_memory;

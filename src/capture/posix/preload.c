@@ -7,27 +7,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/launch.h"
 #include "os/os.h"
 
 #include <core/notice.h>
 
-#define LIBRARY_NAME "holdfast-preload.so"
 #define LINK_INSTEAD "link it with the holdfast library"
 
 #if defined(__linux__) && defined(__x86_64__)
 
 #include <elf.h>
 
-static hf_error *find_library(hf_buffer *path)
+static hf_error *find_library(const char *name, hf_buffer *path)
 {
-    static const char *const places[] = {"/" LIBRARY_NAME, "/../lib/holdfast/" LIBRARY_NAME};
+    static const char *const places[] = {"", "/../lib/holdfast"};
     HF_TRY(hf_own_executable(path));
     const char *last_slash = strrchr(hf_buffer_text(path), '/');
     size_t directory_length = last_slash ? (size_t)(last_slash - hf_buffer_text(path)) : 0;
     for (size_t index = 0; index < HF_COUNT(places); index++) {
         path->length = directory_length;
-        hf_buffer_append_text(path, places[index]);
+        hf_buffer_printf(path, "%s/%s", places[index], name);
         if (hf_path_kind_of(hf_buffer_text(path)) == HF_PATH_FILE)
             return NULL;
     }
@@ -36,13 +34,13 @@ static hf_error *find_library(hf_buffer *path)
 }
 
 /* The dynamic linker splits its list at spaces and colons, and has no way to quote them. */
-static hf_error *make_listable(hf_buffer *path, const char *scratch)
+static hf_error *make_listable(const char *name, hf_buffer *path, const char *scratch)
 {
     if (!strpbrk(hf_buffer_text(path), " :"))
         return NULL;
 
     hf_buffer link = {0};
-    hf_buffer_printf(&link, "%s/" LIBRARY_NAME, scratch);
+    hf_buffer_printf(&link, "%s/%s", scratch, name);
     hf_error *error = NULL;
     if (strpbrk(scratch, " :") || symlink(hf_buffer_text(path), hf_buffer_text(&link)) != 0)
         error = hf_error_create(HF_ERROR_SYSTEM, "cannot preload %s; move it to a path without spaces or colons",
@@ -63,21 +61,25 @@ static hf_error *prepend(const char *variable, const char *item)
     return error;
 }
 
-static hf_error *export_library(hf_buffer *path, const char *scratch)
-{
-    HF_TRY(find_library(path));
-    HF_TRY(make_listable(path, scratch));
-    HF_TRY(prepend("LD_PRELOAD", hf_buffer_text(path)));
-    /* A program built with AddressSanitizer would refuse to start with any library loaded before its own. */
-    return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-}
-
-hf_error *hf_preload_export(const char *scratch)
+static hf_error *preload(const char *name, const char *scratch)
 {
     hf_buffer path = {0};
-    hf_error *error = export_library(&path, scratch);
+    hf_error *error = find_library(name, &path);
+    if (!error)
+        error = make_listable(name, &path, scratch);
+    if (!error)
+        error = prepend("LD_PRELOAD", hf_buffer_text(&path));
     hf_buffer_deinit(&path);
     return error;
+}
+
+hf_error *hf_preload_export(const hf_launch *launch)
+{
+    HF_TRY(preload("holdfast-preload.so", launch->scratch));
+    if (launch->cpu)
+        HF_TRY(preload("holdfast-cpu.so", launch->scratch));
+    /* A program built with AddressSanitizer would refuse to start with any library loaded before its own. */
+    return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 static bool read_whole(hf_file *file, uint64_t offset, void *bytes, size_t length)
@@ -139,10 +141,9 @@ const char *hf_launch_explain_silence(const char *path)
 
 #else
 
-hf_error *hf_preload_export(const char *scratch)
+hf_error *hf_preload_export(const hf_launch *launch)
 {
-    (void)scratch;
-    return NULL;
+    return launch->cpu ? hf_error_create(HF_ERROR_USAGE, "--cpu needs Linux on x86-64, or Windows") : NULL;
 }
 
 const char *hf_launch_explain_silence(const char *path)

@@ -2,9 +2,9 @@
 #ifndef HF_CAPTURE_POSIX_PRELOAD_H
 #define HF_CAPTURE_POSIX_PRELOAD_H
 
-#include "base/error.h"
+#include "capture/launch.h"
 
-/* Adds the preload library to this process's environment, for its children, if the system has one. */
-hf_error *hf_preload_export(const char *scratch) HF_MUST_USE;
+/* Adds our libraries to this process's environment, for its children, if the system has them. */
+hf_error *hf_preload_export(const hf_launch *launch) HF_MUST_USE;
 
 #endif

@@ -10,8 +10,9 @@
 
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
-    {"rate", "R", "samples per allocated word: 1e-4 by default, and 1 for every block"},
+    {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
     {"snapshot", "WHEN", "peak (the default), exit, every=10s or none; may be repeated", 0, true},
+    {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", 'q'},
@@ -68,6 +69,9 @@ static hf_error *translate_flags(run *state)
     }
     if (hf_settings_get(options, "no-collect"))
         HF_TRY(set(state, HF_VARIABLE_NO_COLLECT, "1"));
+    state->launch.cpu = hf_settings_get(options, "cpu") || hf_recorder_switch(HF_VARIABLE_CPU);
+    if (state->launch.cpu)
+        HF_TRY(set(state, HF_VARIABLE_CPU, "1"));
     if (hf_settings_get(options, "timeline"))
         HF_TRY(set(state, HF_VARIABLE_TIMELINE, "1"));
     HF_TRY(choose_schedule(state));
