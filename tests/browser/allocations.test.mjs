@@ -40,7 +40,7 @@ const inViewer = (place, use, options) => withPage(browser, `${view.url}#${place
 const footerOf = (page) => page.locator("footer").textContent();
 
 async function assertTableIsTop(page, flags) {
-  const { rows, foot } = await readTable(page, "Allocations");
+  const { rows, foot } = await readTable(page, "Sites");
   const top = holdfastJson(["top", trace, "--limit", "all", ...flags]);
   const expected = top.rows.filter(({ samples }) => samples > 0);
   const shown = rows.filter((row) => row.Samples !== "0");
@@ -147,7 +147,7 @@ test("a row leads to its callers and its source, and hot paths and lifetimes add
   inViewer("allocations?view=table", async (page) => {
     const top = holdfastJson(["top", trace]);
     await page.getByRole("button", { name: "Function", exact: true }).last().click();
-    const names = (await readTable(page, "Allocations")).rows.map(({ name }) => name);
+    const names = (await readTable(page, "Sites")).rows.map(({ name }) => name);
     assert.deepEqual(names, [...names].sort(new Intl.Collator("en", { numeric: true }).compare));
 
     await page.getByText(top.rows[0].name).dblclick();

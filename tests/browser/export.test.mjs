@@ -1,6 +1,6 @@
 // A damaged trace with a function named <script>, served and exported.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -14,21 +14,20 @@ import {
   visit,
   withPage,
 } from "../support/browser.mjs";
-import { fixture, holdfastJson, holdfastText } from "../support/command.mjs";
+import { holdfastJson, holdfastText } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
+import { renamedTrace } from "../support/renamed_trace.mjs";
 import { startView } from "../support/view.mjs";
 
 const PLAIN_NAME = "CamlinternalFormat.make_int_padding_precision.(fun)";
 const MARKUP_NAME = "</script><script>alert(1)</script><img src=x>".padEnd(PLAIN_NAME.length, "_");
 
 const directory = temporaryDirectory();
-const trace = join(directory, "markup.ctf");
+const trace = renamedTrace({ [PLAIN_NAME]: MARKUP_NAME });
 let browser;
 
 before(async () => {
-  const original = readFileSync(fixture("memtrace/rate1-5.3.ctf"), "latin1");
-  assert.ok(original.includes(PLAIN_NAME));
-  writeFileSync(trace, original.replaceAll(PLAIN_NAME, MARKUP_NAME).slice(0, -100), "latin1");
+  truncateSync(trace, statSync(trace).size - 100);
   browser = await launchBrowser();
 });
 after(() => browser?.close());
@@ -57,7 +56,7 @@ async function assertWholeViewer(page) {
   }
 
   await visit(page, "allocations?view=table");
-  const { rows, foot } = await readTable(page, "Allocations");
+  const { rows, foot } = await readTable(page, "Sites");
   assertSize(foot.at(-1).Self, top.total_bytes);
   assertSize(
     rows.find(({ name }) => name === MARKUP_NAME).Self,

@@ -139,7 +139,7 @@ test("the tables, the account and the comparison of snapshots are the commands'"
     await visit(page, "heap?view=stacks");
     assert.ok((await countColours(page.locator('canvas[aria-label="Flame graph"]'))) >= 3);
 
-    await visit(page, "compare?view=snapshots");
+    await visit(page, "compare?of=snapshots");
     const { snapshots } = holdfastJson(["info", recording]);
     const diff = holdfastJson(["diff", recording, "--from", snapshots[0].moment, "--to", snapshots.at(-1).moment]);
     const total = (await readTable(page, "Growth")).foot.at(-1);

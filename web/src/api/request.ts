@@ -12,6 +12,8 @@ const REFINEMENTS: Readonly<Record<string, readonly string[]>> = {
   source: ["line"],
   diff: ["limit"],
   "diff/flame": ["search", "node"],
+  "cpu/threads": ["limit", "from", "to", "thread"],
+  "cpu/chart": ["from", "to"],
   heap: ["limit"],
   "heap/flame": ["search", "node"],
   "heap/diff": ["limit"],

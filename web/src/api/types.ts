@@ -39,11 +39,20 @@ export interface Filters {
   /** Any of `minor`, `promoted`, `major` and `external`, with commas between. */
   heap?: string;
   domain?: string;
+  /** For CPU samples, which take only these two, the patterns and `process`. */
+  during?: string;
+  thread?: string;
 }
 
 /** Without `at`, all that was allocated; with it, what is live then. */
 export interface AllocationQuery extends FileQuery, Filters {
   at?: Moment;
+}
+
+/** With `cpu`, CPU samples. In the answer, each key that ends in `bytes` then ends in `time_ns` instead, or is absent if
+ * the file does not say how long a sample is. */
+export interface SampleQuery extends AllocationQuery {
+  cpu?: 1;
 }
 
 /** Without `at`, the largest snapshot. */
@@ -52,7 +61,7 @@ export interface SnapshotQuery extends FileQuery {
 }
 
 export type SiteGrouping = "function" | "line" | "module" | "file";
-export type HeapGrouping = "root" | "site" | "type";
+export type HeapGrouping = "root" | "site" | "type" | "ref";
 
 export interface Files extends Answer {
   version: string;
@@ -65,6 +74,12 @@ export interface NamedMoment {
   name: string;
   time_us: number;
   moment: Moment;
+}
+
+export interface Thread {
+  id: number;
+  pid: number;
+  name: string;
 }
 
 /** `holdfast info --json`. */
@@ -95,11 +110,13 @@ export interface Info extends Answer {
     peak_time_us: number;
     live_samples_at_end: number;
   };
+  /** `duration_us` is 0 if the samples have no times. */
+  cpu?: { samples: number; complete_stacks: number; duration_us: number; period_ns?: number; threads: Thread[] };
 }
 
 /** One sentence of the overview, with what a click on it should show. */
 export interface Finding {
-  kind: "peak" | "site" | "holder" | "growth" | "churn" | "note";
+  kind: "peak" | "site" | "holder" | "growth" | "churn" | "cpu" | "note";
   text: string;
   at?: Moment;
   /** A function that the text names. */
@@ -140,7 +157,7 @@ export interface Memory extends Answer {
   resident: (number | null)[] | null;
 }
 
-export interface TopQuery extends AllocationQuery {
+export interface TopQuery extends SampleQuery {
   by?: SiteGrouping;
   /** Adds `inclusive_samples` and `inclusive_bytes` to the rows. */
   inclusive?: 1;
@@ -181,7 +198,7 @@ export interface Top extends Total {
   rest: { count: number; samples: number; bytes: number };
 }
 
-export interface FlameQuery extends AllocationQuery {
+export interface FlameQuery extends SampleQuery {
   /** With `callers` the root's children are the allocating functions, and theirs are their callers. */
   direction?: "callees" | "callers";
   /** Roots the tree at this function. */
@@ -212,7 +229,9 @@ export interface FlameNode {
 /** A tree in preorder, largest child first: the root, the chain down to `nodes[zoomed]`, then that node's subtree. */
 export interface Flame<Node = FlameNode> extends Answer {
   /** `self` and `total` are in samples; this converts them. */
-  bytes_per_sample: number;
+  bytes_per_sample?: number;
+  /** In its place for CPU samples; 0 if it is not known. */
+  ns_per_sample?: number;
   frames: Frame[];
   nodes: Node[];
   zoomed: number;
@@ -252,7 +271,7 @@ export interface LifetimesQuery extends AllocationQuery {
   limit?: number;
 }
 
-export interface SourceQuery extends AllocationQuery {
+export interface SourceQuery extends SampleQuery {
   /** A source file as the recording names it. */
   name: string;
   /** A line that must be in `text` if the file is too long to send whole. */
@@ -275,6 +294,8 @@ export interface Source extends Answer {
 /** `file` and `from` are the old side, `new-file` (by default `file`) and `to` the new one. */
 export interface DiffQuery extends FileQuery, Filters {
   "new-file"?: number;
+  /** With it, `from` and `to` are ranges. */
+  cpu?: 1;
   from?: Moment;
   to?: Moment;
 }
@@ -298,6 +319,7 @@ export interface DiffRow {
 /** `holdfast diff --json`. */
 export interface Diff extends Answer, Omit<DiffRow, "name"> {
   by: SiteGrouping | HeapGrouping;
+  rest: { count: number };
   rows: DiffRow[];
 }
 
@@ -305,6 +327,40 @@ export interface Diff extends Answer, Omit<DiffRow, "name"> {
 export interface DiffFlameNode extends FlameNode {
   old: number;
   new: number;
+}
+
+export interface SpanQuery extends FileQuery, Filters {
+  /** Times; the whole run by default. */
+  from?: string;
+  to?: string;
+  limit?: number;
+}
+
+/** Samples in each slice of time; `filtered` is the part that the query selects, or null if it selects all. */
+export interface Slices {
+  samples: number[];
+  filtered: number[] | null;
+}
+
+export interface CpuThreads extends Answer {
+  ns_per_sample: number;
+  /** One more than there are slices. */
+  edges_us: number[];
+  /** Busiest first, and the same at every zoom. */
+  threads: (Thread & Slices)[];
+  rest: (Slices & { count: number }) | null;
+}
+
+/** One thread's calls, by their start and then their depth. */
+export interface CpuChart extends Answer {
+  from_us: number;
+  to_us: number;
+  /** The busiest that the filters keep. */
+  thread: Thread | null;
+  frames: Frame[];
+  boxes: { frame: number; depth: number; from_us: number; to_us: number; samples: number }[];
+  /** Shorter calls are left out. */
+  least_us: number;
 }
 
 export interface Root {
@@ -327,7 +383,10 @@ export interface HeapRow {
   roots?: Root[];
   allocated_by?: string | null;
   node?: number;
-  /** By site. */
+  /** By mutable cell: how many, and the root that holds them. */
+  cells?: number;
+  root?: Root | null;
+  /** By site; or where the cells were made. */
   function?: string;
   caller?: string | null;
   file?: string;
@@ -340,6 +399,8 @@ export interface HeapRow {
 export interface Heap extends Answer {
   snapshot: { index: number; name: string; time_us: number };
   by: HeapGrouping;
+  /** Whether the runtime marks mutable cells, so that `by=ref` says something. */
+  has_cells: boolean;
   exact: boolean;
   total_blocks: number;
   total_bytes: number;
@@ -456,13 +517,15 @@ export interface Routes {
   files: [Record<string, never>, Files];
   overview: [FileQuery, Overview];
   memory: [MemoryQuery, Memory];
-  total: [AllocationQuery, Total];
+  total: [SampleQuery, Total];
   top: [TopQuery, Top];
   flame: [FlameQuery, Flame];
   lifetimes: [LifetimesQuery, Lifetimes];
   source: [SourceQuery, Source];
   diff: [DiffQuery & { by?: SiteGrouping; limit?: number }, Diff];
   "diff/flame": [DiffQuery & Pick<FlameQuery, "direction" | "node" | "search">, Flame<DiffFlameNode>];
+  "cpu/threads": [SpanQuery, CpuThreads];
+  "cpu/chart": [SpanQuery, CpuChart];
   heap: [SnapshotQuery & { by?: HeapGrouping; limit?: number }, Heap];
   "heap/children": [NodeQuery & { offset?: number }, Children];
   "heap/icicle": [NodeQuery, Icicle];

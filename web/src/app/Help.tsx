@@ -6,8 +6,8 @@ type Entries = readonly (readonly [string, string])[];
 
 const WORDS: Entries = [
   ["Live", "Allocated, and not yet collected. It may be garbage; nothing in a snapshot is."],
-  ["Self", "Allocated by a function's own code."],
-  ["Total", "Allocated by a function and by all that it calls."],
+  ["Self", "The bytes or the time of a function's own code."],
+  ["Total", "Those of a function and of all that it calls."],
   ["Promoted", "Survived the minor heap, and was copied to the major heap."],
   ["Root", "Where the collector starts: a global, a stack frame, a C variable, a finaliser."],
   ["Main[3]", "The fourth top-level value of the module Main, where its name is not known."],

@@ -5,7 +5,8 @@ import type { Flame, FlameNode, Frame } from "../api/types";
 import type { Appearance } from "../flame/draw";
 import { FlameGraph } from "../flame/FlameGraph";
 import { formatPosition, matchesSearch, searchPattern } from "../format/names";
-import { formatBytes, formatShare } from "../format/units";
+import { formatShare } from "../format/units";
+import { amountInFlame, type Measure } from "../state/measure";
 import { amend, go, usePlace } from "../state/navigation";
 import { oneOf, type Settings, unlessFirst, wholeNumber } from "../state/place";
 import { changeQuery } from "../state/query";
@@ -17,8 +18,8 @@ import { FunctionActions } from "./FunctionActions";
 export type Call<Node extends FlameNode = FlameNode> = Node & Frame;
 
 const DIRECTIONS = [
-  { id: "callees", label: "Top down", hint: "From the program's start down to the functions that allocate" },
-  { id: "callers", label: "Bottom up", hint: "From the functions that allocate to their callers" },
+  { id: "callees", label: "Top down", hint: "From the program's start down to the innermost functions" },
+  { id: "callers", label: "Bottom up", hint: "From the innermost functions to their callers" },
 ] as const;
 
 /** What a flame graph's own controls add to its query. */
@@ -65,7 +66,8 @@ export interface Reading<Node> extends Appearance<Node> {
   describe(node: Node): ComponentChildren;
 }
 
-export function sampleReading(flame: Flame, format: (samples: number) => string): Reading<Call> {
+export function readingOf(flame: Flame, measure: Measure): Reading<Call> {
+  const format = (samples: number) => measure.format(amountInFlame(flame, samples));
   const whole = flame.nodes[0]?.total ?? 0;
   return {
     fillOf: ({ name, parent }, dark) => (parent < 0 ? neutralFill(dark) : functionFill(name, dark)),
@@ -76,10 +78,6 @@ export function sampleReading(flame: Flame, format: (samples: number) => string)
       </>
     ),
   };
-}
-
-export function byteReading(flame: Flame): Reading<Call> {
-  return sampleReading(flame, (samples) => formatBytes(samples * flame.bytes_per_sample));
 }
 
 export function useCalls<Node extends FlameNode>(flame: Flame<Node>): Call<Node>[] {

@@ -9,8 +9,9 @@ import {
   TIME_FILTERS,
   withPattern,
 } from "../state/filters";
+import { useMeasure } from "../state/measure";
 import { usePlace } from "../state/navigation";
-import { changeQuery, NO_FILTERS } from "../state/query";
+import { changeQuery, NO_FILTERS, useFilterSettings } from "../state/query";
 import { Check, Chip, Menu, TextField } from "../ui/controls";
 import "./filters.css";
 
@@ -60,6 +61,14 @@ function BlockFields() {
     <>
       <RangeField name="lifetime" label="Lifetime" examples={["10ms", "2s"]} />
       <RangeField name="size" label="Block size" examples={["1kB", "4MB"]} />
+      <Field label="Domain">
+        <TextField
+          label="Domain"
+          example="e.g. 0"
+          value={settings.domain ?? ""}
+          onChange={(domain) => changeQuery({ domain })}
+        />
+      </Field>
       <Field label="Only">
         {HEAPS.map(({ id, label }) => (
           <Check
@@ -95,37 +104,35 @@ function CodeFields() {
           />
         </Field>
       ))}
-      <Field label="Domain">
-        <TextField
-          label="Domain"
-          example="e.g. 0"
-          value={settings.domain ?? ""}
-          onChange={(domain) => changeQuery({ domain })}
-        />
-        {processes.length > 1 && (
+      {processes.length > 1 && (
+        <Field label="Process">
           <Menu
             label="Process"
             options={[{ id: "", label: "All processes" }, ...options]}
             value={settings.process ?? ""}
             onChange={(process) => changeQuery({ process })}
           />
-        )}
-      </Field>
+        </Field>
+      )}
     </>
   );
 }
 
 export function FilterForm() {
+  const { isCpu } = useMeasure();
+  const ranges = isCpu ? [{ id: "during", label: "Ran" }] : TIME_FILTERS;
   return (
     <fieldset class="filter-form" aria-label="Filters">
       <div>
-        {TIME_FILTERS.map(({ id, label }) => (
-          <RangeField key={id} name={id} label={label} examples={["250ms", "peak"]} />
+        {ranges.map(({ id, label }) => (
+          <RangeField key={id} name={id} label={label} examples={["250ms", isCpu ? "2s" : "peak"]} />
         ))}
       </div>
-      <div>
-        <BlockFields />
-      </div>
+      {!isCpu && (
+        <div>
+          <BlockFields />
+        </div>
+      )}
       <div>
         <CodeFields />
       </div>
@@ -135,7 +142,7 @@ export function FilterForm() {
 
 /** The filters in force. */
 export function FilterChips() {
-  const filters = activeFilters(usePlace().settings);
+  const filters = activeFilters(useFilterSettings());
   return (
     <>
       {filters.map(({ text, removal }) => (

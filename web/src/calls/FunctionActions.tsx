@@ -1,13 +1,14 @@
 import { exactPattern } from "../format/names";
 import { useFile } from "../state/file";
 import { type PatternFilter, withPattern } from "../state/filters";
+import { useMeasure } from "../state/measure";
 import { linkHere, usePlace } from "../state/navigation";
 import { NO_NODES } from "../state/query";
 import { linkToFunction, linkToHolders, linkToSource } from "./links";
 
 const FILTER_ACTIONS: readonly (readonly [PatternFilter, string, string])[] = [
-  ["focus", "Focus", "Count only what is allocated inside this function"],
-  ["ignore", "Ignore", "Count nothing that is allocated inside this function"],
+  ["focus", "Focus", "Count only the stacks that go through this function"],
+  ["ignore", "Ignore", "Leave out the stacks that go through this function"],
   ["hide", "Hide", "Take this function out of the stacks, and charge its caller"],
 ];
 
@@ -21,8 +22,9 @@ export function HoldersLink({ name }: { name: string }) {
 }
 
 export function SourceLink({ file, line }: { file: string | undefined; line: number | undefined }) {
+  const measure = useMeasure();
   return file ? (
-    <a class="button" href={linkToSource(file, line)} title={file}>
+    <a class="button" href={linkToSource(file, line, measure)} title={file}>
       Source
     </a>
   ) : null;
@@ -41,10 +43,11 @@ interface FunctionActionsProps {
 /** All that one can do with a selected function. */
 export function FunctionActions({ name, file, line, inMiddle, withoutFilters }: FunctionActionsProps) {
   const { settings } = usePlace();
+  const measure = useMeasure();
   return (
     <span class="toolbar">
       {!inMiddle && (
-        <a class="button" href={linkToFunction(name)}>
+        <a class="button" href={linkToFunction(name, {}, measure)}>
           Callers and callees
         </a>
       )}
@@ -60,7 +63,7 @@ export function FunctionActions({ name, file, line, inMiddle, withoutFilters }: 
             {label}
           </a>
         ))}
-      <HoldersLink name={name} />
+      {!measure.isCpu && <HoldersLink name={name} />}
     </span>
   );
 }

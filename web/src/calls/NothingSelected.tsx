@@ -1,10 +1,10 @@
 import { activeFilters } from "../state/filters";
-import { linkHere, usePlace } from "../state/navigation";
-import { NO_FILTERS } from "../state/query";
+import { linkHere } from "../state/navigation";
+import { NO_FILTERS, useFilterSettings } from "../state/query";
 import { Empty } from "../ui/layout";
 
 export function NothingSelected() {
-  if (activeFilters(usePlace().settings).length === 0) {
+  if (activeFilters(useFilterSettings()).length === 0) {
     return <Empty title="No samples here">Choose another moment, or record with a higher --rate.</Empty>;
   }
   return (

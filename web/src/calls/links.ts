@@ -1,16 +1,17 @@
 /* Links to what the other views say about a function. */
 import type { Info } from "../api/types";
 import { exactPattern } from "../format/names";
+import { BYTES, type Measure } from "../state/measure";
 import { snapshotFor } from "../state/moments";
 import { currentPlace, linkToTab } from "../state/navigation";
 import type { Changes } from "../state/place";
 
-export function linkToFunction(name: string, changes: Changes = {}): string {
-  return linkToTab("allocations", { view: "function", function: name, ...changes });
+export function linkToFunction(name: string, changes: Changes = {}, { tab }: Measure = BYTES): string {
+  return linkToTab(tab, { view: "function", function: name, ...changes });
 }
 
-export function linkToSource(file: string, line: number | undefined): string {
-  return linkToTab("allocations", { view: "source", source: file, line: line || undefined });
+export function linkToSource(file: string, line: number | undefined, { tab }: Measure): string {
+  return linkToTab(tab, { view: "source", source: file, line: line || undefined });
 }
 
 /** Undefined if the file has no snapshot. */

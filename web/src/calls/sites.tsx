@@ -1,10 +1,12 @@
 /* The flat table of `holdfast top`. Its rows, the rest and the total always add up. */
 import type { Flame, Top, TopRow } from "../api/types";
 import { formatPosition } from "../format/names";
-import { formatBytes, formatCount, formatShare } from "../format/units";
+import { formatCount, formatShare, share } from "../format/units";
+import { amountInFlame, amountOf, type Measure } from "../state/measure";
 import { go, usePlace } from "../state/navigation";
 import { oneOf, type Settings } from "../state/place";
-import type { FootRow } from "../table/Table";
+import { amountColumn } from "../table/columns";
+import type { Column, FootRow } from "../table/Table";
 import { Segments } from "../ui/controls";
 
 export const SITE_GROUPINGS = [
@@ -36,17 +38,32 @@ export function originOfSite(row: Pick<TopRow, "callers" | "file" | "line">): st
   return other ? `from ${caller.name} and others` : `from ${caller.name}`;
 }
 
-export function sampleFootRow(flame: Flame, name: string, samples: number, whole: number): FootRow {
-  return { name, bytes: formatBytes(samples * flame.bytes_per_sample), share: formatShare(samples, whole) };
+/** The column of a flame's weights, and its cells in the foot. */
+export function weightColumn<Row>(measure: Measure, flame: Flame, weightOf: (row: Row) => number): Column<Row> {
+  return amountColumn("amount", measure.title, (row) => amountInFlame(flame, weightOf(row)), measure.format);
 }
 
-export function siteFoot(top: Top, rows: readonly TopRow[]): FootRow[] {
+export function weightFootRow(measure: Measure, flame: Flame, name: string, weight: number, whole: number): FootRow {
+  return { name, amount: measure.format(amountInFlame(flame, weight)), share: formatShare(weight, whole) };
+}
+
+export function siteFoot(measure: Measure, top: Top, rows: readonly TopRow[]): FootRow[] {
   const footRow = (name: string, samples: number) => ({
     name,
-    self: formatBytes(top.total_samples && (top.total_bytes * samples) / top.total_samples),
+    self: measure.format(amountOf(measure, top, "total_") * share(samples, top.total_samples)),
     share: formatShare(samples, top.total_samples),
     samples: formatCount(samples),
   });
   const rest = rows.reduce((left, { samples }) => left - samples, top.total_samples);
   return [...(rest > 0 ? [footRow("All others", rest)] : []), footRow("Total", top.total_samples)];
+}
+
+/** For the figure of a row whose key begins with `prefix`. */
+export function measureColumn<Row extends object>(
+  measure: Measure,
+  id: string,
+  title: string,
+  prefix = "",
+): Column<Row> {
+  return amountColumn(id, title, (row) => amountOf(measure, row, prefix), measure.format);
 }

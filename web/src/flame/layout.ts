@@ -28,6 +28,8 @@ export interface Layout<Node> {
   readonly rows: readonly (readonly Box<Node>[])[];
   readonly byId: ReadonlyMap<number, Box<Node>>;
   readonly zoomed: Box<Node> | undefined;
+  /** Boxes outside it cannot come into sight. */
+  readonly extent: Span;
 }
 
 /** How much weight lies to the left of each node. */
@@ -62,7 +64,12 @@ export function layOut<Node extends Weighted>(nodes: readonly Node[], zoomedId: 
     rows[depth].push(box);
   }
   for (const row of rows) row.sort((left, right) => left.from - right.from);
-  return { rows, byId: new Map(boxes.map((box) => [box.node.id, box])), zoomed: boxes[zoomedIndex] };
+  return {
+    rows,
+    byId: new Map(boxes.map((box) => [box.node.id, box])),
+    zoomed: boxes[zoomedIndex],
+    extent: FULL_WIDTH,
+  };
 }
 
 /** Boxes that only touch the span, give or take rounding, are not in it. */
@@ -75,14 +82,14 @@ export function boxAt<Node>(layout: Layout<Node>, depth: number, position: numbe
 }
 
 export function rowCount(layout: Layout<unknown>): number {
-  return layout.rows.findLastIndex((row) => row.some((box) => overlaps(box, FULL_WIDTH))) + 1;
+  return layout.rows.findLastIndex((row) => row.some((box) => overlaps(box, layout.extent))) + 1;
 }
 
 export type Step = "parent" | "child" | "left" | "right";
 
 /** The box that an arrow key leads to, among those in sight. */
 export function neighbour<Node>(layout: Layout<Node>, box: Box<Node>, step: Step): Box<Node> | undefined {
-  const inSight = (depth: number) => layout.rows[depth]?.filter((other) => overlaps(other, FULL_WIDTH)) ?? [];
+  const inSight = (depth: number) => layout.rows[depth]?.filter((other) => overlaps(other, layout.extent)) ?? [];
   if (step === "parent") return box.parent;
   if (step === "child") return inSight(box.depth + 1).find(({ parent }) => parent === box);
   const row = inSight(box.depth);

@@ -5,9 +5,9 @@ export function moduleOf(name: string): string {
   return name.split(".", 1)[0] ?? name;
 }
 
-/** Of OCaml's standard library, or a stand-in such as "<none>". */
+/** Of OCaml's standard library or runtime, or a stand-in such as "<none>". */
 export function isLibraryName(name: string): boolean {
-  return /^(Stdlib|Camlinternal|Std_exit|<)/.test(name);
+  return /^(Stdlib|Camlinternal|Std_exit|caml_|<)/.test(name);
 }
 
 /** The longest of: the name; its last parts, as in "…map"; the start of its last part, as in "ma…"; nothing. */

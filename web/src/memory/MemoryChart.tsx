@@ -1,13 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useAnswer } from "../api/client";
-import type { AllocationQuery, Memory } from "../api/types";
+import type { AllocationQuery, CpuThreads, Memory } from "../api/types";
+import { LoadsAt, ThreadTrack } from "../cpu/ThreadTrack";
 import { formatBytes, formatInstant, spellTime } from "../format/units";
 import { useFile } from "../state/file";
 import { describeMoment, durationOf, timeOfMoment } from "../state/moments";
 import { usePlace } from "../state/navigation";
 import { AreaTrack, ValuesAt } from "../time/AreaTrack";
 import { type Curves, indexAt } from "../time/series";
-import { spellSpan, useShownSpan } from "../time/shown";
+import { type Axis, queryOfAxis, spellSpan, useShownSpan } from "../time/shown";
 import { lengthOf, type Span } from "../time/span";
 import { TimeChart } from "../time/TimeChart";
 import { markersOf } from "./curves";
@@ -16,9 +17,7 @@ import { markersOf } from "./curves";
 export function useMemory(query: AllocationQuery) {
   const { info } = useFile();
   const axis = useShownSpan(durationOf(info));
-  const { from, to } = axis.settled;
-  const zoom = lengthOf(axis.settled) < lengthOf(axis.whole) ? { from: spellTime(from), to: spellTime(to) } : {};
-  return { axis, asked: useAnswer("memory", { ...query, ...zoom }) };
+  return { axis, asked: useAnswer("memory", { ...query, ...queryOfAxis(axis) }) };
 }
 
 /** A range of moments, such as "1s..peak", as times. An end that is left out is that of the run. */
@@ -31,10 +30,12 @@ export function useSpanOf(range: string | undefined): Span | undefined {
 }
 
 interface MemoryChartProps {
-  axis: ReturnType<typeof useShownSpan>;
+  axis: Axis;
   memory: Memory;
   curves: Curves;
   height: number;
+  /** For lanes under the memory. */
+  threads?: CpuThreads | undefined;
   /** As the commands spell them. */
   moment?: string | undefined;
   onMoment(moment: string): void;
@@ -42,7 +43,17 @@ interface MemoryChartProps {
   onRange(range: string): void;
 }
 
-export function MemoryChart({ axis, memory, curves, height, moment, onMoment, range, onRange }: MemoryChartProps) {
+export function MemoryChart({
+  axis,
+  memory,
+  curves,
+  height,
+  threads,
+  moment,
+  onMoment,
+  range,
+  onRange,
+}: MemoryChartProps) {
   const { info } = useFile();
   const byClock = usePlace().settings.clock !== undefined;
 
@@ -54,6 +65,7 @@ export function MemoryChart({ axis, memory, curves, height, moment, onMoment, ra
           {formatBytes(memory.live[indexAt(memory.times_us, time)] ?? 0)} live at {when}
         </b>
         {curves.areas.length + curves.lines.length > 1 && <ValuesAt curves={curves} time={time} format={formatBytes} />}
+        {threads && <LoadsAt threads={threads} time={time} />}
       </>
     );
   }
@@ -72,6 +84,7 @@ export function MemoryChart({ axis, memory, curves, height, moment, onMoment, ra
       tooltip={({ time }, marker) => tooltip(marker?.time ?? time, marker?.id)}
     >
       <AreaTrack curves={curves} height={height} format={formatBytes} />
+      {threads && <ThreadTrack threads={threads} />}
     </TimeChart>
   );
 }

@@ -22,8 +22,13 @@ export const HEAPS = [
   { id: "external", label: "Outside the heap" },
 ] as const;
 
-const PLAIN_FILTERS = [...TIME_FILTERS.map(({ id }) => id), "lifetime", "size", "heap", "process", "domain"];
+const BLOCK_FILTERS = [...TIME_FILTERS.map(({ id }) => id), "lifetime", "size", "heap", "domain"];
+const THREAD_FILTERS = ["during", "thread"];
+const PLAIN_FILTERS = [...BLOCK_FILTERS, ...THREAD_FILTERS, "process"];
+
 export const FILTERS = [...PATTERN_FILTERS, ...PLAIN_FILTERS];
+export const ALLOCATION_FILTERS = FILTERS.filter((name) => !THREAD_FILTERS.includes(name));
+export const CPU_FILTERS = FILTERS.filter((name) => !BLOCK_FILTERS.includes(name));
 
 export function patternsOf(settings: Settings, name: PatternFilter): string[] {
   return settings[name]?.split("\n") ?? [];
@@ -60,6 +65,7 @@ export function describeRange(range: string): string {
 function describePlainFilter(name: string, value: string): string {
   const timeFilter = TIME_FILTERS.find(({ id }) => id === name);
   if (name === "collected" && value === "never") return "Never collected";
+  if (name === "during") return `Ran ${describeRange(value)}`;
   if (timeFilter) return `${timeFilter.label} ${describeRange(value)}`;
   if (name === "heap")
     return value.replace(/\w+/g, (heap) => HEAPS.find(({ id }) => id === heap)?.label ?? heap).replaceAll(",", " or ");

@@ -8,6 +8,7 @@ export type Snapshot = Info["snapshots"][number];
 export function durationOf(info: Info): number {
   return Math.max(
     info.allocations?.duration_us ?? 0,
+    info.cpu?.duration_us ?? 0,
     info.marks.at(-1)?.time_us ?? 0,
     info.snapshots.at(-1)?.time_us ?? 0,
   );

@@ -1,9 +1,10 @@
-/* Which allocations the page counts: a moment and filters, which follow the user from tab to tab. */
-import type { AllocationQuery } from "../api/types";
+/* Which samples the page counts: a moment and filters, which follow the user from tab to tab. */
+import type { SampleQuery } from "../api/types";
 import { useFile } from "./file";
 import { FILTERS, filtersOf } from "./filters";
+import { useMeasure } from "./measure";
 import { go, keepAcrossTabs, usePlace } from "./navigation";
-import { type Changes, without } from "./place";
+import { type Changes, pick, type Settings, without } from "./place";
 
 keepAcrossTabs(["at", ...FILTERS]);
 
@@ -16,7 +17,12 @@ export function changeQuery(changes: Changes): void {
   go({ ...changes, ...NO_NODES });
 }
 
-export function useAllocationQuery(): AllocationQuery {
-  const { settings } = usePlace();
-  return { file: useFile().index, at: settings.at, ...filtersOf(settings) };
+/** The settings of the filters that apply to what the view measures. */
+export function useFilterSettings(): Settings {
+  return pick(usePlace().settings, useMeasure().filters);
+}
+
+export function useSampleQuery(): SampleQuery {
+  const { at } = usePlace().settings;
+  return { file: useFile().index, ...(useMeasure().isCpu ? { cpu: 1 } : { at }), ...filtersOf(useFilterSettings()) };
 }

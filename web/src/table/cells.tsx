@@ -20,8 +20,8 @@ function direction(change: number): string {
   return change > 0 ? "growth" : "shrinkage";
 }
 
-export function Change({ change }: { change: number }) {
-  return <span class={direction(change)}>{formatChange(change)}</span>;
+export function Change({ change, format }: { change: number; format(amount: number): string }) {
+  return <span class={direction(change)}>{formatChange(change, format)}</span>;
 }
 
 /** Grows to the right of its middle and shrinks to the left. */

@@ -16,8 +16,17 @@ export function nameColumn<Row extends { name: string }>(
   };
 }
 
+export function amountColumn<Row>(
+  id: string,
+  title: string,
+  amountOf: (row: Row) => number,
+  format: (amount: number) => string,
+): Column<Row> {
+  return { id, title, width: 92, numeric: true, sortBy: amountOf, cell: (row) => format(amountOf(row)) };
+}
+
 export function bytesColumn<Row>(id: string, title: string, bytesOf: (row: Row) => number, hint?: string): Column<Row> {
-  return { id, title, hint, width: 92, numeric: true, sortBy: bytesOf, cell: (row) => formatBytes(bytesOf(row)) };
+  return { ...amountColumn(id, title, bytesOf, formatBytes), hint };
 }
 
 export function shareColumn<Row>(id: string, partOf: (row: Row) => number, whole: number, width = 140): Column<Row> {

@@ -1,9 +1,10 @@
 /* The tabs, in order. Each is a folder whose index.tsx exports a `Tab`. */
 import { allocations } from "./allocations";
 import { compare } from "./compare";
+import { cpu } from "./cpu";
 import { details } from "./details";
 import { heap } from "./heap";
 import { overview } from "./overview";
 import type { Tab } from "./tab";
 
-export const TABS: readonly [Tab, ...Tab[]] = [overview, allocations, heap, compare, details];
+export const TABS: readonly [Tab, ...Tab[]] = [overview, allocations, heap, cpu, compare, details];

@@ -12,3 +12,7 @@ export interface Tab {
   /** Reads the file with `useFile` and its settings with `usePlace`. */
   readonly View: FunctionComponent;
 }
+
+export function isAboutMemory(info: Info): boolean {
+  return info.allocations !== undefined || info.snapshots.length > 0;
+}

@@ -2,7 +2,7 @@
  * a track is a child that draws itself for what `useTimeView` returns. */
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useRef } from "preact/hooks";
-import { useCanvas, useSize } from "../ui/canvas";
+import { type Point, useCanvas, useSize } from "../ui/canvas";
 import { handleKey } from "../ui/keys";
 import { Tooltip } from "../ui/Tooltip";
 import { AXIS_HEIGHT, drawAxis, drawOverlay, GUTTER, MARKER_HEIGHT, type Marker } from "./draw";
@@ -33,6 +33,13 @@ interface TimeChartProps extends TimeControls {
   children: ComponentChildren;
 }
 
+export function TimeAxis({ shown, width, clockStart }: TimeView & Pick<TimeChartProps, "clockStart">) {
+  const canvas = useCanvas({ width: width + GUTTER, height: AXIS_HEIGHT }, (surface) =>
+    drawAxis(surface, shown, ticksOf(shown, width, clockStart)),
+  );
+  return <canvas ref={canvas} style={{ height: `${AXIS_HEIGHT}px` }} />;
+}
+
 const MARKER_REACH = 5;
 
 export function TimeChart(props: TimeChartProps) {
@@ -43,18 +50,15 @@ export function TimeChart(props: TimeChartProps) {
     markers.find(
       (marker) => Math.abs(positionOf(marker.time, shown, width) - positionOf(time, shown, width)) <= MARKER_REACH,
     );
-  function choose(time: number) {
+  function choose(time: number, point?: Point) {
     const marker = markerNear(time);
     if (marker && props.onMarker) props.onMarker(marker);
-    else props.onMoment?.(time);
+    else props.onMoment?.(time, point);
   }
 
   useZoom(plot, width, props, isTimeZoomGesture);
   const { hover, dragged, handlers } = usePointer(width, { ...props, onMoment: choose });
   const range = dragged ?? props.range;
-  const axis = useCanvas({ width: width + GUTTER, height: AXIS_HEIGHT }, (surface) =>
-    drawAxis(surface, shown, ticksOf(shown, width, props.clockStart)),
-  );
   const overlay = useCanvas({ width, height }, (surface) =>
     drawOverlay(surface, { shown, markers, moment, range, pointer: hover?.point.x }),
   );
@@ -63,7 +67,7 @@ export function TimeChart(props: TimeChartProps) {
   return (
     <div class="time-chart" style={{ paddingTop: `${MARKER_HEIGHT}px` }}>
       <TimeViewContext.Provider value={{ shown, width }}>{props.children}</TimeViewContext.Provider>
-      <canvas ref={axis} style={{ height: `${AXIS_HEIGHT}px` }} />
+      <TimeAxis shown={shown} width={width} clockStart={props.clockStart} />
       <div
         class="time-plot"
         ref={plot}

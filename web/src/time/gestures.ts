@@ -24,7 +24,8 @@ export interface TimeControls {
   shown: Span;
   onShow(shown: Span): void;
   moment?: number | undefined;
-  onMoment?(time: number): void;
+  /** `point` is that of a click, within the chart. */
+  onMoment?(time: number, point?: Point): void;
   range?: Span | undefined;
   onRange?(range: Span): void;
 }
@@ -102,7 +103,7 @@ export function usePointer(width: number, { shown, onMoment, onRange }: TimeCont
       if (pressedAt === undefined) return;
       const range = dragTo(pointOf(event).x);
       setPressedAt(undefined);
-      if (!range) onMoment?.(timeOf(pressedAt));
+      if (!range) onMoment?.(timeOf(pressedAt), pointOf(event));
       else if (event.pointerType !== "touch" && lengthOf(range) > 0) onRange?.(range);
     },
     onPointerCancel: () => setPressedAt(undefined),

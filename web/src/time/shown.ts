@@ -36,3 +36,10 @@ export function useShownSpan(duration: number) {
 
   return { whole, shown: moving ?? settled, settled, onShow };
 }
+
+export type Axis = ReturnType<typeof useShownSpan>;
+
+/** The part of a query that says which span is shown. */
+export function queryOfAxis({ settled, whole }: Axis): { from?: string; to?: string } {
+  return lengthOf(settled) < lengthOf(whole) ? { from: spellTime(settled.from), to: spellTime(settled.to) } : {};
+}

@@ -6,7 +6,7 @@ import { GroupingChoice, groupingOf, SITE_GROUPINGS } from "../../calls/sites";
 import { formatBytes, formatDuration, formatShare } from "../../format/units";
 import { amend, follow, usePlace } from "../../state/navigation";
 import { unlessFirst } from "../../state/place";
-import { useAllocationQuery } from "../../state/query";
+import { useSampleQuery } from "../../state/query";
 import { bytesColumn, nameColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
@@ -83,7 +83,7 @@ function Sites({ sites, rest, total }: Lifetimes) {
 export function LifetimesView() {
   const { settings } = usePlace();
   const asked = useAnswer("lifetimes", {
-    ...useAllocationQuery(),
+    ...useSampleQuery(),
     by: unlessFirst(groupingOf(settings), SITE_GROUPINGS),
     sort: (["promoted", "never_collected"] as const).find((column) => column === settings.order),
   });

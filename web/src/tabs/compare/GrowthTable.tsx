@@ -2,35 +2,39 @@
 import type { Diff, DiffRow } from "../../api/types";
 import { originOfSite } from "../../calls/sites";
 import { matchesSearch } from "../../format/names";
-import { formatBytes } from "../../format/units";
+import { amountOf, type Measure, useMeasure } from "../../state/measure";
 import { amend, usePlace } from "../../state/navigation";
 import { Change, ChangeBar } from "../../table/cells";
-import { bytesColumn, nameColumn } from "../../table/columns";
+import { amountColumn, nameColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 
-type Amounts = Omit<DiffRow, "name">;
-
-/** Buffers outside the heap count too: a leak may be all in them. */
-export const bytesBefore = (row: Amounts) => row.old_bytes + (row.old_outside_bytes ?? 0);
-export const bytesAfter = (row: Amounts) => row.new_bytes + (row.new_outside_bytes ?? 0);
-export const changeOf = (row: Amounts) => bytesAfter(row) - bytesBefore(row);
-
-/** What is left of the whole without the rows counted. */
-function remainder(diff: Diff, counted: readonly DiffRow[]): Amounts {
-  const left = (bytesOf: (row: Amounts) => number) =>
-    Math.max(
-      0,
-      counted.reduce((sum, row) => sum - bytesOf(row), bytesOf(diff)),
-    );
-  return { old_bytes: left(bytesBefore), new_bytes: left(bytesAfter) };
+interface Growth {
+  readonly before: number;
+  readonly after: number;
 }
 
-function footRow(name: string, amounts: Amounts) {
+/** Buffers outside the heap count too: a leak may be all in them. */
+export function growthOf(measure: Measure, row: Omit<DiffRow, "name">): Growth {
+  return {
+    before: amountOf(measure, row, "old_") + (row.old_outside_bytes ?? 0),
+    after: amountOf(measure, row, "new_") + (row.new_outside_bytes ?? 0),
+  };
+}
+
+const changeOf = ({ before, after }: Growth) => after - before;
+
+/** What is left of the whole without the rows counted. */
+function remainder(whole: Growth, counted: readonly Growth[]): Growth {
+  const left = (side: keyof Growth) => counted.reduce((amount, row) => Math.max(0, amount - row[side]), whole[side]);
+  return { before: left("before"), after: left("after") };
+}
+
+function footRow({ format }: Measure, name: string, growth: Growth) {
   return {
     name,
-    old: formatBytes(bytesBefore(amounts)),
-    new: formatBytes(bytesAfter(amounts)),
-    change: <Change change={changeOf(amounts)} />,
+    old: format(growth.before),
+    new: format(growth.after),
+    change: <Change change={changeOf(growth)} format={format} />,
   };
 }
 
@@ -58,10 +62,16 @@ interface GrowthTableProps {
 
 export function GrowthTable({ diff, title, brief, onOpen }: GrowthTableProps) {
   const { search = "", order = "size" } = usePlace().settings;
-  const rows = diff.rows.filter(({ name }) => matchesSearch(name, search)).slice(0, brief);
-  const rest = remainder(diff, rows);
+  const measure = useMeasure();
+  const { format } = measure;
+  const whole = growthOf(measure, diff);
+  const rows = diff.rows
+    .filter(({ name }) => matchesSearch(name, search))
+    .slice(0, brief)
+    .map((row) => ({ ...row, ...growthOf(measure, row) }));
+  const hasRest = diff.rest.count > 0 || rows.length < diff.rows.length;
   const largest = Math.max(...rows.map((row) => Math.abs(changeOf(row))));
-  const details: Column<DiffRow>[] = [
+  const details: Column<DiffRow & Growth>[] = [
     {
       id: "size",
       title: "Size of change",
@@ -73,25 +83,28 @@ export function GrowthTable({ diff, title, brief, onOpen }: GrowthTableProps) {
     { id: "remark", title: "", width: 120, cell: (row) => <Remark row={row} /> },
   ];
   return (
-    <Table<DiffRow>
+    <Table<DiffRow & Growth>
       label="Growth"
       columns={[
-        nameColumn<DiffRow>(title, diff.by === "function" ? originOfSite : undefined),
-        bytesColumn("old", "Before", bytesBefore),
-        bytesColumn("new", "After", bytesAfter),
+        nameColumn<DiffRow & Growth>(title, diff.by === "function" ? originOfSite : undefined),
+        amountColumn("old", "Before", (row) => row.before, format),
+        amountColumn("new", "After", (row) => row.after, format),
         {
           id: "change",
           title: "Change",
           width: 100,
           numeric: true,
           sortBy: changeOf,
-          cell: (row) => <Change change={changeOf(row)} />,
+          cell: (row) => <Change change={changeOf(row)} format={format} />,
         },
         ...(brief ? [] : details),
       ]}
       rows={rows}
       keyOf={({ name, kind }) => `${name} ${kind}`}
-      foot={[...(rest.old_bytes + rest.new_bytes > 0 ? [footRow("All others", rest)] : []), footRow("Total", diff)]}
+      foot={[
+        ...(hasRest ? [footRow(measure, "All others", remainder(whole, rows))] : []),
+        footRow(measure, "Total", whole),
+      ]}
       order={brief ? undefined : order}
       onOrder={brief ? undefined : (column) => amend({ order: column })}
       onOpen={onOpen}

@@ -1,22 +1,27 @@
 import type { Diff } from "../../api/types";
 import { FilterChips } from "../../calls/FilterForm";
-import { formatBytes } from "../../format/units";
+import { CpuChart } from "../../cpu/CpuChart";
 import { curvesBySite } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
 import { useFile } from "../../state/file";
 import { splitRange } from "../../state/filters";
-import { describeMoment, momentOptions, timeOfMoment } from "../../state/moments";
+import { useMeasure } from "../../state/measure";
+import { describeMoment, durationOf, momentOptions, timeOfMoment } from "../../state/moments";
+import { amend, usePlace } from "../../state/navigation";
+import { oneOf } from "../../state/place";
 import { changeQuery } from "../../state/query";
 import { Change } from "../../table/cells";
+import { spellSpan, useShownSpan } from "../../time/shown";
 import { Answered } from "../../ui/Answered";
-import { Menu } from "../../ui/controls";
-import { bytesAfter, bytesBefore, changeOf } from "./GrowthTable";
+import { Menu, Segments, TextField } from "../../ui/controls";
+import { growthOf } from "./GrowthTable";
 import { type Side, type Sides, WHOLE_RUN } from "./sides";
 
 const CHART_HEIGHT = 64;
 
 function optionsOf({ info, moment }: Side, sides: Sides) {
-  if (sides.bySnapshot) return info.snapshots.map(({ moment: id }) => ({ id, label: describeMoment(info, id) }));
+  if (sides.kind === "snapshots")
+    return info.snapshots.map(({ moment: id }) => ({ id, label: describeMoment(info, id) }));
   const wholeRun = sides.old.file === sides.new.file ? [] : [{ id: WHOLE_RUN, label: "all that was allocated" }];
   return [...wholeRun, ...momentOptions(info, moment === WHOLE_RUN ? undefined : moment, "live at ")];
 }
@@ -38,7 +43,18 @@ function SideMenus({ sides, which }: { sides: Sides; which: "old" | "new" }) {
       {files.length > 1 && (
         <Menu label={`${label}: file`} options={fileOptions} value={String(side.file)} onChange={chooseFile} />
       )}
-      <Menu label={label} options={optionsOf(side, sides)} value={side.moment} onChange={chooseMoment} />
+      {sides.kind === "cpu" ? (
+        Boolean(side.info.cpu?.duration_us) && (
+          <TextField
+            label={label}
+            example="all, or e.g. 1s..2s"
+            value={side.moment === WHOLE_RUN ? "" : side.moment}
+            onChange={(range) => changeQuery({ [momentSetting]: range || WHOLE_RUN })}
+          />
+        )
+      ) : (
+        <Menu label={label} options={optionsOf(side, sides)} value={side.moment} onChange={chooseMoment} />
+      )}
     </span>
   );
 }
@@ -72,30 +88,61 @@ function RangeChart({ sides }: { sides: Sides }) {
   );
 }
 
+const DRAGGED_SIDES = [
+  { id: "to", label: "Drag sets after", side: "new" },
+  { id: "from", label: "Drag sets before", side: "old" },
+] as const;
+
+function CpuRangeChart({ sides }: { sides: Sides }) {
+  const { index, info } = useFile();
+  const { id, side } = oneOf(usePlace().settings.drag, DRAGGED_SIDES);
+  const axis = useShownSpan(durationOf(info));
+  return (
+    <CpuChart
+      axis={axis}
+      query={{ file: index }}
+      range={sides[side].moment}
+      onRange={(range) => changeQuery({ [id]: spellSpan(range) })}
+    />
+  );
+}
+
+function DragHint({ sides }: { sides: Sides }) {
+  const { id } = oneOf(usePlace().settings.drag, DRAGGED_SIDES);
+  if (sides.kind !== "cpu") return <span class="muted">Drag across the chart to choose both.</span>;
+  return (
+    <Segments label="What dragging sets" options={DRAGGED_SIDES} value={id} onChange={(drag) => amend({ drag })} />
+  );
+}
+
+function Outcome({ diff }: { diff: Diff }) {
+  const measure = useMeasure();
+  const { before, after } = growthOf(measure, diff);
+  return (
+    <>
+      <b>
+        <Change change={after - before} format={measure.format} />
+      </b>{" "}
+      <span class="muted">
+        from {measure.format(before)} to {measure.format(after)}
+      </span>
+    </>
+  );
+}
+
 export function SideChoice({ sides, diff }: { sides: Sides; diff: Diff | undefined }) {
-  const hasChart = !sides.bySnapshot && sides.old.file === sides.new.file;
+  const hasChart = sides.kind !== "snapshots" && sides.old.file === sides.new.file;
   return (
     <section class="panel" aria-label="Sides">
       <header>
         <SideMenus sides={sides} which="old" />
         <SideMenus sides={sides} which="new" />
-        <output aria-label="Selected">
-          {diff && (
-            <>
-              <b>
-                <Change change={changeOf(diff)} />
-              </b>{" "}
-              <span class="muted">
-                from {formatBytes(bytesBefore(diff))} to {formatBytes(bytesAfter(diff))}
-              </span>
-            </>
-          )}
-        </output>
-        {!sides.bySnapshot && <FilterChips />}
+        <output aria-label="Selected">{diff && <Outcome diff={diff} />}</output>
+        <FilterChips />
         <span class="spacer" />
-        {hasChart && <span class="muted">Drag across the chart to choose both.</span>}
+        {hasChart && <DragHint sides={sides} />}
       </header>
-      {hasChart && <RangeChart sides={sides} />}
+      {hasChart && (sides.kind === "cpu" ? <CpuRangeChart sides={sides} /> : <RangeChart sides={sides} />)}
     </section>
   );
 }

@@ -1,17 +1,18 @@
 import { useAnswer } from "../../api/client";
-import type { DiffRow } from "../../api/types";
+import type { DiffQuery, DiffRow } from "../../api/types";
 import { Search } from "../../calls/CallFlame";
 import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { filtersOf } from "../../state/filters";
+import { BYTES, cpuMeasure, type Measure, MeasureContext, useMeasure } from "../../state/measure";
 import { follow, go, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst, without } from "../../state/place";
-import { changeQuery } from "../../state/query";
+import { changeQuery, useFilterSettings } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 import { Check, Segments } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
-import { HEAP_GROUPINGS } from "../heap/HeapTable";
+import { HEAP_GROUPINGS, useHeapGroupings } from "../heap/HeapTable";
 import type { Tab } from "../tab";
 import { GrowthFlame } from "./GrowthFlame";
 import { GrowthTable } from "./GrowthTable";
@@ -19,44 +20,61 @@ import { SideChoice } from "./SideChoice";
 import { queryOfSides, type Sides, sidesOf } from "./sides";
 
 const MOST_ROWS = 1000;
-const SAMPLED_VIEWS = [
+const VIEWS = [
   { id: "table", label: "Table" },
   { id: "flame", label: "Flame graph" },
 ] as const;
-const SNAPSHOT_VIEW = { id: "snapshots", label: "Snapshots" };
+const KIND_LABELS = { allocations: "Live memory", snapshots: "Snapshots", cpu: "CPU" };
+
+/** The sides give CPU time its ranges, and snapshots are compared whole. */
+function measureOf({ kind, old, new: newer }: Sides): Measure {
+  if (kind !== "cpu") return kind === "snapshots" ? { ...BYTES, filters: [] } : BYTES;
+  const measure = cpuMeasure(old.info, newer.info);
+  return {
+    ...measure,
+    filters: measure.filters.filter((name) => name !== "during" && (name !== "thread" || old.file === newer.file)),
+  };
+}
+
+function useDiff(sides: Sides, query: DiffQuery) {
+  const { by, series } = usePlace().settings;
+  const [siteBy, heapBy] = [oneOf(by, SITE_GROUPINGS), oneOf(by, HEAP_GROUPINGS)];
+  const sampledQuery = { ...query, by: unlessFirst(siteBy, SITE_GROUPINGS), limit: MOST_ROWS };
+  const exactQuery = { ...query, by: unlessFirst(heapBy, HEAP_GROUPINGS), limit: MOST_ROWS };
+  const isExact = sides.kind === "snapshots";
+  const heapGroupings = useHeapGroupings(
+    isExact ? { file: sides.new.file || undefined, at: sides.new.moment } : undefined,
+  );
+  const sampled = useAnswer("diff", isExact ? undefined : sampledQuery);
+  const exact = useAnswer(
+    "heap/diff",
+    isExact ? { ...exactQuery, series: series && hasSeries(sides) ? 1 : undefined } : undefined,
+  );
+  return isExact
+    ? { asked: exact, by: heapBy, groupings: heapGroupings }
+    : { asked: sampled, by: siteBy, groupings: SITE_GROUPINGS };
+}
+
+function hasSeries({ kind, old, new: newer }: Sides): boolean {
+  return kind === "snapshots" && old.file === newer.file && old.info.snapshots.length > 2;
+}
 
 function Comparison({ sides }: { sides: Sides }) {
   const { settings } = usePlace();
-  const { bySnapshot } = sides;
-  const view = bySnapshot ? SNAPSHOT_VIEW : oneOf(settings.view, SAMPLED_VIEWS);
-  const views = [...(sides.hasSamples ? SAMPLED_VIEWS : []), ...(sides.hasSnapshots ? [SNAPSHOT_VIEW] : [])];
-  const [siteBy, heapBy] = [oneOf(settings.by, SITE_GROUPINGS), oneOf(settings.by, HEAP_GROUPINGS)];
-  const query = { ...queryOfSides(sides), ...(bySnapshot ? {} : filtersOf(settings)) };
-  const hasSeries = bySnapshot && sides.old.file === sides.new.file && sides.old.info.snapshots.length > 2;
-  const sampled = useAnswer(
-    "diff",
-    bySnapshot ? undefined : { ...query, by: unlessFirst(siteBy, SITE_GROUPINGS), limit: MOST_ROWS },
-  );
-  const exact = useAnswer(
-    "heap/diff",
-    bySnapshot
-      ? {
-          ...query,
-          by: unlessFirst(heapBy, HEAP_GROUPINGS),
-          series: hasSeries && settings.series ? 1 : undefined,
-          limit: MOST_ROWS,
-        }
-      : undefined,
-  );
-  const [asked, by, groupings] = bySnapshot ? [exact, heapBy, HEAP_GROUPINGS] : [sampled, siteBy, SITE_GROUPINGS];
-
-  const chooseView = (id: string) =>
-    changeQuery({ view: id, ...((id === SNAPSHOT_VIEW.id) === bySnapshot ? {} : without(["from", "to", "by"])) });
-  const openFunction = ({ name }: DiffRow) =>
-    follow(linkToFunction(name, { file: sides.new.file || undefined, at: query.to }));
+  const measure = useMeasure();
+  const query: DiffQuery = {
+    ...queryOfSides(sides),
+    cpu: measure.isCpu ? 1 : undefined,
+    ...filtersOf(useFilterSettings()),
+  };
+  const { asked, by, groupings } = useDiff(sides, query);
+  const view = sides.kind === "snapshots" ? undefined : oneOf(settings.view, VIEWS);
+  const kinds = sides.kinds.map((id) => ({ id, label: KIND_LABELS[id] }));
+  const newSide = { file: sides.new.file || undefined, [measure.isCpu ? "during" : "at"]: query.to };
+  const openFunction = ({ name }: DiffRow) => follow(linkToFunction(name, newSide, measure));
   const tools = (
     <>
-      {hasSeries && (
+      {hasSeries(sides) && (
         <Check
           label="Look for steady growth"
           checked={Boolean(settings.series)}
@@ -70,10 +88,18 @@ function Comparison({ sides }: { sides: Sides }) {
   return (
     <>
       <SideChoice sides={sides} diff={asked.answer} />
-      <div>
-        <Segments label="View" options={views} value={view.id} onChange={chooseView} />
+      <div class="toolbar">
+        {kinds.length > 1 && (
+          <Segments
+            label="What to compare"
+            options={kinds}
+            value={sides.kind}
+            onChange={(id) => changeQuery({ of: id, ...without(["from", "to", "by"]) })}
+          />
+        )}
+        {view && <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => changeQuery({ view: id })} />}
       </div>
-      {view.id === "flame" ? (
+      {view?.id === "flame" ? (
         <GrowthFlame query={query} />
       ) : (
         <Panel title="What changed" hint="The largest changes, either way." tools={tools} fills>
@@ -91,11 +117,18 @@ function Comparison({ sides }: { sides: Sides }) {
 function Compare() {
   const { session, index = 0 } = useFile();
   const sides = sidesOf(session, index, usePlace().settings);
-  if (sides) return <Comparison sides={sides} />;
+  if (!sides) {
+    return (
+      <Empty title="There is nothing to compare">
+        It takes two moments of one file, or two files with the same kind of data: <code>holdfast view OLD NEW</code>.
+      </Empty>
+    );
+  }
+  const measure = measureOf(sides);
   return (
-    <Empty title="There is nothing to compare">
-      It takes allocations or two snapshots, in one file or in two: <code>holdfast view OLD NEW</code>.
-    </Empty>
+    <MeasureContext.Provider value={measure}>
+      <Comparison key={`${sides.kind} ${measure.key}`} sides={sides} />
+    </MeasureContext.Provider>
   );
 }
 

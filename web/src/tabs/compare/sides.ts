@@ -3,30 +3,43 @@ import type { Files, Info } from "../../api/types";
 import { snapshotFor } from "../../state/moments";
 import type { Settings } from "../../state/place";
 
-/** In place of a moment: all that a file allocated. */
+/** In place of a moment: the whole run. */
 export const WHOLE_RUN = "all";
 
 export interface Side {
   readonly file: number;
   readonly info: Info;
+  /** For CPU time, a range. */
   readonly moment: string;
 }
+
+export type Kind = "allocations" | "snapshots" | "cpu";
 
 export interface Sides {
   readonly old: Side;
   readonly new: Side;
-  readonly bySnapshot: boolean;
-  /** Whether the files have what each kind of comparison needs. */
-  readonly hasSamples: boolean;
-  readonly hasSnapshots: boolean;
+  readonly kind: Kind;
+  /** Those that both files have the data for. */
+  readonly kinds: readonly Kind[];
 }
 
-/** Of two files, their peaks. Of one, its second half, where start-up is over and what still grows is suspect. */
-function defaultMoments(older: Info, newer: Info, bySnapshot: boolean): (string | undefined)[] {
-  if (bySnapshot && older === newer) return [older.snapshots[0]?.moment, older.snapshots.at(-1)?.moment];
-  if (bySnapshot) return [older, newer].map((info) => snapshotFor(info, undefined)?.moment);
-  if (older !== newer) return ["peak", "peak"];
-  return [`${Math.floor((older.allocations?.duration_us ?? 0) / 2)}us`, "end"];
+/** Of two files, their peaks, or all of their CPU time. Of one, its halves: in the second, start-up is over, and what
+ * still grows is suspect. */
+function defaultMoments(older: Info, newer: Info, kind: Kind): (string | undefined)[] {
+  const half = Math.floor(((kind === "cpu" ? older.cpu : older.allocations)?.duration_us ?? 0) / 2);
+  if (kind === "cpu") return older === newer ? [`..${half}us`, `${half + 1}us..`] : [WHOLE_RUN, WHOLE_RUN];
+  if (kind === "allocations") return older === newer ? [`${half}us`, "end"] : ["peak", "peak"];
+  if (older === newer) return [older.snapshots[0]?.moment, older.snapshots.at(-1)?.moment];
+  return [older, newer].map((info) => snapshotFor(info, undefined)?.moment);
+}
+
+function kindsOf(older: Info, newer: Info): Kind[] {
+  const isPossible = {
+    allocations: older.allocations && newer.allocations,
+    snapshots: Math.min(older.snapshots.length, newer.snapshots.length) >= (older === newer ? 2 : 1),
+    cpu: older === newer ? older.cpu?.duration_us : older.cpu && newer.cpu,
+  };
+  return (["allocations", "snapshots", "cpu"] as const).filter((kind) => isPossible[kind]);
 }
 
 export function sidesOf({ files }: Files, oldFile: number, settings: Settings): Sides | undefined {
@@ -35,17 +48,15 @@ export function sidesOf({ files }: Files, oldFile: number, settings: Settings): 
   const [older, newer] = [files[oldFile]?.info, files[newFile]?.info];
   if (!older || !newer) return undefined;
 
-  const hasSamples = Boolean(older.allocations && newer.allocations);
-  const hasSnapshots = Math.min(older.snapshots.length, newer.snapshots.length) >= (older === newer ? 2 : 1);
-  if (!hasSamples && !hasSnapshots) return undefined;
-  const bySnapshot = hasSnapshots && (settings.view === "snapshots" || !hasSamples);
-  const [from = "", to = ""] = defaultMoments(older, newer, bySnapshot);
+  const kinds = kindsOf(older, newer);
+  const kind = kinds.find((other) => other === settings.of) ?? kinds[0];
+  if (!kind) return undefined;
+  const [from = "", to = ""] = defaultMoments(older, newer, kind);
   return {
     old: { file: oldFile, info: older, moment: settings.from ?? from },
     new: { file: newFile, info: newer, moment: settings.to ?? to },
-    bySnapshot,
-    hasSamples,
-    hasSnapshots,
+    kind,
+    kinds,
   };
 }
 

@@ -32,6 +32,12 @@ function Recording() {
             ["Sampled blocks", allocations && formatCount(allocations.alloc_events)],
             ["Promoted", allocations && formatCount(allocations.promote_events)],
             ["Collected", allocations && formatCount(allocations.collect_events)],
+            [
+              "CPU samples",
+              info.cpu &&
+                `${formatCount(info.cpu.samples)}, of which ${formatCount(info.cpu.complete_stacks)} have whole stacks`,
+            ],
+            ["CPU period", info.cpu?.period_ns ? formatDuration(info.cpu.period_ns / 1000) : undefined],
             ["Read by", `holdfast ${session.version}`],
           ]}
         />

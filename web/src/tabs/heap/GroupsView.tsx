@@ -7,7 +7,7 @@ import { oneOf, unlessFirst } from "../../state/place";
 import { Answered } from "../../ui/Answered";
 import { Segments } from "../../ui/controls";
 import { CodeName, Panel } from "../../ui/layout";
-import { HEAP_GROUPINGS, HeapTable, keyOfRow, namedRows } from "./HeapTable";
+import { HEAP_GROUPINGS, HeapTable, keyOfRow, namedRows, useHeapGroupings } from "./HeapTable";
 import { useLinkToAllocations } from "./SelectionPanel";
 
 const MOST_ROWS = 1000;
@@ -41,14 +41,10 @@ export function GroupsView({ query }: { query: SnapshotQuery }) {
   const { settings } = usePlace();
   const by = oneOf(settings.by, HEAP_GROUPINGS);
   const asked = useAnswer("heap", { ...query, by: unlessFirst(by, HEAP_GROUPINGS), limit: MOST_ROWS });
+  const groupings = useHeapGroupings(query);
   const tools = (
     <>
-      <Segments
-        label="Group by"
-        options={HEAP_GROUPINGS}
-        value={by.id}
-        onChange={(id) => go({ by: id, row: undefined })}
-      />
+      <Segments label="Group by" options={groupings} value={by.id} onChange={(id) => go({ by: id, row: undefined })} />
       <Search label="Find a name" />
     </>
   );

@@ -1,5 +1,6 @@
 /* The flat table of `holdfast heap`. Its rows, the rest and the total always add up. */
-import type { Heap, HeapRow } from "../../api/types";
+import { useAnswer } from "../../api/client";
+import type { Heap, HeapRow, SnapshotQuery } from "../../api/types";
 import { matchesSearch } from "../../format/names";
 import { formatBytes, formatCount, formatShare } from "../../format/units";
 import { amend, usePlace } from "../../state/navigation";
@@ -13,10 +14,24 @@ export const HEAP_GROUPINGS = [
   { id: "root", label: "Root", title: "Held by", hint: "What would be freed if each root alone went away." },
   { id: "site", label: "Site", title: "Allocated by", hint: "The code that allocated the blocks." },
   { id: "type", label: "Type", title: "Type", hint: "What kind of blocks they are." },
+  {
+    id: "ref",
+    label: "Mutable cell",
+    title: "Held in",
+    hint: "Each block counts for the nearest mutable cell that keeps it alive.",
+  },
 ] as const;
 
-export function keyOfRow({ name, kind, detail, node, file, line }: HeapRow): string {
-  return node === undefined ? [name, kind, detail, file, line].filter(Boolean).join(" ") : String(node);
+/** Those that suit a snapshot. */
+export function useHeapGroupings(query: SnapshotQuery | undefined) {
+  const hasCells = useAnswer("heap", query && { ...query, limit: 1 }).answer?.has_cells;
+  return HEAP_GROUPINGS.filter(({ id }) => id !== "ref" || hasCells);
+}
+
+export function keyOfRow({ name, kind, detail, node, file, line, root }: HeapRow): string {
+  return node === undefined
+    ? [name, kind, detail, file, line, root?.name, root?.detail].filter(Boolean).join(" ")
+    : String(node);
 }
 
 function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
@@ -25,7 +40,7 @@ function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
     title: HEAP_GROUPINGS.find(({ id }) => id === heap.by)?.title ?? "",
     sortBy: (row) => row.name,
     cell: (row) =>
-      heap.by === "site" ? (
+      heap.by === "site" || heap.by === "ref" ? (
         <SiteName site={row.name} />
       ) : (
         <GroupName name={row.name} kind={row.kind} detail={row.detail} />
@@ -36,8 +51,13 @@ function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
     title: "Mostly allocated by",
     cell: (row) => <SiteName site={row.allocated_by ?? ""} />,
   };
+  const cells: Column<HeapRow>[] = [
+    { id: "root", title: "Held by", cell: ({ root }) => root && <GroupName {...root} /> },
+    countColumn("cells", "Cells", (row) => row.cells ?? 0),
+  ];
   return [
     name,
+    ...(heap.by === "ref" ? cells : []),
     ...(!isBrief && heap.rows.some((row) => row.allocated_by) ? [origin] : []),
     bytesColumn("bytes", "Bytes", (row) => row.bytes),
     shareColumn("share", (row) => row.bytes, heap.total_bytes, isBrief ? 120 : 170),

@@ -1,6 +1,7 @@
 import { useAnswer } from "../../api/client";
 import type { SnapshotQuery } from "../../api/types";
-import { byteReading, CallFlame, CallFooter, FlameTools, flameQueryOf } from "../../calls/CallFlame";
+import { CallFlame, CallFooter, FlameTools, flameQueryOf, readingOf } from "../../calls/CallFlame";
+import { BYTES } from "../../state/measure";
 import { go, linkHere, usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
 import { NO_NODES } from "../../state/query";
@@ -37,8 +38,8 @@ export function StacksView({ query }: { query: SnapshotQuery }) {
         {(flame) =>
           flame.nodes[0]?.total ? (
             <>
-              <CallFlame label="Flame graph" flame={flame} reading={byteReading(flame)} />
-              <CallFooter flame={flame} reading={byteReading(flame)} withoutFilters />
+              <CallFlame label="Flame graph" flame={flame} reading={readingOf(flame, BYTES)} />
+              <CallFooter flame={flame} reading={readingOf(flame, BYTES)} withoutFilters />
             </>
           ) : (
             <Empty title="None of these blocks was sampled">A higher --rate may tell who allocated them.</Empty>

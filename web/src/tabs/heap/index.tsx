@@ -6,7 +6,7 @@ import { go, usePlace } from "../../state/navigation";
 import { oneOf, without } from "../../state/place";
 import { Menu, Segments } from "../../ui/controls";
 import { Empty } from "../../ui/layout";
-import type { Tab } from "../tab";
+import { isAboutMemory, type Tab } from "../tab";
 import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
 import { HoldersView } from "./HoldersView";
@@ -82,5 +82,6 @@ export const heap: Tab = {
   id: "heap",
   title: "Heap",
   question: "Who keeps it alive?",
+  suits: isAboutMemory,
   View: Heap,
 };

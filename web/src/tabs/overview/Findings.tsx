@@ -12,18 +12,20 @@ const TOPICS: readonly { kind: Finding["kind"]; label: string; most?: number }[]
   { kind: "growth", label: "Growing", most: 2 },
   { kind: "site", label: "At the peak", most: 1 },
   { kind: "churn", label: "Whole run" },
+  { kind: "cpu", label: "CPU", most: 2 },
   { kind: "note", label: "Note" },
 ];
 
 function nextStep({ kind, at, site, node }: Finding): readonly [label: string, link: string] | undefined {
   if (kind === "holder") return ["See the holders", linkToTab("heap", { snapshot: at, picked: node })];
+  if (kind === "cpu") return ["See the flame graph", linkToTab("cpu", NO_FILTERS)];
   if (site !== undefined) return ["See its callers", linkToFunction(site, { ...NO_FILTERS, at })];
   return kind === "peak" ? ["See the flame graph", linkToTab("allocations", { ...NO_FILTERS, at })] : undefined;
 }
 
 function Sentence({ finding, linked }: { finding: Finding; linked: boolean }) {
   const step = linked && nextStep(finding);
-  const pieces = finding.text.split(/(?<![±.\d])(\d[\d.]* [kMGT]?B)\b/);
+  const pieces = finding.text.split(/(?<![±.\d])(\d[\d.]* (?:[kMGT]?B\b|m?s(?= of CPU)))/);
   return (
     <p>
       {pieces.map((piece, index) => (index % 2 === 1 ? <b key={index}>{piece}</b> : piece))}{" "}
@@ -52,7 +54,7 @@ function Summary({ findings }: { findings: readonly Finding[] }) {
                   <Sentence
                     key={finding.text}
                     finding={finding}
-                    linked={index === 0 || (finding.site ?? finding.node) !== undefined}
+                    linked={index === 0 || (finding.kind !== "cpu" && (finding.site ?? finding.node) !== undefined)}
                   />
                 ))}
               </dd>

@@ -1,17 +1,22 @@
 import type { Memory } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
+import { CpuChart } from "../../cpu/CpuChart";
+import { useThreads } from "../../cpu/ThreadTrack";
 import { curvesBySite, REST_COLOUR } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
 import { useFile } from "../../state/file";
+import { durationOf } from "../../state/moments";
 import { amend, go, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { Legend } from "../../time/AreaTrack";
 import type { Series } from "../../time/series";
+import { spellSpan, useShownSpan } from "../../time/shown";
 import { Answered } from "../../ui/Answered";
 import { Check } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 
 const CHART_HEIGHT = 230;
+const MOST_LANES = 3;
 
 function ChartOptions({ memory }: { memory: Memory | undefined }) {
   const { lines, clock } = usePlace().settings;
@@ -37,10 +42,12 @@ function ChartOptions({ memory }: { memory: Memory | undefined }) {
 
 export function History() {
   const { at = "peak", allocated, lines } = usePlace().settings;
-  const { axis, asked } = useMemory({ file: useFile().index });
+  const file = useFile().index;
+  const { axis, asked } = useMemory({ file });
+  const threads = useThreads({ file }, axis, MOST_LANES).answer;
   return (
     <Panel
-      title="Live memory"
+      title={threads ? "Live memory, and CPU by thread" : "Live memory"}
       hint="By the function that allocated it. Click a moment, drag across a range, or scroll to zoom."
       tools={<ChartOptions memory={asked.answer} />}
     >
@@ -55,6 +62,7 @@ export function History() {
                 memory={memory}
                 curves={curves}
                 height={CHART_HEIGHT}
+                threads={threads}
                 moment={allocated ? undefined : at}
                 onMoment={(moment) => go({ at: moment, allocated: undefined })}
                 range={allocated}
@@ -68,6 +76,22 @@ export function History() {
           );
         }}
       </Answered>
+    </Panel>
+  );
+}
+
+/** For a file without allocations. */
+export function CpuHistory() {
+  const { index, info } = useFile();
+  const axis = useShownSpan(durationOf(info));
+  return (
+    <Panel title="CPU by thread" hint="A full lane is one busy core. Drag across a range, or scroll to zoom.">
+      <CpuChart
+        axis={axis}
+        query={{ file: index }}
+        range={usePlace().settings.during}
+        onRange={(range) => go({ during: spellSpan(range) })}
+      />
     </Panel>
   );
 }

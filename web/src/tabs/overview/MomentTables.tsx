@@ -1,19 +1,21 @@
 /* Two short tables on the moment or the range that is chosen in the chart. */
 import { useAnswer } from "../../api/client";
-import type { Top, TopRow } from "../../api/types";
+import type { SampleQuery, Top, TopRow } from "../../api/types";
 import { linkToFunction, linkToHolders } from "../../calls/links";
-import { originOfSite, siteFoot } from "../../calls/sites";
+import { measureColumn, originOfSite, siteFoot } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { describeRange, splitRange } from "../../state/filters";
+import { BYTES, cpuMeasure, type Measure } from "../../state/measure";
 import { describeMoment, type Snapshot, snapshotFor } from "../../state/moments";
 import { follow, linkToTab, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
-import { bytesColumn, nameColumn, shareColumn } from "../../table/columns";
+import { nameColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { Panel } from "../../ui/layout";
 import { GrowthTable } from "../compare/GrowthTable";
 import { HeapTable } from "../heap/HeapTable";
+import { isAboutMemory } from "../tab";
 
 const ROWS = 5;
 
@@ -21,11 +23,16 @@ function largestRows({ rows }: Top): TopRow[] {
   return rows.filter(({ samples }) => samples > 0).slice(0, ROWS);
 }
 
-function Sites({ title, at, allocated }: { title: string; at?: string; allocated?: string }) {
+interface SitesProps {
+  title: string;
+  selection: Pick<SampleQuery, "at" | "allocated" | "during">;
+  measure?: Measure;
+}
+
+function Sites({ title, selection, measure = BYTES }: SitesProps) {
   const { index, info } = useFile();
-  const top = useAnswer("top", { file: index, at, allocated, limit: ROWS });
-  const selection = { ...NO_FILTERS, at, allocated };
-  const open = ({ name }: TopRow) => follow(linkToFunction(name, selection));
+  const top = useAnswer("top", { file: index, cpu: measure.isCpu ? 1 : undefined, ...selection, limit: ROWS });
+  const changes = { ...NO_FILTERS, at: undefined, ...selection };
   const holders: Column<TopRow> = {
     id: "holders",
     title: "",
@@ -35,23 +42,23 @@ function Sites({ title, at, allocated }: { title: string; at?: string; allocated
   return (
     <Panel
       title={title}
-      hint={at && "Includes garbage not yet collected."}
-      tools={<a href={linkToTab("allocations", selection)}>Flame graph →</a>}
+      hint={selection.at && "Includes garbage not yet collected."}
+      tools={<a href={linkToTab(measure.tab, changes)}>Flame graph →</a>}
     >
       <Answered asked={top}>
         {(answer) => (
           <Table<TopRow>
             label={title}
             columns={[
-              nameColumn<TopRow>("Allocated by", originOfSite),
-              bytesColumn("self", "Bytes", (row) => row.bytes),
+              nameColumn<TopRow>(measure.isCpu ? "Function" : "Allocated by", originOfSite),
+              measureColumn(measure, "self", measure.title),
               shareColumn("share", (row) => row.samples, answer.total_samples, 120),
-              ...(at && info.snapshots.length > 0 ? [holders] : []),
+              ...(selection.at && info.snapshots.length > 0 ? [holders] : []),
             ]}
             rows={largestRows(answer)}
             keyOf={({ name }) => name}
-            foot={siteFoot(answer, largestRows(answer))}
-            onOpen={open}
+            foot={siteFoot(measure, answer, largestRows(answer))}
+            onOpen={({ name }) => follow(linkToFunction(name, changes, measure))}
           />
         )}
       </Answered>
@@ -103,18 +110,31 @@ export function MomentTables() {
   const { info } = useFile();
   const { at = "peak", allocated } = usePlace().settings;
   const snapshot = snapshotFor(info, at);
+  if (!isAboutMemory(info)) return null;
   if (info.allocations && allocated) {
     return (
       <div class="columns">
-        <Sites title={`Allocated ${describeRange(allocated)}`} allocated={allocated} />
+        <Sites title={`Allocated ${describeRange(allocated)}`} selection={{ allocated }} />
         <Growth range={allocated} />
       </div>
     );
   }
   return (
     <div class="columns">
-      {info.allocations && <Sites title={`Live at ${describeMoment(info, at)}`} at={at} />}
-      {snapshot ? <Holders snapshot={snapshot} /> : info.allocations && <Sites title="Allocated in the whole run" />}
+      {info.allocations && <Sites title={`Live at ${describeMoment(info, at)}`} selection={{ at }} />}
+      {snapshot ? (
+        <Holders snapshot={snapshot} />
+      ) : (
+        info.allocations && <Sites title="Allocated in the whole run" selection={{}} />
+      )}
     </div>
   );
+}
+
+export function CpuTable() {
+  const { info } = useFile();
+  const { settings } = usePlace();
+  const during = info.allocations ? settings.allocated : settings.during;
+  const title = `CPU ${during ? describeRange(during) : "in the whole run"}`;
+  return <Sites title={title} selection={{ during }} measure={cpuMeasure(info)} />;
 }

@@ -1,9 +1,8 @@
 import { useFile } from "../../state/file";
-import { Empty } from "../../ui/layout";
 import type { Tab } from "../tab";
 import { Findings } from "./Findings";
-import { History } from "./History";
-import { MomentTables } from "./MomentTables";
+import { CpuHistory, History } from "./History";
+import { CpuTable, MomentTables } from "./MomentTables";
 import "./overview.css";
 
 function Overview() {
@@ -11,13 +10,9 @@ function Overview() {
   return (
     <>
       <Findings />
-      {info.allocations && <History />}
+      {info.allocations ? <History /> : Boolean(info.cpu?.duration_us) && <CpuHistory />}
       <MomentTables />
-      {!info.allocations && info.snapshots.length === 0 && (
-        <Empty title="This file has neither allocations nor snapshots">
-          <code>holdfast run -- PROGRAM</code> records both.
-        </Empty>
-      )}
+      {info.cpu && <CpuTable />}
     </>
   );
 }
@@ -25,6 +20,6 @@ function Overview() {
 export const overview: Tab = {
   id: "overview",
   title: "Overview",
-  question: "How much memory was used, when, and for what?",
+  question: "What was used, when, and for what?",
   View: Overview,
 };

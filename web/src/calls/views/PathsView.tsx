@@ -1,18 +1,19 @@
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../../api/client";
 import type { Flame } from "../../api/types";
-import { type Call, Search, useCalls } from "../../calls/CallFlame";
-import { linkToFunction } from "../../calls/links";
-import { NothingSelected } from "../../calls/NothingSelected";
-import { StackList } from "../../calls/StackList";
-import { sampleFootRow } from "../../calls/sites";
 import { matchesSearch } from "../../format/names";
+import { useMeasure } from "../../state/measure";
 import { amend, usePlace } from "../../state/navigation";
-import { useAllocationQuery } from "../../state/query";
-import { bytesColumn, shareColumn } from "../../table/columns";
+import { useSampleQuery } from "../../state/query";
+import { shareColumn } from "../../table/columns";
 import { Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Panel } from "../../ui/layout";
+import { type Call, Search, useCalls } from "../CallFlame";
+import { linkToFunction } from "../links";
+import { NothingSelected } from "../NothingSelected";
+import { StackList } from "../StackList";
+import { weightColumn, weightFootRow } from "../sites";
 import { type HotPath, hotPaths } from "./paths";
 
 const LEAST_SHARE = 0.005;
@@ -26,6 +27,7 @@ function PathName({ calls: [first, ...callers], scatters }: HotPath<Call>) {
 
 function Paths({ flame }: { flame: Flame }) {
   const { row, search = "" } = usePlace().settings;
+  const measure = useMeasure();
   const calls = useCalls(flame);
   const paths = useMemo(() => hotPaths(calls, LEAST_SHARE), [calls]);
   const rows = paths.filter((path) => path.calls.some(({ name }) => matchesSearch(name, search)));
@@ -36,7 +38,7 @@ function Paths({ flame }: { flame: Flame }) {
     <div class="columns fills">
       <Panel
         title="Hot paths"
-        hint="The longest chains of calls that each allocate 0.5% or more. No byte is in two."
+        hint="The longest chains of calls that each account for 0.5% or more. No sample is in two."
         tools={<Search label="Find a function" />}
         fills
       >
@@ -44,14 +46,14 @@ function Paths({ flame }: { flame: Flame }) {
           label="Hot paths"
           columns={[
             { id: "name", title: "Function < its callers", cell: (path) => <PathName {...path} /> },
-            bytesColumn("bytes", "Bytes", ({ weight }) => weight * flame.bytes_per_sample),
+            weightColumn(measure, flame, ({ weight }) => weight),
             shareColumn("share", ({ weight }) => weight, total),
           ]}
           rows={rows}
           keyOf={({ id }) => String(id)}
           foot={[
-            ...(rest > 0 ? [sampleFootRow(flame, "All others", rest, total)] : []),
-            sampleFootRow(flame, "Total", total, total),
+            ...(rest > 0 ? [weightFootRow(measure, flame, "All others", rest, total)] : []),
+            weightFootRow(measure, flame, "Total", total, total),
           ]}
           selected={selected && String(selected.id)}
           onSelect={({ id }) => amend({ row: id })}
@@ -60,7 +62,7 @@ function Paths({ flame }: { flame: Flame }) {
       <div class="rows side">
         <Panel title="The selected path" hint="Each is called by the one below." fills>
           <div class="panel-body">
-            <StackList frames={selected?.calls ?? []} linkOf={linkToFunction} />
+            <StackList frames={selected?.calls ?? []} linkOf={(name) => linkToFunction(name, {}, measure)} />
           </div>
         </Panel>
       </div>
@@ -69,7 +71,7 @@ function Paths({ flame }: { flame: Flame }) {
 }
 
 export function PathsView() {
-  const asked = useAnswer("flame", { ...useAllocationQuery(), direction: "callers" });
+  const asked = useAnswer("flame", { ...useSampleQuery(), direction: "callers" });
   return (
     <Answered asked={asked}>
       {(flame) => (flame.nodes[0]?.total ? <Paths flame={flame} /> : <NothingSelected />)}

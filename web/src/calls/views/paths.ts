@@ -1,12 +1,12 @@
-/* Hot paths: the longest chains of calls that each account for a given share of the bytes.
+/* Hot paths: the longest chains of calls that each account for a given share of the samples.
  *
  * In the bottom-up tree, a node stands for the stacks that end in its chain. Going from the leaves, a node becomes a
- * path if what no longer path has claimed of it reaches the share. So no byte is in two paths. */
+ * path if what no longer path has claimed of it reaches the share. So no sample is in two paths. */
 import type { TreeNode } from "../../flame/layout";
 
 export interface HotPath<Node> {
   readonly id: number;
-  /** The allocating function first. */
+  /** The innermost function first. */
   readonly calls: readonly Node[];
   readonly weight: number;
   /** Whether the chain has many callers, of which none is heavy enough to be a part of it. */

@@ -1,48 +1,59 @@
 import { exported, useAnswer } from "../../api/client";
 import type { Source, Top, TopRow } from "../../api/types";
-import { NothingSelected } from "../../calls/NothingSelected";
 import { isLibraryName } from "../../format/names";
-import { formatBytes, share } from "../../format/units";
+import { share } from "../../format/units";
 import { useFile } from "../../state/file";
+import { amountOf, type Measure, useMeasure } from "../../state/measure";
 import { amend, go, usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
-import { useAllocationQuery } from "../../state/query";
-import { bytesColumn, nameColumn } from "../../table/columns";
+import { useSampleQuery } from "../../state/query";
+import { nameColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
-import { Panel } from "../../ui/layout";
+import { Empty, Panel } from "../../ui/layout";
+import { measureColumn } from "../sites";
 
 interface Line {
   line: number;
-  bytes: number;
-  total_bytes: number;
+  self: number;
+  total: number;
   text: string;
 }
 
 const MOST_FILES = 500;
 
-/** Without the text, only the lines that allocate. */
-function linesOf({ text, first_line, lines }: Source): Line[] {
-  if (!text) return lines.map((line) => ({ ...line, text: "" }));
-  const figures = new Map(lines.map((line) => [line.line, line]));
-  return text.map((text, index) => ({
-    line: first_line + index,
-    bytes: 0,
-    total_bytes: 0,
-    ...figures.get(first_line + index),
-    text,
+/** Without the text, only the lines that have samples. */
+function linesOf(measure: Measure, { text, first_line, lines }: Source): Line[] {
+  const sampled = lines.map((row) => ({
+    line: row.line,
+    self: amountOf(measure, row),
+    total: amountOf(measure, row, "total_"),
+    text: "",
   }));
+  const figures = new Map(sampled.map((row) => [row.line, row]));
+  return (
+    text?.map((text, index) => ({
+      line: first_line + index,
+      self: 0,
+      total: 0,
+      ...figures.get(first_line + index),
+      text,
+    })) ?? sampled
+  );
 }
 
-function heatColumn(id: "bytes" | "total_bytes", title: string, hint: string, lines: readonly Line[]): Column<Line> {
-  const most = lines.reduce((highest, line) => Math.max(highest, line.total_bytes), 0);
+function heatColumn({ format }: Measure, id: "self" | "total", title: string, lines: readonly Line[]): Column<Line> {
+  const most = lines.reduce((highest, line) => Math.max(highest, line.total), 0);
   const heat = (line: Line) => `color-mix(in srgb, var(--series-2) ${8 + 62 * share(line[id], most)}%, transparent)`;
   return {
-    ...bytesColumn(id, title, (line: Line) => line[id], hint),
+    id,
+    title,
+    width: 92,
+    numeric: true,
     cell: (line) =>
       line[id] > 0 && (
         <span class="heat" style={{ background: heat(line) }}>
-          {formatBytes(line[id])}
+          {format(line[id])}
         </span>
       ),
   };
@@ -50,8 +61,9 @@ function heatColumn(id: "bytes" | "total_bytes", title: string, hint: string, li
 
 function Lines({ source }: { source: Source }) {
   const { has_source } = useFile().session;
-  const lines = linesOf(source);
-  const [heaviest] = [...source.lines].sort((left, right) => right.bytes - left.bytes);
+  const measure = useMeasure();
+  const lines = linesOf(measure, source);
+  const [heaviest] = [...lines].sort((left, right) => right.self - left.self || right.total - left.total);
   const last = source.first_line + lines.length - 1;
   return (
     <>
@@ -75,8 +87,8 @@ function Lines({ source }: { source: Source }) {
         key={source.name}
         label="Source lines"
         columns={[
-          heatColumn("bytes", "Self", "Allocated by this line itself", lines),
-          heatColumn("total_bytes", "Total", "Allocated by this line and by all that it calls", lines),
+          heatColumn(measure, "self", "Self", lines),
+          heatColumn(measure, "total", "Total", lines),
           {
             id: "line",
             title: "Line",
@@ -104,9 +116,10 @@ function Lines({ source }: { source: Source }) {
 }
 
 function Listing({ name }: { name: string }) {
-  const asked = useAnswer("source", { ...useAllocationQuery(), name, line: wholeNumber(usePlace().settings.line) });
+  const { verb } = useMeasure();
+  const asked = useAnswer("source", { ...useSampleQuery(), name, line: wholeNumber(usePlace().settings.line) });
   return (
-    <Panel title={name} hint="Self is what a line allocates itself. Total includes all that it calls." fills>
+    <Panel title={name} hint={`Self is what a line itself ${verb}. Total includes all that it calls.`} fills>
       <Answered asked={asked}>{(source) => <Lines source={source} />}</Answered>
     </Panel>
   );
@@ -114,9 +127,11 @@ function Listing({ name }: { name: string }) {
 
 function Files({ top }: { top: Top }) {
   const { source, order = "self" } = usePlace().settings;
+  const measure = useMeasure();
   const files = top.rows.filter(({ file }) => file);
   const name = source ?? (files.find((row) => !isLibraryName(row.function ?? "")) ?? files[0])?.name;
-  if (name === undefined) return <NothingSelected />;
+  if (name === undefined)
+    return <Empty title="No sample here has a source position">Remove a filter, or compile the program with -g.</Empty>;
   return (
     <div class="columns fills">
       <Listing name={name} />
@@ -126,8 +141,8 @@ function Files({ top }: { top: Top }) {
             label="Files"
             columns={[
               nameColumn<TopRow>("File"),
-              bytesColumn("self", "Self", (row) => row.bytes),
-              bytesColumn("total", "Total", (row) => row.inclusive_bytes ?? 0),
+              measureColumn(measure, "self", "Self"),
+              measureColumn(measure, "total", "Total", "inclusive_"),
             ]}
             rows={files}
             keyOf={(row) => row.name}
@@ -143,6 +158,6 @@ function Files({ top }: { top: Top }) {
 }
 
 export function SourceView() {
-  const asked = useAnswer("top", { ...useAllocationQuery(), by: "file", inclusive: 1, limit: MOST_FILES });
+  const asked = useAnswer("top", { ...useSampleQuery(), by: "file", inclusive: 1, limit: MOST_FILES });
   return <Answered asked={asked}>{(top) => <Files top={top} />}</Answered>;
 }

@@ -1,58 +1,66 @@
 import { useAnswer } from "../../api/client";
 import type { SiteGrouping, Top, TopRow } from "../../api/types";
-import { Search } from "../../calls/CallFlame";
-import { FunctionActions, SourceLink } from "../../calls/FunctionActions";
-import { linkToFunction, linkToSource } from "../../calls/links";
-import { NothingSelected } from "../../calls/NothingSelected";
-import { GroupingChoice, groupingOf, originOfSite, SITE_GROUPINGS, siteFoot } from "../../calls/sites";
 import { matchesSearch, searchPattern } from "../../format/names";
-import { formatBytes } from "../../format/units";
+import { amountOf, type Measure, useMeasure } from "../../state/measure";
 import { amend, follow, usePlace } from "../../state/navigation";
 import { unlessFirst } from "../../state/place";
-import { useAllocationQuery } from "../../state/query";
-import { bytesColumn, countColumn, nameColumn, shareColumn } from "../../table/columns";
+import { useSampleQuery } from "../../state/query";
+import { countColumn, nameColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Panel } from "../../ui/layout";
+import { Search } from "../CallFlame";
+import { FunctionActions, SourceLink } from "../FunctionActions";
+import { linkToFunction, linkToSource } from "../links";
+import { NothingSelected } from "../NothingSelected";
+import { GroupingChoice, groupingOf, measureColumn, originOfSite, SITE_GROUPINGS, siteFoot } from "../sites";
 
 const MOST_ROWS = 2000;
 
-function columnsOf(top: Top, { id, label }: { id: SiteGrouping; label: string }): Column<TopRow>[] {
+function columnsOf(measure: Measure, top: Top, { id, label }: { id: SiteGrouping; label: string }): Column<TopRow>[] {
+  const errorOf = (row: TopRow) => amountOf(measure, row, "error_");
+  const samples = countColumn<TopRow>(
+    "samples",
+    "Samples",
+    (row) => row.samples,
+    "The samples from which Self is estimated",
+  );
   return [
     nameColumn<TopRow>(label, id === "function" ? originOfSite : undefined),
-    bytesColumn("self", "Self", (row) => row.bytes, "Allocated by its own code. This column adds up to the total."),
+    measureColumn(measure, "self", "Self"),
     {
       id: "error",
       title: "Error",
       hint: "The sampling error of Self, at 95% confidence",
       width: 92,
       numeric: true,
-      cell: ({ error_bytes }) => <span class="muted">{error_bytes ? `± ${formatBytes(error_bytes)}` : ""}</span>,
+      cell: (row) => errorOf(row) > 0 && <span class="muted">± {measure.format(errorOf(row))}</span>,
     },
     shareColumn("share", (row) => row.samples, top.total_samples, 170),
-    bytesColumn("total", "Total", (row) => row.inclusive_bytes ?? 0, "Allocated by it and by all that it calls"),
+    measureColumn(measure, "total", "Total", "inclusive_"),
     shareColumn("total-share", (row) => row.inclusive_samples ?? 0, top.total_samples, 170),
-    countColumn("samples", "Samples", (row) => row.samples, "The samples from which Self is estimated"),
+    ...(measure.key === "samples" ? [] : [samples]),
   ];
 }
 
 function Sites({ top }: { top: Top }) {
   const { settings } = usePlace();
+  const measure = useMeasure();
   const by = groupingOf(settings);
   const rows = top.rows.filter(({ name }) => matchesSearch(name, settings.search ?? ""));
   const selected = rows.find(({ name }) => name === settings.row);
   function open({ name, file, line }: TopRow) {
-    if (by.id === "function") follow(linkToFunction(name));
-    else if (file) follow(linkToSource(file, line));
+    if (by.id === "function") follow(linkToFunction(name, {}, measure));
+    else if (file) follow(linkToSource(file, line, measure));
   }
   return (
     <>
       <Table
-        label="Allocations"
-        columns={columnsOf(top, by)}
+        label="Sites"
+        columns={columnsOf(measure, top, by)}
         rows={rows}
         keyOf={({ name }) => name}
-        foot={siteFoot(top, rows)}
+        foot={siteFoot(measure, top, rows)}
         order={settings.order ?? "self"}
         onOrder={(order) => amend({ order })}
         selected={settings.row}
@@ -80,8 +88,9 @@ function Sites({ top }: { top: Top }) {
 
 export function TableView() {
   const { settings } = usePlace();
+  const { verb } = useMeasure();
   const asked = useAnswer("top", {
-    ...useAllocationQuery(),
+    ...useSampleQuery(),
     by: unlessFirst(groupingOf(settings), SITE_GROUPINGS),
     sort: settings.order === "total" ? "inclusive" : undefined,
     search: searchPattern(settings.search),
@@ -97,7 +106,7 @@ export function TableView() {
   return (
     <Panel
       title="Table"
-      hint="Self is what the code itself allocates. Total includes all that it calls."
+      hint={`Self is what the code itself ${verb}. Total includes all that it calls.`}
       tools={tools}
       fills
     >

@@ -2,24 +2,25 @@
 import { useMemo } from "preact/hooks";
 import { type Asked, useAnswer } from "../../api/client";
 import type { Flame } from "../../api/types";
-import { byteReading, type Call, CallFlame, CallFooter, Search, useCalls, ZoomOut } from "../../calls/CallFlame";
-import { FunctionActions } from "../../calls/FunctionActions";
-import { NothingSelected } from "../../calls/NothingSelected";
-import { positionOfSite, sampleFootRow } from "../../calls/sites";
 import { layOut, rowCount } from "../../flame/layout";
-import { formatBytes } from "../../format/units";
+import { amountInFlame, useMeasure } from "../../state/measure";
 import { usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
-import { changeQuery, useAllocationQuery } from "../../state/query";
-import { bytesColumn, nameColumn, shareColumn } from "../../table/columns";
+import { changeQuery, useSampleQuery } from "../../state/query";
+import { nameColumn, shareColumn } from "../../table/columns";
 import { Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Empty, Panel } from "../../ui/layout";
+import { type Call, CallFlame, CallFooter, readingOf, Search, useCalls, ZoomOut } from "../CallFlame";
+import { FunctionActions } from "../FunctionActions";
+import { NothingSelected } from "../NothingSelected";
+import { positionOfSite, weightColumn, weightFootRow } from "../sites";
 
 const TALLEST_WING = 14;
 
 /** The next calls from the zoomed one. `own` names the part that goes no further. */
 function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: string }) {
+  const measure = useMeasure();
   const calls = useCalls(flame);
   const { total = 0, self = 0 } = calls[flame.zoomed] ?? {};
   const rows = calls.filter(({ parent }) => parent === flame.zoomed);
@@ -34,25 +35,26 @@ function Neighbours({ flame, title, own }: { flame: Flame; title: string; own: s
       label={title}
       columns={[
         nameColumn<Call>(title),
-        bytesColumn("bytes", "Bytes", (row) => row.total * flame.bytes_per_sample),
+        weightColumn(measure, flame, (row) => row.total),
         shareColumn("share", (row) => row.total, total, 116),
       ]}
       rows={rows}
       keyOf={({ id }) => String(id)}
       foot={parts
         .filter(([, samples]) => samples > 0)
-        .map(([name, samples]) => sampleFootRow(flame, name, samples, total))}
+        .map(([name, samples]) => weightFootRow(measure, flame, name, samples, total))}
       onOpen={({ name }) => changeQuery({ function: name })}
     />
   );
 }
 
 function Middle({ name, flame }: { name: string; flame: Flame }) {
+  const { format } = useMeasure();
   const [root] = useCalls(flame);
   return (
     <div class="middle-function">
       <CodeName name={name} position={root && positionOfSite(root)} />
-      <b class="spacer">{formatBytes((root?.total ?? 0) * flame.bytes_per_sample)}</b>
+      <b class="spacer">{format(amountInFlame(flame, root?.total ?? 0))}</b>
       <FunctionActions {...root} name={name} inMiddle />
     </div>
   );
@@ -60,12 +62,13 @@ function Middle({ name, flame }: { name: string; flame: Flame }) {
 
 /** One of the two graphs. The deeper gets more of the height. */
 function Wing({ asked, callers }: { asked: Asked<Flame>; callers?: boolean }) {
+  const measure = useMeasure();
   const depth = useMemo(() => rowCount(layOut(asked.answer?.nodes ?? [], undefined)), [asked.answer]);
   const side = callers ? ({ label: "Callers", prefix: "caller-", upward: true } as const) : { label: "Callees" };
   return (
     <div class="wing" style={{ flexGrow: Math.min(depth, TALLEST_WING) }}>
       <Answered asked={asked}>
-        {(flame) => <CallFlame {...side} flame={flame} reading={byteReading(flame)} withoutRoot />}
+        {(flame) => <CallFlame {...side} flame={flame} reading={readingOf(flame, measure)} withoutRoot />}
       </Answered>
     </div>
   );
@@ -73,16 +76,15 @@ function Wing({ asked, callers }: { asked: Asked<Flame>; callers?: boolean }) {
 
 function Butterfly({ name }: { name: string }) {
   const { settings } = usePlace();
-  const query = { ...useAllocationQuery(), function: name };
+  const measure = useMeasure();
+  const query = { ...useSampleQuery(), function: name };
   const callers = useAnswer("flame", { ...query, direction: "callers", node: wholeNumber(settings["caller-node"]) });
   const callees = useAnswer("flame", { ...query, node: wholeNumber(settings.node) });
   const picked = settings["caller-picked"]
     ? { flame: callers.answer, prefix: "caller-" as const }
     : { flame: callees.answer };
   if (callees.answer && !callees.answer.nodes[0]?.total) {
-    return (
-      <Empty title={`Nothing here was allocated inside ${name}`}>Choose another moment, or remove a filter.</Empty>
-    );
+    return <Empty title={`No sample here is inside ${name}`}>Choose another moment, or remove a filter.</Empty>;
   }
   return (
     <div class="columns fills">
@@ -100,7 +102,9 @@ function Butterfly({ name }: { name: string }) {
         {!callees.problem && <Wing asked={callers} callers />}
         {callees.answer && <Middle name={name} flame={callees.answer} />}
         <Wing asked={callees} />
-        {picked.flame && <CallFooter flame={picked.flame} reading={byteReading(picked.flame)} prefix={picked.prefix} />}
+        {picked.flame && (
+          <CallFooter flame={picked.flame} reading={readingOf(picked.flame, measure)} prefix={picked.prefix} />
+        )}
       </Panel>
       <div class="rows side">
         <Panel title="Called by" hint="Click one to put it in the middle." fills>
@@ -116,10 +120,10 @@ function Butterfly({ name }: { name: string }) {
   );
 }
 
-/** Until the user chooses a function, the one that allocates most. */
+/** Until the user chooses a function, the one with the most samples. */
 export function FunctionView() {
   const chosen = usePlace().settings.function;
-  const query = useAllocationQuery();
+  const query = useSampleQuery();
   const top = useAnswer("top", chosen ? undefined : { ...query, limit: 1 });
   if (chosen) return <Butterfly name={chosen} />;
   return (
