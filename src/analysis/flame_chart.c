@@ -48,10 +48,15 @@ static hf_error *close_boxes(painter *state, size_t kept, uint64_t time)
     return NULL;
 }
 
+static bool has_box(const painter *state, uint32_t depth, hf_label label)
+{
+    return depth < state->open.count && state->open.items[depth].label == label;
+}
+
 /* Makes the box at this depth one of this label; a box that already is goes on. */
 static hf_error *place_box(painter *state, uint32_t depth, hf_label label, const hf_frame *frame, uint64_t time)
 {
-    if (depth < state->open.count && state->open.items[depth].label == label)
+    if (has_box(state, depth, label))
         return NULL;
     HF_TRY(close_boxes(state, depth, time));
     return hf_vector_push(&state->open, (hf_chart_box){label, depth, frame, time, time, state->samples});
@@ -72,7 +77,7 @@ static hf_error *enter_stack(painter *state, hf_stack_id stack, uint64_t time)
     for (uint32_t depth = nodes[shared].depth + 1; depth <= state->depth; depth++) {
         hf_location_id location = nodes[state->prefixes[depth].stack].location;
         for (uint32_t i = labels->first[location]; i < labels->first[location + 1]; i++) {
-            if (boxes == 0 || state->open.items[boxes - 1].label != labels->labels.items[i])
+            if (boxes == 0 || !has_box(state, boxes - 1, labels->labels.items[i]))
                 HF_TRY(place_box(state, boxes++, labels->labels.items[i], labels->frames.items[i], time));
         }
         state->prefixes[depth].boxes = boxes;

@@ -187,6 +187,16 @@ test("a client that stalls or leaves does not stop others", async () => {
   stalled.destroy();
 });
 
+test("--listen and --port choose the address", async () => {
+  const other = await startView([trace, "--listen", "127.0.0.2", "--port", url.port]);
+  try {
+    assert.equal(new URL(other.url).host, `127.0.0.2:${url.port}`);
+    assert.equal((await other.api("files")).files.length, 1);
+  } finally {
+    await other.stop();
+  }
+});
+
 test("a port that is taken is refused", () => {
   assertRefused(["view", trace, "--no-open", "--port", url.port], 1, /cannot listen.*another --port/, {
     timeout: 60_000,

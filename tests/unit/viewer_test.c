@@ -133,7 +133,8 @@ static uint64_t live_bytes(const made_run *run, uint64_t time_us, const char *fu
     uint64_t bytes = 0;
     for (size_t i = 0; i < run->blocks.count; i++) {
         const made_block *block = &run->blocks.items[i];
-        const char *name = hf_code_name(code, hf_code_frames(code, block->site).items[0].function);
+        hf_frames frames = hf_code_frames(code, block->site);
+        const char *name = frames.items ? hf_code_name(code, frames.items->function) : "";
         if (block->start <= time && time < block->end && is_running(run, block->process, time) &&
             (!function || strcmp(name, function) == 0))
             bytes += 8 * (uint64_t)block->samples;
