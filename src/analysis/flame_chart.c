@@ -1,8 +1,8 @@
 #include "analysis/flame_chart.h"
 
-/* A thread counts as busy until its next sample if that comes within this many times the sample's own length. */
 enum {
-    SLACK = 3
+    SLACK = 3,            /* a sample lasts until the next if that comes within this many times its own length */
+    BRIDGES_IN_RANGE = 40 /* a pause is short if this many fit in the range */
 };
 
 /* A prefix of the current stack. */
@@ -18,6 +18,9 @@ typedef struct {
     uint32_t depth;
     hf_vector(hf_chart_box) open; /* by depth; `samples` holds those that came before the box */
     uint64_t samples;             /* so far */
+    uint64_t closing_time;        /* of the boxes that the current sample ends */
+    hf_u32_vector shown;          /* the thread's samples in the range */
+    hf_u32_vector rootless;       /* the stacks of one location that stands in for outer frames */
 } painter;
 
 static hf_error *choose_thread(const hf_store *store, const hf_u32_vector *selected, hf_u64_vector *sums,
@@ -36,11 +39,11 @@ static hf_error *choose_thread(const hf_store *store, const hf_u32_vector *selec
     return NULL;
 }
 
-static hf_error *close_boxes(painter *state, size_t kept, uint64_t time)
+static hf_error *close_boxes(painter *state, size_t kept)
 {
     while (state->open.count > kept) {
         hf_chart_box box = state->open.items[--state->open.count];
-        box.to = time;
+        box.to = state->closing_time;
         box.samples = state->samples - box.samples;
         if (box.to - box.from >= state->chart->least_length)
             HF_TRY(hf_vector_push(&state->chart->boxes, box));
@@ -58,7 +61,7 @@ static hf_error *place_box(painter *state, uint32_t depth, hf_label label, const
 {
     if (has_box(state, depth, label))
         return NULL;
-    HF_TRY(close_boxes(state, depth, time));
+    HF_TRY(close_boxes(state, depth));
     return hf_vector_push(&state->open, (hf_chart_box){label, depth, frame, time, time, state->samples});
 }
 
@@ -84,40 +87,101 @@ static hf_error *enter_stack(painter *state, hf_stack_id stack, uint64_t time)
     }
     if (boxes == 0)
         HF_TRY(place_box(state, boxes++, 0, NULL, time));
-    return close_boxes(state, boxes, time);
+    return close_boxes(state, boxes);
 }
 
-static uint64_t later_by(uint64_t time, double nanoseconds)
+/* When the sample would end if it lasted this many times as long as it stands for. */
+static uint64_t end_of(const hf_store *store, uint32_t sample, unsigned times)
 {
-    return nanoseconds < (double)(UINT64_MAX - time) / 2 ? time + (uint64_t)nanoseconds : UINT64_MAX;
+    uint64_t time = store->start_time[sample];
+    double length = (double)hf_cpu_period(store) * (double)store->samples[sample] * times;
+    return length < (double)(UINT64_MAX - time) / 2 ? time + (uint64_t)length : UINT64_MAX;
+}
+
+static hf_error *list_shown(painter *state, const hf_u32_vector *selected)
+{
+    const hf_store *store = state->store;
+    hf_time_range range = state->chart->range;
+    for (size_t i = 0; i < selected->count; i++) {
+        uint32_t sample = selected->items[i];
+        if (hf_microsecond_of(store->start_time[sample]) > range.to_us)
+            break;
+        if (store->thread[sample] == state->chart->thread && end_of(store, sample, 1) / 1000 >= range.from_us)
+            HF_TRY(hf_vector_push(&state->shown, sample));
+    }
+    return NULL;
+}
+
+/* Stand-ins, such as HF_NAME_INCOMPLETE, are the names in angle brackets. */
+static hf_error *list_rootless(painter *state)
+{
+    const hf_stacks *stacks = &state->store->stacks;
+    const hf_code *code = &state->store->profile->code;
+    for (hf_stack_id id = 1; id < stacks->count; id = stacks->nodes[id].end) {
+        hf_frames frames = hf_code_frames(code, stacks->nodes[id].location);
+        if (frames.count > 0 && hf_code_name(code, frames.items[0].function)[0] == '<')
+            HF_TRY(hf_vector_push(&state->rootless, id));
+    }
+    return NULL;
+}
+
+static bool is_rootless(const painter *state, uint32_t sample)
+{
+    hf_stack_id stack = state->store->stack[sample];
+    for (size_t i = 0; i < state->rootless.count; i++) {
+        hf_stack_id first = state->rootless.items[i];
+        if (stack >= first && stack < state->store->stacks.nodes[first].end)
+            return true;
+    }
+    return false;
+}
+
+static bool is_bridged(const painter *state, uint32_t earlier, uint32_t later)
+{
+    uint64_t time = state->store->start_time[later];
+    uint64_t end = end_of(state->store, earlier, 1);
+    return time <= end || time - end <= state->chart->bridged_length;
+}
+
+static void skip_short_rootless_runs(painter *state)
+{
+    uint32_t *shown = state->shown.items;
+    size_t kept = 0;
+    size_t after_rooted = 0; /* `kept` when the last sample with a root had been */
+    for (size_t i = 0; i < state->shown.count; i++) {
+        uint32_t sample = shown[i];
+        if (!is_rootless(state, sample)) {
+            bool skips = after_rooted > 0 && is_bridged(state, shown[after_rooted - 1], sample);
+            while (skips && kept > after_rooted)
+                state->chart->skipped_samples += state->store->samples[shown[--kept]];
+            after_rooted = kept + 1;
+        }
+        shown[kept++] = sample;
+    }
+    state->shown.count = kept;
 }
 
 static hf_error *paint_samples(painter *state, const hf_u32_vector *selected)
 {
     const hf_store *store = state->store;
-    hf_time_range range = state->chart->range;
-    double period = (double)hf_cpu_period(store);
-    uint64_t end = 0; /* of the last sample */
-    uint64_t idle_after = 0;
-    for (size_t i = 0; i < selected->count; i++) {
-        uint32_t sample = selected->items[i];
-        uint64_t time = store->start_time[sample];
-        double length = period * (double)store->samples[sample];
-        if (hf_microsecond_of(time) > range.to_us)
-            break;
-        if (store->thread[sample] != state->chart->thread || later_by(time, length) / 1000 < range.from_us)
-            continue;
+    HF_TRY(list_shown(state, selected));
+    HF_TRY(list_rootless(state));
+    skip_short_rootless_runs(state);
 
-        if (time > idle_after) {
-            HF_TRY(close_boxes(state, 0, end));
+    for (size_t i = 0; i < state->shown.count; i++) {
+        const uint32_t *sample = &state->shown.items[i];
+        HF_TRY(enter_stack(state, store->stack[*sample], store->start_time[*sample]));
+        state->samples += store->samples[*sample];
+
+        bool is_last = i + 1 == state->shown.count;
+        bool pauses = is_last || store->start_time[sample[1]] > end_of(store, *sample, SLACK);
+        state->closing_time = pauses ? end_of(store, *sample, 1) : store->start_time[sample[1]];
+        if (is_last || (pauses && !is_bridged(state, sample[0], sample[1]))) {
+            HF_TRY(close_boxes(state, 0));
             state->depth = 0;
         }
-        HF_TRY(enter_stack(state, store->stack[sample], time));
-        state->samples += store->samples[sample];
-        end = later_by(time, length);
-        idle_after = later_by(time, SLACK * length);
     }
-    return close_boxes(state, 0, end);
+    return NULL;
 }
 
 static int compare_starts(const void *left_box, const void *right_box)
@@ -151,6 +215,7 @@ hf_error *hf_flame_chart_compute(const hf_store *store, const hf_u32_vector *sel
 {
     chart->range = range;
     chart->least_length = HF_MAX((range.to_us - range.from_us) / range.slices * 1000, 1);
+    chart->bridged_length = (range.to_us - range.from_us) / BRIDGES_IN_RANGE * 1000;
     HF_TRY(hf_labels_compute(&store->profile->code, frames, HF_BY_FUNCTION, &chart->labels));
 
     hf_u64_vector sums = {0};
@@ -158,6 +223,8 @@ hf_error *hf_flame_chart_compute(const hf_store *store, const hf_u32_vector *sel
     hf_error *error = state.prefixes ? choose_thread(store, selected, &sums, chart) : &hf_out_of_memory;
     if (!error)
         error = paint_samples(&state, selected);
+    hf_vector_deinit(&state.rootless);
+    hf_vector_deinit(&state.shown);
     hf_vector_deinit(&state.open);
     hf_free(state.prefixes);
     hf_vector_deinit(&sums);

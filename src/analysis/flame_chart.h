@@ -1,7 +1,9 @@
 /* One thread's CPU samples in time order: a box for each run of samples whose stacks agree down to its depth.
  *
- * A sample lasts for the time that it stands for, or until the next. If the next comes much later, the thread was
- * idle, and all boxes end. Frames that follow each other under one name are one box, as in a call tree. */
+ * A sample lasts for the time that it stands for, or until the next if that comes soon. Otherwise the thread paused.
+ * Frames that are there on both sides of a pause that is short at this zoom keep their boxes, or a thread that shares
+ * its core would be a barcode. For the same reason, a short run of samples that lack their outer frames counts as a
+ * pause. Frames that follow each other under one name are one box, as in a call tree. */
 #ifndef HF_ANALYSIS_FLAME_CHART_H
 #define HF_ANALYSIS_FLAME_CHART_H
 
@@ -23,6 +25,8 @@ typedef struct {
     uint32_t thread;
     hf_vector(hf_chart_box) boxes; /* by start, then by depth */
     uint64_t least_length;         /* shorter boxes are left out */
+    uint64_t bridged_length;       /* of the longest pause that a box may span */
+    uint64_t skipped_samples;      /* those without outer frames that count as pauses */
     hf_labels labels;
 } hf_flame_chart;
 

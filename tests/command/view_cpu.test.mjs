@@ -50,7 +50,7 @@ before(async () => {
 });
 after(() => view.stop());
 
-function naiveBoxes(thread, hidden) {
+function naiveBoxes(thread, { bridged_us }, hidden) {
   const own = samples.filter((sample) => sample.thread === thread);
   const boxes = [];
   let open = [];
@@ -66,7 +66,7 @@ function naiveBoxes(thread, hidden) {
       open[depth].samples++;
       open[depth].to_us = idles ? time + PERIOD_US : next;
     }
-    open = idles ? [] : open.slice(0, names.length);
+    open = idles && next - time - PERIOD_US > bridged_us ? [] : open.slice(0, names.length);
   }
   return boxes;
 }
@@ -130,10 +130,11 @@ test("the flame chart has the boxes of a naive pass", async () => {
   assert.equal((await view.api("cpu/chart")).thread.id, 11);
   for (const thread of THREADS) {
     for (const hidden of [undefined, "b"]) {
-      assert.deepEqual(
-        named(await view.api("cpu/chart", { thread, hide: hidden && `^${hidden}$` })),
-        naiveBoxes(thread, hidden),
-      );
+      for (const to of ["400ms", "10s"]) {
+        const chart = await view.api("cpu/chart", { thread, to, hide: hidden && `^${hidden}$` });
+        const expected = naiveBoxes(thread, chart, hidden).filter((box) => box.to_us - box.from_us >= chart.least_us);
+        assert.deepEqual(named(chart), expected);
+      }
     }
   }
 });
@@ -143,12 +144,33 @@ test("a limited flame chart keeps the longest boxes, and a zoomed one those of i
   const chart = await view.api("cpu/chart", { limit: 20 });
   const longer = (box) => length(box) > chart.least_us;
   assert.equal(chart.boxes.length, 20);
-  assert.deepEqual(named(chart).filter(longer), naiveBoxes(11).filter(longer));
+  assert.deepEqual(named(chart).filter(longer), naiveBoxes(11, chart).filter(longer));
 
-  const zoomed = named(await view.api("cpu/chart", { from: "100ms", to: "150ms" }));
+  const part = await view.api("cpu/chart", { from: "100ms", to: "150ms" });
+  const zoomed = named(part);
   const inside = ({ from_us, to_us }) => from_us > 103_000 && to_us < 147_000;
   assert.ok(zoomed.every(({ from_us, to_us }) => to_us >= 100_000 && from_us <= 150_000));
-  assert.deepEqual(zoomed.filter(inside), naiveBoxes(11).filter(inside));
+  assert.deepEqual(zoomed.filter(inside), naiveBoxes(11, part).filter(inside));
+});
+
+test("a short run of stacks without a root is skipped and counted, and a long one is drawn", async () => {
+  const path = join(directory, "rootless.txt");
+  const stackAt = (index) => (index === 50 || (index >= 100 && index < 150) ? ["<lost>", "a"] : ["main"]);
+  const records = Array.from({ length: 200 }, (_, i) =>
+    perfRecord({ time: i * PERIOD_US, thread: 1, stack: stackAt(i) }),
+  );
+  writeFileSync(path, records.join(""));
+  const other = await startView([path]);
+  const chart = await other.api("cpu/chart").finally(other.stop);
+  assert.equal(chart.skipped_samples, 1);
+  assert.deepEqual(
+    chart.boxes.filter(({ depth }) => depth === 0).map((box) => [box.from_us, box.to_us, box.samples]),
+    [
+      [0, 100_000, 99],
+      [100_000, 150_000, 50],
+      [150_000, 200_000, 50],
+    ],
+  );
 });
 
 test("a file without times or allocations has an overview, and says what it lacks", async () => {

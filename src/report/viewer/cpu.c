@@ -70,5 +70,7 @@ json_t *hf_flame_chart_json(const hf_store *store, const hf_flame_chart *chart)
     object =
         hf_json_set(object, "thread", chart->has_thread ? thread_json(store->profile, chart->thread) : json_null());
     object = hf_json_set(object, "least_us", json_integer((json_int_t)(chart->least_length / 1000)));
+    object = hf_json_set(object, "bridged_us", json_integer((json_int_t)(chart->bridged_length / 1000)));
+    object = hf_json_set(object, "skipped_samples", json_integer((json_int_t)chart->skipped_samples));
     return hf_json_set(hf_json_set(object, "frames", hf_frame_list_finish(&frames)), "boxes", boxes);
 }
