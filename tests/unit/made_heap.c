@@ -95,7 +95,7 @@ void made_at_random(made_heap *made, uint64_t *seed, uint32_t count, uint32_t ex
             made_sample(made, node, stacks[unit_random(seed) % HF_COUNT(stacks)], 1, 1 + unit_random(seed) % 3);
     }
     for (uint32_t edge = 0; count > 0 && edge < extra_edges; edge++) {
-        hf_node_id from = 1 + (hf_node_id)(unit_random(seed) % (root_count + count));
+        hf_node_id from = 1 + (hf_node_id)(unit_random(seed) % ((uint64_t)root_count + count));
         made_edge(made, from, root_count + 1 + (hf_node_id)(unit_random(seed) % count));
     }
     made->sample_rate = unit_random(seed) % 2 ? 1 : 0.1;
