@@ -7,7 +7,7 @@
 //
 // HOLDFAST_OCAML=5.3,4.14 narrows `compilers` for a quick run.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { root, temporaryDirectory } from "./files.mjs";
 
@@ -56,13 +56,21 @@ export class Compiler {
     return runTool(command, args, { env: this.env, ...options });
   }
 
+  // dune recompiles every C file when any changes. ccache stands in for a compiler when it is called by its name.
+  #envWithCcache(directory) {
+    const script = 'if ccache=$(command -v ccache); then mkdir -p "$0" && ln -sf "$ccache" "$0/$(basename "$1")"; fi';
+    this.run("sh", ["-c", script, directory, this.run("ocamlc", ["-config-var", "c_compiler"]).trim()]);
+    return { ...this.env, PATH: `${directory}:${this.env.PATH}` };
+  }
+
   /** The directory of this repository's findlib packages, brought up to date once per process. */
   get libraries() {
     if (!this.#libraries) {
       const directory = join(root, "build", `${this.family}-${this.version}`);
       mkdirSync(join(root, "build"), { recursive: true });
       const options = ["--root", root, "--build-dir", directory, "--profile=release", "--promote-install-files=false"];
-      this.run("flock", [`${directory}.lock`, "dune", "build", ...options, "@install"]);
+      const env = this.#envWithCcache(`${directory}.ccache`);
+      this.run("flock", [`${directory}.lock`, "dune", "build", ...options, "@install"], { env });
       this.#libraries = join(directory, "install/default/lib");
     }
     return this.#libraries;
@@ -127,4 +135,12 @@ export function compile(compiler, { sources, packages = [], threads = false, byt
     { cwd: directory, env: needsOurs ? compiler.envWithLibraries : compiler.env },
   );
   return output;
+}
+
+/** The C files that dune compiled for one of this repository's libraries, and the flags that find their headers. */
+export function libraryCSources(compiler, folder = "recorder/ocaml") {
+  const copy = join(compiler.libraries, "../../../default");
+  const files = readdirSync(join(copy, folder)).filter((name) => name.endsWith(".c"));
+  const includes = ["recorder", "recorder/ocaml", "recorder/ocaml/linux", "src"].map((path) => `-I${join(copy, path)}`);
+  return { files: files.map((name) => join(copy, folder, name)), includes };
 }

@@ -104,6 +104,22 @@ bool hf_platform_read_at(const hf_platform_file *file, uint64_t offset, void *by
     return succeeded && count == length;
 }
 
+const void *hf_platform_map(const char *path, size_t *length_out)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    const void *memory = hf_path_map(path, length_out);
+    hf_program_errors_restore(saved);
+    return memory;
+}
+
+void hf_platform_unmap(const void *memory, size_t length)
+{
+    (void)length;
+    hf_program_errors saved = hf_program_errors_save();
+    UnmapViewOfFile(memory);
+    hf_program_errors_restore(saved);
+}
+
 hf_platform_path_state hf_platform_inspect(const char *path)
 {
     hf_program_errors saved = hf_program_errors_save();

@@ -78,6 +78,11 @@ uint64_t hf_platform_resident_bytes(void)
     return known ? counters.WorkingSetSize : 0;
 }
 
+uint64_t hf_platform_mapped_file_bytes(void)
+{
+    return 0;
+}
+
 /* The copy is never freed: a process asks for a handful. */
 const char *hf_platform_variable(const char *name)
 {
@@ -90,7 +95,7 @@ const char *hf_platform_variable(const char *name)
 void hf_platform_set_variable(const char *name, const char *value)
 {
     hf_program_errors saved = hf_program_errors_save();
-    hf_variable_set(name, value);
+    hf_variable_set(name, value ? value : "");
     hf_program_errors_restore(saved);
 }
 

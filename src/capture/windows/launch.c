@@ -12,6 +12,7 @@
 enum {
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
+    INTERRUPT_DELAY_MS = 2000,
 };
 
 hf_error *hf_launch_scratch_create(hf_buffer *path)
@@ -107,11 +108,14 @@ hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result 
                            strpbrk(program, "\\/:") ? "" : " on PATH");
 }
 
+/* Until when Ctrl-C is meant for the program, in the milliseconds of GetTickCount64. */
+static volatile ULONGLONG interrupts_are_theirs_until;
+
 /* The console sends Ctrl-C and Ctrl-Break to the program as well, which decides what they mean. Ignoring them with a
  * null handler would not do: the program would inherit that. */
 static BOOL WINAPI leave_to_program(DWORD event)
 {
-    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+    return (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) && GetTickCount64() < interrupts_are_theirs_until;
 }
 
 static HANDLE inheritable_standard_handle(DWORD which)
@@ -156,10 +160,12 @@ static HANDLE tie_to_our_life(HANDLE process)
 static int run_to_end(const PROCESS_INFORMATION *process)
 {
     HANDLE job = tie_to_our_life(process->hProcess);
+    interrupts_are_theirs_until = UINT64_MAX;
     SetConsoleCtrlHandler(leave_to_program, TRUE);
     ResumeThread(process->hThread);
     WaitForSingleObject(process->hProcess, INFINITE);
-    SetConsoleCtrlHandler(leave_to_program, FALSE);
+    /* The key that ended the program may not have reached us yet. */
+    interrupts_are_theirs_until = GetTickCount64() + INTERRUPT_DELAY_MS;
 
     DWORD status = STATUS_CANNOT_RUN;
     GetExitCodeProcess(process->hProcess, &status);

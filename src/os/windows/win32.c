@@ -83,6 +83,22 @@ bool hf_path_attributes(const char *path, WIN32_FILE_ATTRIBUTE_DATA *attributes_
     return exists;
 }
 
+const void *hf_path_map(const char *path, size_t *length_out)
+{
+    HANDLE file = hf_handle_open(path, GENERIC_READ, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL);
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    LARGE_INTEGER size = {.QuadPart = 0};
+    HANDLE mapping = GetFileSizeEx(file, &size) ? CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL) : NULL;
+    CloseHandle(file);
+    if (!mapping)
+        return NULL;
+    const void *memory = MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0);
+    CloseHandle(mapping);
+    *length_out = (size_t)size.QuadPart;
+    return memory;
+}
+
 bool hf_path_move(const char *from, const char *to)
 {
     wchar_t *wide_from = hf_widen_path(from);

@@ -20,6 +20,9 @@ HANDLE hf_handle_open(const char *path, DWORD access, DWORD disposition, DWORD f
 /* False if the path is absent. A device, such as NUL or a named pipe, has FILE_ATTRIBUTE_DEVICE. */
 bool hf_path_attributes(const char *path, WIN32_FILE_ATTRIBUTE_DATA *attributes_out);
 
+/* A read-only view of a whole file, for UnmapViewOfFile to release, or NULL. */
+const void *hf_path_map(const char *path, size_t *length_out);
+
 /* Replaces `to` if it exists. */
 bool hf_path_move(const char *from, const char *to);
 void hf_path_delete(const char *path);
