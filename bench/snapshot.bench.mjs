@@ -17,7 +17,7 @@ function record(program, shape, blocks, runs) {
 }
 
 function rowsFor(program, shape, millions) {
-  const runs = millions < 10 ? 3 : 1;
+  const runs = millions < 10 ? 3 : 2;
   const { fullMajor, pause, capture, reachable } = record(program, shape, millions * 1e6, runs);
   const analysis = bestOf(runs, holdfastBinary, ["heap", file, "--by", "root", "--json"]);
   const blocks = JSON.parse(analysis.stdout).total_blocks;

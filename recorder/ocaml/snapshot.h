@@ -37,7 +37,7 @@ typedef struct {
     void (*stopped)(void *context, hf_snapshot_moment *moment);
 
     /* May be NULL. Called by the writer, under the same rules as `append`, when it is done. If the snapshot is not
-     * whole, the recording says why. */
+     * whole, the recording says why. The bytes include those of buffers outside the heap. */
     void (*written)(void *context, bool whole, uint64_t live_bytes);
     void *context;
 } hf_snapshot_request;

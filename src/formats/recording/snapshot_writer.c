@@ -113,8 +113,7 @@ uint32_t hf_snapshot_writer_shape(hf_snapshot_writer *writer, const hf_snapshot_
     note_error(writer, hf_buffer_error(body));
     note_error(writer, hf_strings_intern(&writer->shapes, body->bytes, body->length, &number));
     if (number == writer->tallies.count) {
-        note_error(writer, hf_vector_push(&writer->tallies,
-                                          (hf_shape_tally){shape->space == HF_SPACE_HEAP ? shape->bytes : 0, 0}));
+        note_error(writer, hf_vector_push(&writer->tallies, (hf_shape_tally){shape->bytes, shape->space, 0}));
         write_sized(writer, HF_SIZED_SHAPE);
     }
     body->length = 0;
@@ -200,20 +199,20 @@ void hf_snapshot_writer_stack_sample(hf_snapshot_writer *writer, uint32_t node, 
     hf_buffer_varint(record, samples);
 }
 
-uint64_t hf_snapshot_writer_heap_bytes(const hf_snapshot_writer *writer)
+static hf_shape_tally total_in(const hf_snapshot_writer *writer, hf_space space)
 {
-    uint64_t bytes = 0;
-    for (size_t shape = 0; shape < writer->tallies.count; shape++)
-        bytes += writer->tallies.items[shape].heap_bytes * writer->tallies.items[shape].nodes;
-    return bytes;
+    hf_shape_tally total = {.space = space};
+    for (size_t shape = 0; shape < writer->tallies.count; shape++) {
+        const hf_shape_tally *tally = &writer->tallies.items[shape];
+        total.nodes += tally->space == space ? tally->nodes : 0;
+        total.bytes += tally->space == space ? tally->nodes * tally->bytes : 0;
+    }
+    return total;
 }
 
-static uint64_t heap_blocks(const hf_snapshot_writer *writer)
+uint64_t hf_snapshot_writer_live_bytes(const hf_snapshot_writer *writer)
 {
-    uint64_t blocks = 0;
-    for (size_t shape = 0; shape < writer->tallies.count; shape++)
-        blocks += writer->tallies.items[shape].heap_bytes ? writer->tallies.items[shape].nodes : 0;
-    return blocks;
+    return total_in(writer, HF_SPACE_HEAP).bytes + total_in(writer, HF_SPACE_OUTSIDE).bytes;
 }
 
 static void write_end(hf_snapshot_writer *writer, const hf_memory_sizes *memory)
@@ -227,8 +226,8 @@ static void write_end(hf_snapshot_writer *writer, const hf_memory_sizes *memory)
         writer->discovered,
         writer->root_edges,
         writer->edges - writer->root_edges,
-        heap_blocks(writer),
-        hf_snapshot_writer_heap_bytes(writer),
+        total_in(writer, HF_SPACE_HEAP).nodes,
+        total_in(writer, HF_SPACE_HEAP).bytes,
         memory->resident,
         memory->major_heap,
         memory->major_free,

@@ -44,7 +44,8 @@ typedef struct {
 } hf_snapshot_root;
 
 typedef struct {
-    uint64_t heap_bytes; /* 0 in the other spaces */
+    uint64_t bytes;
+    hf_space space;
     uint64_t nodes;
 } hf_shape_tally;
 
@@ -147,8 +148,8 @@ void hf_snapshot_writer_stack_sample(hf_snapshot_writer *writer, uint32_t node, 
 /* A warning that readers show when they load the snapshot. */
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text);
 
-/* The bytes of the heap nodes begun so far. */
-uint64_t hf_snapshot_writer_heap_bytes(const hf_snapshot_writer *writer);
+/* The bytes of the nodes begun so far, in the heap and outside it. */
+uint64_t hf_snapshot_writer_live_bytes(const hf_snapshot_writer *writer);
 
 /* Makes the snapshot whole. Every discovered node must have been begun. */
 hf_error *hf_snapshot_writer_finish(hf_snapshot_writer *writer, const hf_memory_sizes *memory) HF_MUST_USE;

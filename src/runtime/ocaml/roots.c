@@ -1,11 +1,9 @@
-/* Finds and names every root of the collector.
- *
- * Values are gathered first, so that roots with one description become one root: the frames of a recursion, the
- * finalisers with one function. Otherwise what they hold in common would seem shared. A root that holds no block of
- * the heap is left out. */
+/* Finds and names every root of the collector. A root that holds no block of the heap is left out. */
 #include "runtime/ocaml/walker.h"
 
 #include <stdio.h>
+
+#include "runtime/root_set.h"
 
 /* Fields of the runtime's structures that have been the same in every version. */
 enum {
@@ -29,49 +27,32 @@ enum {
 };
 
 typedef struct {
-    uint32_t kind;
-    hf_string_id name;
-    int32_t slot;
-    uint32_t location;
-    hf_string_id thread;
-} root_key;
-
-typedef struct {
     hf_ocaml_walker *walker;
     hf_address_space *space;
     const hf_ocaml_public_layout *at;
-    hf_strings texts;
-    hf_strings keys;
-    hf_address_table held; /* values by the number of their root's key */
+    hf_root_set found;
     hf_u64_vector tables;
     hf_map named_values;
     char thread[64]; /* whose roots are being gathered */
-} root_set;
+} root_finder;
 
-static uintptr_t word_at(const root_set *roots, uintptr_t structure, uint32_t offset)
+static uintptr_t word_at(const root_finder *roots, uintptr_t structure, uint32_t offset)
 {
     return hf_space_word(roots->space, structure + offset);
 }
 
-static hf_error *add(root_set *roots, hf_snapshot_root root, uintptr_t value)
+static hf_error *add(root_finder *roots, hf_snapshot_root root, uintptr_t value)
 {
-    if (!hf_ocaml_block_of(roots->walker, value))
-        return NULL;
-
-    root_key key = {.kind = root.kind, .slot = root.slot, .location = root.location};
-    hf_string_id number;
-    HF_TRY(hf_strings_intern(&roots->texts, root.name, strlen(root.name), &key.name));
-    HF_TRY(hf_strings_intern(&roots->texts, roots->thread, strlen(roots->thread), &key.thread));
-    HF_TRY(hf_strings_intern(&roots->keys, &key, sizeof key, &number));
-    return hf_vector_push(&roots->held, (hf_address_entry){number, value});
+    root.thread = roots->thread;
+    return hf_ocaml_block_of(roots->walker, value) ? hf_root_set_add(&roots->found, root, value) : NULL;
 }
 
-static hf_error *add_named(root_set *roots, hf_root_kind kind, const char *name, uintptr_t value)
+static hf_error *add_named(root_finder *roots, hf_root_kind kind, const char *name, uintptr_t value)
 {
     return add(roots, (hf_snapshot_root){kind, name, -1}, value);
 }
 
-static hf_error *add_module(root_set *roots, uintptr_t block)
+static hf_error *add_module(root_finder *roots, uintptr_t block)
 {
     const hf_symbol *symbol = hf_ocaml_symbol_at(&roots->walker->program->symbols, block);
     hf_ocaml_name name = hf_ocaml_symbol_name(symbol && symbol->address == block ? symbol->name : "<unknown module>");
@@ -83,7 +64,7 @@ static hf_error *add_module(root_set *roots, uintptr_t block)
     return NULL;
 }
 
-static hf_error *add_modules(root_set *roots)
+static hf_error *add_modules(root_finder *roots)
 {
     const hf_ocaml_program *program = roots->walker->program;
     HF_TRY(hf_ocaml_unit_tables(roots->space, &program->symbols, program->runtime->caml_globals, "gc_roots",
@@ -95,7 +76,7 @@ static hf_error *add_modules(root_set *roots)
     return NULL;
 }
 
-static bool is_domain_field(const root_set *roots, uintptr_t slot, uint32_t offset)
+static bool is_domain_field(const root_finder *roots, uintptr_t slot, uint32_t offset)
 {
     const hf_ocaml_program *program = roots->walker->program;
     for (size_t index = 0; offset && index < program->domains.count; index++) {
@@ -105,7 +86,7 @@ static bool is_domain_field(const root_set *roots, uintptr_t slot, uint32_t offs
     return false;
 }
 
-static hf_error *add_c_global(root_set *roots, uintptr_t slot)
+static hf_error *add_c_global(root_finder *roots, uintptr_t slot)
 {
     const hf_ocaml_program *program = roots->walker->program;
     uintptr_t value = word_at(roots, slot, 0);
@@ -126,7 +107,7 @@ static hf_error *add_c_global(root_set *roots, uintptr_t slot)
     return add_named(roots, HF_ROOT_C, symbol ? symbol->name : "caml_register_global_root", value);
 }
 
-static hf_error *add_c_globals(root_set *roots, uintptr_t skip_list)
+static hf_error *add_c_globals(root_finder *roots, uintptr_t skip_list)
 {
     for (hf_link cell = hf_link_first(word_at(roots, skip_list, 0)); cell.at;
          hf_link_follow(roots->space, &cell, CELL_NEXT * (intptr_t)HF_WORD_BYTES))
@@ -134,7 +115,7 @@ static hf_error *add_c_globals(root_set *roots, uintptr_t skip_list)
     return NULL;
 }
 
-static hf_error *add_c_local(root_set *roots, uintptr_t value)
+static hf_error *add_c_local(root_finder *roots, uintptr_t value)
 {
     hf_ocaml_walker *walker = roots->walker;
     uintptr_t block = hf_ocaml_block_of(walker, value);
@@ -148,7 +129,7 @@ static hf_error *add_c_local(root_set *roots, uintptr_t value)
     return add_named(roots, HF_ROOT_C, "CAMLlocal", value);
 }
 
-static hf_error *add_c_locals(root_set *roots, uintptr_t first)
+static hf_error *add_c_locals(root_finder *roots, uintptr_t first)
 {
     hf_address_space *space = roots->space;
     for (hf_link link = hf_link_first(first); link.at; hf_link_follow(space, &link, LOCAL_NEXT)) {
@@ -173,7 +154,7 @@ typedef struct {
     uint32_t return_address;
 } thread_layout;
 
-static hf_error *scan_stack(root_set *roots, uintptr_t thread, thread_layout at)
+static hf_error *scan_stack(root_finder *roots, uintptr_t thread, thread_layout at)
 {
     hf_ocaml_stack_scan *scan = &roots->walker->stacks;
     uintptr_t registers = word_at(roots, thread, at.gc_regs);
@@ -187,7 +168,7 @@ static hf_error *scan_stack(root_set *roots, uintptr_t thread, thread_layout at)
                                  (hf_ocaml_context){bottom, word_at(roots, thread, at.return_address), registers});
 }
 
-static hf_error *add_thread(root_set *roots, uintptr_t thread, thread_layout at)
+static hf_error *add_thread(root_finder *roots, uintptr_t thread, thread_layout at)
 {
     hf_address_table *values = &roots->walker->stacks.values;
     values->count = 0;
@@ -203,7 +184,7 @@ static hf_error *add_thread(root_set *roots, uintptr_t thread, thread_layout at)
 }
 
 /* `record` may be 0. The first domain goes unnamed unless there are others. */
-static void name_thread(root_set *roots, const hf_ocaml_domain *domain, uintptr_t record)
+static void name_thread(root_finder *roots, const hf_ocaml_domain *domain, uintptr_t record)
 {
     int length = 0;
     roots->thread[0] = '\0';
@@ -220,7 +201,7 @@ static void name_thread(root_set *roots, const hf_ocaml_domain *domain, uintptr_
              value ? (unsigned long long)word_at(roots, value, 0) / 2 : 0);
 }
 
-static hf_error *add_threads(root_set *roots, const hf_ocaml_domain *domain)
+static hf_error *add_threads(root_finder *roots, const hf_ocaml_domain *domain)
 {
     const hf_ocaml_public_layout *at = roots->at;
     name_thread(roots, domain, domain->running_thread);
@@ -244,7 +225,7 @@ static hf_error *add_threads(root_set *roots, const hf_ocaml_domain *domain)
     return NULL;
 }
 
-static hf_error *add_finaliser(root_set *roots, uintptr_t closure)
+static hf_error *add_finaliser(root_finder *roots, uintptr_t closure)
 {
     if (!hf_ocaml_block_of(roots->walker, closure))
         return NULL;
@@ -253,12 +234,12 @@ static hf_error *add_finaliser(root_set *roots, uintptr_t closure)
     return add(roots, (hf_snapshot_root){HF_ROOT_FINALISER, function.name, -1, function.location}, closure);
 }
 
-static hf_error *add_finalising_value(root_set *roots, uintptr_t value)
+static hf_error *add_finalising_value(root_finder *roots, uintptr_t value)
 {
     return add_named(roots, HF_ROOT_FINALISER, "about to be finalised", value);
 }
 
-static hf_error *add_finaliser_table(root_set *roots, uintptr_t finalisers)
+static hf_error *add_finaliser_table(root_finder *roots, uintptr_t finalisers)
 {
     uintptr_t table = hf_space_field(roots->space, finalisers, FINALISERS_TABLE);
     uintptr_t count = hf_space_field(roots->space, finalisers, FINALISERS_COUNT);
@@ -267,7 +248,7 @@ static hf_error *add_finaliser_table(root_set *roots, uintptr_t finalisers)
     return NULL;
 }
 
-static hf_error *add_domain_finalisers(root_set *roots, uintptr_t finalisers)
+static hf_error *add_domain_finalisers(root_finder *roots, uintptr_t finalisers)
 {
     hf_address_space *space = roots->space;
     HF_TRY(add_finaliser_table(roots, finalisers + roots->at->final_first));
@@ -284,7 +265,7 @@ static hf_error *add_domain_finalisers(root_set *roots, uintptr_t finalisers)
     return NULL;
 }
 
-static hf_error *add_domain(root_set *roots, const hf_ocaml_domain *domain)
+static hf_error *add_domain(root_finder *roots, const hf_ocaml_domain *domain)
 {
     HF_TRY(add_threads(roots, domain));
     name_thread(roots, domain, 0);
@@ -295,11 +276,11 @@ static hf_error *add_domain(root_set *roots, const hf_ocaml_domain *domain)
     return add_domain_finalisers(roots, word_at(roots, domain->state, roots->at->final_info));
 }
 
-static hf_error *add_other_roots(root_set *roots)
+static hf_error *add_other_roots(root_finder *roots)
 {
     const hf_u64_vector *values = &roots->walker->program->other_roots;
-    for (size_t index = 0; index < roots->held.count; index++)
-        HF_TRY(hf_map_put(&roots->named_values, roots->held.items[index].value, 0));
+    for (size_t index = 0; index < roots->found.held.count; index++)
+        HF_TRY(hf_map_put(&roots->named_values, roots->found.held.items[index].value, 0));
     for (size_t index = 0; index < values->count; index++) {
         if (!hf_map_find(&roots->named_values, values->items[index]))
             HF_TRY(add_named(roots, HF_ROOT_RUNTIME, "other roots of the runtime", (uintptr_t)values->items[index]));
@@ -307,7 +288,7 @@ static hf_error *add_other_roots(root_set *roots)
     return NULL;
 }
 
-static hf_error *gather(root_set *roots)
+static hf_error *gather(root_finder *roots)
 {
     const hf_ocaml_program *program = roots->walker->program;
     HF_TRY(add_modules(roots));
@@ -323,32 +304,18 @@ static hf_error *gather(root_set *roots)
     return add_other_roots(roots);
 }
 
-static hf_error *write_gathered(root_set *roots)
+static hf_error *add_edge(void *walker, uintptr_t value)
 {
-    HF_TRY(hf_address_table_sort(&roots->held));
-    for (size_t index = 0; index < roots->held.count; index++) {
-        const hf_address_entry *entry = &roots->held.items[index];
-        if (index == 0 || entry[-1].address != entry->address) {
-            root_key key;
-            memcpy(&key, hf_strings_text(&roots->keys, (hf_string_id)entry->address), sizeof key);
-            hf_snapshot_root root = {(hf_root_kind)key.kind, hf_strings_text(&roots->texts, key.name), key.slot,
-                                     key.location, hf_strings_text(&roots->texts, key.thread)};
-            hf_snapshot_writer_root(&roots->walker->writer, &root);
-        }
-        HF_TRY(hf_ocaml_add_edge(roots->walker, entry->value));
-    }
-    return NULL;
+    return hf_ocaml_add_edge(walker, value);
 }
 
 hf_error *hf_ocaml_write_roots(hf_ocaml_walker *walker)
 {
-    root_set roots = {.walker = walker, .space = walker->space, .at = &walker->layout->at};
+    root_finder roots = {.walker = walker, .space = walker->space, .at = &walker->layout->at};
     hf_error *error = gather(&roots);
     if (!error)
-        error = write_gathered(&roots);
-    hf_strings_deinit(&roots.texts);
-    hf_strings_deinit(&roots.keys);
-    hf_vector_deinit(&roots.held);
+        error = hf_root_set_write(&roots.found, &walker->writer, add_edge, walker);
+    hf_root_set_deinit(&roots.found);
     hf_vector_deinit(&roots.tables);
     hf_map_deinit(&roots.named_values);
     return error;
