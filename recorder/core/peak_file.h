@@ -19,7 +19,7 @@ typedef struct {
 bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process,
                             hf_platform_file *file_out);
 
-/* Called by whichever process wrote the try. It neither allocates nor locks. */
+/* Called by whichever process wrote the try. The greatest `live_bytes` wins. It neither allocates nor locks. */
 void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes);
 
 /* Moves the best try into the recording, unless it is that of a parent process, and zeroes `peak`. */

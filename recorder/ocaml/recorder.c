@@ -285,7 +285,7 @@ void hf_recorder_mark(hf_slice name)
         hf_event_writer_mark(writer, hf_platform_monotonic_ns(), name);
     hf_platform_unlock();
     record_gauge();
-    hf_policy_at_chosen_moment();
+    hf_policy_at_mark();
 }
 
 void hf_recorder_snapshot(hf_slice name)

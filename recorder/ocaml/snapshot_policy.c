@@ -27,8 +27,15 @@ static struct {
     bool has_explained;
 } policy;
 
+typedef enum {
+    IN_A_CALLBACK,
+    AT_A_MARK,
+    AT_THE_END,
+} occasion;
+
 typedef struct {
     hf_snapshot_request request;
+    occasion occasion;
     hf_platform_file file;
 } snapshot_job;
 
@@ -160,10 +167,12 @@ static void take_into_recording(hf_slice name, uint64_t pending_id, uint64_t pen
         take(&job);
 }
 
+/* A try in a callback catches the program in mid-call, where stacks share what a global holds. So a moment that the
+ * program chose wins a near tie. */
 static void end_peak_try(void *context, bool whole, uint64_t live_bytes)
 {
-    (void)context;
-    hf_peak_file_end_try(&policy.peak_file, whole, live_bytes);
+    const snapshot_job *job = context;
+    hf_peak_file_end_try(&policy.peak_file, whole, live_bytes + (job->occasion == IN_A_CALLBACK ? 0 : live_bytes / 50));
 }
 
 /* False if no try can ever be kept. */
@@ -178,33 +187,40 @@ static bool write_peak_try(snapshot_job *job)
     if (!hf_peak_file_begin_try(&policy.peak_file, recording, job->request.output.process, &job->file))
         return false;
     job->request.written = end_peak_try;
+    job->request.context = job;
     take(job);
     hf_platform_close(&job->file);
     return true;
 }
 
-static bool claim_peak_try(bool at_chosen_moment)
+static bool is_peak_try_due(occasion now, bool is_writing)
 {
-    bool is_writing = !at_chosen_moment && hf_ocaml_snapshot_is_writing();
-    hf_peak_urgency needed = is_writing ? HF_PEAK_DUE : HF_PEAK_DUE_IF_IDLE;
+    if (now == IN_A_CALLBACK)
+        return hf_peak_trigger_check(&policy.trigger) >= (is_writing ? HF_PEAK_DUE : HF_PEAK_DUE_IF_IDLE);
+    /* A fork whose heap never grew would only repeat its parent's. */
+    bool has_own_try = policy.peak_file.process == hf_session_process();
+    return policy.rate == 0 || (now == AT_THE_END && has_own_try) || hf_peak_trigger_check_closely(&policy.trigger);
+}
+
+static bool claim_peak_try(occasion now)
+{
+    bool is_writing = now == IN_A_CALLBACK && hf_ocaml_snapshot_is_writing();
     hf_platform_lock();
-    bool is_due = policy.schedule.at_peak && !policy.is_trying_peak &&
-                  (at_chosen_moment ? policy.rate == 0 || hf_peak_trigger_check_closely(&policy.trigger)
-                                    : hf_peak_trigger_check(&policy.trigger) >= needed);
+    bool is_due = policy.schedule.at_peak && !policy.is_trying_peak && is_peak_try_due(now, is_writing);
     if (is_due) {
         policy.is_trying_peak = true;
-        policy.trigger.after_collection |= at_chosen_moment;
+        policy.trigger.after_collection |= now != IN_A_CALLBACK;
         hf_peak_trigger_tried(&policy.trigger);
     }
     hf_platform_unlock();
     return is_due;
 }
 
-static void try_peak(bool at_chosen_moment, uint64_t pending_id, uint64_t pending_words)
+static void try_peak(occasion now, uint64_t pending_id, uint64_t pending_words)
 {
-    if (!claim_peak_try(at_chosen_moment))
+    if (!claim_peak_try(now))
         return;
-    snapshot_job job;
+    snapshot_job job = {.occasion = now};
     bool can_go_on = prepare(&job, hf_slice_of("peak"), pending_id, pending_words) && write_peak_try(&job);
     hf_platform_lock();
     policy.is_trying_peak = false;
@@ -225,7 +241,7 @@ static bool claim_periodic(void)
 
 void hf_policy_at_safe_point(uint64_t id, uint64_t words)
 {
-    try_peak(false, id, words);
+    try_peak(IN_A_CALLBACK, id, words);
     if (!claim_periodic())
         return;
 
@@ -236,14 +252,14 @@ void hf_policy_at_safe_point(uint64_t id, uint64_t words)
     hf_platform_unlock();
 }
 
-void hf_policy_at_chosen_moment(void)
+void hf_policy_at_mark(void)
 {
-    try_peak(true, 0, 0);
+    try_peak(AT_A_MARK, 0, 0);
 }
 
 void hf_policy_at_end(void)
 {
-    hf_policy_at_chosen_moment();
+    try_peak(AT_THE_END, 0, 0);
     if (policy.schedule.at_exit)
         take_into_recording(hf_slice_of("exit"), 0, 0);
 }

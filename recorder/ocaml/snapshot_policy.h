@@ -17,7 +17,7 @@ void hf_policy_start(const hf_recorder_options *options);
 void hf_policy_at_safe_point(uint64_t id, uint64_t words);
 
 /* A mark or the end may be the peak. */
-void hf_policy_at_chosen_moment(void);
+void hf_policy_at_mark(void);
 void hf_policy_at_end(void);
 void hf_policy_take_named(hf_slice name);
 
