@@ -7,9 +7,11 @@ import { pathToFileURL } from "node:url";
 import {
   assertSize,
   countColours,
+  dragAcross,
   launchBrowser,
   pointOn,
   readTable,
+  settingsOf,
   settled,
   visit,
   withPage,
@@ -29,7 +31,7 @@ let view;
 before(async () => {
   const program = compile(compilers[0], leak);
   const recorder = underWine ? join(root, "build/linux/holdfast") : binary;
-  const flags = ["--rate", "1e-3", "--snapshot", "peak", "--snapshot", "exit"];
+  const flags = ["--cpu", "--rate", "1e-3", "--snapshot", "peak", "--snapshot", "exit"];
   execFileSync(recorder, ["run", "-o", recording, ...flags, "--", program], { stdio: "pipe" });
   [browser, view] = await Promise.all([launchBrowser(), startView([recording])]);
 });
@@ -145,4 +147,24 @@ test("the tables, the account and the comparison of snapshots are the commands'"
     const total = (await readTable(page, "Growth")).foot.at(-1);
     assertSize(total.Before, diff.old_bytes + diff.old_outside_bytes);
     assertSize(total.Change, diff.delta_bytes + diff.delta_outside_bytes);
+  }));
+
+test("one range shows what was allocated in it and what ran in it", () =>
+  withPage(browser, view.url, async (page) => {
+    await dragAcross(page, page.getByLabel("Live memory over time"), 0.1, 0.8);
+    const { allocated } = await settingsOf(page);
+    const title = await page.getByRole("heading", { name: /^CPU from/ }).textContent();
+    const ran = holdfastJson(["top", recording, "--cpu", "--during", allocated]);
+    assert.deepEqual(
+      (await readTable(page, title)).rows.map(({ name }) => name),
+      ran.rows.slice(0, 5).map(({ name }) => name),
+    );
+
+    await page.getByRole("region", { name: title }).getByText("Flame graph").click();
+    await settled(page);
+    assert.ok(
+      (await page.getByLabel("Selected").textContent()).endsWith(
+        `from ${ran.total_samples.toLocaleString("en-US")} samples`,
+      ),
+    );
   }));

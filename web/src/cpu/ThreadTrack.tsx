@@ -12,8 +12,8 @@ import { LANE_HEIGHT, type Lane, lanesOf, loadAt } from "./lanes";
 
 const LANE_GAP = 4;
 
-/** Asks nothing of a file whose samples have no times. */
-export function useThreads({ cpu: _, ...query }: SampleQuery, axis: Axis, limit: number) {
+/** Asks nothing of a file whose samples have no times. A range is left to the chart, which shades the rest. */
+export function useThreads({ cpu: _cpu, during: _during, ...query }: SampleQuery, axis: Axis, limit: number) {
   const hasTimes = Boolean(useFile().info.cpu?.duration_us);
   return useAnswer("cpu/threads", hasTimes ? { ...query, ...queryOfAxis(axis), limit } : undefined);
 }
@@ -34,7 +34,7 @@ function drawLane(surface: Surface, lane: Lane, xs: readonly number[], bottom: n
   }
   context.fillStyle = theme.colour("--raised");
   context.fillRect(GUTTER, bottom - room, width, room);
-  fillLoad(lane.load, "--line");
+  fillLoad(lane.load, "--series-rest");
   fillLoad(lane.counted, "--load");
   context.fillStyle = theme.text;
   context.fillText(lane.name, GUTTER + 6, bottom - room / 2);

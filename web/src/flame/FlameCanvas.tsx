@@ -1,7 +1,8 @@
 /* Rows of boxes, of any depth: the canvas is the size of the window on them, and is drawn again on scrolling. What is
  * shown and what is selected belong to the caller. */
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { formatCounted } from "../format/units";
 import { scrollToShow } from "../table/rows";
 import { useZoom } from "../time/gestures";
 import { type Span, timeAt } from "../time/span";
@@ -9,7 +10,17 @@ import { type Point, pointIn, useCanvas, useSize } from "../ui/canvas";
 import { handleKey } from "../ui/keys";
 import { Tooltip } from "../ui/Tooltip";
 import { type Appearance, drawFlame } from "./draw";
-import { BOX_HEIGHT, type Box, boxAt, type Layout, neighbour, rowCount, type Step, type TreeNode } from "./layout";
+import {
+  BOX_HEIGHT,
+  type Box,
+  boxAt,
+  type Layout,
+  neighbour,
+  rowCount,
+  type Step,
+  type TreeNode,
+  trunkDepth,
+} from "./layout";
 import "./flame.css";
 
 export interface FlameOptions<Node> extends Appearance<Node> {
@@ -35,6 +46,7 @@ interface FlameCanvasProps<Node> extends FlameOptions<Node> {
 }
 
 const ANCESTORS_IN_SIGHT = 3;
+const LONGEST_TRUNK = 10;
 
 /** The plain wheel and a single finger are left to scroll. */
 function isZoomGesture(event: MouseEvent | TouchEvent): boolean {
@@ -63,7 +75,13 @@ export function FlameCanvas<Node extends TreeNode>(props: FlameCanvasProps<Node>
   );
   useZoom(canvas, size.width, props, isZoomGesture);
 
-  const firstDepth = Math.max(hidden, (layout.zoomed?.depth ?? 0) - ANCESTORS_IN_SIGHT);
+  // A graph opens at its root, unless a long trunk would then push all that is of interest out of sight.
+  const trunk = useMemo(() => trunkDepth(layout), [layout]);
+  const zoomedDepth = layout.zoomed?.depth ?? 0;
+  const skipsTrunk =
+    zoomedDepth === 0 && !props.withoutRoot && trunk > Math.max(LONGEST_TRUNK, size.height / BOX_HEIGHT / 2);
+  const firstDepth = Math.max(hidden, (skipsTrunk ? trunk : zoomedDepth) - ANCESTORS_IN_SIGHT);
+  const rowsAbove = upward ? 0 : Math.floor(scrolled / BOX_HEIGHT);
   const home = upward ? rowTop(firstDepth) + BOX_HEIGHT - size.height : rowTop(firstDepth);
   useLayoutEffect(() => scroller.current?.scrollTo({ top: home }), [home]);
   const selectedTop = selected && size.height > 0 ? rowTop(selected.depth) : undefined;
@@ -114,6 +132,11 @@ export function FlameCanvas<Node extends TreeNode>(props: FlameCanvasProps<Node>
           />
         </div>
       </div>
+      {rowsAbove > 0 && (
+        <button type="button" class="rows-above" onClick={() => scroller.current?.scrollTo({ top: 0 })}>
+          ↑ {formatCounted(rowsAbove, "row")} above
+        </button>
+      )}
       {pointer && hovered && <Tooltip at={pointer.window}>{props.tooltip(hovered)}</Tooltip>}
     </div>
   );

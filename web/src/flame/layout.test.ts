@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { blend, boxAt, FULL_WIDTH, layOut, neighbour, rowCount, type Step, spanAfterZoom } from "./layout";
+import { blend, boxAt, FULL_WIDTH, layOut, neighbour, rowCount, type Step, spanAfterZoom, trunkDepth } from "./layout";
 
 const node = (id: number, parent: number, name: string, total: number) => ({ id, parent, name, total });
 const tree = [
@@ -37,6 +37,13 @@ test("the zoomed node fills the width, and only its rows count", () => {
   assert.deepEqual(
     [undefined, 14].map((id) => rowCount(layOut(tree, id))),
     [4, 3],
+  );
+});
+
+test("the trunk ends where the weight divides", () => {
+  assert.deepEqual(
+    [undefined, 12, 14].map((id) => trunkDepth(layOut(tree, id))),
+    [0, 3, 1],
   );
 });
 

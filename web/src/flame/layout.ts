@@ -2,6 +2,7 @@
 import type { Span } from "../time/span";
 
 export const BOX_HEIGHT = 20;
+const TRUNK_SHARE = 0.85;
 
 /** The stretch that the zoomed node covers. Its length is also the most that the wheel can magnify. */
 export const FULL_WIDTH: Span = { from: 0, to: 500 };
@@ -83,6 +84,14 @@ export function boxAt<Node>(layout: Layout<Node>, depth: number, position: numbe
 
 export function rowCount(layout: Layout<unknown>): number {
   return layout.rows.findLastIndex((row) => row.some((box) => overlaps(box, layout.extent))) + 1;
+}
+
+/** The depth to which nearly all of the zoomed node's weight goes through one chain of boxes. */
+export function trunkDepth(layout: Layout<TreeNode>): number {
+  let depth = layout.zoomed?.depth ?? 0;
+  const least = TRUNK_SHARE * (layout.zoomed?.node.total ?? Number.POSITIVE_INFINITY);
+  while (layout.rows[depth + 1]?.some((box) => overlaps(box, layout.extent) && box.node.total >= least)) depth++;
+  return depth;
 }
 
 export type Step = "parent" | "child" | "left" | "right";

@@ -86,7 +86,7 @@ export function drawOverlay(surface: Surface, overlay: Overlay): void {
   if (range) {
     const [left, right] = [positionAt(range.from), positionAt(range.to)];
     context.fillStyle = theme.surface;
-    context.globalAlpha = 0.6;
+    context.globalAlpha = 0.5;
     context.fillRect(0, MARKER_HEIGHT, Math.max(0, left), height);
     context.fillRect(right, MARKER_HEIGHT, Math.max(0, width - right), height);
     context.globalAlpha = 1;
