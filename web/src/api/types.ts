@@ -361,6 +361,10 @@ export interface CpuChart extends Answer {
   boxes: { frame: number; depth: number; from_us: number; to_us: number; samples: number }[];
   /** Shorter calls are left out. */
   least_us: number;
+  /** A box spans shorter pauses. */
+  bridged_us: number;
+  /** Of the recorder or with incomplete stacks, and treated as pauses. */
+  skipped_samples: number;
 }
 
 export interface Root {

@@ -6,6 +6,8 @@ import { handleKey, type KeyActions } from "../ui/keys";
 import { orderAfterClick, parseOrder, ROW_HEIGHT, rowsInSight, type Sortable, scrollToShow, sortRows } from "./rows";
 import "./table.css";
 
+const NARROWEST_COLUMN = 150;
+
 export interface Column<Row> extends Sortable<Row> {
   readonly title: string;
   readonly hint?: string;
@@ -106,6 +108,7 @@ export function Table<Row>(props: TableProps<Row>) {
     <div class="table" ref={scroller} onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}>
       <table
         aria-label={props.label}
+        style={{ minWidth: `${columns.reduce((sum, { width = NARROWEST_COLUMN }) => sum + width, 0)}px` }}
         aria-rowcount={rows.length}
         role={onSelect ? "grid" : undefined}
         tabIndex={onSelect ? 0 : undefined}

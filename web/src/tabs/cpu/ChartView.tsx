@@ -67,6 +67,8 @@ function Chart({ chart, axis }: { chart: CpuChart; axis: Axis }) {
           <span class="hint">
             Double-click a box to zoom to it, or use Ctrl and the wheel. Drag to move.
             {chart.least_us > 0 && ` Calls shorter than ${formatDuration(chart.least_us)} appear as you zoom in.`}
+            {chart.skipped_samples > 0 &&
+              ` Not drawn: ${formatCounted(chart.skipped_samples, "sample")} of the recorder or without a whole stack.`}
           </span>
         )}
       </footer>
@@ -80,11 +82,12 @@ export function ChartView({ axis }: { axis: Axis }) {
     ...filtersOf(useFilterSettings()),
     ...queryOfAxis(axis),
   });
-  const thread = asked.answer?.thread;
+  const { thread, bridged_us } = asked.answer ?? {};
+  const pauses = bridged_us ? `; boxes span pauses under ${formatDuration(bridged_us)}` : "";
   return (
     <Panel
       title={thread ? `Flame chart of ${nameOfThread(thread)}` : "Flame chart"}
-      hint="One thread's stack, in order of time. A gap is time in which it did not run."
+      hint={`Its stack, in order of time. A gap is time in which it did not run${pauses}.`}
       tools={<Search label="Find a function" />}
       fills
     >

@@ -12,7 +12,17 @@ test("calls lie where they ran, each under the caller of that time", () => {
     [1, 8000, 9000],
   ] as const;
   const boxes = spans.map(([depth, from_us, to_us]) => ({ frame: depth, depth, from_us, to_us, samples: 1 }));
-  const layout = layOutChart({ warnings: [], from_us: 0, to_us: 9000, thread: null, least_us: 0, frames, boxes });
+  const layout = layOutChart({
+    warnings: [],
+    from_us: 0,
+    to_us: 9000,
+    thread: null,
+    least_us: 0,
+    bridged_us: 0,
+    skipped_samples: 0,
+    frames,
+    boxes,
+  });
   const late = boxAt(layout, 1, 8500) ?? assert.fail();
   assert.equal(rowCount(layout), 2);
   assert.equal(boxAt(layout, 0, 2500), undefined);
