@@ -25,7 +25,7 @@ import { layOutChart, type Run, spellBox } from "./chart";
 function When({ box: { from, to, node } }: { box: Box<Run> }) {
   return (
     <span class="spacer">
-      <b>{formatDuration(to - from)}</b> from {formatInstant(from, Math.max(1, to - from) / 10, to)},{" "}
+      <b>{formatDuration(to - from)}</b> elapsed from {formatInstant(from, Math.max(1, to - from) / 10, to)},{" "}
       {formatCounted(node.samples, "sample")}
     </span>
   );
