@@ -112,6 +112,15 @@ export interface Info extends Answer {
   };
   /** `duration_us` is 0 if the samples have no times. */
   cpu?: { samples: number; complete_stacks: number; duration_us: number; period_ns?: number; threads: Thread[] };
+  timeline?: {
+    events: number;
+    tasks: number;
+    failed: number;
+    unresolved: number;
+    lanes: number;
+    gaps: number;
+    duration_ns: number;
+  };
 }
 
 /** One sentence of the overview, with what a click on it should show. */

@@ -9,6 +9,7 @@ export function durationOf(info: Info): number {
   return Math.max(
     info.allocations?.duration_us ?? 0,
     info.cpu?.duration_us ?? 0,
+    (info.timeline?.duration_ns ?? 0) / 1000,
     info.marks.at(-1)?.time_us ?? 0,
     info.snapshots.at(-1)?.time_us ?? 0,
   );

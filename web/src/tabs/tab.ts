@@ -16,3 +16,7 @@ export interface Tab {
 export function isAboutMemory(info: Info): boolean {
   return info.allocations !== undefined || info.snapshots.length > 0;
 }
+
+export function hasMoreThanTimeline(info: Info): boolean {
+  return !info.timeline || isAboutMemory(info) || info.cpu !== undefined;
+}

@@ -13,7 +13,7 @@ import { Answered } from "../../ui/Answered";
 import { Check, Segments } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS, useHeapGroupings } from "../heap/HeapTable";
-import type { Tab } from "../tab";
+import { hasMoreThanTimeline, type Tab } from "../tab";
 import { GrowthFlame } from "./GrowthFlame";
 import { GrowthTable } from "./GrowthTable";
 import { SideChoice } from "./SideChoice";
@@ -136,5 +136,6 @@ export const compare: Tab = {
   id: "compare",
   title: "Compare",
   question: "What grew between two moments, or two runs?",
+  suits: hasMoreThanTimeline,
   View: Compare,
 };

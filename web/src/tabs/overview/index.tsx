@@ -1,5 +1,5 @@
 import { useFile } from "../../state/file";
-import type { Tab } from "../tab";
+import { hasMoreThanTimeline, type Tab } from "../tab";
 import { Findings } from "./Findings";
 import { CpuHistory, History } from "./History";
 import { CpuTable, MomentTables } from "./MomentTables";
@@ -21,5 +21,6 @@ export const overview: Tab = {
   id: "overview",
   title: "Overview",
   question: "What was used, when, and for what?",
+  suits: hasMoreThanTimeline,
   View: Overview,
 };
