@@ -47,11 +47,30 @@ static hf_error *check_kind(const hf_settings *settings, const hf_source *source
         return hf_error_create(HF_ERROR_ABSENT, "%s has no CPU samples", source->name);
 
     const char *advice = "`holdfast info` says what it holds";
+    if (profile->contents & HF_HAS_TIMELINE)
+        advice = "`holdfast gc` shows its collections";
     if (profile->snapshots.count)
         advice = "`holdfast heap` shows its snapshots";
     if (profile->contents & HF_HAS_CPU)
         advice = "add --cpu for its CPU samples";
     return hf_error_create(HF_ERROR_ABSENT, "%s has no allocation samples; %s", source->name, advice);
+}
+
+/* A census says what was in the heap, and nothing of when it came or went. */
+static hf_error *restrict_to_census(const hf_settings *settings, const hf_source *source, hf_filter *filter)
+{
+    const char *live = hf_settings_get(settings, "live");
+    bool wants_all = live && strcmp(live, "..") == 0;
+    for (const char *const *name = allocation_settings + 1; *name; name++) {
+        if (hf_settings_get(settings, *name) && !(wants_all && strcmp(*name, "live") == 0))
+            return hf_error_create(
+                HF_ERROR_ABSENT,
+                "%s has censuses of the heap, not allocations, so --%s cannot apply; choose one with --at",
+                source->name, *name);
+    }
+    if (filter->at.kind == HF_MOMENT_NONE && !wants_all)
+        filter->at.kind = HF_MOMENT_PEAK;
+    return NULL;
 }
 
 static hf_error *split_range(const char *name, const char *text, const char *example, hf_slice *from, hf_slice *to)
@@ -212,6 +231,8 @@ hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, 
     HF_TRY(hf_size_range_parse(settings, &filter->size));
     HF_TRY(parse_heaps(settings, &filter->heaps));
     HF_TRY(parse_threads(settings, filter));
+    if ((source->profile.contents & HF_HAS_CENSUS) && !filter->cpu)
+        HF_TRY(restrict_to_census(settings, source, filter));
 
     filter->narrows = filter->frames.drops_stacks || filter->processes.chosen ||
                       first_given(settings, filter->cpu ? cpu_settings : allocation_settings + 1);

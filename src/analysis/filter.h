@@ -11,6 +11,9 @@
  *   domain=N                     allocations only
  *   during=FROM..TO, thread=ID|PATTERN   CPU samples only
  *
+ * For censuses of a heap, `at` is the peak by default, and the other settings on blocks are refused. Only `live=..` is
+ * taken, to select the bands of every census for a chart.
+ *
  * The peak is only known after a reading, so a filter is first parsed, and then bound to plain numbers. */
 #ifndef HF_ANALYSIS_FILTER_H
 #define HF_ANALYSIS_FILTER_H

@@ -24,9 +24,27 @@ hf_place hf_place_of(const hf_code *code, const hf_frame *frame)
     return (hf_place){hf_code_name(code, frame->function), hf_code_name(code, frame->file), frame->line};
 }
 
-/* Where the line or the module is unknown, as for C code, the function stands in. */
-static hf_slice label_text(hf_place place, hf_grouping grouping, hf_buffer *scratch)
+/* The capitalised parts before the last, after any "package:". The whole name if it has none. */
+static size_t dotted_module_length(const char *name)
 {
+    size_t package = name[0] >= 'A' && name[0] <= 'Z' ? strcspn(name, ":. ") : strcspn(name, ": ");
+    size_t length = 0;
+    for (size_t start = name[package] == ':' ? package + 1 : 0; name[start] >= 'A' && name[start] <= 'Z';
+         start = length + 1) {
+        size_t end = start + strcspn(name + start, ". ,");
+        if (name[end] != '.' || !name[end + 1])
+            break;
+        length = end;
+    }
+    return length ? length : strlen(name);
+}
+
+/* Where the line or the module is unknown, as for C code, the function stands in. */
+static hf_slice label_text(const hf_code *code, const hf_frame *frame, hf_grouping grouping, hf_buffer *scratch)
+{
+    hf_place place = hf_place_of(code, frame);
+    if (grouping == HF_BY_MODULE && code->dotted_modules)
+        return (hf_slice){place.function, dotted_module_length(place.function)};
     if (grouping == HF_BY_FILE)
         return hf_slice_of(*place.file ? place.file : UNKNOWN_FILE);
     if (grouping == HF_BY_MODULE && place.function[0] != '.')
@@ -49,7 +67,7 @@ static hf_error *label_frames(const hf_code *code, hf_frames frames, hf_frame_fi
         if (!frame->function || (matches & HF_MATCH_HIDE))
             continue;
 
-        hf_slice text = label_text(hf_place_of(code, frame), grouping, scratch);
+        hf_slice text = label_text(code, frame, grouping, scratch);
         hf_label label = 0;
         HF_TRY(hf_buffer_error(scratch));
         if (text.length != strlen(HF_NAME_NONE) || memcmp(text.text, HF_NAME_NONE, text.length) != 0)

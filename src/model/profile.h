@@ -48,6 +48,16 @@ typedef struct {
 } hf_snapshot_entry;
 
 typedef struct {
+    uint64_t events; /* records of the input */
+    uint64_t tasks;  /* promises, fibers and green threads, but not the objects that they wait on */
+    uint64_t failed; /* tasks and objects; cancelled ones too */
+    uint64_t unresolved;
+    uint64_t lanes;
+    uint64_t gaps;     /* places where events were lost */
+    uint64_t duration; /* from the first event to the last */
+} hf_timeline_totals;
+
+typedef struct {
     const char *format; /* a static name, such as "memtrace" */
     unsigned format_version;
     unsigned contents;      /* hf_contents bits */
@@ -61,6 +71,10 @@ typedef struct {
     hf_vector(hf_thread) threads;           /* may grow while events are read */
     hf_vector(hf_mark) marks;               /* in time order */
     hf_vector(hf_snapshot_entry) snapshots; /* whole ones only, in time order */
+
+    /* Set by a reader that counts its timeline while it opens, which saves a reading. */
+    bool has_timeline_totals;
+    hf_timeline_totals timeline_totals;
 } hf_profile;
 
 void hf_profile_deinit(hf_profile *profile);

@@ -31,10 +31,14 @@ static void add_figures(hf_table *cells, const hf_flat_table *table, hf_style st
 static size_t choose_columns(const hf_flat_table *table, hf_column *columns)
 {
     bool has_callers = false;
-    for (size_t index = 0; index < table->rows.count; index++)
+    bool has_places = false;
+    for (size_t index = 0; index < table->rows.count; index++) {
         has_callers |= table->rows.items[index].caller_count > 0;
+        has_places |= table->rows.items[index].place.file[0] != 0;
+    }
 
     hf_grouping by = table->query.by;
+    const char *place_heading = by == HF_BY_LINE ? "FUNCTION" : "MOSTLY AT";
     size_t count = 0;
     columns[count++] = (hf_column){hf_scale_heading(table->scale), true};
     if (table->scale.variance > 0)
@@ -44,7 +48,7 @@ static size_t choose_columns(const hf_flat_table *table, hf_column *columns)
         columns[count++] = (hf_column){"INCLUSIVE", true};
     columns[count++] = (hf_column){hf_grouping_heading(by)};
     if (by == HF_BY_FUNCTION || by == HF_BY_LINE)
-        columns[count++] = (hf_column){by == HF_BY_LINE ? "FUNCTION" : "MOSTLY AT"};
+        columns[count++] = (hf_column){has_places ? place_heading : ""};
     columns[count++] = (hf_column){has_callers ? "CALLED FROM" : ""};
     return count;
 }

@@ -123,6 +123,17 @@ static json_t *allocations_json(const info *state)
     return object;
 }
 
+/* A census's samples are bytes. */
+static json_t *census_json(const info *state)
+{
+    const hf_allocation_totals *totals = &state->totals->allocations;
+    json_t *object = set_count(json_object(), "peak_bytes", totals->peak_live_samples);
+    object = set_time(object, "peak_time_us", totals->peak.time);
+    object = set_count(object, "bytes_at_end", totals->live_samples_at_end);
+    object = set_time(object, "duration_us", totals->duration);
+    return totals->peak_heap_bytes ? set_count(object, "peak_heap_bytes", totals->peak_heap_bytes) : object;
+}
+
 static json_t *threads_json(const info *state)
 {
     json_t *array = json_array();
@@ -166,9 +177,10 @@ json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, c
         unsigned needs; /* hf_contents bits */
         json_t *(*make)(const info *state);
     } sections[] = {
-        {"processes", 0, processes_json}, {"marks", 0, marks_json},
-        {"snapshots", 0, snapshots_json}, {"allocations", HF_HAS_ALLOCATIONS, allocations_json},
-        {"cpu", HF_HAS_CPU, cpu_json},    {"timeline", HF_HAS_TIMELINE, timeline_json},
+        {"processes", 0, processes_json},       {"marks", 0, marks_json},
+        {"snapshots", 0, snapshots_json},       {"allocations", HF_HAS_ALLOCATIONS, allocations_json},
+        {"cpu", HF_HAS_CPU, cpu_json},          {"timeline", HF_HAS_TIMELINE, timeline_json},
+        {"census", HF_HAS_CENSUS, census_json},
     };
     const hf_profile *profile = &source->profile;
     json_t *object = hf_json_set(json_object(), "format", json_string(profile->format));
@@ -178,7 +190,7 @@ json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, c
 
     info state = {profile, processes, totals};
     for (size_t index = 0; index < HF_COUNT(sections); index++) {
-        if ((profile->contents & sections[index].needs) == sections[index].needs)
+        if ((hf_info_contents(profile) & sections[index].needs) == sections[index].needs)
             object = hf_json_set(object, sections[index].key, sections[index].make(&state));
     }
     return object;

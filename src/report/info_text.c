@@ -146,6 +146,22 @@ static void add_allocations(const info *state)
     hf_table_finish(&table, state->text);
 }
 
+static void add_census(const info *state)
+{
+    const hf_allocation_totals *totals = &state->totals->allocations;
+    hf_table table;
+    hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
+    hf_table_cell(labelled(&table, "largest"), HF_STYLE_PLAIN, "%s at %s",
+                  hf_format_size((double)totals->peak_live_samples).text, hf_format_duration(totals->peak.time).text);
+    hf_table_cell(labelled(&table, "last"), HF_STYLE_PLAIN, "%s at %s",
+                  hf_format_size((double)totals->live_samples_at_end).text, hf_format_duration(totals->duration).text);
+    if (totals->peak_heap_bytes)
+        hf_table_cell(labelled(&table, "largest heap"), HF_STYLE_PLAIN, "%s",
+                      hf_format_size((double)totals->peak_heap_bytes).text);
+    add_heading(state->text, "Censuses of the heap");
+    hf_table_finish(&table, state->text);
+}
+
 static void add_cpu(const info *state)
 {
     const hf_cpu_totals *totals = &state->totals->cpu;
@@ -158,7 +174,7 @@ static void add_cpu(const info *state)
                   hf_format_count(totals->samples).text, hf_percent(totals->complete_stacks, totals->samples));
     for (size_t index = 0; index < state->profile->threads.count; index++) {
         const hf_thread *thread = &state->profile->threads.items[index];
-        if (thread->id && hf_process_set_has(state->processes, thread->process))
+        if ((thread->id || thread->name) && hf_process_set_has(state->processes, thread->process))
             hf_table_cell(labelled(&table, "thread"), HF_STYLE_PLAIN, "%" PRIu64 "%s%s", thread->id,
                           thread->name ? " " : "", hf_code_name(&state->profile->code, thread->name));
     }
@@ -251,6 +267,7 @@ void hf_info_text(const hf_source *source, const hf_process_set *processes, cons
         {0, add_file},
         {0, add_processes},
         {HF_HAS_ALLOCATIONS, add_allocations},
+        {HF_HAS_CENSUS, add_census},
         {HF_HAS_CPU, add_cpu},
         {HF_HAS_TIMELINE, add_timeline},
         {0, add_marks},
@@ -258,7 +275,7 @@ void hf_info_text(const hf_source *source, const hf_process_set *processes, cons
     };
     info state = {source, &source->profile, processes, totals, text};
     for (size_t index = 0; index < HF_COUNT(sections); index++) {
-        if ((source->profile.contents & sections[index].needs) == sections[index].needs)
+        if ((hf_info_contents(&source->profile) & sections[index].needs) == sections[index].needs)
             sections[index].add(&state);
     }
 }

@@ -86,8 +86,10 @@ static void add_counter(const collector *collect, const hf_timeline_event *event
     uint64_t bytes = event->value > 0 && event->value < 1e15 ? (uint64_t)event->value : 0;
     if (event->name == collect->allocated)
         collect->stats->allocated_bytes += bytes;
-    if (event->name == collect->promoted)
+    if (event->name == collect->promoted) {
         collect->stats->promoted_bytes += bytes;
+        collect->stats->knows_promoted = true;
+    }
 }
 
 static hf_error *collect_event(void *context, const hf_timeline_event *event)

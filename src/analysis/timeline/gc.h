@@ -34,6 +34,7 @@ typedef struct {
     hf_u64_vector pauses;          /* the shortest first */
     uint64_t allocated_bytes;      /* in the minor heaps; 0 where the runtime does not say */
     uint64_t promoted_bytes;
+    bool knows_promoted;
 } hf_gc_stats;
 
 /* `processes` may be NULL. */

@@ -46,6 +46,11 @@ static hf_error *count_all(counter *count)
 
 hf_error *hf_timeline_totals_compute(hf_source *source, const hf_process_set *processes, hf_timeline_totals *totals_out)
 {
+    if (source->profile.has_timeline_totals && !(processes && processes->chosen)) {
+        *totals_out = source->profile.timeline_totals;
+        return NULL;
+    }
+
     *totals_out = (hf_timeline_totals){0};
     counter count = {.source = source, .processes = processes, .totals = totals_out, .first_time = UINT64_MAX};
     hf_error *error = count_all(&count);

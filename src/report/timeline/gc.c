@@ -35,7 +35,9 @@ static void append_summary(const hf_gc_stats *stats, hf_text *text)
         hf_text_printf(
             text, "Domains that were blocked or about to collect spent another %s in other domains' collections.\n",
             hf_format_duration(stats->total.helping_time).text);
-    if (stats->allocated_bytes)
+    if (stats->allocated_bytes && !stats->knows_promoted)
+        hf_text_printf(text, "The program allocated %s.\n", hf_format_size((double)stats->allocated_bytes).text);
+    else if (stats->allocated_bytes)
         hf_text_printf(text, "The minor heap took %s, of which %s (%.1f%%) were promoted.\n",
                        hf_format_size((double)stats->allocated_bytes).text,
                        hf_format_size((double)stats->promoted_bytes).text,
@@ -166,7 +168,8 @@ json_t *hf_gc_json(const hf_profile *profile, const hf_gc_stats *stats)
     json_t *object = hf_json_set(lane_json(&stats->total), "duration_ns", json_integer((json_int_t)stats->duration));
     object = hf_json_set(object, "pause_ns", pauses);
     object = hf_json_set(object, "allocated_bytes", json_integer((json_int_t)stats->allocated_bytes));
-    object = hf_json_set(object, "promoted_bytes", json_integer((json_int_t)stats->promoted_bytes));
+    if (stats->knows_promoted)
+        object = hf_json_set(object, "promoted_bytes", json_integer((json_int_t)stats->promoted_bytes));
     object = hf_json_set(object, "domains", lanes_json(profile, stats));
     return hf_json_set(object, "phases", phases_json(profile, stats));
 }

@@ -1,0 +1,130 @@
+#include "formats/census.h"
+
+#define MAX_TOTAL_BYTES (UINT64_C(1) << 62)
+
+enum {
+    WORD_BITS = 64,
+    MAX_LABEL_FRAMES = 1024,
+};
+
+void hf_census_deinit(hf_census *census)
+{
+    hf_vector_deinit(&census->bands);
+    hf_vector_deinit(&census->locations);
+    hf_strings_deinit(&census->labels);
+    hf_vector_deinit(&census->label_ends);
+    hf_vector_deinit(&census->label_locations);
+}
+
+void hf_census_declare(hf_profile *profile)
+{
+    profile->contents |= HF_HAS_CENSUS | HF_HAS_ALLOCATIONS;
+    profile->word_size = WORD_BITS;
+    profile->sample_rate = WORD_BITS / 8.0;
+}
+
+void hf_census_begin(hf_census *census, uint64_t time)
+{
+    census->is_open = true;
+    census->time = time;
+    census->bands.count = 0;
+    census->locations.count = 0;
+}
+
+hf_error *hf_census_add_stack(hf_census *census, const hf_location_id *locations, uint32_t depth, uint64_t bytes)
+{
+    if (bytes == 0)
+        return NULL;
+    if (bytes > MAX_TOTAL_BYTES - census->total_bytes)
+        return hf_error_create(HF_ERROR_LIMIT, "its censuses add up to over 2^62 bytes");
+    census->total_bytes += bytes;
+
+    HF_TRY(hf_vector_push(&census->bands, (hf_band){bytes, census->locations.count, depth}));
+    for (uint32_t index = 0; index < depth; index++)
+        HF_TRY(hf_vector_push(&census->locations, locations[index]));
+    return NULL;
+}
+
+/* The length of "(12)" at the start of a label that goes on after it, or 0. */
+static size_t number_length(hf_slice label)
+{
+    size_t length = 1;
+    while (length < label.length && label.text[length] >= '0' && label.text[length] <= '9')
+        length++;
+    bool is_numbered = length > 1 && length + 1 < label.length && label.text[0] == '(' && label.text[length] == ')';
+    return is_numbered ? length + 1 : 0;
+}
+
+/* A backslash is left out, as it ends the name of a lambda. */
+static bool is_operator_character(char character)
+{
+    return character && strchr("!#$%&*+/<=>?@^|-~:", character);
+}
+
+/* The length of the first name. A slash that starts it, or that stands inside an operator, is part of it. */
+static size_t name_length(hf_slice names)
+{
+    for (size_t length = 1; length + 1 < names.length; length++) {
+        const char *here = names.text + length;
+        if (*here == '/' && !(is_operator_character(here[-1]) && is_operator_character(here[1])))
+            return length;
+    }
+    return names.length;
+}
+
+static hf_error *define_label(hf_census *census, hf_slice label)
+{
+    hf_location_id frames[MAX_LABEL_FRAMES];
+    size_t count = 0;
+    size_t number = number_length(label);
+    for (label = hf_slice_from(label, number); label.length;) {
+        size_t length = number && count + 1 < MAX_LABEL_FRAMES ? name_length(label) : label.length;
+        HF_TRY(
+            hf_code_intern_function(&census->source->profile.code, (hf_slice){label.text, length}, &frames[count++]));
+        label = hf_slice_from(label, HF_MIN(length + 1, label.length));
+    }
+    while (count > 0)
+        HF_TRY(hf_vector_push(&census->label_locations, frames[--count]));
+    return hf_vector_push(&census->label_ends, (uint32_t)census->label_locations.count);
+}
+
+hf_error *hf_census_add_label(hf_census *census, hf_slice label, uint64_t bytes)
+{
+    hf_string_id id;
+    HF_TRY(hf_strings_intern(&census->labels, label.text, label.length, &id));
+    if (id == 0)
+        return hf_census_add_stack(census, NULL, 0, bytes);
+
+    HF_TRY(hf_vector_extend(&census->label_ends, 1));
+    if (id == census->label_ends.count)
+        HF_TRY(define_label(census, label));
+    uint32_t first = census->label_ends.items[id - 1];
+    return hf_census_add_stack(census, census->label_locations.items + first, census->label_ends.items[id] - first,
+                               bytes);
+}
+
+hf_error *hf_census_deliver(hf_census *census)
+{
+    const hf_sink *sink = census->sink;
+    uint64_t time = HF_MAX(census->time, census->delivered_time);
+    census->delivered_time = time;
+    census->is_open = false;
+    for (; census->first_live_id < census->next_id; census->first_live_id++) {
+        if (sink->collection)
+            HF_TRY(sink->collection(sink->context, &(hf_block_event){time, census->first_live_id}));
+    }
+    for (size_t index = 0; index < census->bands.count; index++) {
+        const hf_band *band = &census->bands.items[index];
+        hf_allocation block = {
+            .time = time,
+            .id = census->next_id++,
+            .words = (band->bytes - 1) / (WORD_BITS / 8),
+            .samples = band->bytes,
+            .heap = HF_HEAP_MAJOR,
+            .stack = {band->depth ? census->locations.items + band->first_location : NULL, band->depth}};
+        if (sink->allocation)
+            HF_TRY(sink->allocation(sink->context, &block));
+    }
+    census->bands.count = 0;
+    return NULL;
+}
