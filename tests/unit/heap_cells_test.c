@@ -60,6 +60,14 @@ static void leaked_and_wanted_references_are_apart(void **state)
     json_decref(table);
 }
 
+static void the_summary_names_stable_pointers(void **state)
+{
+    (void)state;
+    json_t *table = ask_program("by=root", 0);
+    assert_non_null(strstr(json_string_value(json_at(table, "summary.0")), "(stable pointers) hold 10.5 kB, 77%"));
+    json_decref(table);
+}
+
 static void only_the_chosen_kinds_count(void **state)
 {
     (void)state;
@@ -98,6 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(leaked_and_wanted_references_are_apart),
+        cmocka_unit_test(the_summary_names_stable_pointers),
         cmocka_unit_test(only_the_chosen_kinds_count),
         cmocka_unit_test(what_two_cells_share_goes_to_the_cell_around_both),
     };

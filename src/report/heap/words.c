@@ -43,7 +43,9 @@ void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *t
     hf_text_printf(text, "\"");
 }
 
-static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
+/* The start of a sentence, up to its verb. */
+static void append_root(const hf_holders *holders, hf_holder_id id, const char *verb, const char *singular_ending,
+                        hf_buffer *text)
 {
     static const char *const openings[HF_ROOT_KIND_COUNT] = {
         [HF_ROOT_GLOBAL] = "The global ",
@@ -51,7 +53,7 @@ static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *t
         [HF_ROOT_C] = "The C root ",
         [HF_ROOT_FINALISER] = "The pending finaliser ",
         [HF_ROOT_DOMAIN_LOCAL] = "The domain-local state ",
-        [HF_ROOT_STABLE_POINTER] = "The stable pointer ",
+        [HF_ROOT_STABLE_POINTER] = "Stable pointers (",
         [HF_ROOT_CAF] = "The top-level value ",
         [HF_ROOT_WEAK] = "The weak root ",
         [HF_ROOT_RUNTIME] = "The runtime's root ",
@@ -60,14 +62,16 @@ static void append_root(const hf_holders *holders, hf_holder_id id, hf_buffer *t
     hf_buffer_printf(text, "%s%s", openings[holder->kind], holder->name);
     if (*holder->detail)
         hf_buffer_printf(text, " (%s)", holder->detail);
+    bool is_plural = holder->kind == HF_ROOT_STABLE_POINTER;
+    hf_buffer_printf(text, "%s%s%s", is_plural ? ")" : "", verb, is_plural ? "" : singular_ending);
 }
 
 static void append_subject(const hf_holders *holders, hf_holder_id id, hf_buffer *text)
 {
     const hf_holder *holder = &holders->list.items[id];
     if (hf_lasting_sharers(holders, id).sharer_count == 1) {
-        append_root(holders, holder->sharers[0], text);
-        hf_buffer_append_text(text, id < holders->first_shared ? " holds" : ", with calls that are using it, holds");
+        const char *verb = id < holders->first_shared ? " hold" : ", with unfinished calls, hold";
+        append_root(holders, holder->sharers[0], verb, "s", text);
         return;
     }
     for (uint32_t index = 0; index < holder->sharer_count; index++) {
@@ -106,7 +110,9 @@ static void append_structure(const hf_structure *structure, uint64_t weight, hf_
         hf_buffer_append_text(text, ", captured by ");
         append_part(structure->closures, text);
     }
-    hf_buffer_append_text(text, ".");
+    /* A stop would become part of an operator, such as Haskell's GHC.Types.: */
+    if (text->failed || !strchr(":.", text->bytes[text->length - 1]))
+        hf_buffer_append_text(text, ".");
 }
 
 /* A part is never rounded up to the whole. */
@@ -154,8 +160,8 @@ static hf_error *describe_widest(const hf_heap *heap, hf_buffer *text, hf_u32_ve
     if (percent_of_memory(heap, (hf_amount){.bytes = bytes - HF_MIN(bytes, largest_row)}) < NOTABLE_PERCENT)
         return NULL;
 
-    append_root(&heap->holders, holder, text);
-    hf_buffer_printf(text, " reaches at least %d%% of the heap, counting what other roots hold too.",
+    append_root(&heap->holders, holder, " reach", "es", text);
+    hf_buffer_printf(text, " at least %d%% of the heap, counting what other roots hold too.",
                      (int)hf_percent(bytes, heap->total.bytes));
     hf_buffer_u8(text, 0);
     return hf_vector_push(subjects, 0);
