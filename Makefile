@@ -30,6 +30,7 @@ install-ocaml: needs-ocaml
 	@mkdir -p build
 	dune build $(dune_options) --promote-install-files=false @install
 	dune install $(dune_options) --prefix "$(abspath $(PREFIX))" --libdir "$(abspath $(PREFIX))/lib"
+	@scripts/install-lwt-backend "$(abspath $(PREFIX))"
 
 windows: needs-build+windows
 	@scripts/install-node-modules

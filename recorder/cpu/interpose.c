@@ -14,6 +14,7 @@
 #include "cpu/sample_queue.h"
 #include "cpu/sample_writer.h"
 #include "cpu/sampled_thread.h"
+#include "ocaml/program_symbols.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -164,15 +165,15 @@ static hf_error *prepare(const char *path)
 __attribute__((constructor)) static void start(void)
 {
     const char *path = hf_recorder_variable(HF_VARIABLE_FILE);
-    if (!path || !hf_platform_find_function("caml_start_program"))
-        return;
-
     int kept = errno;
-    hf_error *error = prepare(path);
-    if (error)
-        hf_notice("cannot sample CPU time: %s", error->message);
-    sampling = !error;
-    hf_error_destroy(error);
+    if (path && hf_program_symbol("caml_start_program")) {
+        hf_error *error = prepare(path);
+        if (error)
+            hf_notice("cannot sample CPU time: %s", error->message);
+        sampling = !error;
+        hf_error_destroy(error);
+    }
+    hf_program_symbols_forget();
     if (sampling)
         start_threads();
     errno = kept;

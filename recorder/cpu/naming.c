@@ -1,9 +1,9 @@
 #include "cpu/naming.h"
 
-#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include "cpu/unwinder.h"
+#include "ocaml/program_symbols.h"
 #include "runtime/dwarf_lines.h"
 #include "runtime/linux/elf_file.h"
 #include "runtime/ocaml/code_names.h"
@@ -23,18 +23,18 @@ static hf_vector(object_lines) line_tables; /* their files stay mapped */
 static hf_map verdicts;                     /* by key: 1, plus 1 for overhead */
 static hf_buffer text;
 
-static uintptr_t find_exported(void *context, const char *name)
+static uintptr_t find_symbol(void *context, const char *name)
 {
     (void)context;
-    return (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    return hf_program_symbol(name);
 }
 
 void hf_naming_init(void)
 {
     const hf_ocaml_layout *layout;
-    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_exported, NULL}, &space, &layout);
+    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_symbol, NULL}, &space, &layout);
     if (!error)
-        runtime = (hf_ocaml_runtime){.layout = *layout, .caml_frametable = find_exported(NULL, "caml_frametable")};
+        runtime = (hf_ocaml_runtime){.layout = *layout, .caml_frametable = find_symbol(NULL, "caml_frametable")};
     hf_error_destroy(error);
 }
 
@@ -116,7 +116,8 @@ bool hf_naming_is_overhead(uintptr_t key)
         refresh();
         uintptr_t address = key % HF_STOPPED_HERE - (key < HF_STOPPED_HERE);
         const hf_object *object = hf_objects_find(objects, address);
-        bool in_our_library = object && *object->path && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
+        bool in_our_library =
+            object && *object->path && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
         *verdict = in_our_library || hf_code_names_is_overhead(&names, address) ? 2 : 1;
     }
     return verdict && *verdict == 2;

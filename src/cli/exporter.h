@@ -8,7 +8,11 @@
 typedef struct {
     const char *name;
     const char *summary; /* one short line */
+    bool filters;        /* whether it honours --process */
     hf_error *(*write)(hf_invocation *invocation, hf_source *source, hf_file *output);
+
+    /* In place of `write`, for a format that is a directory. It sees to it that the output is whole or absent. */
+    hf_error *(*write_directory)(hf_invocation *invocation, hf_source *source, const char *path);
 } hf_exporter;
 
 /* Ends in NULL. */

@@ -47,6 +47,10 @@ hf_path_kind hf_path_kind_of(const char *path);
 /* Appends the absolute path of an existing file, with links resolved. */
 hf_error *hf_path_resolve(const char *path, hf_buffer *resolved) HF_MUST_USE;
 
+/* Makes one directory, whose parent exists. Removal succeeds only for an empty one, and says nothing. */
+hf_error *hf_directory_create(const char *path) HF_MUST_USE;
+void hf_directory_remove(const char *path);
+
 /* Calls `visit` with each name in a directory but "." and "..", in no particular order. */
 hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, const char *name),
                             void *context) HF_MUST_USE;

@@ -1,6 +1,7 @@
 #include "cli/exporter.h"
 
 #include "base/memory.h"
+#include "cli/filter_options.h"
 #include "formats/recording/chunk.h"
 #include "report/table.h"
 
@@ -31,6 +32,9 @@ static hf_error *choose_exporter(const hf_settings *options, const hf_exporter *
 static hf_error *write_output(hf_invocation *invocation, const hf_exporter *exporter, hf_source *source,
                               const char *path)
 {
+    if (exporter->write_directory)
+        return exporter->write_directory(invocation, source, path);
+
     hf_file *output;
     HF_TRY(hf_file_create(path, &output));
     hf_error *error = exporter->write(invocation, source, output);
@@ -95,6 +99,8 @@ static hf_error *run_export(hf_invocation *invocation)
     const hf_exporter *exporter;
     hf_source *source;
     HF_TRY(choose_exporter(&invocation->options, &exporter));
+    if (!exporter->filters && hf_settings_get(&invocation->options, "process"))
+        return hf_error_create(HF_ERROR_USAGE, "--to %s takes no filters", exporter->name);
     HF_TRY(check_output(invocation, path));
     HF_TRY(hf_invocation_open(invocation, invocation->operands[0], &source));
     hf_error *error = write_output(invocation, exporter, source, path);
@@ -110,8 +116,9 @@ const hf_command hf_command_export = {
     .description =
         "Converts a profile. OUT is written whole or not at all, and never replaces a recording. FORMAT is:\n",
     .describe_more = describe_formats,
-    .examples = "holdfast export app.holdfast --to html -o report.html\n",
-    .options = {export_options},
+    .examples = "holdfast export app.holdfast --to html -o report.html\n"
+                "holdfast export app.holdfast --to chrome -o trace.json\n",
+    .options = {export_options, hf_process_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run_export,

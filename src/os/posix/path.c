@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #endif
@@ -28,6 +29,16 @@ hf_error *hf_path_resolve(const char *path, hf_buffer *resolved)
         return hf_errno_error(path, "cannot find it");
     hf_buffer_append_text(resolved, absolute);
     return hf_buffer_error(resolved);
+}
+
+hf_error *hf_directory_create(const char *path)
+{
+    return mkdir(path, 0777) == 0 ? NULL : hf_errno_error(path, "cannot create the directory");
+}
+
+void hf_directory_remove(const char *path)
+{
+    rmdir(path);
 }
 
 hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, const char *name), void *context)

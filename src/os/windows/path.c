@@ -64,6 +64,22 @@ static hf_error *visit_name(const wchar_t *wide, hf_error *(*visit)(void *contex
     return error;
 }
 
+hf_error *hf_directory_create(const char *path)
+{
+    wchar_t *wide = hf_widen_path(path);
+    bool created = wide && CreateDirectoryW(wide, NULL);
+    hf_free_keeping_error(wide);
+    return created ? NULL : hf_windows_error(path, "cannot create the directory");
+}
+
+void hf_directory_remove(const char *path)
+{
+    wchar_t *wide = hf_widen_path(path);
+    if (wide)
+        RemoveDirectoryW(wide);
+    hf_free(wide);
+}
+
 hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, const char *name), void *context)
 {
     WIN32_FIND_DATAW entry;

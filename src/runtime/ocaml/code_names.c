@@ -19,7 +19,9 @@ size_t hf_code_names_resolve(hf_code_names *names, hf_code_address code, hf_sour
 
     hf_source_frame owner = {0};
     descriptor = hf_ocaml_frames_earliest(names->frames, symbol->address, hf_symbols_end(names->symbols, symbol));
-    if (!descriptor || !hf_ocaml_frames_outermost(names->frames, descriptor, &owner)) {
+    /* At a module's top level, each call is described by the value that it helps to define. */
+    if (!descriptor || hf_ocaml_symbol_is(symbol->name, "entry") ||
+        !hf_ocaml_frames_outermost(names->frames, descriptor, &owner)) {
         names->name = hf_ocaml_symbol_name(symbol->name);
         owner = (hf_source_frame){.function = names->name.text, .file = code.file};
     }

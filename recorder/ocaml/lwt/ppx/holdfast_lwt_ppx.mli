@@ -1,0 +1,1 @@
+(** Registers the instrumentation with ppxlib, and exports nothing. *)
