@@ -1,8 +1,10 @@
 // Windows programs, built here and run by Wine. `make test-windows` provides the environment that these need.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { basename, join } from "node:path";
-import { underWine } from "./command.mjs";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { binary, holdfast, underWine } from "./command.mjs";
 import { Compiler, root, runTool, temporaryDirectory } from "./ocaml.mjs";
 
 assert.ok(underWine, "these tests need HOLDFAST_BINARY to name holdfast.exe: run `make test-windows`");
@@ -23,13 +25,58 @@ export function wine(program, args = [], options = {}) {
 
 /** Builds tests/windows/programs/NAME.c and returns the executable's path. */
 export function compileProbe(name, directory = temporaryDirectory()) {
-  const output = join(directory, `${basename(name)}.exe`);
+  const output = join(directory, `${name}.exe`);
   const source = join(root, "tests/windows/programs", `${name}.c`);
   runTool("x86_64-w64-mingw32-gcc", ["-municode", "-Wall", "-Wextra", "-Werror", source, "-o", output]);
   return output;
 }
 
-/** The standard output of the Linux build of the command, which must succeed. */
-export function linuxHoldfast(args, options) {
-  return runTool(join(root, "build/linux/holdfast"), args, options);
+/** As `holdfast`, with the Linux build. */
+export function linuxHoldfast(args, options = {}) {
+  const settings = { encoding: "utf8", maxBuffer: 1 << 30, ...options };
+  const result = spawnSync(join(root, "build/linux/holdfast"), args, settings);
+  assert.ifError(result.error);
+  return result;
+}
+
+/** Asserts that both builds exit alike and print the same bytes, and gives the result. */
+export function assertSameAnswer(args, options) {
+  const [onWindows, onLinux] = [holdfast, linuxHoldfast].map((command) => {
+    const { status, stdout, stderr } = command(args, options);
+    return { args, status, stderr, stdout };
+  });
+  assert.deepEqual(onWindows, onLinux);
+  return onLinux;
+}
+
+let consoleProbe;
+
+/** Runs a command line on a console: { mode, status, screen }. Presses Ctrl-C once the file `ctrlCWhen` exists. */
+export function inConsole(commandLine, { cwd = temporaryDirectory(), ctrlCWhen = "-" } = {}) {
+  consoleProbe ??= compileProbe("in_console");
+  const report = join(temporaryDirectory(), "report");
+  const result = wine(consoleProbe, [report, ctrlCWhen, commandLine], { cwd });
+  assert.equal(result.status, 0);
+  const [head, ...lines] = readFileSync(report, "utf16le").split("\n");
+  const [mode, status] = head.split(" ").map(Number);
+  return { mode, status, screen: lines.join("") };
+}
+
+export const holdfastInConsole = (rest, options) => inConsole(`"${windowsPath(binary)}" ${rest}`, options);
+
+/** Waits until the condition holds, and fails if it has not in two minutes. */
+export async function until(condition) {
+  const deadline = Date.now() + 120_000;
+  while (!condition()) {
+    assert.ok(Date.now() < deadline, `timed out waiting for ${condition}`);
+    await setTimeout(50);
+  }
+}
+
+/** Records a command with holdfast.exe, expecting this exit status: { file, stdout, stderr }. */
+export function recordOnWindows(command, flags = [], status = 0) {
+  const cwd = temporaryDirectory();
+  const result = holdfast(["run", "-o", "windows.holdfast", ...flags, "--", ...command], { cwd });
+  assert.equal(result.status, status, result.stderr);
+  return { file: join(cwd, "windows.holdfast"), stdout: result.stdout, stderr: result.stderr };
 }

@@ -6,7 +6,9 @@
 #include <wchar.h>
 #include <windows.h>
 
-enum { FAILED = 200 };
+enum {
+    FAILED = 200
+};
 
 static HANDLE start(wchar_t *line, HANDLE console, DWORD flags)
 {
