@@ -259,6 +259,9 @@ void hf_policy_at_mark(void)
 
 void hf_policy_at_end(void)
 {
+    hf_platform_lock();
+    policy.next_periodic_time = UINT64_MAX;
+    hf_platform_unlock();
     try_peak(AT_THE_END, 0, 0);
     if (policy.schedule.at_exit)
         take_into_recording(hf_slice_of("exit"), 0, 0);

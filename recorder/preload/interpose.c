@@ -68,9 +68,10 @@ static ssize_t read_link(void *return_address, const char *path, char *target, s
     return readlinkat(AT_FDCWD, path, target, room);
 }
 
-EXPORTED ssize_t readlink(const char *path, char *target, size_t room)
+/* The parameters have the names that the C library gives them. */
+EXPORTED ssize_t readlink(const char *path, char *buf, size_t len)
 {
-    return read_link(__builtin_return_address(0), path, target, room);
+    return read_link(__builtin_return_address(0), path, buf, len);
 }
 
 /* What _FORTIFY_SOURCE makes of the same call. */

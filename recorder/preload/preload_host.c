@@ -43,7 +43,7 @@
     X(caml_time_counter)
 
 static struct {
-#define FIELD(name) void *name;
+#define FIELD(name) void *(name);
     COMMON_SYMBOLS(FIELD)
     OCAML_4_SYMBOLS(FIELD)
     OCAML_5_SYMBOLS(FIELD)

@@ -136,7 +136,7 @@ const char *hf_launch_explain_silence(const char *path)
     return reason
                ? reason
                : "it ran no OCaml program that the recorder could be preloaded into; if one is static, or is stripped "
-                 "and exports no symbols, " LINK_INSTEAD;
+                 "and exports no symbols, or if it is a Haskell program, " LINK_INSTEAD;
 }
 
 #else
