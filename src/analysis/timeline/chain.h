@@ -1,0 +1,29 @@
+/* The chain of waits that determined when a task ended.
+ *
+ * It goes back in time: from a task to whatever last resolved or woke it, and from one that nothing woke to its
+ * creator. The steps follow each other without gaps, so their lengths add up. */
+#ifndef HF_ANALYSIS_TIMELINE_CHAIN_H
+#define HF_ANALYSIS_TIMELINE_CHAIN_H
+
+#include "analysis/timeline/store.h"
+
+typedef struct {
+    hf_task_index task;
+    uint64_t from;
+    uint64_t to;
+
+    /* What the next step's task did to this one at `from`: READ means that this one took its result. OTHER for the
+     * last step. */
+    hf_timeline_kind cause;
+} hf_chain_step;
+
+typedef struct {
+    hf_vector(hf_chain_step) steps; /* the latest first */
+    bool is_cut;
+} hf_chain;
+
+/* Fills in a zeroed chain, whose steps the caller frees also after a failure. That of a merged task starts from what
+ * it became. */
+hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size_t limit, hf_chain *chain) HF_MUST_USE;
+
+#endif
