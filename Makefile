@@ -44,8 +44,8 @@ sanitized: needs-build
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+ocaml+test+browser+windows+wine \
-	test-unit test-command test-record test-browser test-sanitized test-wine
+test: needs-build+ocaml+test+browser+windows+wine+portability \
+	test-unit test-command test-record test-browser test-sanitized test-wine test-windows
 
 test-unit: needs-test all
 	@cmake --build build/linux --target unit_tests
@@ -72,8 +72,9 @@ test-wine: needs-ocaml+test+browser+wine node-tools all windows
 	$(under_wine) $(node_test) tests/command/*.test.mjs
 	$(under_wine) $(node_test) tests/browser/*.test.mjs
 
-test-windows: needs-ocaml+test+wine node-tools all windows
+test-windows: needs-ocaml+test+wine+portability node-tools all windows
 	@for version in 4.14 5.3; do scripts/with-windows-ocaml $$version true || exit; done
+	@scripts/ocaml-32-bit >/dev/null
 	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
 package-windows: windows
