@@ -93,7 +93,8 @@ static hf_error *summarise_comparisons(hf_page_summary *summary, hf_viewed_file 
     char to[32];
     HF_TRY(hf_page_summary_info(summary, &info));
     if (file->source->profile.contents & HF_HAS_ALLOCATIONS) {
-        snprintf(from, sizeof from, "%lldus", half_way_us(info, "allocations"));
+        const char *kind = file->source->profile.contents & HF_HAS_CENSUS ? "census" : "allocations";
+        snprintf(from, sizeof from, "%lldus", half_way_us(info, kind));
         HF_TRY(summarise_pair(summary, NULL, from, "end"));
         HF_TRY(summarise_pair(summary, NULL, "peak", "end"));
         HF_TRY(hf_page_summary_leave_out(summary,

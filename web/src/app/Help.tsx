@@ -58,6 +58,7 @@ const CONTROLS: readonly (readonly [string, Entries])[] = [
 export function Help({ tabs, onClose }: { tabs: readonly Tab[]; onClose(): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
+  const ofTabs = tabs.flatMap(({ title, controls }) => (controls ? [[title, controls] as const] : []));
   const close = (
     <button type="button" onClick={() => dialog.current?.close()}>
       Close
@@ -74,7 +75,7 @@ export function Help({ tabs, onClose }: { tabs: readonly Tab[]; onClose(): void 
             <Facts items={WORDS} />
           </div>
           <div>
-            {CONTROLS.map(([title, entries]) => (
+            {[...CONTROLS, ...ofTabs].map(([title, entries]) => (
               <div key={title}>
                 <h3>{title}</h3>
                 <Facts items={entries} />

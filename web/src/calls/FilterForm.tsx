@@ -119,16 +119,18 @@ function CodeFields() {
 }
 
 export function FilterForm() {
-  const { isCpu } = useMeasure();
-  const ranges = isCpu ? [{ id: "during", label: "Ran" }] : TIME_FILTERS;
+  const { isCpu, filters } = useMeasure();
+  const ranges = [...TIME_FILTERS, { id: "during", label: "Ran" }].filter(({ id }) => filters.includes(id));
   return (
     <fieldset class="filter-form" aria-label="Filters">
-      <div>
-        {ranges.map(({ id, label }) => (
-          <RangeField key={id} name={id} label={label} examples={["250ms", isCpu ? "2s" : "peak"]} />
-        ))}
-      </div>
-      {!isCpu && (
+      {ranges.length > 0 && (
+        <div>
+          {ranges.map(({ id, label }) => (
+            <RangeField key={id} name={id} label={label} examples={["250ms", isCpu ? "2s" : "peak"]} />
+          ))}
+        </div>
+      )}
+      {filters.includes("size") && (
         <div>
           <BlockFields />
         </div>

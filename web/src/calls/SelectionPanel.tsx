@@ -18,7 +18,7 @@ function Amount({ total }: { total: Total }) {
       <b>{measure.format(amountOf(measure, total, "total_"))}</b>{" "}
       <span class="muted">
         {error > 0 && `± ${measure.format(error)} `}
-        {samples}
+        {total.exact && !measure.isCpu ? "exactly" : samples}
       </span>
     </>
   );

@@ -5,6 +5,7 @@ import { formatBytes, formatInstant } from "../format/units";
 import { curvesBySelection, markersOf } from "../memory/curves";
 import { useSpanOf } from "../memory/MemoryChart";
 import { useFile } from "../state/file";
+import { liveMemoryOf } from "../state/moments";
 import { AreaTrack } from "../time/AreaTrack";
 import { MARKER_HEIGHT } from "../time/draw";
 import { indexAt } from "../time/series";
@@ -31,7 +32,7 @@ interface CpuChartProps {
 export function CpuChart({ axis, query, range, onRange, onThread }: CpuChartProps) {
   const { index, info } = useFile();
   const asked = useThreads(query, axis, MOST_LANES);
-  const memory = useAnswer("memory", info.allocations && { file: index, ...queryOfAxis(axis) }).answer;
+  const memory = useAnswer("memory", liveMemoryOf(info) && { file: index, ...queryOfAxis(axis) }).answer;
   const span = useSpanOf(range);
   const laneAt = (y: number) => Math.floor((y - MARKER_HEIGHT - (memory ? MEMORY_HEIGHT : 0)) / LANE_HEIGHT);
   if (asked.problem) return null;
@@ -58,7 +59,13 @@ export function CpuChart({ axis, query, range, onRange, onThread }: CpuChartProp
             </>
           )}
         >
-          {memory && <AreaTrack curves={curvesBySelection(memory)} height={MEMORY_HEIGHT} format={formatBytes} />}
+          {memory && (
+            <AreaTrack
+              curves={curvesBySelection({ ...memory, filtered: null })}
+              height={MEMORY_HEIGHT}
+              format={formatBytes}
+            />
+          )}
           <ThreadTrack threads={threads} />
         </TimeChart>
       )}

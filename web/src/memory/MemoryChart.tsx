@@ -39,8 +39,9 @@ interface MemoryChartProps {
   /** As the commands spell them. */
   moment?: string | undefined;
   onMoment(moment: string): void;
-  range: string | undefined;
-  onRange(range: string): void;
+  range?: string | undefined;
+  /** Without it, dragging zooms. */
+  onRange?(range: string): void;
 }
 
 export function MemoryChart({
@@ -79,7 +80,7 @@ export function MemoryChart({
       moment={timeOfMoment(info, moment)}
       onMoment={(time) => onMoment(spellTime(time))}
       range={useSpanOf(range)}
-      onRange={(span) => onRange(spellSpan(span))}
+      onRange={(span) => (onRange ? onRange(spellSpan(span)) : axis.onShow(span))}
       clockStart={byClock ? info.start_unix_us : undefined}
       tooltip={({ time }, marker) => tooltip(marker?.time ?? time, marker?.id)}
     >

@@ -1,5 +1,6 @@
 /* The server's live memory as curves for a chart. */
 import type { Info, Memory } from "../api/types";
+import { liveMemoryOf } from "../state/moments";
 import { seriesProperty } from "../theme/colours";
 import type { Marker } from "../time/draw";
 import type { Curves, Series } from "../time/series";
@@ -36,8 +37,7 @@ export function markersOf(info: Info): Marker[] {
     time: item.time_us,
     shape,
   });
-  const peak: Marker[] = info.allocations
-    ? [{ id: "peak", label: "peak", time: info.allocations.peak_time_us, shape: "dot" }]
-    : [];
+  const peakTime = liveMemoryOf(info)?.peak_time_us;
+  const peak: Marker[] = peakTime === undefined ? [] : [{ id: "peak", label: "peak", time: peakTime, shape: "dot" }];
   return [...info.snapshots.map(named("diamond")), ...peak, ...info.marks.map(named("triangle"))];
 }

@@ -28,6 +28,7 @@ const PLAIN_FILTERS = [...BLOCK_FILTERS, ...THREAD_FILTERS, "process"];
 
 export const FILTERS = [...PATTERN_FILTERS, ...PLAIN_FILTERS];
 export const ALLOCATION_FILTERS = FILTERS.filter((name) => !THREAD_FILTERS.includes(name));
+export const CENSUS_FILTERS = [...PATTERN_FILTERS, "process"];
 export const CPU_FILTERS = FILTERS.filter((name) => !BLOCK_FILTERS.includes(name));
 
 export function patternsOf(settings: Settings, name: PatternFilter): string[] {

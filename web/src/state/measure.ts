@@ -3,7 +3,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Flame, Info } from "../api/types";
 import { formatBytes, formatCount, formatDuration } from "../format/units";
-import { ALLOCATION_FILTERS, CPU_FILTERS } from "./filters";
+import { ALLOCATION_FILTERS, CENSUS_FILTERS, CPU_FILTERS } from "./filters";
 
 export interface Measure {
   readonly isCpu: boolean;
@@ -28,6 +28,13 @@ export const BYTES: Measure = {
   verb: "allocates",
   format: formatBytes,
 };
+
+const CENSUS_BYTES: Measure = { ...BYTES, filters: CENSUS_FILTERS, verb: "has live" };
+
+/** A census knows nothing of single blocks, so fewer filters apply. */
+export function memoryMeasure(...files: readonly Info[]): Measure {
+  return files.every(({ allocations }) => allocations) ? BYTES : CENSUS_BYTES;
+}
 
 const CPU_TIME: Measure = {
   isCpu: true,

@@ -5,9 +5,14 @@ import type { Option } from "../ui/controls";
 
 export type Snapshot = Info["snapshots"][number];
 
+/** Defined if the file says what is live over time, from samples or from censuses. */
+export function liveMemoryOf(info: Info): { duration_us: number; peak_time_us: number } | undefined {
+  return info.allocations ?? info.census;
+}
+
 export function durationOf(info: Info): number {
   return Math.max(
-    info.allocations?.duration_us ?? 0,
+    liveMemoryOf(info)?.duration_us ?? 0,
     info.cpu?.duration_us ?? 0,
     (info.timeline?.duration_ns ?? 0) / 1000,
     info.marks.at(-1)?.time_us ?? 0,
@@ -20,7 +25,7 @@ function namedMoment(info: Info, moment: string | undefined) {
 }
 
 export function timeOfMoment(info: Info, moment: string | undefined): number | undefined {
-  if (moment === "peak") return info.allocations?.peak_time_us;
+  if (moment === "peak") return liveMemoryOf(info)?.peak_time_us;
   if (moment === "end") return durationOf(info);
   return namedMoment(info, moment)?.time_us ?? parseTime(moment);
 }

@@ -13,7 +13,7 @@ export function spellSpan({ from, to }: Span): string {
   return `${spellTime(from)}..${spellTime(to)}`;
 }
 
-function parseSpan(text: string | undefined): Span | undefined {
+export function parseSpan(text: string | undefined): Span | undefined {
   const [from, to] = text?.split("..").map(parseTime) ?? [];
   return from === undefined || to === undefined ? undefined : { from, to };
 }

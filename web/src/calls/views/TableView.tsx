@@ -25,21 +25,22 @@ function columnsOf(measure: Measure, top: Top, { id, label }: { id: SiteGrouping
     (row) => row.samples,
     "The samples from which Self is estimated",
   );
+  const error: Column<TopRow> = {
+    id: "error",
+    title: "Error",
+    hint: "The sampling error of Self, at 95% confidence",
+    width: 92,
+    numeric: true,
+    cell: (row) => errorOf(row) > 0 && <span class="muted">± {measure.format(errorOf(row))}</span>,
+  };
   return [
     nameColumn<TopRow>(label, id === "function" ? originOfSite : undefined),
     measureColumn(measure, "self", "Self"),
-    {
-      id: "error",
-      title: "Error",
-      hint: "The sampling error of Self, at 95% confidence",
-      width: 92,
-      numeric: true,
-      cell: (row) => errorOf(row) > 0 && <span class="muted">± {measure.format(errorOf(row))}</span>,
-    },
+    ...(top.exact ? [] : [error]),
     shareColumn("share", (row) => row.samples, top.total_samples, 170),
     measureColumn(measure, "total", "Total", "inclusive_"),
     shareColumn("total-share", (row) => row.inclusive_samples ?? 0, top.total_samples, 170),
-    ...(measure.key === "samples" ? [] : [samples]),
+    ...(measure.key === "samples" || top.exact ? [] : [samples]),
   ];
 }
 

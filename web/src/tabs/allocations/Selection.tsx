@@ -1,6 +1,6 @@
 /* Which allocations the views below count: a moment, the filters, and their part of live memory over time. */
 import { SelectionPanel } from "../../calls/SelectionPanel";
-import { curvesBySelection } from "../../memory/curves";
+import { curvesBySelection, curvesBySite } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
 import { useFile } from "../../state/file";
 import { TIME_FILTERS } from "../../state/filters";
@@ -58,6 +58,33 @@ export function Selection() {
           )}
         </Answered>
       )}
+    </SelectionPanel>
+  );
+}
+
+/** A census has only moments to choose from. */
+export function CensusSelection() {
+  const { index, info } = useFile();
+  const { at = "peak" } = usePlace().settings;
+  const { axis, asked } = useMemory({ file: index });
+  const choose = (moment: string) => changeQuery({ at: moment });
+  return (
+    <SelectionPanel
+      before={<Menu label="What to count" options={momentOptions(info, at, "Live at ")} value={at} onChange={choose} />}
+      after={<span class="muted">Click the chart for the last census before that moment.</span>}
+    >
+      <Answered asked={asked}>
+        {(memory) => (
+          <MemoryChart
+            axis={axis}
+            memory={memory}
+            curves={curvesBySite(memory, false)}
+            height={CHART_HEIGHT}
+            moment={at}
+            onMoment={choose}
+          />
+        )}
+      </Answered>
     </SelectionPanel>
   );
 }

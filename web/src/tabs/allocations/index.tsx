@@ -1,18 +1,22 @@
 import { CALL_VIEWS, ViewChoice } from "../../calls/views";
 import { useFile } from "../../state/file";
+import { MeasureContext, memoryMeasure } from "../../state/measure";
+import { liveMemoryOf } from "../../state/moments";
 import { usePlace } from "../../state/navigation";
 import { oneOf } from "../../state/place";
 import { Empty } from "../../ui/layout";
 import { isAboutMemory, type Tab } from "../tab";
 import { LifetimesView } from "./LifetimesView";
-import { Selection } from "./Selection";
+import { CensusSelection, Selection } from "./Selection";
 import "./allocations.css";
 
 const VIEWS = [...CALL_VIEWS, { id: "lifetimes", label: "Lifetimes", View: LifetimesView }] as const;
 
 function Allocations() {
-  const view = oneOf(usePlace().settings.view, VIEWS);
-  if (!useFile().info.allocations) {
+  const { info } = useFile();
+  const views = info.allocations ? VIEWS : CALL_VIEWS;
+  const view = oneOf(usePlace().settings.view, views);
+  if (!liveMemoryOf(info)) {
     return (
       <Empty title="This file has no allocations">
         <code>holdfast run -- PROGRAM</code> records them, each with its call stack.
@@ -20,11 +24,11 @@ function Allocations() {
     );
   }
   return (
-    <>
-      <Selection />
-      <ViewChoice views={VIEWS} value={view.id} />
+    <MeasureContext.Provider value={memoryMeasure(info)}>
+      {info.allocations ? <Selection /> : <CensusSelection />}
+      <ViewChoice views={views} value={view.id} />
       <view.View />
-    </>
+    </MeasureContext.Provider>
   );
 }
 

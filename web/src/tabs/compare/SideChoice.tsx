@@ -22,7 +22,8 @@ const CHART_HEIGHT = 64;
 function optionsOf({ info, moment }: Side, sides: Sides) {
   if (sides.kind === "snapshots")
     return info.snapshots.map(({ moment: id }) => ({ id, label: describeMoment(info, id) }));
-  const wholeRun = sides.old.file === sides.new.file ? [] : [{ id: WHOLE_RUN, label: "all that was allocated" }];
+  const hasWholeRuns = sides.old.file !== sides.new.file && sides.old.info.allocations && sides.new.info.allocations;
+  const wholeRun = !hasWholeRuns ? [] : [{ id: WHOLE_RUN, label: "all that was allocated" }];
   return [...wholeRun, ...momentOptions(info, moment === WHOLE_RUN ? undefined : moment, "live at ")];
 }
 

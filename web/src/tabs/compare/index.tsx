@@ -5,7 +5,7 @@ import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { filtersOf } from "../../state/filters";
-import { BYTES, cpuMeasure, type Measure, MeasureContext, useMeasure } from "../../state/measure";
+import { BYTES, cpuMeasure, type Measure, MeasureContext, memoryMeasure, useMeasure } from "../../state/measure";
 import { follow, go, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst, without } from "../../state/place";
 import { changeQuery, useFilterSettings } from "../../state/query";
@@ -28,7 +28,7 @@ const KIND_LABELS = { allocations: "Live memory", snapshots: "Snapshots", cpu: "
 
 /** The sides give CPU time its ranges, and snapshots are compared whole. */
 function measureOf({ kind, old, new: newer }: Sides): Measure {
-  if (kind !== "cpu") return kind === "snapshots" ? { ...BYTES, filters: [] } : BYTES;
+  if (kind !== "cpu") return kind === "snapshots" ? { ...BYTES, filters: [] } : memoryMeasure(old.info, newer.info);
   const measure = cpuMeasure(old.info, newer.info);
   return {
     ...measure,

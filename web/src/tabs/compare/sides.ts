@@ -1,6 +1,6 @@
 /* What is compared with what. */
 import type { Files, Info } from "../../api/types";
-import { snapshotFor } from "../../state/moments";
+import { liveMemoryOf, snapshotFor } from "../../state/moments";
 import type { Settings } from "../../state/place";
 
 /** In place of a moment: the whole run. */
@@ -26,7 +26,7 @@ export interface Sides {
 /** Of two files, their peaks, or all of their CPU time. Of one, its halves: in the second, start-up is over, and what
  * still grows is suspect. */
 function defaultMoments(older: Info, newer: Info, kind: Kind): (string | undefined)[] {
-  const half = Math.floor(((kind === "cpu" ? older.cpu : older.allocations)?.duration_us ?? 0) / 2);
+  const half = Math.floor(((kind === "cpu" ? older.cpu : liveMemoryOf(older))?.duration_us ?? 0) / 2);
   if (kind === "cpu") return older === newer ? [`..${half}us`, `${half + 1}us..`] : [WHOLE_RUN, WHOLE_RUN];
   if (kind === "allocations") return older === newer ? [`${half}us`, "end"] : ["peak", "peak"];
   if (older === newer) return [older.snapshots[0]?.moment, older.snapshots.at(-1)?.moment];
@@ -35,7 +35,7 @@ function defaultMoments(older: Info, newer: Info, kind: Kind): (string | undefin
 
 function kindsOf(older: Info, newer: Info): Kind[] {
   const isPossible = {
-    allocations: older.allocations && newer.allocations,
+    allocations: liveMemoryOf(older) && liveMemoryOf(newer),
     snapshots: Math.min(older.snapshots.length, newer.snapshots.length) >= (older === newer ? 2 : 1),
     cpu: older === newer ? older.cpu?.duration_us : older.cpu && newer.cpu,
   };

@@ -55,7 +55,11 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
               </>
             )}
           </output>
-          <p class="spacer heap-summary">{summary?.join(" ")}</p>
+          <div class="spacer heap-summary">
+            {summary?.map((sentence) => (
+              <p key={sentence}>{sentence}</p>
+            ))}
+          </div>
         </header>
       </section>
       <div>

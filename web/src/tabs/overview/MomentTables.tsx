@@ -6,7 +6,7 @@ import { measureColumn, originOfSite, siteFoot } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { describeRange, splitRange } from "../../state/filters";
 import { BYTES, cpuMeasure, type Measure } from "../../state/measure";
-import { describeMoment, type Snapshot, snapshotFor } from "../../state/moments";
+import { describeMoment, liveMemoryOf, type Snapshot, snapshotFor } from "../../state/moments";
 import { follow, linkToTab, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { nameColumn, shareColumn } from "../../table/columns";
@@ -42,7 +42,7 @@ function Sites({ title, selection, measure = BYTES }: SitesProps) {
   return (
     <Panel
       title={title}
-      hint={selection.at && "Includes garbage not yet collected."}
+      hint={selection.at && info.allocations && "Includes garbage not yet collected."}
       tools={<a href={linkToTab(measure.tab, changes)}>Flame graph →</a>}
     >
       <Answered asked={top}>
@@ -111,17 +111,17 @@ export function MomentTables() {
   const { at = "peak", allocated } = usePlace().settings;
   const snapshot = snapshotFor(info, at);
   if (!isAboutMemory(info)) return null;
-  if (info.allocations && allocated) {
+  if (liveMemoryOf(info) && allocated) {
     return (
       <div class="columns">
-        <Sites title={`Allocated ${describeRange(allocated)}`} selection={{ allocated }} />
+        {info.allocations && <Sites title={`Allocated ${describeRange(allocated)}`} selection={{ allocated }} />}
         <Growth range={allocated} />
       </div>
     );
   }
   return (
     <div class="columns">
-      {info.allocations && <Sites title={`Live at ${describeMoment(info, at)}`} selection={{ at }} />}
+      {liveMemoryOf(info) && <Sites title={`Live at ${describeMoment(info, at)}`} selection={{ at }} />}
       {snapshot ? (
         <Holders snapshot={snapshot} />
       ) : (
@@ -134,7 +134,7 @@ export function MomentTables() {
 export function CpuTable() {
   const { info } = useFile();
   const { settings } = usePlace();
-  const during = info.allocations ? settings.allocated : settings.during;
+  const during = liveMemoryOf(info) ? settings.allocated : settings.during;
   const title = `CPU ${during ? describeRange(during) : "in the whole run"}`;
   return <Sites title={title} selection={{ during }} measure={cpuMeasure(info)} />;
 }

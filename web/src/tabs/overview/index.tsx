@@ -1,4 +1,5 @@
 import { useFile } from "../../state/file";
+import { liveMemoryOf } from "../../state/moments";
 import { hasMoreThanTimeline, type Tab } from "../tab";
 import { Findings } from "./Findings";
 import { CpuHistory, History } from "./History";
@@ -10,7 +11,7 @@ function Overview() {
   return (
     <>
       <Findings />
-      {info.allocations ? <History /> : Boolean(info.cpu?.duration_us) && <CpuHistory />}
+      {liveMemoryOf(info) ? <History /> : Boolean(info.cpu?.duration_us) && <CpuHistory />}
       <MomentTables />
       {info.cpu && <CpuTable />}
     </>
