@@ -231,11 +231,11 @@ hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, 
     HF_TRY(hf_size_range_parse(settings, &filter->size));
     HF_TRY(parse_heaps(settings, &filter->heaps));
     HF_TRY(parse_threads(settings, filter));
-    if ((source->profile.contents & HF_HAS_CENSUS) && !filter->cpu)
-        HF_TRY(restrict_to_census(settings, source, filter));
 
-    filter->narrows = filter->frames.drops_stacks || filter->processes.chosen ||
-                      first_given(settings, filter->cpu ? cpu_settings : allocation_settings + 1);
+    filter->narrows = filter->frames.drops_stacks || filter->processes.chosen;
+    if ((source->profile.contents & HF_HAS_CENSUS) && !filter->cpu)
+        return restrict_to_census(settings, source, filter);
+    filter->narrows |= first_given(settings, filter->cpu ? cpu_settings : allocation_settings + 1) != NULL;
     return NULL;
 }
 

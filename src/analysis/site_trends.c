@@ -57,22 +57,60 @@ static int compare_trends(const void *left_trend, const void *right_trend)
     return by_size ? by_size : strcmp(left->name, right->name);
 }
 
-static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
+static void count_blocks(const hf_store *store, uint64_t duration, const hf_stack_sites *stack_sites, history *sites,
+                         uint64_t *starts)
 {
     uint64_t period = duration / HF_TREND_PERIODS + 1;
+    for (size_t i = 0; i < HF_TREND_PERIODS; i++)
+        starts[i] = i * period;
     for (size_t block = 0; block < store->count; block++) {
         if (store->end_time[block] - store->start_time[block] >= period)
-            count_block(&sites[hf_block_site(&trends->stack_sites, store, block)], store, block, period);
+            count_block(&sites[hf_block_site(stack_sites, store, block)], store, block, period);
     }
+}
+
+static bool ends_census(const hf_store *store, size_t band)
+{
+    return band + 1 == store->count || store->start_time[band + 1] != store->start_time[band];
+}
+
+/* A census has no garbage, so each period is one census: evenly chosen ones, or all there are in the last periods. */
+static void count_censuses(const hf_store *store, const hf_stack_sites *stack_sites, history *sites, uint64_t *starts)
+{
+    size_t count = 0;
+    for (size_t band = 0; band < store->count; band++)
+        count += ends_census(store, band);
+
+    size_t used = HF_MIN(count, (size_t)HF_TREND_PERIODS);
+    size_t census = 0;
+    for (size_t band = 0, taken = 0; band < store->count; band++) {
+        bool is_chosen = census + 1 == (taken + 1) * count / used;
+        size_t period = HF_TREND_PERIODS - used + taken;
+        if (is_chosen) {
+            sites[hf_block_site(stack_sites, store, band)].live[period] += store->samples[band];
+            starts[period] = taken ? store->start_time[band] : 0;
+        }
+        census += ends_census(store, band);
+        taken += ends_census(store, band) && is_chosen;
+    }
+}
+
+static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
+{
+    uint64_t starts[HF_TREND_PERIODS] = {0};
+    if (store->profile->contents & HF_HAS_CENSUS)
+        count_censuses(store, &trends->stack_sites, sites, starts);
+    else
+        count_blocks(store, duration, &trends->stack_sites, sites, starts);
 
     const hf_labels *labels = &trends->stack_sites.labels;
     hf_scale scale = hf_scale_of(store->profile, false);
     for (hf_label label = 0; label < hf_labels_count(labels); label++) {
         const history *site = &sites[label];
         size_t first = start_of_rise(site, scale);
-        hf_site_trend trend = {hf_label_name(labels, label), first * period, site->live[LAST]};
         if (first < HF_TREND_PERIODS)
-            HF_TRY(hf_vector_push(&trends->rising, trend));
+            HF_TRY(hf_vector_push(&trends->rising,
+                                  (hf_site_trend){hf_label_name(labels, label), starts[first], site->live[LAST]}));
     }
     hf_vector_sort(&trends->rising, compare_trends);
     return NULL;

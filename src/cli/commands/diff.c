@@ -30,7 +30,9 @@ static const hf_option diff_options[] = {
     {"from", "MOMENT", "the old side's moment"},
     {"to", "MOMENT", "the new side's moment; within one file, the end by default"},
     {"series", NULL, "follow every snapshot from --from to --to, and rank what grows steadily"},
-    {"by", "KEY", "function, line, module or file for samples; root, site or type for snapshots"},
+    {"by", "KEY", "function, line, module or file for samples; root, site, type or ref for snapshots"},
+    {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,StablePtr"},
+    {"depth", "N|all", "for snapshots, name a site by this many callers"},
     {"limit", "N|all", "how many rows to show; 20 by default"},
     {0},
 };
@@ -102,13 +104,14 @@ static hf_error *is_snapshot(const side *current, bool *is_snapshot_out)
 /* The flags decide if they can, and otherwise what the two sides are. */
 static hf_error *wants_snapshots(const comparison *state, bool *wanted_out)
 {
-    static const char *const groupings[] = {"function", "line", "module", "file", "root", "site", "type", NULL};
+    static const char *const groupings[] = {"function", "line", "module", "file", "root", "site", "type", "ref", NULL};
     unsigned by = HF_COUNT(groupings);
     HF_TRY(hf_settings_choice(state->options, "by", groupings, &by));
     bool has_by = by < HF_COUNT(groupings);
     const char *for_samples = has_by && by <= HF_BY_FILE ? "by" : flag_for_samples(state->options);
 
-    *wanted_out = state->is_series || (has_by && by > HF_BY_FILE);
+    *wanted_out = state->is_series || (has_by && by > HF_BY_FILE) || hf_settings_get(state->options, "cells") ||
+                  hf_settings_get(state->options, "depth");
     if (*wanted_out && for_samples)
         return hf_error_create(HF_ERROR_USAGE,
                                "this --%s is for samples, and the other arguments ask for snapshots; compare samples "

@@ -191,7 +191,7 @@ static hf_error *describe_sites(overview *state)
     hf_error *error = describe_growth(state, &trends, &tables[0]);
     if (!error)
         error = describe_peak_sites(state, &tables[1]);
-    if (!error)
+    if (!error && !(state->samples->source->profile.contents & HF_HAS_CENSUS))
         error = describe_churn(state, &tables[2]);
     for (size_t i = 0; i < HF_COUNT(tables); i++)
         hf_flat_table_deinit(&tables[i]);
@@ -230,12 +230,14 @@ static hf_error *describe_memory(overview *state, hf_heap *largest)
         HF_TRY(describe_holders(state, largest));
     if (has_samples)
         HF_TRY(describe_sites(state));
+    else if (profile->contents & HF_HAS_CENSUS)
+        HF_TRY(add_note(state, "The heap had no census. A short run needs a smaller +RTS -i."));
     else if (state->totals)
         HF_TRY(add_note(state, "No allocation was sampled. For a short run, record with a higher --rate."));
     else if (!(profile->contents & HF_HAS_CPU))
         HF_TRY(add_note(state, "This file has no allocation samples."));
 
-    if (!has_samples)
+    if (!has_samples || (profile->contents & HF_HAS_CENSUS))
         return NULL;
     if (largest)
         return explain_outside(state, largest);

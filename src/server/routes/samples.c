@@ -124,9 +124,18 @@ static hf_error *annotate_source(const hf_request *request, hf_selection *select
     return error;
 }
 
+/* Without `at`, a table of censuses is of the largest, but a chart is of them all. */
 static hf_error *answer_memory(const hf_request *request, json_t **object_out)
 {
-    return hf_answer_selection(chart_memory, request, false, object_out);
+    bool spans_censuses =
+        (request->file->source->profile.contents & HF_HAS_CENSUS) && !hf_settings_get(request->settings, "at");
+    hf_selection selection = {0};
+    hf_error *error = hf_selection_open(request->file, request->settings,
+                                        (hf_setting){"live", spans_censuses ? ".." : NULL}, &selection);
+    if (!error)
+        error = chart_memory(request, &selection, object_out);
+    hf_selection_close(&selection);
+    return error;
 }
 
 static hf_error *answer_total(const hf_request *request, json_t **object_out)
