@@ -31,7 +31,7 @@ static hf_error *stored_totals(hf_samples *samples, hf_totals *totals_out)
     return NULL;
 }
 
-static hf_error *sampled_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out)
+hf_error *hf_samples_sampled_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out)
 {
     if (processes && processes->chosen)
         return hf_totals_compute(samples->source, processes, totals_out);
@@ -47,7 +47,7 @@ static hf_error *sampled_totals(hf_samples *samples, const hf_process_set *proce
 
 hf_error *hf_samples_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out)
 {
-    HF_TRY(sampled_totals(samples, processes, totals_out));
+    HF_TRY(hf_samples_sampled_totals(samples, processes, totals_out));
     if (samples->source->profile.contents & HF_HAS_TIMELINE)
         HF_TRY(hf_timeline_totals_compute(samples->source, processes, &totals_out->timeline));
     return NULL;
@@ -61,7 +61,7 @@ static hf_error *find_peak(hf_samples *samples, const hf_process_set *processes,
         return hf_store_peak(store, processes, peak_out);
     }
     hf_totals totals;
-    HF_TRY(sampled_totals(samples, processes, &totals));
+    HF_TRY(hf_samples_sampled_totals(samples, processes, &totals));
     *peak_out = totals.allocations.peak;
     return NULL;
 }

@@ -30,6 +30,10 @@ hf_error *hf_samples_store(hf_samples *samples, bool cpu, const hf_store **store
 /* The totals of every kind of data, from the stores where they have the answer. `processes` may be NULL. */
 hf_error *hf_samples_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out) HF_MUST_USE;
 
+/* The same without the timeline's. */
+hf_error *hf_samples_sampled_totals(hf_samples *samples, const hf_process_set *processes,
+                                    hf_totals *totals_out) HF_MUST_USE;
+
 /* Finds the peak of the filter's processes if it is needed, and binds the filter. */
 hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bounds *bounds_out) HF_MUST_USE;
 
