@@ -6,5 +6,6 @@ import { details } from "./details";
 import { heap } from "./heap";
 import { overview } from "./overview";
 import type { Tab } from "./tab";
+import { timeline } from "./timeline";
 
-export const TABS: readonly [Tab, ...Tab[]] = [overview, allocations, heap, cpu, compare, details];
+export const TABS: readonly [Tab, ...Tab[]] = [overview, allocations, heap, cpu, timeline, compare, details];
