@@ -2,13 +2,19 @@
 #include "report/viewer/overview.h"
 #include "server/parts.h"
 #include "server/summary.h"
+#include "server/timeline_parts.h"
 
 static hf_error *add_file(hf_viewed_file *file, json_t *files)
 {
     hf_samples *samples;
     hf_totals totals;
     HF_TRY(hf_viewed_samples(file, &samples));
-    HF_TRY(hf_samples_totals(samples, NULL, &totals));
+    HF_TRY(hf_samples_sampled_totals(samples, NULL, &totals));
+    if (file->source->profile.contents & HF_HAS_TIMELINE) {
+        const hf_timeline *timeline;
+        HF_TRY(hf_viewed_timeline(file, &timeline));
+        totals.timeline = timeline->totals;
+    }
 
     json_t *warnings = json_array();
     for (size_t i = 0; i < hf_warnings_count(file->warnings); i++)

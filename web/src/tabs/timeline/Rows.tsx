@@ -44,7 +44,9 @@ function Crowded({ view }: { view: View }) {
     view.hidden_arrows > 0 && formatCounted(view.hidden_arrows, "arrow"),
     view.hidden_notes > 0 && formatCounted(view.hidden_notes, "note"),
   ].filter(Boolean);
-  return hidden.length > 0 ? <span class="tag timeline-crowded">Zoom in for {hidden.join(" and ")} more</span> : null;
+  return hidden.length > 0 ? (
+    <span class="tag timeline-crowded">Too close to draw: {hidden.join(" and ")}. Zoom in.</span>
+  ) : null;
 }
 
 interface RowsProps {

@@ -23,7 +23,7 @@ function fillOf({ palette, theme }: Painter, { kind }: LaneStrip, name: string |
   if (kind === "span") return name === undefined ? palette.waiting : groupFill(name, "", theme.dark);
   if (kind === "phase") return name === undefined ? palette.gc : theme.colour("--timeline-phase");
   if (kind === "note") return theme.muted;
-  return kind === "running" ? theme.colour("--bar") : palette[kind];
+  return kind === "running" ? palette.busy : palette[kind];
 }
 
 function hatch({ context, theme, xOf, width }: Painter, start: number, end: number, { top, height }: Shelf): void {

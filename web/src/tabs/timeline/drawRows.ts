@@ -100,7 +100,7 @@ function drawLine(painter: RowPainter, row: number, line: Line): void {
     fillTimes(painter, start, end, top, 0.8 * pitchOf(painter, row));
     return;
   }
-  if (state === "failed" || state === "cancelled") context.fillStyle = palette.failed;
+  if (state === "failed") context.fillStyle = palette.failed;
   if (state === "unresolved") context.fillStyle = palette.unresolved;
   fillAlong(painter, start, end, row, 2);
 }
@@ -173,7 +173,7 @@ function drawMarks(painter: RowPainter, { kind, row, rows, groups }: RowStrip): 
 }
 
 function labelColour({ palette, theme }: RowPainter, [, , , , state, role]: Line): string {
-  if (STATES[state] === "failed" || STATES[state] === "cancelled") return palette.failed;
+  if (STATES[state] === "failed") return palette.failed;
   return ROLES[role] === "labelled" || ROLES[role] === "span" ? theme.text : theme.muted;
 }
 
@@ -182,7 +182,7 @@ function wishesOf(painter: RowPainter, strip: RowStrip, notes: readonly Note[]) 
   const { view, xOf, theme } = painter;
   const wishes: (Wish & { colour: string; rise: number })[] = [];
   for (const [index, line] of strip.items.entries()) {
-    const [start, end, name, , , role] = line;
+    const [start, end, name, , state, role] = line;
     if (xOf(end) < 0) continue;
     const isSpan = ROLES[role] === "span";
     const next = Math.min(
@@ -191,7 +191,8 @@ function wishesOf(painter: RowPainter, strip: RowStrip, notes: readonly Note[]) 
     );
     const to = xOf(isSpan ? end : next);
     const colour = labelColour(painter, line);
-    wishes.push({ from: xOf(start) + 3, to, text: nameIn(view, name), colour, rise: isSpan ? 6 : LABEL_RISE });
+    const text = nameIn(view, name) + (STATES[state] === "cancelled" ? " (cancelled)" : "");
+    wishes.push({ from: xOf(start) + 3, to, text, colour, rise: isSpan ? 6 : LABEL_RISE });
   }
   for (const [time, , name] of notes) {
     const from = xOf(time) + 2;

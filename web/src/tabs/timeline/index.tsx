@@ -62,6 +62,7 @@ function Legend({ recordings }: { recordings: readonly Recording[] }) {
           ))}
         </>
       )}
+      {lanes.some(({ depths }) => depths.running > 0) && <Key name="busy" label="Lane runs a task" />}
       {lanes.some(({ depths }) => depths.gc > 0) && <Key name="gc" label="GC pause" />}
       {lanes.some(({ depths }) => depths.sleep > 0) && <Key name="sleep" label="Asleep" />}
       {lanes.some(({ depths }) => depths.lost > 0) && <Key name="lost" label="Striped: events were lost" />}
@@ -200,5 +201,11 @@ export const timeline: Tab = {
   title: "Timeline",
   question: "What ran when, and what waited for what?",
   suits: (info) => info.timeline !== undefined,
+  controls: [
+    ["Click a line", "Its chain of waits"],
+    ["Drag the rows, or a d ↑ ↓", "Move in time, and move the focus"],
+    ["Shift-wheel", "Move the focus"],
+    ["Drag across the lanes", "What ran in a range"],
+  ],
   View: Timeline,
 };

@@ -14,6 +14,7 @@ export const COLOURS = {
   read: "--series-1",
   signal: "--series-5",
   failure: "--timeline-failed",
+  busy: "--bar",
   sleep: "--timeline-sleep",
   gc: "--series-2",
   lost: "--timeline-failed",
