@@ -83,6 +83,11 @@ static hf_error *open_format(file_source *file)
 
     hf_source *source = &file->source;
     source->profile.format = file->format->name;
+    if (file->format->state_size) {
+        source->state = hf_allocate(1, file->format->state_size);
+        if (!source->state)
+            return &hf_out_of_memory;
+    }
     HF_TRY(file->format->open(source, file->input));
     file->read = source->read;
     file->load_snapshot = source->load_snapshot;
@@ -124,8 +129,10 @@ void hf_source_close(hf_source *source)
     if (!source)
         return;
     file_source *file = (file_source *)source;
-    if (file->format && file->format->close)
+    if (source->state && file->format->close)
         file->format->close(source);
+    if (source->state && file->format->state_size)
+        hf_free(source->state);
     hf_profile_deinit(&source->profile);
     hf_input_close(file->input);
     hf_free(file->name);

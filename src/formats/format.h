@@ -17,13 +17,16 @@ typedef struct {
     /* Formats without a magic number are tried last. */
     bool by_guess;
 
+    /* If not 0, the source's `state` is this many zeroed bytes, from before `open` until after `close`. */
+    size_t state_size;
+
     /* Whether an input that starts with these bytes, at most HF_SNIFF_BYTES, is in this format. */
     bool (*recognise)(hf_cursor start);
 
     /* Fills in the source's profile, callbacks and state. `input` lasts until after `close`. */
     hf_error *(*open)(hf_source *source, hf_input *input);
 
-    /* Frees the state, which may be NULL or half made if `open` failed. May itself be NULL. */
+    /* Frees what the state holds, which is half made if `open` failed. May be NULL. */
     void (*close)(hf_source *source);
 } hf_format;
 

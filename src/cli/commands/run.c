@@ -181,7 +181,7 @@ static hf_error *run_command(hf_invocation *invocation)
 const hf_command hf_command_run = {
     .name = "run",
     .rank = 10,
-    .operands = "[FLAGS] -- PROGRAM [ARGUMENTS]",
+    .operands = "-- PROGRAM [ARGUMENTS]",
     .summary = "record a program, and say what held its memory",
     .description = "Runs the program, records it and the OCaml programs that it starts, prints a summary on standard\n"
                    "error, and exits as the program did. On x86-64 Linux a native executable needs no change; other\n"

@@ -17,13 +17,10 @@ static hf_error *read_log(hf_source *source, const hf_sink *sink)
 
 static hf_error *open_log(hf_source *source, hf_input *input)
 {
-    hf_ghc_log *log = hf_new(hf_ghc_log);
-    if (!log)
-        return &hf_out_of_memory;
+    hf_ghc_log *log = source->state;
     log->source = source;
     log->input = input;
     log->lookup = (hf_ghc_walker){input, &log->sizes};
-    source->state = log;
     source->read = read_log;
     return hf_ghc_index(log);
 }
@@ -31,8 +28,6 @@ static hf_error *open_log(hf_source *source, hf_input *input)
 static void close_log(hf_source *source)
 {
     hf_ghc_log *log = source->state;
-    if (!log)
-        return;
     for (size_t index = 0; index < log->streams.count; index++)
         hf_vector_deinit(&log->streams.items[index]);
     hf_vector_deinit(&log->streams);
@@ -40,12 +35,12 @@ static void close_log(hf_source *source)
     hf_map_deinit(&log->info_tables);
     hf_ghc_walker_deinit(&log->lookup);
     hf_buffer_deinit(&log->name);
-    hf_free(log);
 }
 
 const hf_format hf_format_eventlog = {
     .name = "eventlog",
     .description = "GHC's eventlogs",
+    .state_size = sizeof(hf_ghc_log),
     .recognise = recognise,
     .open = open_log,
     .close = close_log,

@@ -2,7 +2,6 @@
  * writer's trace, such as olly's, each thread is a lane. */
 #include "formats/format.h"
 
-#include "base/memory.h"
 #include "formats/eio.h"
 #include "formats/fxt/records.h"
 #include "formats/runtime_events/names.h"
@@ -128,10 +127,7 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
 
 static hf_error *open_trace(hf_source *source, hf_input *input)
 {
-    hf_fxt_trace *trace = hf_new(hf_fxt_trace);
-    if (!trace)
-        return &hf_out_of_memory;
-    source->state = trace;
+    hf_fxt_trace *trace = source->state;
     source->read = read_events;
     source->profile.contents = HF_HAS_TIMELINE;
     HF_TRY(hf_fxt_read(source, input, trace));
@@ -141,14 +137,13 @@ static hf_error *open_trace(hf_source *source, hf_input *input)
 static void close_trace(hf_source *source)
 {
     hf_fxt_trace *trace = source->state;
-    if (trace)
-        hf_vector_deinit(&trace->records);
-    hf_free(trace);
+    hf_vector_deinit(&trace->records);
 }
 
 const hf_format hf_format_fxt = {
     .name = "fxt",
     .description = "eio-trace's files",
+    .state_size = sizeof(hf_fxt_trace),
     .recognise = recognise,
     .open = open_trace,
     .close = close_trace,

@@ -74,12 +74,9 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
 
 static hf_error *open_trace(hf_source *source, hf_input *input)
 {
-    hf_memtrace_trace *trace = hf_new(hf_memtrace_trace);
-    if (!trace)
-        return &hf_out_of_memory;
+    hf_memtrace_trace *trace = source->state;
     trace->source = source;
     trace->input = input;
-    source->state = trace;
     source->read = read_events;
 
     hf_buffer storage = {0};
@@ -94,20 +91,18 @@ static hf_error *open_trace(hf_source *source, hf_input *input)
 static void close_trace(hf_source *source)
 {
     hf_memtrace_trace *trace = source->state;
-    if (!trace)
-        return;
     for (size_t domain = 0; domain < trace->domains.count; domain++) {
         hf_vector_deinit(&trace->domains.items[domain].location_packets);
         hf_vector_deinit(&trace->domains.items[domain].event_packets);
     }
     hf_vector_deinit(&trace->domains);
     hf_map_deinit(&trace->locations);
-    hf_free(trace);
 }
 
 const hf_format hf_format_memtrace = {
     .name = "memtrace",
     .description = "memtrace traces, formats 1 to 3",
+    .state_size = sizeof(hf_memtrace_trace),
     .recognise = recognise,
     .open = open_trace,
     .close = close_trace,

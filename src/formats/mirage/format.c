@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "formats/timeline_output.h"
 
 enum {
@@ -203,11 +202,8 @@ static hf_error *index_packet(hf_source *source, uint64_t *offset, hf_buffer *st
 
 static hf_error *open_trace(hf_source *source, hf_input *input)
 {
-    trace *file = hf_new(trace);
-    if (!file)
-        return &hf_out_of_memory;
+    trace *file = source->state;
     file->input = input;
-    source->state = file;
     source->read = read_events;
     source->profile.contents = HF_HAS_TIMELINE;
 
@@ -228,14 +224,13 @@ static hf_error *open_trace(hf_source *source, hf_input *input)
 static void close_trace(hf_source *source)
 {
     trace *file = source->state;
-    if (file)
-        hf_vector_deinit(&file->packets);
-    hf_free(file);
+    hf_vector_deinit(&file->packets);
 }
 
 const hf_format hf_format_mirage = {
     .name = "mirage",
     .description = "mirage-profile traces",
+    .state_size = sizeof(trace),
     .recognise = recognise,
     .open = open_trace,
     .close = close_trace,

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "formats/perf/script_line.h"
 #include "formats/text_frames.h"
 
@@ -223,11 +222,8 @@ static hf_error *read_samples(hf_source *source, const hf_sink *sink)
 
 static hf_error *open_script(hf_source *source, hf_input *input)
 {
-    script *file = hf_new(script);
-    if (!file)
-        return &hf_out_of_memory;
+    script *file = source->state;
     file->input = input;
-    source->state = file;
     source->read = read_samples;
     source->profile.contents = HF_HAS_CPU;
     HF_TRY(read_lines(source, NULL));
@@ -239,16 +235,14 @@ static hf_error *open_script(hf_source *source, hf_input *input)
 static void close_script(hf_source *source)
 {
     script *file = source->state;
-    if (!file)
-        return;
     hf_map_deinit(&file->process_by_key);
     hf_map_deinit(&file->thread_by_key);
-    hf_free(file);
 }
 
 const hf_format hf_format_perf = {
     .name = "perf",
     .description = "the output of perf script",
+    .state_size = sizeof(script),
     .recognise = recognise,
     .open = open_script,
     .close = close_script,

@@ -26,11 +26,7 @@ static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, 
 
 static hf_error *open_recording(hf_source *source, hf_input *input)
 {
-    hf_recording *recording = hf_new(hf_recording);
-    if (!recording)
-        return &hf_out_of_memory;
-
-    source->state = recording;
+    hf_recording *recording = source->state;
     source->read = read_events;
     source->load_snapshot = load_snapshot;
     source->profile.format_version = HF_RECORDING_VERSION;
@@ -41,14 +37,13 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
 
 static void close_recording(hf_source *source)
 {
-    if (source->state)
-        hf_recording_deinit(source->state);
-    hf_free(source->state);
+    hf_recording_deinit(source->state);
 }
 
 const hf_format hf_format_recording = {
     .name = "holdfast",
     .description = "holdfast recordings",
+    .state_size = sizeof(hf_recording),
     .recognise = recognise,
     .open = open_recording,
     .close = close_recording,

@@ -233,11 +233,8 @@ static hf_error *survey(hf_source *source)
 
 static hf_error *open_file(hf_source *source, hf_input *input)
 {
-    events_file *file = hf_new(events_file);
-    if (!file)
-        return &hf_out_of_memory;
+    events_file *file = source->state;
     file->input = input;
-    source->state = file;
     source->read = read_events;
     source->profile.contents = HF_HAS_TIMELINE;
     HF_TRY(hf_vector_push(&source->profile.processes, (hf_process){0}));
@@ -257,14 +254,13 @@ static hf_error *open_file(hf_source *source, hf_input *input)
 static void close_file(hf_source *source)
 {
     events_file *file = source->state;
-    if (file)
-        hf_buffer_deinit(&file->names_storage);
-    hf_free(file);
+    hf_buffer_deinit(&file->names_storage);
 }
 
 const hf_format hf_format_runtime_events = {
     .name = "runtime_events",
     .description = "OCaml's Runtime_events rings",
+    .state_size = sizeof(events_file),
     .recognise = recognise,
     .open = open_file,
     .close = close_file,
