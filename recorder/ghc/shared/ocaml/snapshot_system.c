@@ -1,0 +1,1 @@
+../../../ocaml/linux/snapshot_system.c

@@ -1,0 +1,1 @@
+../../../ocaml/snapshot_system.h

@@ -1,0 +1,174 @@
+// Snapshots of Haskell programs.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { holdfast, holdfastJson } from "../support/command.mjs";
+import { temporaryDirectory } from "../support/files.mjs";
+import { compileHaskell, haskellExample } from "../support/ghc.mjs";
+import { runTool } from "../support/ocaml.mjs";
+
+function record(program, flags, rtsFlags = []) {
+  const file = join(temporaryDirectory(), "test.holdfast");
+  const result = holdfast([
+    "run",
+    "-o",
+    file,
+    ...flags,
+    "--",
+    program,
+    ...(rtsFlags.length ? ["+RTS"] : []),
+    ...rtsFlags,
+  ]);
+  assert.equal(result.status, 0, result.stderr);
+  return { file, ...result };
+}
+
+function heap(file, by, ...flags) {
+  const answer = holdfastJson(["heap", file, "--by", by, "--limit", "all", ...flags]);
+  assert.deepEqual(answer.warnings, []);
+  assert.doesNotMatch(JSON.stringify(answer), /SYSTEM/);
+  return answer;
+}
+
+const snapshotNames = (file) => holdfastJson(["info", file]).snapshots.map(({ name }) => name);
+
+/** The one row that holds the planted array of that many times 10 kB, and little else. */
+function holderOf(rows, size) {
+  const holders = rows.filter((row) => row.bytes > size * 10_000 && row.bytes < size * 10_000 + 9000);
+  assert.equal(holders.length, 1, `the array of ${size} among ${rows.map((row) => `${row.name}: ${row.bytes}`)}`);
+  return holders[0];
+}
+
+function checkRoots(file, profiled) {
+  const { rows, total_bytes: total } = heap(file, "root");
+  const expected = [
+    [11, "caf", "Main.table"],
+    [12, "stack", profiled ? "blocked" : "Main.blocked1"],
+    [13, "stack", profiled ? "wide" : "Main.wide1"],
+    [14, "stable-ptr", "StablePtr to IORef"],
+    [15, "stable-ptr", "StablePtr to MVar"],
+    [16, "stable-ptr", "StablePtr to TVar"],
+    [17, "stable-ptr", "StablePtr to MutableArray"],
+    [18, "stable-ptr", "StablePtr to partial application"],
+    [19, "stable-ptr", "StablePtr to interrupted thunk"],
+    [21, "weak", "values of weak pointers"],
+    [22, "finaliser", "finalisers of weak pointers"],
+  ];
+  for (const [size, kind, name] of expected) {
+    const row = holderOf(rows, size);
+    assert.deepEqual([row.kind, row.name], [kind, name]);
+  }
+  assert.match(holderOf(rows, 12).detail, profiled ? /^Roots\.hs:\d+, thread \d+$/ : /^thread \d+$/);
+  assert.equal(holderOf(rows, 20).kind, "stack");
+  assert.ok(total < 9_000_000, "what is held only weakly is not counted");
+
+  const cells = heap(file, "ref").rows;
+  ["IORef", "MVar", "TVar", "MutableArray"].forEach((cell, index) => {
+    assert.ok(holderOf(cells, 14 + index).name.startsWith(cell));
+  });
+  const types = heap(file, "type").rows.map((row) => row.name);
+  for (const type of ["Main.Planted", "ByteArray#", "compact region", "transaction log", "stack"]) {
+    assert.ok(types.includes(type), `${type} among ${types}`);
+  }
+}
+
+const ROOTS = "tests/record/ghc/Roots.hs";
+const PROFILED = ["-prof", "-fprof-auto-top"];
+
+for (const [way, flags] of [
+  ["plain", []],
+  ["profiled", PROFILED],
+]) {
+  test(`every root is named, and totals equal the collector's: ${way}`, () => {
+    const program = compileHaskell(ROOTS, flags);
+    for (const collector of [[], ["-G3"], ["-G1"]]) {
+      const { file, stdout } = record(program, ["--snapshot", "none"], ["-T", ...collector]);
+      assert.deepEqual(snapshotNames(file), ["planted λ"]);
+      assert.equal(heap(file, "root").total_bytes, Number(stdout));
+      checkRoots(file, way === "profiled");
+    }
+  });
+
+  test(`100 snapshots on four capabilities are whole: ${way}`, () => {
+    const program = compileHaskell("tests/record/ghc/Busy.hs", ["-threaded", ...flags]);
+    const { file, stdout } = record(program, ["--snapshot", "none"], ["-N4"]);
+    assert.equal(stdout, "done\n");
+    const { snapshots, warnings } = holdfastJson(["info", file]);
+    assert.deepEqual([snapshots.length, warnings], [100, []]);
+    const header = way === "profiled" ? 3 : 1;
+    for (const { moment } of snapshots.filter((_, index) => index % 10 === 0)) {
+      const anchor = heap(file, "root", "--at", moment).rows.find((row) => row.name === "StablePtr to IORef");
+      assert.ok(anchor.bytes >= 10_000 * (2 * header + 3) * 8, `${anchor.bytes} bytes at ${moment}`);
+    }
+  });
+}
+
+test("every root is named in the threaded runtime, also with the compacting collector", () => {
+  const program = compileHaskell(ROOTS, ["-threaded"]);
+  for (const collector of [["-N2"], ["-c"]]) {
+    const { rows } = heap(record(program, ["--snapshot", "none"], ["-T", ...collector]).file, "root");
+    assert.deepEqual(
+      [11, 12, 14, 20, 21].map((size) => holderOf(rows, size).kind),
+      ["caf", "stack", "stable-ptr", "stack", "weak"],
+    );
+  }
+});
+
+test("ticket 881: the memory is in IORefs, made by one cost centre and held by another", () => {
+  const [row] = heap(record(haskellExample("ticket881"), []).file, "ref", "--at", "deepest").rows;
+  assert.match(row.name, /^IORef made by newCounters < repeatN/);
+  assert.deepEqual([row.cells, row.bytes], [200_000, 200_000 * 64]);
+  assert.deepEqual([row.root.kind, row.root.name], ["stack", "repeatN"]);
+});
+
+test("leaked and wanted IORefs fall in different rows, with no call in the program", () => {
+  const { file, stderr } = record(haskellExample("stable-leak"), []);
+  assert.match(stderr, /StablePtr to IORef \(stable-ptr\) +15\.0 MB/);
+  const [leaked, wanted] = heap(file, "ref").rows;
+  assert.match(leaked.name, /^IORef made by mkRef < leak/);
+  assert.deepEqual([leaked.cells, leaked.root.kind], [10_000, "stable-ptr"]);
+  assert.match(wanted.name, /^IORef made by mkRef < keep/);
+  assert.deepEqual([wanted.cells, wanted.root.kind], [4000, "stack"]);
+  assert.match(heap(file, "site").rows[0].name, /^payload\.numbers < payload < mkRef/);
+});
+
+test("at the exit only the leak is left, and an interval gives a series", () => {
+  const { file } = record(haskellExample("stable-leak"), ["--snapshot", "exit", "--snapshot", "every=1ms"]);
+  assert.ok(snapshotNames(file).filter((name) => name === "every").length > 2);
+  const made = heap(file, "ref", "--at", "exit").rows.filter((row) => row.name.includes("mkRef"));
+  assert.deepEqual(
+    made.map((row) => row.cells),
+    [10_000],
+  );
+});
+
+test("it records when HOLDFAST is set, and otherwise does nothing", () => {
+  const cwd = temporaryDirectory();
+  const run = (env) =>
+    spawnSync(haskellExample("ticket881"), { cwd, env: { ...process.env, ...env }, encoding: "utf8" });
+  const off = run({});
+  assert.deepEqual([off.status, off.stdout, off.stderr, readdirSync(cwd)], [0, "200000\n", "", []]);
+  const on = run({ HOLDFAST: "own.holdfast" });
+  assert.deepEqual([on.status, on.stdout, on.stderr, readdirSync(cwd)], [0, "200000\n", "", ["own.holdfast"]]);
+  assert.ok(["deepest", "peak"].every((name) => snapshotNames(join(cwd, "own.holdfast")).includes(name)));
+});
+
+test("the non-moving collector and the dynamic runtime are refused, and the program runs on", () => {
+  const source = "examples/haskell/Ticket881.hs";
+  const nonMoving = record(compileHaskell(source), ["--quiet"], ["-xn"]);
+  assert.equal(nonMoving.stdout, "200000\n");
+  assert.match(nonMoving.stderr, /^holdfast: no snapshots: the non-moving collector[^\n]*\n$/);
+  assert.deepEqual(snapshotNames(nonMoving.file), []);
+
+  const dynamic = record(compileHaskell(source, ["-dynamic"]), []);
+  assert.equal(dynamic.stdout, "200000\n");
+  assert.match(dynamic.stderr, /^holdfast: not recording: [^\n]*link without -dynamic\n$/);
+});
+
+test("an unknown type of closure is refused by its number", () => {
+  const includes = ["-Irecorder/ghc/cbits", "-Isrc"];
+  const program = compileHaskell("tests/record/ghc/unknown_closure.c", ["-no-hs-main", ...includes]);
+  assert.match(runTool(program, []), /a closure of type \d+, which this version of holdfast does not know/);
+});
