@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
+#include "core/process_copy.h"
 #include "snapshot_questions.h"
-#include "snapshot_system.h"
 
 typedef void domain_handler(void *domain, void *context, int domain_count, void **domains);
 typedef int run_on_all_domains(domain_handler *handler, void *context, void (*leader_setup)(void *domain));

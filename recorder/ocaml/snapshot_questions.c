@@ -2,7 +2,7 @@
  * so the question under way is kept in a static variable; the world is stopped, so there is one at most. */
 #include "snapshot_questions.h"
 
-#include "snapshot_system.h"
+#include "core/process_copy.h"
 
 typedef void action_4(uintptr_t value, const uintptr_t *slot);
 typedef void action_5(void *context, uintptr_t value, const uintptr_t *slot);

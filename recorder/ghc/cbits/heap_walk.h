@@ -43,7 +43,9 @@ const StgClosure *hf_ghc_heap_object(const hf_ghc_walker *walker, const StgClosu
 
 /* Adds to `roots`. A static closure is searched for CAFs instead. */
 hf_error *hf_ghc_add_root(hf_ghc_walker *walker, hf_snapshot_root root, const StgClosure *pointer) HF_MUST_USE;
-hf_error *hf_ghc_search_static(void *walker, const StgClosure *pointer) HF_MUST_USE;
+
+/* `context` is the walker. */
+hf_error *hf_ghc_search_static(void *context, const StgClosure *pointer) HF_MUST_USE;
 
 hf_error *hf_ghc_add_threads(hf_ghc_walker *walker) HF_MUST_USE;
 hf_error *hf_ghc_add_strong_roots(hf_ghc_walker *walker) HF_MUST_USE;

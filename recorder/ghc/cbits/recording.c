@@ -8,9 +8,9 @@
 #include "core/notice.h"
 #include "core/options.h"
 #include "core/peak_file.h"
+#include "core/process_copy.h"
 #include "core/session.h"
 #include "heap_walk.h"
-#include "ocaml/snapshot_system.h"
 
 enum {
     GAUGE_INTERVAL_NS = 10000000,
@@ -75,7 +75,9 @@ static bool prepare(job *work, hf_slice name, const GCDetails *collection)
     if (is_recording) {
         *work = (job){.description = {hf_event_writer_boundary(writer, hf_platform_monotonic_ns()), name},
                       .collection = collection,
-                      .memory = {.resident = hf_platform_resident_bytes()},
+                      .memory = {.resident = hf_platform_resident_bytes(),
+                                 .mapped_files = hf_platform_mapped_file_bytes(),
+                                 .recorder = hf_session_memory()},
                       .file = hf_session_output()->file,
                       .process = writer->output.process};
     }

@@ -3,12 +3,15 @@
  * Such a child raises no SIGCHLD and is reported only to a wait that asks for clones, so the program cannot notice it.
  * Nor do the program's fork handlers run. In return the C library has not prepared for it: another thread may have held
  * malloc's lock, so the child takes its memory straight from the kernel. */
-#include "ocaml/snapshot_system.h"
+#include "core/process_copy.h"
+
+#include <sched.h>
+
+#ifdef __linux__
 
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -199,6 +202,29 @@ size_t hf_malloc_block_bytes(uintptr_t address)
 {
     return malloc_usable_size((void *)address);
 }
+
+#else
+
+/* Other systems have no child that the program cannot notice. */
+bool hf_process_copy_start(void (*work)(void *context), void *context, int kept_descriptor)
+{
+    (void)work, (void)context, (void)kept_descriptor;
+    return false;
+}
+
+size_t hf_process_copy_wait(size_t at_most)
+{
+    (void)at_most;
+    return 0;
+}
+
+size_t hf_malloc_block_bytes(uintptr_t address)
+{
+    (void)address;
+    return 0;
+}
+
+#endif
 
 void hf_yield_processor(void)
 {

@@ -1,6 +1,6 @@
-/* What taking a snapshot needs from the operating system. */
-#ifndef HF_RECORDER_OCAML_SNAPSHOT_SYSTEM_H
-#define HF_RECORDER_OCAML_SNAPSHOT_SYSTEM_H
+/* A copy of this process, which writes a snapshot while the program goes on. */
+#ifndef HF_RECORDER_CORE_PROCESS_COPY_H
+#define HF_RECORDER_CORE_PROCESS_COPY_H
 
 #include <stdbool.h>
 #include <stddef.h>

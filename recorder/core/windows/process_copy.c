@@ -1,5 +1,5 @@
 /* Windows cannot copy a process, so snapshots are written in place. */
-#include "ocaml/snapshot_system.h"
+#include "core/process_copy.h"
 
 #include <malloc.h>
 #include <windows.h>

@@ -1,1 +1,0 @@
-../../../ocaml/linux/snapshot_system.c

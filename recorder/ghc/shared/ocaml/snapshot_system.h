@@ -1,1 +1,0 @@
-../../../ocaml/snapshot_system.h
