@@ -21,7 +21,7 @@ static uint32_t parent_of(const hf_call_paths *paths, uint32_t path)
     return hf_load_u32((const uint8_t *)hf_strings_text(&paths->links, path));
 }
 
-hf_error *hf_call_paths_spell(const hf_call_paths *paths, size_t path, hf_tree_query *query)
+hf_error *hf_call_paths_spell(const hf_call_paths *paths, size_t path, hf_tree_path *names)
 {
     if (path >= hf_strings_count(&paths->links))
         return hf_error_create(HF_ERROR_ABSENT, "there is no node %zu; a node's number comes from an earlier answer",
@@ -30,8 +30,8 @@ hf_error *hf_call_paths_spell(const hf_call_paths *paths, size_t path, hf_tree_q
     size_t depth = 0;
     for (uint32_t link = (uint32_t)path; link; link = parent_of(paths, link))
         depth++;
-    HF_TRY(hf_vector_extend(&query->path, depth));
+    HF_TRY(hf_vector_extend(names, depth));
     for (uint32_t link = (uint32_t)path; link; link = parent_of(paths, link))
-        query->path.items[--depth] = hf_strings_text(&paths->links, link) + sizeof link;
+        names->items[--depth] = hf_strings_text(&paths->links, link) + sizeof link;
     return NULL;
 }

@@ -16,7 +16,7 @@ void hf_call_paths_deinit(hf_call_paths *paths);
 /* New paths are numbered in turn from 1. */
 hf_error *hf_call_paths_extend(hf_call_paths *paths, uint32_t parent, const char *name, uint32_t *path_out) HF_MUST_USE;
 
-/* Sets the query's `path`, which is empty, to names that last as long as the table. */
-hf_error *hf_call_paths_spell(const hf_call_paths *paths, size_t path, hf_tree_query *query) HF_MUST_USE;
+/* Fills `names`, which is empty, with texts that last as long as the table. */
+hf_error *hf_call_paths_spell(const hf_call_paths *paths, size_t path, hf_tree_path *names) HF_MUST_USE;
 
 #endif

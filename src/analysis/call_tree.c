@@ -52,6 +52,7 @@ hf_error *hf_tree_query_parse(const hf_settings *settings, hf_tree_query *query_
 void hf_tree_query_deinit(hf_tree_query *query)
 {
     hf_vector_deinit(&query->path);
+    hf_vector_deinit(&query->opposite);
 }
 
 static bool comes_before(const hf_tree_node *first, const hf_tree_node *second)
@@ -167,10 +168,8 @@ static hf_error *add_current(grower *state)
 static void rename_root(grower *state, const char *name)
 {
     const hf_labels *labels = state->walk.labels;
-    hf_label label;
-    bool is_known = *name && hf_strings_find(&labels->names, name, strlen(name), &label);
-    state->current.label = is_known ? label : HF_NO_LABEL;
-    state->current.node.name = is_known ? hf_label_name(labels, label) : name;
+    state->current.label = hf_tree_walk_label(&state->walk, name);
+    state->current.node.name = state->current.label == HF_NO_LABEL ? name : hf_label_name(labels, state->current.label);
 }
 
 static hf_error *descend(grower *state, const char *name)
@@ -201,6 +200,7 @@ static hf_error *find_root(grower *state)
     if (query->root) {
         rename_root(state, query->root);
         HF_TRY(hf_tree_walk_start_at(&state->walk, root->label, &root->cursors));
+        HF_TRY(hf_tree_walk_narrow(&state->walk, root->label, query, &root->cursors));
     } else {
         HF_TRY(hf_tree_walk_start(&state->walk, &root->cursors));
     }

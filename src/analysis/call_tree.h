@@ -7,6 +7,8 @@
 
 #define HF_NAME_ALL "<all>"
 
+typedef hf_vector(const char *) hf_tree_path;
+
 typedef struct {
     hf_grouping by;
     bool callers; /* a node's children are its callers */
@@ -16,7 +18,10 @@ typedef struct {
     const char *root;
 
     /* The names of nodes to descend through from there; the last one becomes the root. */
-    hf_vector(const char *) path;
+    hf_tree_path path;
+
+    /* With a root: only the stacks that go on from it through these names in the other direction count. */
+    hf_tree_path opposite;
 
     bool keep_recursion; /* otherwise frames that follow each other under one name are one node */
     size_t limit;        /* on the nodes below the root; the heaviest are kept */

@@ -189,3 +189,52 @@ void hf_tree_walk_distribute(hf_tree_walk *walk)
             *group->destination++ = walk->moved.items[index];
     }
 }
+
+hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name)
+{
+    hf_label label;
+    return *name && hf_strings_find(&walk->labels->names, name, strlen(name), &label) ? label : HF_NO_LABEL;
+}
+
+/* `cursors` is scratch space. */
+static hf_error *follow_opposite(hf_tree_walk *opposite, hf_label label, const hf_tree_query *query,
+                                 hf_tree_cursors *cursors, hf_tree_cursor *start)
+{
+    cursors->count = 0;
+    HF_TRY(hf_vector_push(
+        cursors,
+        (hf_tree_cursor){start->stack, opposite->callers ? start->position - 1 : start->position + 1, start->samples}));
+    for (size_t index = 0; index < query->opposite.count && start->samples; index++) {
+        HF_TRY(hf_tree_walk_step(opposite, cursors, query->keep_recursion ? HF_NO_LABEL : label));
+        label = hf_tree_walk_label(opposite, query->opposite.items[index]);
+        start->samples = label == HF_NO_LABEL ? 0 : opposite->groups[label].samples;
+        if (start->samples == 0)
+            break;
+        HF_TRY(hf_vector_reserve(cursors, opposite->groups[label].count));
+        cursors->count = opposite->groups[label].count;
+        opposite->groups[label].destination = cursors->items;
+        hf_tree_walk_distribute(opposite);
+    }
+    return NULL;
+}
+
+hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf_tree_query *query,
+                              hf_tree_cursors *cursors)
+{
+    if (query->opposite.count == 0)
+        return NULL;
+
+    hf_tree_walk opposite = {walk->weighted, walk->labels, !walk->callers};
+    hf_tree_cursors scratch = {0};
+    hf_error *error = hf_tree_walk_init(&opposite);
+    size_t kept = 0;
+    for (size_t index = 0; !error && index < cursors->count; index++) {
+        cursors->items[kept] = cursors->items[index];
+        error = follow_opposite(&opposite, label, query, &scratch, &cursors->items[kept]);
+        kept += cursors->items[kept].samples > 0;
+    }
+    cursors->count = kept;
+    hf_vector_deinit(&scratch);
+    hf_tree_walk_deinit(&opposite);
+    return error;
+}

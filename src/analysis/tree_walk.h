@@ -5,8 +5,7 @@
 #ifndef HF_ANALYSIS_TREE_WALK_H
 #define HF_ANALYSIS_TREE_WALK_H
 
-#include "analysis/labels.h"
-#include "analysis/weighted_stacks.h"
+#include "analysis/call_tree.h"
 
 /* It stands between two frames of the stack's innermost location. */
 typedef struct {
@@ -50,6 +49,13 @@ hf_error *hf_tree_walk_start(const hf_tree_walk *walk, hf_tree_cursors *cursors)
 
 /* Appends the cursors that have just passed each stack's outermost frame of this label. */
 hf_error *hf_tree_walk_start_at(const hf_tree_walk *walk, hf_label label, hf_tree_cursors *cursors) HF_MUST_USE;
+
+/* Leaves each of those cursors the samples of the stacks that follow the query's opposite path. */
+hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf_tree_query *query,
+                              hf_tree_cursors *cursors) HF_MUST_USE;
+
+/* HF_NO_LABEL if no frame has this name. */
+hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name);
 
 /* Moves each cursor over any frames of the label `folded`, and then over one more. */
 hf_error *hf_tree_walk_step(hf_tree_walk *walk, const hf_tree_cursors *cursors, hf_label folded) HF_MUST_USE;

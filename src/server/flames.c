@@ -15,14 +15,17 @@ static hf_error *parse_query(const hf_request *request, const hf_call_paths *pat
     static const char *const directions[] = {"callees", "callers", NULL};
     unsigned direction = 0;
     size_t node = 0;
+    size_t opposite = 0;
     HF_TRY(hf_settings_choice(request->settings, "direction", directions, &direction));
     HF_TRY(hf_settings_count(request->settings, "node", &node));
+    HF_TRY(hf_settings_count(request->settings, "opposite", &opposite));
     *query = (hf_tree_query){.callers = direction == 1,
                              .root = hf_settings_get(request->settings, "function"),
                              .limit = request->limit,
                              .depth = SIZE_MAX,
                              .min_percent = LEAST_PERCENT};
-    return hf_call_paths_spell(paths, node, query);
+    HF_TRY(hf_call_paths_spell(paths, opposite, &query->opposite));
+    return hf_call_paths_spell(paths, node, &query->path);
 }
 
 hf_error *hf_answer_flame(const hf_request *request, const hf_weighted_stacks *sides, size_t side_count,

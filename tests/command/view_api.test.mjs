@@ -82,6 +82,24 @@ for (const [query, flags] of [
   });
 }
 
+test("zooming one side of a function narrows the other to the same stacks", async () => {
+  const query = { file: COMPILER, function: "Ctype.copy", limit: 20000 };
+  const callees = byPath(await view.api("flame", query));
+  const callers = byPath(await view.api("flame", { ...query, direction: "callers" }));
+  const atDepth = (nodes, depth) => [...nodes].filter(([path]) => path.split("\n").length === depth + 1);
+  assert.ok(atDepth(callers, 2).length > 1 && atDepth(callees, 2).length > 1);
+
+  for (const [callerPath, caller] of atDepth(callers, 2).slice(0, 3)) {
+    const below = byPath(await view.api("flame", { ...query, opposite: caller.id }));
+    assert.equal(below.get("").total, caller.total);
+    for (const [calleePath, callee] of atDepth(callees, 2).slice(0, 3)) {
+      const above = byPath(await view.api("flame", { ...query, direction: "callers", opposite: callee.id }));
+      assert.equal(above.get("").total, callee.total);
+      assert.equal(above.get(callerPath)?.total, below.get(calleePath)?.total);
+    }
+  }
+});
+
 test("a zoomed flame keeps its ids and its ancestors' counts, also under another filter", async () => {
   for (const direction of ["callees", "callers"]) {
     const query = { file: COMPILER, direction };

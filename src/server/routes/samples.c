@@ -212,7 +212,7 @@ static const hf_route sample_routes[] = {
     {"memory", "from to points " SELECTION, answer_memory},
     {"total", "cpu " SELECTION, answer_total},
     {"top", "by inclusive sort search cpu " SELECTION, answer_top, 200, 2000},
-    {"flame", HF_FLAME_PARAMETERS " cpu " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
+    {"flame", HF_FLAME_PARAMETERS " opposite cpu " SELECTION, answer_flame, HF_FLAME_DEFAULT_NODES, HF_FLAME_MAX_NODES},
     {"lifetimes", "by sort " SELECTION, answer_lifetimes, 200, 2000},
     {"source", "name line cpu " SELECTION, answer_source, 10000, 20000},
     {0},

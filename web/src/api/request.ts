@@ -7,7 +7,7 @@ type Value = string | number | readonly string[] | undefined;
 const REFINEMENTS: Readonly<Record<string, readonly string[]>> = {
   memory: ["from", "to", "at"],
   top: ["search", "limit", "sort", "inclusive"],
-  flame: ["search", "node"],
+  flame: ["search", "node", "opposite"],
   lifetimes: ["limit", "sort"],
   source: ["line"],
   diff: ["limit"],

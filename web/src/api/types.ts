@@ -222,6 +222,8 @@ export interface FlameQuery extends SampleQuery {
   function?: string;
   /** The `id` of the node to zoom into, from an earlier answer. */
   node?: number;
+  /** With `function`: the `id` of a node of its tree in the other direction. Only that node's stacks count. */
+  opposite?: number;
   search?: string;
 }
 

@@ -78,8 +78,9 @@ function Butterfly({ name }: { name: string }) {
   const { settings } = usePlace();
   const measure = useMeasure();
   const query = { ...useSampleQuery(), function: name };
-  const callers = useAnswer("flame", { ...query, direction: "callers", node: wholeNumber(settings["caller-node"]) });
-  const callees = useAnswer("flame", { ...query, node: wholeNumber(settings.node) });
+  const [caller, callee] = [wholeNumber(settings["caller-node"]), wholeNumber(settings.node)];
+  const callers = useAnswer("flame", { ...query, direction: "callers", node: caller, opposite: callee });
+  const callees = useAnswer("flame", { ...query, node: callee, opposite: caller });
   const picked = settings["caller-picked"]
     ? { flame: callers.answer, prefix: "caller-" as const }
     : { flame: callees.answer };
@@ -90,7 +91,7 @@ function Butterfly({ name }: { name: string }) {
     <div class="columns fills">
       <Panel
         title="Callers and callees"
-        hint="Its callers rise above the function. What it calls hangs below."
+        hint="Its callers rise above the function. What it calls hangs below. Zooming one side narrows the other."
         tools={
           <>
             <ZoomOut />

@@ -30,7 +30,7 @@ export function StacksView({ query }: { query: SnapshotQuery }) {
   return (
     <Panel
       title="Allocation stacks"
-      hint="The calls that allocated the snapshot's blocks. Wider is more bytes."
+      hint="The calls that allocated the snapshot's blocks, estimated from its samples. Wider is more bytes."
       tools={tools}
       fills
     >
