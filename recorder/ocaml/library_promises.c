@@ -1,4 +1,5 @@
-/* Promises' events, for the package holdfast-lwt. Lwt 5 runs in one thread at a time, so the table of sites needs no lock. */
+/* Promises' events, for the package holdfast-lwt. Lwt 5 runs in one thread at a time, so the table of sites needs no
+ * lock. */
 #define CAML_NAME_SPACE
 #include <caml/mlvalues.h>
 

@@ -69,17 +69,13 @@ static hf_error *unrecognised(hf_cursor start)
     return error;
 }
 
-static hf_error *open_format(file_source *file)
+static hf_error *open_format(file_source *file, hf_buffer *storage)
 {
-    hf_buffer storage = {0};
     hf_cursor start;
-    hf_error *error = hf_input_view(file->input, 0, HF_SNIFF_BYTES, &storage, &start);
-    if (!error) {
-        file->format = find_format(start);
-        error = file->format ? NULL : unrecognised(start);
-    }
-    hf_buffer_deinit(&storage);
-    HF_TRY(error);
+    HF_TRY(hf_input_view(file->input, 0, HF_SNIFF_BYTES, storage, &start));
+    file->format = find_format(start);
+    if (!file->format)
+        return unrecognised(start);
 
     hf_source *source = &file->source;
     source->profile.format = file->format->name;
@@ -108,7 +104,9 @@ hf_error *hf_source_open_input(const char *name, hf_input *input, hf_warnings *w
     file->source.name = file->name;
     file->source.warnings = warnings;
 
-    hf_error *error = file->name ? naming_the_file(&file->source, open_format(file)) : &hf_out_of_memory;
+    hf_buffer storage = {0};
+    hf_error *error = file->name ? naming_the_file(&file->source, open_format(file, &storage)) : &hf_out_of_memory;
+    hf_buffer_deinit(&storage);
     if (error) {
         hf_source_close(&file->source);
         return error;
