@@ -3,7 +3,7 @@
 
 #ifdef __ELF__
 
-#define DECLARE(name) extern char name[] __attribute__((weak, visibility("default")));
+#define DECLARE(name) extern char(name)[] __attribute__((weak, visibility("default")));
 HF_OCAML_SYMBOLS(DECLARE)
 
 static uintptr_t find(void *context, const char *wanted)
