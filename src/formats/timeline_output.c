@@ -4,40 +4,23 @@ enum {
     MAX_NAME_BYTES = 1024
 };
 
-#define LATEST_TIME (UINT64_C(1) << 62)
-
-void hf_timeline_record(hf_timeline_output *output, uint64_t clock, uint32_t lane)
-{
-    uint64_t time = clock > output->start ? HF_MIN(clock - output->start, LATEST_TIME) : 0;
-    output->time = HF_MAX(output->time, time);
-    output->lane = lane;
-    output->counted = false;
-}
-
 void hf_timeline_aside(hf_timeline_output *output, uint64_t clock, uint32_t lane)
 {
     hf_timeline_record(output, clock, lane);
     output->counted = true;
 }
 
-hf_error *hf_timeline_emit(hf_timeline_output *output, hf_timeline_event event, hf_slice name)
+hf_error *hf_timeline_name(hf_timeline_output *output, hf_slice name, hf_string_id *id_out)
 {
+    hf_code *code = &output->source->profile.code;
     name.length = HF_MIN(name.length, (size_t)MAX_NAME_BYTES);
-    if (name.length)
-        HF_TRY(hf_code_intern_name(&output->source->profile.code, name, &event.name));
-    event.time = output->time;
-    event.duration = HF_MIN(event.duration, event.time);
-    event.process = output->process;
-    event.lane = output->lane;
-    event.implied = output->counted;
-    output->counted = true;
-    return output->sink->timeline(output->sink->context, &event);
-}
-
-hf_error *hf_timeline_emit_tasks(hf_timeline_output *output, hf_timeline_kind kind, uint64_t task, uint64_t other,
-                                 hf_slice name)
-{
-    return hf_timeline_emit(output, (hf_timeline_event){.kind = kind, .task = task, .other = other}, name);
+    size_t hash = name.length * 61 + (size_t)(uint8_t)name.text[0] * 7 + (uint8_t)name.text[name.length - 1];
+    hf_string_id *recent = &output->recent_names[hash % HF_COUNT(output->recent_names)];
+    if (hf_strings_length(&code->names, *recent) != name.length ||
+        memcmp(hf_code_name(code, *recent), name.text, name.length) != 0)
+        HF_TRY(hf_code_intern_name(code, name, recent));
+    *id_out = *recent;
+    return NULL;
 }
 
 hf_error *hf_timeline_emit_span(hf_timeline_output *output, bool begins, hf_span_kind span, uint64_t task,

@@ -51,9 +51,7 @@ static int compare_rows(const void *left, const void *right)
     const hf_activity_row *second = right;
     if (first->time != second->time)
         return first->time > second->time ? -1 : 1;
-    uint64_t first_key = hf_pair(first->task, first->name);
-    uint64_t second_key = hf_pair(second->task, second->name);
-    return (first_key > second_key) - (first_key < second_key);
+    return HF_COMPARE(hf_pair(first->task, first->name), hf_pair(second->task, second->name));
 }
 
 hf_error *hf_activity_compute(const hf_timeline *timeline, uint64_t from, uint64_t to, hf_activity *rows)

@@ -57,7 +57,7 @@ static int compare_starts(const void *left, const void *right)
     const hf_track_item *second = right;
     if (first->start != second->start)
         return first->start < second->start ? -1 : 1;
-    return (first->task > second->task) - (first->task < second->task);
+    return HF_COMPARE(first->task, second->task);
 }
 
 hf_error *hf_bands_of_marks(hf_bands *bands, unsigned levels, hf_track *marks)

@@ -11,7 +11,7 @@ void hf_lane_history_deinit(hf_lane_history *lane)
     }
 }
 
-hf_error *hf_lane_add(hf_lane_history *lane, hf_lane_kind kind, unsigned depth, hf_track_item item)
+static HF_ALWAYS_INLINE hf_error *add_item(hf_lane_history *lane, hf_lane_kind kind, unsigned depth, hf_track_item item)
 {
     for (; depth < HF_MAX_LANE_DEPTH; depth++) {
         HF_TRY(hf_vector_extend(&lane->tracks[kind], (size_t)depth + 1));
@@ -23,13 +23,18 @@ hf_error *hf_lane_add(hf_lane_history *lane, hf_lane_kind kind, unsigned depth, 
     return NULL;
 }
 
+hf_error *hf_lane_add(hf_lane_history *lane, hf_lane_kind kind, unsigned depth, hf_track_item item)
+{
+    return add_item(lane, kind, depth, item);
+}
+
 hf_error *hf_lane_switch(hf_lane_history *lane, hf_task_index task, uint64_t time)
 {
     if (lane->is_running && lane->running == task)
         return NULL;
     if (lane->is_running) {
         hf_track_item run = {.start = lane->running_since, .end = time, .task = lane->running};
-        HF_TRY(hf_lane_add(lane, HF_LANE_RUNNING, 0, run));
+        HF_TRY(add_item(lane, HF_LANE_RUNNING, 0, run));
     }
     lane->is_running = task != HF_NO_TASK_INDEX;
     lane->running = task;

@@ -90,7 +90,7 @@ static hf_error *enter(planner *plan, hf_track_item line)
 }
 
 /* Merges the lines that start with their tasks and those that start late, each of which are in order. */
-static inline hf_error *each_line(planner *plan, hf_error *(*visit)(planner *plan, hf_track_item line))
+static HF_ALWAYS_INLINE hf_error *each_line(planner *plan, hf_error *(*visit)(planner *plan, hf_track_item line))
 {
     const hf_timeline *timeline = plan->timeline;
     const hf_track *late = &timeline->late_starts;

@@ -14,6 +14,8 @@ typedef struct {
     hf_timeline *timeline;
     hf_code *code;
     uint64_t first_time;
+    uint64_t lane_key; /* of the last event, as is the next */
+    uint32_t lane;
     hf_spans spans;
     hf_map user_counters;            /* by process and name */
     hf_map runtime_counters;         /* by lane and name */
@@ -60,8 +62,8 @@ static hf_error *note_creation(loader *load, hf_task_index task, hf_string_id ki
     return NULL;
 }
 
-static hf_error *add_arrow(hf_timeline *timeline, const hf_timeline_event *event, hf_task_index source,
-                           hf_task_index target, bool is_cause)
+static HF_ALWAYS_INLINE hf_error *add_arrow(hf_timeline *timeline, const hf_timeline_event *event, hf_task_index source,
+                                            hf_task_index target, bool is_cause)
 {
     if (source == HF_NO_TASK_INDEX || target == HF_NO_TASK_INDEX || source == target)
         return NULL;
@@ -105,11 +107,8 @@ static hf_error *add_note(hf_timeline *timeline, const hf_timeline_event *event,
 /* A task's first label is its name, and later ones say what it is doing. */
 static bool is_later_label(const loader *load, const hf_timeline_event *event, hf_task_index index)
 {
-    if (index == HF_NO_TASK_INDEX)
-        return false;
-    const hf_task *task = hf_timeline_task(load->timeline, index);
-    bool is_flag = task->should_resolve && strcmp(hf_code_name(load->code, event->name), HF_LABEL_SHOULD_RESOLVE) == 0;
-    return !is_flag && event->name != task->label;
+    return index != HF_NO_TASK_INDEX && event->name != hf_timeline_task(load->timeline, index)->label &&
+           !hf_is_should_resolve(load->code, event->name);
 }
 
 static hf_error *add_reading(loader *load, const hf_timeline_event *event, uint32_t lane)
@@ -223,19 +222,27 @@ static hf_error *apply_event(loader *load, const hf_timeline_event *event, hf_ta
     }
 }
 
+static hf_error *enter_lane(loader *load, const hf_timeline_event *event)
+{
+    load->first_time = HF_MIN(load->first_time, event->time);
+    load->lane_key = hf_pair(event->process, event->lane);
+    HF_TRY(hf_spans_lane(&load->spans, event, &load->lane));
+    if (load->lane < load->timeline->lanes.count)
+        return NULL;
+    return hf_vector_push(&load->timeline->lanes, (hf_lane_history){event->process, event->lane});
+}
+
 static hf_error *load_event(void *context, const hf_timeline_event *event)
 {
     loader *load = context;
     hf_timeline *timeline = load->timeline;
-    load->first_time = HF_MIN(load->first_time, event->time);
     timeline->end_time = event->time;
     timeline->totals.events += !event->implied;
 
-    uint32_t lane;
+    if (hf_pair(event->process, event->lane) != load->lane_key)
+        HF_TRY(enter_lane(load, event));
+    uint32_t lane = load->lane;
     hf_task_pair pair;
-    HF_TRY(hf_spans_lane(&load->spans, event, &lane));
-    if (lane == timeline->lanes.count)
-        HF_TRY(hf_vector_push(&timeline->lanes, (hf_lane_history){event->process, event->lane}));
     HF_TRY(hf_tasks_apply(&timeline->tasks, load->code, event, &pair));
     while (timeline->lines.count < timeline->tasks.tasks.count)
         HF_TRY(hf_vector_push(&timeline->lines, (hf_line){0}));
@@ -271,9 +278,7 @@ static int compare_lanes(const void *left, const void *right)
 {
     const hf_lane_history *first = left;
     const hf_lane_history *second = right;
-    uint64_t first_key = hf_pair(first->process, first->number);
-    uint64_t second_key = hf_pair(second->process, second->number);
-    return (first_key > second_key) - (first_key < second_key);
+    return HF_COMPARE(hf_pair(first->process, first->number), hf_pair(second->process, second->number));
 }
 
 static hf_error *load_all(loader *load)
@@ -296,7 +301,8 @@ static hf_error *load_all(loader *load)
 hf_error *hf_timeline_load(hf_source *source, hf_timeline *timeline)
 {
     timeline->source = source;
-    loader load = {.timeline = timeline, .code = &source->profile.code, .first_time = UINT64_MAX};
+    loader load = {
+        .timeline = timeline, .code = &source->profile.code, .first_time = UINT64_MAX, .lane_key = UINT64_MAX};
     hf_error *error = load_all(&load);
     hf_spans_deinit(&load.spans);
     hf_map_deinit(&load.user_counters);

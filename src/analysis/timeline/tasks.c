@@ -1,11 +1,65 @@
 #include "analysis/timeline/tasks.h"
 
+enum {
+    /* The array of ids starts this far before the first, and grows by this much more for each task. */
+    IDS_BEFORE_FIRST = 256,
+    IDS_PER_TASK = 8,
+};
+
 void hf_tasks_deinit(hf_tasks *tasks)
 {
-    for (size_t process = 0; process < tasks->index_by_id.count; process++)
-        hf_map_deinit(&tasks->index_by_id.items[process]);
-    hf_vector_deinit(&tasks->index_by_id);
+    for (size_t process = 0; process < tasks->numbers.count; process++) {
+        hf_vector_deinit(&tasks->numbers.items[process].near_ids);
+        hf_map_deinit(&tasks->numbers.items[process].far_ids);
+    }
+    hf_vector_deinit(&tasks->numbers);
     hf_vector_deinit(&tasks->tasks);
+}
+
+static HF_ALWAYS_INLINE hf_task_index find_index(const hf_tasks *tasks, uint32_t process, uint64_t id)
+{
+    if (process >= tasks->numbers.count)
+        return HF_NO_TASK_INDEX;
+    const hf_task_numbers *numbers = &tasks->numbers.items[process];
+    uint64_t place = id - numbers->first_near_id;
+    if (place < numbers->near_ids.count && numbers->near_ids.items[place])
+        return numbers->near_ids.items[place] - 1;
+    const uint64_t *number = hf_map_find(&numbers->far_ids, id);
+    return number ? (hf_task_index)(*number - 1) : HF_NO_TASK_INDEX;
+}
+
+hf_task_index hf_tasks_find(const hf_tasks *tasks, uint32_t process, uint64_t id)
+{
+    return find_index(tasks, process, id);
+}
+
+static hf_error *set_number(hf_task_numbers *numbers, uint64_t id, uint32_t number)
+{
+    if (numbers->count++ == 0)
+        numbers->first_near_id = id - HF_MIN(id, (uint64_t)IDS_BEFORE_FIRST);
+    uint64_t place = id - numbers->first_near_id;
+    if (place > IDS_BEFORE_FIRST + IDS_PER_TASK * numbers->count)
+        return hf_map_put(&numbers->far_ids, id, number);
+    if (place >= numbers->near_ids.count)
+        HF_TRY(hf_vector_extend(&numbers->near_ids, (size_t)place + IDS_BEFORE_FIRST));
+    numbers->near_ids.items[place] = number;
+    return NULL;
+}
+
+static hf_error *add_task(hf_tasks *tasks, const hf_timeline_event *event, uint64_t id, hf_task_index *index_out)
+{
+    if (tasks->tasks.count == HF_NO_TASK_INDEX)
+        return hf_error_create(HF_ERROR_LIMIT, "the timeline has over 2^32 tasks");
+    *index_out = (hf_task_index)tasks->tasks.count;
+    HF_TRY(hf_vector_push(&tasks->tasks, (hf_task){.id = id,
+                                                   .start = event->time,
+                                                   .end = event->time,
+                                                   .process = event->process,
+                                                   .parent = HF_NO_TASK_INDEX,
+                                                   .ended_by = HF_NO_TASK_INDEX,
+                                                   .current = *index_out}));
+    HF_TRY(hf_vector_extend(&tasks->numbers, (size_t)event->process + 1));
+    return set_number(&tasks->numbers.items[event->process], id, *index_out + 1);
 }
 
 /* Halves the chain as it goes: a recursive loop merges each turn into the next. */
@@ -19,30 +73,17 @@ static hf_task_index follow_merges(hf_task *items, hf_task_index index)
 }
 
 /* `is_new` starts another task under an id that was used before. */
-static hf_error *find_task(hf_tasks *tasks, const hf_timeline_event *event, uint64_t id, bool is_new,
-                           hf_task_index *index_out)
+static HF_ALWAYS_INLINE hf_error *find_task(hf_tasks *tasks, const hf_timeline_event *event, uint64_t id, bool is_new,
+                                            hf_task_index *index_out)
 {
     *index_out = HF_NO_TASK_INDEX;
     if (id == HF_NO_TASK)
         return NULL;
 
-    HF_TRY(hf_vector_extend(&tasks->index_by_id, (size_t)event->process + 1));
-    uint64_t *number = hf_map_slot(&tasks->index_by_id.items[event->process], id);
-    if (!number)
-        return &hf_out_of_memory;
-    if (*number == 0 || (is_new && tasks->tasks.items[*number - 1].created)) {
-        if (tasks->tasks.count == HF_NO_TASK_INDEX)
-            return hf_error_create(HF_ERROR_LIMIT, "the timeline has over 2^32 tasks");
-        hf_task task = {.id = id,
-                        .start = event->time,
-                        .process = event->process,
-                        .parent = HF_NO_TASK_INDEX,
-                        .ended_by = HF_NO_TASK_INDEX,
-                        .current = (hf_task_index)tasks->tasks.count};
-        HF_TRY(hf_vector_push(&tasks->tasks, task));
-        *number = tasks->tasks.count;
-    }
-    *index_out = follow_merges(tasks->tasks.items, (hf_task_index)(*number - 1));
+    hf_task_index index = find_index(tasks, event->process, id);
+    if (index == HF_NO_TASK_INDEX || (is_new && tasks->tasks.items[index].created))
+        return add_task(tasks, event, id, index_out);
+    *index_out = follow_merges(tasks->tasks.items, index);
     hf_task *task = &tasks->tasks.items[*index_out];
     if (task->state == HF_TASK_PENDING)
         task->end = event->time;
@@ -72,7 +113,7 @@ static void settle(hf_task *task, hf_task_state state, const hf_timeline_event *
 
 static void label(hf_task *task, const hf_code *code, hf_string_id name)
 {
-    if (strcmp(hf_code_name(code, name), HF_LABEL_SHOULD_RESOLVE) == 0)
+    if (hf_is_should_resolve(code, name))
         task->should_resolve = true;
     else if (!task->label)
         task->label = name;

@@ -35,12 +35,29 @@ typedef struct {
     bool should_resolve;
 } hf_task;
 
+/* Tasks by id, numbered from 1. Inputs mostly count their ids up, so those near the first are in an array. */
+typedef struct {
+    uint64_t count;
+    uint64_t first_near_id;
+    hf_u32_vector near_ids;
+    hf_map far_ids;
+} hf_task_numbers;
+
 typedef struct {
     hf_vector(hf_task) tasks;
-    hf_vector(hf_map) index_by_id; /* by process */
+    hf_vector(hf_task_numbers) numbers; /* by process */
 } hf_tasks;
 
 void hf_tasks_deinit(hf_tasks *tasks);
+
+/* The latest task with this id, or HF_NO_TASK_INDEX. */
+hf_task_index hf_tasks_find(const hf_tasks *tasks, uint32_t process, uint64_t id);
+
+static inline bool hf_is_should_resolve(const hf_code *code, hf_string_id label)
+{
+    hf_slice text = {hf_code_name(code, label), hf_strings_length(&code->names, label)};
+    return hf_slice_equals(text, HF_LABEL_SHOULD_RESOLVE);
+}
 
 /* An event's `task` and `other`, each followed through earlier merges, or HF_NO_TASK_INDEX. */
 typedef struct {

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     hf_timeline_output output;
     bool started;
-    hf_map counters; /* by name */
+    hf_u64_vector counters; /* by name */
 } reading;
 
 static bool recognise(hf_cursor start)
@@ -88,15 +88,18 @@ static record parse_record(hf_cursor *cursor)
 
 static hf_error *emit_counter(reading *read, const record *event)
 {
-    hf_string_id name;
-    HF_TRY(hf_code_intern_name(&read->output.source->profile.code, event->text, &name));
-    uint64_t *total = hf_map_slot(&read->counters, name);
-    if (!total)
-        return &hf_out_of_memory;
+    hf_string_id name = 0;
+    if (event->text.length)
+        HF_TRY(hf_timeline_name(&read->output, event->text, &name));
+    HF_TRY(hf_vector_extend(&read->counters, (size_t)name + 1));
+    uint64_t *total = &read->counters.items[name];
     *total = event->second + (event->op == OP_INCREASE ? *total : 0);
-    hf_timeline_event counter = {
-        .kind = HF_TIMELINE_COUNTER, .task = event->first, .other = HF_NO_TASK, .value = (double)(int64_t)*total};
-    return hf_timeline_emit(&read->output, counter, event->text);
+    hf_timeline_event counter = {.kind = HF_TIMELINE_COUNTER,
+                                 .task = event->first,
+                                 .other = HF_NO_TASK,
+                                 .name = name,
+                                 .value = (double)(int64_t)*total};
+    return hf_timeline_emit(&read->output, counter, HF_NO_NAME);
 }
 
 /* The id -1, which means idle, is HF_NO_TASK. */
@@ -165,7 +168,7 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
             error = read_packet(&read, events);
     }
     hf_buffer_deinit(&storage);
-    hf_map_deinit(&read.counters);
+    hf_vector_deinit(&read.counters);
     return error;
 }
 
