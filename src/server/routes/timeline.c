@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "formats/timeline_output.h"
 #include "report/timeline/answers.h"
 #include "server/summary.h"
 #include "server/timeline_parts.h"
@@ -10,12 +11,10 @@ enum {
     EXPORTED_TASKS = 300,
 };
 
-#define LATEST_TIME (UINT64_C(1) << 62)
-
 static hf_error *parse_time(const hf_settings *settings, const char *name, uint64_t *time)
 {
     const char *text = hf_settings_get(settings, name);
-    if (text && (!hf_parse_duration(hf_slice_of(text), time) || *time > LATEST_TIME))
+    if (text && (!hf_parse_duration(hf_slice_of(text), time) || *time > HF_LATEST_TIME))
         return hf_error_create(HF_ERROR_USAGE, "%s=%s: expected a time, such as 1.5s or 40ns", name, text);
     return NULL;
 }
@@ -25,7 +24,7 @@ static hf_error *parse_range(const hf_settings *settings, const hf_timeline *tim
 {
     *from_out = 0;
     HF_TRY(parse_time(settings, "from", from_out));
-    *to_out = HF_MAX(*from_out, HF_MIN(timeline->end_time, LATEST_TIME));
+    *to_out = HF_MAX(*from_out, HF_MIN(timeline->end_time, HF_LATEST_TIME));
     HF_TRY(parse_time(settings, "to", to_out));
     return *from_out <= *to_out ? NULL : hf_error_create(HF_ERROR_USAGE, "the range ends before it begins");
 }

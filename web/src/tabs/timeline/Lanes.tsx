@@ -57,12 +57,13 @@ function findOn(shelf: Shelf, view: View, time: number, reach: number): Found | 
   return undefined;
 }
 
-function Shelves(props: { shelves: readonly Shelf[]; height: number; view: View | undefined; offset: number }) {
-  const { shelves, height, view, offset } = props;
+function Shelves(props: { shelves: readonly Shelf[]; height: number; view: View | undefined; recording: Recording }) {
+  const { shelves, height, view, recording } = props;
   const { shown, width } = useTimeView();
   const { search } = usePlace().settings;
   const canvas = useCanvas({ width: width + GUTTER, height }, (surface) => {
-    if (view) drawLanes(painterOf({ ...surface, width }, view, scaleOf(shown, width, offset)), shelves, search);
+    const xOf = scaleOf(shown, width, recording.offset);
+    if (view) drawLanes(painterOf({ ...surface, width }, view, xOf, recording.outline.end_ns), shelves, search);
   });
   return <canvas class="timeline-lanes" ref={canvas} style={{ height: `${height}px` }} />;
 }
@@ -106,7 +107,7 @@ export function Lanes({ recording, view, choice, axis, range }: LanesProps) {
         );
       }}
     >
-      <Shelves shelves={shelves} height={height} view={view} offset={offset} />
+      <Shelves shelves={shelves} height={height} view={view} recording={recording} />
     </TimeChart>
   );
 }

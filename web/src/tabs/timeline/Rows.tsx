@@ -78,7 +78,7 @@ export function Rows({ recording, view, chain, axis, range, focus, onFocus }: Ro
 
   const canvas = useCanvas({ width, height }, (surface) => {
     const selected = selectedTask(settings, recording);
-    if (view) drawRows({ ...painterOf(surface, view, xOf), projection, outline, selected, chain });
+    if (view) drawRows({ ...painterOf(surface, view, xOf, outline.end_ns), projection, outline, selected, chain });
     surface.context.translate(0, -MARKER_HEIGHT);
     drawOverlay(surface, { shown: axis.shown, markers: [], moment: undefined, range, pointer: undefined });
   });

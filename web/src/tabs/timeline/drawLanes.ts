@@ -72,7 +72,7 @@ function drawCounter(painter: Painter, { top, height }: Shelf, counter: Counter)
   const yOf = (value: number) => top + 3 + ((height - 6) * (ceiling - value)) / (ceiling - floor || 1);
   context.fillStyle = palette.counter;
   for (const [index, [time, last, least, greatest]] of steps.entries()) {
-    const until = steps[index + 1]?.[0] ?? view.to_ns;
+    const until = steps[index + 1]?.[0] ?? Math.min(view.to_ns, painter.end);
     const before = steps[index - 1]?.[1] ?? last;
     const [high, low] = [yOf(Math.max(before, greatest)), yOf(Math.min(before, least))];
     context.globalAlpha = 0.18;
@@ -103,6 +103,8 @@ export function drawLanes(painter: Painter, shelves: readonly Shelf[], search: s
     const strips = stripsOn(shelf, view);
     context.fillStyle = theme.line;
     if (shelf.title) context.fillRect(0, shelf.top + shelf.height / 2 - 1, width, 1);
+    context.fillStyle = painter.palette.sleep;
+    if (shelf.sleepsBetween) fillTimes(painter, 0, painter.end, shelf.top, shelf.height - 1);
     for (const strip of strips) drawStrip(painter, shelf, strip, search);
     drawShelfLabels(painter, shelf, strips);
     if (shelf.counter) drawCounter(painter, shelf, shelf.counter);

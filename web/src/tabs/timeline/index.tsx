@@ -64,7 +64,7 @@ function Legend({ recordings }: { recordings: readonly Recording[] }) {
       )}
       {lanes.some(({ depths }) => depths.running > 0) && <Key name="busy" label="Lane runs a task" />}
       {lanes.some(({ depths }) => depths.gc > 0) && <Key name="gc" label="GC pause" />}
-      {lanes.some(({ depths }) => depths.sleep > 0) && <Key name="sleep" label="Asleep" />}
+      <Key name="sleep" label="Asleep" />
       {lanes.some(({ depths }) => depths.lost > 0) && <Key name="lost" label="Striped: events were lost" />}
     </ul>
   );

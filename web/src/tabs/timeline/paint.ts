@@ -28,10 +28,12 @@ export interface Painter extends Surface {
   readonly palette: Palette;
   readonly view: View;
   readonly xOf: Scale;
+  /** The time of the last event. */
+  readonly end: number;
   measure(text: string): number;
 }
 
-export function painterOf(surface: Surface, view: View, xOf: Scale): Painter {
+export function painterOf(surface: Surface, view: View, xOf: Scale, end: number): Painter {
   const palette = Object.fromEntries(Object.entries(COLOURS).map(([key, name]) => [key, surface.theme.colour(name)]));
   const widths = new Map<string, number>();
   function measure(text: string) {
@@ -39,7 +41,7 @@ export function painterOf(surface: Surface, view: View, xOf: Scale): Painter {
     widths.set(text, width);
     return width;
   }
-  return { ...surface, palette: palette as Palette, view, xOf, measure };
+  return { ...surface, palette: palette as Palette, view, xOf, end, measure };
 }
 
 /** At least a pixel wide, and cut near the plot's edges: a canvas loses its precision far outside. */

@@ -15,6 +15,8 @@ export interface Shelf {
   /** The kinds that it shows, from the back to the front, and at which depth; without one, at all. */
   readonly kinds?: readonly LaneKind[];
   readonly depth?: number;
+  /** Sleep is not recorded as such: it is whenever nothing runs. */
+  readonly sleepsBetween?: boolean;
   readonly counter?: Counter;
 }
 
@@ -55,7 +57,13 @@ export function stackShelves(info: Info, outline: Outline, { firstLane, phases, 
     const lane = firstLane + index;
     if (outline.processes.length > 1 && process !== lanes[index - 1]?.process)
       add(HEIGHTS.heading, { heading: nameOfProcess(outline, process) });
-    add(HEIGHTS.main, { lane, title: nameOfLane(info, number), kinds: ["running", "sleep", "gc", "lost"] });
+    const sleepsBetween = info.format === "mirage";
+    add(HEIGHTS.main, {
+      lane,
+      sleepsBetween,
+      title: nameOfLane(info, number),
+      kinds: ["running", "sleep", "gc", "lost"],
+    });
     for (const kind of phases ? (["phase", "span"] as const) : (["span"] as const))
       for (let depth = 0; depth < depths[kind]; depth++) add(HEIGHTS.nested, { lane, kinds: [kind], depth });
     if (depths.note > 0) add(HEIGHTS.nested, { lane, kinds: ["note"] });
