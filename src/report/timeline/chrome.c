@@ -258,11 +258,10 @@ static void write_unfinished(writer *write)
     size_t position = 0;
     for (const hf_span *span; (span = hf_spans_next_open(&write->spans, &position));) {
         const hf_lane *lane = &write->spans.lanes.items[span->lane];
-        const uint64_t *number =
-            span->task == HF_NO_TASK ? NULL : hf_map_find(&write->so_far.index_by_id.items[lane->process], span->task);
-        hf_task_index task = number ? (hf_task_index)(*number - 1) : HF_NO_TASK_INDEX;
+        hf_task_index task = hf_tasks_find(&write->so_far, lane->process, span->task);
+        bool has_task = task != HF_NO_TASK_INDEX;
         write_span(write, span, task,
-                   number ? HF_MAX(span->start, write->whole.tasks.items[task].end) : write->end_time);
+                   has_task ? HF_MAX(span->start, write->whole.tasks.items[task].end) : write->end_time);
     }
     for (size_t lane = 0; lane < write->runs.count; lane++)
         switch_task(write, &write->runs.items[lane], HF_NO_TASK_INDEX, write->end_time);
