@@ -49,7 +49,7 @@ static hf_slice label_text(const hf_code *code, const hf_frame *frame, hf_groupi
         return hf_slice_of(*place.file ? place.file : UNKNOWN_FILE);
     if (grouping == HF_BY_MODULE && place.function[0] != '.')
         return (hf_slice){place.function, strcspn(place.function, ".")};
-    if (grouping != HF_BY_LINE || !*place.file)
+    if (grouping != HF_BY_LINE || !*place.file || !place.line)
         return hf_slice_of(place.function);
 
     scratch->length = 0;

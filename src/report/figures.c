@@ -54,8 +54,10 @@ hf_short_text hf_format_error(hf_scale scale, uint64_t samples)
 
 void hf_table_place(hf_table *table, hf_grouping by, hf_place place)
 {
-    if (by == HF_BY_FUNCTION && *place.file)
+    if (by == HF_BY_FUNCTION && *place.file && place.line)
         hf_table_cell(table, HF_STYLE_DIM, "%s:%" PRIu32, place.file, place.line);
+    else if (by == HF_BY_FUNCTION)
+        hf_table_cell(table, HF_STYLE_DIM, "%s", place.file);
     else
         hf_table_cell(table, HF_STYLE_DIM, "%s", by == HF_BY_LINE && *place.file ? place.function : "");
 }

@@ -210,3 +210,14 @@ test("wrong flags and missing programs are refused before anything is written", 
   for (const [args, status, message] of cases) assertRefused(["run", ...args], status, message, { cwd });
   assert.deepEqual(readdirSync(cwd), ["text"]);
 });
+
+test("a linked program, whose exit the recorder diverts, also runs under Valgrind", () => {
+  const executable = compile(compilers[0], {
+    sources: { "main.ml": 'let () = Holdfast.mark "here"; print_string "done"; exit 3' },
+    packages: ["holdfast"],
+  });
+  const variables = { HOLDFAST: "own.holdfast", HOLDFAST_SNAPSHOT: "none" };
+  const result = runAlone(["valgrind", "--quiet", "--tool=none", executable], variables);
+  assert.deepEqual(outcome(result), { status: 3, signal: null, stdout: "done", stderr: "" });
+  assert.deepEqual(info(join(result.directory, "own.holdfast")).warnings, []);
+});
