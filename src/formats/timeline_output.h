@@ -37,26 +37,32 @@ void hf_timeline_aside(hf_timeline_output *output, uint64_t clock, uint32_t lane
 /* Interns a name that is not empty. A long one is cut. */
 hf_error *hf_timeline_name(hf_timeline_output *output, hf_slice name, hf_string_id *id_out) HF_MUST_USE;
 
-/* Fills in the event's time, process and lane, and its name unless `name` is empty. It is inline so that the event is
- * built in place: copying one costs as much as parsing it. */
-static HF_ALWAYS_INLINE hf_error *hf_timeline_emit(hf_timeline_output *output, hf_timeline_event event, hf_slice name)
+/* hf_timeline_emit without a copy of the event, which costs as much as parsing it. */
+static HF_ALWAYS_INLINE hf_error *hf_timeline_emit_in_place(hf_timeline_output *output, hf_timeline_event *event,
+                                                            hf_slice name)
 {
     if (name.length)
-        HF_TRY(hf_timeline_name(output, name, &event.name));
-    event.time = output->time;
-    event.duration = HF_MIN(event.duration, event.time);
-    event.process = output->process;
-    event.lane = output->lane;
-    event.implied = output->counted;
+        HF_TRY(hf_timeline_name(output, name, &event->name));
+    event->time = output->time;
+    event->duration = HF_MIN(event->duration, event->time);
+    event->process = output->process;
+    event->lane = output->lane;
+    event->implied = output->counted;
     output->counted = true;
-    return output->sink->timeline(output->sink->context, &event);
+    return output->sink->timeline(output->sink->context, event);
+}
+
+/* Fills in the event's time, process and lane, and its name unless `name` is empty. */
+static inline hf_error *hf_timeline_emit(hf_timeline_output *output, hf_timeline_event event, hf_slice name)
+{
+    return hf_timeline_emit_in_place(output, &event, name);
 }
 
 /* An event between two tasks, either of which may be HF_NO_TASK. */
 static HF_ALWAYS_INLINE hf_error *hf_timeline_emit_tasks(hf_timeline_output *output, hf_timeline_kind kind,
                                                          uint64_t task, uint64_t other, hf_slice name)
 {
-    return hf_timeline_emit(output, (hf_timeline_event){.kind = kind, .task = task, .other = other}, name);
+    return hf_timeline_emit_in_place(output, &(hf_timeline_event){.kind = kind, .task = task, .other = other}, name);
 }
 
 hf_error *hf_timeline_emit_span(hf_timeline_output *output, bool begins, hf_span_kind span, uint64_t task,

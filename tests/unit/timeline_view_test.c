@@ -298,6 +298,7 @@ static void make_request(made *run)
     add(run, 101, HF_TIMELINE_READ, JOIN, QUICK, "");
     add(run, 900, HF_TIMELINE_RESOLVE, MAIN, SLOW, "");
     add(run, 901, HF_TIMELINE_READ, JOIN, SLOW, "");
+    add(run, 901, HF_TIMELINE_READ, JOIN, QUICK, "");
     add(run, 902, HF_TIMELINE_RESOLVE, JOIN, JOIN, "");
     add(run, 903, HF_TIMELINE_READ, BIND, JOIN, "");
     add(run, 903, HF_TIMELINE_SWITCH, BIND, NONE, "");
@@ -332,6 +333,26 @@ static void the_chain_follows_the_slower_wait(void **state)
     }
     hf_vector_deinit(&chain.steps);
     forget(&run);
+}
+
+static void the_chain_of_a_pick_follows_the_winner(void **state)
+{
+    (void)state;
+    for (uint64_t first_read = 0; first_read < 2; first_read++) {
+        made run = {0};
+        for (uint64_t task = 0; task < 3; task++)
+            add(&run, 0, HF_TIMELINE_CREATE, NONE, task, task < 2 ? "task" : "pick");
+        add(&run, 10, HF_TIMELINE_RESOLVE, NONE, 0, "");
+        add(&run, 11, HF_TIMELINE_CANCEL, NONE, 1, "");
+        add(&run, 12, HF_TIMELINE_READ, 2, first_read, "");
+        add(&run, 13, HF_TIMELINE_READ, 2, 1 - first_read, "");
+        add(&run, 14, HF_TIMELINE_RESOLVE, 2, 2, "");
+        hf_chain chain = {0};
+        assert_ok(hf_chain_compute(load(&run), 2, 100, &chain));
+        assert_true(chain.steps.count == 2 && chain.steps.items[1].task == 0);
+        hf_vector_deinit(&chain.steps);
+        forget(&run);
+    }
 }
 
 static void binds_spans_and_losses_are_placed(void **state)
@@ -412,6 +433,7 @@ int main(void)
         cmocka_unit_test(a_view_of_many_rows_stays_small),
         cmocka_unit_test(a_loop_reuses_its_rows),
         cmocka_unit_test(the_chain_follows_the_slower_wait),
+        cmocka_unit_test(the_chain_of_a_pick_follows_the_winner),
         cmocka_unit_test(binds_spans_and_losses_are_placed),
         cmocka_unit_test(a_search_finds_labels_kinds_failures_and_locations),
         cmocka_unit_test(exhausted_memory_is_reported),

@@ -32,21 +32,22 @@ static inline hf_error *reach_track(hf_bands *bands, unsigned level, uint32_t ro
     return NULL;
 }
 
-static hf_error *unite(hf_track *track, hf_track_item line)
+static hf_error *unite(hf_track *track, uint64_t start, uint64_t end)
 {
-    for (; track->count > 0 && track->items[track->count - 1].end >= line.start; track->count--) {
-        line.start = HF_MIN(line.start, track->items[track->count - 1].start);
-        line.end = HF_MAX(line.end, track->items[track->count - 1].end);
+    for (; track->count > 0 && track->items[track->count - 1].end >= start; track->count--) {
+        start = HF_MIN(start, track->items[track->count - 1].start);
+        end = HF_MAX(end, track->items[track->count - 1].end);
     }
-    return hf_vector_push(track, (hf_track_item){.start = line.start, .end = line.end, .task = HF_NO_TASK_INDEX});
+    return hf_track_add(track, start, end, HF_NO_TASK_INDEX, 0);
 }
 
-hf_error *hf_bands_add_line(hf_bands *bands, unsigned levels, uint32_t row, hf_track_item line)
+hf_error *hf_bands_add_line(hf_bands *bands, unsigned levels, uint32_t row, hf_task_index task, uint64_t start,
+                            uint64_t end)
 {
     for (unsigned level = 0; level < levels; level++) {
         hf_track *track;
         HF_TRY(reach_track(bands, level, row, &track));
-        HF_TRY(level == 0 ? hf_vector_push(track, line) : unite(track, line));
+        HF_TRY(level == 0 ? hf_track_add(track, start, end, task, 0) : unite(track, start, end));
     }
     return NULL;
 }

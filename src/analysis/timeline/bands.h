@@ -23,7 +23,8 @@ unsigned hf_band_levels(uint32_t rows);
 const hf_track *hf_bands_track(const hf_bands *bands, unsigned level, uint32_t row);
 
 /* Adds a line that starts after the others of its row have ended. Wider bands keep only when any line is there. */
-hf_error *hf_bands_add_line(hf_bands *bands, unsigned levels, uint32_t row, hf_track_item line) HF_MUST_USE;
+hf_error *hf_bands_add_line(hf_bands *bands, unsigned levels, uint32_t row, hf_task_index task, uint64_t start,
+                            uint64_t end) HF_MUST_USE;
 
 /* Fills empty bands with moments, which it sorts. A mark's `name` is its row. */
 hf_error *hf_bands_of_marks(hf_bands *bands, unsigned levels, hf_track *marks) HF_MUST_USE;

@@ -6,7 +6,7 @@ typedef struct {
     hf_map next_causes; /* by task: where its list of causes was left, so that none is passed twice */
 } walker;
 
-/* A task that was never created, such as the main loop, only passes on what the outside world did. */
+/* What the main loop resolves is no candidate: a task that was never created only passes on what the world did. */
 static bool is_candidate(const walker *walk, uint32_t number, uint64_t time)
 {
     const hf_track_item *arrow = &walk->timeline->arrows.items[number - 1];

@@ -17,7 +17,7 @@ static HF_ALWAYS_INLINE hf_error *add_item(hf_lane_history *lane, hf_lane_kind k
         HF_TRY(hf_vector_extend(&lane->tracks[kind], (size_t)depth + 1));
         hf_track *track = &lane->tracks[kind].items[depth].track;
         if (track->count == 0 || track->items[track->count - 1].end <= item.start)
-            return hf_vector_push(track, item);
+            return hf_track_add(track, item.start, item.end, item.task, item.name);
     }
     lane->too_deep++;
     return NULL;

@@ -28,11 +28,12 @@ typedef struct {
 typedef struct {
     uint32_t process;
     uint32_t number;
+    uint64_t first_time;
+    uint64_t last_time;
     hf_vector(hf_lane_track) tracks[HF_LANE_KIND_COUNT]; /* by depth */
     uint64_t too_deep;                                   /* spans that were left out */
 
     /* While events are read. */
-    uint64_t last_time;
     bool is_running;
     hf_task_index running;
     uint64_t running_since;

@@ -56,61 +56,56 @@ static void occupy(row_tree *tree, uint32_t row, uint64_t until)
     }
 }
 
-static hf_error *place(planner *plan, hf_track_item line)
+static hf_error *place(planner *plan, hf_task_index index, uint64_t start, uint64_t end)
 {
     hf_timeline *timeline = plan->timeline;
-    const hf_task *task = hf_timeline_task(timeline, line.task);
+    const hf_task *task = hf_timeline_task(timeline, index);
     HF_TRY(hf_vector_extend(&plan->trees, (size_t)task->process + 1));
     row_tree *tree = &plan->trees.items[task->process];
     HF_TRY(make_room(tree));
 
     uint32_t from = task->parent == HF_NO_TASK_INDEX ? 0 : timeline->lines.items[task->parent].row;
-    if (from > HF_MAX_ROW_DRIFT && hf_timeline_task(timeline, task->parent)->end < line.end &&
-        first_free_row(tree, 0, line.start) < from - HF_MAX_ROW_DRIFT)
+    if (from > HF_MAX_ROW_DRIFT && hf_timeline_task(timeline, task->parent)->end < end &&
+        first_free_row(tree, 0, start) < from - HF_MAX_ROW_DRIFT)
         from = 0;
-    uint32_t row = first_free_row(tree, from, line.start);
-    occupy(tree, row, line.end + 1);
-    timeline->lines.items[line.task].row = row;
+    uint32_t row = first_free_row(tree, from, start);
+    occupy(tree, row, end + 1);
+    timeline->lines.items[index].row = row;
     return NULL;
 }
 
-static hf_error *enter(planner *plan, hf_track_item line)
+static hf_error *enter(planner *plan, hf_task_index index, uint64_t start, uint64_t end)
 {
     hf_timeline *timeline = plan->timeline;
-    const hf_task *task = hf_timeline_task(timeline, line.task);
-    hf_line *placed = &timeline->lines.items[line.task];
+    const hf_task *task = hf_timeline_task(timeline, index);
+    hf_line *placed = &timeline->lines.items[index];
     placed->row += timeline->first_rows.items[task->process];
 
-    hf_track_item mark = {.start = line.end, .end = line.end, .task = line.task, .name = placed->row};
     if (task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED)
-        HF_TRY(hf_vector_push(&plan->failures, mark));
+        HF_TRY(hf_track_add(&plan->failures, end, end, index, placed->row));
     if (placed->is_unresolved)
-        HF_TRY(hf_vector_push(&plan->unresolved, mark));
-    return hf_bands_add_line(&timeline->rows, timeline->levels, placed->row, line);
+        HF_TRY(hf_track_add(&plan->unresolved, end, end, index, placed->row));
+    return hf_bands_add_line(&timeline->rows, timeline->levels, placed->row, index, start, end);
 }
 
 /* Merges the lines that start with their tasks and those that start late, each of which are in order. */
-static HF_ALWAYS_INLINE hf_error *each_line(planner *plan, hf_error *(*visit)(planner *plan, hf_track_item line))
+static HF_ALWAYS_INLINE hf_error *each_line(planner *plan, hf_error *(*visit)(planner *plan, hf_task_index index,
+                                                                              uint64_t start, uint64_t end))
 {
     const hf_timeline *timeline = plan->timeline;
     const hf_track *late = &timeline->late_starts;
     const hf_task *tasks = timeline->tasks.tasks.items;
     size_t next_late = 0;
     for (size_t next = 0; next < timeline->lines.count || next_late < late->count;) {
-        hf_track_item line;
         if (next < timeline->lines.count && timeline->lines.items[next].starts_late) {
             next++;
             continue;
         }
-        if (next_late < late->count &&
-            (next == timeline->lines.count || late->items[next_late].start <= tasks[next].start)) {
-            line = late->items[next_late++];
-        } else {
-            line = (hf_track_item){.start = tasks[next].start, .task = (hf_task_index)next};
-            next++;
-        }
-        line.end = HF_MAX(line.start, tasks[line.task].end);
-        HF_TRY(visit(plan, line));
+        bool is_late = next_late < late->count &&
+                       (next == timeline->lines.count || late->items[next_late].start <= tasks[next].start);
+        hf_task_index index = is_late ? late->items[next_late].task : (hf_task_index)next;
+        uint64_t start = is_late ? late->items[next_late++].start : tasks[next++].start;
+        HF_TRY(visit(plan, index, start, HF_MAX(start, tasks[index].end)));
     }
     return NULL;
 }

@@ -75,8 +75,7 @@ static hf_error *try_task(searcher *search, hf_task_index index, hf_task_matches
 
     uint32_t row = search->timeline->lines.items[index].row;
     HF_TRY(hf_vector_push(&matches->tasks, index));
-    return hf_vector_push(&search->marks,
-                          (hf_track_item){.start = task->end, .end = task->end, .task = index, .name = row});
+    return hf_track_add(&search->marks, task->end, task->end, index, row);
 }
 
 static hf_error *find_all(searcher *search, const char *expression, hf_task_matches *matches)

@@ -78,6 +78,22 @@ static HF_ALWAYS_INLINE hf_error *add_arrow(hf_timeline *timeline, const hf_time
     return NULL;
 }
 
+/* A join or a pick may read all its parts at its end, in any order. The one that it waited for is the last to be
+ * ready, other than those that a pick has cancelled. */
+static bool outranks_last_cause(const hf_timeline *timeline, const hf_line *reader, hf_task_index index)
+{
+    if (!reader->last_cause)
+        return true;
+    const hf_track_item *last = &timeline->arrows.items[reader->last_cause - 1];
+    const hf_task *source = hf_timeline_task(timeline, index);
+    if (source->end > last->start)
+        return true;
+
+    bool is_cancelled = source->state == HF_TASK_CANCELLED;
+    bool was_cancelled = hf_timeline_task(timeline, last->arrow.source)->state == HF_TASK_CANCELLED;
+    return is_cancelled == was_cancelled ? source->end >= hf_arrow_departure(timeline, last) : was_cancelled;
+}
+
 /* Reading what is already there holds nothing up, so it is no cause. */
 static hf_error *add_read(hf_timeline *timeline, const hf_timeline_event *event, hf_task_pair pair,
                           const hf_lane_history *lane)
@@ -86,13 +102,13 @@ static hf_error *add_read(hf_timeline *timeline, const hf_timeline_event *event,
         return NULL;
 
     hf_line *line = &timeline->lines.items[pair.task];
-    bool wakes = line->is_waiting || !lane->is_running || lane->running != pair.task;
-    line->is_waiting = false;
+    bool wakes = line->waits > 0 || !lane->is_running || lane->running != pair.task;
+    line->waits -= line->waits > 0;
     if (line->is_dormant) {
         line->starts_late = true;
         HF_TRY(hf_vector_push(&timeline->late_starts, (hf_track_item){.start = event->time, .task = pair.task}));
     }
-    return add_arrow(timeline, event, pair.other, pair.task, wakes);
+    return add_arrow(timeline, event, pair.other, pair.task, wakes && outranks_last_cause(timeline, line, pair.other));
 }
 
 static hf_error *add_note(hf_timeline *timeline, const hf_timeline_event *event, hf_task_index task,
@@ -193,7 +209,7 @@ static hf_error *apply_event(loader *load, const hf_timeline_event *event, hf_ta
         return hf_lane_switch(history, pair.task, event->time);
     case HF_TIMELINE_WAIT:
         if (pair.task != HF_NO_TASK_INDEX && pair.other != HF_NO_TASK_INDEX)
-            timeline->lines.items[pair.task].is_waiting = true;
+            timeline->lines.items[pair.task].waits += timeline->lines.items[pair.task].waits < UINT16_MAX;
         return NULL;
     case HF_TIMELINE_READ:
         return add_read(timeline, event, pair, history);
@@ -229,7 +245,7 @@ static hf_error *enter_lane(loader *load, const hf_timeline_event *event)
     HF_TRY(hf_spans_lane(&load->spans, event, &load->lane));
     if (load->lane < load->timeline->lanes.count)
         return NULL;
-    return hf_vector_push(&load->timeline->lanes, (hf_lane_history){event->process, event->lane});
+    return hf_vector_push(&load->timeline->lanes, (hf_lane_history){event->process, event->lane, event->time});
 }
 
 static hf_error *load_event(void *context, const hf_timeline_event *event)

@@ -13,10 +13,10 @@
 typedef struct {
     uint32_t row;
     uint32_t last_cause; /* the last arrow that woke or ended the task, from 1 */
+    uint16_t waits;      /* that no read has ended yet; a join has several */
     bool is_span : 1;
     bool is_dormant : 1; /* a continuation that has not run */
     bool starts_late : 1;
-    bool is_waiting : 1;
     bool is_unresolved : 1;
 } hf_line;
 

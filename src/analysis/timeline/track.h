@@ -27,6 +27,18 @@ typedef struct {
     size_t capacity;
 } hf_track;
 
+/* Writes the fields where they go. For items that come by the million, building one and copying it takes longer. */
+static inline hf_error *hf_track_add(hf_track *track, uint64_t start, uint64_t end, hf_task_index task, uint32_t name)
+{
+    HF_TRY(hf_vector_reserve(track, track->count + 1));
+    hf_track_item *item = &track->items[track->count++];
+    item->start = start;
+    item->end = end;
+    item->task = task;
+    item->name = name;
+    return NULL;
+}
+
 /* The times from `from` up to but not including `to`, in cells that start at multiples of `cell`. */
 typedef struct {
     uint64_t from;

@@ -71,19 +71,20 @@ typedef struct {
     hf_slice text;
 } record;
 
-static record parse_record(hf_cursor *cursor)
+static void parse_record(hf_cursor *cursor, record *parsed)
 {
-    record parsed = {.op = hf_cursor_u8(cursor), .second = HF_NO_TASK, .text = HF_NO_NAME};
-    if (parsed.op > OP_SIGNAL_LATER)
+    parsed->op = hf_cursor_u8(cursor);
+    parsed->second = HF_NO_TASK;
+    parsed->text = HF_NO_NAME;
+    if (parsed->op > OP_SIGNAL_LATER)
         hf_cursor_fail(cursor, "an event is of no known kind");
-    parsed.first = hf_cursor_u64(cursor);
-    if (parsed.op != OP_LABEL && parsed.op != OP_SWITCH && parsed.op != OP_GC)
-        parsed.second = hf_cursor_u64(cursor);
-    if (parsed.op == OP_CREATES)
-        parsed.text = kind_name(hf_cursor_u8(cursor));
-    if (parsed.op == OP_FAILS || parsed.op == OP_LABEL || parsed.op == OP_INCREASE || parsed.op == OP_COUNTER)
-        parsed.text = hf_cursor_c_string(cursor);
-    return parsed;
+    parsed->first = hf_cursor_u64(cursor);
+    if (parsed->op != OP_LABEL && parsed->op != OP_SWITCH && parsed->op != OP_GC)
+        parsed->second = hf_cursor_u64(cursor);
+    if (parsed->op == OP_CREATES)
+        parsed->text = kind_name(hf_cursor_u8(cursor));
+    if (parsed->op == OP_FAILS || parsed->op == OP_LABEL || parsed->op == OP_INCREASE || parsed->op == OP_COUNTER)
+        parsed->text = hf_cursor_c_string(cursor);
 }
 
 static hf_error *emit_counter(reading *read, const record *event)
@@ -99,7 +100,7 @@ static hf_error *emit_counter(reading *read, const record *event)
                                  .other = HF_NO_TASK,
                                  .name = name,
                                  .value = (double)(int64_t)*total};
-    return hf_timeline_emit(&read->output, counter, HF_NO_NAME);
+    return hf_timeline_emit_in_place(&read->output, &counter, HF_NO_NAME);
 }
 
 /* The id -1, which means idle, is HF_NO_TASK. */
@@ -136,7 +137,8 @@ static hf_error *read_packet(reading *read, hf_cursor events)
     const hf_source *source = read->output.source;
     while (hf_cursor_remaining(&events)) {
         uint64_t clock = hf_cursor_u64(&events);
-        record event = parse_record(&events);
+        record event;
+        parse_record(&events, &event);
         if (events.problem)
             break;
         if (!read->started)

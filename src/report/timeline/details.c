@@ -39,8 +39,9 @@ static json_t *lane_json(const hf_lane_history *lane)
     json_t *depths = json_object();
     for (unsigned kind = 0; kind < HF_LANE_KIND_COUNT; kind++)
         depths = hf_json_set(depths, hf_lane_kind_names[kind], json_integer((json_int_t)lane->tracks[kind].count));
-    return json_pack("{s:I, s:I, s:o, s:I}", "process", (json_int_t)lane->process, "number", (json_int_t)lane->number,
-                     "depths", depths, "too_deep", (json_int_t)lane->too_deep);
+    return json_pack("{s:I, s:I, s:I, s:I, s:o, s:I}", "start_ns", (json_int_t)lane->first_time, "end_ns",
+                     (json_int_t)lane->last_time, "process", (json_int_t)lane->process, "number",
+                     (json_int_t)lane->number, "depths", depths, "too_deep", (json_int_t)lane->too_deep);
 }
 
 static json_t *counter_json(const hf_timeline *timeline, size_t index)

@@ -93,7 +93,8 @@ function factsOf(recording: Recording, details: TaskDetails) {
   const endedBy = details.ended_by?.task === details.task ? null : details.ended_by;
   return [
     ["Name", link(details)],
-    ["Kind", details.kind && `${details.kind}, number ${details.id}`],
+    ["Kind", details.kind],
+    ["Number", details.id],
     ["Source", [details.function, formatPosition(details.file, details.line)].filter(Boolean).join(" ")],
     [details.created ? "Created" : "First seen", start],
     ["Created by", link(details.parent)],

@@ -6,8 +6,8 @@ import { fillTimes, nameIn, type Painter } from "./paint";
 import type { Shelf } from "./shelves";
 import type { Counter, LaneStrip, View } from "./types";
 
-/** So that something brief is still seen. */
-const FAINTEST = 0.25;
+/** A group is as high as the share of its time that it covers, but is always seen. */
+const LOWEST_GROUP = 2;
 const HATCH_SPACING = 6;
 
 export function stripsOn({ lane, kinds = [], depth }: Shelf, view: View): LaneStrip[] {
@@ -36,16 +36,17 @@ function drawStrip(painter: Painter, shelf: Shelf, strip: LaneStrip, search: str
   const { context, view, xOf } = painter;
   context.fillStyle = fillOf(painter, strip, undefined);
   for (const [start, end, , covered] of strip.groups) {
-    context.globalAlpha = FAINTEST + ((1 - FAINTEST) * covered) / Math.max(1, end - start);
-    fillTimes(painter, start, end, shelf.top, shelf.height - 1);
+    const share = strip.kind === "note" ? 1 : covered / Math.max(1, end - start);
+    const height = Math.max(LOWEST_GROUP, share * (shelf.height - 1));
+    fillTimes(painter, start, end, shelf.top + shelf.height - 1 - height, height);
   }
-  context.globalAlpha = 1;
   for (const [start, end, name] of strip.items) {
     const matches = search && matchesSearch(nameIn(view, name), search);
     context.fillStyle = matches ? painter.palette.matched : fillOf(painter, strip, nameIn(view, name));
     fillTimes(painter, start, end, shelf.top, shelf.height - 1);
     if (strip.kind === "lost") hatch(painter, start, end, shelf);
-    if (xOf(end) - xOf(start) > 4) context.clearRect(xOf(end) - 1, shelf.top, 1, shelf.height - 1);
+    if (xOf(end) - xOf(start) > 4 && xOf(end) < painter.width)
+      context.clearRect(xOf(end) - 1, shelf.top, 1, shelf.height - 1);
   }
 }
 
@@ -53,13 +54,15 @@ function drawShelfLabels(painter: Painter, shelf: Shelf, strips: readonly LaneSt
   const { context, view, xOf, theme } = painter;
   const wishes = strips.toReversed().flatMap(({ kind, items }) =>
     items.map(([start, end, name], index) => ({
+      kind,
       from: xOf(start) + 4,
       to: kind === "note" && xOf(start) >= 0 ? xOf(items[index + 1]?.[0] ?? Infinity) : xOf(end),
       text: kind === "lost" ? "events lost" : nameIn(view, name),
       colour: kind === "note" || kind === "sleep" ? theme.muted : theme.text,
     })),
   );
-  for (const { text, x, colour } of placeRowLabels(wishes, painter.width, painter.measure)) {
+  for (const { text, x, width, colour, kind } of placeRowLabels(wishes, painter.width, painter.measure)) {
+    if (kind === "lost") context.clearRect(x - 2, shelf.top, width + 4, shelf.height - 1);
     context.fillStyle = colour;
     context.fillText(text, x, shelf.top + shelf.height / 2);
   }
@@ -86,7 +89,7 @@ function drawCounter(painter: Painter, { top, height }: Shelf, counter: Counter)
 function drawGutter({ context, theme }: Painter, { top, height, title, counter }: Shelf): void {
   const scale = counter?.greatest.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
   context.fillStyle = theme.muted;
-  context.fillText(title ?? scale ?? "", -5, top + Math.min(height / 2, 9), GUTTER - 8);
+  context.fillText(title ?? scale ?? "", -5, top + (counter ? 9 : height / 2), GUTTER - 8);
 }
 
 export function drawLanes(painter: Painter, shelves: readonly Shelf[], search: string | undefined): void {
@@ -103,8 +106,10 @@ export function drawLanes(painter: Painter, shelves: readonly Shelf[], search: s
     const strips = stripsOn(shelf, view);
     context.fillStyle = theme.line;
     if (shelf.title) context.fillRect(0, shelf.top + shelf.height / 2 - 1, width, 1);
-    context.fillStyle = painter.palette.sleep;
-    if (shelf.sleepsBetween) fillTimes(painter, 0, painter.end, shelf.top, shelf.height - 1);
+    if (shelf.ground) {
+      context.fillStyle = painter.palette[shelf.ground.colour];
+      fillTimes(painter, shelf.ground.start, shelf.ground.end, shelf.top, shelf.height - 1);
+    }
     for (const strip of strips) drawStrip(painter, shelf, strip, search);
     drawShelfLabels(painter, shelf, strips);
     if (shelf.counter) drawCounter(painter, shelf, shelf.counter);

@@ -52,7 +52,7 @@ function Legend({ recordings }: { recordings: readonly Recording[] }) {
           <Key name="waiting" label="Waiting" line />
           <Key name="running" label="Running" />
           <Key name="resolve" label="Resolves →" line />
-          <Key name="read" label="Is read by →" line />
+          <Key name="read" label="Read by →" line />
           <Key name="signal" label="Wakes →" line />
           {LISTS.map(({ id, label }) => (
             <li key={id}>
@@ -62,7 +62,7 @@ function Legend({ recordings }: { recordings: readonly Recording[] }) {
           ))}
         </>
       )}
-      {lanes.some(({ depths }) => depths.running > 0) && <Key name="busy" label="Lane runs a task" />}
+      <Key name="busy" label="Busy" />
       {lanes.some(({ depths }) => depths.gc > 0) && <Key name="gc" label="GC pause" />}
       <Key name="sleep" label="Asleep" />
       {lanes.some(({ depths }) => depths.lost > 0) && <Key name="lost" label="Striped: events were lost" />}

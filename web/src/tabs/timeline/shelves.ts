@@ -1,9 +1,9 @@
 /* How lanes and counters are stacked, from the top down. */
 import type { Info } from "../../api/types";
-import type { Counter, LaneKind, Outline } from "./types";
+import type { Counter, Lane, LaneKind, Outline } from "./types";
 
 export const LANES_PER_PAGE = 64;
-const HEIGHTS = { heading: 18, main: 18, nested: 15, gap: 5, counter: 34 };
+const HEIGHTS = { heading: 18, main: 18, alone: 26, nested: 15, gap: 5, counter: 34 };
 
 export interface Shelf {
   readonly top: number;
@@ -15,8 +15,8 @@ export interface Shelf {
   /** The kinds that it shows, from the back to the front, and at which depth; without one, at all. */
   readonly kinds?: readonly LaneKind[];
   readonly depth?: number;
-  /** Sleep is not recorded as such: it is whenever nothing runs. */
-  readonly sleepsBetween?: boolean;
+  /** What the lane is taken to do between its recorded spans. */
+  readonly ground?: { readonly colour: "sleep" | "busy"; readonly start: number; readonly end: number } | undefined;
   readonly counter?: Counter;
 }
 
@@ -44,6 +44,12 @@ export function nameOfCounter(info: Info, outline: Outline, { name, lane, proces
   return [name, ...owners.filter(Boolean)].join(" · ");
 }
 
+/** A Mirage trace does not record sleep, and a lane without tasks does not record work. */
+function groundOf(info: Info, { depths, start_ns, end_ns }: Lane): Shelf["ground"] {
+  if (info.format === "mirage") return { colour: "sleep", start: start_ns, end: end_ns };
+  return depths.running === 0 ? { colour: "busy", start: start_ns, end: end_ns } : undefined;
+}
+
 export function stackShelves(info: Info, outline: Outline, { firstLane, phases, counters }: LaneChoice) {
   const shelves: Shelf[] = [];
   let top = 0;
@@ -53,14 +59,14 @@ export function stackShelves(info: Info, outline: Outline, { firstLane, phases, 
   }
 
   const lanes = outline.lanes.slice(firstLane, firstLane + LANES_PER_PAGE);
-  for (const [index, { process, number, depths, too_deep }] of lanes.entries()) {
+  for (const [index, facts] of lanes.entries()) {
+    const { process, number, depths, too_deep } = facts;
     const lane = firstLane + index;
     if (outline.processes.length > 1 && process !== lanes[index - 1]?.process)
       add(HEIGHTS.heading, { heading: nameOfProcess(outline, process) });
-    const sleepsBetween = info.format === "mirage";
-    add(HEIGHTS.main, {
+    add(outline.row_count > 0 ? HEIGHTS.main : HEIGHTS.alone, {
       lane,
-      sleepsBetween,
+      ground: groundOf(info, facts),
       title: nameOfLane(info, number),
       kinds: ["running", "sleep", "gc", "lost"],
     });

@@ -6,6 +6,9 @@ export type LaneKind = "running" | "sleep" | "gc" | "phase" | "span" | "note" | 
 export interface Lane {
   process: number;
   number: number;
+  /** Of its first and its last event. */
+  start_ns: number;
+  end_ns: number;
   depths: Record<LaneKind, number>;
   too_deep: number;
 }
