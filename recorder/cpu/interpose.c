@@ -61,6 +61,7 @@ static void on_signal(int number, siginfo_t *signal, void *context)
 }
 
 /* The program's own handler for our signal gets only the signals that are not ours. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     if (!sampling || number != HF_SAMPLE_SIGNAL)
@@ -74,6 +75,7 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
     return 0;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORTED int sigaltstack(const stack_t *stack, stack_t *previous)
 {
     return hf_sampled_thread_signal_stack(stack, previous);
@@ -95,6 +97,7 @@ static void *run_thread(void *allocated)
     return start.function(start.argument);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
                             void *argument)
 {
@@ -112,6 +115,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 }
 
 /* The handler must not read the tables of a library that is gone. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORTED int dlclose(void *library)
 {
     static void *next;

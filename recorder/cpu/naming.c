@@ -125,20 +125,11 @@ bool hf_naming_is_overhead(uintptr_t key)
 
 const char *hf_naming_thread(uintptr_t function)
 {
-    static const char *const purposes[][2] = {
-        {"domain_thread_func", "domain"},
-        {"backup_thread_func", "domain backup"},
-        {"caml_thread_tick", "tick"},
-    };
     if (function == 0)
         return "main";
     if (hf_naming_is_overhead(function | HF_STOPPED_HERE))
         return "holdfast";
 
-    const hf_symbol *symbol = hf_ocaml_symbol_at(&symbols, function);
-    for (size_t index = 0; symbol && index < HF_COUNT(purposes); index++) {
-        if (strcmp(symbol->name, purposes[index][0]) == 0)
-            return purposes[index][1];
-    }
-    return "thread";
+    const char *purpose = hf_code_names_thread(&names, function);
+    return purpose ? purpose : "thread";
 }

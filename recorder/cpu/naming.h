@@ -9,7 +9,7 @@
 void hf_naming_init(void);
 
 /* An hf_code_resolver's function. */
-size_t hf_naming_resolve(void *context, uintptr_t key, hf_source_frame *frames);
+size_t hf_naming_resolve(void *context, uintptr_t key, hf_source_frame *source);
 
 /* Whether the key lies in the recorder, or in a part of the runtime that works only for it. */
 bool hf_naming_is_overhead(uintptr_t key);

@@ -9,9 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    HF_CPU_PERIOD_NS = 1000000
-};
+#include "runtime/ocaml/code_names.h"
 
 typedef struct {
     uint64_t time;

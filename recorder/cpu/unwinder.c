@@ -53,14 +53,14 @@ static inline uintptr_t read_word(walk *state, uintptr_t address)
         }
         *known = address / PAGE_BYTES + 1;
     }
-    return *(const uintptr_t *)address;
+    return *(const uintptr_t *)address; /* NOLINT(clang-analyzer-core.NullDereference): the page was probed. */
 }
 
 /* Whether the code from `address` on is these bytes, of which '?' matches any. */
 static bool code_is(const walk *state, uintptr_t address, hf_slice bytes)
 {
     const hf_object *object = hf_objects_find(state->objects, address);
-    if (!object || object->code_end - address < bytes.length)
+    if (!address || !object || object->code_end - address < bytes.length)
         return false;
     for (size_t index = 0; index < bytes.length; index++) {
         if (bytes.text[index] != '?' && bytes.text[index] != ((const char *)address)[index])

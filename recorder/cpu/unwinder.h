@@ -10,14 +10,12 @@
 
 #include "cpu/objects.h"
 #include "cpu/unwind_rules.h"
+#include "runtime/ocaml/code_names.h"
 
 enum {
     HF_UNWIND_MAX_FRAMES = 32768,
     HF_UNWIND_CACHE_BITS = 13,
 };
-
-/* Set in the key of an address where the thread was stopped; the others are return addresses. */
-#define HF_STOPPED_HERE ((uintptr_t)1 << 62)
 
 typedef struct {
     uintptr_t key;

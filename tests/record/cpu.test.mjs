@@ -5,7 +5,15 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { holdfast, holdfastJson } from "../support/command.mjs";
-import { assertComplete, assertThreeToOne, cpuRows, cpuSamples, DEVIATIONS } from "../support/cpu.mjs";
+import {
+  assertComplete,
+  assertStacks,
+  assertThreeToOne,
+  cpuRows,
+  cpuSamples,
+  DEVIATIONS,
+  stacks,
+} from "../support/cpu.mjs";
 import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 
 const sources = (...names) => names.map((name) => `tests/record/cpu/${name}`);
@@ -15,41 +23,6 @@ function record(command, { flags = [], ...options } = {}) {
   const result = holdfast(["run", "--cpu", "-o", recording, ...flags, "--", ...command], options);
   assert.equal(result.status, 0, result.stderr);
   return { recording, ...result };
-}
-
-/** The distinct stacks of a recording, each as function names from the outermost. */
-function stacks(recording) {
-  const found = [];
-  const path = [];
-  for (const node of holdfastJson([
-    "tree",
-    recording,
-    "--cpu",
-    "--min-percent",
-    "0",
-    "--limit",
-    "all",
-    "--keep-recursion",
-  ]).nodes) {
-    path.length = node.depth;
-    path.push(node.name);
-    if (node.self_samples) found.push(path.join(" "));
-  }
-  return found;
-}
-
-/** Every stack that ends in Work.three is one of these, and each of these is there. */
-function assertStacks(recording, patterns) {
-  const whole = stacks(recording).filter((stack) => stack.endsWith("Work.three"));
-  const expected = patterns.map((pattern) => new RegExp(`${pattern} Work.run Work.inlined Work.three$`));
-  assert.deepEqual(
-    whole.filter((stack) => !expected.some((pattern) => pattern.test(stack))),
-    [],
-  );
-  assert.deepEqual(
-    expected.filter((pattern) => !whole.some((stack) => pattern.test(stack))),
-    [],
-  );
 }
 
 function compilerRun(compiler) {
@@ -144,7 +117,9 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
     const total = cpuSamples(recording);
     // Time in the kernel is sampled by ticks of up to 10 ms.
     assert.ok(Math.abs(total - 600) < DEVIATIONS * Math.sqrt(600 * 10) * 0.5, `${total} samples`);
-    assert.ok(stacks(recording).some((stack) => /Reader Unix.read caml_c_call caml_unix_read \S*read <kernel>$/.test(stack)));
+    assert.ok(
+      stacks(recording).some((stack) => /Reader Unix.read caml_c_call caml_unix_read \S*read <kernel>$/.test(stack)),
+    );
   });
 
   test(`the top functions of ocamlopt are those of perf record on ${compiler.version}`, () => {

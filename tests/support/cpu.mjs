@@ -28,3 +28,38 @@ export function assertComplete(recording) {
   const allowed = samples / 100 + DEVIATIONS * Math.sqrt(samples / 100);
   assert.ok(samples - complete_stacks <= allowed, `${complete_stacks} of ${samples} stacks are complete`);
 }
+
+/** The distinct stacks of a recording, each as function names from the outermost. */
+export function stacks(recording) {
+  const found = [];
+  const path = [];
+  for (const node of holdfastJson([
+    "tree",
+    recording,
+    "--cpu",
+    "--min-percent",
+    "0",
+    "--limit",
+    "all",
+    "--keep-recursion",
+  ]).nodes) {
+    path.length = node.depth;
+    path.push(node.name);
+    if (node.self_samples) found.push(path.join(" "));
+  }
+  return found;
+}
+
+/** Every stack that ends in Work.three is one of these, and each of these is there. */
+export function assertStacks(recording, patterns) {
+  const whole = stacks(recording).filter((stack) => stack.endsWith("Work.three"));
+  const expected = patterns.map((pattern) => new RegExp(`${pattern} Work.run Work.inlined Work.three$`));
+  assert.deepEqual(
+    whole.filter((stack) => !expected.some((pattern) => pattern.test(stack))),
+    [],
+  );
+  assert.deepEqual(
+    expected.filter((pattern) => !whole.some((stack) => pattern.test(stack))),
+    [],
+  );
+}

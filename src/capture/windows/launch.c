@@ -5,9 +5,13 @@
 
 #include "base/memory.h"
 #include "capture/windows/command_line.h"
+#include "capture/windows/sampler.h"
 #include "os/os.h"
 #include "os/windows/wide.h"
+
 #include "os/windows/win32.h"
+#include <core/notice.h>
+#include <core/options.h>
 
 enum {
     STATUS_CANNOT_RUN = 126,
@@ -145,24 +149,49 @@ static bool create_suspended(const char *executable, const char *line, PROCESS_I
     return created;
 }
 
-/* Whoever kills us means to kill the program, which ends when the returned job is closed. Its children stay free. */
-static HANDLE tie_to_our_life(HANDLE process)
+static bool limit_job(HANDLE job, DWORD flags)
 {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-        .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK,
-    };
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK};
+    return SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+}
+
+/* A job for the program and its children. Whoever kills us means to kill them, and the system then does. */
+static HANDLE create_job(HANDLE process)
+{
     HANDLE job = CreateJobObjectW(NULL, NULL);
-    if (job && SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits))
+    if (job && limit_job(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE))
         AssignProcessToJobObject(job, process);
     return job;
 }
 
-static int run_to_end(const PROCESS_INFORMATION *process)
+/* Children that the program has left running run on. */
+static void release_job(HANDLE job)
 {
-    HANDLE job = tie_to_our_life(process->hProcess);
+    if (!job)
+        return;
+    limit_job(job, 0);
+    CloseHandle(job);
+}
+
+static void resume(const hf_launch *launch, const PROCESS_INFORMATION *process, HANDLE job)
+{
+    if (!launch->cpu) {
+        ResumeThread(process->hThread);
+        return;
+    }
+    hf_error *error = hf_sampler_run(process, job, hf_settings_get(&launch->variables, HF_VARIABLE_FILE));
+    if (error)
+        hf_notice("%s; CPU time is no longer sampled", error->message);
+    hf_error_destroy(error);
+}
+
+static int run_to_end(const hf_launch *launch, const PROCESS_INFORMATION *process)
+{
+    HANDLE job = create_job(process->hProcess);
     interrupts_are_theirs_until = UINT64_MAX;
     SetConsoleCtrlHandler(leave_to_program, TRUE);
-    ResumeThread(process->hThread);
+    resume(launch, process, job);
     WaitForSingleObject(process->hProcess, INFINITE);
     /* The key that ended the program may not have reached us yet. */
     interrupts_are_theirs_until = GetTickCount64() + INTERRUPT_DELAY_MS;
@@ -171,8 +200,7 @@ static int run_to_end(const PROCESS_INFORMATION *process)
     GetExitCodeProcess(process->hProcess, &status);
     CloseHandle(process->hThread);
     CloseHandle(process->hProcess);
-    if (job)
-        CloseHandle(job);
+    release_job(job);
     return (int)status;
 }
 
@@ -195,7 +223,7 @@ static hf_error *run(const hf_launch *launch, launch_texts *texts, hf_launch_res
     PROCESS_INFORMATION process;
     if (!create_suspended(hf_buffer_text(&texts->executable), hf_buffer_text(&texts->line), &process))
         return hf_windows_error(launch->arguments[0], "cannot run it");
-    result_out->status = run_to_end(&process);
+    result_out->status = run_to_end(launch, &process);
     return NULL;
 }
 

@@ -39,3 +39,18 @@ bool hf_code_names_is_overhead(const hf_code_names *names, uintptr_t address)
     hf_slice name = hf_slice_of(symbol ? symbol->name : "");
     return hf_slice_starts_with(name, "holdfast_") || hf_slice_starts_with(name, "caml_memprof_");
 }
+
+const char *hf_code_names_thread(const hf_code_names *names, uintptr_t address)
+{
+    static const char *const purposes[][2] = {
+        {"domain_thread_func", "domain"},
+        {"backup_thread_func", "domain backup"},
+        {"caml_thread_tick", "tick"},
+    };
+    const hf_symbol *symbol = hf_ocaml_symbol_at(names->symbols, address);
+    for (size_t index = 0; symbol && index < HF_COUNT(purposes); index++) {
+        if (strcmp(symbol->name, purposes[index][0]) == 0)
+            return purposes[index][1];
+    }
+    return NULL;
+}

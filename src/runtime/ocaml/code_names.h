@@ -9,6 +9,13 @@
 #include "runtime/ocaml/frames.h"
 #include "runtime/ocaml/names.h"
 
+enum {
+    HF_CPU_PERIOD_NS = 1000000
+};
+
+/* Set in the key of an address where the thread was stopped; the others are return addresses. */
+#define HF_STOPPED_HERE ((uintptr_t)1 << 62)
+
 typedef struct {
     const hf_symbols *symbols;
     const hf_ocaml_frames *frames; /* zeroed if the runtime is not known */
@@ -30,5 +37,8 @@ size_t hf_code_names_resolve(hf_code_names *names, hf_code_address code, hf_sour
 
 /* Whether the function is the recorder's, or a part of the runtime that works only for it. */
 bool hf_code_names_is_overhead(const hf_code_names *names, uintptr_t address);
+
+/* What a thread is for, if the runtime starts its threads of one kind in the function at `address`; else NULL. */
+const char *hf_code_names_thread(const hf_code_names *names, uintptr_t address);
 
 #endif
