@@ -30,7 +30,7 @@ static void free_matches(void *matches)
 
 static hf_error *load_matches(hf_viewed_file *file, void *pattern, void *matches)
 {
-    const hf_timeline *timeline;
+    const hf_timeline *timeline = NULL;
     HF_TRY(hf_viewed_timeline(file, &timeline));
     return hf_task_matches_compute(timeline, *(const char **)pattern, matches);
 }

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { exported, useAnswer } from "../../api/client";
 import { searchPattern } from "../../format/names";
 import { formatDuration, spellTime } from "../../format/units";
-import { amend, usePlace } from "../../state/navigation";
+import { amend, linkHere, usePlace } from "../../state/navigation";
 import { type Settings, wholeNumber } from "../../state/place";
 import type { Axis } from "../../time/shown";
 import { lengthOf, type Span } from "../../time/span";
@@ -118,6 +118,7 @@ export function Picture({ recording, axis, range, phases, named }: PictureProps)
       <div class={named ? "toolbar named" : "toolbar"}>
         {named && <b>{recording.name}</b>}
         {offset > 0 && <span class="muted">starts {formatDuration(offset)} later</span>}
+        {offset > 0 && <a href={linkHere({ align: "starts", zoom: undefined, range: undefined })}>Align the starts</a>}
         <span class="spacer" />
         {!exported && outline.lane_count > LANES_PER_PAGE && <LanePages recording={recording} firstLane={firstLane} />}
         {!exported && outline.counter_count > 0 && <CounterChoice recording={recording} chosen={counters} />}

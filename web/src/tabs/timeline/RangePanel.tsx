@@ -64,7 +64,7 @@ function Sampled({ file, span, cpu }: { file: number | undefined; span: string; 
           </ol>
         )}
       </Answered>
-      <a href={linkToTab(cpu ? "cpu" : "allocations", { file, at: undefined, ...filter })}>
+      <a href={linkToTab(cpu ? "cpu" : "allocations", { file, at: undefined, zoom: undefined, ...filter })}>
         {cpu ? "See the range's CPU time" : "See all that the range allocated"}
       </a>
     </>

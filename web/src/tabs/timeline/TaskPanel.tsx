@@ -99,7 +99,7 @@ function factsOf(recording: Recording, details: TaskDetails) {
     [details.created ? "Created" : "First seen", start],
     ["Created by", link(details.parent)],
     ["Lasted", formatNanoseconds(details.end_ns - details.start_ns)],
-    ["Outcome", [STATE_WORDS[details.state], details.failure].filter(Boolean).join(": ")],
+    ["Outcome", details.kind !== "span" && [STATE_WORDS[details.state], details.failure].filter(Boolean).join(": ")],
     [details.state === "merged" ? "Became" : "Ended by", link(endedBy)],
   ] as const;
 }
