@@ -6,8 +6,6 @@
 
 #include <sys/auxv.h>
 
-#include "runtime/linux/elf_file.h"
-
 typedef struct {
     const char *path;
     uintptr_t bias;
@@ -25,6 +23,8 @@ typedef struct {
 
 static hf_error *add_table(hf_symbols *symbols, symbol_table table, const loaded_file *file)
 {
+    if (!table.entries || !table.names)
+        return NULL;
     for (const ElfW(Sym) *entry = table.entries; entry < table.entries + table.count; entry++) {
         unsigned type = ELF64_ST_TYPE(entry->st_info);
         bool has_address =
@@ -100,7 +100,7 @@ static symbol_table stored_table(hf_elf_file stored, unsigned type)
 
 static bool have_same_entries(symbol_table first, symbol_table second)
 {
-    return first.count > 0 && first.count == second.count &&
+    return first.entries && second.entries && first.count > 0 && first.count == second.count &&
            memcmp(first.entries, second.entries, first.count * sizeof *first.entries) == 0;
 }
 
@@ -116,6 +116,12 @@ static hf_error *add_file(hf_symbols *symbols, const loaded_file *file)
     hf_error *error = add_table(symbols, is_usable ? full : exported, file);
     hf_elf_file_unmap(stored);
     return error;
+}
+
+hf_error *hf_symbols_add_stored(hf_symbols *symbols, hf_elf_file stored, uintptr_t bias)
+{
+    symbol_table full = stored_table(stored, SHT_SYMTAB);
+    return add_table(symbols, full.count > 0 ? full : stored_table(stored, SHT_DYNSYM), &(loaded_file){.bias = bias});
 }
 
 static loaded_file own_executable(void)
