@@ -15,7 +15,7 @@ export { root, temporaryDirectory };
 
 /** Runs a build step and returns its standard output; throws with all its output if it fails. */
 export function runTool(command, args, options = {}) {
-  const result = spawnSync(command, args, { encoding: "utf8", maxBuffer: 1 << 28, ...options });
+  const result = spawnSync(command, args, { encoding: "utf8", maxBuffer: 1 << 28, timeout: 900_000, ...options });
   if (result.status !== 0) {
     const cause = result.error ?? `${result.stdout}${result.stderr}`;
     throw new Error(`${[command, ...args].join(" ")} failed:\n${cause}`);

@@ -21,7 +21,9 @@ let converse () =
   let thread = Thread.create (echo their_input) their_output in
   let byte = Bytes.make 1 'x' in
   for _ = 1 to 150 do
-    ignore (Unix.write output byte 0 1 + compute 5 + Unix.read input byte 0 1)
+    ignore (Unix.write output byte 0 1);
+    ignore (compute 5);
+    ignore (Unix.read input byte 0 1)
   done;
   Unix.close output;
   Thread.join thread
