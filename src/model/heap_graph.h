@@ -50,6 +50,8 @@ typedef struct {
     hf_location_id location; /* where a closure's code is defined; may be 0 */
     uint32_t tag;            /* the runtime's own tag or closure type */
     hf_string_id cell;       /* the kind of mutable cell that it is, such as "IORef"; or 0 */
+    uint32_t first_label;    /* the names of its fields, in the graph's `labels` */
+    uint32_t label_count;
 } hf_shape;
 
 /* A node whose allocation stack is known. */
@@ -92,6 +94,11 @@ typedef struct {
     hf_vector(hf_node_sample) samples; /* ordered by node; empty unless asked for */
     hf_strings stacks;                 /* each is the bytes of an array of hf_location_id, outermost first */
 
+    /* What a program's build files add. */
+    bool has_types;
+    uint64_t typed_bytes;
+    hf_vector(hf_string_id) labels;
+
     unsigned word_size; /* in bits */
     hf_memory_sizes memory;
 } hf_heap_graph;
@@ -110,6 +117,13 @@ const char *hf_root_kind_name(hf_root_kind kind);
 static inline const hf_shape *hf_node_shape(const hf_heap_graph *graph, hf_node_id node)
 {
     return &graph->shapes.items[graph->shape[node]];
+}
+
+/* The name of one of the node's fields, or 0. */
+static inline hf_string_id hf_node_label(const hf_heap_graph *graph, hf_node_id node, uint32_t field)
+{
+    const hf_shape *shape = hf_node_shape(graph, node);
+    return field < shape->label_count ? graph->labels.items[shape->first_label + field] : 0;
 }
 
 /* NULL if the node is not a root. */

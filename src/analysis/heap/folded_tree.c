@@ -95,6 +95,17 @@ static hf_error *take_step(folder *state, hf_group_id from, hf_node_id node, hf_
     return NULL;
 }
 
+static void note_label(hf_string_id label, hf_field_names *labels)
+{
+    for (size_t index = 0; label != 0 && index < HF_MAX_FIELD_NAMES; index++) {
+        if (labels->names[index] == 0 || labels->names[index] == label) {
+            labels->names[index] = label;
+            return;
+        }
+    }
+    labels->has_more = true;
+}
+
 static void note_field(const hf_heap_graph *graph, hf_node_id parent, hf_node_id node, bool is_entry, hf_group *group)
 {
     uint32_t end = graph->first_edge[parent + 1];
@@ -103,6 +114,8 @@ static void note_field(const hf_heap_graph *graph, hf_node_id parent, hf_node_id
     for (uint32_t edge = graph->first_edge[parent]; edge < end; edge++) {
         if (graph->edges[edge] != node)
             continue;
+        note_label(hf_node_label(graph, parent, graph->edge_field[edge]),
+                   is_entry ? &group->labels : &group->link_labels);
         if (graph->edge_field[edge] < HF_MAX_NAMED_FIELDS)
             *(is_entry ? &group->fields : &group->link_fields) |= UINT32_C(1) << graph->edge_field[edge];
         return;

@@ -15,7 +15,14 @@ typedef uint32_t hf_group_id;
 enum {
     HF_MAX_FOLDED_DEPTH = 32,
     HF_MAX_NAMED_FIELDS = 32,
+    HF_MAX_FIELD_NAMES = 3,
 };
+
+/* The names of some fields. */
+typedef struct {
+    hf_string_id names[HF_MAX_FIELD_NAMES]; /* the unused ones are 0 */
+    bool has_more;                          /* further fields, with or without names */
+} hf_field_names;
 
 typedef struct {
     hf_group_id parent;
@@ -30,9 +37,11 @@ typedef struct {
     uint32_t longest; /* the most members on one unbroken chain */
 
     /* These need the graph's fields, and know only those of small blocks. */
-    uint32_t fields;      /* bit N: an entry is in field N of its parent */
-    uint32_t link_fields; /* the same for the links within */
-    bool indirect;        /* blocks that are not shown lie between the parent and some entry */
+    uint32_t fields;       /* bit N: an entry is in field N of its parent */
+    uint32_t link_fields;  /* the same for the links within */
+    bool indirect;         /* blocks that are not shown lie between the parent and some entry */
+    hf_field_names labels; /* of `fields` */
+    hf_field_names link_labels;
 
     hf_amount self;
     hf_amount retained; /* with its descendants */

@@ -3,6 +3,7 @@
 #include "capture/launch.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/store_names.h"
 #include "cli/summary.h"
 
 #include <core/options.h>
@@ -118,13 +119,27 @@ static hf_error *record(run *state)
     return NULL;
 }
 
+/* Names are optional, so holdfast-types is missed only by one who asked for them. */
+static void add_names(run *state)
+{
+    const hf_settings *options = &state->invocation->options;
+    size_t count;
+    hf_error *error = hf_store_names(options, state->path, &count);
+    if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(options, "build-dir")))
+        hf_warn(&state->invocation->warnings, "%s", error->message);
+    hf_error_destroy(error);
+}
+
 static hf_error *report(run *state)
 {
     hf_platform_path_state recording = hf_platform_inspect(state->path);
     if (recording == HF_PLATFORM_EMPTY_FILE && !state->was_explained)
         return hf_error_create(HF_ERROR_ABSENT, "nothing was recorded from %s: %s", state->launch.arguments[0],
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
-    if (recording != HF_PLATFORM_FILLED_FILE || hf_settings_get(&state->invocation->options, "quiet"))
+    if (recording != HF_PLATFORM_FILLED_FILE)
+        return NULL;
+    add_names(state);
+    if (hf_settings_get(&state->invocation->options, "quiet"))
         return NULL;
     return hf_summary_print(state->invocation, state->path);
 }
@@ -146,6 +161,7 @@ static hf_error *leave_status_to_program(run *state, hf_error *error)
 static hf_error *run_program(run *state)
 {
     HF_TRY(translate_flags(state));
+    HF_TRY(hf_names_options_check(&state->invocation->options));
     HF_TRY(choose_path(state));
     hf_error *error = hf_launch_find(state->launch.arguments[0], &state->executable, &state->result);
     if (error)
@@ -189,7 +205,7 @@ const hf_command hf_command_run = {
     .examples = "holdfast run -- ./server.exe --port 8080\n"
                 "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"
                 "holdfast run --snapshot every=10s --snapshot exit -- dune exec bin/main.exe\n",
-    .options = {run_options},
+    .options = {run_options, hf_names_options},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .runs_program = true,

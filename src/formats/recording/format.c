@@ -3,6 +3,7 @@
 
 #include "formats/recording/allocation_reader.h"
 #include "formats/recording/cpu_reader.h"
+#include "formats/recording/names_reader.h"
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
 #include "formats/recording/timeline_reader.h"
@@ -21,7 +22,7 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
 
 static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
 {
-    return hf_recording_load_snapshot(source->state, index, parts, graph);
+    return hf_recording_load_named_snapshot(source->state, index, parts, graph);
 }
 
 static hf_error *open_recording(hf_source *source, hf_input *input)

@@ -73,11 +73,23 @@ static json_t *fields_json(uint32_t fields)
     return list;
 }
 
-json_t *hf_heap_json_members(json_t *object, const hf_group *group)
+static json_t *labels_json(const hf_code *code, const hf_field_names *labels)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && labels->names[index] != 0; index++)
+        list = hf_json_append(list, hf_json_name(hf_code_name(code, labels->names[index])));
+    return labels->has_more ? hf_json_append(list, json_string("...")) : list;
+}
+
+json_t *hf_heap_json_members(json_t *object, const hf_code *code, const hf_group *group)
 {
     object = hf_json_set(object, "count", json_integer(group->count));
     object = hf_json_set(object, "linked", json_boolean(hf_group_is_linked(group)));
     object = hf_json_set(object, "indirect", json_boolean(group->indirect));
     object = hf_json_set(object, "fields", fields_json(group->fields));
+    if (group->labels.names[0] != 0)
+        object = hf_json_set(object, "field_names", labels_json(code, &group->labels));
+    if (group->link_labels.names[0] != 0)
+        object = hf_json_set(object, "link_field_names", labels_json(code, &group->link_labels));
     return hf_json_set(object, "link_fields", fields_json(group->link_fields));
 }

@@ -26,7 +26,7 @@ json_t *hf_heap_json_sharers(const hf_holders *holders, hf_holder_id holder, uin
 json_t *hf_heap_json_site(json_t *object, const hf_code *code, const hf_heap_site *site);
 
 /* Adds `count`, `linked`, `indirect`, `fields` and `link_fields`. */
-json_t *hf_heap_json_members(json_t *object, const hf_group *group);
+json_t *hf_heap_json_members(json_t *object, const hf_code *code, const hf_group *group);
 
 /* Hands a finished object to an answer's caller. */
 static inline hf_error *hf_heap_json_give(json_t *object, json_t **object_out)

@@ -17,7 +17,7 @@ static json_t *steps_json(const hf_paths *paths, const hf_steps *steps)
         json_t *step = json_pack("{s:o}", "name", hf_json_name(hf_heap_group_type(paths->heap, group)));
         if (has_nodes(paths))
             step = hf_json_set(step, "id", json_integer(steps->groups[index]));
-        list = hf_json_append(list, hf_heap_json_members(step, group));
+        list = hf_json_append(list, hf_heap_json_members(step, paths->heap->code, group));
     }
     return list;
 }

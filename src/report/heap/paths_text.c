@@ -18,8 +18,20 @@ static void append_amount(hf_amount amount, bool exact, hf_text *text)
                        hf_size_text(amount.outside_bytes).text);
 }
 
-static void append_fields(uint32_t fields, hf_text *text)
+static void append_labels(const hf_code *code, const hf_field_names *labels, hf_text *text)
 {
+    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && labels->names[index] != 0; index++)
+        hf_text_printf(text, "%s%s", index > 0 ? ", " : "", hf_code_name(code, labels->names[index]));
+    if (labels->has_more)
+        hf_text_printf(text, " and others");
+}
+
+static void append_fields(const hf_code *code, uint32_t fields, const hf_field_names *labels, hf_text *text)
+{
+    if (labels->names[0] != 0) {
+        append_labels(code, labels, text);
+        return;
+    }
     hf_text_printf(text, (fields & (fields - 1)) != 0 ? "fields" : "field");
     const char *separator = " ";
     for (unsigned field = 0; field < HF_MAX_NAMED_FIELDS; field++) {
@@ -41,13 +53,13 @@ static void append_step(const hf_heap *heap, const hf_group *group, hf_text *tex
     const char *opening = "  (";
     if (group->fields != 0 && !group->indirect) {
         hf_text_printf(text, "%sin ", opening);
-        append_fields(group->fields, text);
+        append_fields(heap->code, group->fields, &group->labels, text);
         opening = "; ";
     }
     if (hf_group_is_linked(group)) {
         hf_text_printf(text, "%slinked%s", opening, group->link_fields != 0 ? " through " : "");
         if (group->link_fields != 0)
-            append_fields(group->link_fields, text);
+            append_fields(heap->code, group->link_fields, &group->link_labels, text);
         opening = "; ";
     }
     if (*opening == ';')

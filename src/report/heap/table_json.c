@@ -118,6 +118,8 @@ static json_t *table_json(answer *state)
     json_t *object = json_pack("{s:o,s:s,s:b}", "snapshot", hf_heap_json_snapshot(heap->source, heap->snapshot), "by",
                                hf_heap_grouping_names[table->by], "exact", table->exact);
     object = hf_heap_json_amount(object, "total_", table->total);
+    if (heap->graph.has_types)
+        object = hf_json_set(object, "typed_bytes", hf_heap_json_count(heap->graph.typed_bytes));
     object = hf_json_set(object, "has_cells", json_boolean(hf_heap_has_cells(heap)));
     object = hf_json_set(object, "rows", rows_json(state, false));
     object = hf_json_set(object, "outside", rows_json(state, true));

@@ -163,6 +163,15 @@ static void append_precision(const hf_heap_table *table, hf_text *text)
                        hf_format_count(samples).text, hf_plural(samples));
 }
 
+static void append_untyped_share(const hf_heap *heap, hf_text *text)
+{
+    if (!heap->graph.has_types || heap->total.bytes == 0)
+        return;
+    uint64_t untyped = heap->total.bytes - heap->graph.typed_bytes;
+    hf_text_printf(text, "No type is known for %s (%.1f%%) of the snapshot.\n", hf_size_text(untyped).text,
+                   100.0 * (double)untyped / (double)heap->total.bytes);
+}
+
 static hf_error *append_report(hf_heap *heap, hf_heap_query *query, hf_heap_table *table, hf_text *text)
 {
     bool is_overview = query->by == HF_HEAP_BY_ROOT && !hf_heap_query_filters(query);
@@ -173,6 +182,8 @@ static hf_error *append_report(hf_heap *heap, hf_heap_query *query, hf_heap_tabl
     append_headline(heap, text);
     hf_text_printf(text, table->exact && !table->filtered ? " " : "\n");
     append_precision(table, text);
+    if (query->by == HF_HEAP_BY_TYPE || query->by == HF_HEAP_BY_REF)
+        append_untyped_share(heap, text);
     if (is_overview || query->by == HF_HEAP_BY_REF)
         HF_TRY(append_description(heap, is_overview ? NULL : table, text));
     hf_rows_layout layout = {.limit = query->limit, .with_blocks = true, .with_tiny_rows = query->has_limit};

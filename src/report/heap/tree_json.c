@@ -33,7 +33,7 @@ static json_t *node_json(const hf_heap *heap, hf_group_id id)
     const hf_group *group = &heap->dominators.groups.items[id];
     json_t *object = json_pack("{s:I,s:I}", "id", (json_int_t)id, "parent", (json_int_t)group->parent);
     object = hf_heap_json_amount(add_identity(object, heap, group), "", group->retained);
-    object = hf_heap_json_members(hf_heap_json_amount(object, "self_", group->self), group);
+    object = hf_heap_json_members(hf_heap_json_amount(object, "self_", group->self), heap->code, group);
     return hf_json_set(object, "child_count", json_integer(group->child_count));
 }
 

@@ -71,6 +71,7 @@ export interface DominatorNode {
   /** Dominated by its parent, but not pointed to by it. */
   indirect: boolean;
   fields: number[];
+  field_names?: string[];
   child_count: number;
 }
 
@@ -124,6 +125,7 @@ export interface PathStep {
   linked: boolean;
   indirect: boolean;
   fields: number[];
+  field_names?: string[];
 }
 
 export interface Path {

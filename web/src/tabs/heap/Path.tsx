@@ -49,8 +49,9 @@ export function GroupName({ name, detail, kind, count = 1, linked }: Link | Domi
   );
 }
 
-function arrowLabel({ fields = [], indirect }: Link): string {
+function arrowLabel({ fields = [], field_names, indirect }: Link): string {
   if (indirect) return "through others";
+  if (field_names) return field_names.join(", ");
   if (fields.length === 0) return "";
   return fields.length === 1 ? `field ${fields[0]}` : `fields ${fields.join(", ")}`;
 }

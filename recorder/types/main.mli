@@ -1,0 +1,1 @@
+(** holdfast-types: writes the table of names and types of one executable. *)

@@ -1,0 +1,35 @@
+#include "cli/store_names.h"
+
+static hf_error *run(hf_invocation *invocation)
+{
+    const char *path = invocation->operands[0];
+    HF_TRY(hf_names_options_check(&invocation->options));
+    size_t count;
+    HF_TRY(hf_store_names(&invocation->options, path, &count));
+    if (count == 0)
+        return hf_error_create(HF_ERROR_ABSENT,
+                               "%s: nothing to name; that takes a snapshot of a native OCaml program, its "
+                               "unchanged executable and its build files",
+                               path);
+
+    hf_text text = hf_invocation_text(invocation, HF_STDOUT);
+    hf_text_printf(&text, "Added the names of %u program%s to %s.\n", (unsigned)count, count == 1 ? "" : "s", path);
+    return hf_invocation_print_text(invocation, HF_STDOUT, &text);
+}
+
+const hf_command hf_command_names = {
+    .name = "names",
+    .rank = 65,
+    .operands = "FILE",
+    .summary = "add the names of OCaml's globals and types to a recording",
+    .description =
+        "Reads the .cmi and .cmt files of the recorded programs with holdfast-types, from the opam package,\n"
+        "and appends what it learns to FILE. `holdfast run` does this by itself; a recording that the\n"
+        "library made needs this command, before the program is built again.\n",
+    .examples = "holdfast names app.holdfast\n"
+                "holdfast names app.holdfast --build-dir _build/default\n",
+    .options = {hf_names_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
