@@ -152,7 +152,8 @@ static bool has_main_thread_exited(void)
     return has_exited;
 }
 
-static void *run_ticker(void *argument)
+/* The CPU sampler knows our own work by this prefix. */
+static void *holdfast_ticker(void *argument)
 {
     ticker *own = argument;
     for (uint64_t next_check = 0;;) {
@@ -193,7 +194,7 @@ bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = start_detached_thread(run_ticker, own);
+    bool started = start_detached_thread(holdfast_ticker, own);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (!started)
         hf_free(own);
