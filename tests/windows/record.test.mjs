@@ -105,6 +105,16 @@ for (const compiler of windowsCompilers) {
       assert.deepEqual(holdfastJson(["info", file]).warnings, []);
     });
 
+    test("killing holdfast.exe ends the program", async () => {
+      const cwd = temporaryDirectory();
+      const running = spawnHoldfast(["run", "--", program, "wait"], { cwd, stdio: ["ignore", "pipe", "ignore"] });
+      await until(() => readdirSync(cwd).includes("ready"));
+      running.kill("SIGKILL");
+      // The program shares the pipe, which therefore ends only when it does.
+      running.stdout.resume();
+      await until(() => running.stdout.readableEnded).finally(() => writeFileSync(join(cwd, "done"), ""));
+    });
+
     test("Ctrl-C is the program's to handle, and the summary follows either way", () => {
       const unhandled = inConsole(`${windowsPath(program)} wait`, { ctrlCWhen: "ready" }).status;
       for (const [mode, expected] of [
