@@ -81,14 +81,23 @@ static hf_error *name_executable(name_store *store, hf_string_id executable)
     return store->chunk.length > HF_CHUNK_HEADER_BYTES ? append_answer(store, first) : NULL;
 }
 
+/* A core does not say when its process began, so the file at its executable's path may be of a later build. */
+static bool can_be_named(const hf_profile *profile, const hf_snapshot_entry *snapshot)
+{
+    const hf_process *process = &profile->processes.items[snapshot->process];
+    bool is_core =
+        snapshot->time == process->start_time && strcmp(hf_code_name(&profile->code, snapshot->name), "core") == 0;
+    return !is_core && hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, process->runtime)), "OCaml");
+}
+
 static hf_error *name_executables(name_store *store)
 {
     const hf_profile *profile = &store->source->profile;
     for (size_t index = 0; index < profile->snapshots.count; index++) {
-        const hf_process *process = &profile->processes.items[profile->snapshots.items[index].process];
-        bool is_ocaml = hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, process->runtime)), "OCaml");
-        if (is_ocaml && !hf_map_find(&store->asked, process->executable))
-            HF_TRY(name_executable(store, process->executable));
+        const hf_snapshot_entry *snapshot = &profile->snapshots.items[index];
+        hf_string_id executable = profile->processes.items[snapshot->process].executable;
+        if (can_be_named(profile, snapshot) && !hf_map_find(&store->asked, executable))
+            HF_TRY(name_executable(store, executable));
     }
     return NULL;
 }

@@ -8,7 +8,7 @@ static hf_error *run(hf_invocation *invocation)
     HF_TRY(hf_store_names(&invocation->options, path, &count));
     if (count == 0)
         return hf_error_create(HF_ERROR_ABSENT,
-                               "%s: nothing to name; that takes a snapshot of a native OCaml program, its "
+                               "%s: nothing to name; that takes a snapshot of a running native OCaml program, its "
                                "unchanged executable and its build files",
                                path);
 
