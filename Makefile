@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 
 configure = cmake -S . -G Ninja --log-level=WARNING $(if $(WERROR),-DHOLDFAST_WERROR=$(WERROR)) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
-node_test = node --test --test-reporter=spec
+node_test = node --test --test-reporter=spec --test-concurrency=$(shell nproc)
 under_wine = HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine
 ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(shell nproc)
 dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
