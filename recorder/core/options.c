@@ -26,10 +26,33 @@ static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
                            (int)text.length, text.text);
 }
 
+static hf_error *parse_line(hf_slice word, hf_snapshot_schedule *schedule)
+{
+    if (schedule->line_count == HF_MAX_SNAPSHOT_LINES)
+        return hf_error_create(HF_ERROR_USAGE, "there can be at most %d lines", HF_MAX_SNAPSHOT_LINES);
+
+    hf_snapshot_line line = {.name = word};
+    hf_slice number = {"", 0};
+    hf_slice count = hf_slice_of("1");
+    hf_slice_split_last(word, ':', &line.file, &number);
+    hf_slice_split_last(number, '@', &number, &count);
+    if (line.file.length == 0 || !hf_slice_to_count(number, &line.line) || !hf_slice_to_count(count, &line.count) ||
+        line.line == 0 || line.count == 0) {
+        return hf_error_create(HF_ERROR_USAGE,
+                               "\"%.*s\" is not a line; give one such as parser.ml:120, or parser.ml:120@3 for the "
+                               "third time there",
+                               (int)word.length, word.text);
+    }
+    schedule->lines[schedule->line_count++] = line;
+    return NULL;
+}
+
 static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
 {
     if (hf_slice_starts_with(word, "every="))
         return parse_interval(hf_slice_from(word, strlen("every=")), schedule);
+    if (memchr(word.text, ':', word.length))
+        return parse_line(word, schedule);
 
     if (hf_slice_equals(word, "peak"))
         schedule->at_peak = true;
@@ -38,7 +61,7 @@ static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
     else if (hf_slice_equals(word, "none"))
         return hf_error_create(HF_ERROR_USAGE, "none cannot be combined with another choice");
     else
-        return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not one of peak, exit, every=10s and none",
+        return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not one of peak, exit, every=10s, FILE.ml:LINE and none",
                                (int)word.length, word.text);
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/slice.h"
 
 #define HF_VARIABLE_FILE "HOLDFAST"
 #define HF_VARIABLE_RATE "HOLDFAST_RATE"
@@ -16,11 +17,25 @@
 #define HF_VARIABLE_APPEND "HOLDFAST_APPEND"
 #define HF_VARIABLE_SCRATCH "HOLDFAST_SCRATCH"
 
+enum {
+    HF_MAX_SNAPSHOT_LINES = 16
+};
+
+/* FILE:LINE, or FILE:LINE@COUNT. The slices borrow the text that was parsed. */
+typedef struct {
+    hf_slice name; /* all of it */
+    hf_slice file;
+    uint64_t line;
+    uint64_t count;
+} hf_snapshot_line;
+
 typedef struct {
     bool chosen; /* by the user, not by default */
     bool at_peak;
     bool at_exit;
     uint64_t interval_ns; /* or 0 */
+    hf_snapshot_line lines[HF_MAX_SNAPSHOT_LINES];
+    size_t line_count;
 } hf_snapshot_schedule;
 
 typedef struct {

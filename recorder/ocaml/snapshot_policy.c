@@ -6,6 +6,7 @@
 #include "core/session.h"
 #include "model/events.h"
 #include "ocaml/host.h"
+#include "ocaml/line_triggers.h"
 #include "ocaml/sampler.h"
 #include "ocaml/snapshot.h"
 
@@ -55,11 +56,12 @@ void hf_policy_start(const hf_recorder_options *options)
 {
     hf_snapshot_schedule schedule = options->snapshots;
     if (hf_host.snapshot_obstacle) {
-        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns))
+        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns || schedule.line_count))
             explain_once(hf_host.snapshot_obstacle);
         schedule = (hf_snapshot_schedule){0};
     }
     hf_platform_on_fork(in_forked_child);
+    hf_line_triggers_arm(&schedule, hf_policy_take_named);
 
     hf_platform_lock();
     policy.schedule = schedule;

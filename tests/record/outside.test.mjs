@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertRefused, binary, holdfast, spawnHoldfast } from "../support/command.mjs";
 import { compile, compilers, placeSources, runTool, temporaryDirectory } from "../support/ocaml.mjs";
-import { build, follow, heap, largeRoots, states, until } from "../support/outside.mjs";
+import { build, follow, heap, largeRoots, lineOf, states, until } from "../support/outside.mjs";
 
 const scratch = temporaryDirectory();
 let files = 0;
@@ -44,10 +44,11 @@ for (const compiler of compilers) {
       return child;
     }
 
-    test("a snapshot by pid and by core agree with Holdfast.snapshot", async (context) => {
+    test("a snapshot by line, by pid and by core agree with Holdfast.snapshot", async (context) => {
       const program = build(compiler, ["paused.ml"], ["holdfast"]);
       const inside = newFile();
-      const flags = ["-q", "-o", inside, "--rate", "0", "--snapshot", "none"];
+      const line = lineOf("paused.ml", "paused");
+      const flags = ["-q", "-o", inside, "--rate", "0", "--snapshot", line];
       const child = follow(context, spawnHoldfast(["run", ...flags, "--", program]));
       await until(() => child.stdout.endsWith("\n") && states(child.stdout.trim()) === "S");
       const pid = child.stdout.trim();
@@ -63,6 +64,7 @@ for (const compiler of compilers) {
       );
       const withoutLines = (rows) => rows.map((row) => row.replace(/paused\.ml:\d+/, ""));
       for (const [file, ...at] of [
+        [inside, "--at", line],
         [live],
         [snapshot(["--core", core, "--exe", program])],
         [snapshot(["--core", core, "--exe", `${program}.stripped`])],

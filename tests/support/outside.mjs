@@ -9,6 +9,12 @@ import { compile, root } from "./ocaml.mjs";
 
 export const sourceOf = (name) => readFileSync(join(root, "tests/record/outside", name), "utf8");
 
+/** FILE:LINE of a comment in one of those files. */
+export function lineOf(name, comment) {
+  const lines = sourceOf(name).split("\n");
+  return `${name}:${lines.findIndex((line) => line.includes(`(* ${comment} *)`)) + 1}`;
+}
+
 /** Builds files of tests/record/outside. Their Parallel.spawn starts a domain where there are any, or else a thread. */
 export function build(compiler, names, packages = []) {
   const [start, wait] = compiler.hasDomains ? ["Domain.spawn f", "Domain.join"] : ["Thread.create f ()", "Thread.join"];

@@ -26,8 +26,10 @@ void hf_image_deinit(hf_image *image)
 /* Neighbours are joined, as a block may lie across two. */
 hf_error *hf_image_add_memory(hf_image *image, hf_memory_range range)
 {
-    hf_memory_range *last = image->copied.count ? &image->copied.items[image->copied.count - 1] : NULL;
-    if (!last || last->end != range.start || last->bytes + (last->end - last->start) != range.bytes)
+    if (image->copied.count == 0)
+        return hf_vector_push(&image->copied, range);
+    hf_memory_range *last = &image->copied.items[image->copied.count - 1];
+    if (last->end != range.start || last->bytes + (last->end - last->start) != range.bytes)
         return hf_vector_push(&image->copied, range);
     last->end = range.end;
     return NULL;

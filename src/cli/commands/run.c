@@ -12,7 +12,7 @@
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
-    {"snapshot", "WHEN", "peak (the default), exit, every=10s or none; may be repeated", 0, true},
+    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated", 0, true},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
@@ -26,6 +26,7 @@ typedef struct {
     hf_buffer executable;
     hf_buffer default_path;
     hf_buffer schedule;
+    hf_snapshot_schedule triggers; /* parsed from it */
     hf_buffer scratch;
     const char *path; /* as the user would write it */
     hf_output output;
@@ -48,8 +49,7 @@ static hf_error *choose_schedule(run *state)
     const char *text = hf_buffer_text(&state->schedule);
     HF_TRY(hf_buffer_error(&state->schedule));
 
-    hf_snapshot_schedule schedule;
-    return hf_error_prefix(hf_parse_snapshot_schedule(text, &schedule), "%s",
+    return hf_error_prefix(hf_parse_snapshot_schedule(text, &state->triggers), "%s",
                            from_flags ? "--snapshot" : HF_VARIABLE_SNAPSHOT);
 }
 
@@ -130,6 +130,32 @@ static void add_names(run *state)
     hf_error_destroy(error);
 }
 
+static bool has_snapshot(const hf_profile *profile, hf_slice name)
+{
+    for (size_t index = 0; index < profile->snapshots.count; index++) {
+        if (hf_slice_equals(name, hf_code_name(&profile->code, profile->snapshots.items[index].name)))
+            return true;
+    }
+    return false;
+}
+
+static hf_error *warn_of_missed_lines(run *state)
+{
+    hf_source *source;
+    HF_TRY(hf_invocation_open(state->invocation, state->path, &source));
+    for (size_t index = 0; index < state->triggers.line_count; index++) {
+        hf_slice name = state->triggers.lines[index].name;
+        if (!has_snapshot(&source->profile, name)) {
+            hf_warn(
+                &state->invocation->warnings,
+                "no snapshot at %.*s: no call there was reached, or no OCaml program has that file compiled with -g",
+                (int)name.length, name.text);
+        }
+    }
+    hf_source_close(source);
+    return NULL;
+}
+
 static hf_error *report(run *state)
 {
     hf_platform_path_state recording = hf_platform_inspect(state->path);
@@ -139,6 +165,8 @@ static hf_error *report(run *state)
     if (recording != HF_PLATFORM_FILLED_FILE)
         return NULL;
     add_names(state);
+    if (state->triggers.line_count > 0)
+        HF_TRY(warn_of_missed_lines(state));
     if (hf_settings_get(&state->invocation->options, "quiet"))
         return NULL;
     return hf_summary_print(state->invocation, state->path);
@@ -204,6 +232,7 @@ const hf_command hf_command_run = {
                    "programs must link the holdfast library. An older FILE is renamed, never overwritten.\n",
     .examples = "holdfast run -- ./server.exe --port 8080\n"
                 "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"
+                "holdfast run --snapshot parser.ml:120 -- ./compiler.exe big.src\n"
                 "holdfast run --snapshot every=10s --snapshot exit -- dune exec bin/main.exe\n",
     .options = {run_options, hf_names_options},
     .min_operands = 1,

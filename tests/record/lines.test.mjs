@@ -1,0 +1,61 @@
+// holdfast run --snapshot FILE.ml:LINE, on an unmodified program.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { assertRefused, holdfast, holdfastJson } from "../support/command.mjs";
+import { compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { build, largeRoots, lineOf } from "../support/outside.mjs";
+
+const at = (comment) => lineOf("lines.ml", comment);
+const ofOCaml = ["direct", "closure", "applied"].map(at);
+const withUnknownArguments = ["local", "external"].map(at);
+
+for (const compiler of compilers) {
+  describe(`OCaml ${compiler.version}`, () => {
+    const program = build(compiler, ["lines.ml"]);
+    const expected = runTool(program, []);
+
+    function record(lines, args = []) {
+      const file = join(temporaryDirectory(), "lines.holdfast");
+      const flags = lines.flatMap((line) => ["--snapshot", line]);
+      const { status, stdout, stderr } = holdfast(["run", "-q", "-o", file, ...flags, "--", program, ...args]);
+      assert.deepEqual([status, stdout], [0, expected], stderr);
+      return { file, stderr, names: holdfastJson(["info", file]).snapshots.map(({ name }) => name) };
+    }
+
+    test("each kind of call gives one snapshot, the first or the Nth time", () => {
+      const first = [...ofOCaml, ...withUnknownArguments, at("printed")];
+      const third = first.map((line) => `${line}@3`);
+      const { file, stderr, names } = record([...third, ...first]);
+      assert.deepEqual([stderr, names], ["", [...first, ...third]]);
+      for (const name of names) {
+        const kept = new RegExp(`^${third.includes(name) ? 30 : 10} global Lines`);
+        const [global, ...others] = largeRoots(file, "--at", name);
+        assert.match(global, kept);
+        assert.deepEqual(others, name.startsWith(at("direct")) ? ["7 c-root arguments_of_the_call"] : []);
+      }
+    });
+
+    test("arguments survive the collections of another domain", () => {
+      const lines = ofOCaml.flatMap((line) => [line, `${line}@2`, `${line}@3`]);
+      const { names, stderr } = record([...lines, at("external")], ["collect"]);
+      assert.deepEqual(names.filter((name) => name !== at("external")).sort(), lines.sort());
+      assert.match(stderr, compiler.hasDomains ? /passing over a call of a C function/ : /^$/);
+    });
+
+    test("a line without a call lists the nearest ones, and one that is not reached is reported", () => {
+      const { stderr, names } = record([at("none"), at("never"), "absent.ml:1", `/some/folder/${at("direct")}`]);
+      const nearest = ["applied", "local", "external", "printed"].map((comment) => at(comment).split(":")[1]);
+      assert.match(stderr, new RegExp(`${at("none")}: that line has no call.* have one: ${nearest.join(", ")}, `));
+      assert.match(stderr, new RegExp(`no snapshot at ${at("never")}: no call there was reached`));
+      assert.match(stderr, /no snapshot at absent\.ml:1: .* compiled with -g/);
+      assert.deepEqual(names, [`/some/folder/${at("direct")}`]);
+    });
+  });
+}
+
+test("a malformed line is refused", () => {
+  for (const line of ["a.ml:", ":3", "a.ml:0", "a.ml:x", "a.ml:3@0", "a.ml:3@"]) {
+    assertRefused(["run", "--snapshot", line, "--", "true"], 2, /is not a line; give one such as parser\.ml:120/);
+  }
+});
