@@ -9,8 +9,9 @@ ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(sh
 dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
 
 .NOTPARALLEL:
-.PHONY: all demo install install-ocaml windows package-windows sanitized lint format bench clean \
-	test test-unit test-command test-record test-browser test-sanitized test-wine test-windows
+.PHONY: all demo install install-ocaml windows package-windows sanitized lint format bench fuzz clean \
+	test test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
+	test-wine test-windows
 
 all: needs-build
 	@scripts/install-node-modules
@@ -44,8 +45,9 @@ sanitized: needs-build
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+ocaml+test+browser+windows+wine+portability \
-	test-unit test-command test-record test-browser test-sanitized test-wine test-windows
+test: needs-build+ocaml+test+browser+windows+wine+portability+install \
+	test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
+	test-wine test-windows
 
 test-unit: needs-test all
 	@cmake --build build/linux --target unit_tests
@@ -61,10 +63,22 @@ test-browser: needs-ocaml+test+browser node-tools all
 	npm run --silent test:web
 	$(node_test) tests/browser/*.test.mjs
 
+test-export: needs-ocaml+test+browser node-tools all
+	$(node_test) tests/export/*.test.mjs
+
+test-install: needs-ocaml+test+install node-tools all
+	$(node_test) tests/install/*.test.mjs
+
 test-sanitized: needs-test node-tools sanitized
 	@cmake --build build/sanitized --target unit_tests
 	cd build/sanitized && $(ctest)
 	HOLDFAST_BINARY=build/sanitized/holdfast $(node_test) tests/command/*.test.mjs
+
+test-fuzz: needs-build+test+fuzz node-tools
+	scripts/fuzz --short
+
+fuzz: needs-build+test+fuzz node-tools
+	scripts/fuzz
 
 test-wine: needs-ocaml+test+browser+wine node-tools all windows
 	@cmake --build build/windows --target unit_tests

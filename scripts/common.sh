@@ -47,3 +47,13 @@ cached() {
 is_cached() {
     [[ -f $1/.stamp && $(<"$1/.stamp") == "$2" ]]
 }
+
+# install_from_conda PREFIX PACKAGE...: a FUNCTION for `cached`.
+install_from_conda() {
+    local prefix=$1
+    shift
+    command -v micromamba >/dev/null ||
+        fail "$* comes from conda-forge, which needs micromamba on PATH: it is one file," \
+            "see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
