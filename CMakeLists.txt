@@ -21,9 +21,9 @@ include(GNUInstallDirs)
 include(cmake/Sources.cmake)
 include(cmake/Libraries.cmake)
 
-# Everything but main, so that tests and fuzzers link the same code as the command.
+# Everything but the two programs, so that tests and fuzzers link the same code as the command.
 holdfast_sources(core_sources src)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.c$")
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/(main\\.c$|generator/)")
 add_library(holdfast_core STATIC ${core_sources})
 target_include_directories(holdfast_core PUBLIC src)
 target_compile_definitions(holdfast_core PUBLIC HF_VERSION="${PROJECT_VERSION}")

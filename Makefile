@@ -45,7 +45,7 @@ sanitized: needs-build
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+ocaml+test+browser+windows+wine+portability+install \
+test: needs-build+ocaml+test+browser+windows+wine+portability+package+install \
 	test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
 	test-wine test-windows
 
@@ -66,7 +66,7 @@ test-browser: needs-ocaml+test+browser node-tools all
 test-export: needs-ocaml+test+browser node-tools all
 	$(node_test) tests/export/*.test.mjs
 
-test-install: needs-ocaml+test+install node-tools all
+test-install: needs-ocaml+test+package+install node-tools all
 	$(node_test) tests/install/*.test.mjs
 
 test-sanitized: needs-test node-tools sanitized

@@ -1,7 +1,10 @@
 # Each tests/unit/NAME_test.c is a cmocka program; the other files there are shared by all of them.
+# Without cmocka there is no target unit_tests, and the command still builds.
 if(HOLDFAST_TESTS)
+  pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+endif()
+if(TARGET PkgConfig::CMOCKA)
   enable_testing()
-  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   holdfast_sources(unit_support tests/unit)
   set(unit_tests ${unit_support})
   list(FILTER unit_tests INCLUDE REGEX "_test\\.c$")

@@ -10,14 +10,18 @@
 #include "report/json.h"
 #include "report/text.h"
 
-/* A group of options is an array that ends in a zeroed one. */
+/* A group of options is an array that ends in a zeroed one. generator/completion.c lists the names of values, such as
+ * FILE and DIR, for which shells offer paths. */
 typedef struct {
     const char *name;  /* without the dashes */
     const char *value; /* its name in the help, such as "FILE"; NULL for a flag that takes none */
     const char *help;
-    char letter;     /* the short form, or 0 */
-    bool repeatable; /* otherwise a second use is refused */
+    char letter;                /* the short form, or 0 */
+    bool repeatable;            /* otherwise a second use is refused */
+    const char *const *choices; /* the words that shells offer for the value, ending in NULL; may be NULL */
 } hf_option;
+
+#define HF_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     hf_settings options;
@@ -53,6 +57,7 @@ extern const hf_command *const hf_commands[];
 
 /* --json and --color. */
 extern const hf_option hf_output_options[];
+extern const char *const hf_colour_choices[];
 
 /* Opens an input, with progress on a terminal and the invocation's warnings. */
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;

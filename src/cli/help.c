@@ -3,6 +3,12 @@
 #include "cli/arguments.h"
 #include "report/table.h"
 
+const char hf_overview_examples[] =
+    "holdfast run -- ./server.exe                # record, and print what holds the peak\n"
+    "holdfast why server.holdfast Login.create   # the paths that keep those blocks alive\n"
+    "holdfast top trace.ctf --at peak            # what was live in a memtrace file\n"
+    "holdfast view server.holdfast               # all of it in a browser\n";
+
 static const hf_column two_columns[2];
 
 static bool comes_before(const hf_command *a, const hf_command *b)
@@ -49,7 +55,7 @@ static void finish_whole(hf_table *table, hf_text *text)
 
 void hf_help_overview(hf_text *text)
 {
-    hf_text_printf(text, "holdfast shows what occupies a program's heap, who allocated it and who keeps it alive.\n\n"
+    hf_text_printf(text, "holdfast shows " HF_WHAT_IT_SHOWS ".\n\n"
                          "Usage: holdfast COMMAND [OPTIONS] ARGUMENTS\n");
     append_heading(text, "Commands:");
     hf_table table;
@@ -59,10 +65,7 @@ void hf_help_overview(hf_text *text)
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", command->summary);
     }
     finish_whole(&table, text);
-    append_examples(text, "holdfast run -- ./server.exe                # record, and print what holds the peak\n"
-                          "holdfast why server.holdfast Login.create   # the paths that keep those blocks alive\n"
-                          "holdfast top trace.ctf --at peak            # what was live in a memtrace file\n"
-                          "holdfast view server.holdfast               # all of it in a browser\n");
+    append_examples(text, hf_overview_examples);
     hf_text_printf(text, "\nholdfast COMMAND --help describes a command; holdfast --version prints the version.\n");
 }
 

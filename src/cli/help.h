@@ -4,6 +4,10 @@
 
 #include "cli/command.h"
 
+#define HF_WHAT_IT_SHOWS "what occupies a program's heap, who allocated it and who keeps it alive"
+
+extern const char hf_overview_examples[];
+
 /* The command of the next higher rank, or NULL. NULL gives the first. */
 const hf_command *hf_command_next(const hf_command *previous);
 

@@ -2,9 +2,11 @@
 
 #include "cli/progress.h"
 
+const char *const hf_colour_choices[] = {"auto", "always", "never", NULL};
+
 const hf_option hf_output_options[] = {
     {"json", NULL, "print one JSON object"},
-    {"color", "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never"},
+    {"color", "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never", .choices = hf_colour_choices},
     {0},
 };
 

@@ -20,7 +20,6 @@ static hf_error *print_help(hf_invocation *invocation, const hf_command *command
 
 static hf_error *run_command(hf_invocation *invocation, char **arguments)
 {
-    static const char *const colour_choices[] = {"auto", "always", "never", NULL};
     const hf_command *command;
     bool wants_help = false;
     HF_TRY(hf_command_find(arguments[0], &command));
@@ -29,7 +28,7 @@ static hf_error *run_command(hf_invocation *invocation, char **arguments)
         return print_help(invocation, command, HF_STDOUT);
 
     unsigned colour;
-    HF_TRY(hf_settings_choice(&invocation->options, "color", colour_choices, &colour));
+    HF_TRY(hf_settings_choice(&invocation->options, "color", hf_colour_choices, &colour));
     return command->run(invocation);
 }
 

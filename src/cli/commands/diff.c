@@ -26,11 +26,14 @@ typedef struct {
     hf_heap_diff exact;
 } comparison;
 
+static const char *const groupings[] = {"function", "line", "module", "file", "root", "site", "type", "ref", NULL};
+
 static const hf_option diff_options[] = {
     {"from", "MOMENT", "the old side's moment"},
     {"to", "MOMENT", "the new side's moment; within one file, the end by default"},
     {"series", NULL, "follow every snapshot from --from to --to, and rank what grows steadily"},
-    {"by", "KEY", "function, line, module or file for samples; root, site, type or ref for snapshots"},
+    {"by", "KEY", "function, line, module or file for samples; root, site, type or ref for snapshots",
+     .choices = groupings},
     {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,StablePtr"},
     {"depth", "N|all", "for snapshots, name a site by this many callers"},
     {"limit", "N|all", "how many rows to show; 20 by default"},
@@ -104,7 +107,6 @@ static hf_error *is_snapshot(const side *current, bool *is_snapshot_out)
 /* The flags decide if they can, and otherwise what the two sides are. */
 static hf_error *wants_snapshots(const comparison *state, bool *wanted_out)
 {
-    static const char *const groupings[] = {"function", "line", "module", "file", "root", "site", "type", "ref", NULL};
     unsigned by = HF_COUNT(groupings);
     HF_TRY(hf_settings_choice(state->options, "by", groupings, &by));
     bool has_by = by < HF_COUNT(groupings);

@@ -1,8 +1,10 @@
+#include "analysis/heap/table.h"
 #include "cli/filter_options.h"
 #include "cli/snapshot_report.h"
 
 static const hf_option options[] = {
-    {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)"},
+    {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)",
+     .choices = hf_heap_grouping_names},
     {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,MVar,TVar,StablePtr"},
     {"depth", "N|all", "name a site by this many callers (default 1; 3 for GHC)"},
     {"limit", "N|all", "how many rows to show (default 15)"},

@@ -12,12 +12,13 @@
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
-    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated", 0, true},
+    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated", 0, true,
+     HF_CHOICES("peak", "exit", "none")},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", 'q'},
-    {"color", "WHEN", "auto, always or never"},
+    {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
 };
 

@@ -14,7 +14,7 @@ static const hf_option snapshot_options[] = {
     {"output", "FILE", "where to record; by default snapshot.holdfast, here", 'o'},
     {"wait", "TIME", "how long to try for a moment at which all stacks are exact; 5s by default"},
     {"quiet", NULL, "print no summary", 'q'},
-    {"color", "WHEN", "auto, always or never"},
+    {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
 };
 

@@ -2,10 +2,10 @@
 #include "report/sampled.h"
 
 static const hf_option top_options[] = {
-    {"by", "KEY", "a row is a function (the default), line, module or file"},
+    {"by", "KEY", "a row is a function (the default), line, module or file", .choices = hf_grouping_names},
     {"limit", "N|all", "how many rows to show; 20 by default"},
     {"inclusive", NULL, "also show each row together with all that it calls"},
-    {"sort", "ORDER", "self (the default) or inclusive"},
+    {"sort", "ORDER", "self (the default) or inclusive", .choices = HF_CHOICES("self", "inclusive")},
     {"search", "PATTERN", "show only matching rows; the others go in the last row"},
     {0},
 };
