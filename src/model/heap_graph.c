@@ -10,6 +10,7 @@ void hf_heap_graph_deinit(hf_heap_graph *graph)
     hf_vector_deinit(&graph->roots);
     hf_vector_deinit(&graph->weak_edges);
     hf_vector_deinit(&graph->samples);
+    hf_vector_deinit(&graph->waste);
     hf_vector_deinit(&graph->labels);
     hf_strings_deinit(&graph->stacks);
     *graph = (hf_heap_graph){0};

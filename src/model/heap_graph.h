@@ -66,6 +66,23 @@ typedef struct {
     hf_node_id to;
 } hf_edge;
 
+/* The numbers are stored in recordings. */
+typedef enum {
+    HF_WASTE_DUPLICATE_STRING,
+    HF_WASTE_OVERSIZED_BUFFER,
+    HF_WASTE_SPARSE_TABLE,
+    HF_WASTE_DEGENERATE_TABLE,
+    HF_WASTE_BOXED_FLOAT,
+    HF_WASTE_KIND_COUNT,
+} hf_waste_kind;
+
+/* Bytes that a node, or a block that it owns, could do without. */
+typedef struct {
+    hf_node_id node;
+    hf_waste_kind kind;
+    uint64_t bytes;
+} hf_waste;
+
 /* The process's memory when the snapshot was taken, in bytes; 0 where unknown. */
 typedef struct {
     uint64_t resident;
@@ -94,6 +111,8 @@ typedef struct {
     hf_vector(hf_node_sample) samples; /* ordered by node; empty unless asked for */
     hf_strings stacks;                 /* each is the bytes of an array of hf_location_id, outermost first */
 
+    hf_vector(hf_waste) waste; /* empty unless asked for */
+
     /* What a program's build files add. */
     bool has_types;
     uint64_t typed_bytes;
@@ -107,6 +126,7 @@ typedef struct {
 typedef enum {
     HF_GRAPH_SAMPLES = 1 << 0,
     HF_GRAPH_FIELDS = 1 << 1,
+    HF_GRAPH_WASTE = 1 << 2,
 } hf_graph_parts;
 
 void hf_heap_graph_deinit(hf_heap_graph *graph);

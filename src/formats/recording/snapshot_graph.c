@@ -18,6 +18,7 @@ typedef struct {
     edge_region current;
     edge_region other;
     bool in_root;
+    bool with_waste;
     uint32_t discovered;
     uint32_t begun;
     uint64_t last_target;
@@ -124,6 +125,18 @@ static hf_error *read_weak_edge(graph_reader *reader, hf_cursor *body)
     return hf_vector_push(&reader->graph->weak_edges, edge);
 }
 
+static hf_error *read_waste(graph_reader *reader, hf_cursor *body)
+{
+    const hf_snapshot_totals *totals = &reader->snapshot->totals;
+    uint64_t kind = hf_cursor_varint(body);
+    uint64_t bytes = hf_cursor_varint_below(body, totals->heap_bytes + 1);
+    if (reader->in_root || reader->begun == 0 || reader->begun > totals->nodes)
+        hf_cursor_fail(body, "waste belongs to no node");
+    if (body->problem || kind >= HF_WASTE_KIND_COUNT)
+        return NULL;
+    return hf_vector_push(&reader->graph->waste, (hf_waste){totals->roots + reader->begun, (hf_waste_kind)kind, bytes});
+}
+
 static void read_note(const graph_reader *reader, hf_cursor *body)
 {
     hf_source *source = reader->snapshot->recording->source;
@@ -147,6 +160,8 @@ static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t ki
         HF_TRY(read_weak_edge(reader, &body));
     else if (kind == HF_SIZED_NOTE)
         read_note(reader, &body);
+    else if (kind == HF_SIZED_WASTE && reader->with_waste)
+        HF_TRY(read_waste(reader, &body));
     return hf_cursor_error(&body);
 }
 
@@ -197,10 +212,10 @@ static bool agrees_with_totals(const graph_reader *reader)
            reader->blocks[HF_SPACE_HEAP] == totals->heap_blocks && reader->bytes[HF_SPACE_HEAP] == totals->heap_bytes;
 }
 
-hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, bool with_fields, hf_heap_graph *graph)
+hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph)
 {
     const hf_snapshot_totals *totals = &snapshot->totals;
-    HF_TRY(allocate_graph(totals, with_fields, graph));
+    HF_TRY(allocate_graph(totals, parts & HF_GRAPH_FIELDS, graph));
 
     uint32_t first_node_edge = totals->roots + totals->root_edges;
     graph_reader reader = {
@@ -209,6 +224,7 @@ hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, bool with_
         .current = {totals->roots, first_node_edge},
         .other = {first_node_edge, first_node_edge + totals->node_edges},
         .in_root = true,
+        .with_waste = parts & HF_GRAPH_WASTE,
     };
     for (size_t index = 0; index < snapshot->graph_chunks.count; index++) {
         const hf_chunk_entry *chunk = &snapshot->graph_chunks.items[index];

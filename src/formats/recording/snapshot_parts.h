@@ -39,8 +39,7 @@ typedef struct {
     hf_buffer storage;
 } hf_stored_snapshot;
 
-hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, bool with_fields,
-                                        hf_heap_graph *graph) HF_MUST_USE;
+hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph) HF_MUST_USE;
 hf_error *hf_stored_snapshot_read_samples(hf_stored_snapshot *snapshot, hf_heap_graph *graph) HF_MUST_USE;
 
 /* Reads a node's number, which may be at most `discovered`, and gives its place in the graph. */

@@ -217,7 +217,7 @@ static hf_error *load(hf_stored_snapshot *snapshot, uint64_t time, chunk_list *c
         const hf_chunk_entry *chunk = &snapshot->code_chunks.items[index];
         HF_TRY(hf_code_reader_load(&snapshot->code, snapshot->recording, chunk, &snapshot->storage));
     }
-    HF_TRY(hf_stored_snapshot_read_graph(snapshot, parts & HF_GRAPH_FIELDS, graph));
+    HF_TRY(hf_stored_snapshot_read_graph(snapshot, parts, graph));
     return parts & HF_GRAPH_SAMPLES ? hf_stored_snapshot_read_samples(snapshot, graph) : NULL;
 }
 

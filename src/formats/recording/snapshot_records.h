@@ -28,6 +28,7 @@ enum {
     HF_SIZED_RESUME_ROOT,
     HF_SIZED_WEAK_EDGE,
     HF_SIZED_NOTE,
+    HF_SIZED_WASTE,
 };
 
 /* A record of the samples starts with one of these as a byte. Any other is followed by a length and a body. */

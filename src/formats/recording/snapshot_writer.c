@@ -159,6 +159,13 @@ void hf_snapshot_writer_weak_edge(hf_snapshot_writer *writer, uint32_t from, uin
     write_sized(writer, HF_SIZED_WEAK_EDGE);
 }
 
+void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, uint64_t bytes)
+{
+    hf_buffer_varint(&writer->body, kind);
+    hf_buffer_varint(&writer->body, bytes);
+    write_sized(writer, HF_SIZED_WASTE);
+}
+
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text)
 {
     append_text(&writer->body, text);

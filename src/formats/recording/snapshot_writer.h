@@ -145,6 +145,9 @@ void hf_snapshot_writer_allocation_sample(hf_snapshot_writer *writer, uint32_t n
 uint32_t hf_snapshot_writer_stack(hf_snapshot_writer *writer, const uint32_t *locations, size_t depth);
 void hf_snapshot_writer_stack_sample(hf_snapshot_writer *writer, uint32_t node, uint32_t stack, uint32_t samples);
 
+/* Of the node that was begun last. */
+void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, uint64_t bytes);
+
 /* A warning that readers show when they load the snapshot. */
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text);
 

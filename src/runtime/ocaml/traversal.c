@@ -173,6 +173,12 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
     if (HF_UNLIKELY(walker->reached))
         HF_TRY(walker->reached(walker->reached_context, block));
 
+    if (tag == HF_TAG_STRING)
+        return hf_ocaml_note_string(walker, block, words);
+    if (tag == HF_TAG_FLOAT)
+        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_BOXED_FLOAT, (uint64_t)(words + 1) * HF_WORD_BYTES);
+    if (tag == 0 && (words == 3 || words == 4))
+        HF_TRY(hf_ocaml_note_record(walker, block, words));
     if (tag >= HF_TAG_ABSTRACT)
         return tag == HF_TAG_CUSTOM ? link_buffer(walker, block) : NULL;
     if (HF_UNLIKELY(tag == HF_TAG_CONTINUATION && walker->is_ocaml_5))

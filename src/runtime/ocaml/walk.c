@@ -138,6 +138,8 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_vector_deinit(&walker->functions);
     hf_map_deinit(&walker->live_continuations);
     hf_map_deinit(&walker->buffers);
+    hf_map_deinit(&walker->strings);
+    hf_map_deinit(&walker->buffer_contents);
     hf_map_deinit(&walker->shapes);
     hf_map_deinit(&walker->function_numbers);
     hf_strings_deinit(&walker->custom_identifiers);

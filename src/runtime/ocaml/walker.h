@@ -76,6 +76,8 @@ struct hf_ocaml_walker {
     hf_ocaml_stack_scan stacks;
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
+    hf_map strings;            /* the address of the first by a hash of its contents */
+    hf_map buffer_contents;    /* the bytes of Buffers, which are not compared */
     hf_vector(hf_ocaml_stand_in) stand_ins;
     hf_vector(uintptr_t) held_values;
 
@@ -158,6 +160,13 @@ hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t bloc
 
 /* The name in a custom block's operations, such as "_j". */
 const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block);
+
+/* waste.c. Both are for the block that was begun last. */
+
+hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
+
+/* For a record of 3 or 4 fields, which may be a Buffer or a Hashtbl. */
+hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
 
 /* roots.c and ephemerons.c */
 

@@ -1,0 +1,52 @@
+// Planted waste of each kind, beside sound structures of the same types.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { holdfastJson, holdfastText } from "../support/command.mjs";
+import { compile, compilers } from "../support/ocaml.mjs";
+import { recorded } from "./recording/support.mjs";
+
+// Each binding is the next slot of the module.
+const source = `
+  let copies = Array.init 1000 (fun index -> "a secret of 23 letters" ^ string_of_int (index mod 4))
+  let long_copies = Array.init 3 (fun _ -> String.make 7999 'x')
+  let emptied = Array.init 2 (fun _ -> Buffer.create 100_000)
+  let sparse : (int, int) Hashtbl.t = Hashtbl.create 65536
+  let colliding : (int, int) Hashtbl.t = Hashtbl.create 16
+  let boxed = List.init 500 (fun index -> (index, float index))
+  let sound =
+    let table = Hashtbl.create 16 and buffer = Buffer.create 16 in
+    for key = 1 to 5000 do Hashtbl.replace table key (string_of_int (key + 1_000_000)); Buffer.add_char buffer 'y' done;
+    let nearly = Array.init 2 (fun index -> String.init 9000 (fun at -> if at = 100 + index then 'a' else 'b')) in
+    (table, buffer, nearly, Array.init 500 float, (100, Array.make 1024 0, 0, 16))
+  let () =
+    Array.iter (fun buffer -> Buffer.add_string buffer "0123456789") emptied;
+    for key = 1 to 100 do Hashtbl.add sparse key key done;
+    for data = 1 to 1000 do Hashtbl.add colliding 7 data done`;
+
+for (const compiler of compilers) {
+  test(`each kind of waste is found with its exact bytes, and nothing sound is, on ${compiler.version}`, () => {
+    const file = recorded([compile(compiler, { sources: { "main.ml": source } })], ["--snapshot", "exit"]);
+    const waste = holdfastJson(["waste", file, "--limit", "all"]);
+    assert.deepEqual(
+      waste.rows
+        .filter(({ root }) => root.name.startsWith("Main"))
+        .map(({ root, kind, count, bytes }) => [root.name, kind, count, bytes]),
+      [
+        ["Main[3]", "sparse-hashtbl", 1, (65536 - 100) * 8],
+        ["Main[2]", "oversized-buffer", 2, 2 * (100_000 - 10)],
+        ["Main[0]", "duplicate-string", 996, 996 * 32],
+        ["Main[1]", "duplicate-string", 2, 2 * 8008],
+        ["Main[5]", "boxed-float", 500, 500 * 16],
+        ["Main[4]", "degenerate-hashtbl", 1, 511 * 8],
+      ],
+    );
+    const first = holdfastJson(["waste", file, "--limit", "1"]);
+    assert.equal(first.rows[0].bytes + first.rest.bytes, waste.wasted_bytes);
+    assert.match(
+      holdfastText(["waste", file]),
+      /sparse Hashtbls +523 kB +1 +Main\[3\] \(global\)[\s\S]*Hashtbl\.reset/,
+    );
+    assert.ok(!readFileSync(file).includes("secret"));
+  });
+}
