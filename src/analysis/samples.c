@@ -83,8 +83,8 @@ hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bound
     return NULL;
 }
 
-static hf_error *weigh_within(hf_samples *samples, hf_filter *filter, const hf_bounds *bounds, hf_stack_detail detail,
-                              hf_weighted_stacks *weighted)
+hf_error *hf_samples_weigh_within(hf_samples *samples, hf_filter *filter, const hf_bounds *bounds,
+                                  hf_stack_detail detail, hf_weighted_stacks *weighted)
 {
     const hf_profile *profile = &samples->source->profile;
     weighted->code = &profile->code;
@@ -102,15 +102,14 @@ hf_error *hf_samples_weigh(hf_samples *samples, hf_filter *filter, hf_stack_deta
 {
     hf_bounds bounds;
     HF_TRY(hf_samples_bind(samples, filter, &bounds));
-    return weigh_within(samples, filter, &bounds, detail, weighted);
+    return hf_samples_weigh_within(samples, filter, &bounds, detail, weighted);
 }
 
 hf_error *hf_samples_table_within(hf_samples *samples, hf_filter *filter, const hf_bounds *bounds,
                                   const hf_flat_query *query, hf_flat_table *table)
 {
-    hf_stack_detail detail = query->inclusive || query->sort_by_inclusive ? HF_WHOLE_STACKS : HF_SITES_ONLY;
     hf_weighted_stacks weighted = {0};
-    hf_error *error = weigh_within(samples, filter, bounds, detail, &weighted);
+    hf_error *error = hf_samples_weigh_within(samples, filter, bounds, hf_flat_query_detail(query), &weighted);
     if (!error)
         error = hf_flat_table_compute(&weighted, query, table);
     hf_weighted_stacks_deinit(&weighted);

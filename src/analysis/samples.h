@@ -41,6 +41,15 @@ hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bound
 hf_error *hf_samples_weigh(hf_samples *samples, hf_filter *filter, hf_stack_detail detail,
                            hf_weighted_stacks *weighted) HF_MUST_USE;
 
+/* The same within bounds that the caller already has. */
+hf_error *hf_samples_weigh_within(hf_samples *samples, hf_filter *filter, const hf_bounds *bounds,
+                                  hf_stack_detail detail, hf_weighted_stacks *weighted) HF_MUST_USE;
+
+static inline hf_stack_detail hf_flat_query_detail(const hf_flat_query *query)
+{
+    return query->inclusive || query->sort_by_inclusive ? HF_WHOLE_STACKS : HF_SITES_ONLY;
+}
+
 /* Weighing followed by hf_flat_table_compute or hf_call_tree_compute. */
 hf_error *hf_samples_table(hf_samples *samples, hf_filter *filter, const hf_flat_query *query,
                            hf_flat_table *table) HF_MUST_USE;

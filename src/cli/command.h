@@ -4,6 +4,7 @@
 #ifndef HF_CLI_COMMAND_H
 #define HF_CLI_COMMAND_H
 
+#include "analysis/merged/scale.h"
 #include "base/settings.h"
 #include "formats/format.h"
 #include "os/os.h"
@@ -61,6 +62,15 @@ extern const char *const hf_colour_choices[];
 
 /* Opens an input, with progress on a terminal and the invocation's warnings. */
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;
+
+/* Opens the first `count` operands one at a time, for a visitor that adds each to a sum of analysis/merged/. A file
+ * that lacks what was asked for (HF_ERROR_ABSENT) is left out with a warning, unless all do. */
+typedef hf_error *hf_file_visitor(void *context, const char *path, hf_source *source);
+hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_file_visitor *visit,
+                                    void *context) HF_MUST_USE;
+
+/* Warns if the files of a sum were sampled at different rates. */
+void hf_invocation_warn_of_rates(hf_invocation *invocation, const hf_merged_scale *scale);
 
 bool hf_invocation_wants_json(const hf_invocation *invocation);
 

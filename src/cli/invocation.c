@@ -15,6 +15,49 @@ hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_sou
     return hf_source_open(path, &invocation->progress, &invocation->warnings, source_out);
 }
 
+static hf_error *visit_file(hf_invocation *invocation, const char *path, hf_file_visitor *visit, void *context)
+{
+    hf_source *source;
+    HF_TRY(hf_invocation_open(invocation, path, &source));
+    hf_error *error = visit(context, path, source);
+    hf_source_close(source);
+    return error;
+}
+
+hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_file_visitor *visit, void *context)
+{
+    hf_error *first_lack = NULL;
+    size_t left_out = 0;
+    for (size_t index = 0; index < count; index++) {
+        hf_error *error = visit_file(invocation, invocation->operands[index], visit, context);
+        if (error && error->kind != HF_ERROR_ABSENT) {
+            hf_error_destroy(first_lack);
+            return error;
+        }
+        left_out += error != NULL;
+        if (first_lack)
+            hf_error_destroy(error);
+        else
+            first_lack = error;
+    }
+    if (!first_lack || left_out == count)
+        return first_lack;
+    hf_warn(&invocation->warnings, "left out %zu of %zu files%s: %s", left_out, count, left_out > 1 ? ", such as" : "",
+            first_lack->message);
+    hf_error_destroy(first_lack);
+    return NULL;
+}
+
+void hf_invocation_warn_of_rates(hf_invocation *invocation, const hf_merged_scale *scale)
+{
+    if (scale->is_mixed && scale->scale.per_sample > 0)
+        hf_warn(
+            &invocation->warnings,
+            "the files have different rates: samples are counted at the finest, and errors are those of the coarsest");
+    else if (scale->is_mixed)
+        hf_warn(&invocation->warnings, "not every file says how long a CPU sample is, so all samples count the same");
+}
+
 bool hf_invocation_wants_json(const hf_invocation *invocation)
 {
     return hf_settings_get(&invocation->options, "json") != NULL;

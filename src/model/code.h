@@ -49,6 +49,12 @@ static inline const char *hf_code_name(const hf_code *code, hf_string_id id)
     return hf_strings_text(&code->names, id);
 }
 
+/* Changes `*id` from a name of `from` to the same name of `to`. */
+static inline hf_error *hf_code_copy_name(hf_code *to, const hf_code *from, hf_string_id *id)
+{
+    return hf_strings_intern(&to->names, hf_code_name(from, *id), hf_strings_length(&from->names, *id), id);
+}
+
 static inline hf_error *hf_code_intern_location(hf_code *code, const hf_frame *frames, size_t count,
                                                 hf_location_id *id_out)
 {

@@ -140,3 +140,10 @@ json_t *hf_json_set_callers(json_t *object, hf_scale scale, const hf_flat_row *r
     }
     return hf_json_set(object, "callers", callers);
 }
+
+hf_short_text hf_format_files(size_t count)
+{
+    hf_short_text files;
+    snprintf(files.text, sizeof files.text, "%.20s file%s", hf_format_count(count).text, count == 1 ? "" : "s");
+    return files;
+}

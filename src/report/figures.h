@@ -22,6 +22,9 @@ hf_short_text hf_format_amount(hf_scale scale, double amount);
 hf_short_text hf_format_samples(hf_scale scale, uint64_t samples);
 hf_short_text hf_format_error(hf_scale scale, uint64_t samples);
 
+/* "3 files". */
+hf_short_text hf_format_files(size_t count);
+
 /* A cell with "FILE:LINE", or with the function where the row's name is a line; empty for a module or a file. */
 void hf_table_place(hf_table *table, hf_grouping by, hf_place place);
 

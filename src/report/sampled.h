@@ -2,6 +2,7 @@
 #ifndef HF_REPORT_SAMPLED_H
 #define HF_REPORT_SAMPLED_H
 
+#include "analysis/merged/scale.h"
 #include "analysis/sampled_diff.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -9,6 +10,16 @@
 /* One line that says what was counted, such as "Live at the peak (8.30 s): 412 MB ± 11 MB". */
 void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
                        hf_text *text);
+
+typedef struct {
+    hf_moment_kind moment;
+    const char *spelling; /* the user's, of a time or a name */
+    bool is_filtered;
+} hf_merged_selection;
+
+/* The same for the sum of many files. */
+void hf_merged_selection_text(hf_merged_selection selection, const hf_merged_scale *scale, uint64_t samples,
+                              hf_text *text);
 
 /* A table's or a tree's text starts with a blank line, and is empty if there are no samples. */
 void hf_flat_table_text(const hf_flat_table *table, hf_text *text);

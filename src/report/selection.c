@@ -24,11 +24,9 @@ static void describe_moment(const hf_profile *profile, const hf_bounds *bounds, 
         hf_text_printf(text, "Live at \"%s\" (%s)", hf_moment_name(profile, at), time.text);
 }
 
-void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
-                       hf_text *text)
+static void append_total(bool is_filtered, hf_scale scale, uint64_t samples, hf_text *text)
 {
-    describe_moment(profile, bounds, text);
-    hf_text_printf(text, "%s: ", bounds->filter->narrows ? ", filtered" : "");
+    hf_text_printf(text, "%s: ", is_filtered ? ", filtered" : "");
     hf_text_style(text, HF_STYLE_BOLD);
     hf_text_printf(text, "%s", samples ? hf_format_samples(scale, samples).text : "no samples");
     hf_text_style(text, HF_STYLE_PLAIN);
@@ -42,6 +40,27 @@ void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_sc
                        hf_format_count(samples).text, samples == 1 ? "" : "s");
     else
         hf_text_printf(text, " %s samples.\n", hf_format_error(scale, samples).text);
+}
+
+void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
+                       hf_text *text)
+{
+    describe_moment(profile, bounds, text);
+    append_total(bounds->filter->narrows, scale, samples, text);
+}
+
+void hf_merged_selection_text(hf_merged_selection selection, const hf_merged_scale *scale, uint64_t samples,
+                              hf_text *text)
+{
+    hf_short_text files = hf_format_files(scale->file_count);
+    if (selection.moment == HF_MOMENT_NONE)
+        hf_text_printf(text, "%s in %s", scale->scale.cpu ? "On the CPU" : "Allocated", files.text);
+    else if (selection.moment == HF_MOMENT_PEAK || selection.moment == HF_MOMENT_END)
+        hf_text_printf(text, "Live at the %s of each of %s", selection.moment == HF_MOMENT_END ? "end" : "peak",
+                       files.text);
+    else
+        hf_text_printf(text, "Live at %s in each of %s", selection.spelling, files.text);
+    append_total(selection.is_filtered, scale->scale, samples, text);
 }
 
 static hf_error *add_summary(hf_samples *samples, bool cpu, hf_filter *filter, hf_flat_table *table, hf_text *text)

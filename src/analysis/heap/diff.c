@@ -8,29 +8,12 @@ static hf_error *start_row(hf_heap_diff *diff, hf_heap_diff_row *row)
     return row->amounts ? NULL : &hf_out_of_memory;
 }
 
-/* Returns the row's kind, or NULL. */
-static const char *append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name)
-{
-    const hf_holders *holders = &table->heap->holders;
-    if (table->by == HF_HEAP_BY_ROOT)
-        return hf_holder_append_lasting_name(holders, row->id, name);
-    if (table->by == HF_HEAP_BY_REF) {
-        const hf_cell_set *set = &table->cells.sets.items[row->id];
-        hf_cell_set_append_name(set, false, name);
-        hf_buffer_append_text(name, ", held by ");
-        return hf_holder_append_lasting_name(holders, set->holder, name);
-    }
-    hf_buffer_append_text(name,
-                          table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
-    return NULL;
-}
-
 /* A key is a row's name, a NUL and its kind, so it also serves as the name. */
 static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const hf_heap_row *row, hf_buffer *key,
                           hf_heap_diff_row **found_out)
 {
     key->length = 0;
-    const char *kind = append_stable_name(table, row, key);
+    const char *kind = hf_heap_row_append_stable_name(table, row, key);
     hf_buffer_u8(key, 0);
     hf_buffer_append_text(key, kind ? kind : "");
     HF_TRY(hf_buffer_error(key));

@@ -85,6 +85,13 @@ hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap 
     return NULL;
 }
 
+hf_error *hf_heap_open_chosen(hf_source *source, const hf_settings *settings, unsigned parts, hf_heap **heap_out)
+{
+    size_t index;
+    HF_TRY(hf_snapshot_choose(source, settings, "at", &index));
+    return hf_heap_open(source, index, parts, heap_out);
+}
+
 void hf_heap_close(hf_heap *heap)
 {
     if (!heap)

@@ -254,3 +254,19 @@ void hf_heap_table_sort(hf_heap_table *table, bool by_outside)
 {
     hf_vector_sort(&table->rows, by_outside ? compare_outside : compare_rows);
 }
+
+const char *hf_heap_row_append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name)
+{
+    const hf_holders *holders = &table->heap->holders;
+    if (table->by == HF_HEAP_BY_ROOT)
+        return hf_holder_append_lasting_name(holders, row->id, name);
+    if (table->by == HF_HEAP_BY_REF) {
+        const hf_cell_set *set = &table->cells.sets.items[row->id];
+        hf_cell_set_append_name(set, false, name);
+        hf_buffer_append_text(name, ", held by ");
+        return hf_holder_append_lasting_name(holders, set->holder, name);
+    }
+    hf_buffer_append_text(name,
+                          table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
+    return NULL;
+}

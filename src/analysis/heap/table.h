@@ -83,4 +83,7 @@ void hf_heap_table_deinit(hf_heap_table *table);
 /* Orders the rows by their bytes outside the heap, or again by those in it. */
 void hf_heap_table_sort(hf_heap_table *table, bool by_outside);
 
+/* Appends a name for the row that a rebuild does not change. Returns the kind of its root, or NULL if it has none. */
+const char *hf_heap_row_append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name);
+
 #endif

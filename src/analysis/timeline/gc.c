@@ -29,12 +29,19 @@ void hf_gc_stats_deinit(hf_gc_stats *stats)
     hf_vector_deinit(&stats->lanes);
     hf_vector_deinit(&stats->phases);
     hf_vector_deinit(&stats->pauses);
+    hf_vector_deinit(&stats->repeats);
 }
 
 uint64_t hf_gc_percentile(const hf_gc_stats *stats, uint32_t millionths)
 {
-    uint64_t rank = ((uint64_t)stats->pauses.count * millionths + 999999) / 1000000;
-    return stats->pauses.count ? stats->pauses.items[HF_MAX(rank, 1) - 1] : 0;
+    uint64_t rank = HF_MAX((stats->total.pauses * millionths + 999999) / 1000000, 1);
+    if (stats->repeats.count == 0)
+        return stats->pauses.count ? stats->pauses.items[rank - 1] : 0;
+
+    size_t index = 0;
+    while (rank > stats->repeats.items[index])
+        rank -= stats->repeats.items[index++];
+    return stats->pauses.items[index];
 }
 
 static hf_error *add_span(collector *collect, const hf_span *span)
@@ -133,20 +140,23 @@ static int compare_times(const void *left, const void *right)
     return HF_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static void summarise(hf_gc_stats *stats)
+void hf_gc_lane_add(hf_gc_lane *sum, const hf_gc_lane *lane)
+{
+    sum->elapsed += lane->elapsed;
+    sum->gc_time += lane->gc_time;
+    sum->helping_time += lane->helping_time;
+    sum->pauses += lane->pauses;
+    sum->gaps += lane->gaps;
+    sum->longest = HF_MAX(sum->longest, lane->longest);
+}
+
+void hf_gc_stats_summarise(hf_gc_stats *stats)
 {
     hf_vector_sort(&stats->lanes, compare_lanes);
     hf_vector_sort(&stats->phases, compare_phases);
     hf_vector_sort(&stats->pauses, compare_times);
-    for (size_t index = 0; index < stats->lanes.count; index++) {
-        const hf_gc_lane *lane = &stats->lanes.items[index];
-        stats->total.elapsed += lane->elapsed;
-        stats->total.gc_time += lane->gc_time;
-        stats->total.helping_time += lane->helping_time;
-        stats->total.pauses += lane->pauses;
-        stats->total.gaps += lane->gaps;
-        stats->total.longest = HF_MAX(stats->total.longest, lane->longest);
-    }
+    for (size_t index = 0; index < stats->lanes.count; index++)
+        hf_gc_lane_add(&stats->total, &stats->lanes.items[index]);
 }
 
 static hf_error *collect_all(hf_source *source, collector *collect)
@@ -157,7 +167,7 @@ static hf_error *collect_all(hf_source *source, collector *collect)
     HF_TRY(hf_code_intern_name(code, hf_slice_of("minor_allocated"), &collect->allocated));
     HF_TRY(hf_code_intern_name(code, hf_slice_of("minor_promoted"), &collect->promoted));
     HF_TRY(source->read(source, &(hf_sink){.context = collect, .timeline = collect_event}));
-    summarise(collect->stats);
+    hf_gc_stats_summarise(collect->stats);
 
     uint64_t gaps = collect->stats->total.gaps;
     if (gaps)

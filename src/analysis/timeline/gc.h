@@ -32,14 +32,21 @@ typedef struct {
     hf_vector(hf_gc_lane) lanes;   /* by process and number */
     hf_vector(hf_gc_phase) phases; /* the most time first */
     hf_u64_vector pauses;          /* the shortest first */
+    hf_u64_vector repeats;         /* of each of those, in a sum of files; otherwise empty */
     uint64_t allocated_bytes;      /* in the minor heaps; 0 where the runtime does not say */
     uint64_t promoted_bytes;
     bool knows_promoted;
+    size_t file_count; /* of a sum of files; otherwise 0 */
 } hf_gc_stats;
 
 /* `processes` may be NULL. */
 hf_error *hf_gc_stats_compute(hf_source *source, const hf_process_set *processes, hf_gc_stats *stats) HF_MUST_USE;
 void hf_gc_stats_deinit(hf_gc_stats *stats);
+
+void hf_gc_lane_add(hf_gc_lane *sum, const hf_gc_lane *lane);
+
+/* Sorts the lanes, phases and pauses, and works out `total`. */
+void hf_gc_stats_summarise(hf_gc_stats *stats);
 
 /* The shortest pause that at least this many millionths of all pauses do not exceed; 0 if there are none. */
 uint64_t hf_gc_percentile(const hf_gc_stats *stats, uint32_t millionths);

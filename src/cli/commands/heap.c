@@ -13,13 +13,15 @@ static const hf_option options[] = {
 
 static hf_error *run(hf_invocation *invocation)
 {
+    if (invocation->operand_count > 1)
+        return hf_merged_snapshot_report(invocation, invocation->operand_count, hf_merged_heap_add_table);
     return hf_snapshot_report(invocation, HF_GRAPH_SAMPLES, hf_heap_table_text, hf_heap_answer_table);
 }
 
 const hf_command hf_command_heap = {
     .name = "heap",
     .rank = 50,
-    .operands = "FILE",
+    .operands = "FILE...",
     .summary = "show who keeps a snapshot's memory alive",
     .description =
         "Divides all the live memory of one snapshot into rows. A root's row is what would be freed if that\n"
@@ -30,6 +32,6 @@ const hf_command hf_command_heap = {
                 "holdfast heap app.holdfast --by ref --cells IORef,StablePtr\n",
     .options = {options, hf_snapshot_options, hf_frame_options, hf_size_options, hf_process_options, hf_output_options},
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = SIZE_MAX,
     .run = run,
 };

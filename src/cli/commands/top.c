@@ -14,12 +14,12 @@ static hf_error *report(hf_invocation *invocation, hf_sampled_input *input, hf_f
 {
     hf_flat_query query;
     HF_TRY(hf_flat_query_parse(&invocation->options, &query));
-    HF_TRY(hf_sampled_input_open(invocation, input));
-    HF_TRY(hf_samples_table_within(&input->samples, &input->filter, &input->bounds, &query, table));
+    HF_TRY(hf_sampled_input_weigh(invocation, hf_flat_query_detail(&query), input));
+    HF_TRY(hf_flat_table_compute(&input->weighted, &query, table));
     if (hf_invocation_wants_json(invocation))
-        return hf_invocation_print_json(invocation, hf_flat_table_json(table));
+        return hf_sampled_input_print_json(invocation, input, hf_flat_table_json(table));
 
-    hf_text text = hf_sampled_input_text(invocation, input, table->total_samples);
+    hf_text text = hf_sampled_input_text(invocation, input);
     hf_flat_table_text(table, &text);
     return hf_invocation_print_text(invocation, HF_STDOUT, &text);
 }
@@ -37,17 +37,18 @@ static hf_error *run_top(hf_invocation *invocation)
 const hf_command hf_command_top = {
     .name = "top",
     .rank = 30,
-    .operands = "FILE",
+    .operands = "FILE...",
     .summary = "list who allocated most, or what is live at a moment",
     .description =
         "Charges each sample to its innermost named frame. Without --at, counts all that was ever allocated.\n"
         "The rows sum to 100%, and ERROR is the sampling error at 95% confidence.\n",
     .examples = "holdfast top app.holdfast --at peak\n"
                 "holdfast top app.holdfast --at end --by line --hide Stdlib\n"
+                "holdfast top fleet/*.holdfast --at end\n"
                 "holdfast top trace.ctf --allocated 2s..5s --collected never\n"
                 "holdfast top trace.ctf --focus Parser --limit all --json\n",
     .options = {top_options, hf_sample_options, hf_frame_options, hf_process_options, hf_output_options},
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = SIZE_MAX,
     .run = run_top,
 };

@@ -8,14 +8,17 @@ static const hf_option options[] = {
 
 static hf_error *run(hf_invocation *invocation)
 {
-    HF_TRY(hf_vector_push(&invocation->options, (hf_setting){"pattern", invocation->operands[1]}));
+    size_t file_count = invocation->operand_count - 1;
+    HF_TRY(hf_vector_push(&invocation->options, (hf_setting){"pattern", invocation->operands[file_count]}));
+    if (file_count > 1)
+        return hf_merged_snapshot_report(invocation, file_count, hf_merged_heap_add_paths);
     return hf_snapshot_report(invocation, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, hf_heap_why_text, hf_heap_answer_why);
 }
 
 const hf_command hf_command_why = {
     .name = "why",
     .rank = 60,
-    .operands = "FILE PATTERN",
+    .operands = "FILE... PATTERN",
     .summary = "show the paths from roots to some blocks",
     .description = "Finds the blocks of a snapshot whose allocation site, type or closure matches PATTERN, a regular\n"
                    "expression, and shows the few distinct ways in which roots reach them. If no block matches,\n"
@@ -25,6 +28,6 @@ const hf_command hf_command_why = {
                 "holdfast why app.holdfast \"float array\"\n",
     .options = {options, hf_snapshot_options, hf_process_options, hf_output_options},
     .min_operands = 2,
-    .max_operands = 2,
+    .max_operands = SIZE_MAX,
     .run = run,
 };

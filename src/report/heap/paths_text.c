@@ -8,16 +8,6 @@ enum {
     PATHS_TO_REFER_TO = 20,
 };
 
-static void append_amount(hf_amount amount, bool exact, hf_text *text)
-{
-    if (amount.blocks > 0 || amount.outside_bytes == 0)
-        hf_text_printf(text, "%s in %s%s block%s", hf_size_text(amount.bytes).text, exact ? "" : "about ",
-                       hf_format_count(amount.blocks).text, hf_plural(amount.blocks));
-    if (amount.outside_bytes > 0)
-        hf_text_printf(text, "%s%s outside the heap", amount.blocks > 0 ? " and " : "",
-                       hf_size_text(amount.outside_bytes).text);
-}
-
 static void append_labels(const hf_code *code, const hf_field_names *labels, hf_text *text)
 {
     for (size_t index = 0; index < HF_MAX_FIELD_NAMES && labels->names[index] != 0; index++)
@@ -131,7 +121,7 @@ static void append_steps(const hf_paths *paths, const hf_steps *steps, uint32_t 
 
 static void append_share(const hf_paths *paths, hf_amount amount, hf_text *text)
 {
-    append_amount(amount, paths->exact, text);
+    hf_append_amount(amount, paths->exact, text);
     hf_text_printf(text, " (%.1f%%)\n", hf_percent(hf_amount_weight(amount), hf_amount_weight(paths->total)));
 }
 
@@ -171,7 +161,7 @@ static void append_heading(const hf_paths *paths, hf_text *text)
         return;
     }
     hf_text_printf(text, ":\n");
-    append_amount(paths->total, paths->exact, text);
+    hf_append_amount(paths->total, paths->exact, text);
     if (paths->exact)
         hf_text_printf(text, ", exactly.\n");
     else if (paths->error > 0)

@@ -227,3 +227,13 @@ hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentence
     }
     return hf_buffer_error(sentences);
 }
+
+void hf_append_amount(hf_amount amount, bool exact, hf_text *text)
+{
+    if (amount.blocks > 0 || amount.outside_bytes == 0)
+        hf_text_printf(text, "%s in %s%s block%s", hf_size_text(amount.bytes).text, exact ? "" : "about ",
+                       hf_format_count(amount.blocks).text, hf_plural(amount.blocks));
+    if (amount.outside_bytes > 0)
+        hf_text_printf(text, "%s%s outside the heap", amount.blocks > 0 ? " and " : "",
+                       hf_size_text(amount.outside_bytes).text);
+}

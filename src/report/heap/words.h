@@ -27,6 +27,9 @@ static inline const char *hf_plural(uint64_t count)
 /* "(212 others)". */
 hf_short_text hf_others_text(size_t count);
 
+/* Appends "12 MB in 300 blocks", and what is outside the heap. */
+void hf_append_amount(hf_amount amount, bool exact, hf_text *text);
+
 /* Of the column that names the rows. */
 const char *hf_heap_heading(hf_heap_grouping by);
 

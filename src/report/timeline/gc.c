@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "report/table.h"
+#include "report/figures.h"
 
 static const struct {
     const char *name;
@@ -27,6 +27,8 @@ static void append_summary(const hf_gc_stats *stats, hf_text *text)
 {
     hf_text_style(text, HF_STYLE_BOLD);
     hf_text_printf(text, "GC: %.1f%% of the domains' time", gc_percent(&stats->total));
+    if (stats->file_count)
+        hf_text_printf(text, " in %s", hf_format_files(stats->file_count).text);
     hf_text_style(text, HF_STYLE_PLAIN);
     hf_text_printf(text, ": %s in %s pause%s, over %s (%s).\n", hf_format_duration(stats->total.gc_time).text,
                    hf_format_count(stats->total.pauses).text, stats->total.pauses == 1 ? "" : "s",
@@ -139,7 +141,8 @@ static json_t *lanes_json(const hf_profile *profile, const hf_gc_stats *stats)
     for (size_t index = 0; index < stats->lanes.count; index++) {
         const hf_gc_lane *lane = &stats->lanes.items[index];
         json_t *object = hf_json_set(lane_json(lane), "domain", json_integer(lane->number));
-        object = hf_json_set(object, "pid", json_integer((json_int_t)profile->processes.items[lane->process].pid));
+        if (stats->file_count == 0)
+            object = hf_json_set(object, "pid", json_integer((json_int_t)profile->processes.items[lane->process].pid));
         lanes = hf_json_append(lanes, object);
     }
     return lanes;
@@ -166,6 +169,8 @@ json_t *hf_gc_json(const hf_profile *profile, const hf_gc_stats *stats)
                              json_integer((json_int_t)hf_gc_percentile(stats, percentiles[index].millionths)));
 
     json_t *object = hf_json_set(lane_json(&stats->total), "duration_ns", json_integer((json_int_t)stats->duration));
+    if (stats->file_count)
+        object = hf_json_set(object, "files", json_integer((json_int_t)stats->file_count));
     object = hf_json_set(object, "pause_ns", pauses);
     object = hf_json_set(object, "allocated_bytes", json_integer((json_int_t)stats->allocated_bytes));
     if (stats->knows_promoted)
