@@ -10,7 +10,7 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
     hf_process_set processes = {0};
     hf_error *error = hf_process_set_parse(settings, source, &processes);
     if (!error)
-        error = hf_moment_choose_snapshot(source, &processes, hf_settings_get(settings, key), index_out);
+        error = hf_moment_choose_snapshot(source, &processes, key ? hf_settings_get(settings, key) : NULL, index_out);
     hf_process_set_deinit(&processes);
     return error;
 }

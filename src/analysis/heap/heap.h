@@ -22,8 +22,8 @@ typedef struct hf_heap {
     hf_folded_tree paths;
 } hf_heap;
 
-/* The index in `profile.snapshots` that the setting `key` (such as "at") and `process` name. Without `key`, the
- * largest. A source that has no snapshot gives an HF_ERROR_ABSENT that says how to take one. */
+/* The index in `profile.snapshots` that the setting `key` (such as "at") and `process` name. Without that setting, or
+ * if `key` is NULL, the largest. A source that has no snapshot gives an HF_ERROR_ABSENT that says how to take one. */
 hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, const char *key,
                              size_t *index_out) HF_MUST_USE;
 

@@ -172,7 +172,6 @@ static void append_heading(const hf_paths *paths, hf_text *text)
 
 static void append_paths(const hf_paths *paths, size_t limit, hf_text *text)
 {
-    append_heading(paths, text);
     size_t shown = HF_MIN(limit, paths->paths.count);
     hf_amount rest = paths->total;
     for (size_t index = 0; index < shown; index++) {
@@ -186,15 +185,27 @@ static void append_paths(const hf_paths *paths, size_t limit, hf_text *text)
     append_share(paths, rest, text);
 }
 
-hf_error *hf_heap_why_text(hf_heap *heap, const hf_settings *settings, hf_text *text)
+static hf_error *append_report(hf_heap *heap, const hf_settings *settings, bool with_heading, hf_text *text)
 {
     hf_paths_query query;
     HF_TRY(hf_paths_query_parse(settings, &query));
     HF_TRY(hf_heap_need_paths(heap));
     hf_paths paths = {0};
     hf_error *error = hf_paths_compute(heap, &heap->paths, query.pattern, &paths);
+    if (!error && with_heading)
+        append_heading(&paths, text);
     if (!error)
         append_paths(&paths, query.limit, text);
     hf_paths_deinit(&paths);
     return error;
+}
+
+hf_error *hf_heap_why_text(hf_heap *heap, const hf_settings *settings, hf_text *text)
+{
+    return append_report(heap, settings, true, text);
+}
+
+hf_error *hf_heap_paths_text(hf_heap *heap, const hf_settings *settings, hf_text *text)
+{
+    return append_report(heap, settings, false, text);
 }

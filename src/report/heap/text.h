@@ -16,4 +16,7 @@ hf_error *hf_heap_summary_text(hf_heap *heap, hf_text *text) HF_MUST_USE;
 /* `holdfast why`: `pattern` and `limit`. */
 hf_heap_report hf_heap_why_text;
 
+/* The same without its heading. */
+hf_heap_report hf_heap_paths_text;
+
 #endif

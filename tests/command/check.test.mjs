@@ -1,0 +1,86 @@
+// Budgets. tests/fixtures/heap/shop.ml says what the answers must be.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { assertRefused, fixture, holdfast, holdfastJson } from "../support/command.mjs";
+
+const shop = fixture("heap", "shop.holdfast");
+const large = fixture("memtrace", "external-custom-4.14.ctf");
+const small = fixture("memtrace", "domains-v3-5.3.ctf.zst");
+const { orders_bytes } = JSON.parse(readFileSync(fixture("heap", "shop.expected.json"), "utf8"));
+const DESCRIPTION_BYTES = 51 * 8;
+
+/** The report, once the exit status is seen to agree with it. */
+function check(...args) {
+  const result = holdfast(["check", ...args, "--json"]);
+  const report = JSON.parse(result.stdout);
+  assert.equal(result.status, report.passed ? 0 : 1);
+  return report;
+}
+
+const outcomes = (report) => report.checks.map((verdict) => verdict.passed);
+
+test("the peak and the total pass at their budget, and fail a byte under it with the stacks", () => {
+  const { peak_live_bytes: peak, total_bytes: total } = holdfastJson(["info", small]).allocations;
+  const atBudget = check(small, "--max-peak", `${peak}`, "--max-allocated", `${total}`);
+  assert.equal(atBudget.passed, true);
+  assert.match(atBudget.warnings.join(), /--max-peak is within the sampling error/);
+
+  const over = check(small, "--max-peak", `${peak - 1}`, "--max-allocated", `${total - 1}`);
+  assert.deepEqual(outcomes(over), [false, false]);
+  assert.equal(over.checks[1].explanation.nodes[1].name, holdfastJson(["top", small]).rows[0].name);
+  assert.deepEqual(outcomes(check(small, large, "--max-allocated", `${total}`)), [true, false]);
+});
+
+test("what a root retains is exact, and leaves out what another root shares", () => {
+  const flags = ["Shop[0]=1kB", "Shop[2]=1kB", "Shop\\[[12]\\]=1MB", "Shop[1]=1MB", "describe=1MB"];
+  const { checks } = check(shop, ...flags.flatMap((budget) => ["--max-retained", budget]));
+  const [orders, featured, both, catalogue, described] = checks;
+  assert.deepEqual([orders.bytes, orders.passed, orders.exact], [orders_bytes, false, true]);
+  assert.equal(orders.explanation.paths[0].root.name, "Shop[0]");
+  assert.equal(both.bytes, featured.bytes + catalogue.bytes + DESCRIPTION_BYTES);
+  assert.equal(described.bytes, 200 * DESCRIPTION_BYTES);
+  assert.equal(check(shop, "--at", "day#1", "--max-retained", "describe=0").passed, true);
+});
+
+test("a block that another root also holds is still reachable, and the path says how", () => {
+  const report = check(shop, "--unreachable", "describe", "--unreachable", "place_order", "--from", "Shop[2]");
+  assert.deepEqual(outcomes(report), [false, true]);
+  const { bytes, explanation } = report.checks[0];
+  assert.deepEqual([bytes, explanation.blocks, explanation.root.name], [DESCRIPTION_BYTES, 1, "Shop[2]"]);
+  assert.match(explanation.steps.at(-1).allocated_by, /^Shop\.describe/);
+
+  const text = holdfast(["check", shop, "--unreachable", "describe", "--from", "Shop[2]"]).stdout;
+  assert.match(text, /^FAILED .*"describe" reachable from "Shop\[2\]": 408 B\n[^]*Shop\[2\] \(global\)[^]*float array/);
+});
+
+test("blocks can be where the search starts, and a global stands for its value", () => {
+  const fromBuckets = check(shop, "--unreachable", "^string$", "--from", "tag 0, size 64").checks[0];
+  assert.deepEqual([fromBuckets.explanation.blocks, fromBuckets.explanation.root.name], [100, "Shop[0]"]);
+  assert.equal(check(shop, "--unreachable", "Shop[0]").passed, false);
+  assert.equal(check(shop, "--unreachable", "Shop[0]", "--from", "Shop[1]").passed, true);
+});
+
+test("growth fails beyond the error and the allowance, and names what grew", () => {
+  assert.deepEqual(outcomes(check(large, "--baseline", large)), [true, true]);
+  assert.deepEqual(outcomes(check(small, "--baseline", large)), [true, true]);
+  const [grown] = check(large, "--baseline", small).checks;
+  assert.equal(grown.passed, false);
+  assert.equal(grown.explanation.rows[0].name, holdfastJson(["diff", small, large]).rows[0].name);
+
+  const allowing = (growth) => check(large, "--baseline", small, "--max-growth", growth).checks[0].passed;
+  assert.equal(allowing(`${grown.bytes - grown.error_bytes}`), true);
+  assert.equal(allowing(`${grown.bytes - 2 * grown.error_bytes}`), false);
+  assert.equal(allowing(`${(100 * grown.bytes) / grown.explanation.old_bytes}%`), true);
+  assert.equal(check(shop, "--baseline", shop, "--at", "browsing").checks[1].subject, "growth of the snapshot");
+});
+
+test("a check that could not fail is refused or warned of", () => {
+  assertRefused(["check", shop], 2, /give a budget/);
+  assertRefused(["check", shop, "--max-peak", "lots"], 2, /--max-peak: "lots" is not a size/);
+  assertRefused(["check", shop, "--max-retained", "Shop"], 2, /PATTERN=SIZE/);
+  assertRefused(["check", shop, "--max-growth", "5%"], 2, /needs --baseline/);
+  assertRefused(["check", shop, "--unreachable", "describe", "--from", "Shpo"], 1, /matches --from "Shpo"/);
+  assertRefused(["check", shop, small, "--unreachable", "describe"], 1, /has no snapshot/);
+  assert.match(check(shop, "--unreachable", "descirbe").warnings.join(), /"descirbe" matches no .* misspelt/);
+});
