@@ -15,28 +15,30 @@ static bool lies_within(hf_slice bytes, uint64_t offset, uint64_t length)
     return offset <= bytes.length && length <= bytes.length - offset;
 }
 
-hf_elf_file hf_elf_file_map(const char *path)
+hf_elf_file hf_elf_file_over(hf_slice bytes)
 {
-    hf_elf_file file = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return file;
-
-    struct stat status;
-    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-    const ElfW(Ehdr) *header = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    if (header == MAP_FAILED)
-        return file;
-
-    file.bytes = (hf_slice){(const char *)header, size};
-    if (size >= sizeof *header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+    hf_elf_file file = {bytes};
+    const ElfW(Ehdr) *header = (const void *)bytes.text;
+    if (bytes.length >= sizeof *header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
         header->e_shoff % sizeof(size_t) == 0 &&
-        lies_within(file.bytes, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)))) {
-        file.sections = (const void *)(file.bytes.text + header->e_shoff);
+        lies_within(bytes, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)))) {
+        file.sections = (const void *)(bytes.text + header->e_shoff);
         file.section_count = header->e_shnum;
     }
     return file;
+}
+
+hf_elf_file hf_elf_file_map(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return (hf_elf_file){0};
+
+    struct stat status;
+    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    return bytes == MAP_FAILED ? (hf_elf_file){0} : hf_elf_file_over((hf_slice){bytes, size});
 }
 
 void hf_elf_file_unmap(hf_elf_file file)

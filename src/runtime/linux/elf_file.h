@@ -13,6 +13,9 @@ typedef struct {
     size_t section_count;
 } hf_elf_file;
 
+/* The bytes are borrowed, and aligned as a pointer is. */
+hf_elf_file hf_elf_file_over(hf_slice bytes);
+
 hf_elf_file hf_elf_file_map(const char *path);
 void hf_elf_file_unmap(hf_elf_file file);
 
