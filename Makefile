@@ -1,20 +1,27 @@
 # A thin front for CMake, dune and the scripts. docs/contributing.md describes each target.
 PREFIX ?= /usr/local
 
+# Not every shell expands the tilde of PREFIX=~/.local, and abspath would split a path at its spaces.
+from_home = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+prefix = $(if $(filter /%,$(firstword $(from_home))),,$(CURDIR)/)$(from_home)
+cores := $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+
+# Clones in different places then share compiled files.
+export CCACHE_BASEDIR ?= $(CURDIR)
+
 configure = cmake -S . -G Ninja --log-level=WARNING $(if $(WERROR),-DHOLDFAST_WERROR=$(WERROR)) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
-node_test = node --test --test-reporter=spec --test-concurrency=$(shell nproc)
+node_test = node --test --test-reporter=spec --test-concurrency=$(cores)
 under_wine = HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine
-ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(shell nproc)
-dune_options = --root . --build-dir $(CURDIR)/build/ocaml --profile=release
+ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(cores)
+dune_options = --root . --build-dir "$(CURDIR)/build/ocaml" --profile=release
 
 .NOTPARALLEL:
-.PHONY: all demo install install-ocaml windows package-windows sanitized lint format bench fuzz clean \
+.PHONY: all demo install install-ocaml windows package package-windows sanitized lint format bench fuzz clean \
 	test test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
 	test-wine test-windows
 
-all: needs-build
-	@scripts/install-node-modules
+all: needs-build viewer-tools
 	@$(configure) -B build/linux >/dev/null
 	@cmake --build build/linux
 
@@ -25,27 +32,25 @@ demo: needs-build+demo all
 	@echo 'To explore it in a browser: build/linux/holdfast view build/demo/leak.holdfast'
 
 install: all
-	cmake --install build/linux --prefix "$(PREFIX)"
+	cmake --install build/linux --prefix "$(prefix)"
 
 install-ocaml: needs-ocaml
 	@mkdir -p build
 	dune build $(dune_options) --promote-install-files=false @install
-	dune install $(dune_options) --prefix "$(abspath $(PREFIX))" --libdir "$(abspath $(PREFIX))/lib"
-	@scripts/install-lwt-backend "$(abspath $(PREFIX))"
+	dune install $(dune_options) --prefix "$(prefix)" --libdir "$(prefix)/lib"
+	@scripts/install-lwt-backend "$(prefix)"
 
-windows: needs-build+windows
-	@scripts/install-node-modules
+windows: needs-build+windows viewer-tools
 	@libraries=$$(scripts/windows-libraries) && \
 		$(configure) -B build/windows --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Mingw.cmake \
 			-DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
 	@cmake --build build/windows
 
-sanitized: needs-build
-	@scripts/install-node-modules
+sanitized: needs-build viewer-tools
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+ocaml+test+browser+windows+wine+portability+package+install \
+test: needs-build+node+ocaml+test+browser+windows+wine+portability+package+install \
 	test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
 	test-wine test-windows
 
@@ -91,6 +96,9 @@ test-windows: needs-ocaml+test+wine+portability node-tools all windows
 	@scripts/ocaml-32-bit >/dev/null
 	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
+package: needs-package all
+	cd build/linux && cpack -B ../packages && cpack -B ../packages --config CPackSourceConfig.cmake
+
 package-windows: windows
 	cd build/windows && cpack
 
@@ -106,13 +114,19 @@ bench: needs-ocaml+test+bench node-tools all
 clean:
 	rm -rf build
 
-.PHONY: node-tools compilers FORCE
+.PHONY: viewer-tools node-tools compilers FORCE
 
 # needs-A+B installs the groups A and B of scripts/packages.
 needs-%: FORCE
 	@scripts/install-packages $(subst +, ,$*)
 
-node-tools: needs-build
+# The source archive has the viewer ready made.
+ifeq ($(wildcard web/dist/viewer.js),)
+viewer-tools: needs-node
+	@scripts/install-node-modules
+endif
+
+node-tools: needs-build+node
 	@scripts/install-node-modules --dev
 
 compilers:

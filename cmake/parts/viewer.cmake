@@ -2,7 +2,7 @@
 holdfast_registry(hf_route_group server/route.h "src/server/routes/*.c" "([^/]+)\\.c$")
 
 set(HOLDFAST_VIEWER_BUNDLE "${PROJECT_SOURCE_DIR}/web/dist" CACHE PATH
-    "A directory with a prebuilt viewer.js and viewer.css; if it has them, the build needs no Node.js")
+    "A directory with a prebuilt viewer.js, viewer.css and notices; if it has them, the build needs no Node.js")
 
 if(EXISTS "${HOLDFAST_VIEWER_BUNDLE}/viewer.js")
   set(viewer_bundle "${HOLDFAST_VIEWER_BUNDLE}")
@@ -22,6 +22,13 @@ else()
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Bundling the viewer"
     VERBATIM)
+
+  # The bundle holds code from these.
+  file(GLOB bundled CONFIGURE_DEPENDS node_modules/preact/LICENSE node_modules/d3-*/LICENSE node_modules/internmap/LICENSE)
+  foreach(licence IN LISTS bundled)
+    string(REGEX MATCH "([^/]+)/LICENSE$" matched "${licence}")
+    configure_file("${licence}" "${viewer_bundle}/notices/${CMAKE_MATCH_1}.txt" COPYONLY NO_SOURCE_PERMISSIONS)
+  endforeach()
 endif()
 
 set(viewer_assets "${PROJECT_BINARY_DIR}/generated/viewer_assets.c")
