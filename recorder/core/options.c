@@ -5,6 +5,7 @@
 
 static const double default_rate = 1e-4;
 static const double lowest_rate = 1e-9;
+static const uint64_t smallest_cap = 1000000;
 
 hf_error *hf_parse_rate(const char *text, double *rate_out)
 {
@@ -80,6 +81,24 @@ hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *sch
     }
 }
 
+hf_error *hf_parse_max_size(const char *text, const hf_snapshot_schedule *schedule, uint64_t *bytes_out)
+{
+    if (!hf_parse_size(hf_slice_of(text), bytes_out) || *bytes_out < smallest_cap)
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a size of 1MB or more", text);
+    if (schedule->at_peak)
+        return hf_error_create(
+            HF_ERROR_USAGE,
+            "the peak may lie in a part that is gone; take snapshots at exit or with every=10m instead");
+    return NULL;
+}
+
+uint64_t hf_recorder_max_size(void)
+{
+    const char *text = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    uint64_t bytes;
+    return text && hf_parse_size(hf_slice_of(text), &bytes) ? bytes : 0;
+}
+
 const char *hf_recorder_variable(const char *name)
 {
     const char *value = hf_platform_variable(name);
@@ -94,9 +113,10 @@ bool hf_recorder_switch(const char *name)
 
 hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
 {
+    const char *cap = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
     *options_out = (hf_recorder_options){
         .rate = default_rate,
-        .snapshots = {.at_peak = true},
+        .snapshots = {.at_peak = !cap, .at_exit = cap != NULL},
         .timeline = hf_recorder_switch(HF_VARIABLE_TIMELINE),
         .collect = !hf_recorder_switch(HF_VARIABLE_NO_COLLECT),
     };
@@ -107,5 +127,12 @@ hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
     const char *schedule = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
     if (schedule)
         HF_TRY(hf_error_prefix(hf_parse_snapshot_schedule(schedule, &options_out->snapshots), HF_VARIABLE_SNAPSHOT));
-    return NULL;
+    return hf_recorder_options_check_cap(options_out);
+}
+
+hf_error *hf_recorder_options_check_cap(const hf_recorder_options *options)
+{
+    const char *cap = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    uint64_t bytes;
+    return cap ? hf_error_prefix(hf_parse_max_size(cap, &options->snapshots, &bytes), HF_VARIABLE_MAX_SIZE) : NULL;
 }

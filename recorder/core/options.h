@@ -14,6 +14,7 @@
 #define HF_VARIABLE_NO_COLLECT "HOLDFAST_NO_COLLECT"
 #define HF_VARIABLE_CPU "HOLDFAST_CPU"
 #define HF_VARIABLE_TIMELINE "HOLDFAST_TIMELINE"
+#define HF_VARIABLE_MAX_SIZE "HOLDFAST_MAX_SIZE"
 #define HF_VARIABLE_APPEND "HOLDFAST_APPEND"
 #define HF_VARIABLE_SCRATCH "HOLDFAST_SCRATCH"
 
@@ -51,8 +52,17 @@ hf_error *hf_parse_rate(const char *text, double *rate_out) HF_MUST_USE;
 /* A list with commas, such as "peak,every=10s". */
 hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *schedule_out) HF_MUST_USE;
 
+/* Also refuses a `schedule` that a capped recording cannot keep. */
+hf_error *hf_parse_max_size(const char *text, const hf_snapshot_schedule *schedule, uint64_t *bytes_out) HF_MUST_USE;
+
+/* The cap that the variable sets, or 0. */
+uint64_t hf_recorder_max_size(void);
+
 /* Defaults stand in for variables that are unset or empty. */
 hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out) HF_MUST_USE;
+
+/* For options that were changed afterwards: whether they suit the cap, if there is one. */
+hf_error *hf_recorder_options_check_cap(const hf_recorder_options *options) HF_MUST_USE;
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *hf_recorder_variable(const char *name);

@@ -4,8 +4,7 @@
 
 #include "core/notice.h"
 
-/* Where the extension starts, or the end if there is none. */
-static size_t stem_length(const char *path)
+size_t hf_path_stem_length(const char *path)
 {
     const char *dot = strrchr(path, '.');
     bool is_extension = dot && dot > path && !strpbrk(dot - 1, "/\\");
@@ -14,7 +13,7 @@ static size_t stem_length(const char *path)
 
 static hf_error *rename_to_free_name(const char *path, hf_buffer *kept_as)
 {
-    size_t stem = stem_length(path);
+    size_t stem = hf_path_stem_length(path);
     unsigned number = 0;
     do {
         kept_as->length = 0;

@@ -12,6 +12,9 @@ typedef struct {
     bool failed;
 } hf_output;
 
+/* Where the extension starts, or the end if there is none. */
+size_t hf_path_stem_length(const char *path);
+
 /* Makes room for a new file at `path`. One with contents is renamed, with a notice: app.holdfast to the first free
  * name of app.1.holdfast, app.2.holdfast and so on. */
 hf_error *hf_output_set_aside(const char *path) HF_MUST_USE;

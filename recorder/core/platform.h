@@ -89,6 +89,15 @@ void hf_platform_close(hf_platform_file *file);
 /* False once the program has closed the handle, whose number may then stand for a file of its own. */
 bool hf_platform_still_open(const hf_platform_file *file);
 
+/* 0 if unknown. */
+uint64_t hf_platform_size(const hf_platform_file *file);
+
+/* False once the file has been renamed or removed. */
+bool hf_platform_is_named(const hf_platform_file *file, const char *path);
+
+/* Renames the file if it still has the name `from`, and no other process is about to. It never renames another file. */
+const char *hf_platform_rename_if_named(const hf_platform_file *file, const char *from, const char *to);
+
 /* One write at the end of the file, which another process's write does not split. Takes no lock. */
 const char *hf_platform_append(const hf_platform_file *file, const void *bytes, size_t length);
 

@@ -4,6 +4,7 @@
 
 #include "core/notice.h"
 #include "core/options.h"
+#include "core/rotation.h"
 
 enum {
     FLUSH_INTERVAL_MS = 250
@@ -21,6 +22,7 @@ static struct {
     session_state state;
     hf_session_program program;
     hf_output output;
+    hf_rotation rotation;
     hf_event_writer writer;
     hf_event_writer observers[HF_SESSION_STREAM_COUNT]; /* without a process number until they start */
     uint64_t start_time;
@@ -91,7 +93,7 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
         .runtime = session.program.runtime,
         .gc_settings = session.program.gc_settings,
     };
-    hf_event_writer_init(writer, hf_output_for_chunks(&session.output, hf_platform_unique_number()), resolver,
+    hf_event_writer_init(writer, hf_rotation_for_chunks(&session.rotation, hf_platform_unique_number()), resolver,
                          session.start_time, &process);
     hf_buffer_deinit(&identity.executable);
     hf_buffer_deinit(&identity.command_line);
@@ -114,6 +116,7 @@ static void begin_forked_process(void)
     uint64_t parent = session.writer.output.process;
     uint64_t next_id = session.writer.next_id;
     drop_writers();
+    hf_rotation_forked(&session.rotation);
     begin_process(parent, next_id);
 }
 
@@ -165,6 +168,24 @@ hf_output *hf_session_output(void)
     return &session.output;
 }
 
+bool hf_session_hold_file(void)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_rotation_hold(&session.rotation, writer->output.process,
+                         hf_event_writer_boundary(writer, hf_platform_monotonic_ns()));
+    if (writer && hf_output_is_usable(&session.output))
+        return true;
+    if (writer)
+        hf_session_release_file();
+    return false;
+}
+
+void hf_session_release_file(void)
+{
+    hf_rotation_release(&session.rotation);
+}
+
 static void note_start(void)
 {
     session.start_time = hf_platform_monotonic_ns();
@@ -175,6 +196,7 @@ static void in_forked_child(void)
 {
     note_start();
     session.has_ticker = false;
+    session.rotation.holds = 0;
     if (session.state == RECORDING)
         session.state = FORKED;
     if (session.state == BROKEN)
@@ -190,6 +212,7 @@ static hf_error *join(const char *path, const hf_session_program *program)
 
     hf_platform_lock();
     session.program = *program;
+    hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), false);
     note_start();
     begin_process(0, program->first_id);
     hf_platform_unlock();
@@ -198,7 +221,7 @@ static hf_error *join(const char *path, const hf_session_program *program)
 
 hf_error *hf_session_start(const char *path, const hf_session_program *program)
 {
-    HF_TRY(hf_output_set_aside(path));
+    HF_TRY(hf_rotation_set_aside(path, hf_recorder_max_size()));
     return join(path, program);
 }
 
@@ -238,6 +261,7 @@ void hf_session_stop(void)
         end_writers();
     if (session.state != IDLE) {
         drop_writers();
+        hf_rotation_deinit(&session.rotation);
         hf_output_close(&session.output);
     }
     session.state = IDLE;

@@ -36,6 +36,11 @@ void hf_session_flush(void);
 hf_event_writer *hf_session_writer(void);
 hf_output *hf_session_output(void);
 
+/* For a snapshot, which is written straight to the output's file: that is not rotated until the release. False, with
+ * nothing to release, if there is no recording to write to. */
+bool hf_session_hold_file(void);
+void hf_session_release_file(void);
+
 typedef enum {
     HF_SESSION_TIMELINE,
     HF_SESSION_RINGS,

@@ -6,7 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/output.h"
+#include "core/options.h"
+#include "core/rotation.h"
 #include "cpu/naming.h"
 #include "cpu/objects.h"
 #include "cpu/sample_queue.h"
@@ -14,6 +15,7 @@
 #include "formats/recording/cpu_writer.h"
 
 static hf_output output;
+static hf_rotation rotation;
 static hf_event_writer writer;
 static hf_map named_threads;
 static uint64_t start_time;
@@ -35,7 +37,9 @@ static void note_start(void)
 hf_error *hf_sample_writer_open(const char *path)
 {
     note_start();
-    return hf_output_open(&output, path);
+    HF_TRY(hf_output_open(&output, path));
+    hf_rotation_init(&rotation, &output, hf_recorder_max_size(), true);
+    return NULL;
 }
 
 static void begin(void)
@@ -54,7 +58,7 @@ static void begin(void)
         .observes = HF_CHUNKS_CPU,
         .cpu_period_ns = HF_CPU_PERIOD_NS,
     };
-    hf_event_writer_init(&writer, hf_output_for_chunks(&output, hf_platform_unique_number()),
+    hf_event_writer_init(&writer, hf_rotation_for_chunks(&rotation, hf_platform_unique_number()),
                          (hf_code_resolver){hf_naming_resolve, NULL}, start_time, &process);
     hf_buffer_deinit(&identity.executable);
     hf_buffer_deinit(&identity.command_line);
@@ -62,9 +66,16 @@ static void begin(void)
     has_begun = true;
 }
 
+/* In this part of a capped recording. */
+static bool is_named(uint32_t thread)
+{
+    const uint64_t *part = hf_map_find(&named_threads, thread);
+    return part && *part == rotation.part;
+}
+
 static void name_thread(uint64_t time, uint32_t thread, const char *name)
 {
-    if (!hf_map_put(&named_threads, thread, 1))
+    if (!hf_map_put(&named_threads, thread, rotation.part))
         hf_cpu_write_thread(&writer, time, thread, name);
 }
 
@@ -73,7 +84,7 @@ static void write_sample(const hf_queued_sample *sample, uintptr_t *keys)
 {
     if (!has_begun)
         begin();
-    if (!hf_map_find(&named_threads, sample->thread))
+    if (!is_named(sample->thread))
         name_thread(sample->time, sample->thread, hf_naming_thread(sample->thread_function));
 
     size_t innermost = sample->depth;
@@ -116,7 +127,7 @@ static void write_own_time(void)
         return;
 
     uint32_t thread = (uint32_t)syscall(SYS_gettid);
-    if (own_samples == 0)
+    if (!is_named(thread))
         name_thread(0, thread, "holdfast");
     hf_cpu_write_sample(&writer, 0, thread, samples - own_samples, &(uintptr_t){HF_OVERHEAD_KEY}, 1);
     own_samples = samples;
@@ -148,6 +159,7 @@ void hf_sample_writer_forked(void)
     forked_from = has_begun ? writer.output.process : hf_platform_unique_number();
     if (has_begun)
         hf_event_writer_deinit(&writer);
+    hf_rotation_forked(&rotation);
     hf_map_deinit(&named_threads);
     own_samples = 0;
     has_begun = false;

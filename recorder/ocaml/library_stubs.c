@@ -69,8 +69,10 @@ value holdfast_ml_start(value path, value rate, value schedule, value collect, v
     hf_error *error = own_path ? hf_recorder_options_from_variables(&options) : &hf_out_of_memory;
     if (!error) {
         override(&options, rate, schedule, collect, timeline);
-        hf_recorder_start(own_path, &options);
+        error = hf_recorder_options_check_cap(&options);
     }
+    if (!error)
+        hf_recorder_start(own_path, &options);
     hf_recorder_refuse(error);
     hf_free(own_path);
     return Val_unit;

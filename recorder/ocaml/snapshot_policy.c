@@ -134,17 +134,17 @@ static void describe_moment(void *context, hf_snapshot_moment *moment)
     hf_platform_unlock();
 }
 
-/* Prepares a snapshot that goes straight into the recording. False if there is none to write to. */
+/* Prepares a snapshot that goes straight into the recording. False if there is none to write to; otherwise
+ * the caller releases the session's file. */
 static bool prepare(snapshot_job *job, hf_slice name, uint64_t pending_id, uint64_t pending_words)
 {
     hf_platform_lock();
-    hf_event_writer *writer = hf_session_writer();
-    bool is_recording = writer && hf_output_is_usable(hf_session_output());
+    bool is_recording = hf_session_hold_file();
     job->file = hf_session_output()->file;
     job->request = (hf_snapshot_request){
         .name = name,
         .sample_rate = policy.rate,
-        .output = {append_chunk, job, writer ? writer->output.process : 0},
+        .output = {append_chunk, job, hf_session_process()},
         .stopped = describe_moment,
         .pending_id = pending_id,
         .pending_words = pending_words,
@@ -165,8 +165,12 @@ static void take(snapshot_job *job)
 static void take_into_recording(hf_slice name, uint64_t pending_id, uint64_t pending_words)
 {
     snapshot_job job;
-    if (prepare(&job, name, pending_id, pending_words))
-        take(&job);
+    if (!prepare(&job, name, pending_id, pending_words))
+        return;
+    take(&job);
+    hf_platform_lock();
+    hf_session_release_file();
+    hf_platform_unlock();
 }
 
 /* A try in a callback catches the program in mid-call, where stacks share what a global holds. So a moment that the
@@ -223,8 +227,11 @@ static void try_peak(occasion now, uint64_t pending_id, uint64_t pending_words)
     if (!claim_peak_try(now))
         return;
     snapshot_job job = {.occasion = now};
-    bool can_go_on = prepare(&job, hf_slice_of("peak"), pending_id, pending_words) && write_peak_try(&job);
+    bool is_recording = prepare(&job, hf_slice_of("peak"), pending_id, pending_words);
+    bool can_go_on = is_recording && write_peak_try(&job);
     hf_platform_lock();
+    if (is_recording)
+        hf_session_release_file();
     policy.is_trying_peak = false;
     policy.schedule.at_peak &= can_go_on;
     hf_platform_unlock();

@@ -98,7 +98,9 @@ hf_bounds hf_filter_bind(const hf_filter *filter, hf_instant peak)
 
     bounds.needs_end = bounds.flag_mask || hf_instant_after(bounds.earliest_end, (hf_instant){0, 0}) || filter->heaps ||
                        filter->lifetime.least > 0 || filter->lifetime.most < UINT64_MAX;
-    bounds.needs_start = filter->narrows || filter->at.kind != HF_MOMENT_NONE;
+    bool counts_live = filter->at.kind != HF_MOMENT_NONE || filter->live.given || filter->live_throughout.given;
+    bounds.without_carried = filter->profile->is_continued && (!counts_live || filter->started.given);
+    bounds.needs_start = filter->narrows || filter->at.kind != HF_MOMENT_NONE || bounds.without_carried;
     return bounds;
 }
 
@@ -107,6 +109,7 @@ hf_bounds hf_bounds_intersect(const hf_bounds *first, const hf_bounds *second)
     hf_bounds both = *first;
     both.needs_end |= second->needs_end;
     both.needs_start |= second->needs_start;
+    both.without_carried |= second->without_carried;
     both.held_at_end |= second->held_at_end;
     both.earliest_start = later(first->earliest_start, second->earliest_start);
     both.latest_start = earlier(first->latest_start, second->latest_start);

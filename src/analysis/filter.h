@@ -31,6 +31,7 @@ typedef enum {
     HF_BLOCK_EXTERNAL = 1 << HF_HEAP_EXTERNAL,
     HF_BLOCK_PROMOTED = 1 << 3,
     HF_BLOCK_COLLECTED = 1 << 4,
+    HF_BLOCK_CARRIED = 1 << 5,
 } hf_block_flags;
 
 /* A sampled block's whole life. A CPU sample is one with a start, a process and a thread. */
@@ -53,7 +54,7 @@ static inline hf_block hf_block_of_allocation(const hf_profile *profile, const h
                       .bytes = words * (profile->word_size / 8),
                       .process = allocation->process,
                       .thread = allocation->domain,
-                      .flags = 1u << allocation->heap};
+                      .flags = 1u << allocation->heap | (allocation->carried ? HF_BLOCK_CARRIED : 0u)};
 }
 
 static inline hf_block hf_block_of_cpu_sample(const hf_cpu_sample *sample, uint64_t order)
@@ -106,6 +107,7 @@ typedef struct {
     const hf_filter *filter;
     bool needs_end;   /* otherwise a block can be judged when it is allocated */
     bool needs_start; /* otherwise hf_bounds_admit_start holds for every block */
+    bool without_carried;
     bool held_at_end; /* see hf_process_counts_at_end */
     hf_instant at;    /* of the filter's `at` */
     hf_instant earliest_start;
@@ -136,6 +138,7 @@ static inline bool hf_bounds_admit_start(const hf_bounds *bounds, const hf_block
     return !hf_instant_after(bounds->earliest_start, block->start) &&
            !hf_instant_after(block->start, bounds->latest_start) && hf_range_has(filter->size, block->bytes) &&
            hf_process_set_has(&filter->processes, block->process) &&
+           !(bounds->without_carried && (block->flags & HF_BLOCK_CARRIED)) &&
            (!filter->threads || hf_filter_has_thread(filter, block->thread));
 }
 

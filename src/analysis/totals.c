@@ -23,9 +23,11 @@ hf_error *hf_tally_allocation(hf_tally *tally, const hf_allocation *allocation)
     tally->live_samples += allocation->samples;
 
     hf_allocation_totals *totals = &tally->totals.allocations;
-    totals->alloc_events++;
-    totals->total_samples += allocation->samples;
-    totals->samples_by_heap[allocation->heap] += allocation->samples;
+    if (!allocation->carried) {
+        totals->alloc_events++;
+        totals->total_samples += allocation->samples;
+        totals->samples_by_heap[allocation->heap] += allocation->samples;
+    }
     totals->duration = HF_MAX(totals->duration, allocation->time);
     if (hf_process_counts_at_end(tally->profile, tally->processes, allocation->process))
         totals->live_samples_at_end += allocation->samples;

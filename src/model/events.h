@@ -30,6 +30,7 @@ typedef struct {
     uint32_t process; /* index into the profile's processes */
     uint32_t domain;
     hf_heap_kind heap;
+    bool carried; /* from an earlier part of a rotated recording: it is live, but was not allocated in this one */
     hf_stack stack;
 } hf_allocation;
 

@@ -65,6 +65,7 @@ typedef struct {
     double sample_rate;     /* allocation samples per word */
     unsigned word_size;     /* in bits */
     uint64_t cpu_period_ns; /* CPU time that one sample stands for; 0 where unknown */
+    bool is_continued;      /* a later part of a rotated recording; only then are blocks carried */
 
     hf_code code; /* grows while events and snapshots are read */
     hf_vector(hf_process) processes;

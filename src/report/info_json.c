@@ -187,6 +187,8 @@ json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, c
     object = set_count(object, "format_version", profile->format_version);
     if (profile->start_unix_ns)
         object = set_time(object, "start_unix_us", profile->start_unix_ns);
+    if (profile->is_continued)
+        object = hf_json_set(object, "continued", json_true());
 
     info state = {profile, processes, totals};
     for (size_t index = 0; index < HF_COUNT(sections); index++) {

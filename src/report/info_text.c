@@ -44,6 +44,8 @@ static void add_file(const info *state)
     char date[64];
     if (parts && strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S", parts))
         hf_text_printf(state->text, ", started %s UTC", date);
+    if (profile->is_continued)
+        hf_text_printf(state->text, ", where an earlier part ended");
     hf_text_printf(state->text, "\n");
 }
 

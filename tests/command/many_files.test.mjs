@@ -88,7 +88,10 @@ test("heap and why add up a snapshot from each file", () => {
 
   const limited = holdfastJson(["heap", shop, shop, "--limit", "2"]);
   assert.equal(sum(limited.rows.map((row) => row.bytes)), limited.total_bytes);
-  assert.match(holdfastText(["heap", shop, shop]), /^Live in a snapshot from each of 2 files: [^]*100\.0% +6\.40 MB\n$/);
+  assert.match(
+    holdfastText(["heap", shop, shop]),
+    /^Live in a snapshot from each of 2 files: [^]*100\.0% +6\.40 MB\n$/,
+  );
 
   const [paths, pathsApart] = togetherAndApart("why", [shop, shop], "string");
   const routeOf = (path) => [path.root, ...path.steps].map(nameOf).join(" ");

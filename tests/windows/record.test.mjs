@@ -1,7 +1,7 @@
 // Windows OCaml programs, linked with the library and recorded by holdfast.exe.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { holdfast, holdfastJson, spawnHoldfast } from "../support/command.mjs";
@@ -41,6 +41,14 @@ function assertPhases(file) {
 for (const compiler of windowsCompilers) {
   describe(`OCaml ${compiler.version} on Windows`, () => {
     const program = compile(compiler, WORKOUT);
+
+    test("a capped recording is rotated, and its last part knows who allocated what is live", () => {
+      const service = compile(compiler, { sources: ["tests/record/recording/service.ml"], packages: WORKOUT.packages });
+      const { file } = recordOnWindows([service, "0"], ["--rate", "1e-2", "--max-size", "1MB"]);
+      assert.ok(statSync(file.replace(".holdfast", ".older.holdfast")).size < 700_000);
+      assert.equal(bytesAt(file, "Service.load"), 0);
+      assert.ok(bytesAt(file, "Service.load", "--at", "end") > 3_000_000);
+    });
 
     test("allocations, marks, threads and snapshots are exact, and Linux reads them alike", () => {
       const { file } = recordOnWindows([program, "phases"], EXACT);

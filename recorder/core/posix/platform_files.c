@@ -1,4 +1,5 @@
 #define _XOPEN_SOURCE 700
+#define _DARWIN_C_SOURCE
 #define _FILE_OFFSET_BITS 64
 
 #include "core/platform.h"
@@ -9,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,12 +57,16 @@ const char *hf_platform_open(const char *path, hf_platform_access access, hf_pla
     return outcome(false, saved_errno);
 }
 
+static bool is_same_file(const hf_platform_file *file, const struct stat *status)
+{
+    return (uint64_t)status->st_dev == file->device && (uint64_t)status->st_ino == file->inode;
+}
+
 bool hf_platform_still_open(const hf_platform_file *file)
 {
     int saved_errno = errno;
     struct stat status;
-    bool same = file->is_open && fstat((int)file->handle, &status) == 0 && (uint64_t)status.st_dev == file->device &&
-                (uint64_t)status.st_ino == file->inode;
+    bool same = file->is_open && fstat((int)file->handle, &status) == 0 && is_same_file(file, &status);
     errno = saved_errno;
     return same;
 }
@@ -72,6 +78,40 @@ void hf_platform_close(hf_platform_file *file)
         close((int)file->handle);
     file->is_open = false;
     errno = saved_errno;
+}
+
+uint64_t hf_platform_size(const hf_platform_file *file)
+{
+    int saved_errno = errno;
+    struct stat status;
+    uint64_t size = fstat((int)file->handle, &status) == 0 ? (uint64_t)status.st_size : 0;
+    errno = saved_errno;
+    return size;
+}
+
+bool hf_platform_is_named(const hf_platform_file *file, const char *path)
+{
+    int saved_errno = errno;
+    struct stat status;
+    bool is_named = stat(path, &status) == 0 ? is_same_file(file, &status) : errno != ENOENT;
+    errno = saved_errno;
+    return is_named;
+}
+
+/* Forks share the lock of a descriptor, so it is taken on a new one. */
+const char *hf_platform_rename_if_named(const hf_platform_file *file, const char *from, const char *to)
+{
+    int saved_errno = errno;
+    int descriptor = open(from, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return outcome(errno != ENOENT, saved_errno);
+
+    bool is_our_turn = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    const char *cause = is_our_turn && hf_platform_is_named(file, from) ? hf_platform_rename(from, to) : NULL;
+    flock(descriptor, LOCK_UN);
+    close(descriptor);
+    errno = saved_errno;
+    return cause;
 }
 
 static void discard_signal(int number)

@@ -61,29 +61,77 @@ void hf_platform_close(hf_platform_file *file)
     hf_program_errors_restore(saved);
 }
 
+/* A thread that waits for a file's lock holds up the handle, also for the thread that would unlock it. */
+static SRWLOCK threads_turn = SRWLOCK_INIT;
+
 /* An append is whole by itself only on a local NTFS volume, so writers also take turns on a lock. It covers a byte that
  * no file reaches, because Windows bars readers from a locked range. The system frees the lock of a killed process. */
-static bool append_in_turn(HANDLE handle, const void *bytes, size_t length)
+static bool begin_turn(HANDLE handle)
+{
+    AcquireSRWLockExclusive(&threads_turn);
+    OVERLAPPED far_byte = {.OffsetHigh = 1U << 30};
+    return GetFileType(handle) == FILE_TYPE_DISK && LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &far_byte);
+}
+
+static void end_turn(HANDLE handle, bool locked)
 {
     OVERLAPPED far_byte = {.OffsetHigh = 1U << 30};
-    bool locked =
-        GetFileType(handle) == FILE_TYPE_DISK && LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &far_byte);
-    bool written = hf_handle_try_write(handle, bytes, length);
-    DWORD error = GetLastError();
     if (locked)
         UnlockFileEx(handle, 0, 1, 0, &far_byte);
-    SetLastError(error);
-    return written;
+    ReleaseSRWLockExclusive(&threads_turn);
 }
 
 const char *hf_platform_append(const hf_platform_file *file, const void *bytes, size_t length)
 {
-    /* A thread that waits for the file's lock holds up the handle, also for the thread that would unlock it. */
-    static SRWLOCK threads_turn = SRWLOCK_INIT;
     hf_program_errors saved = hf_program_errors_save();
-    AcquireSRWLockExclusive(&threads_turn);
-    const char *cause = outcome(!append_in_turn(handle_of(file), bytes, length), saved);
-    ReleaseSRWLockExclusive(&threads_turn);
+    bool locked = begin_turn(handle_of(file));
+    const char *cause = outcome(!hf_handle_try_write(handle_of(file), bytes, length), saved);
+    end_turn(handle_of(file), locked);
+    hf_program_errors_restore(saved);
+    return cause;
+}
+
+uint64_t hf_platform_size(const hf_platform_file *file)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    LARGE_INTEGER size;
+    bool is_known = GetFileSizeEx(handle_of(file), &size);
+    hf_program_errors_restore(saved);
+    return is_known ? (uint64_t)size.QuadPart : 0;
+}
+
+static bool differ(HANDLE first, HANDLE second)
+{
+    BY_HANDLE_FILE_INFORMATION one;
+    BY_HANDLE_FILE_INFORMATION other;
+    return GetFileInformationByHandle(first, &one) && GetFileInformationByHandle(second, &other) &&
+           (one.nFileIndexLow != other.nFileIndexLow || one.nFileIndexHigh != other.nFileIndexHigh);
+}
+
+bool hf_platform_is_named(const hf_platform_file *file, const char *path)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    HANDLE named = hf_handle_open(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL);
+    bool is_named =
+        named == INVALID_HANDLE_VALUE ? GetLastError() != ERROR_FILE_NOT_FOUND : !differ(handle_of(file), named);
+    if (named != INVALID_HANDLE_VALUE)
+        CloseHandle(named);
+    hf_program_errors_restore(saved);
+    return is_named;
+}
+
+/* A file that is open cannot be replaced, but it can be deleted. */
+const char *hf_platform_rename_if_named(const hf_platform_file *file, const char *from, const char *to)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    bool locked = begin_turn(handle_of(file));
+    const char *cause = NULL;
+    if (hf_platform_is_named(file, from)) {
+        hf_platform_remove(to);
+        cause = hf_platform_rename(from, to);
+    }
+    end_turn(handle_of(file), locked);
+    hf_program_errors_restore(saved);
     return cause;
 }
 

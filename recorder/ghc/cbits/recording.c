@@ -70,9 +70,9 @@ static void write_snapshot(void *context)
 static bool prepare(job *work, hf_slice name, const GCDetails *collection)
 {
     hf_platform_lock();
-    hf_event_writer *writer = hf_session_writer();
-    bool is_recording = writer && hf_output_is_usable(hf_session_output());
+    bool is_recording = hf_session_hold_file();
     if (is_recording) {
+        hf_event_writer *writer = hf_session_writer();
         *work = (job){.description = {hf_event_writer_boundary(writer, hf_platform_monotonic_ns()), name},
                       .collection = collection,
                       .memory = {.resident = hf_platform_resident_bytes(),
@@ -85,10 +85,18 @@ static bool prepare(job *work, hf_slice name, const GCDetails *collection)
     return is_recording;
 }
 
+static void release_file(void)
+{
+    hf_platform_lock();
+    hf_session_release_file();
+    hf_platform_unlock();
+}
+
 static void run(job *work)
 {
     if (!hf_process_copy_start(write_snapshot, work, (int)work->file.handle))
         write_snapshot(work);
+    release_file();
 }
 
 static void take(hf_slice name, const GCDetails *collection)
@@ -110,6 +118,7 @@ static void try_peak(const GCDetails *collection)
     if (work.is_peak_try &&
         !hf_peak_file_begin_try(&recorder.peak_file, hf_session_output(), work.process, &work.file)) {
         recorder.schedule.at_peak = false;
+        release_file();
         return;
     }
     run(&work);

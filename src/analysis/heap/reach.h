@@ -9,14 +9,14 @@ hf_error *hf_node_set_retained(const hf_heap *heap, const hf_node_set *set, hf_a
 
 /* Blocks of one type that follow each other on a path. */
 typedef struct {
-    hf_node_id node;    /* the last of them */
+    hf_node_id node; /* the last of them */
     uint32_t count;
     hf_string_id label; /* of the field that holds the first, or 0 */
 } hf_reach_step;
 
 typedef struct {
-    hf_amount amount; /* of the blocks that are reached */
-    size_t count; /* of those, with buffers outside the heap */
+    hf_amount amount;               /* of the blocks that are reached */
+    size_t count;                   /* of those, with buffers outside the heap */
     hf_holder_id holder;            /* the root of the path */
     hf_vector(hf_reach_step) steps; /* to the nearest of them, through the node that reaches it; empty if none is */
 } hf_reach;

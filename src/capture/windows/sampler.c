@@ -4,7 +4,8 @@
 #include "capture/windows/native.h"
 #include "capture/windows/sampled_thread.h"
 
-#include <core/output.h>
+#include <core/options.h>
+#include <core/rotation.h>
 
 enum {
     POLLS_PER_SEARCH = 8,
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     HANDLE job;
     hf_output output;
+    hf_rotation rotation;
     hf_vector(watched_process *) processes;
 } sampler;
 
@@ -48,7 +50,7 @@ static void begin_writing(sampler *state, watched_process *process)
         .observes = HF_CHUNKS_CPU,
         .cpu_period_ns = HF_CPU_PERIOD_NS,
     };
-    hf_event_writer_init(&process->writer, hf_output_for_chunks(&state->output, hf_platform_unique_number()),
+    hf_event_writer_init(&process->writer, hf_rotation_for_chunks(&state->rotation, hf_platform_unique_number()),
                          hf_target_resolver(process->target), hf_platform_monotonic_ns(), &description);
     hf_buffer_deinit(&ours.executable);
     hf_buffer_deinit(&ours.command_line);
@@ -191,8 +193,10 @@ hf_error *hf_sampler_run(const PROCESS_INFORMATION *program, HANDLE job, const c
 {
     sampler state = {.job = job};
     hf_error *error = hf_output_open(&state.output, path);
-    if (!error)
+    if (!error) {
+        hf_rotation_init(&state.rotation, &state.output, hf_recorder_max_size(), true);
         error = watch_process(&state, program->dwProcessId);
+    }
     ResumeThread(program->hThread);
     if (!error)
         error = poll_until_end(&state, program->hProcess);
@@ -200,6 +204,7 @@ hf_error *hf_sampler_run(const PROCESS_INFORMATION *program, HANDLE job, const c
     for (size_t index = 0; index < state.processes.count; index++)
         finish_process(state.processes.items[index]);
     hf_vector_deinit(&state.processes);
+    hf_rotation_deinit(&state.rotation);
     hf_output_close(&state.output);
     return error;
 }

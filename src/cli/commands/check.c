@@ -6,7 +6,8 @@
 static const hf_option check_options[] = {
     {"max-peak", "SIZE", "the most that may be live at once"},
     {"max-allocated", "SIZE", "the most that may be allocated in all"},
-    {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated", 0, true},
+    {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated", 0,
+     true},
     {"unreachable", "PATTERN", "no matching block may be reachable; may be repeated", 0, true},
     {"from", "PATTERN", "with --unreachable: from matching roots and blocks, rather than from anywhere"},
     {"baseline", "FILE", "nothing may have grown since this recording, beyond the sampling error"},
@@ -226,8 +227,9 @@ const hf_command hf_command_check = {
     .rank = 90,
     .operands = "FILE...",
     .summary = "fail if a recording is over a memory budget",
-    .description = "Holds each file to every budget given. If one is broken, shows the stacks or the paths that are to\n"
-                   "blame, and exits with 1.\n",
+    .description =
+        "Holds each file to every budget given. If one is broken, shows the stacks or the paths that are to\n"
+        "blame, and exits with 1.\n",
     .examples = "holdfast check test.holdfast --max-peak 200MB --max-allocated 2GB\n"
                 "holdfast check test.holdfast --max-retained Cache.table=10MB\n"
                 "holdfast check test.holdfast --baseline main.holdfast --max-growth 5%\n"

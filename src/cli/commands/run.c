@@ -8,6 +8,7 @@
 
 #include <core/options.h>
 #include <core/peak_file.h>
+#include <core/rotation.h>
 
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
@@ -16,6 +17,7 @@ static const hf_option run_options[] = {
      HF_CHOICES("peak", "exit", "none")},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
+    {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
@@ -28,6 +30,8 @@ typedef struct {
     hf_buffer default_path;
     hf_buffer schedule;
     hf_snapshot_schedule triggers; /* parsed from it */
+    uint64_t max_bytes;            /* or 0 */
+    hf_buffer older_path;
     hf_buffer scratch;
     const char *path; /* as the user would write it */
     hf_output output;
@@ -37,21 +41,32 @@ typedef struct {
 } run;
 
 /* A flag, or else the variable that mirrors it. */
+static const char *given(const run *state, const char *flag, const char *variable)
+{
+    const char *value = hf_settings_get(&state->invocation->options, flag);
+    return value ? value : hf_recorder_variable(variable);
+}
+
+static hf_error *blame(const run *state, const char *flag, const char *variable, hf_error *error)
+{
+    return hf_settings_get(&state->invocation->options, flag) ? hf_error_prefix(error, "--%s", flag)
+                                                              : hf_error_prefix(error, "%s", variable);
+}
+
 static hf_error *choose_schedule(run *state)
 {
     const char *trigger;
     for (size_t position = 0; (trigger = hf_settings_next(&state->invocation->options, "snapshot", &position));)
         hf_buffer_printf(&state->schedule, "%s%s", state->schedule.length ? "," : "", trigger);
-    bool from_flags = hf_settings_get(&state->invocation->options, "snapshot") != NULL;
-    if (!from_flags) {
+    if (!hf_settings_get(&state->invocation->options, "snapshot")) {
         const char *variable = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
-        hf_buffer_append_text(&state->schedule, variable ? variable : "peak");
+        const char *by_default = given(state, "max-size", HF_VARIABLE_MAX_SIZE) ? "exit" : "peak";
+        hf_buffer_append_text(&state->schedule, variable ? variable : by_default);
     }
     const char *text = hf_buffer_text(&state->schedule);
     HF_TRY(hf_buffer_error(&state->schedule));
 
-    return hf_error_prefix(hf_parse_snapshot_schedule(text, &state->triggers), "%s",
-                           from_flags ? "--snapshot" : HF_VARIABLE_SNAPSHOT);
+    return blame(state, "snapshot", HF_VARIABLE_SNAPSHOT, hf_parse_snapshot_schedule(text, &state->triggers));
 }
 
 static hf_error *set(run *state, const char *variable, const char *value)
@@ -59,14 +74,25 @@ static hf_error *set(run *state, const char *variable, const char *value)
     return hf_vector_push(&state->launch.variables, (hf_setting){variable, value});
 }
 
+/* On Windows the CPU sampler runs here, so we need the variable too. */
+static hf_error *choose_cap(run *state)
+{
+    const char *cap = given(state, "max-size", HF_VARIABLE_MAX_SIZE);
+    if (!cap)
+        return NULL;
+    HF_TRY(blame(state, "max-size", HF_VARIABLE_MAX_SIZE, hf_parse_max_size(cap, &state->triggers, &state->max_bytes)));
+    if (hf_settings_get(&state->invocation->options, "max-size"))
+        hf_platform_set_variable(HF_VARIABLE_MAX_SIZE, cap);
+    return NULL;
+}
+
 static hf_error *translate_flags(run *state)
 {
     const hf_settings *options = &state->invocation->options;
-    const char *flag = hf_settings_get(options, "rate");
-    const char *rate = flag ? flag : hf_recorder_variable(HF_VARIABLE_RATE);
+    const char *rate = given(state, "rate", HF_VARIABLE_RATE);
     if (rate) {
         double number;
-        HF_TRY(hf_error_prefix(hf_parse_rate(rate, &number), "%s", flag ? "--rate" : HF_VARIABLE_RATE));
+        HF_TRY(blame(state, "rate", HF_VARIABLE_RATE, hf_parse_rate(rate, &number)));
         HF_TRY(set(state, HF_VARIABLE_RATE, rate));
     }
     if (hf_settings_get(options, "no-collect"))
@@ -77,6 +103,7 @@ static hf_error *translate_flags(run *state)
     if (hf_settings_get(options, "timeline"))
         HF_TRY(set(state, HF_VARIABLE_TIMELINE, "1"));
     HF_TRY(choose_schedule(state));
+    HF_TRY(choose_cap(state));
     return set(state, HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
 }
 
@@ -110,7 +137,7 @@ static hf_error *read_scratch_entry(void *context, const char *name)
 
 static hf_error *record(run *state)
 {
-    HF_TRY(hf_output_set_aside(state->path));
+    HF_TRY(hf_rotation_set_aside(state->path, state->max_bytes));
     HF_TRY(hf_output_open(&state->output, state->path));
     HF_TRY(set(state, HF_VARIABLE_FILE, hf_output_path(&state->output)));
     HF_TRY(set(state, HF_VARIABLE_APPEND, "1"));
@@ -121,11 +148,11 @@ static hf_error *record(run *state)
 }
 
 /* Names are optional, so holdfast-types is missed only by one who asked for them. */
-static void add_names(run *state)
+static void add_names(run *state, const char *path)
 {
     const hf_settings *options = &state->invocation->options;
     size_t count;
-    hf_error *error = hf_store_names(options, state->path, &count);
+    hf_error *error = hf_store_names(options, path, &count);
     if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(options, "build-dir")))
         hf_warn(&state->invocation->warnings, "%s", error->message);
     hf_error_destroy(error);
@@ -165,8 +192,13 @@ static hf_error *report(run *state)
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
     if (recording != HF_PLATFORM_FILLED_FILE)
         return NULL;
-    add_names(state);
-    if (state->triggers.line_count > 0)
+    add_names(state, state->path);
+    hf_rotation_older_path(state->path, &state->older_path);
+    const char *older = hf_buffer_text(&state->older_path);
+    bool was_rotated = state->max_bytes > 0 && hf_platform_inspect(older) == HF_PLATFORM_FILLED_FILE;
+    if (was_rotated)
+        add_names(state, older);
+    else if (state->triggers.line_count > 0)
         HF_TRY(warn_of_missed_lines(state));
     if (hf_settings_get(&state->invocation->options, "quiet"))
         return NULL;
@@ -217,6 +249,7 @@ static hf_error *run_command(hf_invocation *invocation)
     hf_buffer_deinit(&state.executable);
     hf_buffer_deinit(&state.default_path);
     hf_buffer_deinit(&state.schedule);
+    hf_buffer_deinit(&state.older_path);
     hf_buffer_deinit(&state.scratch);
     hf_vector_deinit(&state.launch.variables);
     hf_launch_repeat_signal(&state.result);

@@ -15,6 +15,7 @@ enum {
 typedef struct {
     uint64_t next_id;
     uint32_t domain;
+    bool is_next_carried;
     double owed_samples; /* the fraction left over from scaling to the profile's rate */
 } stream_state;
 
@@ -34,6 +35,7 @@ static void begin_chunk(hf_event_stream *stream)
         hf_cursor_fail(&stream->cursor, "allocations are numbered out of order");
     state->next_id = HF_MAX(state->next_id, next_id);
     state->domain = 0;
+    state->is_next_carried = false;
 }
 
 static uint64_t profile_id(const hf_event_stream *stream, uint64_t id)
@@ -64,7 +66,9 @@ static hf_error *read_allocation(reading *read, hf_event_stream *stream)
         .process = stream->process,
         .domain = state->domain,
         .heap = (hf_heap_kind)(stream->tag - HF_EVENT_MINOR),
+        .carried = state->is_next_carried,
     };
+    state->is_next_carried = false;
     allocation.words = hf_cursor_varint_below(&stream->cursor, MAX_WORDS);
     allocation.samples = hf_cursor_varint_below(&stream->cursor, MAX_SAMPLES);
     HF_TRY(hf_event_stream_stack(stream, &allocation.stack));
@@ -94,6 +98,16 @@ static hf_error *read_block_event(const hf_sink *sink, hf_event_stream *stream)
     return sink->collection ? sink->collection(sink->context, &event) : NULL;
 }
 
+static void read_carried(const reading *read, hf_event_stream *stream)
+{
+    stream_state *state = stream->state;
+    uint64_t id_limit = UINT64_C(1) << (ID_BITS - 1);
+    state->next_id += hf_cursor_varint_below(&stream->cursor, id_limit - HF_MIN(state->next_id, id_limit));
+    state->is_next_carried = true;
+    if (!read->recording->source->profile.is_continued)
+        hf_cursor_fail(&stream->cursor, "a block is carried over from no earlier file");
+}
+
 static hf_error *read_gauge(const hf_sink *sink, hf_event_stream *stream)
 {
     hf_gauge gauge = {.time = stream->time, .process = stream->process};
@@ -115,6 +129,9 @@ static hf_error *read_event(void *context, hf_event_stream *stream)
         return read_block_event(read->sink, stream);
     case HF_EVENT_DOMAIN:
         ((stream_state *)stream->state)->domain = (uint32_t)hf_cursor_varint_below(&stream->cursor, UINT32_MAX);
+        return NULL;
+    case HF_EVENT_CARRIED:
+        read_carried(read, stream);
         return NULL;
     case HF_EVENT_GAUGE:
         return read_gauge(read->sink, stream);

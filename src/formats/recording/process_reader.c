@@ -29,9 +29,11 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
         HF_TRY(hf_code_intern_name(&profile->code, hf_cursor_string(payload), texts[text]));
     uint64_t observes = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, 32 << 8) : 0;
     uint64_t cpu_period_ns = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, UINT32_MAX) : 0;
+    bool is_continued = hf_cursor_remaining(payload) && hf_cursor_varint(payload) == 1;
     if (payload->problem)
         return NULL;
 
+    profile->is_continued |= is_continued;
     profile->contents |= (observes == HF_CHUNKS_CPU ? HF_HAS_CPU : 0) |
                          (observes == HF_CHUNKS_TIMELINE || observes == HF_CHUNKS_RINGS ? HF_HAS_TIMELINE : 0);
     if (!profile->cpu_period_ns)

@@ -31,6 +31,7 @@ enum {
     HF_EVENT_PROMOTION,
     HF_EVENT_COLLECTION,
     HF_EVENT_DOMAIN,
+    HF_EVENT_CARRIED,
 
     /* In any stream, the body of an event with this tag or a greater one is length-prefixed, so it can be skipped. */
     HF_EVENT_FIRST_SIZED = 64,

@@ -58,12 +58,15 @@ hf_error *hf_checks_match(hf_heap *heap, const char *pattern, hf_node_set *set)
 {
     HF_TRY(hf_node_set_match(heap, pattern, set));
     if (!set->is_known)
-        hf_warn(heap->source->warnings, "%s: \"%s\" matches no root, type or sampled function; is it misspelt?", heap->source->name, pattern);
+        hf_warn(heap->source->warnings, "%s: \"%s\" matches no root, type or sampled function; is it misspelt?",
+                heap->source->name, pattern);
     return NULL;
 }
 
 void hf_checks_warn_if_incomplete(const hf_heap *heap, const char *pattern, const hf_node_set *set)
 {
     if (!set->is_complete)
-        hf_warn(heap->source->warnings, "%s: only sampled blocks are known to come from \"%s\"; record at --rate 1 to check all", heap->source->name, pattern);
+        hf_warn(heap->source->warnings,
+                "%s: only sampled blocks are known to come from \"%s\"; record at --rate 1 to check all",
+                heap->source->name, pattern);
 }

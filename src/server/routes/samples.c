@@ -124,14 +124,22 @@ static hf_error *annotate_source(const hf_request *request, hf_selection *select
     return error;
 }
 
-/* Without `at`, a table of censuses is of the largest, but a chart is of them all. */
+/* Without `at`, a table is of the largest census, or leaves out carried blocks; but a chart is of all that is live. */
+static bool spans_all_times(const hf_request *request)
+{
+    const hf_profile *profile = &request->file->source->profile;
+    bool is_filtered = false;
+    for (size_t i = 0; i < request->settings->count; i++)
+        is_filtered |= hf_is_listed(request->settings->items[i].name, HF_FILTER_SETTINGS);
+    bool has_carried = profile->is_continued && is_filtered && !hf_settings_get(request->settings, "live");
+    return (has_carried || (profile->contents & HF_HAS_CENSUS)) && !hf_settings_get(request->settings, "at");
+}
+
 static hf_error *answer_memory(const hf_request *request, json_t **object_out)
 {
-    bool spans_censuses =
-        (request->file->source->profile.contents & HF_HAS_CENSUS) && !hf_settings_get(request->settings, "at");
     hf_selection selection = {0};
     hf_error *error = hf_selection_open(request->file, request->settings,
-                                        (hf_setting){"live", spans_censuses ? ".." : NULL}, &selection);
+                                        (hf_setting){"live", spans_all_times(request) ? ".." : NULL}, &selection);
     if (!error)
         error = chart_memory(request, &selection, object_out);
     hf_selection_close(&selection);
