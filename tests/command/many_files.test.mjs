@@ -74,7 +74,7 @@ test("info adds up the totals", () => {
     assert.equal(together.allocations[key], sum(apart.map((info) => info.allocations[key])), key);
   }
   assert.deepEqual([together.format, together.snapshot_count], ["mixed", apart[2].snapshots.length]);
-  assert.match(holdfastText(["info", domains, external]), /^2 files together: memtrace format\n[^]*live at the peaks/);
+  assert.match(holdfastText(["info", domains, external]), /^2 files together: memtrace format\n[\s\S]*live at the peaks/);
 });
 
 test("heap and why add up a snapshot from each file", () => {
@@ -90,14 +90,14 @@ test("heap and why add up a snapshot from each file", () => {
   assert.equal(sum(limited.rows.map((row) => row.bytes)), limited.total_bytes);
   assert.match(
     holdfastText(["heap", shop, shop]),
-    /^Live in a snapshot from each of 2 files: [^]*100\.0% +6\.40 MB\n$/,
+    /^Live in a snapshot from each of 2 files: [\s\S]*100\.0% +6\.40 MB\n$/,
   );
 
   const [paths, pathsApart] = togetherAndApart("why", [shop, shop], "string");
   const routeOf = (path) => [path.root, ...path.steps].map(nameOf).join(" ");
   const eachPath = pathsApart.flatMap((report) => report.paths);
   assert.deepEqual(totalsBy(paths.paths, routeOf), totalsBy(eachPath, routeOf));
-  assert.match(holdfastText(["why", shop, shop, "string"]), /Path 1: .* in 2 files[^]*× string/);
+  assert.match(holdfastText(["why", shop, shop, "string"]), /Path 1: .* in 2 files[\s\S]*× string/);
 });
 
 test("gc adds up the pauses, and keeps their percentiles to three digits", () => {
