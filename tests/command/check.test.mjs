@@ -51,7 +51,10 @@ test("a block that another root also holds is still reachable, and the path says
   assert.match(explanation.steps.at(-1).allocated_by, /^Shop\.describe/);
 
   const text = holdfast(["check", shop, "--unreachable", "describe", "--from", "Shop[2]"]).stdout;
-  assert.match(text, /^FAILED .*"describe" reachable from "Shop\[2\]": 408 B\n[\s\S]*Shop\[2\] \(global\)[\s\S]*float array/);
+  assert.match(
+    text,
+    /^FAILED .*"describe" reachable from "Shop\[2\]": 408 B\n[\s\S]*Shop\[2\] \(global\)[\s\S]*float array/,
+  );
 });
 
 test("blocks can be where the search starts, and a global stands for its value", () => {

@@ -74,7 +74,10 @@ test("info adds up the totals", () => {
     assert.equal(together.allocations[key], sum(apart.map((info) => info.allocations[key])), key);
   }
   assert.deepEqual([together.format, together.snapshot_count], ["mixed", apart[2].snapshots.length]);
-  assert.match(holdfastText(["info", domains, external]), /^2 files together: memtrace format\n[\s\S]*live at the peaks/);
+  assert.match(
+    holdfastText(["info", domains, external]),
+    /^2 files together: memtrace format\n[\s\S]*live at the peaks/,
+  );
 });
 
 test("heap and why add up a snapshot from each file", () => {

@@ -24,5 +24,8 @@ test("dune test passes within the budget, and fails with the path once a global 
   assert.equal(within.status, 0, within.stderr);
   const over = testKeeping(5_000_000);
   assert.equal(over.status, 1);
-  assert.match(over.stderr + over.stdout, /FAILED .* 40\.\d MB, over the 20\.0 MB allowed[\s\S]*Server_test.* \(global\)/);
+  assert.match(
+    over.stderr + over.stdout,
+    /FAILED .* 40\.\d MB, over the 20\.0 MB allowed[\s\S]*Server_test.* \(global\)/,
+  );
 });
