@@ -7,7 +7,8 @@
 #include "core/rotation.h"
 
 enum {
-    FLUSH_INTERVAL_MS = 250
+    FLUSH_INTERVAL_MS = 250,
+    HEARTBEAT_NS = 750000000,
 };
 
 typedef enum {
@@ -67,7 +68,9 @@ static void tick(void)
     hf_platform_lock();
     if (session.state == RECORDING) {
         uint64_t resident_bytes = hf_platform_resident_bytes();
-        if (resident_bytes != session.resident_bytes)
+        /* An idle process says that it is still there, for those who follow the file as it grows. */
+        if (resident_bytes != session.resident_bytes ||
+            hf_platform_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
             record_gauge(resident_bytes);
         flush_writers();
     }
