@@ -84,6 +84,7 @@ hf_bounds hf_filter_bind(const hf_filter *filter, hf_instant peak)
 {
     hf_bounds bounds = {.filter = filter,
                         .at = up_to(filter->at, peak),
+                        .peak = peak,
                         .earliest_start = starting_at(filter->started.from, peak),
                         .latest_start = up_to(filter->started.to, peak),
                         .latest_end = HF_INSTANT_NEVER};

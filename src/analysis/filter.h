@@ -110,6 +110,7 @@ typedef struct {
     bool without_carried;
     bool held_at_end; /* see hf_process_counts_at_end */
     hf_instant at;    /* of the filter's `at` */
+    hf_instant peak;  /* as given to hf_filter_bind */
     hf_instant earliest_start;
     hf_instant latest_start;
     hf_instant earliest_end;

@@ -95,6 +95,20 @@ hf_error *hf_stack_builder_add(hf_stack_builder *builder, const hf_stack *stack,
     return NULL;
 }
 
+hf_location_id hf_stack_builder_pop(const hf_stack_builder *builder, hf_stack_id *id)
+{
+    const struct hf_stack_link *link = &builder->links.items[*id];
+    *id = link->parent;
+    return link->location;
+}
+
+hf_error *hf_stack_builder_unwind(const hf_stack_builder *builder, hf_stack_id id, hf_u32_vector *locations)
+{
+    for (locations->count = 0; id;)
+        HF_TRY(hf_vector_push(locations, hf_stack_builder_pop(builder, &id)));
+    return NULL;
+}
+
 /* A parent is always older than its children. `numbers` holds the count of each stack's extensions until the stack is
  * placed, and a placed link's lists are reused for its depth and for the next free number under it. */
 static void place_in_preorder(struct hf_stack_link *links, hf_stack_id *numbers, hf_stacks *stacks)

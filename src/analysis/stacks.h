@@ -39,6 +39,19 @@ void hf_stack_builder_deinit(hf_stack_builder *builder);
 /* `stack->shared` must refer to the stack that was added last, or be 0. */
 hf_error *hf_stack_builder_add(hf_stack_builder *builder, const hf_stack *stack, hf_stack_id *id_out) HF_MUST_USE;
 
+/* One more than the greatest number in use. */
+static inline size_t hf_stack_builder_count(const hf_stack_builder *builder)
+{
+    return HF_MAX(builder->links.count, (size_t)1);
+}
+
+/* The innermost location of a stack that is not empty. Moves `*id` to the stack's parent, whose number is smaller. */
+hf_location_id hf_stack_builder_pop(const hf_stack_builder *builder, hf_stack_id *id);
+
+/* Replaces the contents of `locations` by those of a stack, innermost first. */
+hf_error *hf_stack_builder_unwind(const hf_stack_builder *builder, hf_stack_id id,
+                                  hf_u32_vector *locations) HF_MUST_USE;
+
 /* Empties the builder into zeroed `stacks`, and gives the sealed number for each of the builder's. The caller frees
  * that array. */
 hf_error *hf_stack_builder_seal(hf_stack_builder *builder, hf_stacks *stacks, hf_stack_id **renumbered_out) HF_MUST_USE;

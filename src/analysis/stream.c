@@ -24,6 +24,7 @@ typedef struct {
     const hf_bounds *bounds;
     hf_frame_filter *frames;
     hf_stack_detail detail;
+    hf_u64_vector *admitted; /* if set, the key is the block's order, and counting it sets that bit */
     uint64_t order;
     uint32_t shared; /* with the stack that `path` or the builder saw last, which need not be the previous one */
 
@@ -91,8 +92,17 @@ static hf_error *reduce_to_number(streamer *state, const hf_stack *stack, uint64
     return NULL;
 }
 
+static hf_error *admit(hf_u64_vector *admitted, uint64_t order)
+{
+    HF_TRY(hf_vector_extend(admitted, (size_t)(order / 64) + 1));
+    admitted->items[order / 64] |= UINT64_C(1) << order % 64;
+    return NULL;
+}
+
 static inline hf_error *count(streamer *state, uint64_t key, uint64_t samples)
 {
+    if (state->admitted)
+        return admit(state->admitted, key);
     if (state->detail == HF_WHOLE_STACKS)
         return hf_stack_counter_add_id(&state->counter, (hf_stack_id)key, samples);
     return hf_site_counts_add(&state->site_samples, key, samples);
@@ -104,6 +114,10 @@ static inline hf_error *reduce(streamer *state, const hf_block *block, const hf_
     *key_out = DROPPED;
     if (state->bounds->needs_start && !hf_bounds_admit_start(state->bounds, block))
         return NULL;
+    if (state->admitted) {
+        *key_out = state->order;
+        return NULL;
+    }
     return state->detail == HF_SITES_ONLY ? reduce_to_site(state, stack, key_out)
                                           : reduce_to_number(state, stack, key_out);
 }
@@ -202,27 +216,43 @@ static hf_error *finish_sites(streamer *state, hf_weighted_stacks *weighted)
     return error;
 }
 
-static hf_error *stream(streamer *state, hf_source *source, hf_weighted_stacks *weighted)
+static hf_error *stream(streamer *state, hf_source *source)
 {
     hf_sink sink = sink_for(state);
+    sink.skip_stacks = state->admitted != NULL;
     HF_TRY(source->read(source, &sink));
     for (uint32_t process = 0; process < state->live.count; process++)
         HF_TRY(hf_live_blocks_drain(&state->live, process, HF_INSTANT_NEVER, judge, state));
-    return state->detail == HF_SITES_ONLY ? finish_sites(state, weighted)
-                                          : hf_stack_counter_finish(&state->counter, weighted);
+    return NULL;
+}
+
+static void streamer_deinit(streamer *state)
+{
+    hf_stack_counter_deinit(&state->counter);
+    hf_vector_deinit(&state->sites);
+    hf_vector_deinit(&state->path);
+    hf_site_counts_deinit(&state->site_samples);
+    hf_live_blocks_deinit(&state->live);
+    hf_vector_deinit(&state->waiting);
+    hf_vector_deinit(&state->vacant);
 }
 
 hf_error *hf_stream_weigh(hf_source *source, const hf_bounds *bounds, hf_stack_detail detail,
                           hf_weighted_stacks *weighted)
 {
     streamer state = {.profile = &source->profile, .bounds = bounds, .frames = weighted->frames, .detail = detail};
-    hf_error *error = stream(&state, source, weighted);
-    hf_stack_counter_deinit(&state.counter);
-    hf_vector_deinit(&state.sites);
-    hf_vector_deinit(&state.path);
-    hf_site_counts_deinit(&state.site_samples);
-    hf_live_blocks_deinit(&state.live);
-    hf_vector_deinit(&state.waiting);
-    hf_vector_deinit(&state.vacant);
+    hf_error *error = stream(&state, source);
+    if (!error)
+        error = detail == HF_SITES_ONLY ? finish_sites(&state, weighted)
+                                        : hf_stack_counter_finish(&state.counter, weighted);
+    streamer_deinit(&state);
+    return error;
+}
+
+hf_error *hf_stream_admit(hf_source *source, const hf_bounds *bounds, hf_u64_vector *admitted)
+{
+    streamer state = {.profile = &source->profile, .bounds = bounds, .admitted = admitted};
+    hf_error *error = stream(&state, source);
+    streamer_deinit(&state);
     return error;
 }

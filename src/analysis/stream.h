@@ -15,4 +15,7 @@ typedef enum {
 hf_error *hf_stream_weigh(hf_source *source, const hf_bounds *bounds, hf_stack_detail detail,
                           hf_weighted_stacks *weighted) HF_MUST_USE;
 
+/* Sets bit N of the empty `admitted` if the Nth sample, counted from 1, is within the bounds. Stacks are not read. */
+hf_error *hf_stream_admit(hf_source *source, const hf_bounds *bounds, hf_u64_vector *admitted) HF_MUST_USE;
+
 #endif

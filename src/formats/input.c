@@ -8,6 +8,7 @@ enum {
 
 struct hf_input {
     hf_file *file; /* NULL for bytes in memory */
+    bool borrows_file;
     const uint8_t *bytes;
     uint64_t size;
     hf_progress progress;
@@ -74,9 +75,18 @@ hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out)
     return NULL;
 }
 
+hf_error *hf_input_borrow(hf_file *file, hf_input **input_out)
+{
+    HF_TRY(hf_input_over(NULL, 0, input_out));
+    (*input_out)->file = file;
+    (*input_out)->borrows_file = true;
+    hf_file_size(file, &(*input_out)->size);
+    return NULL;
+}
+
 void hf_input_close(hf_input *input)
 {
-    if (input)
+    if (input && !input->borrows_file)
         hf_file_close(input->file);
     hf_free(input);
 }

@@ -23,6 +23,9 @@ typedef struct {
 hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_unpack_gate gate, hf_warnings *warnings,
                         hf_input **input_out) HF_MUST_USE;
 
+/* An input over what an uncompressed file, which outlives it, holds now. */
+hf_error *hf_input_borrow(hf_file *file, hf_input **input_out) HF_MUST_USE;
+
 /* An input over bytes that outlive it. */
 hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out) HF_MUST_USE;
 void hf_input_close(hf_input *input);

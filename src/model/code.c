@@ -12,3 +12,20 @@ hf_error *hf_code_intern_function(hf_code *code, hf_slice name, hf_location_id *
     HF_TRY(hf_code_intern_name(code, name, &frame.function));
     return hf_code_intern_location(code, &frame, 1, id_out);
 }
+
+hf_error *hf_code_copy_location(hf_code *to, const hf_code *from, hf_location_id location, hf_location_id *copy_out)
+{
+    hf_frames frames = hf_code_frames(from, location);
+    hf_frame *copies = hf_array_new(hf_frame, frames.count);
+    hf_error *error = copies ? NULL : &hf_out_of_memory;
+    for (size_t index = 0; !error && index < frames.count; index++) {
+        copies[index] = frames.items[index];
+        error = hf_code_copy_name(to, from, &copies[index].function);
+        if (!error)
+            error = hf_code_copy_name(to, from, &copies[index].file);
+    }
+    if (!error)
+        error = hf_code_intern_location(to, copies, frames.count, copy_out);
+    hf_free(copies);
+    return error;
+}

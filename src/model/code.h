@@ -64,6 +64,10 @@ static inline hf_error *hf_code_intern_location(hf_code *code, const hf_frame *f
 /* The location of one frame that has a function's name and nothing else. */
 hf_error *hf_code_intern_function(hf_code *code, hf_slice name, hf_location_id *id_out) HF_MUST_USE;
 
+/* The location of `to` that has the same frames as one of `from`. */
+hf_error *hf_code_copy_location(hf_code *to, const hf_code *from, hf_location_id location,
+                                hf_location_id *copy_out) HF_MUST_USE;
+
 /* One more than the greatest location. */
 static inline size_t hf_code_location_count(const hf_code *code)
 {

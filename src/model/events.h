@@ -21,6 +21,12 @@ typedef enum {
     HF_HEAP_EXTERNAL,
 } hf_heap_kind;
 
+static inline const char *hf_heap_kind_name(hf_heap_kind heap)
+{
+    static const char *const names[] = {"minor", "major", "external"};
+    return names[heap];
+}
+
 /* A sampled block. It stands for samples * hf_profile_bytes_per_sample bytes. */
 typedef struct {
     uint64_t time;

@@ -8,3 +8,15 @@ void hf_profile_deinit(hf_profile *profile)
     hf_vector_deinit(&profile->marks);
     hf_vector_deinit(&profile->snapshots);
 }
+
+const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index)
+{
+    static const hf_process unknown;
+    return index < profile->processes.count ? &profile->processes.items[index] : &unknown;
+}
+
+const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index)
+{
+    static const hf_thread unknown;
+    return index < profile->threads.count ? &profile->threads.items[index] : &unknown;
+}

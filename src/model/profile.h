@@ -80,6 +80,10 @@ typedef struct {
 
 void hf_profile_deinit(hf_profile *profile);
 
+/* These give a zeroed one for an index that the input does not describe. */
+const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index);
+const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index);
+
 /* Headers included. Only for a profile that has allocations. */
 static inline double hf_profile_bytes_per_sample(const hf_profile *profile)
 {

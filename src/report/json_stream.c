@@ -1,10 +1,7 @@
 #include "report/json_stream.h"
 
 #include "report/json.h"
-
-enum {
-    FLUSH_BYTES = 256 * 1024
-};
+#include "report/output.h"
 
 void hf_json_stream_deinit(hf_json_stream *stream)
 {
@@ -35,12 +32,16 @@ const char *hf_json_stream_name(hf_json_stream *stream, hf_string_id name)
     return "";
 }
 
+void hf_json_stream_text(hf_json_stream *stream, const char *text)
+{
+    hf_arena arena = {0};
+    const char *quoted = quote(&arena, text);
+    stream->pending.failed |= !quoted;
+    hf_buffer_append_text(&stream->pending, quoted ? quoted : "");
+    hf_arena_deinit(&arena);
+}
+
 hf_error *hf_json_stream_flush(hf_json_stream *stream, bool all)
 {
-    HF_TRY(hf_buffer_error(&stream->pending));
-    if (!all && stream->pending.length < FLUSH_BYTES)
-        return NULL;
-    size_t length = stream->pending.length;
-    stream->pending.length = 0;
-    return hf_file_write(stream->file, stream->pending.bytes, length);
+    return hf_output_flush(&stream->pending, stream->file, all);
 }

@@ -19,6 +19,9 @@ void hf_json_stream_deinit(hf_json_stream *stream);
 /* A name as a JSON string with its quotes, which lasts as long as the stream. Failure sticks, in `pending`. */
 const char *hf_json_stream_name(hf_json_stream *stream, hf_string_id name);
 
+/* Appends any other text as a JSON string. */
+void hf_json_stream_text(hf_json_stream *stream, const char *text);
+
 /* Writes what is pending, once there is much of it or `all` is set. */
 hf_error *hf_json_stream_flush(hf_json_stream *stream, bool all) HF_MUST_USE;
 

@@ -6,28 +6,12 @@ typedef struct {
     hf_rescaling rescaling;
     hf_location_id *copies; /* by the file's location; 0 until it is needed */
     hf_location_id *path;
-    hf_vector(hf_frame) frames;
 } adder;
 
 void hf_merged_stacks_deinit(hf_merged_stacks *merged)
 {
     hf_code_deinit(&merged->code);
     hf_stack_counter_deinit(&merged->counter);
-}
-
-static hf_error *copy_location(adder *state, hf_location_id location)
-{
-    const hf_code *from = state->weighted->code;
-    hf_code *to = &state->merged->code;
-    hf_frames frames = hf_code_frames(from, location);
-    HF_TRY(hf_vector_extend(&state->frames, frames.count));
-    for (size_t index = 0; index < frames.count; index++) {
-        hf_frame *frame = &state->frames.items[index];
-        *frame = frames.items[index];
-        HF_TRY(hf_code_copy_name(to, from, &frame->function));
-        HF_TRY(hf_code_copy_name(to, from, &frame->file));
-    }
-    return hf_code_intern_location(to, state->frames.items, frames.count, &state->copies[location]);
 }
 
 static hf_error *add_stacks(adder *state)
@@ -42,7 +26,8 @@ static hf_error *add_stacks(adder *state)
         }
         if (node->depth > 0) {
             if (!state->copies[node->location])
-                HF_TRY(copy_location(state, node->location));
+                HF_TRY(hf_code_copy_location(&state->merged->code, weighted->code, node->location,
+                                             &state->copies[node->location]));
             state->path[node->depth - 1] = state->copies[node->location];
             shared = HF_MIN(shared, node->depth - 1);
         }
@@ -71,7 +56,6 @@ hf_error *hf_merged_stacks_add(hf_merged_stacks *merged, const hf_weighted_stack
     hf_error *error = state.copies && state.path ? add_stacks(&state) : &hf_out_of_memory;
     hf_free(state.copies);
     hf_free(state.path);
-    hf_vector_deinit(&state.frames);
     return error;
 }
 

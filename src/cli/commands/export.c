@@ -2,12 +2,20 @@
 
 #include "base/memory.h"
 #include "cli/filter_options.h"
+#include "cli/interval_export.h"
 #include "formats/recording/chunk.h"
 #include "report/table.h"
 
 static const hf_option export_options[] = {
     {"to", "FORMAT", "the format to write"},
     {"output", "OUT", "the file to write, or - for standard output", 'o'},
+    {"retained", NULL, "export a snapshot's bytes by the path that retains them, instead of samples"},
+    {"label", "KEY=VALUE", "with pprof, put this label on every sample", 0, true},
+    {"every", "TIME", "with pprof, write a profile for each such interval into the directory OUT"},
+    {"follow", NULL, "with --every, go on as FILE grows or is rotated, until interrupted"},
+    {"stacks", NULL, "with csv, add a column with each sample's whole stack"},
+    {"subsample", "N", "with memtrace, keep one sample in N"},
+    {"strip-names", NULL, "with memtrace, leave out the stacks, the program, the host and the date"},
     {0},
 };
 
@@ -29,6 +37,7 @@ static hf_error *choose_exporter(const hf_settings *options, const hf_exporter *
     return error;
 }
 
+/* `source` is NULL for an exporter that opens the inputs itself. */
 static hf_error *write_output(hf_invocation *invocation, const hf_exporter *exporter, hf_source *source,
                               const char *path)
 {
@@ -37,7 +46,8 @@ static hf_error *write_output(hf_invocation *invocation, const hf_exporter *expo
 
     hf_file *output;
     HF_TRY(hf_file_create(path, &output));
-    hf_error *error = exporter->write(invocation, source, output);
+    hf_error *error =
+        exporter->write_all ? exporter->write_all(invocation, output) : exporter->write(invocation, source, output);
     if (!error)
         error = hf_file_commit(output);
     hf_file_close(output);
@@ -62,8 +72,10 @@ static hf_error *check_output(const hf_invocation *invocation, const char *path)
 {
     if (strcmp(path, "-") == 0 || hf_path_kind_of(path) != HF_PATH_FILE)
         return NULL;
-    if (is_same_file(path, invocation->operands[0]))
-        return hf_error_create(HF_ERROR_USAGE, "%s: the output would replace the input; choose another name", path);
+    for (char **input = invocation->operands; *input; input++) {
+        if (is_same_file(path, *input))
+            return hf_error_create(HF_ERROR_USAGE, "%s: the output would replace the input; choose another name", path);
+    }
 
     hf_file *file;
     uint8_t start[4] = {0};
@@ -97,11 +109,20 @@ static hf_error *run_export(hf_invocation *invocation)
                                "export needs --to FORMAT and -o OUT; holdfast export --help lists the formats");
 
     const hf_exporter *exporter;
-    hf_source *source;
     HF_TRY(choose_exporter(&invocation->options, &exporter));
-    if (!exporter->filters && hf_settings_get(&invocation->options, "process"))
-        return hf_error_create(HF_ERROR_USAGE, "--to %s takes no filters", exporter->name);
+    const char *misplaced = hf_export_flag_besides(invocation, exporter->settings ? exporter->settings : "");
+    if (misplaced)
+        return hf_error_create(HF_ERROR_USAGE, "--to %s does not take --%s", exporter->name, misplaced);
+    if (hf_settings_get(&invocation->options, "every") || hf_settings_get(&invocation->options, "follow"))
+        return hf_export_intervals(invocation, path);
+
     HF_TRY(check_output(invocation, path));
+    if (exporter->write_all)
+        return write_output(invocation, exporter, NULL, path);
+    if (invocation->operand_count > 1)
+        return hf_error_create(HF_ERROR_USAGE, "--to %s takes one file", exporter->name);
+
+    hf_source *source;
     HF_TRY(hf_invocation_open(invocation, invocation->operands[0], &source));
     hf_error *error = write_output(invocation, exporter, source, path);
     hf_source_close(source);
@@ -111,15 +132,18 @@ static hf_error *run_export(hf_invocation *invocation)
 const hf_command hf_command_export = {
     .name = "export",
     .rank = 110,
-    .operands = "FILE --to FORMAT -o OUT",
+    .operands = "FILE... --to FORMAT -o OUT",
     .summary = "write a file for another tool, or a page to share",
     .description =
         "Converts a profile. OUT is written whole or not at all, and never replaces a recording. FORMAT is:\n",
     .describe_more = describe_formats,
     .examples = "holdfast export app.holdfast --to html -o report.html\n"
-                "holdfast export app.holdfast --to chrome -o trace.json\n",
-    .options = {export_options, hf_process_options},
+                "holdfast export app.holdfast --to pprof --at peak -o heap.pb.gz\n"
+                "holdfast export fleet/*.holdfast --to folded --cpu -o cpu.folded\n"
+                "holdfast export app.holdfast --to speedscope --retained -o retained.json\n"
+                "holdfast export app.holdfast --to pprof --every 10s --follow --label service_name=shop -o profiles\n",
+    .options = {export_options, hf_sample_options, hf_frame_options, hf_process_options},
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = SIZE_MAX,
     .run = run_export,
 };

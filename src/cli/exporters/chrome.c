@@ -10,6 +10,6 @@ static hf_error *write_chrome(hf_invocation *invocation, hf_source *source, hf_f
 const hf_exporter hf_exporter_chrome = {
     .name = "chrome",
     .summary = "the timeline as Chrome's JSON, for Perfetto and Tracy's importer",
-    .filters = true,
+    .settings = "process",
     .write = write_chrome,
 };

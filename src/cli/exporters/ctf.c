@@ -79,6 +79,6 @@ static hf_error *write_ctf(hf_invocation *invocation, hf_source *source, const c
 const hf_exporter hf_exporter_ctf = {
     .name = "ctf",
     .summary = "the timeline as a directory in CTF 1.8, for babeltrace2",
-    .filters = true,
+    .settings = "process",
     .write_directory = write_ctf,
 };

@@ -2,9 +2,6 @@
 #include "formats/format.h"
 #include "formats/memtrace/trace.h"
 
-/* Below this a sample stands for more bytes than any program allocates. */
-#define MIN_SAMPLE_RATE 1e-15
-
 /* Every CTF trace has this magic number. In Mirage's a UUID follows it, which is no packet size. */
 static bool recognise(hf_cursor start)
 {
@@ -24,7 +21,7 @@ static hf_error *read_info(hf_profile *profile, hf_cursor *cursor)
     if (hf_cursor_u32(cursor) >> HF_MEMTRACE_TIME_BITS != HF_MEMTRACE_INFO)
         hf_cursor_fail(cursor, "the trace does not start with its description");
     profile->sample_rate = hf_cursor_f64(cursor);
-    if (!(profile->sample_rate >= MIN_SAMPLE_RATE && profile->sample_rate <= 1))
+    if (!(profile->sample_rate >= HF_MEMTRACE_MIN_SAMPLE_RATE && profile->sample_rate <= 1))
         hf_cursor_fail(cursor, "the sample rate is not between 0 and 1");
     profile->word_size = hf_cursor_u8(cursor);
     if (profile->word_size != 32 && profile->word_size != 64)

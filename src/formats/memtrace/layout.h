@@ -10,6 +10,9 @@
 
 #define HF_MEMTRACE_MAGIC UINT32_C(0xc1fc1fc1)
 
+/* Below this a sample stands for more bytes than any program allocates. */
+#define HF_MEMTRACE_MIN_SAMPLE_RATE 1e-15
+
 enum {
     HF_MEMTRACE_NEWEST_VERSION = 3,
     HF_MEMTRACE_HEADER_BYTES = 66, /* and two more, for the domain, from version 3 */

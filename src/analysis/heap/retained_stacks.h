@@ -1,0 +1,20 @@
+/* A snapshot's folded dominator tree as stacks: a holder, then the types on the way down. A stack's own sums are those
+ * of its group's members, so its inclusive sums are what the group retains. */
+#ifndef HF_ANALYSIS_HEAP_RETAINED_STACKS_H
+#define HF_ANALYSIS_HEAP_RETAINED_STACKS_H
+
+#include "analysis/heap/heap.h"
+#include "analysis/stack_sums.h"
+
+enum {
+    HF_RETAINED_BLOCKS,
+    HF_RETAINED_BYTES,
+    HF_RETAINED_OUTSIDE_BYTES,
+    HF_RETAINED_MEASURES,
+};
+
+/* Fills in zeroed sums, which the caller frees also after a failure. `frames` chooses blocks by their allocation
+ * stacks, as in a heap table; the heap then needs its samples. */
+hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_stack_sums *sums) HF_MUST_USE;
+
+#endif

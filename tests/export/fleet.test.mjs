@@ -1,0 +1,130 @@
+// Profiles by interval, from a whole file and from one that grows, as Go's pprof reads them.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { holdfastJson, spawnHoldfast } from "../support/command.mjs";
+import { exported, SHOP, sumsByName, TRACE, topBy, WITH_CPU } from "../support/exports.mjs";
+import { compile, compilerFor, temporaryDirectory } from "../support/ocaml.mjs";
+import { pprof, pprofTop } from "./consumers.mjs";
+
+const profilesIn = (directory) =>
+  (existsSync(directory) ? readdirSync(directory) : [])
+    .filter((name) => name.endsWith(".pb.gz"))
+    .sort()
+    .map((name) => join(directory, name));
+
+const nanoseconds = (date, fraction) => BigInt(Date.parse(`${date}Z`)) * 1000000n + BigInt(fraction.padEnd(9, "0"));
+
+/** When a profile starts, in nanoseconds since 1970. Its name must say the same. */
+function startOf(path) {
+  const [, day, time, fraction = ""] = pprof("-raw", path).match(/^Time: (\S+) ([\d:]+)(?:\.(\d+))? /m);
+  const name = `${day.replaceAll("-", "")}T${time.replaceAll(":", "")}.${fraction.padEnd(9, "0")}Z.pb.gz`;
+  assert.ok(path.endsWith(`-${name}`), `${path} starts at ${name}`);
+  return nanoseconds(`${day}T${time}`, fraction);
+}
+
+test("each interval has what was allocated during it, what was live at its end, its time and the labels", () => {
+  const profiles = profilesIn(exported(TRACE, "pprof", ["--every", "3ms", "--label", "service_name=shop"]));
+  const starts = profiles.map(startOf);
+  assert.equal(starts[0], readFileSync(TRACE).readBigUInt64LE(8) * 1000n);
+  assert.ok(profiles.length >= 4);
+  for (const [index, path] of profiles.entries()) {
+    const from = `${starts[index] - starts[0]}ns`;
+    const to = starts[index + 1] ? `${starts[index + 1] - starts[0] - 1n}ns` : "end";
+    const flat = (type) => pprofTop(path, type, "-tagfocus=service_name=shop").flat;
+    const top = (...flags) =>
+      sumsByName(holdfastJson(["top", TRACE, "--limit", "all", ...flags]).rows.map((row) => [row.name, row.bytes]));
+    assert.deepEqual(flat("alloc_space"), top("--allocated", `${from}..${to}`));
+    assert.deepEqual(flat("inuse_space"), top("--at", to));
+    if (index > 0) assert.equal(starts[index] % 3000000n, 0n);
+  }
+  assert.match(pprof("-top", profiles[1]), /^Duration: 3ms,/m);
+});
+
+test("the intervals of CPU samples add up to the whole", () => {
+  const profiles = profilesIn(exported(WITH_CPU, "pprof", ["--every", "20ms", "--cpu"]));
+  assert.ok(profiles.length > 3 && profiles.every((path) => /\/cpu-[^/]*$/.test(path)));
+  assert.deepEqual(pprofTop(profiles, "samples").flat, topBy("samples", WITH_CPU, ["--cpu"]));
+});
+
+async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    assert.ok(tries < 600, `still false: ${condition}`);
+    await sleep(200);
+  }
+}
+
+/** Runs `use` while `path` is followed, and gives it a function that lists the profiles so far. */
+async function whileFollowing(path, period, use) {
+  const directory = join(temporaryDirectory(), "profiles");
+  const follower = spawnHoldfast(["export", path, "--to", "pprof", "--every", period, "--follow", "-o", directory]);
+  const exit = once(follower, "exit");
+  let errors = "";
+  follower.stderr.on("data", (text) => {
+    errors += text;
+  });
+  try {
+    await until(() => existsSync(path) || errors.includes("waiting for it"));
+    await use(() => {
+      assert.equal(follower.exitCode, null, errors);
+      return profilesIn(directory);
+    });
+  } finally {
+    follower.kill();
+    await exit;
+  }
+}
+
+/** Waits until the profiles hold as many allocated bytes as the inputs, and then compares them by function. */
+async function assertCatchesUp(profiles, inputs) {
+  const expected = topBy("bytes", inputs);
+  const total = (sums) => Object.values(sums).reduce((sum, bytes) => sum + bytes, 0);
+  let count = 0;
+  let found = {};
+  await until(() => {
+    const paths = profiles();
+    if (paths.length > count) found = pprofTop(paths, "alloc_space").flat;
+    count = paths.length;
+    return total(found) >= total(expected);
+  });
+  assert.deepEqual(found, expected);
+}
+
+describe("following", { concurrency: true }, () => {
+  test("a file is waited for, read as it grows, and finished after it has been renamed", () => {
+    const path = join(temporaryDirectory(), "app.holdfast");
+    const bytes = readFileSync(SHOP);
+    return whileFollowing(path, "20ms", async (profiles) => {
+      writeFileSync(path, bytes.subarray(0, bytes.length / 2));
+      await until(() => profiles().length > 0);
+      renameSync(path, `${path}.1`);
+      appendFileSync(`${path}.1`, bytes.subarray(bytes.length / 2));
+      writeFileSync(path, readFileSync(WITH_CPU));
+      await assertCatchesUp(profiles, [SHOP, WITH_CPU]);
+    });
+  });
+
+  test("a running program's intervals appear while it waits, and none is lost", () => {
+    const source = `
+      let kept = ref []
+      let[@inline never] serve () = for _ = 1 to 200000 do kept := Bytes.create 100 :: (match !kept with [] -> [] | _ :: rest -> rest) done
+      let () = serve (); ignore (read_line ()); serve ()`;
+    const program = compile(compilerFor("4.14"), { sources: { "service.ml": source } });
+    const path = join(temporaryDirectory(), "service.holdfast");
+    return whileFollowing(path, "500ms", async (profiles) => {
+      const run = spawnHoldfast(["run", "--snapshot", "none", "-o", path, "--", program], {
+        stdio: ["pipe", "ignore", "ignore"],
+      });
+      try {
+        await until(() => profiles().length >= 3);
+      } finally {
+        run.stdin.end("\n");
+      }
+      assert.deepEqual(await once(run, "exit"), [0, null]);
+      await assertCatchesUp(profiles, path);
+    });
+  });
+});
