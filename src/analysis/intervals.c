@@ -106,7 +106,7 @@ static hf_error *on_allocation(void *context, const hf_allocation *allocation, u
     double *sums = state->sums.rows.items[share->row].sums;
     sums[HF_LIVE_BLOCKS] += share->blocks;
     sums[HF_LIVE_BYTES] += share->samples;
-    if (count_samples(state, allocation->time, allocation->samples)) {
+    if (!allocation->carried && count_samples(state, allocation->time, allocation->samples)) {
         sums[HF_ALLOCATED_BLOCKS] += share->blocks;
         sums[HF_ALLOCATED_BYTES] += share->samples;
     }
@@ -149,7 +149,10 @@ static hf_error *cut(cutter *state, const hf_choice *choice)
     hf_stack_sums_describe(&state->sums, choice);
     if (!state->sums.cpu)
         state->sums.main_measure = HF_LIVE_BYTES;
-    HF_TRY(hf_choice_read(choice, &(hf_chosen_sink){state, HF_SHOW_LOCATIONS, on_allocation, on_cpu_sample, on_fate}));
+    hf_choice with_carried = *choice;
+    with_carried.bounds.without_carried = false;
+    HF_TRY(hf_choice_read(&with_carried,
+                          &(hf_chosen_sink){state, HF_SHOW_LOCATIONS, on_allocation, on_cpu_sample, on_fate}));
     HF_TRY(advance(state, intervals->to));
     if (!intervals->is_final || intervals->to < intervals->from)
         return NULL;

@@ -77,3 +77,14 @@ hf_error *hf_settings_count(const hf_settings *settings, const char *name, size_
     *value = count;
     return NULL;
 }
+
+bool hf_is_listed(const char *name, const char *names)
+{
+    for (const char *word = names; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (length == strlen(name) && memcmp(word, name, length) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}

@@ -20,6 +20,9 @@ const char *hf_settings_get(const hf_settings *settings, const char *name);
 /* Each value given for `name` in turn, then NULL. `*position` starts at 0. */
 const char *hf_settings_next(const hf_settings *settings, const char *name, size_t *position);
 
+/* Whether `name` is one of `names`, which are separated by spaces. */
+bool hf_is_listed(const char *name, const char *names);
+
 /* The next two leave `*value` alone if the setting is absent, and give an HF_ERROR_USAGE if it is wrong. */
 
 /* The index in `choices`, which ends in NULL. */

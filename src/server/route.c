@@ -11,17 +11,6 @@ static const hf_route *find_route(const char *path)
     return NULL;
 }
 
-bool hf_is_listed(const char *name, const char *names)
-{
-    for (const char *word = names; *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        if (length == strlen(name) && memcmp(word, name, length) == 0)
-            return true;
-        word += length;
-    }
-    return false;
-}
-
 static bool takes_parameter(const hf_route *route, const char *name)
 {
     return hf_is_listed(name, route->max_limit ? "file limit" : "file") || hf_is_listed(name, route->parameters);

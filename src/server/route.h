@@ -45,9 +45,6 @@ typedef struct {
 /* Ends in NULL. */
 extern const hf_route_group *const hf_route_groups[];
 
-/* Whether `name` is one of `names`, which are separated by spaces. */
-bool hf_is_listed(const char *name, const char *names);
-
 /* Replaces the contents of `output` by the JSON text of the answer, of at most HF_MAX_ANSWER_BYTES. */
 hf_error *hf_route_answer(hf_session *session, const char *path, const hf_settings *query,
                           hf_buffer *output) HF_MUST_USE;

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { holdfastJson, spawnHoldfast } from "../support/command.mjs";
@@ -107,24 +108,31 @@ describe("following", { concurrency: true }, () => {
     });
   });
 
-  test("a running program's intervals appear while it waits, and none is lost", () => {
+  test("a service's intervals appear while it is idle, and a rotation loses nothing and counts nothing twice", () => {
     const source = `
       let kept = ref []
-      let[@inline never] serve () = for _ = 1 to 200000 do kept := Bytes.create 100 :: (match !kept with [] -> [] | _ :: rest -> rest) done
-      let () = serve (); ignore (read_line ()); serve ()`;
+      let[@inline never] leak () = kept := Bytes.create 100000 :: !kept
+      let[@inline never] serve () = for _ = 1 to 100000 do ignore (Sys.opaque_identity (Bytes.create 100)) done
+      let () = try while true do leak (); serve (); print_endline "served"; ignore (read_line ()) done with End_of_file -> ()`;
     const program = compile(compilerFor("4.14"), { sources: { "service.ml": source } });
     const path = join(temporaryDirectory(), "service.holdfast");
+    const older = path.replace(/holdfast$/, "older.holdfast");
     return whileFollowing(path, "500ms", async (profiles) => {
-      const run = spawnHoldfast(["run", "--snapshot", "none", "-o", path, "--", program], {
-        stdio: ["pipe", "ignore", "ignore"],
-      });
+      const flags = ["--rate", "0.005", "--max-size", "1MB", "--snapshot", "none", "-o", path];
+      const run = spawnHoldfast(["run", ...flags, "--", program], { stdio: ["pipe", "pipe", "ignore"] });
+      const exit = once(run, "exit");
+      const answers = createInterface({ input: run.stdout })[Symbol.asyncIterator]();
       try {
         await until(() => profiles().length >= 3);
+        while (!(await answers.next()).done && !existsSync(older)) run.stdin.write("\n");
       } finally {
         run.stdin.end("\n");
       }
-      assert.deepEqual(await once(run, "exit"), [0, null]);
-      await assertCatchesUp(profiles, path);
+      assert.deepEqual(await exit, [0, null]);
+      await assertCatchesUp(profiles, [older, path]);
+      const leaked = topBy("bytes", path, ["--at", "end"])["Service.leak"];
+      assert.ok(leaked > topBy("bytes", path)["Service.leak"]);
+      assert.equal(pprofTop(profiles().at(-1), "inuse_space").flat["Service.leak"], leaked);
     });
   });
 });
