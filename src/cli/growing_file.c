@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "formats/unpack.h"
+
 void hf_growing_file_drop(hf_growing_file *growing)
 {
     hf_file_close(growing->file);
@@ -32,6 +34,8 @@ static hf_error *consider(hf_growing_file *growing, hf_file **file)
     HF_TRY(read_start(*file, start, &is_whole));
     if (!is_whole || memcmp(start, growing->newest_start, sizeof start) == 0)
         return NULL;
+    if (hf_is_compressed(start, sizeof start))
+        return hf_error_create(HF_ERROR_USAGE, "%s: a compressed file cannot be followed", growing->path);
     HF_TRY(hf_vector_push(&growing->successors, *file));
     memcpy(growing->newest_start, start, sizeof start);
     *file = NULL;

@@ -58,10 +58,10 @@ async function until(condition) {
   }
 }
 
-/** Runs `use` while `path` is followed, and gives it a function that lists the profiles so far. */
-async function whileFollowing(path, period, use) {
+/** Runs `use` while `path` is followed, and gives it functions for the profiles and the messages so far. */
+async function whileFollowing(path, flags, use) {
   const directory = join(temporaryDirectory(), "profiles");
-  const follower = spawnHoldfast(["export", path, "--to", "pprof", "--every", period, "--follow", "-o", directory]);
+  const follower = spawnHoldfast(["export", path, "--to", "pprof", ...flags, "--follow", "-o", directory]);
   const exit = once(follower, "exit");
   let errors = "";
   follower.stderr.on("data", (text) => {
@@ -69,10 +69,13 @@ async function whileFollowing(path, period, use) {
   });
   try {
     await until(() => existsSync(path) || errors.includes("waiting for it"));
-    await use(() => {
-      assert.equal(follower.exitCode, null, errors);
-      return profilesIn(directory);
-    });
+    await use(
+      () => {
+        assert.equal(follower.exitCode, null, errors);
+        return profilesIn(directory);
+      },
+      () => errors,
+    );
   } finally {
     follower.kill();
     await exit;
@@ -98,13 +101,30 @@ describe("following", { concurrency: true }, () => {
   test("a file is waited for, read as it grows, and finished after it has been renamed", () => {
     const path = join(temporaryDirectory(), "app.holdfast");
     const bytes = readFileSync(SHOP);
-    return whileFollowing(path, "20ms", async (profiles) => {
+    return whileFollowing(path, ["--every", "20ms"], async (profiles) => {
       writeFileSync(path, bytes.subarray(0, bytes.length / 2));
       await until(() => profiles().length > 0);
       renameSync(path, `${path}.1`);
       appendFileSync(`${path}.1`, bytes.subarray(bytes.length / 2));
       writeFileSync(path, readFileSync(WITH_CPU));
       await assertCatchesUp(profiles, [SHOP, WITH_CPU]);
+    });
+  });
+
+  test("samples that come after their interval was written give a warning", () => {
+    const CPU_EVENTS = 0x0401;
+    const chunks = [];
+    for (let rest = readFileSync(WITH_CPU); rest.length > 0; rest = rest.subarray(chunks.at(-1).length)) {
+      chunks.push(rest.subarray(0, 40 + rest.readUInt32LE(28)));
+    }
+    const late = chunks.filter((chunk) => chunk.readUInt16LE(6) === CPU_EVENTS);
+    const path = join(temporaryDirectory(), "app.holdfast");
+    writeFileSync(path, Buffer.concat(chunks.filter((chunk) => !late.includes(chunk))));
+    return whileFollowing(path, ["--every", "1s", "--cpu"], async (profiles, messages) => {
+      await until(() => profiles().length > 0);
+      appendFileSync(path, Buffer.concat(late));
+      await until(() => /samples came after/.test(messages()));
+      assert.match(messages(), new RegExp(`: ${holdfastJson(["info", WITH_CPU]).cpu.samples} samples came after`));
     });
   });
 
@@ -117,7 +137,7 @@ describe("following", { concurrency: true }, () => {
     const program = compile(compilerFor("4.14"), { sources: { "service.ml": source } });
     const path = join(temporaryDirectory(), "service.holdfast");
     const older = path.replace(/holdfast$/, "older.holdfast");
-    return whileFollowing(path, "500ms", async (profiles) => {
+    return whileFollowing(path, ["--every", "500ms"], async (profiles) => {
       const flags = ["--rate", "0.005", "--max-size", "1MB", "--snapshot", "none", "-o", path];
       const run = spawnHoldfast(["run", ...flags, "--", program], { stdio: ["pipe", "pipe", "ignore"] });
       const exit = once(run, "exit");

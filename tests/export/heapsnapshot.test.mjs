@@ -40,18 +40,21 @@ test("memlab's retained sizes are ours, with shared blocks, outside buffers and 
 
 test("a weak pointer is an edge that retains nothing, and edges know their fields", async () => {
   const source = `
+    type named = { count : int; payload : Bytes.t }
     let weak = Weak.create 1
-    let strong = (Sys.opaque_identity 1, Bytes.create 70000)
+    let named = { count = 1; payload = Bytes.create 70000 }
+    let pair = (Sys.opaque_identity 1, named.payload)
     let long = List.init 20000 string_of_int
-    let () = Weak.set weak 0 (Some (snd strong))`;
-  const program = compile(compilerFor("4.14"), { sources: { "held.ml": source } });
+    let () = Weak.set weak 0 (Some named.payload)`;
+  const compiler = compilerFor("4.14");
+  const program = compile(compiler, { sources: { "held.ml": source }, flags: ["-bin-annot"] });
   const recording = join(temporaryDirectory(), "held.holdfast");
-  holdfastText(["run", "--snapshot", "exit", "-o", recording, "--", program]);
+  holdfastText(["run", "--snapshot", "exit", "-o", recording, "--", program], { env: compiler.envWithTypeReader });
 
   const heap = await assertSameSizes(recording);
   let referrers;
   heap.nodes.forEach((node) => {
     if (node.self_size === 70016) referrers = node.referrers.map((edge) => `${edge.type} ${edge.name_or_index}`);
   });
-  assert.deepEqual(referrers.sort(), ["element 1", "weak weak"]);
+  assert.deepEqual(referrers.sort(), ["element 1", "property payload", "weak weak"]);
 });

@@ -9,9 +9,7 @@ import { compile, compilers, placeSources, temporaryDirectory } from "../support
 
 const sources = ["store.mli", "store.ml", "main.ml"].map((name) => `tests/record/names/${name}`);
 const build = (compiler) => compile(compiler, { sources, flags: ["-bin-annot"] });
-const withTool = (compiler) => ({
-  env: { ...compiler.env, PATH: `${join(compiler.libraries, "../bin")}:${compiler.env.PATH}` },
-});
+const withTool = (compiler) => ({ env: compiler.envWithTypeReader });
 const EXACT = ["--rate", "1", "--snapshot", "exit"];
 
 function record(command, options, flags = EXACT) {

@@ -76,6 +76,11 @@ export class Compiler {
     return this.#libraries;
   }
 
+  /** As `env`, with holdfast-types on PATH. */
+  get envWithTypeReader() {
+    return { ...this.env, PATH: `${join(this.libraries, "../bin")}:${this.env.PATH}` };
+  }
+
   /** As `env`, and findlib and dune also find this repository's packages. */
   get envWithLibraries() {
     const path = [this.libraries, this.env.OCAMLPATH].filter(Boolean).join(":");
