@@ -84,4 +84,7 @@ test("what cannot be exported is refused, and the earlier output stays", () => {
     assertRefused(["export", ...args, "-o", output], status, message);
   }
   assert.deepEqual([readdirSync(directory), readFileSync(output, "utf8")], [["earlier"], "earlier"]);
+
+  writeFileSync(output, readFileSync(TRACE));
+  assertRefused(["export", SHOP, "--to", "pprof", "-o", output], 2, /would replace a recording/);
 });

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cli/filter_options.h"
 #include "cli/interval_export.h"
+#include "formats/memtrace/layout.h"
 #include "formats/recording/chunk.h"
 #include "report/table.h"
 
@@ -54,28 +55,32 @@ static hf_error *write_output(hf_invocation *invocation, const hf_exporter *expo
     return error;
 }
 
-static bool is_same_file(const char *a, const char *b)
+/* An input that has no path is reported when it is opened. */
+static hf_error *check_differs(const char *output, const char *input)
 {
     hf_buffer paths[2] = {{0}};
-    hf_error *error = hf_path_resolve(a, &paths[0]);
+    hf_error *error = hf_path_resolve(output, &paths[0]);
     if (!error)
-        error = hf_path_resolve(b, &paths[1]);
-    bool same = !error && strcmp(hf_buffer_text(&paths[0]), hf_buffer_text(&paths[1])) == 0;
-    hf_error_destroy(error);
+        error = hf_path_resolve(input, &paths[1]);
+    if (error && error->kind != HF_ERROR_MEMORY) {
+        hf_error_destroy(error);
+        error = NULL;
+    } else if (!error && strcmp(hf_buffer_text(&paths[0]), hf_buffer_text(&paths[1])) == 0) {
+        error = hf_error_create(HF_ERROR_USAGE, "%s: the output would replace the input; choose another name", output);
+    }
     hf_buffer_deinit(&paths[0]);
     hf_buffer_deinit(&paths[1]);
-    return same;
+    return error;
 }
 
-/* An earlier export is replaced, as a compiler's output is. The input and other recordings cannot be made again. */
-static hf_error *check_output(const hf_invocation *invocation, const char *path)
+/* An earlier export is replaced, as a compiler's output is. The input and other recordings cannot be made again. A
+ * memtrace trace may be either, so only another trace replaces it. */
+static hf_error *check_output(const hf_invocation *invocation, const hf_exporter *exporter, const char *path)
 {
     if (strcmp(path, "-") == 0 || hf_path_kind_of(path) != HF_PATH_FILE)
         return NULL;
-    for (char **input = invocation->operands; *input; input++) {
-        if (is_same_file(path, *input))
-            return hf_error_create(HF_ERROR_USAGE, "%s: the output would replace the input; choose another name", path);
-    }
+    for (char **input = invocation->operands; *input; input++)
+        HF_TRY(check_differs(path, *input));
 
     hf_file *file;
     uint8_t start[4] = {0};
@@ -83,7 +88,8 @@ static hf_error *check_output(const hf_invocation *invocation, const char *path)
     HF_TRY(hf_file_open(path, &file));
     hf_error *error = hf_file_read(file, start, sizeof start, &length);
     hf_file_close(file);
-    if (!error && hf_load_u32(start) == HF_CHUNK_MAGIC)
+    bool is_trace = hf_load_u32(start) == HF_MEMTRACE_MAGIC && strcmp(exporter->name, "memtrace") != 0;
+    if (!error && (hf_load_u32(start) == HF_CHUNK_MAGIC || is_trace))
         return hf_error_create(HF_ERROR_USAGE, "%s: the output would replace a recording; choose another name", path);
     return error;
 }
@@ -116,7 +122,7 @@ static hf_error *run_export(hf_invocation *invocation)
     if (hf_settings_get(&invocation->options, "every") || hf_settings_get(&invocation->options, "follow"))
         return hf_export_intervals(invocation, path);
 
-    HF_TRY(check_output(invocation, path));
+    HF_TRY(check_output(invocation, exporter, path));
     if (exporter->write_all)
         return write_output(invocation, exporter, NULL, path);
     if (invocation->operand_count > 1)
