@@ -18,30 +18,30 @@ struct hf_file {
     char *name;       /* for messages */
     hf_buffer target; /* what a commit replaces */
     hf_buffer draft;  /* where the bytes are until then; empty if they go straight to the target */
+    hf_file *volatile next_pending;
 };
 
-/* The draft to remove if a signal ends the command. */
-static const char *volatile pending_draft;
+/* The files whose drafts are removed if a signal ends the command. */
+static hf_file *volatile pending_files;
 
-static void remove_draft_and_die(int signal_number)
+static void remove_drafts_and_die(int signal_number)
 {
-    if (pending_draft)
-        unlink(pending_draft);
+    for (const hf_file *file = pending_files; file; file = file->next_pending)
+        unlink((const char *)file->draft.bytes);
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
-static void guard_draft(const char *path)
+static void guard_draft(hf_file *file)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    pending_draft = path;
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU};
+    file->next_pending = pending_files;
+    pending_files = file;
     for (size_t index = 0; index < HF_COUNT(fatal); index++) {
         struct sigaction current;
         if (sigaction(fatal[index], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
-            signal(fatal[index], remove_draft_and_die);
+            signal(fatal[index], remove_drafts_and_die);
     }
-    /* Past the file size limit, a write then fails like any other. */
-    signal(SIGXFSZ, SIG_IGN);
 }
 
 static hf_error *file_start(const char *name, hf_error *(*open_it)(hf_file *, const char *), const char *path,
@@ -95,13 +95,19 @@ static hf_error *open_draft(hf_file *file, const char *prefix, const char *infix
     }
     fcntl(file->descriptor, F_SETFD, FD_CLOEXEC);
     file->draft = path;
+
+    /* Past the file size limit, a write then fails like any other. */
+    signal(SIGXFSZ, SIG_IGN);
     return NULL;
 }
 
 static void forget_draft(hf_file *file)
 {
-    if (pending_draft == (const char *)file->draft.bytes)
-        pending_draft = NULL;
+    hf_file *volatile *link = &pending_files;
+    while (*link && *link != file)
+        link = &(*link)->next_pending;
+    if (*link)
+        *link = file->next_pending;
     hf_buffer_deinit(&file->draft);
 }
 
@@ -147,7 +153,7 @@ static hf_error *open_for_writing(hf_file *file, const char *path)
     const char *target = hf_buffer_text(&file->target);
     HF_TRY(hf_buffer_error(&file->target));
     HF_TRY(open_draft(file, target, ".part-"));
-    guard_draft((const char *)file->draft.bytes);
+    guard_draft(file);
 
     mode_t mask = umask(0);
     umask(mask);
@@ -162,6 +168,9 @@ hf_error *hf_file_create(const char *path, hf_file **file_out)
 
 hf_error *hf_file_commit(hf_file *file)
 {
+    /* Otherwise a power cut after the renaming could leave an empty file. EINVAL says that there is no such step. */
+    if (file->draft.length && fsync(file->descriptor) != 0 && errno != EINVAL)
+        return hf_errno_error(file->name, "cannot write to it");
     int closed = close(file->descriptor);
     file->descriptor = -1;
     if (closed != 0)

@@ -155,6 +155,8 @@ static void close_handle(hf_file *file)
 
 hf_error *hf_file_commit(hf_file *file)
 {
+    if (file->draft.length && !FlushFileBuffers(file->handle))
+        return hf_windows_error(file->name, "cannot write to it");
     if (file->draft.length && !mark_for_deletion(file, false))
         return hf_windows_error(file->name, "cannot put it in place");
     close_handle(file);

@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,6 +31,10 @@ static const struct {
     {LIVE_MEMORY, "tree FILE --at peak"},
     {LIVE_MEMORY, "tree FILE --callers --keep-recursion --json"},
     {LIVE_MEMORY, "diff FILE --from peak --to end"},
+    {LIVE_MEMORY, "top FILE FILE --at peak"},
+    {LIVE_MEMORY, "dump FILE"},
+    {LIVE_MEMORY, "check FILE --max-peak 1kB --max-allocated 1kB --baseline FILE"},
+    {LIVE_MEMORY, "export FILE --to memtrace --subsample 3 --strip-names -o OUT"},
     {LIVE_MEMORY, "/memory?points=20&focus=a"},
     {LIVE_MEMORY, "/flame?at=peak&search=a"},
     {LIVE_MEMORY, "/lifetimes"},
@@ -38,6 +43,9 @@ static const struct {
     {HF_HAS_CPU, "top FILE --cpu --by line --inclusive --json"},
     {HF_HAS_CPU, "tree FILE --cpu --callers"},
     {HF_HAS_CPU, "diff FILE FILE --cpu"},
+    {HF_HAS_CPU, "dump FILE --cpu --json"},
+    {HF_HAS_CPU, "export FILE --to firefox --cpu -o OUT"},
+    {HF_HAS_CPU, "export FILE --to pprof --cpu -o OUT"},
     {HF_HAS_CPU, "/flame?cpu"},
     {HF_HAS_CPU, "/cpu/threads?points=20&focus=a"},
     {HF_HAS_CPU, "/cpu/chart"},
@@ -56,6 +64,9 @@ static const struct {
     {SNAPSHOTS, "why FILE ."},
     {SNAPSHOTS, "why FILE a --json"},
     {SNAPSHOTS, "diff FILE FILE"},
+    {SNAPSHOTS, "waste FILE"},
+    {SNAPSHOTS, "check FILE --max-retained a=1kB --unreachable . --from e"},
+    {SNAPSHOTS, "export FILE --to folded --retained -o OUT"},
     {SNAPSHOTS, "/heap/icicle"},
     {SNAPSHOTS, "/heap/children?node=1"},
     {SNAPSHOTS, "/heap/selection?node=2"},
@@ -192,6 +203,16 @@ const char *job_output_problem(const job *work, const hf_buffer *printed)
         offset += length;
     }
     return NULL;
+}
+
+int job_fsync_error;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's name for it is reserved. */
+int fsync(int descriptor)
+{
+    (void)descriptor;
+    errno = job_fsync_error;
+    return job_fsync_error ? -1 : 0;
 }
 
 const char *job_input_file(const void *bytes, size_t length)

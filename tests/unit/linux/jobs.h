@@ -42,6 +42,9 @@ const char *job_output_problem(const job *work, const hf_buffer *printed);
 /* Answers "ROUTE?NAME=VALUE&...", which it cuts up. Nothing is percent-decoded. */
 hf_error *job_query(hf_session *session, char *query, hf_buffer *answer) HF_MUST_USE;
 
+/* Programs that run jobs have an fsync that does not wait for the disk. Unless this is 0, it fails with it. */
+extern int job_fsync_error;
+
 /* Replaces the contents of the process's one file in memory, and gives its path. */
 const char *job_input_file(const void *bytes, size_t length);
 
