@@ -51,6 +51,19 @@ static bool is_known(hf_cursor start)
     return find_format(start) != NULL;
 }
 
+/* The format that the input would have if its control characters were blanks, or NULL. */
+static const hf_format *find_spoilt_format(hf_slice bytes, size_t *first_control_out)
+{
+    char cleaned[HF_SNIFF_BYTES];
+    for (size_t index = bytes.length; index-- > 0;) {
+        bool is_control = (uint8_t)bytes.text[index] < '\t';
+        cleaned[index] = (char)(is_control ? ' ' : bytes.text[index]);
+        if (is_control)
+            *first_control_out = index;
+    }
+    return find_format(hf_cursor_over(cleaned, bytes.length, 0));
+}
+
 static hf_error *unrecognised(hf_cursor start)
 {
     hf_slice bytes = {(const char *)start.next, hf_cursor_remaining(&start)};
@@ -59,6 +72,12 @@ static hf_error *unrecognised(hf_cursor start)
     if (hf_slice_starts_with(bytes, "PERFILE2"))
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "this is perf's binary data; give holdfast what perf script prints for it");
+
+    size_t offset = 0;
+    const hf_format *spoilt = find_spoilt_format(bytes, &offset);
+    if (spoilt)
+        return hf_error_create(HF_ERROR_DAMAGED, "it looks like %s, but byte %zu is 0x%02x, which is not text",
+                               spoilt->description, offset, (unsigned)bytes.text[offset]);
 
     hf_buffer known = {0};
     for (const hf_format *const *format = hf_formats; *format; format++)

@@ -96,7 +96,8 @@ static uint32_t windows_1252(uint8_t byte)
     return byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
 }
 
-/* Also makes a no-break space a space, and drops a byte order mark where files were joined. */
+/* Also makes a no-break space a space, drops a byte order mark where files were joined, and replaces a NUL, which
+ * would end a name early. */
 static hf_error *mend_encoding(hf_lines *lines)
 {
     lines->mended.length = 0;
@@ -105,6 +106,8 @@ static hf_error *mend_encoding(hf_lines *lines)
         size_t length = hf_utf8_decode(rest.text, rest.length, &character);
         if (length == 0)
             character = windows_1252((uint8_t)rest.text[0]);
+        if (character == 0)
+            character = REPLACEMENT;
         if (character != 0xfeff)
             append_character(&lines->mended, character == 0xa0 ? ' ' : character);
         rest = hf_slice_from(rest, HF_MAX(length, 1));
@@ -113,7 +116,8 @@ static hf_error *mend_encoding(hf_lines *lines)
     return hf_buffer_error(&lines->mended);
 }
 
-/* Finds the next line's end in `decoded`, with a CR's next byte in sight. `*seen` gathers the bits of its bytes. */
+/* Finds the next line's end in `decoded`, with a CR's next byte in sight. `*seen` gets the top bit for a NUL or
+ * a byte past ASCII. */
 static hf_error *find_line_end(hf_lines *lines, size_t *length_out, unsigned *seen)
 {
     size_t length = 0;
@@ -123,7 +127,7 @@ static hf_error *find_line_end(hf_lines *lines, size_t *length_out, unsigned *se
             uint8_t byte = lines->decoded.bytes[lines->unread + length];
             if (byte <= '\r' && (byte == '\n' || byte == '\r'))
                 break;
-            *seen |= byte;
+            *seen |= byte | (uint8_t)(byte - 1);
         }
         *length_out = length;
         if (length + 2 < available || lines->offset >= hf_input_size(lines->input))

@@ -46,6 +46,18 @@ const top = (input, ...flags) => holdfastJson(["top", "-", "--cpu", "--limit", "
 const samples = (answer) =>
   Object.fromEntries(answer.rows.filter((row) => row.samples).map((row) => [row.name, row.samples]));
 
+test("a control character is named at the start of a file, and does not end a name later", () => {
+  assertRefused(["info", "-"], 1, /looks like folded stacks, but byte 7 is 0x00/, { input: "main;be\0fore 3\n" });
+  const input = `${"main;f 1\n".repeat(500)}main;f\0g 3\n`;
+  assert.deepEqual(samples(top(input)), { f: 500, "f\ufffdg": 3 });
+});
+
+test("perf script's output that is cut inside a frame does not invent a function", () => {
+  const answer = top(script.slice(0, script.indexOf("known]")));
+  assert.deepEqual(samples(answer), { "Stdlib__List.map": 1, "<incomplete stack>": 1 });
+  assert.match(answer.warnings.join(), /ends inside the frame on line 11; left it out/);
+});
+
 for (const [how, save] of Object.entries(savings)) {
   test(`folded stacks ${how}`, () => {
     const answer = top(save(folded));

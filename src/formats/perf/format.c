@@ -23,6 +23,7 @@ typedef struct {
     const hf_sink *sink; /* NULL while opening */
     hf_skipped_lines skipped;
     uint64_t other_events;
+    bool names_objects; /* frames end in "(OBJECT)" */
 
     bool in_sample;
     bool wanted; /* the sample is of the chosen event, and there is a sink for it */
@@ -120,6 +121,19 @@ static hf_error *add_frame(reading *read, const hf_perf_frame *frame, const hf_l
     return hf_text_stack_push(&read->stack, location, lines);
 }
 
+/* The part of a name that a cut has left would pass for another function. */
+static hf_error *read_frame(reading *read, const hf_perf_frame *frame, const hf_lines *lines)
+{
+    bool names_object = hf_slice_ends_with(hf_slice_trim(lines->line), ")");
+    if (lines->unterminated && read->names_objects && !names_object) {
+        hf_warn(read->source->warnings, "%s: the file ends inside the frame on line %" PRIu64 "; left it out",
+                read->source->name, lines->number);
+        return NULL;
+    }
+    read->names_objects = names_object;
+    return read->wanted ? add_frame(read, frame, lines) : NULL;
+}
+
 static hf_error *end_sample(reading *read)
 {
     bool wanted = read->wanted;
@@ -170,7 +184,7 @@ static hf_error *begin_sample(reading *read, const hf_perf_header *header, const
     HF_TRY(find_thread(read->source, header, &read->sample));
 
     hf_perf_frame frame;
-    return read->wanted && hf_perf_parse_frame(header->rest, &frame) ? add_frame(read, &frame, lines) : NULL;
+    return hf_perf_parse_frame(header->rest, &frame) ? read_frame(read, &frame, lines) : NULL;
 }
 
 static hf_error *read_line(void *context, const hf_lines *lines)
@@ -188,7 +202,7 @@ static hf_error *read_line(void *context, const hf_lines *lines)
     hf_perf_frame frame;
     hf_slice position;
     if (read->in_sample && hf_perf_parse_frame(line, &frame))
-        return read->wanted ? add_frame(read, &frame, lines) : NULL;
+        return read_frame(read, &frame, lines);
     if (read->in_sample && hf_perf_parse_position(line, &position))
         return read->wanted && read->stack.count
                    ? last_location(read, position, &read->stack.items[read->stack.count - 1])
