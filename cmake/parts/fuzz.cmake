@@ -5,7 +5,7 @@ if(HOLDFAST_FUZZ)
   target_compile_options(holdfast_core PUBLIC -fsanitize=fuzzer-no-link)
   # Tracing comparisons finds magic numbers, which only readers have. Elsewhere it is a quarter of the time.
   set(untraced_sources ${core_sources})
-  list(FILTER untraced_sources INCLUDE REGEX "/src/(base|analysis|report|server|cli)/")
+  list(FILTER untraced_sources INCLUDE REGEX "/src/(base|analysis|report|server|cli|runtime/(ocaml|address_table)|capture/linux)")
   set_source_files_properties(${untraced_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 

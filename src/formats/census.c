@@ -1,7 +1,5 @@
 #include "formats/census.h"
 
-#define MAX_TOTAL_BYTES (UINT64_C(1) << 62)
-
 enum {
     WORD_BITS = 64,
     MAX_LABEL_FRAMES = 1024,
@@ -35,10 +33,7 @@ hf_error *hf_census_add_stack(hf_census *census, const hf_location_id *locations
 {
     if (bytes == 0)
         return NULL;
-    if (bytes > MAX_TOTAL_BYTES - census->total_bytes)
-        return hf_error_create(HF_ERROR_LIMIT, "its censuses add up to over 2^62 bytes");
-    census->total_bytes += bytes;
-
+    HF_TRY(hf_profile_count_samples(&census->source->profile, bytes, &census->total_bytes));
     HF_TRY(hf_vector_push(&census->bands, (hf_band){bytes, census->locations.count, depth}));
     for (uint32_t index = 0; index < depth; index++)
         HF_TRY(hf_vector_push(&census->locations, locations[index]));

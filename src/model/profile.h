@@ -90,4 +90,7 @@ static inline double hf_profile_bytes_per_sample(const hf_profile *profile)
     return profile->word_size / 8.0 / profile->sample_rate;
 }
 
+/* Adds to the samples that a reader has delivered so far. It refuses a total whose bytes no report could hold. */
+hf_error *hf_profile_count_samples(const hf_profile *profile, uint64_t samples, uint64_t *total) HF_MUST_USE;
+
 #endif

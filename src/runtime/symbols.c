@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+/* A small file can give each of its symbols the same long name, and a core can list one library again and again. */
+enum {
+    MAX_MEBIBYTES = 256
+};
+
 void hf_symbols_deinit(hf_symbols *symbols)
 {
     hf_vector_deinit(&symbols->all);
@@ -11,6 +16,10 @@ void hf_symbols_deinit(hf_symbols *symbols)
 
 hf_error *hf_symbols_add(hf_symbols *symbols, const char *name, size_t name_length, uintptr_t address, size_t size)
 {
+    symbols->bytes += name_length + sizeof(hf_symbol) + sizeof(hf_address_entry);
+    if (symbols->bytes >> 20 >= MAX_MEBIBYTES)
+        return hf_error_create(HF_ERROR_LIMIT, "the program's symbols take over %d MiB", MAX_MEBIBYTES);
+
     const char *copy = hf_arena_duplicate(&symbols->names, name, name_length);
     if (!copy)
         return &hf_out_of_memory;

@@ -17,6 +17,7 @@ typedef struct {
     hf_vector(hf_symbol) all; /* a symbol may be there twice */
     hf_address_table by_address;
     hf_arena names;
+    size_t bytes; /* that the table takes */
 } hf_symbols;
 
 void hf_symbols_deinit(hf_symbols *symbols);

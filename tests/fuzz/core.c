@@ -53,11 +53,11 @@ static void load_core(core *loaded, unsigned number)
     }
 }
 
-/* The headers and the notes lie at the file's ends, and get half of all changes. */
+/* The headers and the notes lie at the file's ends, and get one change in sixteen. */
 static uint64_t *word_at(const core *chosen, uint32_t choice)
 {
     size_t count = chosen->occupied.count;
-    size_t index = choice % 2 ? choice / 2 : choice / 2 % HEAD_WORDS + count - HEAD_WORDS / 2;
+    size_t index = choice % 16 ? choice / 16 : choice / 16 % HEAD_WORDS + count - HEAD_WORDS / 2;
     return &chosen->words[chosen->occupied.items[index % count]];
 }
 

@@ -1,7 +1,8 @@
 (* The program behind seeds/holdfast, linked with the holdfast library on OCaml 5.3 and recorded by
      holdfast run --rate 0.01 --cpu --timeline --snapshot none -o everything.holdfast -- ./seed.exe work
      holdfast run --rate 1 --snapshot none -o snapshots.holdfast -- ./seed.exe hold
-   the second with OCAMLLIB=. so that it lacks the standard library's types. *)
+   the second with OCAMLLIB=. so that it lacks the standard library's types.
+   seeds/memtrace holds the first, exported. *)
 
 type entry = { name : string; mutable next : entry option }
 

@@ -1,6 +1,7 @@
 // Gathers the inputs that each target starts from: node seeds.mjs BUILD_DIRECTORY [TARGET...]
 //
 // They are the files in seeds/TARGET and findings/TARGET, and what is made here from the fixtures or by a compiler.
+import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -61,7 +62,8 @@ function makeCores() {
 const made = {
   core() {
     makeCores();
-    return [Buffer.of(0), Buffer.of(1)];
+    const changes = (number) => createHash("shake128", { outputLength: 400 }).update(`${number}`).digest();
+    return [Buffer.of(0), Buffer.of(1), ...[0, 1, 2, 3, 4, 5].map(changes)];
   },
   elf: () => [4, 5].map(elfFile),
   eventlog: () => fixtures("ghc", /\.eventlog\.gz$/),

@@ -6,9 +6,10 @@ enum {
 
 hf_error *hf_ghc_counts_add_thread(hf_ghc_counts *counts, uint64_t thread, uint8_t bits)
 {
-    counts->has_too_many_threads |= thread >= MAX_THREAD;
-    if (thread >= MAX_THREAD)
+    if (thread >= HF_MIN(counts->file_bytes, (uint64_t)MAX_THREAD)) {
+        counts->has_too_many_threads = true;
         return NULL;
+    }
     HF_TRY(hf_vector_extend(&counts->threads, (size_t)thread + 1));
     counts->threads.items[thread] |= bits;
     return NULL;

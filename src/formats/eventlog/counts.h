@@ -6,6 +6,7 @@
 #include "formats/eventlog/log.h"
 
 typedef struct {
+    uint64_t file_bytes; /* `threads` takes no more */
     uint64_t events;
     uint64_t inverted_first_time;
     uint64_t last_time;

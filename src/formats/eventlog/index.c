@@ -247,7 +247,10 @@ hf_error *hf_ghc_index(hf_ghc_log *log)
     profile->code.dotted_modules = true;
     HF_TRY(hf_vector_push(&profile->processes, (hf_process){0}));
 
-    indexer state = {.log = log, .profile = profile, .walker = {log->input, &log->sizes}};
+    indexer state = {.log = log,
+                     .profile = profile,
+                     .walker = {log->input, &log->sizes},
+                     .counts.file_bytes = hf_input_size(log->input)};
     hf_error *error = walk_all(&state);
     hf_ghc_walker_deinit(&state.walker);
     hf_ghc_counts_finish(&state.counts, log);

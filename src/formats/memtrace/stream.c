@@ -121,9 +121,7 @@ static HF_ALWAYS_INLINE hf_error *run_codewords(hf_memtrace_stream *stream, hf_c
     size_t bucket = 0;
     for (; count > 0; count--) {
         if (HF_UNLIKELY(depth + MAX_CODEWORD_YIELD > stream->stack.capacity)) {
-            if (depth > MAX_DEPTH)
-                hf_cursor_fail(cursor, "a stack is over four million calls deep");
-            if (cursor->problem)
+            if (depth > MAX_DEPTH || cursor->problem)
                 break;
             HF_TRY(hf_vector_reserve(&stream->stack, depth + MAX_CODEWORD_YIELD));
         }
@@ -147,6 +145,8 @@ static HF_ALWAYS_INLINE hf_error *run_codewords(hf_memtrace_stream *stream, hf_c
             stack[depth++] = stream->locations[bucket];
         }
     }
+    if (HF_UNLIKELY(depth > MAX_DEPTH))
+        hf_cursor_fail(cursor, "a stack is over four million calls deep");
     stream->stack.count = depth;
     return NULL;
 }
@@ -168,15 +168,18 @@ static HF_ALWAYS_INLINE hf_error *read_stack(hf_memtrace_stream *stream, hf_curs
     return NULL;
 }
 
-static HF_ALWAYS_INLINE void read_long_form(hf_cursor *cursor, hf_allocation *allocation)
+static HF_ALWAYS_INLINE hf_error *read_long_form(hf_memtrace_playback *playback, hf_cursor *cursor,
+                                                 hf_allocation *allocation)
 {
     allocation->words = read_number(cursor);
     allocation->samples = read_number(cursor);
     uint8_t heap = hf_cursor_u8(cursor);
-    if (HF_UNLIKELY(allocation->words > MAX_AMOUNT || allocation->samples > MAX_AMOUNT || heap > HF_HEAP_EXTERNAL))
+    if (HF_UNLIKELY(allocation->words > MAX_AMOUNT || allocation->samples > MAX_AMOUNT || heap > HF_HEAP_EXTERNAL)) {
         hf_cursor_fail(cursor, "an allocation has an impossible size or source");
-    else
-        allocation->heap = (hf_heap_kind)heap;
+        return NULL;
+    }
+    allocation->heap = (hf_heap_kind)heap;
+    return hf_profile_count_samples(&playback->trace->source->profile, allocation->samples, &playback->samples);
 }
 
 static HF_ALWAYS_INLINE hf_error *play_allocation(hf_memtrace_stream *stream, hf_cursor *cursor, unsigned kind,
@@ -189,7 +192,7 @@ static HF_ALWAYS_INLINE hf_error *play_allocation(hf_memtrace_stream *stream, hf
         allocation->samples = 1;
         allocation->heap = HF_HEAP_MINOR;
     } else if (kind == HF_MEMTRACE_ALLOCATION) {
-        read_long_form(cursor, allocation);
+        HF_TRY(read_long_form(stream->playback, cursor, allocation));
     } else {
         hf_cursor_fail(cursor, "an event is of an unknown or misplaced kind");
     }
@@ -299,7 +302,8 @@ static hf_error *open_packet(hf_memtrace_stream *stream)
         give_up_stacks(stream);
     if (stream->decodes_stacks && !cache_matches(stream))
         warn_of_damage(stream, "the backtrace cache differs from the writer's", packet->offset, "");
-    return NULL;
+    return hf_profile_count_samples(&stream->playback->trace->source->profile,
+                                    stream->header.end_id - stream->header.first_id, &stream->playback->samples);
 }
 
 static void close_packet(hf_memtrace_stream *stream)

@@ -21,6 +21,7 @@ typedef struct {
     const hf_sink *sink;
     uint32_t last_domain; /* of the last allocation */
     uint64_t latest_time; /* of any event so far */
+    uint64_t samples;     /* one for each allocation of the packets so far, and those of the long form */
     bool warned_of_clock;
     bool warned_of_code;
 } hf_memtrace_playback;

@@ -24,6 +24,7 @@ typedef struct {
     const hf_sink *sink;
     bool as_written;   /* neither ids nor samples are adapted to the profile */
     uint64_t id_limit; /* later allocations are left out */
+    uint64_t total_samples;
     uint32_t last_process;
 } reading;
 
@@ -82,6 +83,7 @@ static hf_error *read_allocation(reading *read, hf_event_stream *stream)
     if (!read->as_written) {
         allocation.id = profile_id(stream, allocation.id);
         allocation.samples = scale_samples(read, stream, allocation.samples);
+        HF_TRY(hf_profile_count_samples(&read->recording->source->profile, allocation.samples, &read->total_samples));
     }
     return read->sink->allocation(read->sink->context, &allocation);
 }

@@ -1,5 +1,7 @@
 #include "formats/recording/code_reader.h"
 
+#include <inttypes.h>
+
 #include "formats/recording/records.h"
 
 /* More numbers than this are not skipped for definitions that were lost. */
@@ -13,13 +15,22 @@ void hf_code_reader_deinit(hf_code_reader *reader)
     hf_vector_deinit(&reader->locations);
 }
 
-static hf_error *read_first_number(hf_cursor *payload, hf_u32_vector *table)
+/* A lost definition had bytes of its own, so all streams together cannot have lost more than the file has bytes. */
+static hf_error *read_first_number(hf_recording *recording, hf_cursor *payload, hf_u32_vector *table)
 {
     uint64_t first = hf_cursor_varint(payload);
     uint64_t bound = table->count + HF_MIN(hf_cursor_offset(payload), (uint64_t)MAX_LOST_DEFINITIONS);
     if (first == 0 || first < table->count || first > bound || first > hf_cursor_offset(payload))
         hf_cursor_fail(payload, "code is defined out of order");
-    return payload->problem ? NULL : hf_vector_extend(table, (size_t)first);
+    if (payload->problem)
+        return NULL;
+
+    recording->lost_definitions += first - table->count;
+    if (recording->lost_definitions > hf_input_size(recording->input))
+        return hf_error_create(HF_ERROR_DAMAGED,
+                               "by byte %" PRIu64 " it skips more definitions of code than it has bytes",
+                               hf_cursor_offset(payload));
+    return hf_vector_extend(table, (size_t)first);
 }
 
 static hf_error *read_name(hf_code_reader *reader, hf_code *code, hf_cursor *payload)
@@ -60,8 +71,8 @@ hf_error *hf_code_reader_load(hf_code_reader *reader, hf_recording *recording, c
     hf_code *code = &recording->source->profile.code;
     hf_cursor payload;
     HF_TRY(hf_recording_load(recording, chunk, storage, &payload));
-    HF_TRY(read_first_number(&payload, &reader->names));
-    HF_TRY(read_first_number(&payload, &reader->locations));
+    HF_TRY(read_first_number(recording, &payload, &reader->names));
+    HF_TRY(read_first_number(recording, &payload, &reader->locations));
     while (hf_cursor_remaining(&payload)) {
         uint8_t kind = hf_cursor_u8(&payload);
         if (kind == HF_DEFINE_NAME)

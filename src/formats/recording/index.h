@@ -43,6 +43,7 @@ typedef struct {
     uint64_t start_time;                      /* the monotonic clock at the profile's time 0 */
     hf_vector(hf_recorded_process) processes; /* as the profile's, in the order of their first chunks */
     hf_map process_by_key;
+    uint64_t lost_definitions; /* of code, in the current reading of streams or of a snapshot */
 } hf_recording;
 
 hf_error *hf_recording_init(hf_recording *recording, hf_source *source, hf_input *input) HF_MUST_USE;

@@ -227,6 +227,7 @@ hf_error *hf_recording_load_snapshot(hf_recording *recording, size_t index, unsi
     const hf_snapshot_entry *entry = &source->profile.snapshots.items[index];
     hf_stored_snapshot snapshot = {.recording = recording, .process = entry->process};
     chunk_list chunks = {0};
+    recording->lost_definitions = 0;
     hf_error *error = load(&snapshot, entry->time, &chunks, parts, graph);
     hf_vector_deinit(&chunks);
     hf_code_reader_deinit(&snapshot.code);

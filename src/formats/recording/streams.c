@@ -163,6 +163,7 @@ hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kin
                                     void *context)
 {
     merger merge = {.recording = recording, .context = context};
+    recording->lost_definitions = 0;
     hf_error *error = merge_streams(&merge, kind, process);
     for (size_t index = 0; index < merge.readers.count; index++)
         release(&merge.readers.items[index]);

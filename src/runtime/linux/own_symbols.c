@@ -92,6 +92,8 @@ static symbol_table stored_table(hf_elf_file stored, unsigned type)
         if (stored.sections[section].sh_type != type)
             continue;
         hf_slice entries = hf_elf_file_contents(stored, section);
+        if ((uintptr_t)entries.text % _Alignof(ElfW(Sym)) != 0)
+            continue;
         hf_slice names = hf_elf_file_contents(stored, stored.sections[section].sh_link);
         return (symbol_table){(const void *)entries.text, entries.length / sizeof(ElfW(Sym)), names.text, names.length};
     }
