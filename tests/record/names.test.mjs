@@ -100,7 +100,7 @@ for (const compiler of compilers) {
     }
   });
 
-  test(`most of what the type checker's globals reach is typed on ${compiler.version}`, () => {
+  test(`most of the type checker's heap is typed on ${compiler.version}`, () => {
     const cwd = temporaryDirectory();
     copyFileSync(join(compiler.run("ocamlopt", ["-where"]).trim(), "camlinternalFormat.ml"), join(cwd, "big.ml"));
     const command = ["ocamlopt.opt", "-w", "-a", "-stop-after", "typing", "-c", "big.ml"];
@@ -111,6 +111,9 @@ for (const compiler of compilers) {
     const rows = heap.rows.filter((row) => row.roots.some((root) => root.kind === "global"));
     const reached = rows.reduce((bytes, row) => bytes + row.bytes, 0);
     assert.ok(heap.typed_bytes > 0.8 * reached && heap.typed_bytes <= reached, `${heap.typed_bytes} of ${reached}`);
+
+    const peak = table(record(command, { ...withTool(compiler), cwd }, ["-q"]).file);
+    assert.ok(peak.typed_bytes > 0.7 * peak.total_bytes, `${peak.typed_bytes} of ${peak.total_bytes} at the peak`);
   });
 }
 
