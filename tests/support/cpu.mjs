@@ -23,9 +23,9 @@ export function assertThreeToOne(recording, weight = 1) {
 }
 
 /** That the stacks were whole, but for as many as 1% would explain. */
-export function assertComplete(recording) {
+export function assertComplete(recording, weight = 1) {
   const { samples, complete_stacks } = holdfastJson(["info", recording]).cpu;
-  const allowed = samples / 100 + DEVIATIONS * Math.sqrt(samples / 100);
+  const allowed = samples / 100 + DEVIATIONS * Math.sqrt((samples / 100) * weight);
   assert.ok(samples - complete_stacks <= allowed, `${complete_stacks} of ${samples} stacks are complete`);
 }
 

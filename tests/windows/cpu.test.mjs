@@ -27,7 +27,7 @@ for (const compiler of windowsCompilers) {
       assert.equal(stdout, wine(ratio).stdout);
       assert.match(stderr, /Work\.three/);
       assertThreeToOne(file, CLOCK_STEP);
-      assertComplete(file);
+      assertComplete(file, CLOCK_STEP);
       assertStacks(file, ["wmain .* Ratio", "wmain .* Ratio .*call_back caml_callback.*", "Ratio.in_thread"]);
       assert.ok(holdfastJson(["info", file]).cpu.threads.some((thread) => thread.name === "main"));
     });
@@ -40,7 +40,7 @@ for (const compiler of windowsCompilers) {
       const plain = readFileSync(join(folder, "in.ml"));
       const { file } = recordOnWindows(command, CPU);
       assert.deepEqual(readFileSync(join(folder, "in.ml")), plain);
-      assertComplete(file);
+      assertComplete(file, CLOCK_STEP);
 
       const whole = stacks(file).filter((stack) => !stack.includes("<incomplete"));
       assert.ok(whole.some((stack) => / Main\.main .* caml_call_gc \w/.test(stack)));
@@ -67,7 +67,7 @@ test("stacks cross fibers, also from a callback, in each domain", () => {
   const program = compile(compiler, { sources: sources("callback_stubs.c", "work.ml", "ratio_effects.ml") });
   const { file } = recordOnWindows([program], CPU);
   assertThreeToOne(file, CLOCK_STEP);
-  assertComplete(file);
+  assertComplete(file, CLOCK_STEP);
   const fiber = "Ratio_effects.handle .*caml_runstack Ratio_effects.in_fiber";
   const starts = [
     "wmain .* Ratio_effects",
