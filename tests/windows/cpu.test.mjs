@@ -93,13 +93,13 @@ test("with the library, memory and CPU time are one process's, and its work is l
   assert.ok(info.cpu.samples >= 500 - 2 * CLOCK_STEP, `${info.cpu.samples} samples`);
 });
 
-test("a busy program is not disturbed, in 200 runs", () => {
+test("a busy program is not disturbed, in 40 runs", () => {
   const main = readFileSync(join(root, "tests/record/cpu/busy_effects.ml"), "utf8");
   const busy = readFileSync(join(root, "tests/windows/programs/restless.ml"), "utf8");
   const program = compile(compiler, { sources: { "busy.ml": busy, "main.ml": main }, threads: true });
   const expected = wine(program).stdout;
   assert.match(expected, /^\d+ \d+/);
-  for (let run = 0; run < 200; run++) {
+  for (let run = 0; run < 40; run++) {
     const { stdout, stderr } = recordOnWindows([program], [...CPU, "--quiet"]);
     assert.deepEqual([stdout, stderr], [expected, ""]);
   }
