@@ -2,8 +2,9 @@
 option(HOLDFAST_FUZZ "Instrument everything for libFuzzer; needs clang and HOLDFAST_SANITIZE" OFF)
 
 if(HOLDFAST_FUZZ)
-  target_compile_options(holdfast_core PUBLIC -fsanitize=fuzzer-no-link)
-  # Tracing comparisons finds magic numbers, which only readers have. Elsewhere it is a quarter of the time.
+  # The stack's depth varies with its address, and would make seeded runs differ.
+  target_compile_options(holdfast_core PUBLIC -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+  # Tracing comparisons finds magic numbers, which only parsers have. Elsewhere it only costs time.
   set(untraced_sources ${core_sources})
   list(FILTER untraced_sources INCLUDE REGEX "/src/(base|analysis|report|server|cli|runtime/(ocaml|address_table)|capture/linux)")
   set_source_files_properties(${untraced_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)

@@ -114,6 +114,7 @@ static void run_job(const job *work, const char *input)
 {
     /* Each kind of output has its own name, as some are directories. */
     char output[4096];
+    fuzz_require(getenv("TMPDIR"));
     snprintf(output, sizeof output, "%s/%d-%x", getenv("TMPDIR"), getpid(),
              hf_crc32c(0, work->text, strlen(work->text)));
 
@@ -154,13 +155,6 @@ void fuzz_format(const hf_format *format, uint8_t *bytes, size_t length)
         return;
     if (strcmp(format->name, "holdfast") == 0)
         seal_chunks(bytes, length);
-    if (getenv("HOLDFAST_FUZZ_COPY")) {
-        hf_file *copy;
-        fuzz_require_ok(hf_file_create(getenv("HOLDFAST_FUZZ_COPY"), &copy));
-        fuzz_require_ok(hf_file_write(copy, bytes, length));
-        fuzz_require_ok(hf_file_commit(copy));
-        hf_file_close(copy);
-    }
 
     static const char name[] = "the input";
     hf_warnings warnings = {0};
