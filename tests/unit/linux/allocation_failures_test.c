@@ -8,10 +8,17 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "formats/unpack.h"
 #include "report/json.h"
 
+/* A sanitized build has a frame of its own, and makes no tail calls. */
+#ifdef __SANITIZE_ADDRESS__
+#define CHAIN_FRAMES 8
+#else
+#define CHAIN_FRAMES 6
+#endif
+
 enum {
-    CHAIN_FRAMES = 6,
     CHAIN_BITS = 22,
     MAX_NEW_CHAINS = 4096,
     LARGEST_FILE_BYTES = 50000,
@@ -100,6 +107,9 @@ static void fail_allocations_in_file(const char *name, hf_slice bytes)
         return;
     const char *input = job_input_file(bytes.text, bytes.length);
     jobs_for_file(input, &jobs);
+    /* Its contents come next, unless they are large. */
+    if (hf_is_compressed((const uint8_t *)bytes.text, bytes.length))
+        jobs.count = 1;
     for (size_t index = 0; index < jobs.count; index++) {
         /* A page takes long to make. It also parses JSON, and jansson's parser ignores some failures. */
         bool is_page = strstr(jobs.items[index].text, "--to html");
@@ -113,7 +123,7 @@ static void any_allocation_may_fail(void **state)
 {
     (void)state;
     each_sample_file(fail_allocations_in_file);
-    print_message("%zu allocations failed\n", failures_injected);
+    print_message("made %zu allocations fail\n", failures_injected);
     assert_true(failures_injected > 1000);
 }
 

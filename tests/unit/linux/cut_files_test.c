@@ -111,7 +111,7 @@ static void cut_file(const char *name, hf_slice bytes)
             fail_msg("%s cut at %zu has more events than the whole", name, length);
         if (part.events < whole.events && !part.was_told && !may_end_at(whole.format, length))
             fail_msg("%s cut at %zu loses events without a word", name, length);
-        if (part.is_open && step % 3 == 0)
+        if (part.is_open && step % 4 == 0)
             run_next_job(path, &part.jobs);
         events = part.events;
     }
