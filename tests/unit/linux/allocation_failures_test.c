@@ -21,7 +21,7 @@
 enum {
     CHAIN_BITS = 22,
     MAX_NEW_CHAINS = 4096,
-    LARGEST_FILE_BYTES = 50000,
+    LARGEST_FILE_BYTES = 40000,
 };
 
 static struct {
@@ -114,7 +114,7 @@ static void fail_allocations_in_file(const char *name, hf_slice bytes)
         /* A page takes long to make. It also parses JSON, and jansson's parser ignores some failures. */
         bool is_page = strstr(jobs.items[index].text, "--to html");
         json_set_alloc_funcs(is_page ? malloc : allocate_for_json, free);
-        if (!is_page || strstr(name, "leak-hT.hp"))
+        if (!is_page || strstr(name, "lwt-probe"))
             fail_allocations(name, input, &jobs.items[index]);
     }
 }

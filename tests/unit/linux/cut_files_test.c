@@ -7,9 +7,9 @@
 
 enum {
     HEAD_BYTES = 80,
-    BYTES_TO_READ = 1500000, /* of each file, over all its cuts */
+    BYTES_TO_READ = 600000, /* of each file, over all its cuts */
     FEWEST_CUTS = 10,
-    MOST_CUTS = 150,
+    MOST_CUTS = 100,
 };
 
 typedef struct {

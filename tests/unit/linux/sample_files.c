@@ -55,7 +55,7 @@ static bool is_input(const char *path)
 void each_sample_file(void (*visit)(const char *name, hf_slice bytes))
 {
     glob_t found;
-    assert_int_equal(glob("tests/{fixtures,fuzz/seeds}/*/*", GLOB_BRACE, NULL, &found), 0);
+    assert_int_equal(glob("tests/{fuzz/seeds,fixtures}/*/*", GLOB_BRACE, NULL, &found), 0);
     if (getenv("HOLDFAST_CORPUS")) {
         char path[4096];
         snprintf(path, sizeof path, "%s/timeline/eio/both-posix.fxt", getenv("HOLDFAST_CORPUS"));
