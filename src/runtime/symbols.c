@@ -12,6 +12,7 @@ void hf_symbols_deinit(hf_symbols *symbols)
     hf_vector_deinit(&symbols->all);
     hf_vector_deinit(&symbols->by_address);
     hf_arena_deinit(&symbols->names);
+    symbols->bytes = 0;
 }
 
 hf_error *hf_symbols_add(hf_symbols *symbols, const char *name, size_t name_length, uintptr_t address, size_t size)

@@ -315,7 +315,11 @@ static void symbols_that_share_a_long_name_are_refused(void **state)
     if (!in_capped_child(MEBIBYTES(1024)))
         return;
     hf_elf_file executable = hf_elf_file_over((hf_slice){(const char *)&file, sizeof file});
-    hf_error *error = hf_symbols_add_stored(&(hf_symbols){0}, executable, 0);
+    hf_symbols symbols = {0};
+    hf_error *error = hf_symbols_add_stored(&symbols, executable, 0);
+    hf_symbols_deinit(&symbols);
+    if (hf_symbols_add(&symbols, "again", 5, 0, 0))
+        _exit(EXIT_FAILURE);
     exit_expecting(error ? error->message : "nothing", "the program's symbols", "over 256 MiB");
 }
 
