@@ -47,6 +47,7 @@ static void fill_by_major_version(hf_ocaml_layout *layout)
     at->shared_heap = STATE(shared_heap);
     at->unique_id = STATE(unique_id);
     at->dls_root = STATE(dls_root);
+    at->memprof = STATE(memprof);
     at->first_frame = (uint32_t)OFFSET(First_frame(BASE));
     at->saved_gc_regs = (uint32_t)OFFSET(&Saved_gc_regs(BASE));
     at->stack_header_bytes = Stack_header_size;

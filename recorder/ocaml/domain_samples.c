@@ -6,6 +6,7 @@
 #include "ocaml/domain_samples.h"
 
 #include "ocaml/host.h"
+#include "ocaml/young_entries.h"
 
 enum {
     ALL_SAMPLES = 0,
@@ -51,6 +52,7 @@ static void begin_minor_collection(void)
     const hf_host_domains *domains = &hf_host.domains;
     if (earlier_begin_hook)
         earlier_begin_hook();
+    hf_young_entries_widen(*(void **)((char *)domains->current() + domains->memprof));
     int domain_count = domains->count_stopped();
     if (domain_count < 2)
         return;

@@ -37,6 +37,7 @@ typedef void (*hf_domain_handler)(void *domain, void *context, int domain_count,
 typedef struct {
     const hf_ocaml_private_layout *entry;
     void *(*current)(void);
+    uint32_t memprof; /* the offset of that field in a domain's state */
     void (*scan_samples)(hf_root_visitor visit, int young_only, void *context, void *domain, bool blocks_too);
     int (*try_run_on_all)(hf_domain_handler handler, void *context);
     int (*count_stopped)(void);

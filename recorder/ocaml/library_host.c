@@ -130,6 +130,7 @@ static hf_host_domains describe_domains(void)
     return (hf_host_domains){
         .entry = sizeof(value) == 8 ? hf_ocaml_known_layout(5, 3, false)->private_at : NULL,
         .current = current_domain,
+        .memprof = offsetof(caml_domain_state, memprof),
         .scan_samples = scan_samples,
         .try_run_on_all = try_run_on_all,
         .count_stopped = caml_global_barrier_num_participating,

@@ -159,6 +159,7 @@ static hf_host_domains describe_domains(void)
     return (hf_host_domains){
         .entry = layout->private_at,
         .current = current_domain,
+        .memprof = layout->at.memprof,
         .scan_samples = found.caml_memprof_scan_roots,
         .try_run_on_all = try_run_on_all,
         .count_stopped = found.caml_global_barrier_num_participating,

@@ -185,6 +185,16 @@ forEachBuild(["linked"], (label, scenarios) => {
 
 for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
   for (const form of ["preloaded", "linked", "bytecode"]) {
+    test(`${compiler.version}, ${form}: a sample's stack survives a collection that another domain starts`, () => {
+      const file = recorded([program(compiler, form, "interrupted.ml")], ["--rate", "0.01", "--snapshot", "none"]);
+      const arrays = top(file, "--size", "2408..2408");
+      assertSampled(arrays.total_bytes, 30_000 * 2408, 0.01);
+      assert.equal(
+        top(file, "--size", "2408..2408", "--focus", "Interrupted.allocate").total_bytes,
+        arrays.total_bytes,
+      );
+    });
+
     test(`${compiler.version}, ${form}: no live block of any domain is reported as collected`, () => {
       const flags = ["--rate", "0.01", "--snapshot", form === "bytecode" ? "none" : "peak"];
       const file = recorded([program(compiler, form, "domains.ml")], flags);

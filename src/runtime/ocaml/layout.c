@@ -44,7 +44,7 @@ static const hf_ocaml_private_layout private_5_3 = {
     .return_address = -8, .saved_gc_regs = 24, .stack_header_bytes = 32, .fiber_handler = 16, .handler_parent = 24,    \
     .final_first = 0, .final_last = 40, .final_todo = 80, .location_file = 8, .location_function = 16,                 \
     .location_line = 24, .location_start_column = 28, .location_end_column = 36, .size_bits = 54,                      \
-    .channel_bytes = 65664
+    .channel_bytes = 65664, .memprof = 464
 
 static const hf_ocaml_layout layouts[] = {
     {4, 13, false, {PUBLIC_4, .chunk_size = -32, .chunk_next = -24}, &private_4},

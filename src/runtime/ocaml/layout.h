@@ -26,6 +26,7 @@ typedef struct {
     uint32_t shared_heap;
     uint32_t unique_id;
     uint32_t dls_root;
+    uint32_t memprof;
 
     /* Stacks, relative to a frame's stack pointer. */
     int32_t return_address;
