@@ -18,8 +18,8 @@ static hf_error *explain_by_paths(hf_checks *checks, hf_heap *heap, const char *
 
 hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap, uint64_t budget)
 {
-    hf_verdict verdict = {"max-peak", "live in the largest snapshot, with outside buffers", (double)hf_amount_weight(heap->total),
-                          .budget = (double)budget, .exact = true};
+    hf_verdict verdict = {"max-peak", "live in the largest snapshot, with outside buffers",
+                          (double)hf_amount_weight(heap->total), .budget = (double)budget, .exact = true};
     hf_checks_add(checks, &verdict);
     return hf_verdict_passes(&verdict) ? NULL : explain_by_paths(checks, heap, ".");
 }
