@@ -65,7 +65,9 @@ static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
     const char *cause = rotation->older_path.failed
                             ? "out of memory"
                             : hf_platform_rename_if_named(file, path, hf_buffer_text(&rotation->older_path));
-    if (cause && is_first_warning(rotation))
+
+    /* On Windows it can fail for a while, until the others have let go of the older part. */
+    if (cause && hf_platform_size(file) > 2 * rotation->part_bytes && is_first_warning(rotation))
         hf_notice("cannot rotate %s: %s; it grows past its cap until that works", path, cause);
 }
 

@@ -142,6 +142,10 @@ static hf_error *record(run *state)
     HF_TRY(set(state, HF_VARIABLE_FILE, hf_output_path(&state->output)));
     HF_TRY(set(state, HF_VARIABLE_APPEND, "1"));
     HF_TRY(set(state, HF_VARIABLE_SCRATCH, state->launch.scratch));
+
+    /* The file opens again when it is needed. Until then we would keep a rotated part from being removed. */
+    if (state->max_bytes > 0 && hf_platform_inspect(state->path) != HF_PLATFORM_NOT_A_FILE)
+        hf_platform_close(&state->output.file);
     HF_TRY(hf_launch_run(&state->launch, &state->result));
     hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
     return NULL;

@@ -99,11 +99,33 @@ const void *hf_path_map(const char *path, size_t *length_out)
     return memory;
 }
 
+/* Wine's MoveFileEx refuses a file that is open, even if all its handles allow it. */
+static bool move_by_handle(const char *from, const wchar_t *to)
+{
+    size_t name_bytes = wcslen(to) * sizeof *to;
+    FILE_RENAME_INFO *request = hf_allocate(1, sizeof *request + name_bytes);
+    HANDLE handle = request ? hf_handle_open(from, DELETE, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL) : INVALID_HANDLE_VALUE;
+    bool moved = false;
+    if (handle != INVALID_HANDLE_VALUE) {
+        request->ReplaceIfExists = TRUE;
+        request->FileNameLength = (DWORD)name_bytes;
+        memcpy(request->FileName, to, name_bytes);
+        moved = SetFileInformationByHandle(handle, FileRenameInfo, request, (DWORD)(sizeof *request + name_bytes));
+        DWORD error = GetLastError();
+        CloseHandle(handle);
+        SetLastError(error);
+    }
+    hf_free_keeping_error(request);
+    return moved;
+}
+
 bool hf_path_move(const char *from, const char *to)
 {
     wchar_t *wide_from = hf_widen_path(from);
     wchar_t *wide_to = wide_from ? hf_widen_path(to) : NULL;
     bool moved = wide_to && MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING);
+    if (!moved && wide_to && GetLastError() == ERROR_SHARING_VIOLATION)
+        moved = move_by_handle(from, wide_to);
     hf_free_keeping_error(wide_from);
     hf_free_keeping_error(wide_to);
     return moved;
