@@ -1,7 +1,8 @@
 // What benchmarks share: a command's CPU time, peak memory and instructions, and a table of results against targets.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { root, temporaryDirectory } from "../tests/support/files.mjs";
 
 export { root, temporaryDirectory };
@@ -29,10 +30,25 @@ const TIMED = 'TIMEFORMAT="%3U %3S %3R"; { time /usr/bin/time -f %M -o "$0/peak"
 export function measure(command, args, options = {}) {
   const directory = temporaryDirectory();
   const { stdout, stderr } = runChecked("bash", ["-c", TIMED, directory, command, ...args], options);
+  return { ...readMeasures(directory), stdout, stderr };
+}
+
+/** Runs jobs of { commandLine, options } at the same time on one core, and gives the CPU seconds of each. */
+export function measureTogether(jobs) {
+  return Promise.all(
+    jobs.map(async ({ commandLine, options }) => {
+      const directory = temporaryDirectory();
+      await promisify(execFile)("taskset", ["-c", "0", "bash", "-c", TIMED, directory, ...commandLine], options);
+      return readMeasures(directory).cpuSeconds;
+    }),
+  );
+}
+
+function readMeasures(directory) {
   const times = readFileSync(join(directory, "times"), "utf8").replaceAll(",", ".");
   const [user, system, wallSeconds] = times.split(" ").map(Number);
   const peakBytes = Number(readFileSync(join(directory, "peak"), "utf8")) * 1024;
-  return { cpuSeconds: user + system, wallSeconds, peakBytes, stdout, stderr };
+  return { cpuSeconds: user + system, wallSeconds, peakBytes };
 }
 
 /** The run with the least CPU time among `count`. */
