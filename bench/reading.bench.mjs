@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { bestOf, corpusFile, holdfastBinary, printResults, temporaryDirectory } from "./measure.mjs";
+import { bestOf, corpusFile, holdfastBinary, measure, printResults, temporaryDirectory } from "./measure.mjs";
 import { peerPath } from "./memtrace/peer.mjs";
 import { repeatTrace } from "./memtrace/repeat.mjs";
 
@@ -12,12 +12,12 @@ const TIMES_GZIP = { memtrace_hotspots: 10, memtrace_flamegraph: 25 };
 const MAX_TOP_BYTES = 32e6;
 const QUIETLY = { stdio: ["ignore", "ignore", "pipe"] };
 
-function peerSeconds(tool, trace, runs) {
+function peerSeconds(tool, trace) {
   const path = peerPath(`bin/${tool}`);
   if (path) {
-    return bestOf(runs, path, [trace], QUIETLY).cpuSeconds;
+    return measure(path, [trace], QUIETLY).cpuSeconds;
   }
-  return TIMES_GZIP[tool] * bestOf(runs, "gzip", ["-1", "--stdout", trace], QUIETLY).cpuSeconds;
+  return TIMES_GZIP[tool] * measure("gzip", ["-1", "--stdout", trace], QUIETLY).cpuSeconds;
 }
 
 function run(args) {
@@ -26,9 +26,15 @@ function run(args) {
   return result;
 }
 
+/** Ours is run before and after each run of the peer, so that a slow spell of the machine does not fall on one alone. */
 function topRows(label, trace, peerRuns) {
-  const peer = peerSeconds("memtrace_hotspots", trace, peerRuns);
-  const top = run(["top", trace]);
+  let top = run(["top", trace]);
+  let peer = Number.POSITIVE_INFINITY;
+  for (let round = 0; round < peerRuns; round++) {
+    peer = Math.min(peer, peerSeconds("memtrace_hotspots", trace));
+    const again = run(["top", trace]);
+    if (again.cpuSeconds < top.cpuSeconds) top = again;
+  }
   const peak = run(["top", trace, "--at", "peak"]);
   return [
     { name: `top, ${label}`, ours: top.cpuSeconds, peer, atMost: 1 / 50 },
@@ -39,7 +45,7 @@ function topRows(label, trace, peerRuns) {
 }
 
 function treeRows(label, trace) {
-  const peer = peerSeconds("memtrace_flamegraph", trace, 1);
+  const peer = peerSeconds("memtrace_flamegraph", trace);
   const tree = run(["tree", trace]);
   return [
     { name: `tree, ${label}`, ours: tree.cpuSeconds, peer, atMost: 1 / 25 },
@@ -63,7 +69,7 @@ function compare(packed) {
     ? "memtrace_hotspots and memtrace_flamegraph"
     : "memtrace's tools, as estimated from gzip -1";
   printResults(`Reading a memtrace trace, in CPU time; the peer is ${peer}`, [
-    ...topRows("25 MB", trace, 2),
+    ...topRows("25 MB", trace, 3),
     ...topRows("250 MB", longTrace, 1),
     ...treeRows("25 MB", trace),
   ]);
