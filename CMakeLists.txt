@@ -22,10 +22,11 @@ include(cmake/Sources.cmake)
 include(cmake/Libraries.cmake)
 
 # Everything but the two programs, so that tests and fuzzers link the same code as the command.
+holdfast_sources(library_sources lib)
 holdfast_sources(core_sources src)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/(main\\.c$|generator/)")
-add_library(holdfast_core STATIC ${core_sources})
-target_include_directories(holdfast_core PUBLIC src)
+add_library(holdfast_core STATIC ${library_sources} ${core_sources})
+target_include_directories(holdfast_core PUBLIC lib src)
 target_compile_definitions(holdfast_core PUBLIC HF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(holdfast_core PUBLIC holdfast_libraries)
 if(HOLDFAST_SANITIZE)

@@ -57,3 +57,32 @@ install_from_conda() {
             "see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
     micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
+
+# The address of the Debian archive that this system's APT uses.
+debian_mirror() {
+    local codename mirror
+    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016
+    mirror=${HOLDFAST_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' "Codename: $codename" "Origin: Debian" |
+        head -n 1)}
+    [[ -n $mirror ]] || fail "APT lists no Debian archive: run \`apt-get update\`, or name one in HOLDFAST_DEBIAN_MIRROR"
+    echo "$mirror"
+}
+
+# apt_for SUITE COMMAND [ARGUMENT...]
+#
+# Runs apt-get on the packages and sources of one Debian suite. Its state is kept in the current directory, so this needs
+# no root and leaves the system's own lists alone.
+apt_for() {
+    local suite=$1 state=$PWD/apt-$1 mirror
+    shift
+    local options=(-o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/parts"
+        -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
+    if [[ ! -d $state ]]; then
+        mirror=$(debian_mirror)
+        mkdir -p "$state"/{lists/partial,cache,parts}
+        printf '%s %s %s main\n' deb "$mirror" "$suite" deb-src "$mirror" "$suite" >"$state/sources.list"
+        apt-get "${options[@]}" --error-on=any update
+    fi
+    apt-get "${options[@]}" "$@"
+}

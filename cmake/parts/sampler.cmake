@@ -4,7 +4,7 @@ if(NOT TARGET holdfast-preload)
 endif()
 
 holdfast_sources(sampler_sources recorder/cpu)
-add_library(holdfast-cpu MODULE ${sampler_sources} recorder/ocaml/program_symbols.c ${recorder_core_sources} ${shared_sources})
+add_library(holdfast-cpu MODULE ${sampler_sources} recorder/ocaml/program_symbols.c ${recorder_core_sources} ${library_sources})
 foreach(property PREFIX C_VISIBILITY_PRESET INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS LINK_LIBRARIES)
   get_target_property(value holdfast-preload ${property})
   set_target_properties(holdfast-cpu PROPERTIES ${property} "${value}")

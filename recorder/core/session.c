@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "core/notice.h"
-#include "core/options.h"
-#include "core/rotation.h"
+#include "recording/notice.h"
+#include "recording/options.h"
+#include "recording/rotation.h"
 
 enum {
     FLUSH_INTERVAL_MS = 250,

@@ -6,8 +6,8 @@
 #ifndef HF_RECORDER_CORE_SESSION_H
 #define HF_RECORDER_CORE_SESSION_H
 
-#include "core/output.h"
-#include "formats/recording/event_writer.h"
+#include "recording/event_writer.h"
+#include "recording/output.h"
 
 /* The texts must last as long as the session. */
 typedef struct {

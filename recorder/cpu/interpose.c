@@ -6,15 +6,15 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "core/notice.h"
-#include "core/options.h"
-#include "core/platform.h"
 #include "cpu/naming.h"
 #include "cpu/objects.h"
 #include "cpu/sample_queue.h"
 #include "cpu/sample_writer.h"
 #include "cpu/sampled_thread.h"
 #include "ocaml/program_symbols.h"
+#include "os/platform.h"
+#include "recording/notice.h"
+#include "recording/options.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -3,10 +3,10 @@
 #include <sys/auxv.h>
 
 #include "cpu/unwinder.h"
+#include "object/dwarf_lines.h"
+#include "object/linux/elf_file.h"
+#include "ocaml/code_names.h"
 #include "ocaml/program_symbols.h"
-#include "runtime/dwarf_lines.h"
-#include "runtime/linux/elf_file.h"
-#include "runtime/ocaml/code_names.h"
 
 typedef struct {
     uintptr_t code_start;

@@ -3,7 +3,7 @@
 #ifndef HF_RECORDER_CPU_NAMING_H
 #define HF_RECORDER_CPU_NAMING_H
 
-#include "formats/recording/code_writer.h"
+#include "recording/code_writer.h"
 
 /* Before other threads run. */
 void hf_naming_init(void);

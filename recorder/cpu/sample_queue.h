@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/ocaml/code_names.h"
+#include "ocaml/code_names.h"
 
 typedef struct {
     uint64_t time;

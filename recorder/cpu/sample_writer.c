@@ -6,13 +6,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/options.h"
-#include "core/rotation.h"
 #include "cpu/naming.h"
 #include "cpu/objects.h"
 #include "cpu/sample_queue.h"
 #include "cpu/sampled_thread.h"
-#include "formats/recording/cpu_writer.h"
+#include "recording/cpu_writer.h"
+#include "recording/options.h"
+#include "recording/rotation.h"
 
 static hf_output output;
 static hf_rotation rotation;

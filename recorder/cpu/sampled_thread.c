@@ -10,12 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/notice.h"
-#include "core/options.h"
-#include "core/platform.h"
 #include "cpu/sample_queue.h"
 #include "cpu/unwinder.h"
-#include "formats/recording/code_writer.h"
+#include "os/platform.h"
+#include "recording/code_writer.h"
+#include "recording/notice.h"
+#include "recording/options.h"
 
 enum {
     PAGE_BYTES = 4096,

@@ -1,6 +1,6 @@
 #include "cpu/unwind_rules.h"
 
-#include "runtime/dwarf_lines.h"
+#include "object/dwarf_lines.h"
 
 enum {
     ENCODING_UDATA4 = 0x03,

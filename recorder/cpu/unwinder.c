@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "formats/recording/code_writer.h"
-#include "runtime/dwarf_lines.h"
+#include "object/dwarf_lines.h"
+#include "recording/code_writer.h"
 
 enum {
     PAGE_BYTES = 4096,

@@ -10,7 +10,7 @@
 
 #include "cpu/objects.h"
 #include "cpu/unwind_rules.h"
-#include "runtime/ocaml/code_names.h"
+#include "ocaml/code_names.h"
 
 enum {
     HF_UNWIND_MAX_FRAMES = 32768,

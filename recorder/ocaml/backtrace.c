@@ -1,8 +1,8 @@
 #include "ocaml/backtrace.h"
 
 #include "base/demangle.h"
+#include "object/symbols.h"
 #include "ocaml/program_symbols.h"
-#include "runtime/symbols.h"
 
 enum {
     /* In a native slot: it points to debug information, not to a frame descriptor. */

@@ -2,7 +2,7 @@
 #ifndef HF_RECORDER_OCAML_BACKTRACE_H
 #define HF_RECORDER_OCAML_BACKTRACE_H
 
-#include "formats/recording/code_writer.h"
+#include "recording/code_writer.h"
 
 typedef struct {
     void *(*extract)(void *slot);

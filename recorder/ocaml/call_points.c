@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "runtime/ocaml/names.h"
+#include "ocaml/names.h"
 
 enum {
     CALL = 0xe8,

@@ -5,8 +5,8 @@
 #ifndef HF_RECORDER_OCAML_CALL_POINTS_H
 #define HF_RECORDER_OCAML_CALL_POINTS_H
 
-#include "core/options.h"
-#include "runtime/ocaml/frames.h"
+#include "ocaml/frames.h"
+#include "recording/options.h"
 
 enum {
     HF_ARGUMENT_REGISTERS = 10,

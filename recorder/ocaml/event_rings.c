@@ -1,11 +1,11 @@
 #include "ocaml/event_rings.h"
 
-#include "core/notice.h"
-#include "core/options.h"
 #include "core/session.h"
-#include "formats/recording/timeline_writer.h"
 #include "ocaml/host.h"
 #include "ocaml/ring_reader.h"
+#include "recording/notice.h"
+#include "recording/options.h"
+#include "recording/timeline_writer.h"
 
 #define DIRECTORY_VARIABLE "OCAML_RUNTIME_EVENTS_DIR"
 

@@ -5,9 +5,9 @@
 #ifndef HF_RECORDER_OCAML_HOST_H
 #define HF_RECORDER_OCAML_HOST_H
 
-#include "core/platform.h"
-#include "formats/recording/code_writer.h"
-#include "runtime/ocaml/runtime.h"
+#include "ocaml/runtime.h"
+#include "os/platform.h"
+#include "recording/code_writer.h"
 
 /* The library exports this function, and the preload library stands back where it finds it. */
 #define HF_LIBRARY_MARKER "holdfast_ml_initialise"

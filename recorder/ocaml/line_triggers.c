@@ -5,7 +5,7 @@
  * restores the arguments and makes the call after all. No signal is involved. */
 #include "ocaml/line_triggers.h"
 
-#include "core/notice.h"
+#include "recording/notice.h"
 
 #if defined(__linux__) && defined(__x86_64__)
 

@@ -2,7 +2,7 @@
 #ifndef HF_RECORDER_OCAML_LINE_TRIGGERS_H
 #define HF_RECORDER_OCAML_LINE_TRIGGERS_H
 
-#include "core/options.h"
+#include "recording/options.h"
 
 /* Makes the program call `take`, where the runtime could collect, once for each of the schedule's lines that it
  * reaches. What cannot be done gives a notice. Only the first call with any lines counts. */

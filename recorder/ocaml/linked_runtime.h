@@ -2,7 +2,7 @@
 #ifndef HF_RECORDER_OCAML_LINKED_RUNTIME_H
 #define HF_RECORDER_OCAML_LINKED_RUNTIME_H
 
-#include "runtime/ocaml/runtime.h"
+#include "ocaml/runtime.h"
 
 /* From the compiler's headers. Fails for a version whose heap cannot be walked. */
 hf_error *hf_ocaml_compiled_layout(hf_ocaml_layout *layout_out) HF_MUST_USE;

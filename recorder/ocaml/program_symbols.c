@@ -2,11 +2,11 @@
 
 #include "base/map.h"
 #include "base/slice.h"
-#include "core/platform.h"
-#include "runtime/symbols.h"
+#include "object/symbols.h"
+#include "os/platform.h"
 
 #ifdef __linux__
-#include "runtime/linux/own_symbols.h"
+#include "object/linux/own_symbols.h"
 #endif
 
 static hf_symbols table;

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/notice.h"
 #include "core/session.h"
 #include "ocaml/departure.h"
 #include "ocaml/event_rings.h"
@@ -11,6 +10,7 @@
 #include "ocaml/sampler.h"
 #include "ocaml/snapshot_policy.h"
 #include "ocaml/timeline_control.h"
+#include "recording/notice.h"
 
 /* A gauge costs as much as several samples, so it waits for some unless they are slow to come. */
 enum {

@@ -6,7 +6,7 @@
 #define HF_RECORDER_OCAML_RECORDER_H
 
 #include "base/slice.h"
-#include "core/options.h"
+#include "recording/options.h"
 
 /* Does nothing unless HOLDFAST is set. */
 void hf_recorder_start_from_variables(void);

@@ -5,7 +5,7 @@
 #ifndef HF_RECORDER_OCAML_SAMPLER_H
 #define HF_RECORDER_OCAML_SAMPLER_H
 
-#include "formats/recording/event_writer.h"
+#include "recording/event_writer.h"
 
 typedef struct {
     /* These three run on any domain, with the platform's lock held: they must not call the OCaml runtime, except

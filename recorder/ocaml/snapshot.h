@@ -7,8 +7,8 @@
 #define HF_RECORDER_OCAML_SNAPSHOT_H
 
 #include "base/cursor.h"
-#include "formats/recording/chunk.h"
-#include "runtime/ocaml/runtime.h"
+#include "ocaml/runtime.h"
+#include "recording/chunk.h"
 
 typedef struct {
     uint64_t time;    /* names the snapshot in the file, so no two of one process may have the same */

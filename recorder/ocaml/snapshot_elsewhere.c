@@ -1,5 +1,5 @@
 /* Lets the library link on other systems than Linux and Windows, where it records allocations but no snapshots. */
-#include "runtime/symbols.h"
+#include "object/symbols.h"
 
 #if !defined(__linux__) && !defined(_WIN32)
 

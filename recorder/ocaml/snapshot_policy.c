@@ -1,7 +1,5 @@
 #include "ocaml/snapshot_policy.h"
 
-#include "core/notice.h"
-#include "core/peak_file.h"
 #include "core/peak_trigger.h"
 #include "core/session.h"
 #include "model/events.h"
@@ -9,6 +7,8 @@
 #include "ocaml/line_triggers.h"
 #include "ocaml/sampler.h"
 #include "ocaml/snapshot.h"
+#include "recording/notice.h"
+#include "recording/peak_file.h"
 
 enum {
     /* In `unusual_blocks`, below the number of samples. */

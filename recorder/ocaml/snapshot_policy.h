@@ -2,8 +2,8 @@
 #ifndef HF_RECORDER_OCAML_SNAPSHOT_POLICY_H
 #define HF_RECORDER_OCAML_SNAPSHOT_POLICY_H
 
-#include "core/options.h"
-#include "formats/recording/event_writer.h"
+#include "recording/event_writer.h"
+#include "recording/options.h"
 
 /* These follow the samples, with the platform's lock held. The first says whether a snapshot may be due. */
 bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time);

@@ -2,7 +2,7 @@
 #ifndef HF_RECORDER_OCAML_SNAPSHOT_QUESTIONS_H
 #define HF_RECORDER_OCAML_SNAPSHOT_QUESTIONS_H
 
-#include "runtime/ocaml/walk.h"
+#include "ocaml/walk.h"
 #include "snapshot.h"
 
 typedef struct {

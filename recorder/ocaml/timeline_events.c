@@ -1,10 +1,10 @@
 #include "ocaml/timeline_events.h"
 
 #include "core/session.h"
-#include "formats/recording/timeline_writer.h"
 #include "ocaml/event_rings.h"
 #include "ocaml/host.h"
 #include "ocaml/timeline_control.h"
+#include "recording/timeline_writer.h"
 
 typedef struct {
     const char *name;

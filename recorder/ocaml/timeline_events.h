@@ -6,8 +6,8 @@
 #define HF_RECORDER_OCAML_TIMELINE_EVENTS_H
 
 #include "base/slice.h"
-#include "formats/recording/code_writer.h"
 #include "model/timeline.h"
+#include "recording/code_writer.h"
 
 /* As in hf_timeline_event. The time is now, and the lane is the calling domain's. */
 typedef struct {

@@ -13,11 +13,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/notice.h"
 #include "ocaml/host.h"
 #include "ocaml/program_symbols.h"
 #include "ocaml/recorder.h"
 #include "preload/preload_host.h"
+#include "recording/notice.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -8,8 +8,8 @@
 #include "base/settings.h"
 #include "formats/format.h"
 #include "os/os.h"
-#include "report/json.h"
-#include "report/text.h"
+#include "render/json.h"
+#include "render/text.h"
 
 /* A group of options is an array that ends in a zeroed one. generator/completion.c lists the names of values, such as
  * FILE and DIR, for which shells offer paths. */

@@ -6,8 +6,8 @@
 #define HF_CLI_GROWING_FILE_H
 
 #include "base/vector.h"
-#include "formats/recording/chunk.h"
 #include "os/os.h"
+#include "recording/chunk.h"
 
 /* Zeroed but for the path, it is ready. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/arguments.h"
-#include "report/table.h"
+#include "render/table.h"
 
 const char hf_overview_examples[] =
     "holdfast run -- ./server.exe                # record, and print what holds the peak\n"

@@ -11,7 +11,7 @@
 #include "cli/chosen_input.h"
 #include "cli/exporter.h"
 #include "cli/growing_file.h"
-#include "report/export/pprof.h"
+#include "export/pprof.h"
 
 #define SECOND UINT64_C(1000000000)
 #define SHORTEST_PERIOD (SECOND / 1000)

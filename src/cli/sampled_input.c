@@ -1,6 +1,6 @@
 #include "cli/sampled_input.h"
 
-#include "report/sampled.h"
+#include "render/sampled.h"
 
 typedef struct {
     const hf_settings *settings;

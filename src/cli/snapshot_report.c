@@ -1,6 +1,6 @@
 #include "cli/snapshot_report.h"
 
-#include "report/merged/merged.h"
+#include "render/merged/merged.h"
 
 const hf_option hf_snapshot_options[] = {
     {"at", "MOMENT", "the snapshot: peak (the largest; default), end, a time, or its name"},

@@ -4,8 +4,8 @@
 
 #include "analysis/merged/heap.h"
 #include "cli/command.h"
-#include "report/heap/answers.h"
-#include "report/heap/text.h"
+#include "render/heap/answers.h"
+#include "render/heap/text.h"
 
 /* --at. */
 extern const hf_option hf_snapshot_options[];

@@ -2,7 +2,7 @@
 
 #include "analysis/heap/retained_stacks.h"
 #include "analysis/merged/sums.h"
-#include "report/heap/words.h"
+#include "render/heap/words.h"
 
 typedef struct {
     hf_invocation *invocation;

@@ -6,7 +6,7 @@
 #include "formats/format.h"
 #include "formats/recording/names_reader.h"
 
-#include <core/output.h>
+#include "recording/output.h"
 
 const hf_option hf_names_options[] = {
     {"build-dir", "DIR", "where the program's .cmi and .cmt files are, for names and types; may be repeated", 0, true},

@@ -1,7 +1,7 @@
 #include "cli/summary.h"
 
-#include "report/heap/text.h"
-#include "report/sampled.h"
+#include "render/heap/text.h"
+#include "render/sampled.h"
 
 static hf_error *append_holders(hf_source *source, hf_text *text)
 {

@@ -1,6 +1,6 @@
 #include "server/flames.h"
 
-#include "report/viewer/charts.h"
+#include "render/viewer/charts.h"
 
 /* About a pixel of a wide screen. */
 #define LEAST_PERCENT 0.05

@@ -6,7 +6,7 @@
 #define HF_SERVER_ROUTE_H
 
 #include "base/settings.h"
-#include "report/json.h"
+#include "render/json.h"
 #include "server/session.h"
 
 enum {

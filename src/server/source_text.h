@@ -2,7 +2,7 @@
 #ifndef HF_SERVER_SOURCE_TEXT_H
 #define HF_SERVER_SOURCE_TEXT_H
 
-#include "report/json.h"
+#include "render/json.h"
 #include "server/session.h"
 
 /* An object with `text`, `first_line`, `line_count` and `path`: at most `limit` lines, among them `line`. For a file

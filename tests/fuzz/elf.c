@@ -2,9 +2,9 @@
 #include "fuzz.h"
 
 #include "base/demangle.h"
-#include "runtime/dwarf_lines.h"
-#include "runtime/linux/own_symbols.h"
-#include "runtime/ocaml/names.h"
+#include "object/dwarf_lines.h"
+#include "object/linux/own_symbols.h"
+#include "ocaml/names.h"
 
 static void look_up(const hf_symbols *symbols, const hf_dwarf_lines *lines, uintptr_t address)
 {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/checksum.h"
-#include "formats/recording/chunk.h"
 #include "linux/jobs.h"
 #include "model/timeline.h"
+#include "recording/chunk.h"
 
 enum {
     CHUNK_VERSION_OFFSET = 4,

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "capture/unwind/stack_walk.h"
-#include "runtime/coff.h"
+#include "object/coff.h"
 
 enum {
     BASE = 0x10000,

@@ -126,8 +126,8 @@ function checkFibers(file) {
 
 function checkLayout(compiler, flags) {
   const program = join(temporaryDirectory(), "check");
-  const sources = ["recorder/ocaml/compiled_layout.c", "src/runtime/ocaml/layout.c", path("check_layout.c")];
-  const includes = ["src", "recorder/ocaml", compiler.run("ocamlopt", ["-where"]).trim()].map((name) => `-I${name}`);
+  const sources = ["recorder/ocaml/compiled_layout.c", "lib/ocaml/layout.c", path("check_layout.c")];
+  const includes = ["lib", "recorder/ocaml", compiler.run("ocamlopt", ["-where"]).trim()].map((name) => `-I${name}`);
   runTool("cc", [...includes, ...flags, ...sources, "-o", program], { cwd: root });
   return runTool(program, []);
 }

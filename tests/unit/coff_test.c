@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "runtime/coff.h"
+#include "object/coff.h"
 
 enum {
     BASE = 0x400000,

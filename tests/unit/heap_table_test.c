@@ -1,7 +1,7 @@
 /* Tables, the account and diffs of snapshots. */
 #include "made_heap.h"
-#include "report/heap/diff.h"
-#include "report/heap/text.h"
+#include "render/heap/diff.h"
+#include "render/heap/text.h"
 #include "unit.h"
 
 static json_int_t sum_of(json_t *rows, const char *key)

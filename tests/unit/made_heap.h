@@ -2,7 +2,7 @@
 #ifndef HF_TESTS_MADE_HEAP_H
 #define HF_TESTS_MADE_HEAP_H
 
-#include "report/heap/answers.h"
+#include "render/heap/answers.h"
 
 /* A zeroed one has only the program's node. */
 typedef struct {

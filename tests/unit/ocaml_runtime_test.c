@@ -1,8 +1,8 @@
 /* Symbols, and telling a runtime's version from them. */
 #include "unit.h"
 
-#include "runtime/ocaml/names.h"
-#include "runtime/ocaml/runtime.h"
+#include "ocaml/names.h"
+#include "ocaml/runtime.h"
 
 static void sorting_keeps_equal_addresses_in_order(void **state)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "formats/format.h"
-#include "formats/recording/event_writer.h"
+#include "recording/event_writer.h"
 
 enum {
     START = 1000000

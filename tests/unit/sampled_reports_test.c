@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "made_samples.h"
-#include "report/info.h"
-#include "report/sampled.h"
-#include "report/shares.h"
+#include "render/info.h"
+#include "render/sampled.h"
+#include "render/shares.h"
 #include "unit.h"
 
 static hf_string_id name_in(made_samples *made, const char *text)

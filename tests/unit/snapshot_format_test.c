@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "formats/format.h"
-#include "formats/recording/event_writer.h"
-#include "formats/recording/snapshot_writer.h"
+#include "recording/event_writer.h"
+#include "recording/snapshot_writer.h"
 
 enum {
     START_TIME = 1000,

@@ -1,8 +1,8 @@
 /* Names stay text on a terminal and in JSON, and tables line up. */
 #include "unit.h"
 
-#include "report/json.h"
-#include "report/table.h"
+#include "render/json.h"
+#include "render/table.h"
 
 static void assert_text(hf_text *text, const char *expected)
 {

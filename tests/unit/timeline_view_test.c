@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "analysis/timeline/layout.h"
-#include "report/timeline/answers.h"
+#include "render/timeline/answers.h"
 
 #define NONE HF_NO_TASK
 

@@ -2,8 +2,8 @@
 #ifndef HF_RECORDER_GHC_CLOSURE_NAMES_H
 #define HF_RECORDER_GHC_CLOSURE_NAMES_H
 
+#include "object/symbols.h"
 #include "rts.h"
-#include "runtime/symbols.h"
 
 /* Returned by value. A longer name is cut. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef HF_RECORDER_GHC_COST_CENTRES_H
 #define HF_RECORDER_GHC_COST_CENTRES_H
 
-#include "formats/recording/snapshot_writer.h"
+#include "recording/snapshot_writer.h"
 #include "rts.h"
 
 /* Zeroed but for the writer, it is empty. */

@@ -9,9 +9,9 @@
 #define HF_RECORDER_GHC_HEAP_WALK_H
 
 #include "cost_centres.h"
-#include "runtime/block_numbers.h"
-#include "runtime/root_set.h"
-#include "runtime/symbols.h"
+#include "object/symbols.h"
+#include "recording/block_numbers.h"
+#include "recording/root_set.h"
 
 /* Writes the snapshot, or the reason why there is none. Only the time and the name of `description` are used. */
 hf_error *hf_ghc_walk(hf_chunk_output output, hf_snapshot_description description, const GCDetails *collection,

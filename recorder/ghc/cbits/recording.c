@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-#include "core/notice.h"
-#include "core/options.h"
-#include "core/peak_file.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "heap_walk.h"
+#include "recording/notice.h"
+#include "recording/options.h"
+#include "recording/peak_file.h"
 
 enum {
     GAUGE_INTERVAL_NS = 10000000,

@@ -2,11 +2,11 @@
  *
  * The platform's lock guards `trace`. Times come from the monotonic clock, counted on from the wall clock at the start,
  * so they never go backwards. A forked child drops its copy of the trace without writing. */
-#include "core/notice.h"
-#include "core/output.h"
 #include "formats/memtrace/writer.h"
 #include "ocaml/host.h"
 #include "ocaml/sampler.h"
+#include "recording/notice.h"
+#include "recording/output.h"
 
 /* Last, because they define macros named like fields in host.h. */
 #ifndef CAML_NAME_SPACE

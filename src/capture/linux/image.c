@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "runtime/linux/own_symbols.h"
+#include "object/linux/own_symbols.h"
 
 enum {
     PAGE_BYTES = 4096

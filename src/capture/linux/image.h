@@ -2,10 +2,10 @@
 #ifndef HF_CAPTURE_LINUX_IMAGE_H
 #define HF_CAPTURE_LINUX_IMAGE_H
 
+#include "base/address_space.h"
 #include "base/buffer.h"
-#include "runtime/address_space.h"
-#include "runtime/linux/elf_file.h"
-#include "runtime/symbols.h"
+#include "object/linux/elf_file.h"
+#include "object/symbols.h"
 
 /* In the order in which ptrace and core files give them on x86-64. */
 typedef struct {

@@ -14,10 +14,10 @@
 #include "capture/linux/positions.h"
 #include "capture/linux/process_memory.h"
 #include "capture/linux/tracee.h"
-#include "formats/recording/event_writer.h"
-#include "runtime/ocaml/names.h"
+#include "ocaml/names.h"
+#include "recording/event_writer.h"
 
-#include <core/platform.h>
+#include "os/platform.h"
 
 /* A collection that moves blocks cannot be settled for, so it is awaited this long whatever the patience. */
 #define COLLECTION_TIMEOUT_NS UINT64_C(60000000000)

@@ -1,7 +1,7 @@
 #include "capture/linux/positions.h"
 
-#include "runtime/ocaml/names.h"
-#include "runtime/ocaml/stacks.h"
+#include "ocaml/names.h"
+#include "ocaml/stacks.h"
 
 /* Not an address that x86-64 has, so the saved registers hide none of the process's memory. */
 #define REGISTERS_ADDRESS ((uintptr_t)1 << (8 * HF_WORD_BYTES - 1))

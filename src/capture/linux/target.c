@@ -1,7 +1,7 @@
 #include "capture/linux/target.h"
 
 #include "capture/linux/statics.h"
-#include "runtime/ocaml/names.h"
+#include "ocaml/names.h"
 
 enum {
     CALL = 0xe8,

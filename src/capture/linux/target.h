@@ -4,8 +4,8 @@
 #define HF_CAPTURE_LINUX_TARGET_H
 
 #include "capture/linux/image.h"
-#include "runtime/ocaml/frames.h"
-#include "runtime/ocaml/walk.h"
+#include "ocaml/frames.h"
+#include "ocaml/walk.h"
 
 typedef struct {
     uintptr_t start;

@@ -9,7 +9,7 @@
 
 #include "os/os.h"
 
-#include <core/notice.h>
+#include "recording/notice.h"
 
 #define LINK_INSTEAD "link it with the holdfast library"
 

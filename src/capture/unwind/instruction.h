@@ -2,7 +2,7 @@
 #ifndef HF_CAPTURE_UNWIND_INSTRUCTION_H
 #define HF_CAPTURE_UNWIND_INSTRUCTION_H
 
-#include "runtime/address_space.h"
+#include "base/address_space.h"
 
 /* As instructions and unwind data number them. */
 typedef enum {

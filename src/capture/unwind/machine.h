@@ -3,7 +3,7 @@
 #define HF_CAPTURE_UNWIND_MACHINE_H
 
 #include "capture/unwind/instruction.h"
-#include "runtime/ocaml/frames.h"
+#include "ocaml/frames.h"
 
 /* An executable or a DLL, where it is loaded. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "capture/unwind/rehearsal.h"
 #include "capture/unwind/unwind_data.h"
-#include "runtime/ocaml/code_names.h"
+#include "ocaml/code_names.h"
 
 enum {
     MOST_FRAMES = 1 << 17,

@@ -10,8 +10,8 @@
 #include "os/windows/wide.h"
 
 #include "os/windows/win32.h"
-#include <core/notice.h>
-#include <core/options.h>
+#include "recording/notice.h"
+#include "recording/options.h"
 
 enum {
     STATUS_CANNOT_RUN = 126,

@@ -9,7 +9,7 @@
 
 #include "capture/unwind/stack_walk.h"
 #include "capture/windows/target.h"
-#include "formats/recording/cpu_writer.h"
+#include "recording/cpu_writer.h"
 
 typedef struct {
     uint64_t time;

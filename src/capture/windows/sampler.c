@@ -4,8 +4,8 @@
 #include "capture/windows/native.h"
 #include "capture/windows/sampled_thread.h"
 
-#include <core/options.h>
-#include <core/rotation.h>
+#include "recording/options.h"
+#include "recording/rotation.h"
 
 enum {
     POLLS_PER_SEARCH = 8,

@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "capture/windows/native.h"
+#include "object/windows/image_symbols.h"
 #include "os/windows/wide.h"
-#include "runtime/windows/image_symbols.h"
 
-#include <core/notice.h>
+#include "recording/notice.h"
 #include <psapi.h>
 
 enum {

@@ -5,8 +5,8 @@
 #define HF_CAPTURE_WINDOWS_TARGET_H
 
 #include "capture/unwind/machine.h"
+#include "ocaml/code_names.h"
 #include "os/windows/win32.h"
-#include "runtime/ocaml/code_names.h"
 
 typedef struct hf_target hf_target;
 

@@ -1,4 +1,4 @@
-#include "report/check/check.h"
+#include "render/check/check.h"
 #include "analysis/moment.h"
 #include "base/units.h"
 #include "cli/filter_options.h"

@@ -1,7 +1,7 @@
 #include "analysis/heap/diff.h"
 #include "cli/filter_options.h"
-#include "report/heap/diff.h"
-#include "report/sampled.h"
+#include "render/heap/diff.h"
+#include "render/sampled.h"
 
 enum {
     OLD,

@@ -1,4 +1,4 @@
-#include "report/export/dump.h"
+#include "export/dump.h"
 #include "cli/chosen_input.h"
 #include "cli/filter_options.h"
 

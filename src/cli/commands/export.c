@@ -4,8 +4,8 @@
 #include "cli/filter_options.h"
 #include "cli/interval_export.h"
 #include "formats/memtrace/layout.h"
-#include "formats/recording/chunk.h"
-#include "report/table.h"
+#include "recording/chunk.h"
+#include "render/table.h"
 
 static const hf_option export_options[] = {
     {"to", "FORMAT", "the format to write"},

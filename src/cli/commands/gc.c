@@ -1,7 +1,7 @@
 #include "cli/filter_options.h"
 
 #include "analysis/merged/gc.h"
-#include "report/timeline/gc.h"
+#include "render/timeline/gc.h"
 
 static const hf_option gc_options[] = {
     {"limit", "N", "how many phases to show, or all (default 10)"},

@@ -1,7 +1,7 @@
-#include "report/info.h"
+#include "render/info.h"
 #include "analysis/samples.h"
 #include "cli/filter_options.h"
-#include "report/merged/merged.h"
+#include "render/merged/merged.h"
 
 typedef struct {
     hf_invocation *invocation;

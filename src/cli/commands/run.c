@@ -6,9 +6,9 @@
 #include "cli/store_names.h"
 #include "cli/summary.h"
 
-#include <core/options.h>
-#include <core/peak_file.h>
-#include <core/rotation.h>
+#include "recording/options.h"
+#include "recording/peak_file.h"
+#include "recording/rotation.h"
 
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/summary.h"
 
-#include <core/output.h>
+#include "recording/output.h"
 
 static const hf_option snapshot_options[] = {
     {"pid", "PID", "a running process", 'p'},

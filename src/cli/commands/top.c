@@ -1,5 +1,5 @@
 #include "cli/sampled_input.h"
-#include "report/sampled.h"
+#include "render/sampled.h"
 
 static const hf_option top_options[] = {
     {"by", "KEY", "a row is a function (the default), line, module or file", .choices = hf_grouping_names},

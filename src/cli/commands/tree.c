@@ -1,6 +1,6 @@
 #include "base/suggest.h"
 #include "cli/sampled_input.h"
-#include "report/sampled.h"
+#include "render/sampled.h"
 
 static const hf_option tree_options[] = {
     {"callers", NULL, "start at the innermost frames, and branch to their callers"},

@@ -1,4 +1,4 @@
-#include "report/heap/waste.h"
+#include "render/heap/waste.h"
 #include "cli/filter_options.h"
 #include "cli/snapshot_report.h"
 

@@ -1,4 +1,4 @@
-#include "report/timeline/chrome.h"
+#include "render/timeline/chrome.h"
 #include "cli/exporter.h"
 #include "cli/timeline_export.h"
 

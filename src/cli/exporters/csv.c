@@ -1,4 +1,4 @@
-#include "report/export/csv.h"
+#include "export/csv.h"
 #include "cli/stack_export.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "report/timeline/ctf.h"
+#include "render/timeline/ctf.h"
 #include "cli/exporter.h"
 #include "cli/timeline_export.h"
 

@@ -1,5 +1,5 @@
 #include "cli/stack_export.h"
-#include "report/export/stacks.h"
+#include "export/stacks.h"
 
 static hf_error *write_firefox(hf_invocation *invocation, hf_file *output)
 {

@@ -1,4 +1,4 @@
-#include "report/export/heapsnapshot.h"
+#include "export/heapsnapshot.h"
 #include "cli/exporter.h"
 
 static hf_error *write_heapsnapshot(hf_invocation *invocation, hf_source *source, hf_file *output)

@@ -1,4 +1,4 @@
-#include "report/export/memtrace.h"
+#include "export/memtrace.h"
 #include "cli/chosen_input.h"
 #include "cli/exporter.h"
 

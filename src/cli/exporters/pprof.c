@@ -1,4 +1,4 @@
-#include "report/export/pprof.h"
+#include "export/pprof.h"
 #include "cli/stack_export.h"
 
 static hf_error *write_pprof(hf_invocation *invocation, hf_file *output)

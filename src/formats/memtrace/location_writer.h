@@ -3,7 +3,7 @@
 #define HF_FORMATS_MEMTRACE_LOCATION_WRITER_H
 
 #include "formats/memtrace/name_lists.h"
-#include "formats/recording/code_writer.h"
+#include "recording/code_writer.h"
 
 enum {
     /* A location that could be longer loses its outermost frames. */

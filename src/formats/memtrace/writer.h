@@ -7,7 +7,7 @@
 #ifndef HF_FORMATS_MEMTRACE_WRITER_H
 #define HF_FORMATS_MEMTRACE_WRITER_H
 
-#include "formats/recording/event_writer.h"
+#include "recording/event_writer.h"
 
 enum {
     /* An event has to fit in a packet even if all of its stack is new. A deeper stack loses its middle. */

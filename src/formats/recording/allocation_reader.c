@@ -1,7 +1,7 @@
 #include "formats/recording/allocation_reader.h"
 
-#include "formats/recording/records.h"
 #include "formats/recording/streams.h"
+#include "recording/records.h"
 
 /* An id in the profile is the process's index above the writer's own id. */
 enum {

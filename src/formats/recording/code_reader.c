@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "formats/recording/records.h"
+#include "recording/records.h"
 
 /* More numbers than this are not skipped for definitions that were lost. */
 enum {

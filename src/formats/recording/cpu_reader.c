@@ -1,7 +1,7 @@
 #include "formats/recording/cpu_reader.h"
 
-#include "formats/recording/records.h"
 #include "formats/recording/streams.h"
+#include "recording/records.h"
 
 typedef struct {
     hf_profile *profile;

@@ -6,8 +6,8 @@
 #define HF_FORMATS_RECORDING_INDEX_H
 
 #include "formats/input.h"
-#include "formats/recording/chunk.h"
 #include "model/source.h"
+#include "recording/chunk.h"
 
 enum {
     HF_MAX_RECORDED_PROCESSES = 1 << 20

@@ -1,7 +1,7 @@
 #include "formats/recording/observers.h"
 
 #include "base/memory.h"
-#include "formats/recording/records.h"
+#include "recording/records.h"
 
 /* Only so many earlier runs under one pid are looked at. */
 enum {

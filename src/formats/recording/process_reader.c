@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "formats/recording/observers.h"
-#include "formats/recording/records.h"
+#include "recording/records.h"
 
 #define LOWEST_SAMPLE_RATE 1e-15
 

@@ -3,7 +3,7 @@
 #define HF_FORMATS_RECORDING_SNAPSHOT_PARTS_H
 
 #include "formats/recording/code_reader.h"
-#include "formats/recording/snapshot_records.h"
+#include "recording/snapshot_records.h"
 
 /* The last chunk. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Gives a snapshot's nodes their allocation stacks: those stored with it, and those of the events that it names. */
 #include "formats/recording/allocation_reader.h"
-#include "formats/recording/code_writer.h"
 #include "formats/recording/snapshot_parts.h"
+#include "recording/code_writer.h"
 
 typedef struct {
     uint64_t id;

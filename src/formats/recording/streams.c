@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/queue.h"
-#include "formats/recording/records.h"
+#include "recording/records.h"
 
 typedef enum {
     NOT_BEGUN,

@@ -1,8 +1,8 @@
 #include "formats/recording/timeline_reader.h"
 
-#include "formats/recording/records.h"
 #include "formats/recording/streams.h"
 #include "formats/runtime_events/decoder.h"
+#include "recording/records.h"
 
 typedef struct {
     hf_timeline_output output;

@@ -1,4 +1,4 @@
-#include "report/sampled.h"
+#include "render/sampled.h"
 #include "server/flames.h"
 #include "server/sampled_summary.h"
 #include "server/selection.h"

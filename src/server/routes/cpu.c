@@ -1,5 +1,5 @@
 /* CPU samples over time. Their tables and flame graphs are the routes of samples.c, with `cpu`. */
-#include "report/viewer/charts.h"
+#include "render/viewer/charts.h"
 #include "server/sampled_summary.h"
 #include "server/selection.h"
 

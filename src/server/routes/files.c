@@ -1,5 +1,5 @@
-#include "report/info.h"
-#include "report/viewer/overview.h"
+#include "render/info.h"
+#include "render/viewer/overview.h"
 #include "server/parts.h"
 #include "server/summary.h"
 #include "server/timeline_parts.h"

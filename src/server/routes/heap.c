@@ -1,6 +1,6 @@
 #include "analysis/heap/origins.h"
-#include "report/heap/answers.h"
-#include "report/heap/diff.h"
+#include "render/heap/answers.h"
+#include "render/heap/diff.h"
 #include "server/flames.h"
 #include "server/parts.h"
 #include "server/summary.h"

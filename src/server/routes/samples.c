@@ -1,5 +1,5 @@
-#include "report/sampled.h"
-#include "report/viewer/charts.h"
+#include "render/sampled.h"
+#include "render/viewer/charts.h"
 #include "server/flames.h"
 #include "server/sampled_summary.h"
 #include "server/selection.h"

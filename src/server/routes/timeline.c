@@ -1,6 +1,6 @@
 #include "base/units.h"
 #include "formats/timeline_output.h"
-#include "report/timeline/answers.h"
+#include "render/timeline/answers.h"
 #include "server/summary.h"
 #include "server/timeline_parts.h"
 

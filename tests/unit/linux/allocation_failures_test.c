@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 #include "formats/unpack.h"
-#include "report/json.h"
+#include "render/json.h"
 
 /* A sanitized build has a frame of its own, and makes no tail calls. */
 #ifdef __SANITIZE_ADDRESS__

@@ -11,8 +11,8 @@
 
 #include "formats/fxt/records.h"
 #include "formats/memtrace/packet.h"
-#include "formats/recording/records.h"
-#include "runtime/linux/own_symbols.h"
+#include "object/linux/own_symbols.h"
+#include "recording/records.h"
 
 /* AddressSanitizer reserves terabytes. */
 #ifdef __SANITIZE_ADDRESS__

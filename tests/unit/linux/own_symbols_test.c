@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runtime/linux/own_symbols.h"
+#include "object/linux/own_symbols.h"
 
 static _Thread_local int of_this_thread;
 static int unexported[4];

@@ -1,0 +1,161 @@
+#include "ocaml/walker.h"
+
+/* A larger heap or chunk means that its bounds are damaged. */
+#define MAX_AREA_BYTES (UINT64_C(1) << 40)
+
+enum {
+    MEMPROF_ENTRY_BYTES = 6 * HF_WORD_BYTES
+};
+
+void hf_ocaml_program_deinit(hf_ocaml_program *program)
+{
+    hf_symbols_deinit(&program->symbols);
+    hf_vector_deinit(&program->domains);
+    hf_vector_deinit(&program->finaliser_functions);
+    hf_vector_deinit(&program->finalising_values);
+    hf_map_deinit(&program->registered_names);
+    hf_vector_deinit(&program->other_roots);
+}
+
+static hf_error *mark_area(hf_ocaml_walker *walker, uintptr_t start, uintptr_t bytes, uint8_t mark)
+{
+    if (bytes > MAX_AREA_BYTES)
+        hf_space_fault(walker->space, start);
+    return walker->space->faulted ? NULL : hf_block_numbers_mark(&walker->numbers, start, start + bytes, mark);
+}
+
+static hf_error *mark_minor_heap(hf_ocaml_walker *walker, uintptr_t state)
+{
+    uintptr_t start = hf_space_word(walker->space, state + walker->layout->at.young_start);
+    uintptr_t bytes = hf_space_word(walker->space, state + walker->layout->at.young_end) - start;
+    walker->memory.minor_heaps += bytes;
+    return mark_area(walker, start, bytes, HF_PAGE_MINOR);
+}
+
+static hf_error *mark_chunks(hf_ocaml_walker *walker)
+{
+    hf_address_space *space = walker->space;
+    const hf_ocaml_runtime *runtime = walker->program->runtime;
+    walker->memory.major_free = (uint64_t)hf_space_word(space, runtime->caml_fl_cur_wsz) * HF_WORD_BYTES;
+    for (hf_link chunk = hf_link_first(hf_space_word(space, runtime->caml_heap_start)); chunk.at;
+         hf_link_follow(space, &chunk, runtime->layout.at.chunk_next)) {
+        uintptr_t bytes = hf_space_word(space, chunk.at + (uintptr_t)runtime->layout.at.chunk_size);
+        walker->memory.major_heap += bytes;
+        HF_TRY(mark_area(walker, chunk.at, bytes, HF_PAGE_MAJOR));
+    }
+    return NULL;
+}
+
+static size_t resolve_descriptor(void *context, uintptr_t descriptor, hf_source_frame *frames)
+{
+    return hf_ocaml_frames_outermost(context, descriptor, frames);
+}
+
+/* A custom block can be sampled twice: for itself, and for the memory that it owns. */
+static void write_sample(void *context, hf_ocaml_sample sample)
+{
+    hf_ocaml_walker *walker = context;
+    walker->memory.recorder += MEMPROF_ENTRY_BYTES;
+    uint32_t node = sample.block % HF_WORD_BYTES ? 0 : hf_block_number(&walker->numbers, sample.block);
+    if (!node)
+        return;
+
+    uintptr_t header = hf_ocaml_header(walker, sample.block);
+    if (hf_ocaml_tag(header) == HF_TAG_CUSTOM && hf_ocaml_words(walker, header) != sample.words) {
+        const uint64_t *buffer = hf_map_find(&walker->buffers, hf_ocaml_buffer_of(walker, sample.block).address);
+        node = buffer ? (uint32_t)*buffer : 0;
+    }
+    if (node)
+        hf_snapshot_writer_allocation_sample(&walker->writer, node, sample.id);
+}
+
+static void write_notes(hf_ocaml_walker *walker)
+{
+    hf_snapshot_writer *writer = &walker->writer;
+    const hf_ocaml_program *program = walker->program;
+    if (walker->stacks.unfinished)
+        hf_snapshot_writer_note(writer, "a stack led to unknown code, so its outer frames are not among the roots");
+    if (!hf_ocaml_symbol_at(&program->symbols, program->runtime->caml_globals))
+        hf_snapshot_writer_note(writer, "modules and closures have no names, as the executable is stripped");
+    if (!walker->layout->private_at) {
+        hf_snapshot_writer_note(writer, "allocation sites and the frames of waiting threads are missing, as this "
+                                        "version of OCaml is newer than holdfast");
+    }
+}
+
+static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output, hf_snapshot_description description)
+{
+    hf_ocaml_program *program = walker->program;
+    hf_code_resolver resolver = {resolve_descriptor, &walker->frames};
+    HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
+    HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
+    for (size_t index = 0; index < program->domains.count; index++)
+        HF_TRY(mark_minor_heap(walker, program->domains.items[index].state));
+    if (!walker->is_ocaml_5)
+        HF_TRY(mark_chunks(walker));
+
+    HF_TRY(hf_ocaml_write_roots(walker));
+    HF_TRY(hf_ocaml_drain(walker));
+    HF_TRY(hf_ocaml_write_ephemerons(walker));
+    if (program->each_sample)
+        program->each_sample(program->context, write_sample, walker);
+    if (walker->space->faulted) {
+        return hf_error_create(HF_ERROR_DAMAGED, "the program's memory is absent or inconsistent at address 0x%llx",
+                               (unsigned long long)walker->space->fault_address);
+    }
+
+    write_notes(walker);
+    walker->memory.stacks = walker->stacks.stack_bytes;
+    return hf_snapshot_writer_finish(&walker->writer, &walker->memory);
+}
+
+static hf_ocaml_walker *walker_create(hf_ocaml_program *program)
+{
+    hf_ocaml_walker *walker = hf_new(hf_ocaml_walker);
+    if (!walker)
+        return NULL;
+    walker->program = program;
+    walker->space = &program->space;
+    walker->layout = &program->runtime->layout;
+    walker->is_ocaml_5 = walker->layout->major >= 5;
+    walker->size_mask = (uintptr_t)((UINT64_C(1) << walker->layout->at.size_bits) - 1);
+    walker->memory = program->memory;
+    walker->stacks = (hf_ocaml_stack_scan){.layout = walker->layout, .frames = &walker->frames};
+    return walker;
+}
+
+static void walker_destroy(hf_ocaml_walker *walker)
+{
+    if (!walker)
+        return;
+    hf_snapshot_writer_deinit(&walker->writer);
+    hf_block_numbers_deinit(&walker->numbers);
+    hf_ocaml_frames_deinit(&walker->frames);
+    hf_vector_deinit(&walker->queue);
+    hf_vector_deinit(&walker->stacks.values);
+    hf_vector_deinit(&walker->stand_ins);
+    hf_vector_deinit(&walker->held_values);
+    hf_vector_deinit(&walker->functions);
+    hf_map_deinit(&walker->live_continuations);
+    hf_map_deinit(&walker->buffers);
+    hf_map_deinit(&walker->strings);
+    hf_map_deinit(&walker->buffer_contents);
+    hf_map_deinit(&walker->shapes);
+    hf_map_deinit(&walker->function_numbers);
+    hf_strings_deinit(&walker->custom_identifiers);
+    hf_arena_deinit(&walker->texts);
+    hf_free(walker);
+}
+
+hf_error *hf_ocaml_walk(hf_ocaml_program *program, hf_chunk_output output, hf_snapshot_description description,
+                        uint64_t *live_bytes_out)
+{
+    description.word_size = HF_WORD_BYTES * 8;
+    hf_ocaml_walker *walker = walker_create(program);
+    hf_error *error = walker ? write_snapshot(walker, output, description) : &hf_out_of_memory;
+    if (error)
+        hf_snapshot_abandon(output, description, error->message);
+    *live_bytes_out = error ? 0 : hf_snapshot_writer_live_bytes(&walker->writer);
+    walker_destroy(walker);
+    return error;
+}

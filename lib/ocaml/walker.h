@@ -1,0 +1,178 @@
+/* The state of one walk, shared by the files that make it.
+ *
+ * The walk is breadth first, as the snapshot's format wants. `queue` holds the nodes that have been discovered but not
+ * yet written: a block's address, or an odd number for a stand-in, which is a node that is no block.
+ *
+ * Static data is left out. It can point into the heap only from the blocks of modules, whose fields are the roots. */
+#ifndef HF_OCAML_WALKER_H
+#define HF_OCAML_WALKER_H
+
+#include "ocaml/names.h"
+#include "ocaml/stacks.h"
+#include "ocaml/walk.h"
+#include "recording/block_numbers.h"
+
+enum {
+    HF_TAG_CONTINUATION = 245, /* from OCaml 5 on */
+    HF_TAG_LAZY,
+    HF_TAG_CLOSURE,
+    HF_TAG_OBJECT,
+    HF_TAG_INFIX,
+    HF_TAG_FORWARD,
+    HF_TAG_ABSTRACT, /* this and the following hold no values */
+    HF_TAG_STRING,
+    HF_TAG_FLOAT,
+    HF_TAG_FLOAT_ARRAY,
+    HF_TAG_CUSTOM,
+    HF_TAG_COUNT,
+};
+
+enum {
+    HF_HEADER_SIZE_SHIFT = 10,
+    HF_HEADER_STATIC_COLOUR = 3 << 8, /* from OCaml 5 on */
+    HF_SMALL_BLOCK_WORDS = 32,
+};
+
+/* The marks of pages. OCaml 5's major heap has none. */
+enum {
+    HF_PAGE_MAJOR = 1,
+    HF_PAGE_MINOR,
+};
+
+typedef struct {
+    uint32_t shape;
+    size_t first_value; /* in `held_values` */
+    size_t value_count;
+} hf_ocaml_stand_in;
+
+typedef struct {
+    const char *name;
+    uint32_t location;
+    bool is_partial_application; /* the function that it stands for is in the closure's last field */
+} hf_ocaml_function;
+
+typedef struct hf_ocaml_walker hf_ocaml_walker;
+
+struct hf_ocaml_walker {
+    hf_address_space *space;
+    bool is_ocaml_5;
+    uintptr_t size_mask;
+    hf_block_numbers numbers;
+    hf_vector(uintptr_t) queue;
+    size_t queue_head;
+    uint32_t node; /* the number of the last one begun */
+    hf_snapshot_writer writer;
+
+    /* Only while ephemerons' data is walked: an edge to a node up to this number is weak, and `reached` is told of
+     * each block. */
+    uint32_t strongly_held;
+    hf_error *(*reached)(void *context, uintptr_t block);
+    void *reached_context;
+
+    hf_ocaml_program *program;
+    const hf_ocaml_layout *layout;
+    hf_memory_sizes memory;
+    hf_ocaml_frames frames;
+    hf_ocaml_stack_scan stacks;
+    hf_map live_continuations; /* whose fibers are part of a thread's stack */
+    hf_map buffers;            /* the node's number by the address of memory outside the heap */
+    hf_map strings;            /* the address of the first by a hash of its contents */
+    hf_map buffer_contents;    /* the bytes of Buffers, which are not compared */
+    hf_vector(hf_ocaml_stand_in) stand_ins;
+    hf_vector(uintptr_t) held_values;
+
+    uint32_t small_shapes[HF_TAG_COUNT][HF_SMALL_BLOCK_WORDS];
+    hf_map shapes;
+    hf_map function_numbers; /* by code address */
+    hf_vector(hf_ocaml_function) functions;
+    hf_strings custom_identifiers;
+    hf_arena texts;
+};
+
+static inline uintptr_t hf_ocaml_header(const hf_ocaml_walker *walker, uintptr_t block)
+{
+    return hf_space_word(walker->space, block - HF_WORD_BYTES);
+}
+
+static inline unsigned hf_ocaml_tag(uintptr_t header)
+{
+    return header & 0xff;
+}
+
+static inline uintptr_t hf_ocaml_words(const hf_ocaml_walker *walker, uintptr_t header)
+{
+    return header >> HF_HEADER_SIZE_SHIFT & walker->size_mask;
+}
+
+/* The start of the heap block that a value points into, or 0. `region` is the value's, and may be NULL. */
+static inline uintptr_t hf_ocaml_block_in(const hf_ocaml_walker *walker, hf_region *region, uintptr_t value)
+{
+    /* OCaml 4 allows pointers to anywhere, so there a header may be read only once the page is known. */
+    bool is_readable = walker->is_ocaml_5 ? value != 0 : region && *hf_region_mark(region, value);
+    if (!is_readable)
+        return 0;
+
+    uintptr_t header = hf_ocaml_header(walker, value);
+    if (HF_UNLIKELY(hf_ocaml_tag(header) == HF_TAG_INFIX)) {
+        value -= hf_ocaml_words(walker, header) * HF_WORD_BYTES;
+        header = hf_ocaml_header(walker, value);
+    }
+    return walker->is_ocaml_5 && (header & HF_HEADER_STATIC_COLOUR) == HF_HEADER_STATIC_COLOUR ? 0 : value;
+}
+
+static inline uintptr_t hf_ocaml_block_of(const hf_ocaml_walker *walker, uintptr_t value)
+{
+    return value % HF_WORD_BYTES ? 0 : hf_ocaml_block_in(walker, hf_block_numbers_find(&walker->numbers, value), value);
+}
+
+/* traversal.c */
+
+/* An edge from the current root or node to whatever heap block the value points into. */
+hf_error *hf_ocaml_add_edge(hf_ocaml_walker *walker, uintptr_t value) HF_MUST_USE;
+
+/* Writes every node in the queue, and all that they lead to. */
+hf_error *hf_ocaml_drain(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* shapes.c */
+
+hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_t *shape_out) HF_MUST_USE;
+
+/* A suspended frame, or the handlers of suspended fibers for descriptor 0. */
+hf_error *hf_ocaml_frame_shape(hf_ocaml_walker *walker, uintptr_t descriptor, uint32_t *shape_out) HF_MUST_USE;
+
+hf_error *hf_ocaml_closure_function(hf_ocaml_walker *walker, uintptr_t closure,
+                                    hf_ocaml_function *function_out) HF_MUST_USE;
+
+/* Its location is where the frame stands. Descriptor 0 is that of effect handlers. */
+hf_error *hf_ocaml_frame_function(hf_ocaml_walker *walker, uintptr_t descriptor,
+                                  hf_ocaml_function *function_out) HF_MUST_USE;
+
+/* buffers.c */
+
+typedef struct {
+    uintptr_t address; /* 0 if there is none; the same for all its owners */
+    uint64_t bytes;
+    const char *type;
+} hf_ocaml_buffer;
+
+/* The memory outside the heap that a custom block keeps alive. */
+hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t block);
+
+/* The name in a custom block's operations, such as "_j". */
+const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block);
+
+/* waste.c. Both are for the block that was begun last. */
+
+hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
+
+/* For a record of 3 or 4 fields, which may be a Buffer or a Hashtbl. */
+hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
+
+/* roots.c and ephemerons.c */
+
+hf_error *hf_ocaml_write_roots(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* Call it once all that the roots lead to is written. */
+hf_error *hf_ocaml_write_ephemerons(hf_ocaml_walker *walker) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,16 @@
+/* The recorder's messages to the user. */
+#ifndef HF_RECORDING_NOTICE_H
+#define HF_RECORDING_NOTICE_H
+
+#include "base/compiler.h"
+
+#define HF_BYTECODE_NEEDS_LIBRARY                                                                                      \
+    "a bytecode program records only if it links the holdfast library; add it, or build the program with ocamlopt"
+
+/* Prints one line on standard error, without allocating or taking the lock.
+ *
+ * Under `holdfast run` a text appears once however many processes have it to say: the first leaves a file named after
+ * it in the directory HOLDFAST_SCRATCH, which also tells the command that the user has had an explanation. */
+void hf_notice(const char *format, ...) HF_PRINTF(1, 2);
+
+#endif

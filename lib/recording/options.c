@@ -1,0 +1,138 @@
+#include "recording/options.h"
+
+#include "base/units.h"
+#include "os/platform.h"
+
+static const double default_rate = 1e-4;
+static const double lowest_rate = 1e-9;
+static const uint64_t smallest_cap = 1000000;
+
+hf_error *hf_parse_rate(const char *text, double *rate_out)
+{
+    double rate;
+    if (!hf_parse_number(hf_slice_of(text), &rate) || !(rate == 0 || (rate >= lowest_rate && rate <= 1)))
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a rate; give samples per word, from 1e-9 to 1, or 0",
+                               text);
+    *rate_out = rate;
+    return NULL;
+}
+
+static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
+{
+    if (schedule->interval_ns)
+        return hf_error_create(HF_ERROR_USAGE, "there can be only one every=");
+    if (hf_parse_duration(text, &schedule->interval_ns) && schedule->interval_ns > 0)
+        return NULL;
+    return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not an interval; give one such as every=10s or every=500ms",
+                           (int)text.length, text.text);
+}
+
+static hf_error *parse_line(hf_slice word, hf_snapshot_schedule *schedule)
+{
+    if (schedule->line_count == HF_MAX_SNAPSHOT_LINES)
+        return hf_error_create(HF_ERROR_USAGE, "there can be at most %d lines", HF_MAX_SNAPSHOT_LINES);
+
+    hf_snapshot_line line = {.name = word};
+    hf_slice number = {"", 0};
+    hf_slice count = hf_slice_of("1");
+    hf_slice_split_last(word, ':', &line.file, &number);
+    hf_slice_split_last(number, '@', &number, &count);
+    if (line.file.length == 0 || !hf_slice_to_count(number, &line.line) || !hf_slice_to_count(count, &line.count) ||
+        line.line == 0 || line.count == 0) {
+        return hf_error_create(HF_ERROR_USAGE,
+                               "\"%.*s\" is not a line; give one such as parser.ml:120, or parser.ml:120@3 for the "
+                               "third time there",
+                               (int)word.length, word.text);
+    }
+    schedule->lines[schedule->line_count++] = line;
+    return NULL;
+}
+
+static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
+{
+    if (hf_slice_starts_with(word, "every="))
+        return parse_interval(hf_slice_from(word, strlen("every=")), schedule);
+    if (memchr(word.text, ':', word.length))
+        return parse_line(word, schedule);
+
+    if (hf_slice_equals(word, "peak"))
+        schedule->at_peak = true;
+    else if (hf_slice_equals(word, "exit"))
+        schedule->at_exit = true;
+    else if (hf_slice_equals(word, "none"))
+        return hf_error_create(HF_ERROR_USAGE, "none cannot be combined with another choice");
+    else
+        return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not one of peak, exit, every=10s, FILE.ml:LINE and none",
+                               (int)word.length, word.text);
+    return NULL;
+}
+
+hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *schedule_out)
+{
+    *schedule_out = (hf_snapshot_schedule){.chosen = true};
+    if (strcmp(text, "none") == 0)
+        return NULL;
+    for (;;) {
+        size_t length = strcspn(text, ",");
+        HF_TRY(parse_trigger((hf_slice){text, length}, schedule_out));
+        if (text[length] == '\0')
+            return NULL;
+        text += length + 1;
+    }
+}
+
+hf_error *hf_parse_max_size(const char *text, const hf_snapshot_schedule *schedule, uint64_t *bytes_out)
+{
+    if (!hf_parse_size(hf_slice_of(text), bytes_out) || *bytes_out < smallest_cap)
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a size of 1MB or more", text);
+    if (schedule->at_peak)
+        return hf_error_create(
+            HF_ERROR_USAGE,
+            "the peak may lie in a part that is gone; take snapshots at exit or with every=10m instead");
+    return NULL;
+}
+
+uint64_t hf_recorder_max_size(void)
+{
+    const char *text = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    uint64_t bytes;
+    return text && hf_parse_size(hf_slice_of(text), &bytes) ? bytes : 0;
+}
+
+const char *hf_recorder_variable(const char *name)
+{
+    const char *value = hf_platform_variable(name);
+    return value && value[0] ? value : NULL;
+}
+
+bool hf_recorder_switch(const char *name)
+{
+    const char *value = hf_recorder_variable(name);
+    return value && strcmp(value, "0") != 0;
+}
+
+hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
+{
+    const char *cap = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    *options_out = (hf_recorder_options){
+        .rate = default_rate,
+        .snapshots = {.at_peak = !cap, .at_exit = cap != NULL},
+        .timeline = hf_recorder_switch(HF_VARIABLE_TIMELINE),
+        .collect = !hf_recorder_switch(HF_VARIABLE_NO_COLLECT),
+    };
+    const char *rate = hf_recorder_variable(HF_VARIABLE_RATE);
+    if (rate)
+        HF_TRY(hf_error_prefix(hf_parse_rate(rate, &options_out->rate), HF_VARIABLE_RATE));
+
+    const char *schedule = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
+    if (schedule)
+        HF_TRY(hf_error_prefix(hf_parse_snapshot_schedule(schedule, &options_out->snapshots), HF_VARIABLE_SNAPSHOT));
+    return hf_recorder_options_check_cap(options_out);
+}
+
+hf_error *hf_recorder_options_check_cap(const hf_recorder_options *options)
+{
+    const char *cap = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    uint64_t bytes;
+    return cap ? hf_error_prefix(hf_parse_max_size(cap, &options->snapshots, &bytes), HF_VARIABLE_MAX_SIZE) : NULL;
+}

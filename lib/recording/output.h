@@ -1,0 +1,39 @@
+/* A file of chunks that several processes append to. */
+#ifndef HF_RECORDING_OUTPUT_H
+#define HF_RECORDING_OUTPUT_H
+
+#include "os/platform.h"
+#include "recording/chunk.h"
+
+/* A zeroed one is closed. */
+typedef struct {
+    hf_buffer path; /* absolute */
+    hf_platform_file file;
+    bool failed;
+} hf_output;
+
+/* Where the extension starts, or the end if there is none. */
+size_t hf_path_stem_length(const char *path);
+
+/* Makes room for a new file at `path`. One with contents is renamed, with a notice: app.holdfast to the first free
+ * name of app.1.holdfast, app.2.holdfast and so on. */
+hf_error *hf_output_set_aside(const char *path) HF_MUST_USE;
+
+/* Creates the file, or adds to it. */
+hf_error *hf_output_open(hf_output *output, const char *path) HF_MUST_USE;
+void hf_output_close(hf_output *output);
+
+const char *hf_output_path(const hf_output *output);
+
+/* Opens the file again if the program has closed it, as a daemon does. */
+bool hf_output_is_usable(hf_output *output);
+
+/* The first failure gives a notice and sets `failed`, and nothing is written after it. Takes no lock. */
+bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length);
+
+hf_chunk_output hf_output_for_chunks(hf_output *output, uint64_t process);
+
+/* Appends the chunks of the file at `path`, if there is one, and removes it. */
+void hf_output_absorb(hf_output *output, const char *path);
+
+#endif

@@ -1,0 +1,108 @@
+#include "recording/peak_file.h"
+
+#include <stdio.h>
+
+#include "base/slice.h"
+#include "recording/notice.h"
+#include "recording/options.h"
+
+#define BEST_SUFFIX ".peak"
+#define TRY_SUFFIX ".part"
+
+struct hf_peak_results {
+    uint64_t best_bytes;
+    bool lost_a_try;
+};
+
+static void forget(hf_peak_file *peak)
+{
+    hf_buffer_deinit(&peak->try_path);
+    hf_buffer_deinit(&peak->best_path);
+    *peak = (hf_peak_file){0};
+}
+
+static bool name_files(hf_peak_file *peak, const hf_output *recording, hf_slice tag)
+{
+    hf_buffer_printf(&peak->try_path, "%s.%.*s" TRY_SUFFIX, hf_output_path(recording), (int)tag.length, tag.text);
+    hf_buffer_printf(&peak->best_path, "%s.%.*s" BEST_SUFFIX, hf_output_path(recording), (int)tag.length, tag.text);
+    return hf_buffer_text(&peak->try_path)[0] && hf_buffer_text(&peak->best_path)[0];
+}
+
+static void leave_note(const char *tag)
+{
+    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
+    if (!scratch)
+        return;
+    hf_buffer path = {0};
+    hf_buffer_printf(&path, "%s/%s" BEST_SUFFIX, scratch, tag);
+    hf_platform_claim(hf_buffer_text(&path));
+    hf_buffer_deinit(&path);
+}
+
+static bool prepare(hf_peak_file *peak, const hf_output *recording, uint64_t process)
+{
+    char tag[17];
+    snprintf(tag, sizeof tag, "%08x%08x", (unsigned)(process >> 32), (unsigned)process);
+    forget(peak);
+    peak->results = hf_platform_shared_memory(sizeof *peak->results);
+    if (!peak->results || !name_files(peak, recording, hf_slice_of(tag)))
+        return false;
+    peak->process = process;
+    leave_note(tag);
+    return true;
+}
+
+bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process,
+                            hf_platform_file *file_out)
+{
+    const char *cause = "out of memory";
+    if (peak->process == process || prepare(peak, recording, process)) {
+        hf_platform_remove(hf_buffer_text(&peak->try_path));
+        cause = hf_platform_open(hf_buffer_text(&peak->try_path), HF_PLATFORM_APPEND, file_out);
+    }
+    if (cause)
+        hf_notice("cannot keep a snapshot of the peak beside %s: %s; record to another place, or use --snapshot exit",
+                  hf_output_path(recording), cause);
+    return !cause;
+}
+
+void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes)
+{
+    const char *try_path = (const char *)peak->try_path.bytes;
+    bool is_best = whole && live_bytes >= peak->results->best_bytes;
+    if (is_best && !hf_platform_rename(try_path, (const char *)peak->best_path.bytes))
+        peak->results->best_bytes = live_bytes;
+    else
+        hf_platform_remove(try_path);
+    peak->results->lost_a_try |= !whole;
+}
+
+static void move_into(hf_peak_file *peak, hf_output *recording)
+{
+    hf_platform_remove(hf_buffer_text(&peak->try_path));
+    hf_output_absorb(recording, hf_buffer_text(&peak->best_path));
+}
+
+void hf_peak_file_finish(hf_peak_file *peak, hf_output *recording, uint64_t process)
+{
+    if (process && peak->process == process) {
+        move_into(peak, recording);
+        if (peak->results->lost_a_try && !recording->failed)
+            hf_notice("a snapshot for %s could not be written, so the peak may be missing; is the disk full?",
+                      hf_output_path(recording));
+    }
+    forget(peak);
+}
+
+void hf_peak_file_recover(hf_output *recording, const char *scratch_name)
+{
+    hf_slice tag = hf_slice_of(scratch_name);
+    if (!hf_slice_ends_with(tag, BEST_SUFFIX))
+        return;
+
+    hf_peak_file peak = {0};
+    tag.length -= strlen(BEST_SUFFIX);
+    if (name_files(&peak, recording, tag))
+        move_into(&peak, recording);
+    forget(&peak);
+}

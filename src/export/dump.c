@@ -1,0 +1,154 @@
+#include "export/dump.h"
+
+#include <inttypes.h>
+
+#include "analysis/time_range.h"
+#include "export/escaped_names.h"
+#include "render/json_stream.h"
+
+typedef struct {
+    const hf_profile *profile;
+    bool as_json;
+    hf_json_stream stream; /* carries the text too */
+    hf_escaped_names names;
+    uint64_t next_id;
+    const char *separator;
+
+    /* The last stack as it was printed, which the next mostly repeats. */
+    hf_buffer stack;
+    hf_u64_vector stack_lengths; /* of its prefixes, by depth */
+} dumper;
+
+static void spell_frame(dumper *state, const hf_frame *frame)
+{
+    hf_buffer *text = &state->stack;
+    if (state->as_json) {
+        hf_buffer_printf(text,
+                         "%s{\"function\":%s,\"file\":%s,\"line\":%" PRIu32 ",\"start_column\":%" PRIu32
+                         ",\"end_column\":%" PRIu32 "}",
+                         text->length ? "," : "", hf_json_stream_name(&state->stream, frame->function),
+                         hf_json_stream_name(&state->stream, frame->file), frame->line, frame->start_column,
+                         frame->end_column);
+        return;
+    }
+    hf_buffer_append_text(text, frame->function ? " " : " ?");
+    hf_escaped_names_append(&state->names, frame->function, text);
+    if (!frame->file)
+        return;
+    hf_buffer_u8(text, '@');
+    hf_escaped_names_append(&state->names, frame->file, text);
+    hf_buffer_printf(text, ":%" PRIu32 ":%" PRIu32 "-%" PRIu32, frame->line, frame->start_column, frame->end_column);
+}
+
+static hf_error *put_stack(dumper *state, const hf_stack *stack)
+{
+    HF_TRY(hf_vector_extend(&state->stack_lengths, (size_t)stack->depth + 1));
+    state->stack.length = (size_t)state->stack_lengths.items[stack->shared];
+    for (uint32_t depth = stack->shared; depth < stack->depth; depth++) {
+        hf_frames frames = hf_code_frames(&state->profile->code, stack->locations[depth]);
+        if (frames.count == 0)
+            spell_frame(state, &(hf_frame){0});
+        for (size_t index = 0; index < frames.count; index++)
+            spell_frame(state, &frames.items[index]);
+        state->stack_lengths.items[depth + 1] = state->stack.length;
+    }
+
+    hf_buffer *pending = &state->stream.pending;
+    hf_buffer_append_text(pending, state->as_json ? ",\"stack\":[" : " :");
+    hf_buffer_append(pending, state->stack.bytes, state->stack.length);
+    hf_buffer_append_text(pending, state->as_json ? "]" : "");
+    return hf_buffer_error(&state->stack);
+}
+
+static void begin_event(dumper *state, uint64_t time, const char *kind)
+{
+    hf_buffer *pending = &state->stream.pending;
+    if (state->as_json)
+        hf_buffer_printf(pending, "%s{\"time_us\":%" PRIu64 ",\"event\":\"%s\"", state->separator,
+                         hf_microsecond_of(time), kind);
+    else
+        hf_buffer_printf(pending, "%10" PRIu64 " %-7s", hf_microsecond_of(time), kind);
+    state->separator = ",\n";
+}
+
+static void put_field(dumper *state, const char *key, uint64_t value)
+{
+    hf_buffer_printf(&state->stream.pending, state->as_json ? ",\"%s\":%" PRIu64 : " %s=%" PRIu64, key, value);
+}
+
+static hf_error *end_event(dumper *state)
+{
+    hf_buffer_u8(&state->stream.pending, state->as_json ? '}' : '\n');
+    return hf_json_stream_flush(&state->stream, false);
+}
+
+static hf_error *on_allocation(void *context, const hf_allocation *allocation, uint64_t *tag_out)
+{
+    dumper *state = context;
+    *tag_out = state->next_id++;
+    begin_event(state, allocation->time, "alloc");
+    put_field(state, "id", *tag_out);
+    put_field(state, "pid", hf_profile_process(state->profile, allocation->process)->pid);
+    put_field(state, "domain", allocation->domain);
+    hf_buffer_printf(&state->stream.pending, state->as_json ? ",\"heap\":\"%s\"" : " heap=%s",
+                     hf_heap_kind_name(allocation->heap));
+    put_field(state, "words", allocation->words);
+    put_field(state, "samples", allocation->samples);
+    HF_TRY(put_stack(state, &allocation->stack));
+    return end_event(state);
+}
+
+static hf_error *on_fate(void *context, uint64_t tag, hf_fate fate, uint64_t time)
+{
+    dumper *state = context;
+    if (fate != HF_FATE_PROMOTED && fate != HF_FATE_COLLECTED)
+        return NULL;
+    begin_event(state, time, fate == HF_FATE_PROMOTED ? "promote" : "collect");
+    put_field(state, "id", tag);
+    return end_event(state);
+}
+
+static hf_error *on_cpu_sample(void *context, const hf_cpu_sample *sample)
+{
+    dumper *state = context;
+    begin_event(state, sample->time, "cpu");
+    put_field(state, "pid", hf_profile_process(state->profile, sample->process)->pid);
+    put_field(state, "thread", hf_profile_thread(state->profile, sample->thread)->id);
+    put_field(state, "samples", sample->samples);
+    HF_TRY(put_stack(state, &sample->stack));
+    return end_event(state);
+}
+
+static hf_error *dump(dumper *state, const hf_choice *choice)
+{
+    hf_buffer *pending = &state->stream.pending;
+    hf_buffer_append_text(pending, state->as_json ? "{\"events\":[" : "");
+    HF_TRY(
+        hf_choice_read(choice, &(hf_chosen_sink){state, HF_SHOW_AS_RECORDED, on_allocation, on_cpu_sample, on_fate}));
+    if (state->as_json) {
+        const hf_warnings *warnings = choice->source->warnings;
+        hf_buffer_append_text(pending, "],\n\"warnings\":[");
+        for (size_t index = 0; index < hf_warnings_count(warnings); index++) {
+            hf_buffer_append_text(pending, index ? "," : "");
+            hf_json_stream_text(&state->stream, hf_warnings_text(warnings, index));
+        }
+        hf_buffer_append_text(pending, "]}\n");
+    }
+    return hf_json_stream_flush(&state->stream, true);
+}
+
+hf_error *hf_dump_write(const hf_choice *choice, bool as_json, hf_file *output)
+{
+    const hf_profile *profile = &choice->source->profile;
+    dumper state = {.profile = profile,
+                    .as_json = as_json,
+                    .stream = {output, &profile->code},
+                    .names = {&profile->code},
+                    .separator = "\n"};
+    hf_error *error = dump(&state, choice);
+    hf_json_stream_deinit(&state.stream);
+    hf_escaped_names_deinit(&state.names);
+    hf_buffer_deinit(&state.stack);
+    hf_vector_deinit(&state.stack_lengths);
+    return error;
+}

@@ -1,0 +1,139 @@
+/* In the text, an only child stands directly under its parent, and only a fork indents: stacks are often a hundred
+ * frames deep, and mostly straight. */
+#include "render/sampled.h"
+
+#include "render/figures.h"
+#include "render/shares.h"
+
+#define BRANCH "\xe2\x94\x9c\xe2\x94\x80 "
+#define LAST_BRANCH "\xe2\x94\x94\xe2\x94\x80 "
+#define TRUNK "\xe2\x94\x82  "
+#define NO_TRUNK "   "
+
+#define REST_PERCENT 0.5
+
+enum {
+    MAX_INDENT_BYTES = 400
+};
+
+/* A node some of whose lines are still to come. */
+typedef struct {
+    const hf_tree_node *node;
+    uint32_t branches_left;
+    bool forks;
+    size_t indent; /* the bytes of the margin that its branches start after */
+} open_node;
+
+typedef struct {
+    const hf_call_tree *tree;
+    hf_table cells;
+    hf_buffer margin;
+    hf_vector(open_node) open;
+} printer;
+
+static void add_figures(printer *state, hf_style style, uint64_t samples, uint64_t self_samples)
+{
+    hf_scale scale = state->tree->scale;
+    hf_table_cell(&state->cells, style, "%s", hf_format_samples(scale, samples).text);
+    if (scale.variance > 0)
+        hf_table_cell(&state->cells, HF_STYLE_DIM, "%s", hf_format_error(scale, samples).text);
+    hf_table_cell(&state->cells, style, "%.1f%%", hf_percent(samples, state->tree->total_samples));
+    hf_table_cell(&state->cells, style, "%s", self_samples ? hf_format_samples(scale, self_samples).text : "");
+}
+
+/* Adds the name of the innermost open node's next branch, and leaves the margin for what is under it. */
+static void add_branch(printer *state, hf_style style, const char *name)
+{
+    open_node *parent = &state->open.items[state->open.count - 1];
+    bool is_last = --parent->branches_left == 0;
+    const char *joint = is_last ? LAST_BRANCH : BRANCH;
+    state->margin.length = HF_MIN(parent->indent, state->margin.length);
+    hf_table_cell(&state->cells, style, "%s%s%s", hf_buffer_text(&state->margin), parent->forks ? joint : "", name);
+    if (parent->forks && state->margin.length < MAX_INDENT_BYTES)
+        hf_buffer_append_text(&state->margin, is_last ? NO_TRUNK : TRUNK);
+}
+
+static void close_nodes(printer *state, size_t depth)
+{
+    for (; state->open.count > depth; state->open.count--) {
+        const open_node *open = &state->open.items[state->open.count - 1];
+        if (open->branches_left == 0)
+            continue;
+        add_figures(state, HF_STYLE_DIM, open->node->rest_samples, 0);
+        add_branch(state, HF_STYLE_DIM, "(others)");
+        hf_table_end_row(&state->cells);
+    }
+}
+
+static hf_error *add_node(printer *state, const hf_tree_node *node)
+{
+    close_nodes(state, node->depth);
+    add_figures(state, HF_STYLE_PLAIN, node->samples, node->self_samples);
+    if (node->depth == 0)
+        hf_table_cell(&state->cells, HF_STYLE_BOLD, "%s", node->name);
+    else
+        add_branch(state, HF_STYLE_PLAIN, node->name);
+    hf_table_place(&state->cells, state->tree->by, node->place);
+
+    /* A rest that is a sliver, or is all there is, shows in the figures without a line of its own. */
+    bool shows_rest =
+        node->child_count > 0 && hf_percent(node->rest_samples, state->tree->nodes.items[0].samples) >= REST_PERCENT;
+    uint32_t branches = node->child_count + shows_rest;
+    return hf_vector_push(&state->open, (open_node){node, branches, branches > 1, state->margin.length});
+}
+
+void hf_call_tree_text(const hf_call_tree *tree, hf_text *text)
+{
+    if (tree->nodes.items[0].samples == 0)
+        return;
+
+    hf_column columns[HF_TABLE_MAX_COLUMNS];
+    size_t count = 0;
+    columns[count++] = (hf_column){hf_scale_heading(tree->scale), true};
+    if (tree->scale.variance > 0)
+        columns[count++] = (hf_column){"ERROR", true};
+    columns[count++] = (hf_column){"%", true};
+    columns[count++] = (hf_column){tree->callers ? "OUTERMOST" : "SELF", true};
+    columns[count++] = (hf_column){tree->callers ? "EACH IS CALLED BY THOSE UNDER IT" : "EACH CALLS THOSE UNDER IT"};
+    columns[count++] = (hf_column){""};
+
+    printer state = {.tree = tree};
+    hf_table_init(&state.cells, columns, count);
+    bool failed = false;
+    for (size_t index = 0; !failed && index < tree->nodes.count; index++)
+        failed = add_node(&state, &tree->nodes.items[index]) != NULL;
+    close_nodes(&state, 0);
+    hf_text_printf(text, "\n");
+    hf_table_finish(&state.cells, text);
+    text->buffer.failed |= failed || state.margin.failed;
+    hf_buffer_deinit(&state.margin);
+    hf_vector_deinit(&state.open);
+}
+
+static json_t *node_json(const hf_call_tree *tree, const hf_tree_node *node)
+{
+    json_t *object = json_pack("{s:o, s:I, s:o}", "name", hf_json_name(node->name), "depth", (json_int_t)node->depth,
+                               "parent", node->depth ? json_integer(node->parent) : json_null());
+    object = hf_json_set_samples(object, "", tree->scale, node->samples);
+    object = hf_json_set(object, "percent", json_real(hf_percent(node->samples, tree->total_samples)));
+    object = hf_json_set_error(object, "error_", tree->scale, node->samples);
+    object = hf_json_set_samples(object, "self_", tree->scale, node->self_samples);
+    object = hf_json_set_samples(object, "rest_", tree->scale, node->rest_samples);
+    return hf_json_set_place(object, node->place);
+}
+
+static json_t *nodes_json(const hf_call_tree *tree, const hf_tree_node *nodes, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t index = 0; array && index < count; index++)
+        array = hf_json_append(array, node_json(tree, &nodes[index]));
+    return array;
+}
+
+json_t *hf_call_tree_json(const hf_call_tree *tree)
+{
+    json_t *object = hf_json_totals(tree->by, tree->scale, tree->total_samples);
+    object = hf_json_set(object, "direction", json_string(tree->callers ? "callers" : "callees"));
+    object = hf_json_set(object, "ancestors", nodes_json(tree, tree->ancestors.items, tree->ancestors.count));
+    return hf_json_set(object, "nodes", nodes_json(tree, tree->nodes.items, tree->nodes.count));
+}

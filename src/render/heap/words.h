@@ -1,0 +1,49 @@
+/* Phrases that several heap reports share. */
+#ifndef HF_RENDER_HEAP_WORDS_H
+#define HF_RENDER_HEAP_WORDS_H
+
+#include "analysis/heap/table.h"
+#include "render/figures.h"
+#include "render/shares.h"
+
+#define HF_TIMES "\xc3\x97"
+
+/* Less than this outside the heap, or than a hundredth of it, is only the usual channel buffers. */
+static inline bool hf_has_notable_outside(hf_amount amount)
+{
+    return amount.outside_bytes >= 1000000 && amount.outside_bytes >= amount.bytes / 100;
+}
+
+static inline hf_short_text hf_size_text(uint64_t bytes)
+{
+    return hf_format_size((double)bytes);
+}
+
+static inline const char *hf_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* "(212 others)". */
+hf_short_text hf_others_text(size_t count);
+
+/* Appends "12 MB in 300 blocks", and what is outside the heap. */
+void hf_append_amount(hf_amount amount, bool exact, hf_text *text);
+
+/* Of the column that names the rows. */
+const char *hf_heap_heading(hf_heap_grouping by);
+
+/* Appends a snapshot's name in quotes, as --at takes it: "every#3". */
+void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *text);
+
+/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. They hold raw
+ * names: escape them for the place where they are shown. */
+hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
+
+/* The same, and appends for each paragraph the group of the dominator tree that it is about, or 0. */
+hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_vector *subjects) HF_MUST_USE;
+
+/* Likewise for the largest rows of a table by ref: which cells, who filled them, and who holds them. */
+hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentences) HF_MUST_USE;
+
+#endif

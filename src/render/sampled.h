@@ -1,0 +1,40 @@
+/* The reports on sampled stacks, as text and as JSON. docs/reports.md lists the keys. */
+#ifndef HF_RENDER_SAMPLED_H
+#define HF_RENDER_SAMPLED_H
+
+#include "analysis/merged/scale.h"
+#include "analysis/sampled_diff.h"
+#include "render/json.h"
+#include "render/text.h"
+
+/* One line that says what was counted, such as "Live at the peak (8.30 s): 412 MB ± 11 MB". */
+void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
+                       hf_text *text);
+
+typedef struct {
+    hf_moment_kind moment;
+    const char *spelling; /* the user's, of a time or a name */
+    bool is_filtered;
+} hf_merged_selection;
+
+/* The same for the sum of many files. */
+void hf_merged_selection_text(hf_merged_selection selection, const hf_merged_scale *scale, uint64_t samples,
+                              hf_text *text);
+
+/* A table's or a tree's text starts with a blank line, and is empty if there are no samples. */
+void hf_flat_table_text(const hf_flat_table *table, hf_text *text);
+json_t *hf_flat_table_json(const hf_flat_table *table);
+
+void hf_call_tree_text(const hf_call_tree *tree, hf_text *text);
+json_t *hf_call_tree_json(const hf_call_tree *tree);
+
+void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text);
+json_t *hf_sampled_diff_json(const hf_sampled_diff *diff);
+
+/* For `run`: a line on the peak of the sampled live memory, and a short table of who had allocated it. */
+hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;
+
+/* For `run --cpu`: the CPU time, a short table of where it went, and the command to try next. */
+hf_error *hf_cpu_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,90 @@
+#include "render/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+static bool is_unprintable(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x61c || character == 0x200e ||
+           character == 0x200f || (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+void hf_text_append_name(hf_text *text, const char *name)
+{
+    const char *end = name + strlen(name);
+    const char *unwritten = name;
+    while (name < end) {
+        uint32_t character;
+        size_t length = hf_utf8_decode(name, (size_t)(end - name), &character);
+        if (length && !is_unprintable(character)) {
+            name += length;
+            continue;
+        }
+        hf_buffer_append(&text->buffer, unwritten, (size_t)(name - unwritten));
+        if (length > 1)
+            hf_buffer_printf(&text->buffer, "\\u%04x", (unsigned)character);
+        else
+            hf_buffer_printf(&text->buffer, "\\x%02x", (unsigned)(uint8_t)*name);
+        name += HF_MAX(length, 1);
+        unwritten = name;
+    }
+    hf_buffer_append(&text->buffer, unwritten, (size_t)(end - unwritten));
+}
+
+/* The length of what the first `length` bytes of `format` give. Arguments left over do no harm. */
+static size_t formatted_length(char *format, size_t length, va_list values)
+{
+    va_list copy;
+    va_copy(copy, values);
+    char kept = format[length];
+    format[length] = 0;
+    int result = vsnprintf(NULL, 0, format, copy);
+    format[length] = kept;
+    va_end(copy);
+    return result < 0 ? 0 : (size_t)result;
+}
+
+/* A line end of the format's own lies where the part of the format before it ends. */
+static void append_lines(hf_text *text, char *format, va_list values, char *formatted)
+{
+    const char *line = formatted;
+    for (const char *end = strchr(format, '\n'); end; end = strchr(end + 1, '\n')) {
+        char *line_end = formatted + formatted_length(format, (size_t)(end - format), values);
+        *line_end = 0;
+        hf_text_append_name(text, line);
+        hf_buffer_u8(&text->buffer, '\n');
+        line = line_end + 1;
+    }
+    hf_text_append_name(text, line);
+}
+
+void hf_text_printf(hf_text *text, const char *format, ...)
+{
+    hf_buffer formatted = {0};
+    va_list values;
+    va_start(values, format);
+    hf_buffer_vprintf(&formatted, format, values);
+    va_end(values);
+
+    char *format_copy = hf_duplicate(format, strlen(format));
+    if (formatted.failed || !format_copy) {
+        text->buffer.failed = true;
+    } else {
+        va_start(values, format);
+        append_lines(text, format_copy, values, (char *)formatted.bytes);
+        va_end(values);
+    }
+    hf_free(format_copy);
+    hf_buffer_deinit(&formatted);
+}
+
+void hf_text_style(hf_text *text, hf_style style)
+{
+    static const char *const codes[] = {"0", "0;1", "0;2", "0;31", "0;32", "0;33"};
+    if (text->colour)
+        hf_buffer_printf(&text->buffer, "\033[%sm", codes[style]);
+}

@@ -1,0 +1,32 @@
+/* Text for a terminal. Everything that comes from an input goes through hf_text_append_name. */
+#ifndef HF_RENDER_TEXT_H
+#define HF_RENDER_TEXT_H
+
+#include "base/buffer.h"
+
+typedef enum {
+    HF_STYLE_PLAIN,
+    HF_STYLE_BOLD,
+    HF_STYLE_DIM,
+    HF_STYLE_RED,
+    HF_STYLE_GREEN,
+    HF_STYLE_YELLOW,
+} hf_style;
+
+/* A report being built. Zeroed, it is plain text of any width. */
+typedef struct {
+    hf_buffer buffer;
+    bool colour;
+    unsigned columns; /* of the terminal; 0 if there is none */
+} hf_text;
+
+/* Control characters, direction overrides and bytes that are not UTF-8 become visible escapes. */
+void hf_text_append_name(hf_text *text, const char *name);
+
+/* Formats, then escapes as above, but for the line ends in `format` itself. */
+void hf_text_printf(hf_text *text, const char *format, ...) HF_PRINTF(2, 3);
+
+/* Applies until the next call. Does nothing without colour. */
+void hf_text_style(hf_text *text, hf_style style);
+
+#endif
