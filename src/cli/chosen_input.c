@@ -1,6 +1,6 @@
 #include "cli/chosen_input.h"
 
-#include "analysis/samples.h"
+#include "analysis/stacks/samples.h"
 
 hf_error *hf_with_choice(const hf_settings *settings, hf_source *source, hf_choice_visitor *visit, void *context)
 {

@@ -2,7 +2,7 @@
 #ifndef HF_CLI_CHOSEN_INPUT_H
 #define HF_CLI_CHOSEN_INPUT_H
 
-#include "analysis/chosen_events.h"
+#include "analysis/stacks/chosen_events.h"
 
 /* The names of all the settings that it reads. */
 #define HF_CHOICE_SETTINGS "cpu at " HF_FILTER_SETTINGS

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "analysis/intervals.h"
+#include "analysis/stacks/intervals.h"
 #include "base/units.h"
 #include "cli/chosen_input.h"
 #include "cli/exporter.h"

@@ -4,7 +4,7 @@
 #define HF_CLI_SAMPLED_INPUT_H
 
 #include "analysis/merged/stacks.h"
-#include "analysis/samples.h"
+#include "analysis/stacks/samples.h"
 #include "cli/filter_options.h"
 
 typedef struct {

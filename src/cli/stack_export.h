@@ -2,7 +2,7 @@
 #ifndef HF_CLI_STACK_EXPORT_H
 #define HF_CLI_STACK_EXPORT_H
 
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 #include "cli/chosen_input.h"
 #include "cli/exporter.h"
 

@@ -2,7 +2,7 @@
 #ifndef HF_CLI_TIMELINE_EXPORT_H
 #define HF_CLI_TIMELINE_EXPORT_H
 
-#include "analysis/processes.h"
+#include "analysis/select/processes.h"
 #include "cli/command.h"
 
 typedef hf_error *hf_timeline_writer(hf_source *source, const hf_process_set *processes, hf_file *output);

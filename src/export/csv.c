@@ -5,8 +5,8 @@
 
 #include "analysis/heap/retained_stacks.h"
 #include "analysis/merged/sums.h"
-#include "analysis/sites.h"
-#include "analysis/time_range.h"
+#include "analysis/select/time_range.h"
+#include "analysis/stacks/sites.h"
 #include "export/escaped_names.h"
 #include "render/output.h"
 

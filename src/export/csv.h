@@ -2,7 +2,7 @@
 #ifndef HF_EXPORT_CSV_H
 #define HF_EXPORT_CSV_H
 
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 #include "os/os.h"
 
 /* Zeroed but for the first two fields, it is ready. */

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/time_range.h"
+#include "analysis/select/time_range.h"
 #include "export/escaped_names.h"
 #include "render/json_stream.h"
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/heap/names.h"
-#include "analysis/sites.h"
+#include "analysis/stacks/sites.h"
 #include "render/json_stream.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef HF_EXPORT_MEMTRACE_H
 #define HF_EXPORT_MEMTRACE_H
 
-#include "analysis/chosen_events.h"
+#include "analysis/stacks/chosen_events.h"
 #include "os/os.h"
 
 typedef struct {

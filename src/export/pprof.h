@@ -2,7 +2,7 @@
 #ifndef HF_EXPORT_PPROF_H
 #define HF_EXPORT_PPROF_H
 
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 #include "os/os.h"
 
 /* Fails unless each `label` setting is KEY=VALUE, with a key that Pyroscope and Parca accept and that no other has. */

@@ -2,7 +2,7 @@
 #ifndef HF_EXPORT_STACKS_H
 #define HF_EXPORT_STACKS_H
 
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 #include "export/numbering.h"
 #include "os/os.h"
 

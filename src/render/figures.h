@@ -2,7 +2,7 @@
 #ifndef HF_RENDER_FIGURES_H
 #define HF_RENDER_FIGURES_H
 
-#include "analysis/flat_table.h"
+#include "analysis/stacks/flat_table.h"
 #include "base/units.h"
 #include "render/json.h"
 #include "render/table.h"

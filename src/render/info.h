@@ -2,7 +2,7 @@
 #ifndef HF_RENDER_INFO_H
 #define HF_RENDER_INFO_H
 
-#include "analysis/totals.h"
+#include "analysis/series/totals.h"
 #include "render/json.h"
 #include "render/text.h"
 

@@ -3,7 +3,7 @@
 #define HF_RENDER_SAMPLED_H
 
 #include "analysis/merged/scale.h"
-#include "analysis/sampled_diff.h"
+#include "analysis/stacks/sampled_diff.h"
 #include "render/json.h"
 #include "render/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef HF_SERVER_FLAMES_H
 #define HF_SERVER_FLAMES_H
 
-#include "analysis/weighted_stacks.h"
+#include "analysis/stacks/weighted_stacks.h"
 #include "server/route.h"
 
 #define HF_FLAME_PARAMETERS "direction function node search"

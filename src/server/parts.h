@@ -3,8 +3,8 @@
 #define HF_SERVER_PARTS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/live_series.h"
-#include "analysis/samples.h"
+#include "analysis/series/live_series.h"
+#include "analysis/stacks/samples.h"
 #include "server/session.h"
 
 /* With the file's allocations and CPU samples in memory. */

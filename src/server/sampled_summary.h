@@ -2,7 +2,7 @@
 #ifndef HF_SERVER_SAMPLED_SUMMARY_H
 #define HF_SERVER_SAMPLED_SUMMARY_H
 
-#include "analysis/labels.h"
+#include "analysis/stacks/labels.h"
 #include "server/summary.h"
 
 enum {

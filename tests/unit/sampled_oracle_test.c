@@ -1,7 +1,7 @@
 /* Filters, tables and trees, streamed and in memory, against their definitions worked out one block at a time. */
 #include <stdio.h>
 
-#include "analysis/samples.h"
+#include "analysis/stacks/samples.h"
 #include "made_samples.h"
 #include "unit.h"
 

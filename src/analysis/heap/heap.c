@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/heap/names.h"
-#include "analysis/moment.h"
+#include "analysis/select/moment.h"
 
 hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, const char *key, size_t *index_out)
 {

@@ -4,7 +4,7 @@
 #include "analysis/heap/holders.h"
 
 #include "analysis/heap/names.h"
-#include "analysis/sites.h"
+#include "analysis/stacks/sites.h"
 
 enum {
     SHORT_LABEL_BYTES = 40

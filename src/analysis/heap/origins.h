@@ -3,7 +3,7 @@
 #define HF_ANALYSIS_HEAP_ORIGINS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/weighted_stacks.h"
+#include "analysis/stacks/weighted_stacks.h"
 
 typedef struct {
     uint32_t id; /* one of the heap's sites, or of its graph's stacks */

@@ -4,7 +4,7 @@
 #define HF_ANALYSIS_HEAP_RETAINED_STACKS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 
 enum {
     HF_RETAINED_BLOCKS,

@@ -1,7 +1,7 @@
 #include "analysis/heap/sites.h"
 
 #include "analysis/heap/names.h"
-#include "analysis/sites.h"
+#include "analysis/stacks/sites.h"
 
 hf_frame_walk hf_frame_walk_start(const hf_heap_graph *graph, const hf_code *code, uint32_t stack)
 {

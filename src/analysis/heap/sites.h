@@ -6,7 +6,7 @@
 #ifndef HF_ANALYSIS_HEAP_SITES_H
 #define HF_ANALYSIS_HEAP_SITES_H
 
-#include "analysis/frame_filter.h"
+#include "analysis/select/frame_filter.h"
 #include "model/heap_graph.h"
 
 /* Site 0 is that of the blocks without a sample. */

@@ -2,8 +2,8 @@
 #ifndef HF_ANALYSIS_HEAP_TABLE_H
 #define HF_ANALYSIS_HEAP_TABLE_H
 
-#include "analysis/filter.h"
 #include "analysis/heap/cells.h"
+#include "analysis/select/filter.h"
 
 typedef enum {
     HF_HEAP_BY_ROOT,

@@ -2,7 +2,7 @@
 #ifndef HF_ANALYSIS_MERGED_SCALE_H
 #define HF_ANALYSIS_MERGED_SCALE_H
 
-#include "analysis/weighted_stacks.h"
+#include "analysis/stacks/weighted_stacks.h"
 
 /* A zeroed one has had no file. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define HF_ANALYSIS_MERGED_SUMS_H
 
 #include "analysis/merged/scale.h"
-#include "analysis/stack_sums.h"
+#include "analysis/stacks/stack_sums.h"
 
 /* It must not be moved, as `sums` points to `source`. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define HF_ANALYSIS_MERGED_TOTALS_H
 
 #include "analysis/merged/scale.h"
-#include "analysis/totals.h"
+#include "analysis/series/totals.h"
 
 typedef struct {
     size_t file_count;

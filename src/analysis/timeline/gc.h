@@ -3,7 +3,7 @@
 #ifndef HF_ANALYSIS_TIMELINE_GC_H
 #define HF_ANALYSIS_TIMELINE_GC_H
 
-#include "analysis/processes.h"
+#include "analysis/select/processes.h"
 
 typedef struct {
     uint32_t process;

@@ -1,6 +1,6 @@
 #include "analysis/timeline/search.h"
 
-#include "analysis/pattern.h"
+#include "analysis/select/pattern.h"
 #include "base/buffer.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef HF_ANALYSIS_TIMELINE_TOTALS_H
 #define HF_ANALYSIS_TIMELINE_TOTALS_H
 
-#include "analysis/processes.h"
+#include "analysis/select/processes.h"
 
 /* `processes` may be NULL. */
 hf_error *hf_timeline_totals_compute(hf_source *source, const hf_process_set *processes,

@@ -1,5 +1,5 @@
 #include "render/check/check.h"
-#include "analysis/moment.h"
+#include "analysis/select/moment.h"
 #include "base/units.h"
 #include "cli/filter_options.h"
 

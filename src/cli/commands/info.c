@@ -1,5 +1,5 @@
 #include "render/info.h"
-#include "analysis/samples.h"
+#include "analysis/stacks/samples.h"
 #include "cli/filter_options.h"
 #include "render/merged/merged.h"
 

@@ -1,4 +1,4 @@
-#include "render/timeline/chrome.h"
+#include "export/chrome.h"
 #include "cli/exporter.h"
 #include "cli/timeline_export.h"
 

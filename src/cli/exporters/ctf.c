@@ -1,4 +1,4 @@
-#include "render/timeline/ctf.h"
+#include "export/ctf.h"
 #include "cli/exporter.h"
 #include "cli/timeline_export.h"
 

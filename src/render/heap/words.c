@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/heap/structure.h"
-#include "analysis/moment.h"
+#include "analysis/select/moment.h"
 
 enum {
     MAX_PARAGRAPHS = 3,

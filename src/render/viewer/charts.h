@@ -2,11 +2,11 @@
 #ifndef HF_RENDER_VIEWER_CHARTS_H
 #define HF_RENDER_VIEWER_CHARTS_H
 
-#include "analysis/call_paths.h"
-#include "analysis/flame.h"
-#include "analysis/flame_chart.h"
-#include "analysis/lifetimes.h"
-#include "analysis/live_series.h"
+#include "analysis/series/flame_chart.h"
+#include "analysis/series/lifetimes.h"
+#include "analysis/series/live_series.h"
+#include "analysis/stacks/call_paths.h"
+#include "analysis/stacks/flame.h"
 #include "render/figures.h"
 
 /* `selected` says whether the points' field of that name is set. */

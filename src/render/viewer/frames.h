@@ -2,7 +2,7 @@
 #ifndef HF_RENDER_VIEWER_FRAMES_H
 #define HF_RENDER_VIEWER_FRAMES_H
 
-#include "analysis/labels.h"
+#include "analysis/stacks/labels.h"
 #include "render/json.h"
 
 typedef struct {

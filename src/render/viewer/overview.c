@@ -1,6 +1,6 @@
 #include "render/viewer/overview.h"
 
-#include "analysis/site_trends.h"
+#include "analysis/series/site_trends.h"
 #include "render/figures.h"
 #include "render/heap/words.h"
 #include "render/info.h"

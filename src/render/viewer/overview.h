@@ -4,7 +4,7 @@
 #define HF_RENDER_VIEWER_OVERVIEW_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/samples.h"
+#include "analysis/stacks/samples.h"
 #include "render/json.h"
 
 /* `largest` is the source's largest snapshot, or NULL if it has none. */

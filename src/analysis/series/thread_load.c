@@ -1,0 +1,101 @@
+#include "analysis/series/thread_load.h"
+
+enum {
+    LEAST_PERIODS_IN_SLICE = 4
+};
+
+uint64_t hf_cpu_period(const hf_store *store)
+{
+    const hf_cpu_totals *totals = &store->totals.cpu;
+    if (store->profile->cpu_period_ns)
+        return store->profile->cpu_period_ns;
+    return totals->samples ? totals->duration / totals->samples : 0;
+}
+
+static int compare_tracks(const void *left_track, const void *right_track)
+{
+    const hf_thread_track *left = left_track;
+    const hf_thread_track *right = right_track;
+    if (left->total_samples != right->total_samples)
+        return HF_COMPARE(right->total_samples, left->total_samples);
+    return HF_COMPARE(left->thread, right->thread);
+}
+
+static hf_error *rank_threads(const hf_store *store, hf_thread_load *load)
+{
+    for (size_t i = 0; i < store->count; i++) {
+        HF_TRY(hf_vector_extend(&load->tracks, (size_t)store->thread[i] + 1));
+        load->tracks.items[store->thread[i]].thread = store->thread[i];
+        load->tracks.items[store->thread[i]].total_samples += store->samples[i];
+    }
+    hf_vector_sort(&load->tracks, compare_tracks);
+    return NULL;
+}
+
+/* `track_of` gets each thread's track. */
+static hf_error *make_tracks(hf_thread_load *load, size_t limit, hf_u32_vector *track_of)
+{
+    hf_thread_track *tracks = load->tracks.items;
+    HF_TRY(hf_vector_extend(track_of, load->tracks.count));
+    size_t active = 0;
+    for (; active < load->tracks.count && tracks[active].total_samples > 0; active++) {
+        track_of->items[tracks[active].thread] = (uint32_t)HF_MIN(active, limit);
+        if (active > limit)
+            tracks[limit].total_samples += tracks[active].total_samples;
+    }
+    load->rest_threads = active > limit ? active - limit : 0;
+    load->tracks.count = active > limit ? limit + 1 : active;
+
+    for (size_t i = 0; i < load->tracks.count; i++) {
+        tracks[i].samples = hf_arena_allocate(&load->counts, 2 * (size_t)load->range.slices, sizeof(uint64_t));
+        if (!tracks[i].samples)
+            return &hf_out_of_memory;
+        tracks[i].selected = tracks[i].samples + load->range.slices;
+    }
+    return NULL;
+}
+
+/* A slice has its first microsecond, and the last slice also its last. */
+static void count_samples(const hf_store *store, const hf_u32_vector *selected, const uint32_t *track_of,
+                          hf_thread_load *load)
+{
+    hf_time_range range = load->range;
+    size_t slice = 0;
+    uint64_t next_edge = hf_time_range_edge(range, 1);
+    size_t next_selected = 0;
+    for (size_t i = 0; i < store->count && hf_microsecond_of(store->start_time[i]) <= range.to_us; i++) {
+        bool is_selected = selected && next_selected < selected->count && selected->items[next_selected] == i;
+        next_selected += is_selected;
+        uint64_t time_us = store->start_time[i] / 1000;
+        if (time_us < range.from_us || store->samples[i] == 0)
+            continue;
+        while (time_us >= next_edge && slice + 1 < range.slices)
+            next_edge = hf_time_range_edge(range, ++slice + 1);
+
+        hf_thread_track *track = &load->tracks.items[track_of[store->thread[i]]];
+        track->samples[slice] += store->samples[i];
+        track->selected[slice] += is_selected ? store->samples[i] : 0;
+    }
+}
+
+hf_error *hf_thread_load_compute(const hf_store *store, const hf_u32_vector *selected, hf_time_range range,
+                                 size_t limit, hf_thread_load *load)
+{
+    uint64_t least_us = HF_MAX(hf_cpu_period(store) / 1000 * LEAST_PERIODS_IN_SLICE, 1);
+    load->range = range;
+    load->range.slices = HF_MAX(HF_MIN(range.slices, (range.to_us - range.from_us) / least_us), 1);
+    HF_TRY(rank_threads(store, load));
+
+    hf_u32_vector track_of = {0};
+    hf_error *error = make_tracks(load, limit, &track_of);
+    if (!error)
+        count_samples(store, selected, track_of.items, load);
+    hf_vector_deinit(&track_of);
+    return error;
+}
+
+void hf_thread_load_deinit(hf_thread_load *load)
+{
+    hf_vector_deinit(&load->tracks);
+    hf_arena_deinit(&load->counts);
+}
