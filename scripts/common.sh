@@ -86,3 +86,9 @@ apt_for() {
     fi
     apt-get "${options[@]}" "$@"
 }
+
+# expect_ocaml VERSION RELEASE ORIGIN: Debian's newer suites move on, and the tests must not follow them unnoticed.
+expect_ocaml() {
+    [[ $2 == "$1".* ]] ||
+        fail "$3 now has OCaml $2, not $1: correct scripts/ocaml-versions.txt and scripts/ocaml-compilers.txt"
+}

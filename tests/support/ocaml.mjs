@@ -5,7 +5,8 @@
 //         const program = compile(compiler, { sources: ["examples/leak.ml"], packages: ["holdfast"] });
 //         ...
 //
-// HOLDFAST_OCAML=5.3,4.14 narrows `compilers` for a quick run.
+// `compilers` is the system's own, unless HOLDFAST_OCAML names others, as scripts/with-ocaml does. Those of a newer
+// Debian run only inside that script.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
@@ -27,18 +28,28 @@ export class Compiler {
   #env;
   #libraries;
 
-  /** `family` is "ocaml" or "windows-ocaml": scripts/with-FAMILY provides it. */
-  constructor(version, family = "ocaml") {
+  /** `name` is such as "5.4" or "5.4-flambda". `family` is "ocaml" or "windows-ocaml": scripts/with-FAMILY provides it. */
+  constructor(name, family = "ocaml") {
     this.family = family;
-    this.version = version;
-    this.hasDomains = !version.startsWith("4.");
+    this.name = name;
+    this.version = name.split("-")[0];
+    this.hasDomains = this.isAtLeast("5.0");
+  }
+
+  isAtLeast(version) {
+    return this.version.localeCompare(version, "en", { numeric: true }) >= 0;
+  }
+
+  /** One of the values that `ocamlopt -config` prints, such as "flambda". */
+  setting(name) {
+    return this.run("ocamlopt", ["-config-var", name]).trim();
   }
 
   /** The whole environment in which ocamlopt, ocamlrun, ocamlfind and dune are this compiler's. */
   get env() {
     this.#env ??= JSON.parse(
       runTool(join(root, `scripts/with-${this.family}`), [
-        this.version,
+        this.name,
         process.execPath,
         "-p",
         "JSON.stringify(process.env)",
@@ -66,7 +77,7 @@ export class Compiler {
   /** The directory of this repository's findlib packages, brought up to date once per process. */
   get libraries() {
     if (!this.#libraries) {
-      const directory = join(root, "build", `${this.family}-${this.version}`);
+      const directory = join(root, "build", `${this.family}-${this.name}`);
       mkdirSync(join(root, "build"), { recursive: true });
       const options = ["--root", root, "--build-dir", directory, "--profile=release", "--promote-install-files=false"];
       const env = this.#envWithCcache(`${directory}.ccache`);
@@ -88,19 +99,19 @@ export class Compiler {
   }
 }
 
-const allCompilers = ["4.13", "4.14", "5.3"].map((version) => new Compiler(version));
-const wanted = process.env.HOLDFAST_OCAML?.split(",");
-
-export const compilers = wanted ? wanted.map((version) => compilerFor(version)) : allCompilers;
+const known = new Map();
 
 /** One compiler, whatever HOLDFAST_OCAML says. */
-export function compilerFor(version) {
-  const compiler = allCompilers.find((candidate) => candidate.version === version);
-  if (!compiler) {
-    throw new Error(`OCaml ${version} is not among ${allCompilers.map((known) => known.version).join(", ")}`);
+export function compilerFor(name) {
+  if (!known.has(name)) {
+    known.set(name, new Compiler(name));
   }
-  return compiler;
+  return known.get(name);
 }
+
+const systemVersion = () => runTool("ocamlopt", ["-version"]).split(".").slice(0, 2).join(".");
+
+export const compilers = (process.env.HOLDFAST_OCAML ?? systemVersion()).split(",").map(compilerFor);
 
 /** Puts sources, given as paths from the repository's root or as { name: text }, in `directory`; returns the names. */
 export function placeSources(sources, directory) {
