@@ -71,7 +71,9 @@ let is_current search path (cmt : Cmt_format.cmt_infos) =
       :: List.map (fun directory -> directory / source) (cmt.cmt_builddir :: ancestors path)
     else [ source ]
   in
-  let is_unchanged source = attempt Digest.file source = cmt.cmt_source_digest && modified source <= search.linked_at in
+  let is_unchanged source =
+    attempt Compat.source_digest source = cmt.cmt_source_digest && modified source <= search.linked_at
+  in
   match List.filter Sys.file_exists (Option.fold cmt.cmt_sourcefile ~none:[] ~some:places) with
   | [] -> modified path <= search.linked_at
   | sources -> List.exists is_unchanged sources

@@ -5,7 +5,13 @@ type layout = { name : string; cell : string; is_partial : bool; cases : case li
 
 (* A type with its abbreviations expanded. Equal terms are one value. *)
 type term = { number : number; text : string; depth : int; partial : bool; head : head; arguments : term list }
-and head = Opaque of string | Function | Tuple | Predefined of string | Declared of Scope.declaration
+
+and head =
+  | Opaque of string
+  | Function
+  | Tuple of string option list  (** each part's label *)
+  | Predefined of string
+  | Declared of Scope.declaration
 
 type t = { terms : (string, term) Hashtbl.t; pending : term Queue.t; mutable count : int }
 
@@ -27,16 +33,17 @@ let spell name =
   | name -> name
 
 let text_of head arguments =
-  let operand term = match term.head with Tuple | Function -> "(" ^ term.text ^ ")" | _ -> term.text in
+  let operand term = match term.head with Tuple _ | Function -> "(" ^ term.text ^ ")" | _ -> term.text in
   let applied name =
     match arguments with
     | [] -> name
     | [ argument ] -> operand argument ^ " " ^ name
     | _ -> "(" ^ String.concat ", " (List.map (fun term -> term.text) arguments) ^ ") " ^ name
   in
+  let part label term = Option.fold label ~none:"" ~some:(fun label -> label ^ ":") ^ operand term in
   match head with
   | Function -> "_ -> _"
-  | Tuple -> String.concat " * " (List.map operand arguments)
+  | Tuple labels -> String.concat " * " (List.map2 part labels arguments)
   | Opaque name | Predefined name -> applied name
   | Declared declaration -> applied (spell declaration.name)
 
@@ -62,7 +69,10 @@ let make table head arguments =
 
 let predefined =
   [ "int"; "char"; "bool"; "unit"; "string"; "bytes"; "float"; "floatarray" ]
-  @ [ "int32"; "int64"; "nativeint"; "list"; "option"; "array"; "lazy_t" ]
+  @ [ "int32"; "int64"; "nativeint"; "list"; "option"; "array"; "iarray"; "lazy_t" ]
+
+(* A record in some versions and abstract in others. *)
+let atomic_types = [ "Stdlib__Atomic.t"; "CamlinternalAtomic.t" ]
 
 let bind (declaration : Scope.declaration) arguments =
   List.combine (List.map Compat.identify declaration.definition.type_params) arguments
@@ -78,19 +88,19 @@ let rec evaluate table ~fuel scope variables expression =
   let inner = evaluate table ~fuel:(fuel - 1) scope variables in
   match Compat.describe expression with
   | _ when fuel = 0 -> unknown
-  | Tvar _ -> Option.value (List.assoc_opt (Compat.identify expression) variables) ~default:unknown
-  | Tarrow _ -> make table Function []
-  | Ttuple parts -> make table Tuple (List.map inner parts)
-  | Tpoly (body, _) -> inner body
-  | Tconstr (Pident id, arguments, _) when Ident.is_predef id ->
+  | Function -> make table Function []
+  | Tuple parts -> make table (Tuple (List.map fst parts)) (List.map (fun (_, part) -> inner part) parts)
+  | Other (Tvar _) -> Option.value (List.assoc_opt (Compat.identify expression) variables) ~default:unknown
+  | Other (Tpoly (body, _)) -> inner body
+  | Other (Tconstr (Pident id, arguments, _)) when Ident.is_predef id ->
       let name = Ident.name id in
       make table (if List.mem name predefined then Predefined name else Opaque name) (List.map inner arguments)
-  | Tconstr (path, arguments, _) -> (
+  | Other (Tconstr (path, arguments, _)) -> (
       match Scope.find_type scope path with
       | Some declaration when declaration.definition.type_arity = List.length arguments ->
           instantiate table ~fuel declaration (List.map inner arguments)
       | Some _ | None -> unknown)
-  | _ -> unknown
+  | Other _ -> unknown
 
 and instantiate table ~fuel (declaration : Scope.declaration) arguments =
   let expand = evaluate table ~fuel:(fuel - 1) declaration.scope (bind declaration arguments) in
@@ -99,8 +109,8 @@ and instantiate table ~fuel (declaration : Scope.declaration) arguments =
   match (Option.map expand definition.type_manifest, unboxed_contents definition, definition.type_kind) with
   | Some term, _, _ when term != unknown -> term
   | _, Some contents, _ -> expand contents
+  | _ when List.mem declaration.name atomic_types -> make table (Predefined name) arguments
   | _, None, (Type_record _ | Type_variant _) -> make table (Declared declaration) arguments
-  | _ when declaration.name = "Stdlib__Atomic.t" -> make table (Predefined name) arguments
   | _ -> make table (Opaque name) arguments
 
 let number table scope expression = (evaluate table ~fuel:max_expansions scope [] expression).number
@@ -116,8 +126,9 @@ let predefined_cases name arguments =
   | "floatarray", _ -> [ any_size Obj.double_array_tag ]
   | ("int32" | "int64" | "nativeint"), _ -> [ any_size Obj.custom_tag ]
   | "option", [ contents ] -> [ block 0 [ field "Some" contents ] ]
-  | "Atomic.t", [ contents ] -> [ block 0 [ field "contents" contents ] ]
-  | "array", [ element ] -> [ any_size 0 ~fields:[ field "" element ]; any_size Obj.double_array_tag ]
+  (* [Atomic.make_contended] pads the block. *)
+  | "Atomic.t", [ contents ] -> [ block 0 [ field "contents" contents ]; any_size 0 ~fields:[ field "" contents ] ]
+  | ("array" | "iarray"), [ element ] -> [ any_size 0 ~fields:[ field "" element ]; any_size Obj.double_array_tag ]
   | "lazy_t", [ result ] -> [ any_size Obj.lazy_tag; any_size forcing_tag; block Obj.forward_tag [ field "" result ] ]
   | _ -> []
 
@@ -145,7 +156,7 @@ let cell_of (declaration : Scope.declaration) =
   let has_mutable = List.exists (fun label -> label.Types.ld_mutable = Mutable) in
   let is_mutable { Types.cd_args; _ } = match cd_args with Cstr_record labels -> has_mutable labels | _ -> false in
   match (spell declaration.name, declaration.definition.type_kind) with
-  | (("ref" | "Atomic.t") as name), _ -> name
+  | "ref", _ -> "ref"
   | (("Hashtbl.t" | "Queue.t" | "Stack.t" | "Buffer.t") as name), _ -> Filename.remove_extension name
   | _ when String.starts_with ~prefix:"Stdlib__" declaration.name -> ""
   | name, Type_record (labels, _) when has_mutable labels -> "mutable " ^ name
@@ -157,7 +168,9 @@ let layout_of table term =
   match (term.head, term.arguments) with
   | Opaque _, _ -> layout
   | Function, _ -> { layout with name = ""; cases = [ any_size Obj.closure_tag ] }
-  | Tuple, parts -> { layout with cases = [ block 0 (List.map (field "") parts) ] }
+  | Tuple labels, parts ->
+      let part label = field (Option.value label ~default:"") in
+      { layout with cases = [ block 0 (List.map2 part labels parts) ] }
   | Predefined "list", [ element ] -> { layout with cases = [ block 0 [ field "head" element; field "tail" term ] ] }
   | Predefined name, arguments ->
       let otherwise = match (name, arguments) with "lazy_t", [ result ] -> Some result.number | _ -> None in

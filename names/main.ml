@@ -42,7 +42,8 @@ let write_unit layouts scope_of (name, (compiled : Build_files.compiled)) =
   let scope = scope_of name in
   write_text name;
   write_list (write_slot layouts scope) (Slots.of_unit compiled);
-  write_list write_site (Option.fold compiled.implementation ~none:[] ~some:(Sites.of_structure layouts scope))
+  Option.fold compiled.implementation ~none:[] ~some:(Sites.of_structure layouts scope ~unit_name:name)
+  |> write_list write_site
 
 let write_table units =
   let layouts = Layouts.create () in

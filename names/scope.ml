@@ -138,6 +138,10 @@ and of_structure scope ~prefix structure =
   List.iter (of_item scope ~prefix) structure.str_items;
   Structure (scope, structure.str_type)
 
+let define_locally scope ~prefix : Compat.local_definition -> unit = function
+  | `Module (id, body) -> bind_module scope id (Lazy.from_val (of_module scope ~name:(qualify prefix id) body))
+  | `Item item -> of_item scope ~prefix item
+
 let of_units units =
   let meanings = Hashtbl.create 256 in
   let find_unit name =

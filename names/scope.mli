@@ -13,4 +13,7 @@ type declaration = {
 (** Each unit's scope: that of its implementation if there is one, and otherwise of its interface. *)
 val of_units : (string * Build_files.compiled) list -> string -> t
 
+(** Adds the types that an expression defines, under the name of the unit, which is [prefix]. *)
+val define_locally : t -> prefix:string -> Compat.local_definition -> unit
+
 val find_type : t -> Path.t -> declaration option

@@ -23,7 +23,7 @@ let places ({ loc_start = first; loc_end = last; _ } : Location.t) =
     (fun line_start -> (first.pos_lnum, first.pos_cnum - first.pos_bol, last.pos_cnum - line_start))
     [ first.pos_bol; last.pos_bol ]
 
-let of_structure layouts scope structure =
+let of_structure layouts scope ~unit_name structure =
   let found = Hashtbl.create 256 in
   let note contents place =
     let agrees = Option.fold (Hashtbl.find_opt found place) ~none:true ~some:(( = ) contents) in
@@ -31,6 +31,7 @@ let of_structure layouts scope structure =
   in
   let visit iterator expression =
     let note_at location = List.iter (note (Layouts.number layouts scope expression.exp_type)) (places location) in
+    Option.iter (Scope.define_locally scope ~prefix:unit_name) (Compat.local_definition expression);
     Option.iter note_at (allocation expression);
     Tast_iterator.default_iterator.expr iterator expression
   in

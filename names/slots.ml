@@ -31,10 +31,9 @@ let written_structure expression =
   | Tmod_structure structure | Tmod_constraint ({ mod_desc = Tmod_structure structure; _ }, _, _, _) -> Some structure
   | _ -> None
 
-(* Before OCaml 5.1, an included structure gets slots only if it has a signature. *)
 let included_structure expression =
   match expression.mod_desc with
-  | Tmod_structure _ when Scanf.sscanf Sys.ocaml_version "%d.%d" (fun major minor -> (major, minor) < (5, 1)) -> None
+  | Tmod_structure _ when not Compat.spreads_plain_include -> None
   | _ -> written_structure expression
 
 (* The structure within an item whose bindings get slots, and the prefix of their names. *)
