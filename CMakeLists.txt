@@ -35,6 +35,7 @@ if(HOLDFAST_SANITIZE)
   target_compile_definitions(holdfast_core PUBLIC HF_CHECK_INVARIANTS=1)
 endif()
 holdfast_registry(hf_format formats/format.h "src/formats/*/format.c" "([^/]+)/format\\.c$")
+holdfast_registry(hf_question query/question.h "src/query/questions/*.c" "([^/]+)\\.c$")
 holdfast_registry(hf_command cli/command.h "src/cli/commands/*.c" "([^/]+)\\.c$")
 holdfast_registry(hf_exporter cli/exporter.h "src/cli/exporters/*.c" "([^/]+)\\.c$")
 

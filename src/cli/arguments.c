@@ -7,12 +7,12 @@
 hf_error *hf_command_find(const char *name, const hf_command **command_out)
 {
     hf_suggestion suggestion = hf_suggestion_start(name);
-    for (const hf_command *const *command = hf_commands; *command; command++) {
-        if (strcmp((*command)->name, name) == 0) {
-            *command_out = *command;
+    for (const hf_command *command = NULL; (command = hf_command_next(command));) {
+        if (strcmp(command->name, name) == 0) {
+            *command_out = command;
             return NULL;
         }
-        hf_suggestion_consider(&suggestion, (*command)->name);
+        hf_suggestion_consider(&suggestion, command->name);
     }
     if (suggestion.best)
         return hf_error_create(HF_ERROR_USAGE, "no command named \"%s\"; did you mean \"%s\"?", name, suggestion.best);
@@ -23,15 +23,10 @@ hf_error *hf_command_find(const char *name, const hf_command **command_out)
 
 const hf_option *hf_command_next_option(const hf_command *command, const hf_option *previous)
 {
-    bool passed = !previous;
-    for (size_t group = 0; group < HF_MAX_OPTION_GROUPS; group++) {
-        for (const hf_option *option = command->options[group]; option && option->name; option++) {
-            if (passed)
-                return option;
-            passed = option == previous;
-        }
-    }
-    return NULL;
+    do
+        previous = hf_option_next(command->options, previous);
+    while (previous && previous->is_operand);
+    return previous;
 }
 
 static hf_error *unknown_option(const hf_command *command, const char *argument)
@@ -99,6 +94,7 @@ static hf_error *check_operands(const hf_command *command, const hf_invocation *
 hf_error *hf_arguments_parse(const hf_command *command, char **arguments, hf_invocation *invocation,
                              bool *wants_help_out)
 {
+    invocation->command = command;
     invocation->operands = arguments;
     bool reading_flags = true;
     for (char **next = arguments; *next;) {

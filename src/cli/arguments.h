@@ -6,7 +6,7 @@
 
 hf_error *hf_command_find(const char *name, const hf_command **command_out) HF_MUST_USE;
 
-/* The command's option after `previous`, in any group, or NULL. NULL gives the first. */
+/* The command's flag after `previous`, in any group, or NULL. NULL gives the first. */
 const hf_option *hf_command_next_option(const hf_command *command, const hf_option *previous);
 
 /* Fills in the invocation's options and operands from `arguments`, which ends in NULL and is reordered. With --help,

@@ -1,30 +1,18 @@
-/* How a command plugs in. Each commands/NAME.c defines `const hf_command hf_command_NAME`, and the build lists them.
+/* A command is made from each question of query/, and from each commands/NAME.c, which does something other than
+ * answer: it defines `const hf_command hf_command_NAME`, and the build lists them.
  *
  * main parses the flags, answers --help, prints the warnings and the error, and chooses the exit status. */
 #ifndef HF_CLI_COMMAND_H
 #define HF_CLI_COMMAND_H
 
 #include "analysis/merged/scale.h"
-#include "base/settings.h"
-#include "formats/format.h"
 #include "os/os.h"
-#include "render/json.h"
-#include "render/text.h"
+#include "query/question.h"
 
-/* A group of options is an array that ends in a zeroed one. generator/completion.c lists the names of values, such as
- * FILE and DIR, for which shells offer paths. */
-typedef struct {
-    const char *name;  /* without the dashes */
-    const char *value; /* its name in the help, such as "FILE"; NULL for a flag that takes none */
-    const char *help;
-    char letter;                /* the short form, or 0 */
-    bool repeatable;            /* otherwise a second use is refused */
-    const char *const *choices; /* the words that shells offer for the value, ending in NULL; may be NULL */
-} hf_option;
-
-#define HF_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+typedef struct hf_command hf_command;
 
 typedef struct {
+    const hf_command *command;
     hf_settings options;
     char **operands; /* ends in NULL */
     size_t operand_count;
@@ -34,27 +22,27 @@ typedef struct {
     int exit_status; /* used if the command returns no error */
 } hf_invocation;
 
-enum {
-    HF_MAX_OPTION_GROUPS = 6
-};
-
-typedef struct {
+struct hf_command {
     const char *name;
-    unsigned rank;           /* the place in the list of commands: ten times its row in the manual's table */
+    unsigned rank;           /* ten times its row in the manual's table; 0 for a question that only has JSON */
     const char *operands;    /* such as "FILE PATTERN" */
     const char *summary;     /* one short line */
     const char *description; /* lines of at most 100 columns, each with its line end */
     const char *examples;    /* likewise */
     void (*describe_more)(hf_text *text); /* adds to the description; may be NULL */
-    const hf_option *options[HF_MAX_OPTION_GROUPS];
+    hf_option_groups options;
     size_t min_operands;
     size_t max_operands;
     bool runs_program; /* the first operand ends our flags */
     hf_error *(*run)(hf_invocation *invocation);
-} hf_command;
+    const hf_question *question; /* that it is made from, or NULL */
+};
 
-/* Ends in NULL. */
+/* Those of commands/. Ends in NULL. */
 extern const hf_command *const hf_commands[];
+
+/* All commands, by rank and then by name, with those of rank 0 last. NULL gives the first, and follows the last. */
+const hf_command *hf_command_next(const hf_command *previous);
 
 /* --json and --color. */
 extern const hf_option hf_output_options[];
@@ -65,8 +53,8 @@ hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_sou
 
 /* Opens the first `count` operands one at a time, for a visitor that adds each to a sum of analysis/merged/. A file
  * that lacks what was asked for (HF_ERROR_ABSENT) is left out with a warning, unless all do. */
-typedef hf_error *hf_file_visitor(void *context, const char *path, hf_source *source);
-hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_file_visitor *visit,
+typedef hf_error *hf_path_visitor(void *context, const char *path, hf_source *source);
+hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_path_visitor *visit,
                                     void *context) HF_MUST_USE;
 
 /* Warns if the files of a sum were sampled at different rates. */

@@ -11,21 +11,6 @@ const char hf_overview_examples[] =
 
 static const hf_column two_columns[2];
 
-static bool comes_before(const hf_command *a, const hf_command *b)
-{
-    return a->rank != b->rank ? a->rank < b->rank : strcmp(a->name, b->name) < 0;
-}
-
-const hf_command *hf_command_next(const hf_command *previous)
-{
-    const hf_command *next = NULL;
-    for (const hf_command *const *command = hf_commands; *command; command++) {
-        if ((!previous || comes_before(previous, *command)) && (!next || comes_before(*command, next)))
-            next = *command;
-    }
-    return next;
-}
-
 static void append_heading(hf_text *text, const char *heading)
 {
     hf_text_printf(text, "\n");
@@ -53,18 +38,26 @@ static void finish_whole(hf_table *table, hf_text *text)
     hf_table_finish(table, text);
 }
 
-void hf_help_overview(hf_text *text)
+static void append_commands(hf_text *text, const char *heading, bool ranked)
 {
-    hf_text_printf(text, "holdfast shows " HF_WHAT_IT_SHOWS ".\n\n"
-                         "Usage: holdfast COMMAND [OPTIONS] ARGUMENTS\n");
-    append_heading(text, "Commands:");
+    append_heading(text, heading);
     hf_table table;
     hf_table_init(&table, two_columns, HF_COUNT(two_columns));
     for (const hf_command *command = NULL; (command = hf_command_next(command));) {
+        if ((command->rank != 0) != ranked)
+            continue;
         hf_table_cell(&table, HF_STYLE_BOLD, "%s", command->name);
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", command->summary);
     }
     finish_whole(&table, text);
+}
+
+void hf_help_overview(hf_text *text)
+{
+    hf_text_printf(text, "holdfast shows " HF_WHAT_IT_SHOWS ".\n\n"
+                         "Usage: holdfast COMMAND [OPTIONS] ARGUMENTS\n");
+    append_commands(text, "Commands:", true);
+    append_commands(text, "The viewer's other questions, as commands that print JSON:", false);
     append_examples(text, hf_overview_examples);
     hf_text_printf(text, "\nholdfast COMMAND --help describes a command; holdfast --version prints the version.\n");
 }
@@ -86,5 +79,6 @@ void hf_help_command(const hf_command *command, hf_text *text)
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", option->help);
     }
     finish_whole(&table, text);
-    append_examples(text, command->examples);
+    if (command->examples)
+        append_examples(text, command->examples);
 }

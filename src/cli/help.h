@@ -8,9 +8,6 @@
 
 extern const char hf_overview_examples[];
 
-/* The command of the next higher rank, or NULL. NULL gives the first. */
-const hf_command *hf_command_next(const hf_command *previous);
-
 void hf_help_overview(hf_text *text);
 void hf_help_command(const hf_command *command, hf_text *text);
 

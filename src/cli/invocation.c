@@ -15,7 +15,7 @@ hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_sou
     return hf_source_open(path, &invocation->progress, &invocation->warnings, source_out);
 }
 
-static hf_error *visit_file(hf_invocation *invocation, const char *path, hf_file_visitor *visit, void *context)
+static hf_error *visit_file(hf_invocation *invocation, const char *path, hf_path_visitor *visit, void *context)
 {
     hf_source *source;
     HF_TRY(hf_invocation_open(invocation, path, &source));
@@ -24,7 +24,7 @@ static hf_error *visit_file(hf_invocation *invocation, const char *path, hf_file
     return error;
 }
 
-hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_file_visitor *visit, void *context)
+hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_path_visitor *visit, void *context)
 {
     hf_error *first_lack = NULL;
     size_t left_out = 0;

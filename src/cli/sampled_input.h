@@ -5,7 +5,7 @@
 
 #include "analysis/merged/stacks.h"
 #include "analysis/stacks/samples.h"
-#include "cli/filter_options.h"
+#include "cli/command.h"
 
 typedef struct {
     hf_weighted_stacks weighted;

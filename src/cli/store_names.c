@@ -9,7 +9,8 @@
 #include "recording/output.h"
 
 const hf_option hf_names_options[] = {
-    {"build-dir", "DIR", "where the program's .cmi and .cmt files are, for names and types; may be repeated", 0, true},
+    {"build-dir", "DIR", "where the program's .cmi and .cmt files are, for names and types; may be repeated",
+     .repeatable = true},
     {0},
 };
 

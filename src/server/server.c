@@ -7,10 +7,10 @@
 #include <malloc.h>
 #endif
 
+#include "query/route.h"
 #include "server/assets.h"
 #include "server/guard.h"
 #include "server/page.h"
-#include "server/route.h"
 
 enum {
     MAX_CONNECTIONS = 60,

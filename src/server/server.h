@@ -2,7 +2,7 @@
 #ifndef HF_SERVER_SERVER_H
 #define HF_SERVER_SERVER_H
 
-#include "server/session.h"
+#include "query/session.h"
 
 typedef struct hf_server hf_server;
 

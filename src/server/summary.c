@@ -117,10 +117,9 @@ hf_error *hf_page_summary_leave_out(hf_page_summary *summary, const char *format
 
 static hf_error *collect_answers(hf_page_summary *summary)
 {
-    for (const hf_route_group *const *group = hf_route_groups; *group; group++) {
+    for (hf_page_section *const *group = hf_page_sections; *group; group++) {
         summary->remaining_bytes = GROUP_BUDGET_BYTES;
-        if ((*group)->summarise)
-            HF_TRY((*group)->summarise(summary, summary->session->files.items));
+        HF_TRY((*group)(summary, summary->session->files.items));
     }
     if (summary->over_budget == 0)
         return NULL;

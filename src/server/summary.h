@@ -6,9 +6,14 @@
 #ifndef HF_SERVER_SUMMARY_H
 #define HF_SERVER_SUMMARY_H
 
-#include "server/route.h"
+#include "query/route.h"
 
 typedef struct hf_page_summary hf_page_summary;
+
+typedef hf_error *hf_page_section(hf_page_summary *summary, hf_session_file *file);
+
+/* Ends in NULL. */
+extern hf_page_section *const hf_page_sections[];
 
 /* Appends the page for the session's first file. */
 hf_error *hf_page_export(hf_session *session, hf_buffer *page) HF_MUST_USE;

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "linux/jobs.h"
+#include "query/route.h"
 #include "server/guard.h"
-#include "server/route.h"
 
 enum {
     LINE_COUNT = 3
@@ -25,7 +25,7 @@ static void start_session(hf_session *session)
     for (size_t index = 0; index < HF_COUNT(paths); index++) {
         if (!sources[index])
             fuzz_require_ok(hf_source_open(paths[index], NULL, &warnings[index], &sources[index]));
-        fuzz_require_ok(hf_session_add_file(session, sources[index]));
+        fuzz_require_ok(hf_session_add_source(session, sources[index]));
     }
     fuzz_require_ok(hf_session_add_source_directory(session, "tests/fuzz"));
 }
@@ -56,7 +56,7 @@ void fuzz_queries(uint8_t *bytes, size_t length)
         lines[index] = strsep(&rest, "\n");
     check_guard(&(hf_credentials){lines[0], lines[1], lines[2]});
 
-    hf_session session = {0};
+    hf_session session = {.keeps = true};
     start_session(&session);
     for (size_t index = 0; index < LINE_COUNT && lines[index]; index++)
         ask(&session, lines[index]);

@@ -188,12 +188,12 @@ static void check_runs(const made *run, const hf_view_query *query, const hf_vie
     }
     assert_int_equal(total_of(view, &view->lanes, HF_LANE_RUNNING, 0, 1).covered, expected.covered);
 
-    hf_activity rows = {0};
-    assert_ok(hf_activity_compute(&run->timeline, query->from, query->to, &rows));
-    for (size_t index = 0; index < rows.count; index++)
-        within -= rows.items[index].time;
+    hf_activity activity = {0};
+    assert_ok(hf_activity_compute(&run->timeline, query->from, query->to, &activity));
+    for (size_t index = 0; index < activity.rows.count; index++)
+        within -= activity.rows.items[index].time;
     assert_int_equal(within, 0);
-    hf_vector_deinit(&rows);
+    hf_activity_deinit(&activity);
 }
 
 static void check_counter(const made *run, const hf_view *view)
@@ -331,7 +331,7 @@ static void the_chain_follows_the_slower_wait(void **state)
         assert_int_equal(chain.steps.items[index].to, expected[index].to);
         assert_int_equal(chain.steps.items[index].cause, expected[index].cause);
     }
-    hf_vector_deinit(&chain.steps);
+    hf_chain_deinit(&chain);
     forget(&run);
 }
 
@@ -350,7 +350,7 @@ static void the_chain_of_a_pick_follows_the_winner(void **state)
         hf_chain chain = {0};
         assert_ok(hf_chain_compute(load(&run), 2, 100, &chain));
         assert_true(chain.steps.count == 2 && chain.steps.items[1].task == 0);
-        hf_vector_deinit(&chain.steps);
+        hf_chain_deinit(&chain);
         forget(&run);
     }
 }
@@ -396,7 +396,7 @@ static hf_error *load_and_ask(void *context)
     hf_task_matches matches = {0};
     hf_view view = {0};
     hf_chain chain = {0};
-    hf_activity rows = {0};
+    hf_activity activity = {0};
     uint32_t counter = 0;
     hf_view_query query = {.to = 1000, .cells = 100, .row_count = 9, .counters = {&counter, 1}, .matches = &matches};
     hf_error *error = hf_timeline_load(context, &timeline);
@@ -407,9 +407,9 @@ static hf_error *load_and_ask(void *context)
     if (!error)
         error = hf_chain_compute(&timeline, 5, 9, &chain);
     if (!error)
-        error = hf_activity_compute(&timeline, 0, 1000, &rows);
-    hf_vector_deinit(&rows);
-    hf_vector_deinit(&chain.steps);
+        error = hf_activity_compute(&timeline, 0, 1000, &activity);
+    hf_activity_deinit(&activity);
+    hf_chain_deinit(&chain);
     hf_view_deinit(&view);
     hf_task_matches_deinit(&matches);
     hf_timeline_deinit(&timeline);

@@ -70,7 +70,8 @@ static void start_run(made_run *run, uint32_t duration, uint32_t step, uint32_t 
     run->source.profile =
         (hf_profile){.format = "made", .contents = HF_HAS_ALLOCATIONS, .sample_rate = 1, .word_size = 64};
     assert_ok(hf_vector_extend(&run->source.profile.processes, PROCESSES));
-    assert_ok(hf_session_add_file(&run->session, &run->source));
+    run->session.keeps = true;
+    assert_ok(hf_session_add_source(&run->session, &run->source));
 }
 
 static void end_run(made_run *run)
@@ -287,9 +288,9 @@ static hf_error *ask_every_route(void *context)
 {
     static const char *const routes[] = {"files", "overview",  "memory", "top",
                                          "flame", "lifetimes", "diff",   "diff/flame"};
-    hf_session session = {0};
+    hf_session session = {.keeps = true};
     hf_buffer text = {0};
-    hf_error *error = hf_session_add_file(&session, context);
+    hf_error *error = hf_session_add_source(&session, context);
     for (size_t i = 0; !error && i < HF_COUNT(routes); i++) {
         hf_setting query[] = {{"from", "20us"}};
         hf_settings settings = {query, strstr(routes[i], "diff") ? 1 : 0};

@@ -5,7 +5,7 @@ typedef struct {
     uint64_t from;
     uint64_t to;
     hf_map row_by_name;
-    hf_activity *rows;
+    hf_activity *activity;
 } adder;
 
 static hf_error *add_item(adder *sum, hf_lane_kind kind, const hf_track_item *item)
@@ -16,11 +16,11 @@ static hf_error *add_item(adder *sum, hf_lane_kind kind, const hf_track_item *it
     if (!number)
         return &hf_out_of_memory;
     if (*number == 0) {
-        HF_TRY(hf_vector_push(sum->rows, (hf_activity_row){kind, item->name, item->task}));
-        *number = sum->rows->count;
+        HF_TRY(hf_vector_push(&sum->activity->rows, (hf_activity_row){kind, item->name, item->task}));
+        *number = sum->activity->rows.count;
     }
 
-    hf_activity_row *row = &sum->rows->items[*number - 1];
+    hf_activity_row *row = &sum->activity->rows.items[*number - 1];
     uint64_t time = HF_MIN(item->end, sum->to) - HF_MAX(item->start, sum->from);
     row->time += time;
     row->count++;
@@ -54,15 +54,21 @@ static int compare_rows(const void *left, const void *right)
     return HF_COMPARE(hf_pair(first->task, first->name), hf_pair(second->task, second->name));
 }
 
-hf_error *hf_activity_compute(const hf_timeline *timeline, uint64_t from, uint64_t to, hf_activity *rows)
+hf_error *hf_activity_compute(const hf_timeline *timeline, uint64_t from, uint64_t to, hf_activity *activity)
 {
     static const hf_lane_kind kinds[] = {HF_LANE_RUNNING, HF_LANE_SLEEP, HF_LANE_PAUSE, HF_LANE_SPAN};
     for (size_t index = 0; index < HF_COUNT(kinds); index++) {
-        adder sum = {.timeline = timeline, .from = from, .to = to, .rows = rows};
+        adder sum = {.timeline = timeline, .from = from, .to = to, .activity = activity};
         hf_error *error = add_kind(&sum, kinds[index]);
         hf_map_deinit(&sum.row_by_name);
         HF_TRY(error);
     }
-    hf_vector_sort(rows, compare_rows);
+    activity->timeline = timeline;
+    hf_vector_sort(&activity->rows, compare_rows);
     return NULL;
+}
+
+void hf_activity_deinit(hf_activity *activity)
+{
+    hf_vector_deinit(&activity->rows);
 }

@@ -13,7 +13,11 @@ typedef struct {
     uint64_t count;
 } hf_activity_row;
 
-typedef hf_vector(hf_activity_row) hf_activity;
+typedef struct {
+    const hf_timeline *timeline;
+    hf_vector(hf_activity_row) rows; /* the longest first */
+    size_t limit;                    /* of those that are shown */
+} hf_activity;
 
 /* Tasks are named alike if they have the same label, or none and the same kind and location. */
 static inline uint64_t hf_task_name_key(const hf_task *task)
@@ -21,7 +25,8 @@ static inline uint64_t hf_task_name_key(const hf_task *task)
     return task->label ? hf_pair(task->label, UINT32_MAX) : hf_pair(task->kind, task->location);
 }
 
-/* Fills in zeroed rows, the longest first, which the caller frees also after a failure. */
-hf_error *hf_activity_compute(const hf_timeline *timeline, uint64_t from, uint64_t to, hf_activity *rows) HF_MUST_USE;
+hf_error *hf_activity_compute(const hf_timeline *timeline, uint64_t from, uint64_t to,
+                              hf_activity *activity) HF_MUST_USE;
+void hf_activity_deinit(hf_activity *activity);
 
 #endif

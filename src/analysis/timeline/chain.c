@@ -53,6 +53,8 @@ static hf_error *walk_back(walker *walk, hf_task_index task, size_t limit, hf_ch
 
 hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size_t limit, hf_chain *chain)
 {
+    chain->timeline = timeline;
+    chain->task = task;
     while (hf_timeline_task(timeline, task)->current != task)
         task = hf_timeline_task(timeline, task)->current;
 
@@ -60,4 +62,9 @@ hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size
     hf_error *error = walk_back(&walk, task, limit, chain);
     hf_map_deinit(&walk.next_causes);
     return error;
+}
+
+void hf_chain_deinit(hf_chain *chain)
+{
+    hf_vector_deinit(&chain->steps);
 }

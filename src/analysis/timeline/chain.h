@@ -18,12 +18,14 @@ typedef struct {
 } hf_chain_step;
 
 typedef struct {
+    const hf_timeline *timeline;
+    hf_task_index task;
     hf_vector(hf_chain_step) steps; /* the latest first */
     bool is_cut;
 } hf_chain;
 
-/* Fills in a zeroed chain, whose steps the caller frees also after a failure. That of a merged task starts from what
- * it became. */
+/* The chain of a merged task starts from what it became. */
 hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size_t limit, hf_chain *chain) HF_MUST_USE;
+void hf_chain_deinit(hf_chain *chain);
 
 #endif

@@ -7,6 +7,7 @@
 
 typedef struct {
     uint32_t process;
+    uint64_t pid;
     uint32_t number;
     uint64_t elapsed; /* from its first event to its last, less the gaps and the time between two domains of one slot */
     uint64_t gc_time; /* in pauses */
@@ -19,34 +20,42 @@ typedef struct {
 
 /* Phases nest, so their times overlap. */
 typedef struct {
-    hf_string_id name;
+    const char *name;
+    hf_string_id order; /* among those of equal time */
     uint64_t count;
     uint64_t time;
     uint64_t longest;
 } hf_gc_phase;
 
-/* A zeroed one is empty. */
+/* Zeroed but for the first two fields, it is empty. It borrows nothing from its files. */
 typedef struct {
+    /* In a sum, lanes are matched by number alone, and pauses are counted by their three leading digits, so that memory
+     * does not grow with the files. */
+    bool is_sum;
+    size_t phase_limit; /* of the text */
+
+    size_t file_count;
+    bool has_many_processes;
     uint64_t duration;
     hf_gc_lane total;              /* summed over the lanes */
     hf_vector(hf_gc_lane) lanes;   /* by process and number */
     hf_vector(hf_gc_phase) phases; /* the most time first */
-    hf_u64_vector pauses;          /* the shortest first */
-    hf_u64_vector repeats;         /* of each of those, in a sum of files; otherwise empty */
+    hf_u64_vector pauses;          /* their distinct lengths, the shortest first */
     uint64_t allocated_bytes;      /* in the minor heaps; 0 where the runtime does not say */
     uint64_t promoted_bytes;
     bool knows_promoted;
-    size_t file_count; /* of a sum of files; otherwise 0 */
+
+    hf_strings phase_names;
+    hf_map lane_by_number;
+    hf_map pauses_by_length;
 } hf_gc_stats;
 
 /* `processes` may be NULL. */
-hf_error *hf_gc_stats_compute(hf_source *source, const hf_process_set *processes, hf_gc_stats *stats) HF_MUST_USE;
+hf_error *hf_gc_stats_add(hf_gc_stats *stats, hf_source *source, const hf_process_set *processes) HF_MUST_USE;
+
+/* Sorts the lanes, phases and pauses, and works out `total`. Nothing can be added afterwards. */
+hf_error *hf_gc_stats_finish(hf_gc_stats *stats) HF_MUST_USE;
 void hf_gc_stats_deinit(hf_gc_stats *stats);
-
-void hf_gc_lane_add(hf_gc_lane *sum, const hf_gc_lane *lane);
-
-/* Sorts the lanes, phases and pauses, and works out `total`. */
-void hf_gc_stats_summarise(hf_gc_stats *stats);
 
 /* The shortest pause that at least this many millionths of all pauses do not exceed; 0 if there are none. */
 uint64_t hf_gc_percentile(const hf_gc_stats *stats, uint32_t millionths);

@@ -1,14 +1,14 @@
 #include "render/check/check.h"
 #include "analysis/select/moment.h"
 #include "base/units.h"
-#include "cli/filter_options.h"
+#include "cli/command.h"
 
 static const hf_option check_options[] = {
     {"max-peak", "SIZE", "the most that may be live at once"},
     {"max-allocated", "SIZE", "the most that may be allocated in all"},
-    {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated", 0,
-     true},
-    {"unreachable", "PATTERN", "no matching block may be reachable; may be repeated", 0, true},
+    {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated",
+     .repeatable = true},
+    {"unreachable", "PATTERN", "no matching block may be reachable; may be repeated", .repeatable = true},
     {"from", "PATTERN", "with --unreachable: from matching roots and blocks, rather than from anywhere"},
     {"baseline", "FILE", "nothing may have grown since this recording, beyond the sampling error"},
     {"max-growth", "SIZE|P%", "with --baseline: the growth that is allowed as well"},

@@ -1,5 +1,5 @@
 #include "analysis/heap/diff.h"
-#include "cli/filter_options.h"
+#include "cli/command.h"
 #include "render/heap/diff.h"
 #include "render/sampled.h"
 

@@ -1,6 +1,6 @@
 #include "export/dump.h"
 #include "cli/chosen_input.h"
-#include "cli/filter_options.h"
+#include "cli/command.h"
 
 static hf_error *print_events(void *invocation, const hf_choice *choice)
 {

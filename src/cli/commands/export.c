@@ -1,17 +1,17 @@
 #include "cli/exporter.h"
 
 #include "base/memory.h"
-#include "cli/filter_options.h"
 #include "cli/interval_export.h"
 #include "formats/memtrace/layout.h"
+#include "query/options.h"
 #include "recording/chunk.h"
 #include "render/table.h"
 
 static const hf_option export_options[] = {
     {"to", "FORMAT", "the format to write"},
-    {"output", "OUT", "the file to write, or - for standard output", 'o'},
+    {"output", "OUT", "the file to write, or - for standard output", .letter = 'o'},
     {"retained", NULL, "export a snapshot's bytes by the path that retains them, instead of samples"},
-    {"label", "KEY=VALUE", "with pprof, put this label on every sample", 0, true},
+    {"label", "KEY=VALUE", "with pprof, put this label on every sample", .repeatable = true},
     {"every", "TIME", "with pprof, write a profile for each such interval into the directory OUT"},
     {"follow", NULL, "with --every, go on as FILE grows or is rotated, until interrupted"},
     {"stacks", NULL, "with csv, add a column with each sample's whole stack"},

@@ -1,6 +1,6 @@
 #include "analysis/heap/table.h"
-#include "cli/filter_options.h"
 #include "cli/snapshot_report.h"
+#include "query/options.h"
 
 static const hf_option options[] = {
     {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)",

@@ -1,6 +1,6 @@
 #include "render/info.h"
 #include "analysis/stacks/samples.h"
-#include "cli/filter_options.h"
+#include "cli/command.h"
 #include "render/merged/merged.h"
 
 typedef struct {

@@ -11,15 +11,15 @@
 #include "recording/rotation.h"
 
 static const hf_option run_options[] = {
-    {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", 'o'},
+    {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", .letter = 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
-    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated", 0, true,
-     HF_CHOICES("peak", "exit", "none")},
+    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated",
+     .repeatable = true, .choices = HF_CHOICES("peak", "exit", "none")},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
-    {"quiet", NULL, "print no summary", 'q'},
+    {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
 };

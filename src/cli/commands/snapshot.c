@@ -8,12 +8,12 @@
 #include "recording/output.h"
 
 static const hf_option snapshot_options[] = {
-    {"pid", "PID", "a running process", 'p'},
+    {"pid", "PID", "a running process", .letter = 'p'},
     {"core", "CORE", "a core file, from the kernel or from gcore"},
     {"exe", "PROGRAM", "the executable that the core came from"},
-    {"output", "FILE", "where to record; by default snapshot.holdfast, here", 'o'},
+    {"output", "FILE", "where to record; by default snapshot.holdfast, here", .letter = 'o'},
     {"wait", "TIME", "how long to try for a moment at which all stacks are exact; 5s by default"},
-    {"quiet", NULL, "print no summary", 'q'},
+    {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
 };

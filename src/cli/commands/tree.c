@@ -5,7 +5,7 @@
 static const hf_option tree_options[] = {
     {"callers", NULL, "start at the innermost frames, and branch to their callers"},
     {"root", "NAME", "start at this function, wherever it is called"},
-    {"path", "NAME", "start at this child of the root; repeat it to go further down", 0, true},
+    {"path", "NAME", "start at this child of the root; repeat it to go further down", .repeatable = true},
     {"by", "KEY", "a node is a function (the default), line, module or file", .choices = hf_grouping_names},
     {"limit", "N|all", "how many nodes to show, heaviest first"},
     {"min-percent", "P", "leave out nodes under P% of the root"},

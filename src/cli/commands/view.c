@@ -7,7 +7,6 @@ enum {
 
 /* Each file has its own warnings, which the page shows beside it. */
 typedef struct {
-    hf_source *sources[MAX_FILES];
     hf_warnings warnings[MAX_FILES];
     hf_session session;
     hf_server *server;
@@ -32,8 +31,8 @@ static hf_error *open_inputs(viewer *state, hf_invocation *invocation)
         HF_TRY(hf_session_add_source_directory(&state->session, path));
 
     for (size_t i = 0; i < invocation->operand_count; i++) {
-        HF_TRY(hf_source_open(invocation->operands[i], NULL, &state->warnings[i], &state->sources[i]));
-        HF_TRY(hf_session_add_file(&state->session, state->sources[i]));
+        HF_TRY(hf_session_add_path(&state->session, invocation->operands[i], &state->warnings[i]));
+        HF_TRY(hf_session_open(&state->session, &state->session.files.items[i]));
     }
     return NULL;
 }
@@ -69,14 +68,12 @@ static hf_error *serve(viewer *state, hf_invocation *invocation)
 
 static hf_error *run_view(hf_invocation *invocation)
 {
-    viewer state = {0};
+    viewer state = {.session.keeps = true};
     hf_error *error = serve(&state, invocation);
     hf_server_destroy(state.server);
     hf_session_deinit(&state.session);
-    for (size_t i = 0; i < invocation->operand_count; i++) {
-        hf_source_close(state.sources[i]);
+    for (size_t i = 0; i < invocation->operand_count; i++)
         hf_warnings_deinit(&state.warnings[i]);
-    }
     return error;
 }
 

@@ -1,6 +1,6 @@
 #include "render/heap/waste.h"
-#include "cli/filter_options.h"
 #include "cli/snapshot_report.h"
+#include "query/options.h"
 
 static const hf_option options[] = {
     {"limit", "N|all", "how many rows to show (default 15)"},

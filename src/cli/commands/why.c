@@ -1,5 +1,5 @@
-#include "cli/filter_options.h"
 #include "cli/snapshot_report.h"
+#include "query/options.h"
 
 static const hf_option options[] = {
     {"limit", "N|all", "how many paths to show (default 5)"},

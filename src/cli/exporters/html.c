@@ -3,7 +3,7 @@
 
 static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer *page, hf_file *output)
 {
-    HF_TRY(hf_session_add_file(session, source));
+    HF_TRY(hf_session_add_source(session, source));
     HF_TRY(hf_page_export(session, page));
     return hf_file_write(output, page->bytes, page->length);
 }
@@ -11,7 +11,7 @@ static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer
 static hf_error *write_html(hf_invocation *invocation, hf_source *source, hf_file *output)
 {
     (void)invocation;
-    hf_session session = {0};
+    hf_session session = {.keeps = true};
     hf_buffer page = {0};
     hf_error *error = write_session(&session, source, &page, output);
     hf_buffer_deinit(&page);

@@ -138,7 +138,8 @@ static void append_command(hf_buffer *page, const hf_command *command)
     }
     for (const hf_command *earlier = NULL; (earlier = hf_command_next(earlier)) && earlier != command;)
         append_options_shared_with(page, command, earlier);
-    append_verbatim(page, command->examples);
+    if (command->examples)
+        append_verbatim(page, command->examples);
 }
 
 void hf_generate_man_page(const char *date, hf_buffer *page)

@@ -15,12 +15,28 @@ json_t *hf_task_name_json(const hf_timeline *timeline, hf_task_index index);
 /* "pending", "unresolved", "resolved", "failed", "cancelled" or "merged". */
 const char *hf_task_state_name(const hf_timeline *timeline, hf_task_index index);
 
-/* Rows, lanes and at most `limit` counters. */
-json_t *hf_timeline_outline_json(const hf_timeline *timeline, size_t limit);
+typedef struct {
+    const hf_timeline *timeline;
+    size_t limit; /* of its lanes, its counters and its processes */
+} hf_timeline_outline;
 
-json_t *hf_view_json(const hf_timeline *timeline, const hf_view_query *query, const hf_view *view);
-json_t *hf_task_details_json(const hf_timeline *timeline, hf_task_index index, const hf_chain *chain);
-json_t *hf_task_list_json(const hf_timeline *timeline, const hf_u32_vector *tasks, size_t offset, size_t limit);
-json_t *hf_activity_json(const hf_timeline *timeline, const hf_activity *rows, size_t limit);
+typedef struct {
+    const hf_timeline *timeline;
+    hf_view_query query;
+    hf_view view;
+} hf_timeline_screen;
+
+typedef struct {
+    const hf_timeline *timeline;
+    hf_u32_vector tasks;
+    size_t offset;
+    size_t limit;
+} hf_task_list;
+
+json_t *hf_timeline_outline_json(const hf_timeline_outline *outline);
+json_t *hf_timeline_screen_json(const hf_timeline_screen *screen);
+json_t *hf_task_details_json(const hf_chain *chain);
+json_t *hf_task_list_json(const hf_task_list *list);
+json_t *hf_activity_json(const hf_activity *activity);
 
 #endif

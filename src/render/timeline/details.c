@@ -62,16 +62,17 @@ static json_t *process_json(const hf_timeline *timeline, size_t index)
                      name_json(timeline, process->executable), "first_row", (json_int_t)first_row);
 }
 
-json_t *hf_timeline_outline_json(const hf_timeline *timeline, size_t limit)
+json_t *hf_timeline_outline_json(const hf_timeline_outline *outline)
 {
+    const hf_timeline *timeline = outline->timeline;
     json_t *lanes = json_array();
     json_t *counters = json_array();
     json_t *processes = json_array();
-    for (size_t index = 0; index < HF_MIN(limit, timeline->lanes.count); index++)
+    for (size_t index = 0; index < HF_MIN(outline->limit, timeline->lanes.count); index++)
         lanes = hf_json_append(lanes, lane_json(&timeline->lanes.items[index]));
-    for (size_t index = 0; index < HF_MIN(limit, timeline->counters.count); index++)
+    for (size_t index = 0; index < HF_MIN(outline->limit, timeline->counters.count); index++)
         counters = hf_json_append(counters, counter_json(timeline, index));
-    for (size_t index = 0; index < HF_MIN(limit, timeline->source->profile.processes.count); index++)
+    for (size_t index = 0; index < HF_MIN(outline->limit, timeline->source->profile.processes.count); index++)
         processes = hf_json_append(processes, process_json(timeline, index));
     return json_pack("{s:I, s:I, s:I, s:I, s:o, s:o, s:o}", "end_ns", (json_int_t)timeline->end_time, "row_count",
                      (json_int_t)timeline->row_count, "lane_count", (json_int_t)timeline->lanes.count, "counter_count",
@@ -101,8 +102,10 @@ static json_t *step_json(const hf_timeline *timeline, const hf_chain_step *step)
     return hf_json_set(object, "cause", causes[step->cause] ? json_string(causes[step->cause]) : json_null());
 }
 
-json_t *hf_task_details_json(const hf_timeline *timeline, hf_task_index index, const hf_chain *chain)
+json_t *hf_task_details_json(const hf_chain *chain)
 {
+    const hf_timeline *timeline = chain->timeline;
+    hf_task_index index = chain->task;
     const hf_task *task = hf_timeline_task(timeline, index);
     hf_frame frame = hf_task_frame(&timeline->source->profile.code, task->location);
     json_t *steps = json_array();
@@ -124,12 +127,12 @@ json_t *hf_task_details_json(const hf_timeline *timeline, hf_task_index index, c
     return hf_json_set(object, "ended_by", task_json(timeline, task->ended_by));
 }
 
-json_t *hf_task_list_json(const hf_timeline *timeline, const hf_u32_vector *tasks, size_t offset, size_t limit)
+json_t *hf_task_list_json(const hf_task_list *list)
 {
-    json_t *list = json_array();
-    for (size_t index = offset; index < tasks->count && index - offset < limit; index++)
-        list = hf_json_append(list, task_json(timeline, tasks->items[index]));
-    return json_pack("{s:I, s:o}", "count", (json_int_t)tasks->count, "tasks", list);
+    json_t *tasks = json_array();
+    for (size_t index = list->offset; index < list->tasks.count && index - list->offset < list->limit; index++)
+        tasks = hf_json_append(tasks, task_json(list->timeline, list->tasks.items[index]));
+    return json_pack("{s:I, s:o}", "count", (json_int_t)list->tasks.count, "tasks", tasks);
 }
 
 static json_t *activity_row_json(const hf_timeline *timeline, const hf_activity_row *row)
@@ -140,16 +143,16 @@ static json_t *activity_row_json(const hf_timeline *timeline, const hf_activity_
                      task_json(timeline, row->task), "time_ns", (json_int_t)row->time, "count", (json_int_t)row->count);
 }
 
-json_t *hf_activity_json(const hf_timeline *timeline, const hf_activity *rows, size_t limit)
+json_t *hf_activity_json(const hf_activity *activity)
 {
     uint64_t times[HF_LANE_KIND_COUNT] = {0};
     json_t *list = json_array();
-    for (size_t index = 0; index < rows->count; index++) {
-        times[rows->items[index].kind] += rows->items[index].time;
-        if (index < limit)
-            list = hf_json_append(list, activity_row_json(timeline, &rows->items[index]));
+    for (size_t index = 0; index < activity->rows.count; index++) {
+        times[activity->rows.items[index].kind] += activity->rows.items[index].time;
+        if (index < activity->limit)
+            list = hf_json_append(list, activity_row_json(activity->timeline, &activity->rows.items[index]));
     }
-    return json_pack("{s:o, s:I, s:I, s:I, s:I}", "rows", list, "row_count", (json_int_t)rows->count, "running_ns",
-                     (json_int_t)times[HF_LANE_RUNNING], "sleep_ns", (json_int_t)times[HF_LANE_SLEEP], "gc_ns",
-                     (json_int_t)times[HF_LANE_PAUSE]);
+    return json_pack("{s:o, s:I, s:I, s:I, s:I}", "rows", list, "row_count", (json_int_t)activity->rows.count,
+                     "running_ns", (json_int_t)times[HF_LANE_RUNNING], "sleep_ns", (json_int_t)times[HF_LANE_SLEEP],
+                     "gc_ns", (json_int_t)times[HF_LANE_PAUSE]);
 }

@@ -27,7 +27,7 @@ static void append_summary(const hf_gc_stats *stats, hf_text *text)
 {
     hf_text_style(text, HF_STYLE_BOLD);
     hf_text_printf(text, "GC: %.1f%% of the domains' time", gc_percent(&stats->total));
-    if (stats->file_count)
+    if (stats->is_sum)
         hf_text_printf(text, " in %s", hf_format_files(stats->file_count).text);
     hf_text_style(text, HF_STYLE_PLAIN);
     hf_text_printf(text, ": %s in %s pause%s, over %s (%s).\n", hf_format_duration(stats->total.gc_time).text,
@@ -74,16 +74,15 @@ static void add_lane_cells(hf_table *table, hf_style style, const hf_gc_lane *la
     hf_table_cell(table, HF_STYLE_YELLOW, "%s", lane->gaps ? "lost events" : "");
 }
 
-static void append_lanes(const hf_profile *profile, const hf_gc_stats *stats, hf_text *text)
+static void append_lanes(const hf_gc_stats *stats, hf_text *text)
 {
     static const hf_column columns[] = {{"DOMAIN", false}, {"ELAPSED", true}, {"IN GC", true}, {"%", true},
                                         {"PAUSES", true},  {"LONGEST", true}, {"", false}};
     hf_table table;
     hf_table_init(&table, columns, HF_COUNT(columns));
     for (const hf_gc_lane *lane = stats->lanes.items; lane < stats->lanes.items + stats->lanes.count; lane++) {
-        if (profile->processes.count > 1)
-            hf_table_cell(&table, HF_STYLE_PLAIN, "%" PRIu32 " of process %" PRIu64, lane->number,
-                          profile->processes.items[lane->process].pid);
+        if (stats->has_many_processes)
+            hf_table_cell(&table, HF_STYLE_PLAIN, "%" PRIu32 " of process %" PRIu64, lane->number, lane->pid);
         else
             hf_table_cell(&table, HF_STYLE_PLAIN, "%" PRIu32, lane->number);
         add_lane_cells(&table, HF_STYLE_PLAIN, lane);
@@ -96,15 +95,15 @@ static void append_lanes(const hf_profile *profile, const hf_gc_stats *stats, hf
     hf_table_finish(&table, text);
 }
 
-static void append_phases(const hf_profile *profile, const hf_gc_stats *stats, size_t limit, hf_text *text)
+static void append_phases(const hf_gc_stats *stats, hf_text *text)
 {
     static const hf_column columns[] = {
         {"PHASE (they nest)", false}, {"COUNT", true}, {"TIME", true}, {"LONGEST", true}};
-    size_t shown = HF_MIN(limit, stats->phases.count);
+    size_t shown = HF_MIN(stats->phase_limit, stats->phases.count);
     hf_table table;
     hf_table_init(&table, columns, HF_COUNT(columns));
     for (const hf_gc_phase *phase = stats->phases.items; phase < stats->phases.items + shown; phase++) {
-        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", hf_code_name(&profile->code, phase->name));
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", phase->name);
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", hf_format_count(phase->count).text);
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", hf_format_duration(phase->time).text);
         hf_table_cell(&table, HF_STYLE_PLAIN, "%s", hf_format_duration(phase->longest).text);
@@ -115,7 +114,7 @@ static void append_phases(const hf_profile *profile, const hf_gc_stats *stats, s
     hf_table_finish(&table, text);
 }
 
-void hf_gc_text(const hf_profile *profile, const hf_gc_stats *stats, size_t limit, hf_text *text)
+void hf_gc_text(const hf_gc_stats *stats, hf_text *text)
 {
     if (stats->phases.count == 0) {
         hf_text_printf(text, "No GC events in %s.\n", hf_format_duration(stats->duration).text);
@@ -123,8 +122,8 @@ void hf_gc_text(const hf_profile *profile, const hf_gc_stats *stats, size_t limi
     }
     append_summary(stats, text);
     append_percentiles(stats, text);
-    append_lanes(profile, stats, text);
-    append_phases(profile, stats, limit, text);
+    append_lanes(stats, text);
+    append_phases(stats, text);
 }
 
 static json_t *lane_json(const hf_gc_lane *lane)
@@ -135,33 +134,32 @@ static json_t *lane_json(const hf_gc_lane *lane)
                      (json_int_t)lane->helping_time);
 }
 
-static json_t *lanes_json(const hf_profile *profile, const hf_gc_stats *stats)
+static json_t *lanes_json(const hf_gc_stats *stats)
 {
     json_t *lanes = json_array();
     for (size_t index = 0; index < stats->lanes.count; index++) {
         const hf_gc_lane *lane = &stats->lanes.items[index];
         json_t *object = hf_json_set(lane_json(lane), "domain", json_integer(lane->number));
-        if (stats->file_count == 0)
-            object = hf_json_set(object, "pid", json_integer((json_int_t)profile->processes.items[lane->process].pid));
+        if (!stats->is_sum)
+            object = hf_json_set(object, "pid", json_integer((json_int_t)lane->pid));
         lanes = hf_json_append(lanes, object);
     }
     return lanes;
 }
 
-static json_t *phases_json(const hf_profile *profile, const hf_gc_stats *stats)
+static json_t *phases_json(const hf_gc_stats *stats)
 {
     json_t *phases = json_array();
     for (size_t index = 0; index < stats->phases.count; index++) {
         const hf_gc_phase *phase = &stats->phases.items[index];
-        phases = hf_json_append(phases, json_pack("{so sI sI sI}", "name",
-                                                  hf_json_name(hf_code_name(&profile->code, phase->name)), "count",
+        phases = hf_json_append(phases, json_pack("{so sI sI sI}", "name", hf_json_name(phase->name), "count",
                                                   (json_int_t)phase->count, "total_ns", (json_int_t)phase->time,
                                                   "longest_ns", (json_int_t)phase->longest));
     }
     return phases;
 }
 
-json_t *hf_gc_json(const hf_profile *profile, const hf_gc_stats *stats)
+json_t *hf_gc_json(const hf_gc_stats *stats)
 {
     json_t *pauses = json_pack("{sI}", "mean", (json_int_t)mean_pause(stats));
     for (size_t index = 0; index < HF_COUNT(percentiles); index++)
@@ -169,12 +167,12 @@ json_t *hf_gc_json(const hf_profile *profile, const hf_gc_stats *stats)
                              json_integer((json_int_t)hf_gc_percentile(stats, percentiles[index].millionths)));
 
     json_t *object = hf_json_set(lane_json(&stats->total), "duration_ns", json_integer((json_int_t)stats->duration));
-    if (stats->file_count)
+    if (stats->is_sum)
         object = hf_json_set(object, "files", json_integer((json_int_t)stats->file_count));
     object = hf_json_set(object, "pause_ns", pauses);
     object = hf_json_set(object, "allocated_bytes", json_integer((json_int_t)stats->allocated_bytes));
     if (stats->knows_promoted)
         object = hf_json_set(object, "promoted_bytes", json_integer((json_int_t)stats->promoted_bytes));
-    object = hf_json_set(object, "domains", lanes_json(profile, stats));
-    return hf_json_set(object, "phases", phases_json(profile, stats));
+    object = hf_json_set(object, "domains", lanes_json(stats));
+    return hf_json_set(object, "phases", phases_json(stats));
 }

@@ -6,8 +6,7 @@
 #include "render/json.h"
 #include "render/text.h"
 
-/* `limit` bounds the rows of phases. */
-void hf_gc_text(const hf_profile *profile, const hf_gc_stats *stats, size_t limit, hf_text *text);
-json_t *hf_gc_json(const hf_profile *profile, const hf_gc_stats *stats);
+void hf_gc_text(const hf_gc_stats *stats, hf_text *text);
+json_t *hf_gc_json(const hf_gc_stats *stats);
 
 #endif

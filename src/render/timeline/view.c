@@ -178,9 +178,11 @@ static json_t *counters_json(const writer *write)
     return list;
 }
 
-json_t *hf_view_json(const hf_timeline *timeline, const hf_view_query *query, const hf_view *view)
+json_t *hf_timeline_screen_json(const hf_timeline_screen *screen)
 {
-    writer write = {timeline, query, view, json_array()};
+    const hf_view_query *query = &screen->query;
+    const hf_view *view = &screen->view;
+    writer write = {screen->timeline, query, view, json_array()};
     json_t *object = json_pack("{s:I, s:I, s:I, s:I, s:I}", "from_ns", (json_int_t)query->from, "to_ns",
                                (json_int_t)query->to, "cell_ns", (json_int_t)view->grid.cell, "hidden_arrows",
                                (json_int_t)view->arrows.hidden, "hidden_notes", (json_int_t)view->notes.hidden);

@@ -1,12 +1,11 @@
 /* CPU samples over time. Their tables and flame graphs are the routes of samples.c, with `cpu`. */
+#include "query/route.h"
+#include "query/selection.h"
 #include "render/viewer/charts.h"
-#include "server/sampled_summary.h"
-#include "server/selection.h"
 
 enum {
     DEFAULT_SLICES = 500,
     MAX_SLICES = 2000,
-    SUMMARISED_THREADS = 4,
 };
 
 static hf_error *parse_range(const hf_request *request, const hf_selection *selection, size_t slices,
@@ -58,41 +57,10 @@ static hf_error *answer_chart(const hf_request *request, json_t **object_out)
     return hf_answer_selection(chart_stacks, request, true, object_out);
 }
 
-static hf_error *summarise_threads(hf_page_summary *summary)
-{
-    const json_t *load;
-    HF_TRY(HF_SUMMARISE(summary, "cpu/threads", &load, {"points", "1000"}));
-    HF_TRY(HF_SUMMARISE(summary, "cpu/chart", NULL, {0}));
-
-    const json_t *threads = json_object_get(load, "threads");
-    for (size_t i = 0; i < HF_MIN(json_array_size(threads), SUMMARISED_THREADS); i++) {
-        char id[24];
-        snprintf(id, sizeof id, "%llu",
-                 (unsigned long long)json_integer_value(json_object_get(json_array_get(threads, i), "id")));
-        HF_TRY(HF_SUMMARISE(summary, "cpu/chart", NULL, {"thread", id}, {"limit", "2000"}));
-    }
-    return NULL;
-}
-
-static hf_error *summarise_cpu(hf_page_summary *summary, hf_viewed_file *file)
-{
-    static const hf_setting cpu = {"cpu", "1"};
-    if (!(file->source->profile.contents & HF_HAS_CPU))
-        return NULL;
-
-    HF_TRY(hf_summarise_selection(summary, cpu, "2000"));
-    HF_TRY(summarise_threads(summary));
-    HF_TRY(hf_summarise_largest_rows(summary, cpu));
-    return hf_page_summary_leave_out(summary,
-                                     "CPU time is here for the whole run, without filters or ranges, with the flame "
-                                     "charts of the %d busiest threads.",
-                                     SUMMARISED_THREADS);
-}
-
 static const hf_route cpu_routes[] = {
     {"cpu/threads", "from to points cpu " HF_FILTER_SETTINGS, answer_threads, 12, 64},
     {"cpu/chart", "from to points cpu " HF_FILTER_SETTINGS, answer_chart, 4000, 20000},
     {0},
 };
 
-const hf_route_group hf_route_group_cpu = {cpu_routes, summarise_cpu};
+const hf_route_group hf_route_group_cpu = {cpu_routes};

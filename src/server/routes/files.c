@@ -1,18 +1,18 @@
+#include "query/parts.h"
+#include "query/route.h"
+#include "query/timeline.h"
 #include "render/info.h"
 #include "render/viewer/overview.h"
-#include "server/parts.h"
-#include "server/summary.h"
-#include "server/timeline_parts.h"
 
-static hf_error *add_file(hf_viewed_file *file, json_t *files)
+static hf_error *add_file(hf_session_file *file, json_t *files)
 {
     hf_samples *samples;
     hf_totals totals;
-    HF_TRY(hf_viewed_samples(file, &samples));
+    HF_TRY(hf_session_samples(file, &samples));
     HF_TRY(hf_samples_sampled_totals(samples, NULL, &totals));
     if (file->source->profile.contents & HF_HAS_TIMELINE) {
         const hf_timeline *timeline;
-        HF_TRY(hf_viewed_timeline(file, &timeline));
+        HF_TRY(hf_session_timeline(file, &timeline));
         totals.timeline = timeline->totals;
     }
 
@@ -42,17 +42,10 @@ static hf_error *answer_overview(const hf_request *request, json_t **object_out)
 {
     hf_samples *samples;
     hf_heap *largest = NULL;
-    HF_TRY(hf_viewed_samples(request->file, &samples));
+    HF_TRY(hf_session_samples(request->file, &samples));
     if (request->file->source->profile.snapshots.count > 0)
-        HF_TRY(hf_viewed_heap(request->file, request->settings, &largest));
+        HF_TRY(hf_session_heap(request->file, request->settings, 0, &largest));
     return hf_overview_json(samples, largest, object_out);
-}
-
-static hf_error *summarise_files(hf_page_summary *summary, hf_viewed_file *file)
-{
-    (void)file;
-    HF_TRY(HF_SUMMARISE(summary, "files", NULL, {0}));
-    return HF_SUMMARISE(summary, "overview", NULL, {0});
 }
 
 static const hf_route file_routes[] = {
@@ -61,4 +54,4 @@ static const hf_route file_routes[] = {
     {0},
 };
 
-const hf_route_group hf_route_group_files = {file_routes, summarise_files};
+const hf_route_group hf_route_group_files = {file_routes};

@@ -1,25 +1,24 @@
+#include "query/flames.h"
+#include "query/route.h"
+#include "query/selection.h"
+#include "query/source_text.h"
 #include "render/sampled.h"
 #include "render/viewer/charts.h"
-#include "server/flames.h"
-#include "server/sampled_summary.h"
-#include "server/selection.h"
-#include "server/source_text.h"
 
 #define SELECTION "at " HF_FILTER_SETTINGS
 
 enum {
     DEFAULT_POINTS = 1000,
     MAX_POINTS = 4000,
-    SUMMARISED_MOMENTS = 6,
 };
 
 static hf_error *chart_memory(const hf_request *request, hf_selection *selection, json_t **object_out)
 {
     hf_memory_chart chart = {0};
-    HF_TRY(hf_viewed_live_index(request->file, &chart.index));
+    HF_TRY(hf_session_live_index(request->file, &chart.index));
     chart.range = (hf_time_range){0, chart.index->duration_us, DEFAULT_POINTS};
     HF_TRY(hf_time_range_parse(request->settings, MAX_POINTS, &chart.range));
-    HF_TRY(hf_viewed_chart(request->file, &chart));
+    HF_TRY(hf_session_chart(request->file, &chart));
 
     bool selects_part = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
     if (selects_part) {
@@ -74,7 +73,7 @@ static hf_error *chart_lifetimes(const hf_request *request, hf_selection *select
     const hf_live_index *index;
     const hf_u32_vector *blocks;
     HF_TRY(hf_lifetime_query_parse(request->settings, &query));
-    HF_TRY(hf_viewed_live_index(request->file, &index));
+    HF_TRY(hf_session_live_index(request->file, &index));
     HF_TRY(hf_selection_blocks(selection, &blocks));
 
     hf_lifetimes lifetimes = {0};
@@ -171,51 +170,6 @@ static hf_error *answer_source(const hf_request *request, json_t **object_out)
     return hf_answer_selection(annotate_source, request, false, object_out);
 }
 
-/* `at` may be NULL. */
-static hf_error *summarise_moment(hf_page_summary *summary, const char *at, const char *flame_nodes)
-{
-    HF_TRY(hf_summarise_selection(summary, (hf_setting){"at", at}, flame_nodes));
-    for (hf_grouping by = HF_BY_FUNCTION; hf_grouping_names[by]; by++)
-        HF_TRY(HF_SUMMARISE(summary, "lifetimes", NULL, {"at", at}, {"by", hf_grouping_setting(by)}, {"limit", "50"}));
-    return NULL;
-}
-
-static hf_error *summarise_allocations(hf_page_summary *summary, hf_viewed_file *file)
-{
-    const hf_profile *profile = &file->source->profile;
-    if (!(profile->contents & HF_HAS_ALLOCATIONS))
-        return NULL;
-
-    const json_t *info;
-    size_t largest = 0;
-    HF_TRY(hf_page_summary_info(summary, &info));
-    if (profile->snapshots.count > 0)
-        HF_TRY(hf_snapshot_choose(file->source, &(hf_settings){0}, "at", &largest));
-
-    /* Without a snapshot the last is NULL again, which adds nothing. */
-    const char *main_moments[] = {NULL, "peak", "end", hf_answer_text(info, "snapshots", largest, "moment")};
-    HF_TRY(HF_SUMMARISE(summary, "memory", NULL, {"points", "3000"}));
-    for (size_t i = 0; i < HF_COUNT(main_moments); i++)
-        HF_TRY(summarise_moment(summary, main_moments[i], "1000"));
-    for (size_t i = 0; i < HF_COUNT(main_moments); i++)
-        HF_TRY(hf_summarise_largest_rows(summary, (hf_setting){"at", main_moments[i]}));
-
-    const char *at;
-    for (size_t i = 0; i < SUMMARISED_MOMENTS; i++) {
-        if ((at = hf_answer_text(info, "snapshots", i, "moment")))
-            HF_TRY(summarise_moment(summary, at, "300"));
-        if ((at = hf_answer_text(info, "marks", i, "moment")))
-            HF_TRY(summarise_moment(summary, at, "300"));
-    }
-    return hf_page_summary_leave_out(
-        summary,
-        "Allocations are here for the whole run, the peak, the end, the largest snapshot and the first %d marks and "
-        "snapshots, without "
-        "filters or source text. Tables keep their 100 largest rows, flame graphs at most 1,000 nodes, and the %d "
-        "largest functions their callers and callees.",
-        SUMMARISED_MOMENTS, HF_SUMMARISED_ROWS);
-}
-
 static const hf_route sample_routes[] = {
     {"memory", "from to points " SELECTION, answer_memory},
     {"total", "cpu " SELECTION, answer_total},
@@ -226,4 +180,4 @@ static const hf_route sample_routes[] = {
     {0},
 };
 
-const hf_route_group hf_route_group_samples = {sample_routes, summarise_allocations};
+const hf_route_group hf_route_group_samples = {sample_routes};

@@ -3,7 +3,7 @@
 
 #include "formats/format.h"
 #include "formats/memtrace/layout.h"
-#include "server/route.h"
+#include "query/route.h"
 
 enum {
     HEAD_BYTES = 80,

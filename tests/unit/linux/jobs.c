@@ -8,7 +8,7 @@
 #include "base/utf8.h"
 #include "cli/arguments.h"
 #include "cli/exporter.h"
-#include "server/route.h"
+#include "query/route.h"
 
 enum {
     ANY = 1 << 8,
@@ -123,8 +123,8 @@ static hf_error *run_query(char *query, job_context *context)
 {
     hf_source *source;
     HF_TRY(hf_source_open(context->input, NULL, &context->warnings, &source));
-    hf_session session = {0};
-    hf_error *error = hf_session_add_file(&session, source);
+    hf_session session = {.keeps = true};
+    hf_error *error = hf_session_add_source(&session, source);
     if (!error)
         error = job_query(&session, query, &context->printed);
     hf_session_deinit(&session);

@@ -4,7 +4,7 @@
 #ifndef HF_TESTS_JOBS_H
 #define HF_TESTS_JOBS_H
 
-#include "server/session.h"
+#include "query/session.h"
 
 enum {
     JOB_MAX_BYTES = 256,

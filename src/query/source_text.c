@@ -1,7 +1,7 @@
 /* A compiler records a path relative to wherever it ran, or an absolute one of another machine. So a name is tried
  * under each directory whole, and then without more and more of its leading folders. Whatever the name and the links
  * on the way, a file is read only if its resolved path lies inside the directory. */
-#include "server/source_text.h"
+#include "query/source_text.h"
 
 #include "os/os.h"
 

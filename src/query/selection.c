@@ -1,6 +1,6 @@
-#include "server/selection.h"
+#include "query/selection.h"
 
-hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, hf_setting added,
+hf_error *hf_selection_open(hf_session_file *file, const hf_settings *settings, hf_setting added,
                             hf_selection *selection)
 {
     selection->file = file;
@@ -11,7 +11,7 @@ hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, h
     if (added.value)
         HF_TRY(hf_vector_push(&selection->settings, added));
     HF_TRY(hf_filter_parse(&selection->settings, file->source, &selection->filter));
-    HF_TRY(hf_viewed_samples(file, &selection->samples));
+    HF_TRY(hf_session_samples(file, &selection->samples));
     HF_TRY(hf_samples_store(selection->samples, selection->filter.cpu, &selection->store));
     return hf_samples_bind(selection->samples, &selection->filter, &selection->bounds);
 }
@@ -48,7 +48,7 @@ static hf_error *find_part(hf_selection *selection, const hf_part_type *type, vo
     hf_slice bytes = {(const char *)key.bytes, key.length};
     hf_error *error = hf_buffer_error(&key);
     if (!error)
-        error = hf_viewed_file_part(selection->file, type, bytes, selection, value_out);
+        error = hf_session_part(selection->file, type, bytes, selection, value_out);
     hf_buffer_deinit(&key);
     return error;
 }
@@ -58,10 +58,10 @@ static void free_blocks(void *blocks)
     hf_vector_deinit((hf_u32_vector *)blocks);
 }
 
-static hf_error *select_blocks(hf_viewed_file *file, void *context, void *blocks)
+static hf_error *select_blocks(hf_session_file *file, const void *context, void *blocks)
 {
     (void)file;
-    hf_selection *selection = context;
+    hf_selection *selection = (hf_selection *)context;
     return hf_store_select(selection->store, &selection->bounds, &selection->filter.frames, blocks);
 }
 
@@ -80,9 +80,9 @@ static void free_stacks(void *weighted)
 }
 
 /* The blocks have passed the frame filter, so the sum needs none. */
-static hf_error *weigh_blocks(hf_viewed_file *file, void *context, void *value)
+static hf_error *weigh_blocks(hf_session_file *file, const void *context, void *value)
 {
-    hf_selection *selection = context;
+    hf_selection *selection = (hf_selection *)context;
     const hf_store *store = selection->store;
     const hf_u32_vector *blocks;
     HF_TRY(hf_selection_blocks(selection, &blocks));

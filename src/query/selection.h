@@ -2,14 +2,14 @@
  *
  * One change in the page asks several routes about the same selection, and a zoom asks again. So what is worked out
  * from it is kept, under the text of the settings that it depends on. */
-#ifndef HF_SERVER_SELECTION_H
-#define HF_SERVER_SELECTION_H
+#ifndef HF_QUERY_SELECTION_H
+#define HF_QUERY_SELECTION_H
 
-#include "server/parts.h"
-#include "server/route.h"
+#include "query/parts.h"
+#include "query/question.h"
 
 typedef struct {
-    hf_viewed_file *file;
+    hf_session_file *file;
     hf_settings settings; /* those of the filter */
     hf_samples *samples;
     const hf_store *store;
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Applies the filters of `settings`, and `added` unless its value is NULL. The caller frees the zeroed selection also
  * after a failure. */
-hf_error *hf_selection_open(hf_viewed_file *file, const hf_settings *settings, hf_setting added,
+hf_error *hf_selection_open(hf_session_file *file, const hf_settings *settings, hf_setting added,
                             hf_selection *selection) HF_MUST_USE;
 void hf_selection_close(hf_selection *selection);
 

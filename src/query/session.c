@@ -1,5 +1,6 @@
-#include "server/session.h"
+#include "query/session.h"
 
+#include "base/settings.h"
 #include "os/os.h"
 
 static void free_part(hf_part *part)
@@ -10,14 +11,27 @@ static void free_part(hf_part *part)
     hf_buffer_deinit(&part->key);
 }
 
+void hf_session_close(hf_session_file *file)
+{
+    for (size_t i = file->parts.count; i-- > 0;)
+        free_part(&file->parts.items[i]);
+    hf_vector_deinit(&file->parts);
+    if (!file->path)
+        return;
+    hf_source_close(file->source);
+    file->source = NULL;
+}
+
+hf_error *hf_session_open(const hf_session *session, hf_session_file *file)
+{
+    file->is_kept = session->keeps;
+    return file->source ? NULL : hf_source_open(file->path, session->progress, file->warnings, &file->source);
+}
+
 void hf_session_deinit(hf_session *session)
 {
-    for (size_t i = 0; i < session->files.count; i++) {
-        hf_viewed_file *file = &session->files.items[i];
-        for (size_t j = file->parts.count; j-- > 0;)
-            free_part(&file->parts.items[j]);
-        hf_vector_deinit(&file->parts);
-    }
+    for (size_t i = 0; i < session->files.count; i++)
+        hf_session_close(&session->files.items[i]);
     hf_vector_deinit(&session->files);
 
     for (size_t i = 0; i < session->source_directories.count; i++)
@@ -25,9 +39,25 @@ void hf_session_deinit(hf_session *session)
     hf_vector_deinit(&session->source_directories);
 }
 
-hf_error *hf_session_add_file(hf_session *session, hf_source *source)
+hf_error *hf_session_add_path(hf_session *session, const char *path, hf_warnings *warnings)
 {
-    return hf_vector_push(&session->files, (hf_viewed_file){.source = source, .warnings = source->warnings});
+    return hf_vector_push(&session->files, (hf_session_file){.path = path, .warnings = warnings});
+}
+
+hf_error *hf_session_add_source(hf_session *session, hf_source *source)
+{
+    return hf_vector_push(&session->files, (hf_session_file){.source = source, .warnings = source->warnings});
+}
+
+hf_error *hf_session_find(hf_session *session, const char *name, const char *number, hf_session_file **file_out)
+{
+    size_t index = 0;
+    HF_TRY(hf_settings_count(&(hf_settings){&(hf_setting){name, number}, 1}, name, &index));
+    if (index >= session->files.count)
+        return hf_error_create(HF_ERROR_ABSENT, "there is no file %s; they are numbered from 0 to %zu", number,
+                               session->files.count - 1);
+    *file_out = &session->files.items[index];
+    return NULL;
 }
 
 static hf_error *add_resolved_directory(hf_session *session, const char *path, hf_buffer *resolved)
@@ -51,7 +81,7 @@ hf_error *hf_session_add_source_directory(hf_session *session, const char *path)
     return error;
 }
 
-static void drop_part(hf_viewed_file *file, size_t position)
+static void drop_part(hf_session_file *file, size_t position)
 {
     hf_part *parts = file->parts.items;
     free_part(&parts[position]);
@@ -59,7 +89,7 @@ static void drop_part(hf_viewed_file *file, size_t position)
     memmove(&parts[position], &parts[position + 1], (file->parts.count - position) * sizeof *parts);
 }
 
-static hf_error *load_part(hf_viewed_file *file, void *context, hf_part *part)
+static hf_error *load_part(hf_session_file *file, const void *context, hf_part *part)
 {
     if (!part->value || part->key.failed)
         return &hf_out_of_memory;
@@ -67,7 +97,7 @@ static hf_error *load_part(hf_viewed_file *file, void *context, hf_part *part)
     /* Damage that is found now concerns every later answer too. */
     hf_warnings *query_warnings = file->source->warnings;
     file->source->warnings = file->warnings;
-    hf_error *error = part->type->load ? part->type->load(file, context, part->value) : NULL;
+    hf_error *error = part->type->load(file, context, part->value);
     file->source->warnings = query_warnings;
     return error ? error : hf_vector_push(&file->parts, *part);
 }
@@ -77,8 +107,8 @@ static bool has_key(const hf_part *part, hf_slice key)
     return part->key.length == key.length && (key.length == 0 || memcmp(part->key.bytes, key.text, key.length) == 0);
 }
 
-hf_error *hf_viewed_file_part(hf_viewed_file *file, const hf_part_type *type, hf_slice key, void *context,
-                              void **value_out)
+hf_error *hf_session_part(hf_session_file *file, const hf_part_type *type, hf_slice key, const void *context,
+                          void **value_out)
 {
     for (size_t i = 0; i < file->parts.count; i++) {
         const hf_part *kept = &file->parts.items[i];

@@ -1,9 +1,9 @@
 /* The text of the profiled program's source files, from under the session's source directories and nowhere else. */
-#ifndef HF_SERVER_SOURCE_TEXT_H
-#define HF_SERVER_SOURCE_TEXT_H
+#ifndef HF_QUERY_SOURCE_TEXT_H
+#define HF_QUERY_SOURCE_TEXT_H
 
+#include "query/session.h"
 #include "render/json.h"
-#include "server/session.h"
 
 /* An object with `text`, `first_line`, `line_count` and `path`: at most `limit` lines, among them `line`. For a file
  * that cannot be shown, `text` is null and `missing` says why. `name` is as a recording gives it. */

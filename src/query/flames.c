@@ -1,14 +1,19 @@
-#include "server/flames.h"
+#include "query/flames.h"
 
 #include "render/viewer/charts.h"
 
 /* About a pixel of a wide screen. */
 #define LEAST_PERCENT 0.05
 
-static void free_paths(void *paths)
+static hf_error *load_paths(hf_session_file *file, const void *context, hf_call_paths *paths)
 {
-    hf_call_paths_deinit(paths);
+    (void)file;
+    (void)context;
+    *paths = (hf_call_paths){0};
+    return NULL;
 }
+
+HF_DEFINE_PART(paths_part, hf_call_paths, load_paths, hf_call_paths_deinit)
 
 static hf_error *parse_query(const hf_request *request, const hf_call_paths *paths, hf_tree_query *query)
 {
@@ -32,9 +37,8 @@ hf_error *hf_answer_flame(const hf_request *request, const hf_weighted_stacks *s
                           json_t **object_out)
 {
     /* The first file keeps them for all, so that a node's id stays good when the page turns to another file. */
-    static const hf_part_type paths_type = {NULL, free_paths, sizeof(hf_call_paths)};
-    void *paths;
-    HF_TRY(hf_viewed_file_part(request->session->files.items, &paths_type, hf_slice_of(""), NULL, &paths));
+    hf_call_paths *paths;
+    HF_TRY(paths_part(request->session->files.items, HF_NO_KEY, NULL, &paths));
 
     hf_tree_query query = {0};
     hf_flame flame = {0};

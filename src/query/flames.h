@@ -1,9 +1,9 @@
 /* What the routes that give a flame graph have in common. */
-#ifndef HF_SERVER_FLAMES_H
-#define HF_SERVER_FLAMES_H
+#ifndef HF_QUERY_FLAMES_H
+#define HF_QUERY_FLAMES_H
 
 #include "analysis/stacks/weighted_stacks.h"
-#include "server/route.h"
+#include "query/question.h"
 
 #define HF_FLAME_PARAMETERS "direction function node search"
 

@@ -1,0 +1,84 @@
+#include "query/parts.h"
+
+static hf_error *load_samples(hf_session_file *file, const void *context, hf_samples *samples)
+{
+    (void)context;
+    const hf_store *store;
+    *samples = (hf_samples){.source = file->source, .in_memory = file->is_kept};
+    unsigned stored = file->is_kept ? file->source->profile.contents : 0;
+    if (stored & HF_HAS_ALLOCATIONS)
+        HF_TRY(hf_samples_store(samples, false, &store));
+    return stored & HF_HAS_CPU ? hf_samples_store(samples, true, &store) : NULL;
+}
+
+HF_DEFINE_PART(samples_part, hf_samples, load_samples, hf_samples_deinit)
+
+hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out)
+{
+    return samples_part(file, HF_NO_KEY, NULL, samples_out);
+}
+
+static hf_error *load_live_index(hf_session_file *file, const void *context, hf_live_index *index)
+{
+    (void)context;
+    hf_samples *samples;
+    const hf_store *store;
+    HF_TRY(hf_session_samples(file, &samples));
+    HF_TRY(hf_samples_store(samples, false, &store));
+    return hf_live_index_compute(store, index);
+}
+
+HF_DEFINE_PART(live_index_part, hf_live_index, load_live_index, hf_live_index_deinit)
+
+hf_error *hf_session_live_index(hf_session_file *file, const hf_live_index **index_out)
+{
+    return live_index_part(file, HF_NO_KEY, NULL, (hf_live_index **)index_out);
+}
+
+static hf_error *load_layers(hf_session_file *file, const hf_memory_chart *chart, hf_chart_layers *layers)
+{
+    (void)file;
+    return hf_chart_layers_compute(chart->index, layers);
+}
+
+static hf_error *load_series(hf_session_file *file, const hf_memory_chart *chart, hf_live_series *series)
+{
+    (void)file;
+    return hf_live_series_compute(chart->index, chart->layers, chart->range, series);
+}
+
+HF_DEFINE_PART(layers_part, hf_chart_layers, load_layers, hf_chart_layers_deinit)
+HF_DEFINE_PART(series_part, hf_live_series, load_series, hf_vector_deinit)
+
+hf_error *hf_session_chart(hf_session_file *file, hf_memory_chart *chart)
+{
+    HF_TRY(layers_part(file, HF_NO_KEY, chart, (hf_chart_layers **)&chart->layers));
+    return series_part(file, (hf_slice){(const char *)&chart->range, sizeof chart->range}, chart, &chart->series);
+}
+
+typedef struct {
+    size_t index;
+    size_t parts;
+} heap_key;
+
+static hf_error *load_heap(hf_session_file *file, const heap_key *key, hf_heap **heap_out)
+{
+    return hf_heap_open(file->source, key->index, (unsigned)key->parts, heap_out);
+}
+
+static void close_heap(hf_heap **heap)
+{
+    hf_heap_close(*heap);
+}
+
+HF_DEFINE_PART(heap_part, hf_heap *, load_heap, close_heap)
+
+hf_error *hf_session_heap(hf_session_file *file, const hf_settings *settings, unsigned parts, hf_heap **heap_out)
+{
+    heap_key key = {.parts = file->is_kept ? parts | HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS : parts};
+    hf_heap **heap;
+    HF_TRY(hf_snapshot_choose(file->source, settings, "at", &key.index));
+    HF_TRY(heap_part(file, (hf_slice){(const char *)&key, sizeof key}, &key, &heap));
+    *heap_out = *heap;
+    return NULL;
+}
