@@ -12,7 +12,7 @@ export const corpus = process.env.HOLDFAST_CORPUS ? resolve(root, process.env.HO
 
 export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 
-const commandLine = (args) => (underWine ? ["wine", [binary, ...args]] : [binary, args]);
+const commandLine = (args, program = binary) => (underWine ? ["wine", [program, ...args]] : [program, args]);
 
 // A sanitizer's finding must not pass for the exit status 1 of unreadable input.
 const environment = (added) => ({
@@ -35,9 +35,9 @@ export function holdfast(args, options = {}) {
   return result;
 }
 
-/** Starts the command and gives the child process. */
+/** Starts the command and gives the child process. `options.binary` names another build. */
 export function spawnHoldfast(args, options = {}) {
-  return spawn(...commandLine(args), { ...options, env: environment(options.env) });
+  return spawn(...commandLine(args, options.binary), { ...options, env: environment(options.env) });
 }
 
 /** The stdout of a command that must succeed. */
