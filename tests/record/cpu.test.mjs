@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { holdfast, holdfastJson } from "../support/command.mjs";
+import { binary, holdfast, holdfastJson } from "../support/command.mjs";
 import {
   assertComplete,
   assertStacks,
@@ -125,11 +125,15 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
   test(`the top functions of ocamlopt are those of perf record on ${compiler.version}`, () => {
     const { command, ...options } = compilerRun(compiler);
     command.push("big.ml", "big.ml");
-    const perf = spawnSync("perf", ["record", "-e", "cpu-clock:u", "-F", "4000", "-q", "--", ...command], options);
+
+    // Both sample the same run, so that the machine's speed cannot come between them.
+    const recording = join(options.cwd, "cpu.holdfast");
+    const run = [binary, "run", "-q", "--cpu", "--rate", "0", "--snapshot", "none", "-o", recording, "--", ...command];
+    const perf = spawnSync("perf", ["record", "-e", "cpu-clock:u", "-F", "4000", "-q", "--", ...run], options);
     assert.equal(perf.status, 0, `${perf.error ?? perf.stderr}`);
     const script = runTool("perf", ["script", "--no-demangle", "--comms", "ocamlopt.opt"], options);
-    const theirs = holdfastJson(["top", "-", "--cpu", "--limit", "10"], { input: script });
-    const { recording } = record(command, { ...options, flags: ["--rate", "0", "--snapshot", "none"] });
+    const input = script.replace(/^.*holdfast-\w+\.so.*\n/gm, "");
+    const theirs = holdfastJson(["top", "-", "--cpu", "--limit", "10"], { input });
 
     // perf knows symbols alone: Ctype.copy, where debug information also names the enclosing functions.
     const bare = (name) => name.replace(/\..*\./, ".");
@@ -138,9 +142,9 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
     for (const row of theirs.rows.slice(0, 10)) {
       const found = ours.filter(([name]) => bare(name) === row.name).reduce((sum, [, samples]) => sum + samples, 0);
       const expected = (row.samples / theirs.total_samples) * total;
-      // The two runs also differ in what the machine's caches were doing.
+      const variance = expected * (1 + total / theirs.total_samples);
       assert.ok(
-        Math.abs(found - expected) <= DEVIATIONS * Math.sqrt(expected) + expected / 3,
+        Math.abs(found - expected) <= DEVIATIONS * Math.sqrt(variance),
         `${row.name}: ${found}, not ${expected}`,
       );
     }

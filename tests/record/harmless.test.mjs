@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { assertRefused, binary, holdfast, spawnHoldfast } from "../support/command.mjs";
 import { compile, compilerFor, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { until } from "../support/outside.mjs";
 import {
   assertOneMessage,
   assertSampled,
@@ -35,7 +35,8 @@ async function startIdle(executable) {
   await once(child.stdout, "data");
   const isFlushed = () => Math.abs(leaked(file) - 20 * MB) < 2.4 * MB;
   const hasPeak = () => readdirSync(directory).some((name) => name.endsWith(".peak"));
-  for (let tries = 0; tries < 300 && !(isFlushed() && hasPeak()); tries++) await sleep(100);
+  await until(hasPeak);
+  await until(isFlushed);
   return { child, closed, file, directory };
 }
 

@@ -6,7 +6,7 @@ import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, statSyn
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertRefused, binary, holdfast, spawnHoldfast } from "../support/command.mjs";
-import { compile, compilers, placeSources, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, placeSources, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 import { build, follow, heap, largeRoots, lineOf, states, until } from "../support/outside.mjs";
 
 const scratch = temporaryDirectory();
@@ -95,13 +95,22 @@ for (const compiler of compilers) {
 
     test("the process goes on if holdfast is killed while it holds it", async (context) => {
       const child = await start(context, spinning, [], "..");
-      for (let caught = 0; caught < 3; ) {
-        const command = spawnHoldfast(["snapshot", "-q", "-o", newFile(), "--pid", `${child.pid}`]);
+      const stopper = join(temporaryDirectory(), "stop_at_ptrace.so");
+      runTool("cc", ["-shared", "-fPIC", "-o", stopper, join(root, "tests/record/outside/stop_at_ptrace.c")]);
+
+      // Each of the three threads is seized, interrupted, read and let go, so a snapshot makes at least 12 calls.
+      let caught = 0;
+      for (let calls = 1; calls <= 12; calls++) {
+        const env = { LD_PRELOAD: stopper, STOP_AT_PTRACE: `${calls}` };
+        const command = spawnHoldfast(["snapshot", "-q", "-o", newFile(), "--pid", `${child.pid}`], { env });
         const closed = once(command, "close");
-        while (!states(child.pid).includes("t") && states(command.pid) !== "Z");
+        await until(() => states(command.pid) === "T");
+        caught += states(child.pid).includes("t") ? 1 : 0;
         command.kill("SIGKILL");
-        caught += (await closed)[1] === "SIGKILL" ? 1 : 0;
+        assert.deepEqual(await closed, [null, "SIGKILL"]);
+        await until(() => !/[tT]/.test(states(child.pid)));
       }
+      assert.ok(caught >= 3, `it held the process only ${caught} times`);
       await child.finish();
     });
 
