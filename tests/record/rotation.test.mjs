@@ -30,14 +30,16 @@ const olderOf = (file) => file.replace(".holdfast", ".older.holdfast");
 forEachBuild(["linked"], (label, _, form, compiler) => {
   test(`both parts stay within the cap, and know who allocated what is older than them: ${label}`, () => {
     const started = Date.now();
-    const file = recorded([service(compiler, form), "0"], [...CAPPED, "--cpu", "--timeline"]);
+    const file = recorded([service(compiler, form)], [...CAPPED, "--cpu", "--timeline"]);
     assert.deepEqual(readdirSync(join(file, "..")).sort(), ["out.holdfast", "out.older.holdfast"]);
 
     const parts = [olderOf(file), file];
     const [older, newer] = parts.map(info);
     assert.ok([older, newer].every(({ start_unix_us: us }) => started * 1000 < us && us < Date.now() * 1000));
     assert.deepEqual([older.continued, older.warnings, newer.continued, newer.warnings], [true, [], true, []]);
-    assert.ok(statSync(parts[0]).size < MB / 2 + 5 * CHUNK_BYTES);
+    for (const { size } of parts.map((part) => statSync(part))) {
+      assert.ok(size < MB / 2 + 3 * CHUNK_BYTES, `a part has ${size} bytes`);
+    }
 
     const loaded = parts.map((part) => bytesOf(top(part, "--at", "end"), "Service.load"));
     assertSampled(loaded[0], 4 * MB, RATE);
@@ -45,15 +47,12 @@ forEachBuild(["linked"], (label, _, form, compiler) => {
     assert.equal(bytesOf(top(parts[0]), "Service.load"), 0);
     assert.equal(top(parts[0]).total_bytes, older.allocations.total_bytes);
     assert.equal(top(file, "--at", "end", "--focus", "Service.serve").total_bytes, 0);
-    assert.match(
-      holdfastJson(["heap", newer.snapshots.length ? file : parts[0]]).rows[0].allocated_by,
-      /^Service\.load/,
-    );
+    assert.match(holdfastJson(["heap", file]).rows[0].allocated_by, /^Service\.load/);
   });
 });
 
 test("what is carried into a part is what was live at the end of the one before", () => {
-  const file = recorded([service(), "0"], [...CAPPED, "--snapshot", "none"]);
+  const file = recorded([service()], [...CAPPED, "--snapshot", "none"]);
   const [olderEnd, newerEnd] = [olderOf(file), file]
     .map(info)
     .map((part) => part.start_unix_us + part.allocations.duration_us);
@@ -76,27 +75,33 @@ test("a snapshot that fills the last part stays in it", () => {
 
 test("forks follow each other's rotations, without `run`", () => {
   const variables = { HOLDFAST: "app.holdfast", HOLDFAST_RATE: `${RATE}`, HOLDFAST_MAX_SIZE: "4MB" };
-  const { directory, status, stderr } = runAlone([service(), "3"], { ...variables, HOLDFAST_SNAPSHOT: "none" });
+  const command = [program(compilers.at(-1), "linked", "workers.ml"), variables.HOLDFAST];
+  const { directory, status, stdout, stderr } = runAlone(command, { ...variables, HOLDFAST_SNAPSHOT: "none" });
   assert.deepEqual([status, stderr], [0, ""]);
+  const pids = stdout.trim().split("\n").sort();
+  assert.equal(pids.length, 4);
+
   const file = join(directory, "app.holdfast");
   assert.ok(Math.abs(statSync(olderOf(file)).size - 2 * MB) < 8 * CHUNK_BYTES);
-  for (const part of [olderOf(file), file]) {
+  const [older, newer] = [olderOf(file), file].map((part) => {
     const { processes, warnings } = info(part);
     assert.deepEqual(
       warnings.filter((warning) => !/did not finish/.test(warning)),
       [],
     );
-    const loaded = bytesOf(top(part, "--at", "end"), "Service.load");
-    const loaders = Math.round(loaded / (4 * MB));
-    assert.ok(loaders >= 1 && loaders <= processes.length);
-    assertSampled(loaded, loaders * 4 * MB, RATE);
-  }
+    assert.deepEqual(processes.map(({ pid }) => `${pid}`).sort(), pids);
+    const loaded = (...flags) => bytesOf(top(part, "--at", "end", ...flags), "Workers.load");
+    assertSampled(loaded(), pids.length * 4 * MB, RATE);
+    return pids.map((pid) => loaded("--process", pid));
+  });
+  for (const bytes of older) assertSampled(bytes, 4 * MB, RATE);
+  assert.deepEqual(newer, older);
 });
 
 test("an older part from another run is kept, and a cap that is too tight is reported", () => {
   const cwd = temporaryDirectory();
   writeFileSync(join(cwd, "out.older.holdfast"), "precious");
-  assertOneMessage(record([service(), "0"], CAPPED, { cwd }).stderr, /is now .*out\.older\.1\.holdfast/);
+  assertOneMessage(record([service()], CAPPED, { cwd }).stderr, /is now .*out\.older\.1\.holdfast/);
   assert.equal(readFileSync(join(cwd, "out.older.1.holdfast"), "utf8"), "precious");
 
   const cramped = record(

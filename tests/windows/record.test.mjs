@@ -44,7 +44,7 @@ for (const compiler of windowsCompilers) {
 
     test("a capped recording is rotated, and its last part knows who allocated what is live", () => {
       const service = compile(compiler, { sources: ["tests/record/recording/service.ml"], packages: WORKOUT.packages });
-      const { file } = recordOnWindows([service, "0"], ["--rate", "1e-2", "--max-size", "1MB"]);
+      const { file } = recordOnWindows([service], ["--rate", "1e-2", "--max-size", "1MB"]);
       assert.ok(statSync(file.replace(".holdfast", ".older.holdfast")).size < 700_000);
       assert.equal(bytesAt(file, "Service.load"), 0);
       assert.ok(bytesAt(file, "Service.load", "--at", "end") > 3_000_000);

@@ -1,6 +1,5 @@
 (* Keeps 4 MB from its start, then makes garbage for long enough to fill several
-   parts of a capped recording. The argument is the number of forks that do the
-   same. *)
+   parts of a capped recording. *)
 
 let kept = ref []
 
@@ -14,20 +13,8 @@ let[@inline never] serve () =
     ignore (Sys.opaque_identity (Array.make 99 0))
   done
 
-let work () =
+let () =
   load ();
   for _ = 1 to 3 do
     Holdfast.span "round" serve
   done
-
-let fork_worker _ =
-  match Unix.fork () with
-  | 0 ->
-      work ();
-      exit 0
-  | pid -> pid
-
-let () =
-  let workers = List.init (int_of_string Sys.argv.(1)) fork_worker in
-  work ();
-  List.iter (fun pid -> ignore (Unix.waitpid [] pid)) workers
