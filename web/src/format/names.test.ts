@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exactPattern, fitName, matchesSearch, readablePattern } from "./names";
+import { exactPattern, fitName, matchesSearch, moduleOf, readablePattern } from "./names";
 
 const letters = (text: string) => [...text].length;
 
@@ -28,4 +28,18 @@ test("a search ignores case, and the compiler's spelling of a library's modules"
   assert.ok(matchesSearch("Stdlib__List.map", "stdlib.list"));
   assert.ok(matchesSearch("Stdlib__List.map", "__List"));
   assert.ok(!matchesSearch("Stdlib__List.map", "l.st"));
+});
+
+test("a module is all the capitalised parts before the last", () => {
+  for (const [name, module] of [
+    ["Stdlib__List.map", "Stdlib__List"],
+    ["Login.create.(fun)", "Login"],
+    ["Data.Map.insert", "Data.Map"],
+    ["Data.Text.Internal.Text", "Data.Text.Internal"],
+    ["containers-0.6.4.1:Data.Map.Internal.Bin", "containers-0.6.4.1:Data.Map.Internal"],
+    ["Data.Function..", "Data.Function"],
+    ["memcpy.part.0", "memcpy"],
+    ["THUNK", "THUNK"],
+  ])
+    assert.equal(moduleOf(name ?? ""), module);
 });

@@ -1,8 +1,8 @@
 /* Names of code: splitting them, shortening them and searching them. */
 
-/** "Stdlib__List" for "Stdlib__List.map"; a name without a module is its own. */
+/** "Stdlib__List" for "Stdlib__List.map", and "Data.Map" for "Data.Map.insert"; a name without a module is its own. */
 export function moduleOf(name: string): string {
-  return name.split(".", 1)[0] ?? name;
+  return name.match(/^(?:[^ :]+:)?[A-Z][\w']*(?:\.[A-Z][\w']*)*(?=\..)/)?.[0] ?? name.split(".", 1)[0] ?? name;
 }
 
 /** Of OCaml's standard library or runtime, or a stand-in such as "<none>". */
