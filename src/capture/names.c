@@ -1,18 +1,12 @@
-#include "cli/store_names.h"
+#include "capture/names.h"
 
 #include <stdio.h>
 
 #include "capture/tool.h"
 #include "formats/format.h"
 #include "formats/recording/names_reader.h"
-
+#include "os/os.h"
 #include "recording/output.h"
-
-const hf_option hf_names_options[] = {
-    {"build-dir", "DIR", "where the program's .cmi and .cmt files are, for names and types; may be repeated",
-     .repeatable = true},
-    {0},
-};
 
 typedef struct {
     const hf_settings *options;
@@ -124,15 +118,15 @@ hf_error *hf_store_names(const hf_settings *options, const char *path, size_t *c
     HF_TRY(check_appendable(path));
 
     /* The reports give the warnings. */
-    hf_invocation silent = {0};
+    hf_warnings unshown = {0};
     name_store store = {.options = options};
-    hf_error *error = hf_invocation_open(&silent, path, &store.source);
+    hf_error *error = hf_source_open(path, NULL, &unshown, &store.source);
     if (!error && strcmp(store.source->profile.format, "holdfast") == 0)
         error = name_executables(&store);
     *count_out = store.count;
     hf_output_close(&store.output);
     hf_source_close(store.source);
-    hf_warnings_deinit(&silent.warnings);
+    hf_warnings_deinit(&unshown);
     hf_map_deinit(&store.asked);
     hf_vector_deinit(&store.arguments);
     hf_buffer_deinit(&store.chunk);

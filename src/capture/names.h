@@ -1,11 +1,8 @@
 /* Asks holdfast-types about a recording's executables, and adds its answers to the recording. */
-#ifndef HF_CLI_STORE_NAMES_H
-#define HF_CLI_STORE_NAMES_H
+#ifndef HF_CAPTURE_NAMES_H
+#define HF_CAPTURE_NAMES_H
 
-#include "cli/command.h"
-
-/* --build-dir. */
-extern const hf_option hf_names_options[];
+#include "base/settings.h"
 
 /* Refuses a --build-dir that is not a directory. */
 hf_error *hf_names_options_check(const hf_settings *options) HF_MUST_USE;

@@ -48,6 +48,9 @@ const hf_command *hf_command_next(const hf_command *previous);
 extern const hf_option hf_output_options[];
 extern const char *const hf_colour_choices[];
 
+/* --build-dir. */
+extern const hf_option hf_names_options[];
+
 /* Opens an input, with progress on a terminal and the invocation's warnings. */
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;
 

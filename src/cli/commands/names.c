@@ -1,4 +1,11 @@
-#include "cli/store_names.h"
+#include "capture/names.h"
+#include "cli/command.h"
+
+const hf_option hf_names_options[] = {
+    {"build-dir", "DIR", "where the program's .cmi and .cmt files are, for names and types; may be repeated",
+     .repeatable = true},
+    {0},
+};
 
 static hf_error *run(hf_invocation *invocation)
 {

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
 #include "capture/launch.h"
+#include "capture/names.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "cli/store_names.h"
 #include "cli/summary.h"
 
 #include "recording/options.h"
