@@ -6,7 +6,15 @@ import { root, temporaryDirectory } from "./files.mjs";
 import { runTool } from "./ocaml.mjs";
 
 const packageDirectory = join(root, "recorder/ghc");
-const build = join(root, "build/ghc");
+const release = runTool("ghc", ["--numeric-version"]).trim();
+
+/** Of the GHC on PATH, as its headers count: 900, 906, 910. */
+export const ghcVersion = release
+  .split(".")
+  .slice(0, 2)
+  .reduce((major, minor) => major * 100 + Number(minor), 0);
+
+const build = join(root, "build", `ghc-${release}`);
 const distribution = join(build, "dist");
 
 /** Cabal does not notice a changed header. */
