@@ -14,6 +14,8 @@ if(WIN32)
   # The stack is as large as Linux's.
   target_link_options(holdfast_libraries INTERFACE -static -Wl,--stack,8388608)
 else()
+  find_package(Threads REQUIRED)
+  target_link_libraries(holdfast_libraries INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(holdfast_libraries INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64)
 endif()
 if(APPLE)

@@ -1,4 +1,5 @@
 # The C files under a directory that belong on the target system, which folders named posix, linux and windows decide.
+# The folders are the only list of files: recorder/ocaml/dune and recorder/ghc/configure read them by the same rule.
 function(holdfast_sources result directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${directory}/*.c")
   if(WIN32)

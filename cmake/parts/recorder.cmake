@@ -1,29 +1,30 @@
-# `holdfast run` shares the recorder's options and its handling of files.
-holdfast_sources(recorder_core_sources recorder/core)
-target_sources(holdfast_core PRIVATE ${recorder_core_sources})
-target_include_directories(holdfast_core PUBLIC recorder)
-if(NOT WIN32)
-  find_package(Threads REQUIRED)
-  target_link_libraries(holdfast_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-endif()
-
+# The two libraries that `holdfast run` preloads: the recorder, and for --cpu the CPU sampler. They need no OCaml to
+# build, and lie beside the command in the build directory.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   return()
 endif()
 
-# The preload library needs no OCaml to build. It lies beside the command in the build directory.
-holdfast_sources(preload_sources recorder)
-list(FILTER preload_sources INCLUDE REGEX "/recorder/(core|preload|ocaml)/((posix|linux)/)?[^/]+$")
-list(FILTER preload_sources EXCLUDE REGEX "/(library_[a-z]+|compiled_layout|linked_symbols)\\.c$")
+holdfast_sources(recorder_core_sources recorder/core)
+file(GLOB recorder_ocaml_sources CONFIGURE_DEPENDS recorder/ocaml/*.c)
+# These need the compiler's headers, or its runtime at link time.
+list(FILTER recorder_ocaml_sources EXCLUDE REGEX "/(library_[a-z_]+|compiled_layout|linked_symbols)\\.c$")
 
-add_library(holdfast-preload MODULE ${preload_sources} ${library_sources})
-set_target_properties(holdfast-preload PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
-target_include_directories(holdfast-preload PRIVATE lib recorder)
-target_compile_definitions(holdfast-preload PRIVATE _GNU_SOURCE)
-target_compile_options(holdfast-preload PRIVATE -ffunction-sections -fdata-sections)
+add_library(holdfast_recorder STATIC ${library_sources} ${recorder_core_sources} ${recorder_ocaml_sources})
+target_include_directories(holdfast_recorder PUBLIC lib recorder)
+target_compile_definitions(holdfast_recorder PUBLIC _GNU_SOURCE)
+target_compile_options(holdfast_recorder PUBLIC -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections)
 # Binding at load keeps the dynamic linker out of the process that writes a snapshot.
-target_link_options(holdfast-preload PRIVATE "LINKER:--gc-sections,--no-undefined,-z,now")
-target_link_libraries(holdfast-preload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-add_dependencies(holdfast holdfast-preload)
+target_link_options(holdfast_recorder INTERFACE "LINKER:--gc-sections,--no-undefined,-z,now")
+target_link_libraries(holdfast_recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS} rt)
 
-install(TARGETS holdfast-preload DESTINATION lib/holdfast)
+foreach(folder preload cpu)
+  holdfast_sources(module_sources recorder/${folder})
+  add_library(holdfast-${folder} MODULE ${module_sources})
+  set_target_properties(holdfast-${folder} PROPERTIES PREFIX "")
+  target_link_libraries(holdfast-${folder} PRIVATE holdfast_recorder)
+  add_dependencies(holdfast holdfast-${folder})
+  install(TARGETS holdfast-${folder} DESTINATION lib/holdfast)
+endforeach()
+
+# Its thread wrapper relies on a tail call, whatever the build type.
+set_source_files_properties(recorder/cpu/interpose.c PROPERTIES COMPILE_OPTIONS -O2)

@@ -22,6 +22,12 @@
 #define HF_PREFETCH(address) ((void)(address))
 #endif
 
+#ifdef _MSC_VER
+#define HF_THREAD_LOCAL __declspec(thread)
+#else
+#define HF_THREAD_LOCAL _Thread_local
+#endif
+
 #define HF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define HF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HF_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,6 +1,10 @@
 /* The one error convention: a fallible function returns NULL, or an error that the caller owns.
  *
- * A message names the thing, the cause and the way out, in lower case and without a final stop. */
+ * A message names the thing, the cause and the way out, in lower case and without a final stop.
+ *
+ * Ownership follows from it. A function that fills a structure is given a zeroed one, and the caller deinitialises that
+ * whether or not the function succeeds. A parameter named `_out` is valid only after a success. A function that
+ * destroys or closes through a pointer accepts NULL. Headers mention only the exceptions. */
 #ifndef HF_BASE_ERROR_H
 #define HF_BASE_ERROR_H
 

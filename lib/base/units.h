@@ -1,6 +1,6 @@
 /* Sizes, times and counts as people write and read them. Sizes are decimal: 1 kB is 1000 bytes.
  *
- * The recorder compiles this file too. Nothing here depends on the locale. */
+ * Nothing here depends on the locale. */
 #ifndef HF_BASE_UNITS_H
 #define HF_BASE_UNITS_H
 

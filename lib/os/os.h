@@ -1,6 +1,8 @@
-/* All that the command needs from the operating system to read, write and talk to a terminal.
+/* The system layer of the recorder and the command; posix/ and windows/ implement it. Paths and texts are UTF-8.
  *
- * Paths and texts are UTF-8 everywhere. Errors name the path. Starting and inspecting processes is capture/'s job. */
+ * It runs inside other people's programs, so no function changes errno or keeps a low file descriptor, and one that
+ * can fail gives NULL or the system's text for the cause. The last part, in command/, builds on that for the command
+ * alone: it gives errors that name the path, and the recorder's packages leave it out. */
 #ifndef HF_OS_OS_H
 #define HF_OS_OS_H
 
@@ -9,31 +11,68 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
-#include "base/error.h"
 
-typedef struct hf_file hf_file;
+/* ---- This process ---- */
 
-/* Opens for reading, also while another process writes. "-" is standard input. A directory is refused. */
-hf_error *hf_file_open(const char *path, hf_file **file_out) HF_MUST_USE;
+/* The same clock in every process of the machine. */
+uint64_t hf_monotonic_ns(void);
+uint64_t hf_unix_ns(void);
+void hf_sleep_ms(unsigned milliseconds);
+void hf_yield_processor(void);
 
-/* An empty file with no name, for writing and reading back. It vanishes when closed. */
-hf_error *hf_file_open_scratch(hf_file **file_out) HF_MUST_USE;
+uint64_t hf_process_id(void);
 
-/* Starts a file that replaces `path` only on hf_file_commit, so that output is whole or absent. "-" is standard
- * output; that, a pipe or a device is written directly. */
-hf_error *hf_file_create(const char *path, hf_file **file_out) HF_MUST_USE;
-hf_error *hf_file_commit(hf_file *file) HF_MUST_USE;
+/* Differs between calls and between processes, forks included. Never 0. */
+uint64_t hf_unique_number(void);
 
-/* Accepts NULL. Discards a created file that was not committed. */
-void hf_file_close(hf_file *file);
+/* A text that the system does not offer is empty. */
+typedef struct {
+    uint64_t parent_pid;
+    const char *executable;
+    const char *command_line;
+    const char *host;
+} hf_identity;
 
-/* False for a pipe or a terminal, which has no size and no random access. */
-bool hf_file_size(hf_file *file, uint64_t *size_out);
+/* The texts last until the next call, so callers take turns. */
+hf_identity hf_own_identity(void);
 
-/* Both read fewer than `length` bytes only at the end of the file. */
-hf_error *hf_file_read(hf_file *file, void *bytes, size_t length, size_t *read_out) HF_MUST_USE;
-hf_error *hf_file_read_at(hf_file *file, uint64_t offset, void *bytes, size_t length, size_t *read_out) HF_MUST_USE;
-hf_error *hf_file_write(hf_file *file, const void *bytes, size_t length) HF_MUST_USE;
+/* NULL if unset. The value lasts until the variable is next set. Children inherit what is set; NULL unsets. */
+const char *hf_environment(const char *name);
+bool hf_environment_set(const char *name, const char *value);
+
+/* The recorder's one lock. It needs no set-up and is not recursive. */
+void hf_platform_lock(void);
+void hf_platform_unlock(void);
+
+/* The process's memory, and the part of it that is mapped from files; 0 if unknown. Both need the lock. */
+uint64_t hf_platform_resident_bytes(void);
+uint64_t hf_platform_mapped_file_bytes(void);
+
+/* The size of a block that malloc returned; 0 if unknown. */
+size_t hf_malloc_block_bytes(uintptr_t address);
+
+/* Calls `tick` at this interval from a new thread, which takes no signals and does not keep the process alive.
+ * A fork has none of its parent's. */
+bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds);
+
+/* From now on fork holds the lock, and the child calls `in_child` before it is released. A function that is given
+ * twice is called once. Does nothing on a system without fork. */
+void hf_platform_on_fork(void (*in_child)(void));
+
+/* Zeroed memory that this process shares with its later forks, or NULL. It is never freed. */
+void *hf_platform_shared_memory(size_t bytes);
+
+/* A function that the program or one of its libraries exports, or NULL. */
+typedef void (*hf_function)(void);
+hf_function hf_platform_find_function(const char *name);
+
+/* The name of the exported function that holds `address`, or NULL. It may search all of them. */
+const char *hf_platform_function_name(uintptr_t address);
+
+/* Overwrites the first `length` bytes of a function. False if the system forbids it. */
+bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length);
+
+/* ---- Paths ---- */
 
 typedef enum {
     HF_PATH_ABSENT,
@@ -42,7 +81,109 @@ typedef enum {
     HF_PATH_OTHER,
 } hf_path_kind;
 
-hf_path_kind hf_path_kind_of(const char *path);
+typedef struct {
+    hf_path_kind kind;
+    bool is_empty; /* of a file */
+} hf_path_status;
+
+hf_path_status hf_path_status_of(const char *path);
+
+static inline hf_path_kind hf_path_kind_of(const char *path)
+{
+    return hf_path_status_of(path).kind;
+}
+
+/* Appends `path`, which need not exist, in a form that survives a change of directory. */
+void hf_path_absolute(const char *path, hf_buffer *absolute);
+
+/* Creates an empty file. False only if it existed already. */
+bool hf_path_claim(const char *path);
+
+/* Replaces `to` if it exists. */
+const char *hf_path_rename(const char *from, const char *to);
+void hf_path_remove(const char *path);
+
+/* A read-only view of a whole file that follows what others write to it, or NULL. */
+const void *hf_path_map(const char *path, size_t *length_out);
+void hf_path_unmap(const void *memory, size_t length);
+
+/* ---- Open files ---- */
+
+/* Not inherited by executed programs. A zeroed one is closed. Others may read, write and remove the file meanwhile. */
+typedef struct {
+    bool is_ours; /* to close, which a standard stream is not */
+    intptr_t number;
+    uint64_t device;
+    uint64_t inode;
+} hf_handle;
+
+typedef enum {
+    HF_ACCESS_READ,
+    HF_ACCESS_WRITE,  /* to what exists */
+    HF_ACCESS_APPEND, /* creates the file if need be; any number of processes may append at once */
+    HF_ACCESS_CREATE, /* a file that must be new, to read and write; where files have modes, only its owner may */
+} hf_access;
+
+typedef enum {
+    HF_STDOUT,
+    HF_STDERR,
+    HF_STDIN,
+} hf_stream;
+
+hf_handle hf_standard_handle(hf_stream stream);
+const char *hf_handle_open(const char *path, hf_access access, hf_handle *handle_out);
+const char *hf_handle_close(hf_handle *handle);
+
+/* False once the program has closed the handle, whose number may then stand for a file of its own. */
+bool hf_handle_still_open(const hf_handle *handle);
+
+/* False for a pipe or a terminal, which has no size and no random access. */
+bool hf_handle_size(const hf_handle *handle, uint64_t *size_out);
+
+/* Reads fewer than `length` bytes only at the end of the file. With an offset, the position stays where it is. */
+const char *hf_handle_read(const hf_handle *handle, const uint64_t *offset, void *bytes, size_t length,
+                           size_t *read_out);
+
+/* Unbuffered, and the bytes are not translated. It waits for room, and a pipe whose reader has gone ends the process.
+ */
+const char *hf_handle_write(const hf_handle *handle, const void *bytes, size_t length);
+
+/* The recorder's write: it raises no signal, and another process's write does not split it. */
+const char *hf_handle_append(const hf_handle *handle, const void *bytes, size_t length);
+
+/* False once the file has been renamed or removed. */
+bool hf_handle_is_named(const hf_handle *handle, const char *path);
+
+/* Renames the file if it still has the name `from`, and no other process is about to. It never renames another file. */
+const char *hf_handle_rename_if_named(const hf_handle *handle, const char *from, const char *to);
+
+/* ---- For the command alone ---- */
+
+/* "NAME: ACTION: CAUSE", or NULL if there is no cause. */
+hf_error *hf_system_error(const char *name, const char *action, const char *cause) HF_MUST_USE;
+
+typedef struct hf_file hf_file;
+
+/* Opens for reading. "-" is standard input. A directory is refused. */
+hf_error *hf_file_open(const char *path, hf_file **file_out) HF_MUST_USE;
+
+/* An empty file, for writing and reading back. It vanishes when closed. */
+hf_error *hf_file_open_scratch(hf_file **file_out) HF_MUST_USE;
+
+/* Starts a file that replaces `path` only on hf_file_commit, so that output is whole or absent. "-" is standard
+ * output; that, a pipe or a device is written directly. */
+hf_error *hf_file_create(const char *path, hf_file **file_out) HF_MUST_USE;
+hf_error *hf_file_commit(hf_file *file) HF_MUST_USE;
+
+/* Discards a created file that was not committed. */
+void hf_file_close(hf_file *file);
+
+/* As for a handle. */
+bool hf_file_size(hf_file *file, uint64_t *size_out);
+hf_error *hf_file_read(hf_file *file, void *bytes, size_t length, size_t *read_out) HF_MUST_USE;
+hf_error *hf_file_read_at(hf_file *file, uint64_t offset, void *bytes, size_t length, size_t *read_out) HF_MUST_USE;
+hf_error *hf_file_write(hf_file *file, const void *bytes, size_t length) HF_MUST_USE;
+hf_error *hf_stream_write(hf_stream stream, const void *bytes, size_t length) HF_MUST_USE;
 
 /* Appends the absolute path of an existing file, with links resolved. */
 hf_error *hf_path_resolve(const char *path, hf_buffer *resolved) HF_MUST_USE;
@@ -55,28 +196,15 @@ void hf_directory_remove(const char *path);
 hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, const char *name),
                             void *context) HF_MUST_USE;
 
-/* Appends the path of the running executable. */
-hf_error *hf_own_executable(hf_buffer *path) HF_MUST_USE;
-
-typedef enum {
-    HF_STDOUT,
-    HF_STDERR,
-} hf_stream;
-
-/* Unbuffered, and the bytes are not translated. */
-hf_error *hf_stream_write(hf_stream stream, const void *bytes, size_t length) HF_MUST_USE;
+/* Leaves in an empty buffer the path of a new private directory. Removal takes the files in it too. */
+hf_error *hf_scratch_directory_create(hf_buffer *path) HF_MUST_USE;
+void hf_scratch_directory_remove(const char *path);
 
 /* The width of the terminal, which then understands ANSI escapes; 0 if the stream is not a terminal. */
 unsigned hf_terminal_columns(hf_stream stream);
 
-/* The value of an environment variable, valid until the process ends, or NULL. */
-const char *hf_environment(const char *name);
-
-/* Call first. Replaces main's arguments by UTF-8 ones and prepares the standard streams. */
+/* Call first. Replaces main's arguments by UTF-8 ones. */
 void hf_os_start(int *argument_count, char ***arguments);
-
-uint64_t hf_monotonic_ns(void);
-void hf_sleep_ms(unsigned milliseconds);
 
 /* Unpredictable bytes. */
 hf_error *hf_random_bytes(void *bytes, size_t length) HF_MUST_USE;

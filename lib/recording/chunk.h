@@ -9,9 +9,7 @@
  *   8  u64 process: a random number that names one run of one process image
  *  16  u64 time of the chunk's first event, in nanoseconds of the system's monotonic clock
  *  24  u32 sequence: counts the chunks of one stream from 0, so that a loss is noticed
- *  28  u32 payload length    32  u32 CRC-32C of the payload    36  u32 CRC-32C of the 36 bytes before it
- *
- * The recorder compiles this file too: it uses nothing but base/. */
+ *  28  u32 payload length    32  u32 CRC-32C of the payload    36  u32 CRC-32C of the 36 bytes before it */
 #ifndef HF_RECORDING_CHUNK_H
 #define HF_RECORDING_CHUNK_H
 

@@ -1,6 +1,4 @@
-/* Numbers the code addresses of one stream, and defines each in a chunk before the events that use it.
- *
- * The recorder compiles this file too. */
+/* Numbers the code addresses of one stream, and defines each in a chunk before the events that use it. */
 #ifndef HF_RECORDING_CODE_WRITER_H
 #define HF_RECORDING_CODE_WRITER_H
 

@@ -1,4 +1,4 @@
-/* Writes CPU samples, through an event writer that observes HF_CHUNKS_CPU. The sampler compiles this file too. */
+/* Writes CPU samples, through an event writer that observes HF_CHUNKS_CPU. */
 #ifndef HF_RECORDING_CPU_WRITER_H
 #define HF_RECORDING_CPU_WRITER_H
 

@@ -1,6 +1,7 @@
 #include "recording/event_writer.h"
 
 #include "base/memory.h"
+#include "os/os.h"
 
 enum {
     FLUSH_BYTES = 64 * 1024,
@@ -8,6 +9,20 @@ enum {
     LOCATION_ROOM = 5,
     MAX_TEXT_BYTES = 1 << 20,
 };
+
+hf_process_description hf_describe_own_process(void)
+{
+    hf_identity identity = hf_own_identity();
+    return (hf_process_description){
+        .pid = hf_process_id(),
+        .parent_pid = identity.parent_pid,
+        .unix_ns = hf_unix_ns(),
+        .word_size = 8 * sizeof(void *),
+        .executable = identity.executable,
+        .command_line = identity.command_line,
+        .host = identity.host,
+    };
+}
 
 static void append_text(hf_buffer *chunk, const char *text)
 {

@@ -2,9 +2,7 @@
  *
  * It takes no lock and reads no clock: the caller serialises calls and passes monotonic nanoseconds. Time is made to
  * never go backwards, and an event after a mark is made later than the mark. Once memory runs out or the output
- * fails, `failed` is set and every call does nothing.
- *
- * The recorder compiles this file too: it uses nothing but base/ and its neighbours chunk.c and code_writer.c. */
+ * fails, `failed` is set and every call does nothing. */
 #ifndef HF_RECORDING_EVENT_WRITER_H
 #define HF_RECORDING_EVENT_WRITER_H
 
@@ -31,6 +29,9 @@ typedef struct {
     unsigned observes;
     uint64_t cpu_period_ns;
 } hf_process_description;
+
+/* This process, now. The texts last until the next call, so callers take turns. */
+hf_process_description hf_describe_own_process(void);
 
 typedef struct {
     uint64_t words; /* without the header */

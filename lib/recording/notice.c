@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/checksum.h"
-#include "os/platform.h"
+#include "os/os.h"
 #include "recording/options.h"
 
 enum {
@@ -18,7 +18,7 @@ static bool is_first_to_say(const char *line)
         return true;
     char path[LINE_MAX_BYTES];
     int length = snprintf(path, sizeof path, "%s/%08x.notice", directory, (unsigned)hf_crc32c(0, line, strlen(line)));
-    return length >= (int)sizeof path || hf_platform_claim(path);
+    return length >= (int)sizeof path || hf_path_claim(path);
 }
 
 void hf_notice(const char *format, ...)
@@ -38,5 +38,6 @@ void hf_notice(const char *format, ...)
             line[length] = '?';
     }
     line[length] = '\n';
-    hf_platform_write_stderr(line, length + 1);
+    hf_handle errors = hf_standard_handle(HF_STDERR);
+    hf_handle_append(&errors, line, length + 1);
 }

@@ -1,7 +1,7 @@
 #include "recording/options.h"
 
 #include "base/units.h"
-#include "os/platform.h"
+#include "os/os.h"
 
 static const double default_rate = 1e-4;
 static const double lowest_rate = 1e-9;
@@ -101,7 +101,7 @@ uint64_t hf_recorder_max_size(void)
 
 const char *hf_recorder_variable(const char *name)
 {
-    const char *value = hf_platform_variable(name);
+    const char *value = hf_environment(name);
     return value && value[0] ? value : NULL;
 }
 

@@ -2,7 +2,20 @@
 
 #include <string.h>
 
+#include "base/slice.h"
 #include "recording/notice.h"
+
+hf_output_state hf_output_state_of(const char *path)
+{
+    hf_path_status status = hf_path_status_of(path);
+    hf_slice name = hf_slice_of(path);
+    if (status.kind == HF_PATH_ABSENT)
+        return HF_OUTPUT_ABSENT;
+    if (status.kind != HF_PATH_FILE || hf_slice_starts_with(name, "/dev/std") ||
+        hf_slice_starts_with(name, "/dev/fd/") || hf_slice_starts_with(name, "/proc/"))
+        return HF_OUTPUT_NOT_A_FILE;
+    return status.is_empty ? HF_OUTPUT_EMPTY_FILE : HF_OUTPUT_FILLED_FILE;
+}
 
 size_t hf_path_stem_length(const char *path)
 {
@@ -20,19 +33,19 @@ static hf_error *rename_to_free_name(const char *path, hf_buffer *kept_as)
         hf_buffer_printf(kept_as, "%.*s.%u%s", (int)stem, path, ++number, path + stem);
         hf_buffer_text(kept_as);
         HF_TRY(hf_buffer_error(kept_as));
-    } while (!hf_platform_claim(hf_buffer_text(kept_as)));
+    } while (!hf_path_claim(hf_buffer_text(kept_as)));
 
-    const char *cause = hf_platform_rename(path, hf_buffer_text(kept_as));
+    const char *cause = hf_path_rename(path, hf_buffer_text(kept_as));
     if (!cause)
         return NULL;
-    if (hf_platform_inspect(hf_buffer_text(kept_as)) == HF_PLATFORM_EMPTY_FILE)
-        hf_platform_remove(hf_buffer_text(kept_as));
+    if (hf_output_state_of(hf_buffer_text(kept_as)) == HF_OUTPUT_EMPTY_FILE)
+        hf_path_remove(hf_buffer_text(kept_as));
     return hf_error_create(HF_ERROR_SYSTEM, "%s exists and cannot be renamed: %s; choose another file", path, cause);
 }
 
 hf_error *hf_output_set_aside(const char *path)
 {
-    if (hf_platform_inspect(path) != HF_PLATFORM_FILLED_FILE)
+    if (hf_output_state_of(path) != HF_OUTPUT_FILLED_FILE)
         return NULL;
 
     hf_buffer kept_as = {0};
@@ -46,10 +59,10 @@ hf_error *hf_output_set_aside(const char *path)
 hf_error *hf_output_open(hf_output *output, const char *path)
 {
     *output = (hf_output){0};
-    hf_platform_absolute_path(path, &output->path);
+    hf_path_absolute(path, &output->path);
     hf_buffer_text(&output->path);
     hf_error *error = hf_buffer_error(&output->path);
-    const char *cause = error ? NULL : hf_platform_open(path, HF_PLATFORM_APPEND, &output->file);
+    const char *cause = error ? NULL : hf_handle_open(path, HF_ACCESS_APPEND, &output->file);
     if (cause)
         error = hf_error_create(HF_ERROR_SYSTEM, "cannot write %s: %s; choose another file", path, cause);
     if (error)
@@ -59,7 +72,7 @@ hf_error *hf_output_open(hf_output *output, const char *path)
 
 void hf_output_close(hf_output *output)
 {
-    hf_platform_close(&output->file);
+    hf_handle_close(&output->file);
     hf_buffer_deinit(&output->path);
     *output = (hf_output){0};
 }
@@ -79,9 +92,9 @@ static void fail(hf_output *output, const char *cause)
 
 bool hf_output_is_usable(hf_output *output)
 {
-    if (output->failed || hf_platform_still_open(&output->file))
+    if (output->failed || hf_handle_still_open(&output->file))
         return !output->failed;
-    const char *cause = hf_platform_open(hf_output_path(output), HF_PLATFORM_APPEND, &output->file);
+    const char *cause = hf_handle_open(hf_output_path(output), HF_ACCESS_APPEND, &output->file);
     if (cause)
         fail(output, cause);
     return !cause;
@@ -89,7 +102,7 @@ bool hf_output_is_usable(hf_output *output)
 
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length)
 {
-    const char *cause = hf_output_is_usable(output) ? hf_platform_append(&output->file, chunk, length) : NULL;
+    const char *cause = hf_output_is_usable(output) ? hf_handle_append(&output->file, chunk, length) : NULL;
     if (cause)
         fail(output, cause);
     return !output->failed;
@@ -105,33 +118,36 @@ hf_chunk_output hf_output_for_chunks(hf_output *output, uint64_t process)
     return (hf_chunk_output){append_chunk, output, process};
 }
 
-/* The length of the chunk at `offset`, which `space` then holds; 0 at the end. */
-static uint32_t read_chunk(const hf_platform_file *file, uint64_t offset, hf_buffer *space)
+static bool read_more(const hf_handle *file, size_t length, hf_buffer *chunk)
 {
-    uint8_t bytes[HF_CHUNK_HEADER_BYTES];
-    hf_chunk_header header;
-    if (!hf_platform_read_at(file, offset, bytes, sizeof bytes) || !hf_chunk_header_parse(bytes, &header) ||
-        header.length > HF_CHUNK_MAX_PAYLOAD)
-        return 0;
+    size_t count = 0;
+    uint8_t *room = hf_buffer_room(chunk, length);
+    if (!room || hf_handle_read(file, NULL, room, length, &count))
+        return false;
+    chunk->length += count;
+    return count == length;
+}
 
-    uint32_t length = HF_CHUNK_HEADER_BYTES + header.length;
-    uint8_t *chunk = hf_buffer_room(space, length);
-    return chunk && hf_platform_read_at(file, offset, chunk, length) ? length : 0;
+/* False at the end. */
+static bool read_chunk(const hf_handle *file, hf_buffer *chunk)
+{
+    hf_chunk_header header;
+    chunk->length = 0;
+    return read_more(file, HF_CHUNK_HEADER_BYTES, chunk) && hf_chunk_header_parse(chunk->bytes, &header) &&
+           read_more(file, header.length, chunk);
 }
 
 void hf_output_absorb(hf_output *output, const char *path)
 {
-    hf_platform_file file;
-    if (hf_platform_open(path, HF_PLATFORM_READ, &file))
+    hf_handle file;
+    if (hf_handle_open(path, HF_ACCESS_READ, &file))
         return;
 
     /* One write a chunk, so that other processes' chunks fall between them. */
-    hf_buffer space = {0};
-    uint64_t offset = 0;
-    uint32_t length;
-    while ((length = read_chunk(&file, offset, &space)) && hf_output_append(output, space.bytes, length))
-        offset += length;
-    hf_buffer_deinit(&space);
-    hf_platform_close(&file);
-    hf_platform_remove(path);
+    hf_buffer chunk = {0};
+    while (!output->failed && read_chunk(&file, &chunk))
+        hf_output_append(output, chunk.bytes, (uint32_t)chunk.length);
+    hf_buffer_deinit(&chunk);
+    hf_handle_close(&file);
+    hf_path_remove(path);
 }

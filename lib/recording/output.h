@@ -2,15 +2,24 @@
 #ifndef HF_RECORDING_OUTPUT_H
 #define HF_RECORDING_OUTPUT_H
 
-#include "os/platform.h"
+#include "os/os.h"
 #include "recording/chunk.h"
 
 /* A zeroed one is closed. */
 typedef struct {
     hf_buffer path; /* absolute */
-    hf_platform_file file;
+    hf_handle file;
     bool failed;
 } hf_output;
+
+typedef enum {
+    HF_OUTPUT_ABSENT,
+    HF_OUTPUT_EMPTY_FILE,
+    HF_OUTPUT_FILLED_FILE,
+    HF_OUTPUT_NOT_A_FILE, /* a device, a pipe or a directory, or a name for an open descriptor such as /dev/stdout */
+} hf_output_state;
+
+hf_output_state hf_output_state_of(const char *path);
 
 /* Where the extension starts, or the end if there is none. */
 size_t hf_path_stem_length(const char *path);

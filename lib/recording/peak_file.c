@@ -35,7 +35,7 @@ static void leave_note(const char *tag)
         return;
     hf_buffer path = {0};
     hf_buffer_printf(&path, "%s/%s" BEST_SUFFIX, scratch, tag);
-    hf_platform_claim(hf_buffer_text(&path));
+    hf_path_claim(hf_buffer_text(&path));
     hf_buffer_deinit(&path);
 }
 
@@ -52,13 +52,12 @@ static bool prepare(hf_peak_file *peak, const hf_output *recording, uint64_t pro
     return true;
 }
 
-bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process,
-                            hf_platform_file *file_out)
+bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process, hf_handle *file_out)
 {
     const char *cause = "out of memory";
     if (peak->process == process || prepare(peak, recording, process)) {
-        hf_platform_remove(hf_buffer_text(&peak->try_path));
-        cause = hf_platform_open(hf_buffer_text(&peak->try_path), HF_PLATFORM_APPEND, file_out);
+        hf_path_remove(hf_buffer_text(&peak->try_path));
+        cause = hf_handle_open(hf_buffer_text(&peak->try_path), HF_ACCESS_APPEND, file_out);
     }
     if (cause)
         hf_notice("cannot keep a snapshot of the peak beside %s: %s; record to another place, or use --snapshot exit",
@@ -70,16 +69,16 @@ void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes)
 {
     const char *try_path = (const char *)peak->try_path.bytes;
     bool is_best = whole && live_bytes >= peak->results->best_bytes;
-    if (is_best && !hf_platform_rename(try_path, (const char *)peak->best_path.bytes))
+    if (is_best && !hf_path_rename(try_path, (const char *)peak->best_path.bytes))
         peak->results->best_bytes = live_bytes;
     else
-        hf_platform_remove(try_path);
+        hf_path_remove(try_path);
     peak->results->lost_a_try |= !whole;
 }
 
 static void move_into(hf_peak_file *peak, hf_output *recording)
 {
-    hf_platform_remove(hf_buffer_text(&peak->try_path));
+    hf_path_remove(hf_buffer_text(&peak->try_path));
     hf_output_absorb(recording, hf_buffer_text(&peak->best_path));
 }
 

@@ -16,8 +16,7 @@ typedef struct {
 } hf_peak_file;
 
 /* Opens the file for a new try. False, after a notice, if that is impossible. */
-bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process,
-                            hf_platform_file *file_out);
+bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process, hf_handle *file_out);
 
 /* Called by whichever process wrote the try. The greatest `live_bytes` wins. It neither allocates nor locks. */
 void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes);

@@ -26,7 +26,7 @@ hf_error *hf_rotation_set_aside(const char *path, uint64_t max_bytes)
 void hf_rotation_init(hf_rotation *rotation, hf_output *output, uint64_t max_bytes, bool is_observer)
 {
     *rotation = (hf_rotation){.output = output, .is_observer = is_observer};
-    if (max_bytes == 0 || hf_platform_inspect(hf_output_path(output)) == HF_PLATFORM_NOT_A_FILE)
+    if (max_bytes == 0 || hf_output_state_of(hf_output_path(output)) == HF_OUTPUT_NOT_A_FILE)
         return;
     hf_rotation_older_path(hf_output_path(output), &rotation->older_path);
     rotation->part_bytes = max_bytes / 2;
@@ -54,8 +54,9 @@ static bool is_first_warning(hf_rotation *rotation)
 static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
 {
     /* A file that is mostly what was carried into it is worth keeping longer. */
-    const hf_platform_file *file = &rotation->output->file;
-    if (hf_platform_size(file) < HF_MAX(rotation->part_bytes, 2 * rotation->carry.carried_bytes))
+    const hf_handle *file = &rotation->output->file;
+    uint64_t size = 0;
+    if (!hf_handle_size(file, &size) || size < HF_MAX(rotation->part_bytes, 2 * rotation->carry.carried_bytes))
         return;
     rotation->overrun += next_length;
     if ((rotation->is_observer || rotation->has_snapshot) && rotation->overrun < rotation->part_bytes / 8)
@@ -64,10 +65,10 @@ static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
     const char *path = hf_output_path(rotation->output);
     const char *cause = rotation->older_path.failed
                             ? "out of memory"
-                            : hf_platform_rename_if_named(file, path, hf_buffer_text(&rotation->older_path));
+                            : hf_handle_rename_if_named(file, path, hf_buffer_text(&rotation->older_path));
 
     /* On Windows it can fail for a while, until the others have let go of the older part. */
-    if (cause && hf_platform_size(file) > 2 * rotation->part_bytes && is_first_warning(rotation))
+    if (cause && size > 2 * rotation->part_bytes && is_first_warning(rotation))
         hf_notice("cannot rotate %s: %s; it grows past its cap until that works", path, cause);
 }
 
@@ -77,11 +78,11 @@ static void rotate_if_due(hf_rotation *rotation, uint32_t next_length)
     if (rotation->holds > 0 || !hf_output_is_usable(output))
         return;
     retire_if_full(rotation, next_length);
-    if (hf_platform_is_named(&output->file, hf_output_path(output)))
+    if (hf_handle_is_named(&output->file, hf_output_path(output)))
         return;
 
-    hf_carry_over_leave(&rotation->carry, hf_output_for_chunks(output, 0), hf_platform_monotonic_ns());
-    hf_platform_close(&output->file);
+    hf_carry_over_leave(&rotation->carry, hf_output_for_chunks(output, 0), hf_monotonic_ns());
+    hf_handle_close(&output->file);
     rotation->part++;
     rotation->has_snapshot = false;
     rotation->overrun = 0;

@@ -1,6 +1,6 @@
 #include "recording/timeline_writer.h"
 
-#include "ocaml/ring_record.h"
+#include "recording/ring_record.h"
 
 static uint8_t *store_field(uint8_t *next, uint8_t *fields, unsigned field, uint64_t value, uint64_t absent)
 {

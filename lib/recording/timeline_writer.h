@@ -1,4 +1,4 @@
-/* Writes timeline events, through an event writer that observes. The recorder compiles this file too. */
+/* Writes timeline events, through an event writer that observes. */
 #ifndef HF_RECORDING_TIMELINE_WRITER_H
 #define HF_RECORDING_TIMELINE_WRITER_H
 

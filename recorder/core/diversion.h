@@ -5,7 +5,7 @@
 #ifndef HF_RECORDER_CORE_DIVERSION_H
 #define HF_RECORDER_CORE_DIVERSION_H
 
-#include "os/platform.h"
+#include "os/os.h"
 
 enum {
     HF_JUMP_MAX_BYTES = 14

@@ -38,7 +38,7 @@ static struct {
 static void record_gauge(uint64_t resident_bytes)
 {
     session.resident_bytes = resident_bytes;
-    hf_event_writer_gauge(&session.writer, hf_platform_monotonic_ns(), session.heap_bytes, resident_bytes);
+    hf_event_writer_gauge(&session.writer, hf_monotonic_ns(), session.heap_bytes, resident_bytes);
 }
 
 void hf_session_gauge(uint64_t heap_bytes)
@@ -69,8 +69,7 @@ static void tick(void)
     if (session.state == RECORDING) {
         uint64_t resident_bytes = hf_platform_resident_bytes();
         /* An idle process says that it is still there, for those who follow the file as it grows. */
-        if (resident_bytes != session.resident_bytes ||
-            hf_platform_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
+        if (resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
             record_gauge(resident_bytes);
         flush_writers();
     }
@@ -79,28 +78,16 @@ static void tick(void)
 
 static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, unsigned observes, uint64_t first_id)
 {
-    hf_platform_identity identity = {0};
-    hf_platform_identify(&identity);
-    hf_process_description process = {
-        .pid = identity.pid,
-        .parent_pid = identity.parent_pid,
-        .forked_from = session.forked_from,
-        .first_id = first_id,
-        .unix_ns = session.start_unix_ns,
-        .observes = observes,
-        .sample_rate = observes ? 0 : session.program.sample_rate,
-        .word_size = 8 * sizeof(void *),
-        .executable = hf_buffer_text(&identity.executable),
-        .command_line = hf_buffer_text(&identity.command_line),
-        .host = hf_buffer_text(&identity.host),
-        .runtime = session.program.runtime,
-        .gc_settings = session.program.gc_settings,
-    };
-    hf_event_writer_init(writer, hf_rotation_for_chunks(&session.rotation, hf_platform_unique_number()), resolver,
+    hf_process_description process = hf_describe_own_process();
+    process.forked_from = session.forked_from;
+    process.first_id = first_id;
+    process.unix_ns = session.start_unix_ns;
+    process.observes = observes;
+    process.sample_rate = observes ? 0 : session.program.sample_rate;
+    process.runtime = session.program.runtime;
+    process.gc_settings = session.program.gc_settings;
+    hf_event_writer_init(writer, hf_rotation_for_chunks(&session.rotation, hf_unique_number()), resolver,
                          session.start_time, &process);
-    hf_buffer_deinit(&identity.executable);
-    hf_buffer_deinit(&identity.command_line);
-    hf_buffer_deinit(&identity.host);
 }
 
 static void begin_process(uint64_t forked_from, uint64_t first_id)
@@ -176,7 +163,7 @@ bool hf_session_hold_file(void)
     hf_event_writer *writer = hf_session_writer();
     if (writer)
         hf_rotation_hold(&session.rotation, writer->output.process,
-                         hf_event_writer_boundary(writer, hf_platform_monotonic_ns()));
+                         hf_event_writer_boundary(writer, hf_monotonic_ns()));
     if (writer && hf_output_is_usable(&session.output))
         return true;
     if (writer)
@@ -191,8 +178,8 @@ void hf_session_release_file(void)
 
 static void note_start(void)
 {
-    session.start_time = hf_platform_monotonic_ns();
-    session.start_unix_ns = hf_platform_unix_ns();
+    session.start_time = hf_monotonic_ns();
+    session.start_unix_ns = hf_unix_ns();
 }
 
 static void in_forked_child(void)
@@ -234,8 +221,8 @@ hf_error *hf_session_start_shared(const char *path, const hf_session_program *pr
         return join(path, program);
 
     HF_TRY(hf_session_start(path, program));
-    hf_platform_set_variable(HF_VARIABLE_FILE, hf_output_path(&session.output));
-    hf_platform_set_variable(HF_VARIABLE_APPEND, "1");
+    hf_environment_set(HF_VARIABLE_FILE, hf_output_path(&session.output));
+    hf_environment_set(HF_VARIABLE_APPEND, "1");
     return NULL;
 }
 
@@ -249,7 +236,7 @@ void hf_session_flush(void)
 
 static void end_writers(void)
 {
-    uint64_t now = hf_platform_monotonic_ns();
+    uint64_t now = hf_monotonic_ns();
     for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++) {
         if (session.observers[stream].output.process)
             hf_event_writer_end(&session.observers[stream], now);

@@ -12,7 +12,7 @@
 #include "cpu/sample_writer.h"
 #include "cpu/sampled_thread.h"
 #include "ocaml/program_symbols.h"
-#include "os/platform.h"
+#include "os/os.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 

@@ -29,8 +29,8 @@ static bool has_noted_coarseness;
 
 static void note_start(void)
 {
-    start_time = hf_platform_monotonic_ns();
-    start_unix_ns = hf_platform_unix_ns();
+    start_time = hf_monotonic_ns();
+    start_unix_ns = hf_unix_ns();
     parent_pid = (uint64_t)getppid();
 }
 
@@ -44,25 +44,14 @@ hf_error *hf_sample_writer_open(const char *path)
 
 static void begin(void)
 {
-    hf_platform_identity identity = {0};
-    hf_platform_identify(&identity);
-    hf_process_description process = {
-        .pid = identity.pid,
-        .parent_pid = parent_pid,
-        .forked_from = forked_from,
-        .unix_ns = start_unix_ns,
-        .word_size = 8 * sizeof(void *),
-        .executable = hf_buffer_text(&identity.executable),
-        .command_line = hf_buffer_text(&identity.command_line),
-        .host = hf_buffer_text(&identity.host),
-        .observes = HF_CHUNKS_CPU,
-        .cpu_period_ns = HF_CPU_PERIOD_NS,
-    };
-    hf_event_writer_init(&writer, hf_rotation_for_chunks(&rotation, hf_platform_unique_number()),
+    hf_process_description process = hf_describe_own_process();
+    process.parent_pid = parent_pid;
+    process.forked_from = forked_from;
+    process.unix_ns = start_unix_ns;
+    process.observes = HF_CHUNKS_CPU;
+    process.cpu_period_ns = HF_CPU_PERIOD_NS;
+    hf_event_writer_init(&writer, hf_rotation_for_chunks(&rotation, hf_unique_number()),
                          (hf_code_resolver){hf_naming_resolve, NULL}, start_time, &process);
-    hf_buffer_deinit(&identity.executable);
-    hf_buffer_deinit(&identity.command_line);
-    hf_buffer_deinit(&identity.host);
     has_begun = true;
 }
 
@@ -149,14 +138,14 @@ void hf_sample_writer_finish(void)
     if (!has_finished)
         drain();
     if (has_begun && !has_finished)
-        hf_event_writer_end(&writer, hf_platform_monotonic_ns());
+        hf_event_writer_end(&writer, hf_monotonic_ns());
     has_finished = true;
 }
 
 void hf_sample_writer_forked(void)
 {
     note_start();
-    forked_from = has_begun ? writer.output.process : hf_platform_unique_number();
+    forked_from = has_begun ? writer.output.process : hf_unique_number();
     if (has_begun)
         hf_event_writer_deinit(&writer);
     hf_rotation_forked(&rotation);

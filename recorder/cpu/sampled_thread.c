@@ -12,7 +12,7 @@
 
 #include "cpu/sample_queue.h"
 #include "cpu/unwinder.h"
-#include "os/platform.h"
+#include "os/os.h"
 #include "recording/code_writer.h"
 #include "recording/notice.h"
 #include "recording/options.h"
@@ -84,7 +84,7 @@ static void push(const sampled_thread *thread, uint64_t time, uint32_t samples, 
  * has taken claims one sample. */
 static void take_samples(sampled_thread *thread, void *context, uint32_t in_user_code, uint32_t in_kernel)
 {
-    uint64_t time = hf_platform_monotonic_ns();
+    uint64_t time = hf_monotonic_ns();
     if (in_user_code && thread->handler_ns >= HF_CPU_PERIOD_NS) {
         thread->handler_ns -= HF_CPU_PERIOD_NS;
         in_user_code--;
@@ -97,7 +97,7 @@ static void take_samples(sampled_thread *thread, void *context, uint32_t in_user
     thread->keys[0] = HF_KERNEL_KEY;
     push(thread, time, in_user_code, thread->keys + 1, depth);
     push(thread, time, in_kernel, thread->keys, depth + 1);
-    thread->handler_ns += hf_platform_monotonic_ns() - time;
+    thread->handler_ns += hf_monotonic_ns() - time;
 }
 
 static void on_tick(sampled_thread *thread, void *context)
@@ -107,7 +107,7 @@ static void on_tick(sampled_thread *thread, void *context)
     uint32_t in_user_code = take_periods(&thread->user_ns, user);
     uint32_t in_kernel = take_periods(&thread->kernel_ns, all - user);
     if (in_user_code > MAX_SAMPLES_IN_A_TICK)
-        push(thread, hf_platform_monotonic_ns(), in_user_code + in_kernel, &(uintptr_t){HF_INCOMPLETE_KEY}, 1);
+        push(thread, hf_monotonic_ns(), in_user_code + in_kernel, &(uintptr_t){HF_INCOMPLETE_KEY}, 1);
     else
         take_samples(thread, context, thread->perf_page ? 0 : in_user_code, in_kernel);
 }

@@ -50,21 +50,21 @@ void hf_event_rings_drain(void)
     hf_platform_lock();
     hf_event_writer *writer = rings.memory ? hf_session_observer(HF_SESSION_RINGS, hf_host.resolver) : NULL;
     if (writer)
-        hf_ring_reader_poll(&rings.reader, hf_platform_monotonic_ns() - rings.clock_offset, write_record, writer);
+        hf_ring_reader_poll(&rings.reader, hf_monotonic_ns() - rings.clock_offset, write_record, writer);
     hf_platform_unlock();
 }
 
 static void detach(void)
 {
     if (rings.memory)
-        hf_platform_unmap(rings.memory, rings.length);
+        hf_path_unmap(rings.memory, rings.length);
     hf_ring_reader_deinit(&rings.reader);
     rings.memory = NULL;
 }
 
 static bool attach(const char *path)
 {
-    rings.memory = path ? hf_platform_map(path, &rings.length) : NULL;
+    rings.memory = path ? hf_path_map(path, &rings.length) : NULL;
     if (!rings.has_ticker)
         rings.has_ticker = hf_platform_start_ticker(hf_event_rings_drain, POLL_INTERVAL_MS);
     return rings.memory && hf_ring_reader_init(&rings.reader, rings.memory, rings.length);
@@ -89,9 +89,9 @@ static void choose_directory(void)
     const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
     const char *recording = hf_output_path(hf_session_output());
     rings.directory.length = 0;
-    if (scratch && hf_platform_inspect(scratch) != HF_PLATFORM_ABSENT) {
+    if (scratch && hf_output_state_of(scratch) != HF_OUTPUT_ABSENT) {
         hf_buffer_append_text(&rings.directory, scratch);
-    } else if (hf_platform_inspect(recording) == HF_PLATFORM_FILLED_FILE) {
+    } else if (hf_output_state_of(recording) == HF_OUTPUT_FILLED_FILE) {
         size_t length = strlen(recording);
         while (length > 0 && !strchr("/\\", recording[length - 1]))
             length--;
@@ -99,9 +99,9 @@ static void choose_directory(void)
     }
     if (!hf_buffer_text(&rings.directory)[0])
         return;
-    hf_platform_set_variable(DIRECTORY_VARIABLE, hf_buffer_text(&rings.directory));
+    hf_environment_set(DIRECTORY_VARIABLE, hf_buffer_text(&rings.directory));
     hf_host.events.initialise();
-    hf_platform_set_variable(DIRECTORY_VARIABLE, NULL);
+    hf_environment_set(DIRECTORY_VARIABLE, NULL);
 }
 
 static void in_forked_child(void)
@@ -109,13 +109,13 @@ static void in_forked_child(void)
     rings.has_ticker = false;
     detach();
     /* A daemon outlives the scratch directory of `holdfast run`. */
-    if (rings.directory.length > 0 && hf_platform_inspect(hf_buffer_text(&rings.directory)) == HF_PLATFORM_ABSENT)
+    if (rings.directory.length > 0 && hf_output_state_of(hf_buffer_text(&rings.directory)) == HF_OUTPUT_ABSENT)
         choose_directory();
 }
 
 static bool is_placed_by_user(void)
 {
-    return hf_platform_variable(DIRECTORY_VARIABLE) || hf_platform_variable("OCAML_RUNTIME_EVENTS_PRESERVE");
+    return hf_environment(DIRECTORY_VARIABLE) || hf_environment("OCAML_RUNTIME_EVENTS_PRESERVE");
 }
 
 void hf_event_rings_start(void)
@@ -125,7 +125,7 @@ void hf_event_rings_start(void)
     hf_platform_on_fork(in_forked_child);
 
     uint64_t start_time = hf_host.events.now();
-    uint64_t offset = hf_platform_monotonic_ns() - start_time;
+    uint64_t offset = hf_monotonic_ns() - start_time;
     hf_host.events.start();
     hf_platform_lock();
     rings.start_time = start_time;
@@ -148,5 +148,5 @@ void hf_event_rings_remove_file(void)
 {
     const char *path = rings.directory.length > 0 ? hf_host.events.path() : NULL;
     if (path)
-        hf_platform_remove(path);
+        hf_path_remove(path);
 }

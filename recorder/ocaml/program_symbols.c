@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/slice.h"
 #include "object/symbols.h"
-#include "os/platform.h"
+#include "os/os.h"
 
 #ifdef __linux__
 #include "object/linux/own_symbols.h"

@@ -1,6 +1,6 @@
 #include "ocaml/ring_reader.h"
 
-#include "ocaml/ring_record.h"
+#include "recording/ring_record.h"
 
 #ifdef __GNUC__
 #define ACQUIRE_FENCE() __atomic_thread_fence(__ATOMIC_ACQUIRE)

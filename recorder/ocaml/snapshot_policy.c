@@ -37,7 +37,7 @@ typedef enum {
 typedef struct {
     hf_snapshot_request request;
     occasion occasion;
-    hf_platform_file file;
+    hf_handle file;
 } snapshot_job;
 
 static void explain_once(const hf_error *obstacle)
@@ -67,7 +67,7 @@ void hf_policy_start(const hf_recorder_options *options)
     policy.schedule = schedule;
     policy.rate = options->rate;
     policy.bytes_per_sample = options->rate > 0 ? sizeof(hf_value) / options->rate : 0;
-    policy.next_periodic_time = schedule.interval_ns ? hf_platform_monotonic_ns() + schedule.interval_ns : UINT64_MAX;
+    policy.next_periodic_time = schedule.interval_ns ? hf_monotonic_ns() + schedule.interval_ns : UINT64_MAX;
     policy.trigger = (hf_peak_trigger){0};
     hf_map_deinit(&policy.unusual_blocks);
     hf_platform_unlock();
@@ -117,7 +117,7 @@ void hf_policy_on_collection(uint64_t id, bool from_major_heap)
 
 static bool append_chunk(void *context, const uint8_t *chunk, uint32_t length)
 {
-    return !hf_platform_append(&((const snapshot_job *)context)->file, chunk, length);
+    return !hf_handle_append(&((const snapshot_job *)context)->file, chunk, length);
 }
 
 static void describe_moment(void *context, hf_snapshot_moment *moment)
@@ -125,7 +125,7 @@ static void describe_moment(void *context, hf_snapshot_moment *moment)
     (void)context;
     hf_platform_lock();
     hf_event_writer *writer = hf_session_writer();
-    uint64_t now = hf_platform_monotonic_ns();
+    uint64_t now = hf_monotonic_ns();
     moment->time = writer ? hf_event_writer_boundary(writer, now) : now;
     moment->next_id = policy.rate > 0 ? hf_sampler_next_id() : 0;
     moment->resident = hf_platform_resident_bytes();
@@ -155,7 +155,7 @@ static bool prepare(snapshot_job *job, hf_slice name, uint64_t pending_id, uint6
 
 static void take(snapshot_job *job)
 {
-    job->request.output_descriptor = (int)job->file.handle;
+    job->request.output_descriptor = (int)job->file.number;
     hf_error *error = hf_ocaml_snapshot_take(&hf_host.runtime, &job->request);
     if (error)
         explain_once(error);
@@ -186,7 +186,7 @@ static bool write_peak_try(snapshot_job *job)
 {
     const hf_output *recording = hf_session_output();
     hf_ocaml_snapshot_wait();
-    if (hf_platform_inspect(hf_output_path(recording)) == HF_PLATFORM_NOT_A_FILE) {
+    if (hf_output_state_of(hf_output_path(recording)) == HF_OUTPUT_NOT_A_FILE) {
         take(job);
         return true;
     }
@@ -195,7 +195,7 @@ static bool write_peak_try(snapshot_job *job)
     job->request.written = end_peak_try;
     job->request.context = job;
     take(job);
-    hf_platform_close(&job->file);
+    hf_handle_close(&job->file);
     return true;
 }
 
@@ -240,7 +240,7 @@ static void try_peak(occasion now, uint64_t pending_id, uint64_t pending_words)
 static bool claim_periodic(void)
 {
     hf_platform_lock();
-    uint64_t now = hf_platform_monotonic_ns();
+    uint64_t now = hf_monotonic_ns();
     bool is_due = now >= policy.next_periodic_time;
     if (is_due)
         policy.next_periodic_time = UINT64_MAX;
@@ -257,7 +257,7 @@ void hf_policy_at_safe_point(uint64_t id, uint64_t words)
     /* The interval counts from the end of the pause, so that the program advances however short it is. */
     take_into_recording(hf_slice_of("every"), id, words);
     hf_platform_lock();
-    policy.next_periodic_time = hf_platform_monotonic_ns() + policy.schedule.interval_ns;
+    policy.next_periodic_time = hf_monotonic_ns() + policy.schedule.interval_ns;
     hf_platform_unlock();
 }
 

@@ -43,7 +43,7 @@ static size_t resolve_location(void *context, uintptr_t key, hf_source_frame *fr
 static void write_event(hf_event_writer *writer, const hf_program_event *event, uint32_t lane)
 {
     hf_timeline_event written = {
-        .time = hf_platform_monotonic_ns(),
+        .time = hf_monotonic_ns(),
         .kind = event->kind,
         .lane = lane,
         .task = event->task,
@@ -74,7 +74,7 @@ static void begin_slice(gc_slice *slice)
 {
     if (slice->earlier_begin)
         slice->earlier_begin();
-    slice->start_time = is_on ? hf_platform_monotonic_ns() : 0;
+    slice->start_time = is_on ? hf_monotonic_ns() : 0;
 }
 
 static void end_slice(const gc_slice *slice)
@@ -86,7 +86,7 @@ static void end_slice(const gc_slice *slice)
             .other = HF_NO_TASK,
             .name = hf_slice_of(slice->name),
             .span = HF_SPAN_GC_PAUSE,
-            .duration = hf_platform_monotonic_ns() - slice->start_time,
+            .duration = hf_monotonic_ns() - slice->start_time,
         });
     }
     if (slice->earlier_end)

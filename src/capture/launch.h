@@ -3,12 +3,10 @@
 #define HF_CAPTURE_LAUNCH_H
 
 #include "base/buffer.h"
-#include "base/settings.h"
 
 typedef struct {
     char *const *arguments; /* ends in NULL; the first is looked up on PATH */
-    hf_settings variables;  /* added to the program's environment */
-    const char *scratch;    /* from hf_launch_scratch_create */
+    const char *scratch;    /* from hf_scratch_directory_create */
     bool cpu;               /* sample its CPU time */
 } hf_launch;
 
@@ -17,15 +15,11 @@ typedef struct {
     int signal; /* that killed it, or 0 */
 } hf_launch_result;
 
-/* Appends the path of a new private directory. Removal takes the files in it too. */
-hf_error *hf_launch_scratch_create(hf_buffer *path) HF_MUST_USE;
-void hf_launch_scratch_remove(const char *path);
-
 /* Appends the path of the file that would run. An error sets the status of `result_out`. */
 hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out) HF_MUST_USE;
 
 /* Runs the program, with the recorder preloaded where the system allows, and waits for it. It shares our standard
- * streams, and gets the signals that are sent to us. An error means that it never ran. */
+ * streams and our environment, and gets the signals that are sent to us. An error means that it never ran. */
 hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out) HF_MUST_USE;
 
 /* The likely reason why running the file at `path` recorded nothing, and the way out. A static text. */

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "formats/memtrace/layout.h"
-#include "formats/memtrace/writer.h"
+#include "memtrace/layout.h"
+#include "memtrace/writer.h"
 #include "render/output.h"
 
 /* The tag of a block that lost all its samples. The writer ignores an id that it did not give out. */

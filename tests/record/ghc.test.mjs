@@ -168,7 +168,7 @@ test("the non-moving collector and the dynamic runtime are refused, and the prog
 });
 
 test("an unknown type of closure is refused by its number", () => {
-  const includes = ["-Irecorder/ghc/cbits", "-Isrc"];
+  const includes = ["-Irecorder/ghc/cbits", "-Ilib"];
   const program = compileHaskell("tests/record/ghc/unknown_closure.c", ["-no-hs-main", ...includes]);
   assert.match(runTool(program, []), /a closure of type \d+, which this version of holdfast does not know/);
 });

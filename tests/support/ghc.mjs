@@ -1,11 +1,10 @@
 // The cabal package, and Haskell programs built with it.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { root, temporaryDirectory } from "./files.mjs";
 import { runTool } from "./ocaml.mjs";
 
-const packageDirectory = join(root, "recorder/ghc");
 const release = runTool("ghc", ["--numeric-version"]).trim();
 
 /** Of the GHC on PATH, as its headers count: 900, 906, 910. */
@@ -17,14 +16,12 @@ export const ghcVersion = release
 const build = join(root, "build", `ghc-${release}`);
 const distribution = join(build, "dist");
 
-/** Cabal does not notice a changed header. */
+/** Cabal does not notice a changed header, or a new file for `configure` to list. */
 function discardIfStale() {
   const hash = createHash("sha256");
-  const description = readFileSync(join(packageDirectory, "holdfast.cabal"), "utf8");
-  for (const [pattern] of description.matchAll(/\S+\*\.h$/gm)) {
-    const directory = join(packageDirectory, dirname(pattern));
-    for (const name of readdirSync(directory).filter((candidate) => candidate.endsWith(".h"))) {
-      hash.update(readFileSync(join(directory, name)));
+  for (const directory of ["recorder/ghc/cbits", "recorder/core", "lib"]) {
+    for (const name of readdirSync(join(root, directory), { recursive: true }).sort()) {
+      hash.update(name.endsWith(".h") ? readFileSync(join(root, directory, name)) : name);
     }
   }
   const stamp = join(build, hash.digest("hex"));

@@ -157,6 +157,6 @@ export function compile(compiler, { sources, packages = [], threads = false, byt
 export function libraryCSources(compiler, folder = "recorder/ocaml") {
   const copy = join(compiler.libraries, "../../../default");
   const files = readdirSync(join(copy, folder)).filter((name) => name.endsWith(".c"));
-  const includes = ["recorder", "recorder/ocaml", "lib", "src"].map((path) => `-I${join(copy, path)}`);
+  const includes = ["recorder", "recorder/ocaml", "lib"].map((path) => `-I${join(copy, path)}`);
   return { files: files.map((name) => join(copy, folder, name)), includes };
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "formats/format.h"
-#include "formats/memtrace/writer.h"
+#include "memtrace/writer.h"
 #include "unit.h"
 
 enum {

@@ -1,9 +1,6 @@
 #include "object/linux/elf_file.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "os/os.h"
 
 /* Older C libraries lack it. */
 #ifndef SHF_COMPRESSED
@@ -30,21 +27,15 @@ hf_elf_file hf_elf_file_over(hf_slice bytes)
 
 hf_elf_file hf_elf_file_map(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return (hf_elf_file){0};
-
-    struct stat status;
-    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-    const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    return bytes == MAP_FAILED ? (hf_elf_file){0} : hf_elf_file_over((hf_slice){bytes, size});
+    size_t length;
+    const char *bytes = hf_path_map(path, &length);
+    return bytes ? hf_elf_file_over((hf_slice){bytes, length}) : (hf_elf_file){0};
 }
 
 void hf_elf_file_unmap(hf_elf_file file)
 {
     if (file.bytes.text)
-        munmap((void *)file.bytes.text, file.bytes.length);
+        hf_path_unmap(file.bytes.text, file.bytes.length);
 }
 
 hf_slice hf_elf_file_contents(hf_elf_file file, size_t section)

@@ -19,7 +19,7 @@ hf_error *hf_symbols_add_image_file(hf_symbols *symbols, const char *path, uintp
     if (!bytes)
         return NULL;
     hf_error *error = hf_coff_add_symbols(bytes, length, base, symbols);
-    UnmapViewOfFile(bytes);
+    hf_path_unmap(bytes, length);
     if (error && error->kind == HF_ERROR_MEMORY)
         return error;
     hf_error_destroy(error);

@@ -45,14 +45,14 @@ typedef struct {
     hf_snapshot_description description;
     const GCDetails *collection;
     hf_memory_sizes memory;
-    hf_platform_file file;
+    hf_handle file;
     uint64_t process;
     bool is_peak_try;
 } job;
 
 static bool append_chunk(void *context, const uint8_t *chunk, uint32_t length)
 {
-    return !hf_platform_append(&((const job *)context)->file, chunk, length);
+    return !hf_handle_append(&((const job *)context)->file, chunk, length);
 }
 
 static void write_snapshot(void *context)
@@ -73,7 +73,7 @@ static bool prepare(job *work, hf_slice name, const GCDetails *collection)
     bool is_recording = hf_session_hold_file();
     if (is_recording) {
         hf_event_writer *writer = hf_session_writer();
-        *work = (job){.description = {hf_event_writer_boundary(writer, hf_platform_monotonic_ns()), name},
+        *work = (job){.description = {hf_event_writer_boundary(writer, hf_monotonic_ns()), name},
                       .collection = collection,
                       .memory = {.resident = hf_platform_resident_bytes(),
                                  .mapped_files = hf_platform_mapped_file_bytes(),
@@ -94,7 +94,7 @@ static void release_file(void)
 
 static void run(job *work)
 {
-    if (!hf_process_copy_start(write_snapshot, work, (int)work->file.handle))
+    if (!hf_process_copy_start(write_snapshot, work, (int)work->file.number))
         write_snapshot(work);
     release_file();
 }
@@ -114,7 +114,7 @@ static void try_peak(const GCDetails *collection)
     if (!prepare(&work, hf_slice_of("peak"), collection))
         return;
 
-    work.is_peak_try = hf_platform_inspect(hf_output_path(hf_session_output())) != HF_PLATFORM_NOT_A_FILE;
+    work.is_peak_try = hf_output_state_of(hf_output_path(hf_session_output())) != HF_OUTPUT_NOT_A_FILE;
     if (work.is_peak_try &&
         !hf_peak_file_begin_try(&recorder.peak_file, hf_session_output(), work.process, &work.file)) {
         recorder.schedule.at_peak = false;
@@ -123,7 +123,7 @@ static void try_peak(const GCDetails *collection)
     }
     run(&work);
     if (work.is_peak_try)
-        hf_platform_close(&work.file);
+        hf_handle_close(&work.file);
 }
 
 /* A request without a name only asks for a close look at the peak. Returns whether there was any. */
@@ -171,7 +171,7 @@ static void after_major_collection(const GCDetails *collection, bool is_periodic
         try_peak(collection);
     if (is_periodic_due) {
         take(hf_slice_of("every"), collection);
-        recorder.next_periodic_time = hf_platform_monotonic_ns() + recorder.schedule.interval_ns;
+        recorder.next_periodic_time = hf_monotonic_ns() + recorder.schedule.interval_ns;
     }
 }
 
@@ -183,7 +183,7 @@ static void after_collection(const GCDetails *collection)
         return;
 
     int program_errno = errno;
-    uint64_t now = hf_platform_monotonic_ns();
+    uint64_t now = hf_monotonic_ns();
     bool is_periodic_due = recorder.schedule.interval_ns && now >= recorder.next_periodic_time;
     if (now >= recorder.next_gauge_time)
         record_gauge(collection, now);
@@ -259,7 +259,7 @@ static hf_error *start(const char *path, RtsConfig *configuration)
     atexit(close_recording);
 
     recorder.schedule = options.snapshots;
-    recorder.next_periodic_time = hf_platform_monotonic_ns() + options.snapshots.interval_ns;
+    recorder.next_periodic_time = hf_monotonic_ns() + options.snapshots.interval_ns;
     recorder.program = *configuration;
     configuration->gcDoneHook = after_collection;
     configuration->onExitHook = on_exit_of_runtime;

@@ -2,7 +2,7 @@
  *
  * The platform's lock guards `trace`. Times come from the monotonic clock, counted on from the wall clock at the start,
  * so they never go backwards. A forked child drops its copy of the trace without writing. */
-#include "formats/memtrace/writer.h"
+#include "memtrace/writer.h"
 #include "ocaml/host.h"
 #include "ocaml/sampler.h"
 #include "recording/notice.h"
@@ -31,7 +31,7 @@ static struct {
 
 static uint64_t now(void)
 {
-    return (hf_platform_monotonic_ns() + trace.clock_offset) / 1000;
+    return (hf_monotonic_ns() + trace.clock_offset) / 1000;
 }
 
 static void on_allocation(uint64_t id, const hf_sampled_block *block)
@@ -112,19 +112,9 @@ static hf_error *open_trace(const char *path, hf_process_description process)
     HF_TRY(hf_output_set_aside(path));
     HF_TRY(hf_output_open(&trace.output, path));
 
-    hf_platform_identity identity = {0};
-    hf_platform_identify(&identity);
-    process.pid = identity.pid;
-    process.executable = hf_buffer_text(&identity.executable);
-    process.host = hf_buffer_text(&identity.host);
-    process.word_size = 8 * sizeof(value);
-    process.unix_ns = hf_platform_unix_ns();
-    trace.clock_offset = process.unix_ns - hf_platform_monotonic_ns();
+    trace.clock_offset = process.unix_ns - hf_monotonic_ns();
     trace.writer =
         hf_memtrace_writer_create((hf_memtrace_output){append_packet, &trace.output}, hf_host.resolver, &process);
-    hf_buffer_deinit(&identity.executable);
-    hf_buffer_deinit(&identity.command_line);
-    hf_buffer_deinit(&identity.host);
     if (!trace.writer) {
         drop_trace();
         return &hf_out_of_memory;
@@ -161,16 +151,15 @@ CAMLprim value holdfast_memtrace_active(value unit)
 
 CAMLprim value holdfast_memtrace_start(value filename, value rate, value context, value gc_settings)
 {
-    hf_process_description process = {
-        .sample_rate = Double_val(rate),
-        .context = String_val(context),
-        .gc_settings = String_val(gc_settings),
-    };
     if (!caml_string_is_c_safe(filename))
         caml_invalid_argument("Memtrace: the file's name has a NUL in it");
 
     hf_platform_on_fork(in_forked_child);
     hf_platform_lock();
+    hf_process_description process = hf_describe_own_process();
+    process.sample_rate = Double_val(rate);
+    process.context = String_val(context);
+    process.gc_settings = String_val(gc_settings);
     hf_error *error = open_trace(String_val(filename), process);
     hf_platform_unlock();
     if (error)
@@ -195,7 +184,7 @@ CAMLprim value holdfast_memtrace_stop(value unit)
 CAMLprim value holdfast_memtrace_forget_request(value unit)
 {
     (void)unit;
-    hf_platform_set_variable("MEMTRACE", "");
+    hf_environment_set("MEMTRACE", "");
     return Val_unit;
 }
 

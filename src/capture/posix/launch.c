@@ -31,36 +31,6 @@ typedef struct {
 
 static volatile sig_atomic_t program_pid;
 
-hf_error *hf_launch_scratch_create(hf_buffer *path)
-{
-    const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/' || hf_path_kind_of(parent) != HF_PATH_DIRECTORY)
-        parent = "/tmp";
-    hf_buffer_printf(path, "%s/holdfast-XXXXXX", parent);
-    hf_buffer_text(path);
-    HF_TRY(hf_buffer_error(path));
-    if (mkdtemp((char *)path->bytes))
-        return NULL;
-    return hf_error_create(HF_ERROR_SYSTEM, "cannot make a directory in %s: %s; set TMPDIR to another place", parent,
-                           strerror(errno));
-}
-
-static hf_error *remove_entry(void *directory, const char *name)
-{
-    unlinkat(*(const int *)directory, name, 0);
-    return NULL;
-}
-
-void hf_launch_scratch_remove(const char *path)
-{
-    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory < 0)
-        return;
-    hf_error_destroy(hf_directory_list(path, remove_entry, &directory));
-    close(directory);
-    rmdir(path);
-}
-
 static hf_error *cannot_run(const char *program, int cause, hf_launch_result *result_out)
 {
     *result_out = (hf_launch_result){.status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
@@ -185,10 +155,6 @@ hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
 {
     *result_out = (hf_launch_result){.status = STATUS_CANNOT_RUN};
     HF_TRY(hf_preload_export(launch));
-    for (size_t index = 0; index < launch->variables.count; index++) {
-        if (setenv(launch->variables.items[index].name, launch->variables.items[index].value, 1) != 0)
-            return &hf_out_of_memory;
-    }
 
     int failure_pipe[2];
     if (pipe(failure_pipe) != 0)

@@ -20,7 +20,7 @@
 static hf_error *find_library(const char *name, hf_buffer *path)
 {
     static const char *const places[] = {"", "/../lib/holdfast"};
-    HF_TRY(hf_own_executable(path));
+    hf_buffer_append_text(path, hf_own_identity().executable);
     const char *last_slash = strrchr(hf_buffer_text(path), '/');
     size_t directory_length = last_slash ? (size_t)(last_slash - hf_buffer_text(path)) : 0;
     for (size_t index = 0; index < HF_COUNT(places); index++) {
@@ -56,7 +56,7 @@ static hf_error *prepend(const char *variable, const char *item)
     hf_buffer list = {0};
     hf_buffer_printf(&list, rest && rest[0] ? "%s:%s" : "%s", item, rest);
     const char *text = hf_buffer_text(&list);
-    hf_error *error = text[0] && setenv(variable, text, 1) == 0 ? NULL : &hf_out_of_memory;
+    hf_error *error = text[0] && hf_environment_set(variable, text) ? NULL : &hf_out_of_memory;
     hf_buffer_deinit(&list);
     return error;
 }

@@ -8,7 +8,6 @@
 #include "capture/windows/sampler.h"
 #include "os/os.h"
 #include "os/windows/wide.h"
-
 #include "os/windows/win32.h"
 #include "recording/notice.h"
 #include "recording/options.h"
@@ -18,41 +17,6 @@ enum {
     STATUS_NOT_FOUND = 127,
     INTERRUPT_DELAY_MS = 2000,
 };
-
-hf_error *hf_launch_scratch_create(hf_buffer *path)
-{
-    uint64_t suffix;
-    HF_TRY(hf_random_bytes(&suffix, sizeof suffix));
-    size_t start = path->length;
-    hf_temporary_directory(path);
-    hf_buffer_printf(path, "holdfast-%016llx", (unsigned long long)suffix);
-    HF_TRY(hf_buffer_error(path));
-
-    const char *directory = hf_buffer_text(path) + start;
-    wchar_t *wide = hf_widen_path(directory);
-    bool created = wide && CreateDirectoryW(wide, NULL);
-    hf_free_keeping_error(wide);
-    return created ? NULL : hf_windows_error(directory, "cannot create a directory (set TMP)");
-}
-
-static hf_error *remove_entry(void *directory, const char *name)
-{
-    hf_buffer path = {0};
-    hf_buffer_printf(&path, "%s\\%s", (const char *)directory, name);
-    if (!path.failed)
-        hf_path_delete(hf_buffer_text(&path));
-    hf_buffer_deinit(&path);
-    return NULL;
-}
-
-void hf_launch_scratch_remove(const char *path)
-{
-    hf_error_destroy(hf_directory_list(path, remove_entry, (void *)path));
-    wchar_t *wide = hf_widen_path(path);
-    if (wide)
-        RemoveDirectoryW(wide);
-    hf_free(wide);
-}
 
 /* Tries the name with each extension that can be run. Leaves the file's path in `candidate`, or its length as it was.
  */
@@ -96,11 +60,9 @@ hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result 
 {
     hf_buffer candidate = {0};
     bool found = search(program, &candidate);
-    wchar_t *absolute = found ? hf_widen_path(hf_buffer_text(&candidate)) : NULL;
-    bool exhausted = candidate.failed || (found && !absolute);
-    if (absolute)
-        hf_buffer_append_wide_path(path, absolute);
-    hf_free(absolute);
+    bool exhausted = candidate.failed;
+    if (found)
+        hf_path_absolute(hf_buffer_text(&candidate), path);
     hf_buffer_deinit(&candidate);
 
     if (found && !exhausted && !path->failed)
@@ -180,7 +142,7 @@ static void resume(const hf_launch *launch, const PROCESS_INFORMATION *process, 
         ResumeThread(process->hThread);
         return;
     }
-    hf_error *error = hf_sampler_run(process, job, hf_settings_get(&launch->variables, HF_VARIABLE_FILE));
+    hf_error *error = hf_sampler_run(process, job, hf_environment(HF_VARIABLE_FILE));
     if (error)
         hf_notice("%s; CPU time is no longer sampled", error->message);
     hf_error_destroy(error);
@@ -215,10 +177,6 @@ static hf_error *run(const hf_launch *launch, launch_texts *texts, hf_launch_res
     HF_TRY(hf_launch_find(launch->arguments[0], &texts->path, result_out));
     *result_out = (hf_launch_result){.status = STATUS_CANNOT_RUN};
     HF_TRY(hf_command_line_compose(hf_buffer_text(&texts->path), launch->arguments, &texts->executable, &texts->line));
-    for (size_t index = 0; index < launch->variables.count; index++) {
-        if (!hf_variable_set(launch->variables.items[index].name, launch->variables.items[index].value))
-            return &hf_out_of_memory;
-    }
 
     PROCESS_INFORMATION process;
     if (!create_suspended(hf_buffer_text(&texts->executable), hf_buffer_text(&texts->line), &process))

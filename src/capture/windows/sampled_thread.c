@@ -116,7 +116,7 @@ static void share_out(hf_sampled_thread *thread, hf_target *target, hf_event_wri
 
 hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer)
 {
-    uint64_t now = hf_performance_counter_ns();
+    uint64_t now = hf_monotonic_ns();
     uint64_t periods = cpu_periods(thread);
     bool clock_advanced = periods > thread->periods;
     thread->periods = periods;

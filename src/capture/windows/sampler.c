@@ -36,25 +36,20 @@ static bool has_ended(HANDLE handle)
 
 static void begin_writing(sampler *state, watched_process *process)
 {
-    hf_platform_identity ours = {0};
-    hf_platform_identify(&ours);
     hf_target_identity identity = hf_target_identify(process->target);
     hf_process_description description = {
         .pid = process->id,
         .parent_pid = identity.parent_pid,
-        .unix_ns = hf_platform_unix_ns(),
+        .unix_ns = hf_unix_ns(),
         .word_size = 8 * HF_WORD_BYTES,
         .executable = identity.executable,
         .command_line = identity.command_line,
-        .host = hf_buffer_text(&ours.host),
+        .host = hf_own_identity().host,
         .observes = HF_CHUNKS_CPU,
         .cpu_period_ns = HF_CPU_PERIOD_NS,
     };
-    hf_event_writer_init(&process->writer, hf_rotation_for_chunks(&state->rotation, hf_platform_unique_number()),
-                         hf_target_resolver(process->target), hf_platform_monotonic_ns(), &description);
-    hf_buffer_deinit(&ours.executable);
-    hf_buffer_deinit(&ours.command_line);
-    hf_buffer_deinit(&ours.host);
+    hf_event_writer_init(&process->writer, hf_rotation_for_chunks(&state->rotation, hf_unique_number()),
+                         hf_target_resolver(process->target), hf_monotonic_ns(), &description);
 }
 
 static void finish_process(watched_process *process)
@@ -62,7 +57,7 @@ static void finish_process(watched_process *process)
     for (size_t index = 0; index < process->threads.count; index++)
         hf_sampled_thread_finish(&process->threads.items[index], process->target, &process->writer);
     if (process->target) {
-        hf_event_writer_end(&process->writer, hf_platform_monotonic_ns());
+        hf_event_writer_end(&process->writer, hf_monotonic_ns());
         hf_event_writer_deinit(&process->writer);
     }
     hf_target_destroy(process->target);

@@ -210,7 +210,7 @@ static bool has_ocaml_runtime(const char *path)
     for (size_t offset = 0; bytes && !found && offset + sizeof sign <= length; offset += sizeof sign[0])
         found = memcmp(bytes + offset, sign, sizeof sign) == 0;
     if (bytes)
-        UnmapViewOfFile(bytes);
+        hf_path_unmap(bytes, length);
     return found;
 }
 

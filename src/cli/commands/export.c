@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "cli/interval_export.h"
-#include "formats/memtrace/layout.h"
+#include "memtrace/layout.h"
 #include "query/options.h"
 #include "recording/chunk.h"
 #include "render/table.h"

@@ -69,21 +69,18 @@ static hf_error *choose_schedule(run *state)
     return blame(state, "snapshot", HF_VARIABLE_SNAPSHOT, hf_parse_snapshot_schedule(text, &state->triggers));
 }
 
-static hf_error *set(run *state, const char *variable, const char *value)
+static hf_error *set(const char *variable, const char *value)
 {
-    return hf_vector_push(&state->launch.variables, (hf_setting){variable, value});
+    return hf_environment_set(variable, value) ? NULL : &hf_out_of_memory;
 }
 
-/* On Windows the CPU sampler runs here, so we need the variable too. */
 static hf_error *choose_cap(run *state)
 {
     const char *cap = given(state, "max-size", HF_VARIABLE_MAX_SIZE);
     if (!cap)
         return NULL;
     HF_TRY(blame(state, "max-size", HF_VARIABLE_MAX_SIZE, hf_parse_max_size(cap, &state->triggers, &state->max_bytes)));
-    if (hf_settings_get(&state->invocation->options, "max-size"))
-        hf_platform_set_variable(HF_VARIABLE_MAX_SIZE, cap);
-    return NULL;
+    return set(HF_VARIABLE_MAX_SIZE, cap);
 }
 
 static hf_error *translate_flags(run *state)
@@ -93,18 +90,18 @@ static hf_error *translate_flags(run *state)
     if (rate) {
         double number;
         HF_TRY(blame(state, "rate", HF_VARIABLE_RATE, hf_parse_rate(rate, &number)));
-        HF_TRY(set(state, HF_VARIABLE_RATE, rate));
+        HF_TRY(set(HF_VARIABLE_RATE, rate));
     }
     if (hf_settings_get(options, "no-collect"))
-        HF_TRY(set(state, HF_VARIABLE_NO_COLLECT, "1"));
+        HF_TRY(set(HF_VARIABLE_NO_COLLECT, "1"));
     state->launch.cpu = hf_settings_get(options, "cpu") || hf_recorder_switch(HF_VARIABLE_CPU);
     if (state->launch.cpu)
-        HF_TRY(set(state, HF_VARIABLE_CPU, "1"));
+        HF_TRY(set(HF_VARIABLE_CPU, "1"));
     if (hf_settings_get(options, "timeline"))
-        HF_TRY(set(state, HF_VARIABLE_TIMELINE, "1"));
+        HF_TRY(set(HF_VARIABLE_TIMELINE, "1"));
     HF_TRY(choose_schedule(state));
     HF_TRY(choose_cap(state));
-    return set(state, HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
+    return set(HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
 }
 
 /* ./server.exe records to server.holdfast. */
@@ -139,13 +136,13 @@ static hf_error *record(run *state)
 {
     HF_TRY(hf_rotation_set_aside(state->path, state->max_bytes));
     HF_TRY(hf_output_open(&state->output, state->path));
-    HF_TRY(set(state, HF_VARIABLE_FILE, hf_output_path(&state->output)));
-    HF_TRY(set(state, HF_VARIABLE_APPEND, "1"));
-    HF_TRY(set(state, HF_VARIABLE_SCRATCH, state->launch.scratch));
+    HF_TRY(set(HF_VARIABLE_FILE, hf_output_path(&state->output)));
+    HF_TRY(set(HF_VARIABLE_APPEND, "1"));
+    HF_TRY(set(HF_VARIABLE_SCRATCH, state->launch.scratch));
 
     /* The file opens again when it is needed. Until then we would keep a rotated part from being removed. */
-    if (state->max_bytes > 0 && hf_platform_inspect(state->path) != HF_PLATFORM_NOT_A_FILE)
-        hf_platform_close(&state->output.file);
+    if (state->max_bytes > 0 && hf_output_state_of(state->path) != HF_OUTPUT_NOT_A_FILE)
+        hf_handle_close(&state->output.file);
     HF_TRY(hf_launch_run(&state->launch, &state->result));
     hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
     return NULL;
@@ -190,16 +187,16 @@ static hf_error *warn_of_missed_lines(run *state)
 
 static hf_error *report(run *state)
 {
-    hf_platform_path_state recording = hf_platform_inspect(state->path);
-    if (recording == HF_PLATFORM_EMPTY_FILE && !state->was_explained)
+    hf_output_state recording = hf_output_state_of(state->path);
+    if (recording == HF_OUTPUT_EMPTY_FILE && !state->was_explained)
         return hf_error_create(HF_ERROR_ABSENT, "nothing was recorded from %s: %s", state->launch.arguments[0],
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
-    if (recording != HF_PLATFORM_FILLED_FILE)
+    if (recording != HF_OUTPUT_FILLED_FILE)
         return NULL;
     add_names(state, state->path);
     hf_rotation_older_path(state->path, &state->older_path);
     const char *older = hf_buffer_text(&state->older_path);
-    bool was_rotated = state->max_bytes > 0 && hf_platform_inspect(older) == HF_PLATFORM_FILLED_FILE;
+    bool was_rotated = state->max_bytes > 0 && hf_output_state_of(older) == HF_OUTPUT_FILLED_FILE;
     if (was_rotated)
         add_names(state, older);
     else if (state->triggers.line_count > 0)
@@ -232,17 +229,17 @@ static hf_error *run_program(run *state)
     if (error)
         return leave_status_to_program(state, error);
 
-    bool is_new = hf_platform_inspect(state->path) != HF_PLATFORM_EMPTY_FILE;
-    HF_TRY(hf_launch_scratch_create(&state->scratch));
+    bool is_new = hf_output_state_of(state->path) != HF_OUTPUT_EMPTY_FILE;
+    HF_TRY(hf_scratch_directory_create(&state->scratch));
     state->launch.scratch = hf_buffer_text(&state->scratch);
     state->result.status = EXIT_FAILURE;
     error = record(state);
-    hf_launch_scratch_remove(state->launch.scratch);
+    hf_scratch_directory_remove(state->launch.scratch);
     hf_output_close(&state->output);
     if (!error)
         error = report(state);
-    if (is_new && hf_platform_inspect(state->path) == HF_PLATFORM_EMPTY_FILE)
-        hf_platform_remove(state->path);
+    if (is_new && hf_output_state_of(state->path) == HF_OUTPUT_EMPTY_FILE)
+        hf_path_remove(state->path);
     return leave_status_to_program(state, error);
 }
 
@@ -255,7 +252,6 @@ static hf_error *run_command(hf_invocation *invocation)
     hf_buffer_deinit(&state.schedule);
     hf_buffer_deinit(&state.older_path);
     hf_buffer_deinit(&state.scratch);
-    hf_vector_deinit(&state.launch.variables);
     hf_launch_repeat_signal(&state.result);
     return error;
 }

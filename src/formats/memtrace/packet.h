@@ -3,8 +3,8 @@
 #define HF_FORMATS_MEMTRACE_PACKET_H
 
 #include "formats/input.h"
-#include "formats/memtrace/layout.h"
-#include "formats/memtrace/name_lists.h"
+#include "memtrace/layout.h"
+#include "memtrace/name_lists.h"
 
 /* Times are microseconds since the Unix epoch. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define HF_FORMATS_RUNTIME_EVENTS_DECODER_H
 
 #include "formats/eio.h"
-#include "ocaml/ring_record.h"
+#include "recording/ring_record.h"
 
 /* Zeroed but for the version, it is ready. */
 typedef struct {

@@ -2,7 +2,7 @@
 #include "sample_files.h"
 
 #include "formats/format.h"
-#include "formats/memtrace/layout.h"
+#include "memtrace/layout.h"
 #include "query/route.h"
 
 enum {

@@ -1,0 +1,300 @@
+#include "os/os.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <malloc.h>
+#endif
+
+#include "base/memory.h"
+
+enum {
+    COMMAND_LINE_MAX_BYTES = 8192,
+    EXIT_CHECK_INTERVAL_NS = 200000000,
+    HOST_MAX_BYTES = 256,
+    STATM_RESIDENT = 1,
+    STATM_SHARED = 2,
+    TICKER_STACK_BYTES = 512 << 10,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* This process's own, so a fork opens it anew. */
+static hf_handle memory_status;
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t hf_monotonic_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t hf_unix_ns(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+void hf_sleep_ms(unsigned milliseconds)
+{
+    struct timespec pause = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
+    nanosleep(&pause, NULL);
+}
+
+void hf_yield_processor(void)
+{
+    sched_yield();
+}
+
+uint64_t hf_process_id(void)
+{
+    return (uint64_t)getpid();
+}
+
+static const char *read_command_line(void)
+{
+    static char text[COMMAND_LINE_MAX_BYTES];
+    hf_handle file = {0};
+    size_t length = 0;
+    if (!hf_handle_open("/proc/self/cmdline", HF_ACCESS_READ, &file))
+        hf_handle_read(&file, NULL, text, sizeof text, &length);
+    hf_handle_close(&file);
+    for (size_t index = 0; index < length; index++) {
+        if (text[index] == '\0')
+            text[index] = ' ';
+    }
+    text[length ? length - 1 : 0] = '\0';
+    return text;
+}
+
+hf_identity hf_own_identity(void)
+{
+    static char executable[PATH_MAX];
+    static char host[HOST_MAX_BYTES];
+    int saved_errno = errno;
+    ssize_t length = readlink("/proc/self/exe", executable, sizeof executable - 1);
+    executable[HF_MAX(length, 0)] = '\0';
+    gethostname(host, sizeof host - 1);
+    errno = saved_errno;
+    return (hf_identity){(uint64_t)getppid(), executable, read_command_line(), host};
+}
+
+static uint64_t read_memory_status(unsigned field)
+{
+    static bool unavailable;
+    if (!unavailable && !hf_handle_still_open(&memory_status))
+        unavailable = hf_handle_open("/proc/self/statm", HF_ACCESS_READ, &memory_status) != NULL;
+    if (unavailable)
+        return 0;
+
+    int saved_errno = errno;
+    char text[64] = "";
+    ssize_t length = pread((int)memory_status.number, text, sizeof text - 1, 0);
+    char *next = text;
+    uint64_t pages = 0;
+    for (unsigned index = 0; length > 0 && index <= field; index++)
+        pages = strtoull(next, &next, 10);
+    errno = saved_errno;
+    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t hf_platform_resident_bytes(void)
+{
+    return read_memory_status(STATM_RESIDENT);
+}
+
+uint64_t hf_platform_mapped_file_bytes(void)
+{
+    return read_memory_status(STATM_SHARED);
+}
+
+size_t hf_malloc_block_bytes(uintptr_t address)
+{
+#ifdef __linux__
+    return malloc_usable_size((void *)address);
+#else
+    (void)address;
+    return 0;
+#endif
+}
+
+const char *hf_environment(const char *name)
+{
+    /* A set-user-id program must not write to a path that its caller chose. */
+    return getuid() == geteuid() && getgid() == getegid() ? getenv(name) : NULL;
+}
+
+bool hf_environment_set(const char *name, const char *value)
+{
+    int saved_errno = errno;
+    int result = value ? setenv(name, value, 1) : unsetenv(name);
+    errno = saved_errno;
+    return result == 0;
+}
+
+void hf_platform_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void hf_platform_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+typedef struct {
+    void (*tick)(void);
+    unsigned milliseconds;
+} ticker;
+
+/* After that the process ends with its last thread, which ours must not outlive. Linux then shows it no memory. */
+static bool has_main_thread_exited(void)
+{
+    hf_platform_lock();
+    bool has_exited = hf_platform_resident_bytes() == 0 && memory_status.is_ours;
+    hf_platform_unlock();
+    return has_exited;
+}
+
+/* The CPU sampler knows our own work by this prefix. */
+static void *holdfast_ticker(void *argument)
+{
+    ticker *own = argument;
+    for (uint64_t next_check = 0;;) {
+        hf_sleep_ms(own->milliseconds);
+        own->tick();
+        if (hf_monotonic_ns() < next_check)
+            continue;
+        if (has_main_thread_exited())
+            break;
+        next_check = hf_monotonic_ns() + EXIT_CHECK_INTERVAL_NS;
+    }
+    hf_free(own);
+    return NULL;
+}
+
+static bool start_detached_thread(void *(*body)(void *), void *argument)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, TICKER_STACK_BYTES);
+    bool started = pthread_create(&thread, &attributes, body, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
+{
+    ticker *own = hf_new(ticker);
+    if (!own)
+        return false;
+    *own = (ticker){tick, milliseconds};
+
+    int saved_errno = errno;
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool started = start_detached_thread(holdfast_ticker, own);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (!started)
+        hf_free(own);
+    errno = saved_errno;
+    return started;
+}
+
+static void (*child_handlers[8])(void);
+static size_t child_handler_count;
+
+static void run_child_handlers(void)
+{
+    for (size_t index = 0; index < child_handler_count; index++)
+        child_handlers[index]();
+    hf_handle_close(&memory_status);
+    hf_platform_unlock();
+}
+
+void hf_platform_on_fork(void (*in_child)(void))
+{
+    for (size_t index = 0; index < child_handler_count; index++) {
+        if (child_handlers[index] == in_child)
+            return;
+    }
+    if (child_handler_count == 0)
+        pthread_atfork(hf_platform_lock, hf_platform_unlock, run_child_handlers);
+    if (child_handler_count < HF_COUNT(child_handlers))
+        child_handlers[child_handler_count++] = in_child;
+}
+
+void *hf_platform_shared_memory(size_t bytes)
+{
+    int saved_errno = errno;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    errno = saved_errno;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+hf_function hf_platform_find_function(const char *name)
+{
+    int saved_errno = errno;
+    hf_function function = (hf_function)dlsym(RTLD_DEFAULT, name);
+    if (!function)
+        dlerror();
+    errno = saved_errno;
+    return function;
+}
+
+const char *hf_platform_function_name(uintptr_t address)
+{
+    Dl_info found;
+    return dladdr((void *)address, &found) ? found.dli_sname : NULL;
+}
+
+/* Valgrind would go on running its translation of the old bytes. On a real processor this request does nothing. */
+static void tell_valgrind_of_new_code(const char *code, size_t length)
+{
+#ifdef __x86_64__
+    const uint64_t discard_translations = 0x1002;
+    const uint64_t request[6] = {discard_translations, (uintptr_t)code, length};
+    uint64_t result = 0;
+    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; xchgq %%rbx, %%rbx"
+                     : "+d"(result)
+                     : "a"(request)
+                     : "cc", "memory");
+#else
+    (void)code;
+    (void)length;
+#endif
+}
+
+bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
+{
+    int saved_errno = errno;
+    char *code = (char *)function;
+    size_t offset = (uintptr_t)code % (size_t)sysconf(_SC_PAGESIZE);
+    /* Other threads may be running in the same page, so it stays executable throughout. */
+    bool writable = mprotect(code - offset, offset + length, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+    if (writable) {
+        memcpy(code, bytes, length);
+        mprotect(code - offset, offset + length, PROT_READ | PROT_EXEC);
+        tell_valgrind_of_new_code(code, length);
+    }
+    errno = saved_errno;
+    return writable;
+}

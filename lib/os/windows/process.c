@@ -1,0 +1,238 @@
+#include "os/windows/win32.h"
+
+#include <malloc.h>
+#include <process.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/memory.h"
+#include "os/windows/wide.h"
+
+/* Version 2 is in kernel32, so that the program links with no further library. */
+#undef PSAPI_VERSION
+#define PSAPI_VERSION 2
+#include <psapi.h>
+#include <tlhelp32.h>
+
+enum {
+    LONGEST_PATH = 32768
+};
+
+static SRWLOCK lock = SRWLOCK_INIT;
+
+uint64_t hf_monotonic_ns(void)
+{
+    LARGE_INTEGER now;
+    LARGE_INTEGER frequency;
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&frequency);
+    uint64_t ticks = (uint64_t)now.QuadPart;
+    uint64_t per_second = (uint64_t)frequency.QuadPart;
+    return ticks / per_second * 1000000000 + ticks % per_second * 1000000000 / per_second;
+}
+
+uint64_t hf_unix_ns(void)
+{
+    const uint64_t ticks_from_1601_to_1970 = 116444736000000000;
+    const uint64_t ns_per_tick = 100;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return (((uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime) - ticks_from_1601_to_1970) * ns_per_tick;
+}
+
+void hf_sleep_ms(unsigned milliseconds)
+{
+    Sleep(milliseconds);
+}
+
+void hf_yield_processor(void)
+{
+    SwitchToThread();
+}
+
+uint64_t hf_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
+static DWORD parent_process_id(void)
+{
+    HANDLE processes = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+    if (processes == INVALID_HANDLE_VALUE)
+        return 0;
+    PROCESSENTRY32W entry = {.dwSize = sizeof entry};
+    bool listed = Process32FirstW(processes, &entry);
+    while (listed && entry.th32ProcessID != GetCurrentProcessId())
+        listed = Process32NextW(processes, &entry);
+    CloseHandle(processes);
+    return listed ? entry.th32ParentProcessID : 0;
+}
+
+bool hf_module_path(HMODULE module, hf_buffer *path)
+{
+    wchar_t *wide = hf_array_new(wchar_t, LONGEST_PATH);
+    bool found = wide && GetModuleFileNameW(module, wide, LONGEST_PATH) != 0;
+    if (found)
+        hf_buffer_append_wide_path(path, wide);
+    hf_free(wide);
+    return found && !path->failed;
+}
+
+hf_identity hf_own_identity(void)
+{
+    static hf_buffer executable;
+    static hf_buffer command_line;
+    static hf_buffer host;
+    hf_program_errors saved = hf_program_errors_save();
+    if (command_line.length == 0) {
+        hf_module_path(NULL, &executable);
+        hf_buffer_append_wide(&command_line, GetCommandLineW(), wcslen(GetCommandLineW()));
+        wchar_t name[256];
+        DWORD length = HF_COUNT(name);
+        if (GetComputerNameExW(ComputerNameDnsHostname, name, &length))
+            hf_buffer_append_wide(&host, name, length);
+    }
+    hf_identity identity = {parent_process_id(), hf_buffer_text(&executable), hf_buffer_text(&command_line),
+                            hf_buffer_text(&host)};
+    hf_program_errors_restore(saved);
+    return identity;
+}
+
+uint64_t hf_platform_resident_bytes(void)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    PROCESS_MEMORY_COUNTERS counters;
+    bool known = GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
+    hf_program_errors_restore(saved);
+    return known ? counters.WorkingSetSize : 0;
+}
+
+uint64_t hf_platform_mapped_file_bytes(void)
+{
+    return 0;
+}
+
+size_t hf_malloc_block_bytes(uintptr_t address)
+{
+    size_t bytes = _msize((void *)address);
+    return bytes == (size_t)-1 ? 0 : bytes;
+}
+
+/* The copy is never freed: a process asks for a handful. */
+const char *hf_environment(const char *name)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    wchar_t *wide_name = hf_widen(name, strlen(name));
+    DWORD capacity = wide_name ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;
+    wchar_t *value = capacity ? hf_array_new(wchar_t, capacity) : NULL;
+    char *copy = value && GetEnvironmentVariableW(wide_name, value, capacity) < capacity ? hf_narrow(value) : NULL;
+    hf_free(value);
+    hf_free(wide_name);
+    hf_program_errors_restore(saved);
+    return copy;
+}
+
+/* For the system, the C library and child processes alike. An empty value removes the variable. */
+bool hf_environment_set(const char *name, const char *value)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    wchar_t *wide_name = hf_widen(name, strlen(name));
+    wchar_t *wide_value = hf_widen(value, value ? strlen(value) : 0);
+    bool succeeded = wide_name && wide_value && _wputenv_s(wide_name, wide_value) == 0;
+    hf_free(wide_name);
+    hf_free(wide_value);
+    hf_program_errors_restore(saved);
+    return succeeded;
+}
+
+void hf_platform_lock(void)
+{
+    AcquireSRWLockExclusive(&lock);
+}
+
+void hf_platform_unlock(void)
+{
+    ReleaseSRWLockExclusive(&lock);
+}
+
+typedef struct {
+    void (*tick)(void);
+    DWORD milliseconds;
+} ticker;
+
+static unsigned __stdcall run_ticker(void *argument)
+{
+    const ticker *own = argument;
+    for (;;) {
+        hf_sleep_ms(own->milliseconds);
+        own->tick();
+    }
+    return 0;
+}
+
+static bool start_ticker(ticker wanted)
+{
+    ticker *own = hf_new(ticker);
+    if (!own)
+        return false;
+    *own = wanted;
+    uintptr_t thread = _beginthreadex(NULL, 0, run_ticker, own, 0, NULL);
+    if (thread)
+        CloseHandle((HANDLE)thread);
+    else
+        hf_free(own);
+    return thread != 0;
+}
+
+bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    bool started = start_ticker((ticker){tick, milliseconds});
+    hf_program_errors_restore(saved);
+    return started;
+}
+
+void hf_platform_on_fork(void (*in_child)(void))
+{
+    (void)in_child;
+}
+
+void *hf_platform_shared_memory(size_t bytes)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    void *memory = hf_allocate(1, bytes);
+    hf_program_errors_restore(saved);
+    return memory;
+}
+
+hf_function hf_platform_find_function(const char *name)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    hf_function function = (hf_function)GetProcAddress(GetModuleHandleW(NULL), name);
+    hf_program_errors_restore(saved);
+    return function;
+}
+
+bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    void *code = (void *)(uintptr_t)function;
+    DWORD protection;
+    /* Other threads may be running in the same page, so it stays executable throughout. */
+    bool writable = VirtualProtect(code, length, PAGE_EXECUTE_READWRITE, &protection);
+    if (writable) {
+        memcpy(code, bytes, length);
+        VirtualProtect(code, length, protection, &protection);
+        FlushInstructionCache(GetCurrentProcess(), code, length);
+    }
+    hf_program_errors_restore(saved);
+    return writable;
+}
+
+/* The COFF table names more than the loader can. */
+const char *hf_platform_function_name(uintptr_t address)
+{
+    (void)address;
+    return NULL;
+}
