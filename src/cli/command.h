@@ -5,7 +5,6 @@
 #ifndef HF_CLI_COMMAND_H
 #define HF_CLI_COMMAND_H
 
-#include "analysis/merged/scale.h"
 #include "os/os.h"
 #include "query/question.h"
 
@@ -59,9 +58,6 @@ hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_sou
 typedef hf_error *hf_path_visitor(void *context, const char *path, hf_source *source);
 hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_path_visitor *visit,
                                     void *context) HF_MUST_USE;
-
-/* Warns if the files of a sum were sampled at different rates. */
-void hf_invocation_warn_of_rates(hf_invocation *invocation, const hf_merged_scale *scale);
 
 bool hf_invocation_wants_json(const hf_invocation *invocation);
 

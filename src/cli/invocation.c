@@ -48,16 +48,6 @@ hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_
     return NULL;
 }
 
-void hf_invocation_warn_of_rates(hf_invocation *invocation, const hf_merged_scale *scale)
-{
-    if (scale->is_mixed && scale->scale.per_sample > 0)
-        hf_warn(
-            &invocation->warnings,
-            "the files have different rates: samples are counted at the finest, and errors are those of the coarsest");
-    else if (scale->is_mixed)
-        hf_warn(&invocation->warnings, "not every file says how long a CPU sample is, so all samples count the same");
-}
-
 bool hf_invocation_wants_json(const hf_invocation *invocation)
 {
     return hf_settings_get(&invocation->options, "json") != NULL;

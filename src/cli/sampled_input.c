@@ -1,5 +1,6 @@
 #include "cli/sampled_input.h"
 
+#include "analysis/findings/info.h"
 #include "render/sampled.h"
 
 typedef struct {
@@ -47,7 +48,7 @@ hf_error *hf_sampled_input_weigh(hf_invocation *invocation, hf_stack_detail deta
     merging state = {&invocation->options, detail, input};
     HF_TRY(hf_frame_filter_parse(&invocation->options, &input->frames));
     HF_TRY(hf_invocation_visit_files(invocation, invocation->operand_count, merge_file, &state));
-    hf_invocation_warn_of_rates(invocation, &input->merged.scale);
+    hf_merged_scale_warn(&input->merged.scale, &invocation->warnings);
     return hf_merged_stacks_finish(&input->merged, &input->frames, &input->weighted);
 }
 

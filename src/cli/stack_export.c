@@ -93,7 +93,7 @@ hf_error *hf_export_stacks(hf_invocation *invocation, const hf_stack_format *for
                                                 is_retained ? add_snapshot : add_samples, &state);
     if (!error && invocation->operand_count > 1) {
         if (state.merged.sums.cpu)
-            hf_invocation_warn_of_rates(invocation, &state.merged.scale);
+            hf_merged_scale_warn(&state.merged.scale, &invocation->warnings);
         error = write_sums(&state, &state.merged.sums);
     }
     hf_merged_sums_deinit(&state.merged);

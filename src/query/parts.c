@@ -1,5 +1,7 @@
 #include "query/parts.h"
 
+#include "query/timeline.h"
+
 static hf_error *load_samples(hf_session_file *file, const void *context, hf_samples *samples)
 {
     (void)context;
@@ -16,6 +18,24 @@ HF_DEFINE_PART(samples_part, hf_samples, load_samples, hf_samples_deinit)
 hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out)
 {
     return samples_part(file, HF_NO_KEY, NULL, samples_out);
+}
+
+hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings, hf_info *info)
+{
+    hf_samples *samples;
+    hf_totals totals;
+    hf_process_set_deinit(&info->processes);
+    HF_TRY(hf_process_set_parse(settings, file->source, &info->processes));
+    HF_TRY(hf_session_samples(file, &samples));
+    if (file->is_kept && !info->processes.chosen && (file->source->profile.contents & HF_HAS_TIMELINE)) {
+        const hf_timeline *timeline;
+        HF_TRY(hf_samples_sampled_totals(samples, NULL, &totals));
+        HF_TRY(hf_session_timeline(file, &timeline));
+        totals.timeline = timeline->totals;
+    } else {
+        HF_TRY(hf_samples_totals(samples, &info->processes, &totals));
+    }
+    return hf_info_add(info, &file->source->profile, &totals);
 }
 
 static hf_error *load_live_index(hf_session_file *file, const void *context, hf_live_index *index)

@@ -2,6 +2,7 @@
 #ifndef HF_QUERY_PARTS_H
 #define HF_QUERY_PARTS_H
 
+#include "analysis/findings/info.h"
 #include "analysis/heap/heap.h"
 #include "analysis/series/live_series.h"
 #include "analysis/stacks/samples.h"
@@ -9,6 +10,9 @@
 
 /* In memory if the file is kept, and otherwise streamed. */
 hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out) HF_MUST_USE;
+
+/* Adds the processes that the settings choose. */
+hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings, hf_info *info) HF_MUST_USE;
 
 /* Only for a file with allocations. */
 hf_error *hf_session_live_index(hf_session_file *file, const hf_live_index **index_out) HF_MUST_USE;

@@ -1,19 +1,19 @@
-/* What a file holds. Each kind of data is one section of the text and one key of the JSON. */
+/* What files hold, and what stands out. Each kind of data is one section of the text and one key of the JSON. */
 #ifndef HF_RENDER_INFO_H
 #define HF_RENDER_INFO_H
 
-#include "analysis/series/totals.h"
+#include "analysis/findings/findings.h"
+#include "analysis/findings/info.h"
 #include "render/json.h"
 #include "render/text.h"
 
-/* A profile's hf_contents bits, less the allocations that only stand for censuses. */
-static inline unsigned hf_info_contents(const hf_profile *profile)
-{
-    return profile->contents & HF_HAS_CENSUS ? profile->contents & ~(unsigned)HF_HAS_ALLOCATIONS : profile->contents;
-}
+void hf_info_text(const hf_info *info, hf_text *text);
+json_t *hf_info_json(const hf_info *info);
 
-/* `processes`, which may be NULL, are those that the totals are of. */
-void hf_info_text(const hf_source *source, const hf_process_set *processes, const hf_totals *totals, hf_text *text);
-json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, const hf_totals *totals);
+/* As --at takes it, such as "every#3". */
+json_t *hf_moment_spelling_json(const hf_profile *profile, const hf_named_moment *named);
+
+/* Each finding as a sentence, with what a click on it should show. */
+json_t *hf_findings_json(const hf_findings *findings);
 
 #endif

@@ -2,12 +2,6 @@
 
 #include "render/figures.h"
 
-typedef struct {
-    const hf_profile *profile;
-    const hf_process_set *processes;
-    const hf_totals *totals;
-} info;
-
 static json_t *set_count(json_t *object, const char *key, uint64_t count)
 {
     return hf_json_set(object, key, json_integer((json_int_t)HF_MIN(count, (uint64_t)INT64_MAX)));
@@ -18,92 +12,95 @@ static json_t *set_time(json_t *object, const char *key, uint64_t nanoseconds)
     return set_count(object, key, nanoseconds / 1000);
 }
 
-static json_t *set_name(json_t *object, const char *key, const info *state, hf_string_id name)
+static json_t *set_name(json_t *object, const char *key, const hf_info *info, hf_string_id name)
 {
-    return hf_json_set(object, key, hf_json_name(hf_code_name(&state->profile->code, name)));
+    return hf_json_set(object, key, hf_json_name(hf_code_name(&info->source->profile.code, name)));
 }
 
-static json_t *set_pid(json_t *object, const info *state, uint32_t process)
+static json_t *set_pid(json_t *object, const hf_info *info, uint32_t process)
 {
-    return set_count(object, "pid",
-                     process < state->profile->processes.count ? state->profile->processes.items[process].pid : 0);
+    return set_count(
+        object, "pid",
+        process < info->source->profile.processes.count ? info->source->profile.processes.items[process].pid : 0);
 }
 
-static json_t *process_json(const info *state, const hf_process *process)
+static json_t *process_json(const hf_info *info, const hf_process *process)
 {
     json_t *object = set_count(json_object(), "pid", process->pid);
     object = set_count(object, "parent_pid", process->parent_pid);
     object = set_time(object, "start_time_us", process->start_time);
     object = hf_json_set(object, "replaced", json_boolean(process->replaced));
-    object = set_name(object, "executable", state, process->executable);
-    object = set_name(object, "command_line", state, process->command_line);
-    object = set_name(object, "host", state, process->host);
-    object = set_name(object, "runtime", state, process->runtime);
-    object = set_name(object, "gc_settings", state, process->gc_settings);
-    return set_name(object, "context", state, process->context);
+    object = set_name(object, "executable", info, process->executable);
+    object = set_name(object, "command_line", info, process->command_line);
+    object = set_name(object, "host", info, process->host);
+    object = set_name(object, "runtime", info, process->runtime);
+    object = set_name(object, "gc_settings", info, process->gc_settings);
+    return set_name(object, "context", info, process->context);
 }
 
-static json_t *processes_json(const info *state)
+static json_t *processes_json(const hf_info *info)
 {
     json_t *array = json_array();
-    for (uint32_t index = 0; index < state->profile->processes.count; index++) {
-        if (hf_process_set_has(state->processes, index))
-            array = hf_json_append(array, process_json(state, &state->profile->processes.items[index]));
+    for (uint32_t index = 0; index < info->source->profile.processes.count; index++) {
+        if (hf_process_set_has(&info->processes, index))
+            array = hf_json_append(array, process_json(info, &info->source->profile.processes.items[index]));
     }
     return array;
 }
 
-static json_t *moment_json(const info *state, const hf_named_moment *named)
+json_t *hf_moment_spelling_json(const hf_profile *profile, const hf_named_moment *named)
 {
-    const char *name = hf_moment_name(state->profile, named->moment);
     hf_buffer moment = {0};
-    hf_buffer_append_text(&moment, name);
+    hf_buffer_append_text(&moment, hf_moment_name(profile, named->moment));
     if (named->needs_number)
         hf_buffer_printf(&moment, "#%zu", named->repeat);
     const char *spelling = hf_buffer_text(&moment);
-
-    json_t *object = hf_json_set(json_object(), "name", hf_json_name(name));
-    object = set_time(object, "time_us", named->moment.time);
-    object = hf_json_set(object, "moment", moment.failed ? NULL : hf_json_name(spelling));
-    object = set_pid(object, state, hf_moment_process(state->profile, named->moment));
+    json_t *string = moment.failed ? NULL : hf_json_name(spelling);
     hf_buffer_deinit(&moment);
+    return string;
+}
+
+static json_t *moment_json(const hf_info *info, const hf_named_moment *named)
+{
+    const hf_profile *profile = &info->source->profile;
+    json_t *object = hf_json_set(json_object(), "name", hf_json_name(hf_moment_name(profile, named->moment)));
+    object = set_time(object, "time_us", named->moment.time);
+    object = hf_json_set(object, "moment", hf_moment_spelling_json(profile, named));
+    object = set_pid(object, info, hf_moment_process(profile, named->moment));
     if (named->moment.kind != HF_MOMENT_SNAPSHOT)
         return object;
 
-    const hf_snapshot_entry *snapshot = &state->profile->snapshots.items[named->moment.index];
+    const hf_snapshot_entry *snapshot = &profile->snapshots.items[named->moment.index];
     object = set_count(object, "total_blocks", snapshot->total_blocks);
     return set_count(object, "total_bytes", snapshot->total_bytes);
 }
 
-static json_t *moments_json(const info *state, hf_moment_kind kind)
+static json_t *moments_json(const hf_info *info, hf_moment_kind kind)
 {
-    hf_named_moments list = {0};
-    json_t *array = hf_named_moments_list(state->profile, state->processes, &list) ? NULL : json_array();
-    for (size_t index = 0; array && index < list.count; index++) {
-        if (list.items[index].moment.kind == kind)
-            array = hf_json_append(array, moment_json(state, &list.items[index]));
+    json_t *array = json_array();
+    for (size_t index = 0; info->source && index < info->moments.count; index++) {
+        if (info->moments.items[index].moment.kind == kind)
+            array = hf_json_append(array, moment_json(info, &info->moments.items[index]));
     }
-    hf_vector_deinit(&list);
     return array;
 }
 
-static json_t *marks_json(const info *state)
+/* What is known of the peak of one file. */
+static json_t *set_peak(json_t *object, const hf_allocation_totals *totals)
 {
-    return moments_json(state, HF_MOMENT_MARK);
+    object = set_time(object, "peak_time_us", totals->peak.time);
+    if (totals->peak_heap_bytes)
+        object = set_count(object, "peak_heap_bytes", totals->peak_heap_bytes);
+    if (totals->peak_resident_bytes)
+        object = set_count(object, "peak_resident_bytes", totals->peak_resident_bytes);
+    return object;
 }
 
-static json_t *snapshots_json(const info *state)
+static json_t *allocations_json(const hf_info *info)
 {
-    return moments_json(state, HF_MOMENT_SNAPSHOT);
-}
-
-static json_t *allocations_json(const info *state)
-{
-    const hf_allocation_totals *totals = &state->totals->allocations;
-    hf_scale scale = hf_scale_of(state->profile, false);
-    json_t *object = hf_json_set(json_object(), "sample_rate", json_real(state->profile->sample_rate));
-    object = set_count(object, "word_size", state->profile->word_size);
-    object = set_count(object, "alloc_events", totals->alloc_events);
+    const hf_allocation_totals *totals = &info->totals.allocations;
+    hf_scale scale = info->allocation_scale.scale;
+    json_t *object = set_count(json_object(), "alloc_events", totals->alloc_events);
     object = set_count(object, "promote_events", totals->promote_events);
     object = set_count(object, "collect_events", totals->collect_events);
     object = hf_json_set_samples(object, "total_", scale, totals->total_samples);
@@ -112,55 +109,53 @@ static json_t *allocations_json(const info *state)
     object = set_count(object, "samples_external", totals->samples_by_heap[HF_HEAP_EXTERNAL]);
     object = set_time(object, "duration_us", totals->duration);
     object = hf_json_set_samples(object, "peak_live_", scale, totals->peak_live_samples);
-    object = set_time(object, "peak_time_us", totals->peak.time);
     object = set_count(object, "live_samples_at_end", totals->live_samples_at_end);
     object = hf_json_set(object, "live_bytes_at_end",
                          hf_json_rounded((double)totals->live_samples_at_end * scale.per_sample));
-    if (totals->peak_heap_bytes)
-        object = set_count(object, "peak_heap_bytes", totals->peak_heap_bytes);
-    if (totals->peak_resident_bytes)
-        object = set_count(object, "peak_resident_bytes", totals->peak_resident_bytes);
-    return object;
+    if (!info->source)
+        return object;
+    object = hf_json_set(object, "sample_rate", json_real(info->source->profile.sample_rate));
+    object = set_count(object, "word_size", info->source->profile.word_size);
+    return set_peak(object, totals);
 }
 
-/* A census's samples are bytes. */
-static json_t *census_json(const info *state)
+static json_t *census_json(const hf_info *info)
 {
-    const hf_allocation_totals *totals = &state->totals->allocations;
-    json_t *object = set_count(json_object(), "peak_bytes", totals->peak_live_samples);
-    object = set_time(object, "peak_time_us", totals->peak.time);
-    object = set_count(object, "bytes_at_end", totals->live_samples_at_end);
-    object = set_time(object, "duration_us", totals->duration);
-    return totals->peak_heap_bytes ? set_count(object, "peak_heap_bytes", totals->peak_heap_bytes) : object;
+    json_t *object = set_count(json_object(), "peak_bytes", info->census.peak_live_samples);
+    object = set_count(object, "bytes_at_end", info->census.live_samples_at_end);
+    object = set_time(object, "duration_us", info->census.duration);
+    return info->source ? set_peak(object, &info->census) : object;
 }
 
-static json_t *threads_json(const info *state)
+static json_t *threads_json(const hf_info *info)
 {
     json_t *array = json_array();
-    for (size_t index = 0; index < state->profile->threads.count; index++) {
-        const hf_thread *thread = &state->profile->threads.items[index];
-        if (!hf_process_set_has(state->processes, thread->process))
+    for (size_t index = 0; index < info->source->profile.threads.count; index++) {
+        const hf_thread *thread = &info->source->profile.threads.items[index];
+        if (!hf_process_set_has(&info->processes, thread->process))
             continue;
-        json_t *object = set_name(set_count(json_object(), "id", thread->id), "name", state, thread->name);
-        array = hf_json_append(array, set_pid(object, state, thread->process));
+        json_t *object = set_name(set_count(json_object(), "id", thread->id), "name", info, thread->name);
+        array = hf_json_append(array, set_pid(object, info, thread->process));
     }
     return array;
 }
 
-static json_t *cpu_json(const info *state)
+static json_t *cpu_json(const hf_info *info)
 {
-    const hf_cpu_totals *totals = &state->totals->cpu;
-    json_t *object = hf_json_set_samples(json_object(), "", hf_scale_of(state->profile, true), totals->samples);
+    const hf_cpu_totals *totals = &info->totals.cpu;
+    json_t *object = hf_json_set_samples(json_object(), "", info->cpu_scale.scale, totals->samples);
     object = set_count(object, "complete_stacks", totals->complete_stacks);
     object = set_time(object, "duration_us", totals->duration);
-    if (state->profile->cpu_period_ns)
-        object = set_count(object, "period_ns", state->profile->cpu_period_ns);
-    return hf_json_set(object, "threads", threads_json(state));
+    if (!info->source)
+        return object;
+    if (info->source->profile.cpu_period_ns)
+        object = set_count(object, "period_ns", info->source->profile.cpu_period_ns);
+    return hf_json_set(object, "threads", threads_json(info));
 }
 
-static json_t *timeline_json(const info *state)
+static json_t *timeline_json(const hf_info *info)
 {
-    const hf_timeline_totals *totals = &state->totals->timeline;
+    const hf_timeline_totals *totals = &info->totals.timeline;
     json_t *object = set_count(json_object(), "events", totals->events);
     object = set_count(object, "tasks", totals->tasks);
     object = set_count(object, "failed", totals->failed);
@@ -170,30 +165,36 @@ static json_t *timeline_json(const info *state)
     return set_count(object, "duration_ns", totals->duration);
 }
 
-json_t *hf_info_json(const hf_source *source, const hf_process_set *processes, const hf_totals *totals)
+static json_t *set_file(json_t *object, const hf_info *info)
 {
-    static const struct {
-        const char *key;
-        unsigned needs; /* hf_contents bits */
-        json_t *(*make)(const info *state);
-    } sections[] = {
-        {"processes", 0, processes_json},       {"marks", 0, marks_json},
-        {"snapshots", 0, snapshots_json},       {"allocations", HF_HAS_ALLOCATIONS, allocations_json},
-        {"cpu", HF_HAS_CPU, cpu_json},          {"timeline", HF_HAS_TIMELINE, timeline_json},
-        {"census", HF_HAS_CENSUS, census_json},
-    };
-    const hf_profile *profile = &source->profile;
-    json_t *object = hf_json_set(json_object(), "format", json_string(profile->format));
+    const hf_profile *profile = &info->source->profile;
     object = set_count(object, "format_version", profile->format_version);
     if (profile->start_unix_ns)
         object = set_time(object, "start_unix_us", profile->start_unix_ns);
     if (profile->is_continued)
         object = hf_json_set(object, "continued", json_true());
+    return hf_json_set(object, "processes", processes_json(info));
+}
 
-    info state = {profile, processes, totals};
-    for (size_t index = 0; index < HF_COUNT(sections); index++) {
-        if ((hf_info_contents(profile) & sections[index].needs) == sections[index].needs)
-            object = hf_json_set(object, sections[index].key, sections[index].make(&state));
-    }
-    return object;
+static json_t *set_counts(json_t *object, const hf_info *info)
+{
+    object = set_count(object, "files", info->file_count);
+    object = set_count(object, "process_count", info->process_count);
+    object = set_count(object, "mark_count", info->mark_count);
+    return set_count(object, "snapshot_count", info->snapshot_count);
+}
+
+json_t *hf_info_json(const hf_info *info)
+{
+    json_t *object = hf_json_set(json_object(), "format", json_string(info->format));
+    object = info->source ? set_file(object, info) : set_counts(object, info);
+    object = hf_json_set(object, "marks", moments_json(info, HF_MOMENT_MARK));
+    object = hf_json_set(object, "snapshots", moments_json(info, HF_MOMENT_SNAPSHOT));
+    if (info->contents & HF_HAS_ALLOCATIONS)
+        object = hf_json_set(object, "allocations", allocations_json(info));
+    if (info->contents & HF_HAS_CPU)
+        object = hf_json_set(object, "cpu", cpu_json(info));
+    if (info->contents & HF_HAS_TIMELINE)
+        object = hf_json_set(object, "timeline", timeline_json(info));
+    return info->contents & HF_HAS_CENSUS ? hf_json_set(object, "census", census_json(info)) : object;
 }

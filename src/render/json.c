@@ -60,13 +60,17 @@ static int append_piece(const char *piece, size_t length, void *context)
     return output->failed ? -1 : 0;
 }
 
-hf_error *hf_json_finish(json_t *object, const hf_warnings *warnings, hf_buffer *output)
+json_t *hf_json_set_warnings(json_t *object, const hf_warnings *warnings)
 {
     json_t *texts = json_array();
     for (size_t index = 0; index < hf_warnings_count(warnings); index++)
         texts = hf_json_append(texts, hf_json_name(hf_warnings_text(warnings, index)));
-    object = hf_json_set(object, "warnings", texts);
+    return hf_json_set(object, "warnings", texts);
+}
 
+hf_error *hf_json_finish(json_t *object, const hf_warnings *warnings, hf_buffer *output)
+{
+    object = hf_json_set_warnings(object, warnings);
     bool written =
         object && json_dump_callback(object, append_piece, output, JSON_COMPACT | JSON_REAL_PRECISION(15)) == 0;
     json_decref(object);

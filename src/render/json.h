@@ -13,9 +13,10 @@
 /* Bytes that are not UTF-8 become U+FFFD. */
 json_t *hf_json_name(const char *name);
 
-/* Both take over `value` and return the container; on failure they free both and return NULL. */
+/* These take over `value` and return the container; on failure they free both and return NULL. */
 json_t *hf_json_append(json_t *array, json_t *value);
 json_t *hf_json_set(json_t *object, const char *key, json_t *value);
+json_t *hf_json_set_warnings(json_t *object, const hf_warnings *warnings);
 
 /* Takes over `object`, adds `warnings` to it, and appends it to `output` as one line. */
 hf_error *hf_json_finish(json_t *object, const hf_warnings *warnings, hf_buffer *output) HF_MUST_USE;

@@ -184,6 +184,7 @@ typedef struct {
     hf_tree_query tree_query;
     hf_call_tree tree;
     hf_sampled_diff diff;
+    hf_info info;
     hf_text text;
 } every_report;
 
@@ -209,11 +210,13 @@ static hf_error *make_every_report(every_report *all)
     hf_diff_side side = {&all->samples, &all->filters[1]};
     HF_TRY(hf_sampled_diff_compute(side, side, &query, &all->diff));
 
-    hf_info_text(source, NULL, &totals, &all->text);
+    all->info.source = source;
+    HF_TRY(hf_info_add(&all->info, &source->profile, &totals));
+    hf_info_text(&all->info, &all->text);
     hf_flat_table_text(&all->table, &all->text);
     hf_call_tree_text(&all->tree, &all->text);
     hf_sampled_diff_text(&all->diff, &all->text);
-    HF_TRY(finish_json(hf_info_json(source, NULL, &totals), all));
+    HF_TRY(finish_json(hf_info_json(&all->info), all));
     HF_TRY(finish_json(hf_flat_table_json(&all->table), all));
     HF_TRY(finish_json(hf_call_tree_json(&all->tree), all));
     return finish_json(hf_sampled_diff_json(&all->diff), all);
@@ -224,6 +227,7 @@ static hf_error *attempt_every_report(void *context)
     every_report all = {.samples = *(hf_samples *)context};
     hf_error *error = make_every_report(&all);
     hf_buffer_deinit(&all.text.buffer);
+    hf_info_deinit(&all.info);
     hf_sampled_diff_deinit(&all.diff);
     hf_call_tree_deinit(&all.tree);
     hf_tree_query_deinit(&all.tree_query);

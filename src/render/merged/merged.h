@@ -3,12 +3,8 @@
 #define HF_RENDER_MERGED_MERGED_H
 
 #include "analysis/merged/heap.h"
-#include "analysis/merged/totals.h"
 #include "render/json.h"
 #include "render/text.h"
-
-void hf_merged_info_text(const hf_merged_totals *merged, hf_text *text);
-json_t *hf_merged_info_json(const hf_merged_totals *merged);
 
 /* `pattern` is that of the paths, or NULL for a table. */
 void hf_merged_heap_text(const hf_merged_heap *merged, const char *pattern, hf_text *text);

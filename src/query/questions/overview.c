@@ -1,0 +1,24 @@
+#include "query/parts.h"
+#include "query/question.h"
+#include "render/info.h"
+
+static hf_error *compute(hf_request *request, hf_findings *findings)
+{
+    hf_samples *samples;
+    hf_heap *largest = NULL;
+    HF_TRY(hf_session_samples(request->file, &samples));
+    if (request->file->source->profile.snapshots.count > 0)
+        HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &largest));
+    return hf_findings_compute(samples, largest, findings);
+}
+
+HF_DEFINE_ANSWER(hf_findings, compute, hf_findings_deinit, hf_findings_json, NULL)
+
+const hf_question hf_question_overview = {
+    .name = "overview",
+    .summary = "a few sentences on the peak, its holders, growth and CPU time",
+    .answer = answer,
+    .shape = "{ findings: Finding[] }",
+    .types = "interface Finding { kind: 'peak' | 'site' | 'holder' | 'growth' | 'churn' | 'cpu' | 'note';"
+             "  text: string; at?: string; site?: string; node?: number }",
+};
