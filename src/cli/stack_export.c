@@ -1,5 +1,6 @@
 #include "cli/stack_export.h"
 
+#include "analysis/findings/info.h"
 #include "analysis/heap/retained_stacks.h"
 #include "analysis/merged/sums.h"
 #include "render/heap/words.h"
