@@ -1,4 +1,4 @@
-# The man page and the shells' completions, which a small program makes from the table of commands.
+# The man page, the shells' completions and the viewer's types, which a small program makes from the commands.
 if(WIN32 OR CMAKE_CROSSCOMPILING)
   return()
 endif()
@@ -8,7 +8,7 @@ add_executable(holdfast-generator ${generator_sources})
 target_link_libraries(holdfast-generator PRIVATE holdfast_core)
 
 set(generated "${PROJECT_BINARY_DIR}/generated")
-set(generated_files holdfast.1 holdfast.bash _holdfast holdfast.fish)
+set(generated_files holdfast.1 holdfast.bash _holdfast holdfast.fish api.ts)
 list(TRANSFORM generated_files PREPEND "${generated}/")
 string(TIMESTAMP today "%Y-%m-%d" UTC)
 add_custom_command(
@@ -16,7 +16,7 @@ add_custom_command(
   COMMAND holdfast-generator ${today}
   DEPENDS holdfast-generator
   WORKING_DIRECTORY "${generated}"
-  COMMENT "Writing the man page and the completions"
+  COMMENT "Writing the man page, the completions and the viewer's types"
   VERBATIM)
 add_custom_target(generated_files ALL DEPENDS ${generated_files})
 

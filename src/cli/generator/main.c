@@ -27,6 +27,8 @@ static hf_error *generate(const char *date)
     HF_TRY(save("holdfast.bash", &contents));
     hf_generate_zsh(&contents);
     HF_TRY(save("_holdfast", &contents));
+    hf_generate_api_types(&contents);
+    HF_TRY(save("api.ts", &contents));
     hf_generate_fish(&contents);
     return save("holdfast.fish", &contents);
 }
