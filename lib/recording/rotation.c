@@ -3,6 +3,9 @@
 #include "base/units.h"
 #include "recording/notice.h"
 
+/* What a process may write after its snapshot at exit: one full chunk, and a few small ones. */
+#define CLOSING_BYTES (UINT64_C(96) << 10)
+
 void hf_rotation_older_path(const char *path, hf_buffer *older)
 {
     size_t stem = hf_path_stem_length(path);
@@ -51,6 +54,13 @@ static bool is_first_warning(hf_rotation *rotation)
     return is_first;
 }
 
+static uint64_t allowed_overrun(const hf_rotation *rotation)
+{
+    if (rotation->has_snapshot)
+        return HF_MAX(rotation->part_bytes / 8, CLOSING_BYTES);
+    return rotation->is_observer ? rotation->part_bytes / 8 : 0;
+}
+
 static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
 {
     /* A file that is mostly what was carried into it is worth keeping longer. */
@@ -59,7 +69,7 @@ static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
     if (!hf_handle_size(file, &size) || size < HF_MAX(rotation->part_bytes, 2 * rotation->carry.carried_bytes))
         return;
     rotation->overrun += next_length;
-    if ((rotation->is_observer || rotation->has_snapshot) && rotation->overrun < rotation->part_bytes / 8)
+    if (rotation->overrun < allowed_overrun(rotation))
         return;
 
     const char *path = hf_output_path(rotation->output);
