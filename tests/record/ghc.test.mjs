@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { holdfast, holdfastJson } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
-import { compileHaskell, haskellExample } from "../support/ghc.mjs";
+import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
 import { runTool } from "../support/ocaml.mjs";
 
 function record(program, flags, rtsFlags = []) {
@@ -41,12 +41,15 @@ function holderOf(rows, size) {
   return holders[0];
 }
 
+/** The optimiser of GHC 9.0 moves the body of an action into a function of its own. */
+const symbolOf = (action) => (ghcVersion === 900 ? `Main.${action}1` : `Main.${action}`);
+
 function checkRoots(file, profiled) {
   const { rows, total_bytes: total } = heap(file, "root");
   const expected = [
     [11, "caf", "Main.table"],
-    [12, "stack", profiled ? "blocked" : "Main.blocked1"],
-    [13, "stack", profiled ? "wide" : "Main.wide1"],
+    [12, "stack", profiled ? "blocked" : symbolOf("blocked")],
+    [13, "stack", profiled ? "wide" : symbolOf("wide")],
     [14, "stable-ptr", "StablePtr to IORef"],
     [15, "stable-ptr", "StablePtr to MVar"],
     [16, "stable-ptr", "StablePtr to TVar"],
@@ -75,6 +78,7 @@ function checkRoots(file, profiled) {
 }
 
 const ROOTS = "tests/record/ghc/Roots.hs";
+const UNEXPORTED = "tests/record/ghc/Unexported.hs";
 const PROFILED = ["-prof", "-fprof-auto-top"];
 
 for (const [way, flags] of [
@@ -114,6 +118,58 @@ test("every root is named in the threaded runtime, also with the compacting coll
       ["caf", "stack", "stable-ptr", "stack", "weak"],
     );
   }
+});
+
+const HELD_KINDS = [
+  ...["GHC.Maybe.Just", "Data.Either.Left", "GHC.Tuple.(,)", "GHC.Base.(:|)", "GHC.Real.(:%)", "GHC.Num.Integer.IP"],
+  ...["GHC.Int.I32#", "GHC.Exception.Type.SomeException", "GHC.ForeignPtr.ForeignPtr", "GHC.Conc.Sync.ThreadId"],
+  ...["IORef", "MVar", "TVar", "Main.Small"],
+];
+
+for (const [way, flags] of [
+  ["plain", []],
+  ["profiled", PROFILED],
+]) {
+  test(`names are the same with every GHC, and its newer closures are walked: ${way}`, () => {
+    const { file, stdout } = record(compileHaskell("tests/record/ghc/Kinds.hs", flags), ["--snapshot", "none"], ["-T"]);
+    const roots = heap(file, "root");
+    assert.equal(roots.total_bytes, Number(stdout));
+    const names = roots.rows.map((row) => row.name);
+    assert.deepEqual(
+      HELD_KINDS.filter((kind) => !names.includes(`StablePtr to ${kind}`)),
+      [],
+    );
+
+    const types = heap(file, "type");
+    if (ghcVersion >= 906) {
+      assert.equal(holderOf(roots.rows, 23).kind, "stable-ptr");
+      assert.equal(types.rows.find((row) => row.name === "continuation").blocks, 1);
+    }
+    assert.ok(types.rows.some((row) => row.name === "SmallMutableArray#"));
+    assert.doesNotMatch(JSON.stringify([roots, types, heap(file, "ref")]), /GHC\.Internal|Tuple\.Prim/);
+  });
+
+  const skip = ghcVersion < 906 && "this GHC has no -finfo-table-map";
+  test(`-finfo-table-map names what has no symbol, also when stripped: ${way}`, { skip }, () => {
+    const program = compileHaskell(UNEXPORTED, ["-finfo-table-map", ...flags]);
+    runTool("strip", [program]);
+    const { file } = record(program, ["--snapshot", "none"]);
+    const blocks = new Map(heap(file, "type").rows.map((row) => [row.name, row.blocks]));
+    assert.deepEqual([blocks.get("thunk Main.postponed"), blocks.get("closure Main.scaler")], [3000, 6000]);
+
+    const [table, frame] = heap(file, "root").rows;
+    assert.deepEqual([table.kind, table.name], ["caf", "Main.table"]);
+    assert.deepEqual([frame.kind, frame.name], ["stack", way === "plain" ? "Main.serve" : "serve"]);
+    assert.match(frame.detail, /^Unexported\.hs:2\d$/);
+
+    // Only the place of a closure's code has the bare name.
+    assert.equal(holdfastJson(["why", file, "^scaler$"]).total_blocks, 6000);
+  });
+}
+
+test("without -finfo-table-map, what has no symbol is left unnamed", () => {
+  const { rows } = heap(record(compileHaskell(UNEXPORTED), ["--snapshot", "none"]).file, "type");
+  assert.match(rows.find((row) => row.blocks === 3000).name, /^thunk (Main\.)?\(local\)$/);
 });
 
 test("ticket 881: the memory is in IORefs, made by one cost centre and held by another", () => {

@@ -3,8 +3,38 @@
 #include <stdio.h>
 
 #include "base/slice.h"
+#include "provenance.h"
 
 #define NAMED(...) (snprintf(name.text, sizeof name.text, __VA_ARGS__), name)
+
+/* From 9.10 on, GHC keeps the modules of base under GHC.Internal, and 9.6 has tuples in a module of their own. The
+ * first row that matches gives the name that programs import. */
+static const char *const moved_modules[][2] = {
+    {"GHC.Internal.Control.", "Control."}, {"GHC.Internal.Data.", "Data."},
+    {"GHC.Internal.Debug.", "Debug."},     {"GHC.Internal.Foreign.", "Foreign."},
+    {"GHC.Internal.Numeric.", "Numeric."}, {"GHC.Internal.System.", "System."},
+    {"GHC.Internal.Text.", "Text."},       {"GHC.Internal.Type.", "Type."},
+    {"GHC.Internal.Unsafe.", "Unsafe."},   {"GHC.Internal.", "GHC."},
+    {"GHC.Tuple.Prim.", "GHC.Tuple."},
+};
+
+static hf_ghc_name public_name(hf_slice qualified)
+{
+    hf_ghc_name name;
+    for (size_t index = 0; index < HF_COUNT(moved_modules); index++) {
+        if (hf_slice_starts_with(qualified, moved_modules[index][0])) {
+            hf_slice rest = hf_slice_from(qualified, strlen(moved_modules[index][0]));
+            return NAMED("%s%.*s", moved_modules[index][1], (int)rest.length, rest.text);
+        }
+    }
+    return NAMED("%.*s", (int)qualified.length, qualified.text);
+}
+
+hf_ghc_name hf_qualified_name(const char *module, const char *member)
+{
+    hf_ghc_name name;
+    return public_name(hf_slice_of(NAMED("%.140s.%.140s", module, member).text));
+}
 
 /* A symbol is [package_]Module_name_kind. Each part spells other characters than letters and digits as z or Z and a
  * letter. */
@@ -64,7 +94,7 @@ static hf_ghc_name name_by_neighbours(const hf_symbols *symbols, uintptr_t addre
     hf_slice after = parts_at_rank(symbols, rank).module;
     if (after.length == 0 || before.length != after.length || memcmp(before.text, after.text, after.length) != 0)
         return NAMED("(local)");
-    return NAMED("%.200s.(local)", decode(after).text);
+    return hf_qualified_name(decode(after).text, "(local)");
 }
 
 static hf_ghc_name name_by_symbol(const hf_symbol *symbol)
@@ -80,14 +110,21 @@ static hf_ghc_name name_by_symbol(const hf_symbol *symbol)
     /* The optimiser's worker for a function. */
     if (hf_slice_starts_with(parts.name, "zdw"))
         parts.name = hf_slice_from(parts.name, strlen("zdw"));
-    return NAMED("%.140s.%.140s", decode(parts.module).text, decode(parts.name).text);
+    return hf_qualified_name(decode(parts.module).text, decode(parts.name).text);
 }
 
 hf_ghc_name hf_name_of_code(const hf_symbols *symbols, const void *address)
 {
+    hf_provenance provenance;
+    bool is_mapped = hf_provenance_find(address, &provenance);
+    if (is_mapped && provenance.binding[0])
+        return hf_qualified_name(provenance.module, provenance.binding);
+
     const hf_symbol *symbol = hf_symbols_covering(symbols, (uintptr_t)address, NULL);
-    bool is_within = symbol && (symbol->size > 0 || symbol->address == (uintptr_t)address);
-    return is_within ? name_by_symbol(symbol) : name_by_neighbours(symbols, (uintptr_t)address);
+    if (symbol && (symbol->size > 0 || symbol->address == (uintptr_t)address))
+        return name_by_symbol(symbol);
+    return is_mapped ? hf_qualified_name(provenance.module, "(local)")
+                     : name_by_neighbours(symbols, (uintptr_t)address);
 }
 
 #ifdef PROFILING
@@ -100,7 +137,15 @@ static bool is_unique(hf_slice text)
     return text.length >= 3 && text.length <= 6 && strchr("ars", text.text[0]) && !is_word;
 }
 
-/* Compiled code describes itself as "<Main.go_s1Ab>". */
+/* In an operator's name, no letter follows a colon. */
+static hf_slice without_package(hf_slice text)
+{
+    const char *colon = memchr(text.text, ':', text.length);
+    bool has_package = colon && colon[1] >= 'A' && colon[1] <= 'Z';
+    return has_package ? hf_slice_from(text, (size_t)(colon + 1 - text.text)) : text;
+}
+
+/* Compiled code describes itself as "<Main.go_s1Ab>", and in later versions as "<main:Main.go_s1Ab>". */
 static hf_ghc_name name_of_function(const hf_symbols *symbols, const StgInfoTable *pointer)
 {
     hf_ghc_name name;
@@ -109,14 +154,18 @@ static hf_ghc_name name_of_function(const hf_symbols *symbols, const StgInfoTabl
     if (text.length < 3 || text.text[0] != '<')
         return hf_name_of_code(symbols, pointer);
 
-    text = (hf_slice){text.text + 1, text.length - 2};
+    text = without_package((hf_slice){text.text + 1, text.length - 2});
     hf_slice stem;
     hf_slice suffix;
     if (hf_slice_split_last(text, '_', &stem, &suffix) && (is_unique(suffix) || hf_slice_ends_with(stem, ".sat")))
         text = stem;
-    if (hf_slice_ends_with(text, ".sat"))
-        return NAMED("%.*s(local)", (int)(text.length - strlen("sat")), text.text);
-    return NAMED("%.*s", (int)text.length, text.text);
+    if (!hf_slice_ends_with(text, ".sat"))
+        return public_name(text);
+
+    hf_provenance provenance;
+    if (hf_provenance_find(pointer, &provenance) && provenance.binding[0])
+        return hf_qualified_name(provenance.module, provenance.binding);
+    return hf_qualified_name(NAMED("%.*s", (int)(text.length - strlen(".sat")), text.text).text, "(local)");
 }
 #else
 static hf_ghc_name name_of_function(const hf_symbols *symbols, const StgInfoTable *pointer)
@@ -173,9 +222,9 @@ static hf_ghc_name name_of_constructor(const char *description)
     const char *colon = strchr(description, ':');
     const char *qualified = colon ? colon + 1 : description;
     const char *symbolic = strstr(qualified, ".:");
-    if (symbolic)
-        return NAMED("%.*s.(%s)", (int)(symbolic - qualified), qualified, symbolic + 1);
-    return NAMED("%s", qualified);
+    if (!symbolic)
+        return public_name(hf_slice_of(qualified));
+    return public_name(hf_slice_of(NAMED("%.*s.(%s)", (int)(symbolic - qualified), qualified, symbolic + 1).text));
 }
 
 hf_ghc_name hf_type_of_closure(const hf_symbols *symbols, const StgClosure *closure)
@@ -192,6 +241,12 @@ hf_ghc_name hf_type_of_closure(const hf_symbols *symbols, const StgClosure *clos
     }
 
     return name_of_constructor(GET_CON_DESC(get_con_itbl(closure)));
+}
+
+bool hf_closure_has_code(const StgClosure *closure)
+{
+    unsigned type = get_itbl(closure)->type;
+    return (type >= FUN && type <= FUN_STATIC) || (type >= THUNK && type <= THUNK_STATIC);
 }
 
 const char *hf_cell_of_type(const char *type)

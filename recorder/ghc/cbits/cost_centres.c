@@ -6,7 +6,6 @@ void hf_cost_centres_deinit(hf_cost_centres *centres)
 {
     hf_map_deinit(&centres->stacks);
     hf_vector_deinit(&centres->locations);
-    hf_buffer_deinit(&centres->function);
     hf_buffer_deinit(&centres->file);
 }
 
@@ -23,9 +22,8 @@ static const char *function_of(hf_cost_centres *centres, const CostCentre *centr
         return "<runtime>";
     if (!centre->is_caf)
         return centre->label;
-    centres->function.length = 0;
-    hf_buffer_printf(&centres->function, "%s.%s", centre->module, centre->label);
-    return hf_buffer_text(&centres->function);
+    centres->function = hf_qualified_name(centre->module, centre->label);
+    return centres->function.text;
 }
 
 /* A place is "File.hs:12:1-30" or "File.hs:(12,1)-(15,30)", or else a remark between angle brackets. */

@@ -2,6 +2,7 @@
 #ifndef HF_RECORDER_GHC_COST_CENTRES_H
 #define HF_RECORDER_GHC_COST_CENTRES_H
 
+#include "closure_names.h"
 #include "recording/snapshot_writer.h"
 #include "rts.h"
 
@@ -10,7 +11,7 @@ typedef struct {
     hf_snapshot_writer *writer;
     hf_map stacks; /* every one that the program has, with its number plus 1 once it is written */
     hf_u32_vector locations;
-    hf_buffer function;
+    hf_ghc_name function;
     hf_buffer file;
 } hf_cost_centres;
 

@@ -2,6 +2,7 @@
 
 #include "closure_names.h"
 #include "closure_pointers.h"
+#include "provenance.h"
 
 enum {
     IN_HEAP = 1,
@@ -99,8 +100,14 @@ static hf_error *visit_field(void *context, StgClosure *const *slot)
 static uint32_t define_shape(hf_ghc_walker *walker, const StgClosure *object, uint64_t words)
 {
     hf_ghc_name type = hf_type_of_closure(&walker->symbols, object);
-    hf_snapshot_shape shape = {words * sizeof(StgWord),   HF_SPACE_HEAP, type.text, 0, get_itbl(object)->type,
-                               hf_cell_of_type(type.text)};
+    hf_snapshot_shape shape = {
+        .bytes = words * sizeof(StgWord),
+        .space = HF_SPACE_HEAP,
+        .type = type.text,
+        .location = hf_closure_has_code(object) ? hf_provenance_location(&walker->writer, object->header.info) : 0,
+        .tag = get_itbl(object)->type,
+        .cell = hf_cell_of_type(type.text),
+    };
     return hf_snapshot_writer_shape(&walker->writer, &shape);
 }
 
@@ -203,11 +210,16 @@ static hf_error *write_graph(hf_ghc_walker *walker)
     return NULL;
 }
 
+static size_t resolve(void *centres, uintptr_t key, hf_source_frame *frames)
+{
+    return hf_provenance_owns(key) ? hf_provenance_resolve(key, frames) : hf_cost_centres_resolve(centres, key, frames);
+}
+
 static hf_error *write_snapshot(hf_ghc_walker *walker, hf_chunk_output output, hf_snapshot_description description,
                                 const GCDetails *collection, hf_memory_sizes memory)
 {
     walker->centres.writer = &walker->writer;
-    hf_code_resolver resolver = {hf_cost_centres_resolve, &walker->centres};
+    hf_code_resolver resolver = {resolve, &walker->centres};
     HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
     HF_TRY(write_graph(walker));
     HF_TRY(check_total(walker, collection));

@@ -8,6 +8,7 @@
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "heap_walk.h"
+#include "provenance.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 #include "recording/peak_file.h"
@@ -257,6 +258,7 @@ static hf_error *start(const char *path, RtsConfig *configuration)
              __GLASGOW_HASKELL__ % 100, __GLASGOW_HASKELL_PATCHLEVEL1__, rts_isProfiled() ? " profiled" : "");
     HF_TRY(hf_session_start_shared(path, &(hf_session_program){.runtime = recorder.runtime, .first_id = 1}));
     atexit(close_recording);
+    hf_provenance_prepare();
 
     recorder.schedule = options.snapshots;
     recorder.next_periodic_time = hf_monotonic_ns() + options.snapshots.interval_ns;

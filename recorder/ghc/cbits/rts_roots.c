@@ -5,12 +5,14 @@
 
 #include "closure_names.h"
 #include "closure_pointers.h"
+#include "provenance.h"
 
 typedef struct {
     hf_ghc_walker *walker;
     hf_snapshot_root root;
     hf_ghc_name name;
-    const void *named; /* the code that `name` was last made for */
+    uint32_t location;
+    const void *named; /* the code that `name` and `location` were last made for */
     char thread[32];
     hf_error *error;
 } root_finder;
@@ -83,9 +85,12 @@ static void name_frame(root_finder *finder, const StgWord *frame)
     const void *code = (const void *)frame[0];
     if (get_ret_itbl((const StgClosure *)frame)->i.type == RET_FUN)
         code = UNTAG_CONST_CLOSURE(((const StgRetFun *)frame)->fun)->header.info;
-    if (code != finder->named)
+    if (code != finder->named) {
         finder->name = hf_name_of_code(&finder->walker->symbols, code);
+        finder->location = hf_provenance_location(&finder->walker->writer, code);
+    }
     finder->named = code;
+    finder->root.location = finder->location;
 }
 
 static hf_error *add_frames(root_finder *finder, const StgTSO *thread)

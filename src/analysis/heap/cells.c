@@ -95,12 +95,32 @@ static hf_heap_site_id find_maker(const charger *state, hf_node_id node)
     return 0;
 }
 
+static bool is_primitive(const charger *state, const hf_shape *shape)
+{
+    return hf_slice_ends_with(hf_slice_of(hf_code_name(state->heap->code, shape->type)), "#");
+}
+
+/* GHC's optimiser may leave the making of an IORef's box to a caller, so only the variable inside tells who made it. */
+static hf_node_id unboxed(const charger *state, hf_node_id node)
+{
+    const hf_heap_graph *graph = &state->heap->graph;
+    const hf_shape *box = hf_node_shape(graph, node);
+    if (box->cell == 0 || is_primitive(state, box))
+        return node;
+    for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+        const hf_shape *inner = hf_node_shape(graph, graph->edges[edge]);
+        if (inner->cell == box->cell && is_primitive(state, inner))
+            return graph->edges[edge];
+    }
+    return node;
+}
+
 /* `kind` is a name, STABLE_POINTER_KEY, or 0 for no cell. */
 static hf_error *start_set(charger *state, hf_node_id node, uint32_t kind)
 {
     hf_cells *cells = state->cells;
     hf_holder_id holder = state->heap->holders.of_node[node];
-    hf_heap_site_id maker = kind != 0 ? find_maker(state, node) : 0;
+    hf_heap_site_id maker = kind != 0 ? find_maker(state, unboxed(state, node)) : 0;
     uint32_t key[] = {kind, maker, holder};
     hf_string_id id;
     HF_TRY(hf_strings_intern(&state->keys, key, sizeof key, &id));
