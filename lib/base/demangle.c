@@ -26,14 +26,27 @@ static hf_slice without_stamp(hf_slice name)
     return stamped ? (hf_slice){name.text, length - 1} : name;
 }
 
-/* A symbol spells other characters than letters, digits and underscores as $ and two hexadecimal digits. */
+/* A symbol spells other characters than letters, digits and underscores as two hexadecimal digits, after $ or, where $
+ * also ends the unit, after $$. This gives the character at `index`, or 0, and the length of its spelling. */
+static int escaped_at(hf_slice text, size_t index, size_t *length_out)
+{
+    hf_slice rest = hf_slice_from(text, index);
+    size_t prefix = hf_slice_starts_with(rest, "$$") ? 2 : 1;
+    *length_out = prefix + 2;
+    if (rest.length < *length_out || rest.text[0] != '$')
+        return 0;
+    int high = hex_value(rest.text[prefix]);
+    int low = hex_value(rest.text[prefix + 1]);
+    return high >= 2 && low >= 0 ? high * 16 + low : 0;
+}
+
 static void append_unescaped(hf_buffer *name, hf_slice text)
 {
-    for (size_t index = 0; index < text.length; index++) {
-        const char *next = text.text + index;
-        bool escaped = *next == '$' && index + 2 < text.length && hex_value(next[1]) >= 2 && hex_value(next[2]) >= 0;
-        hf_buffer_u8(name, (uint8_t)(escaped ? hex_value(next[1]) * 16 + hex_value(next[2]) : *next));
-        index += escaped ? 2 : 0;
+    for (size_t index = 0; index < text.length;) {
+        size_t length;
+        int character = escaped_at(text, index, &length);
+        hf_buffer_u8(name, (uint8_t)(character ? character : text.text[index]));
+        index += character ? length : 1;
     }
 }
 
@@ -45,18 +58,44 @@ static void append_function(hf_buffer *name, hf_slice function)
     append_unescaped(name, anonymous ? hf_slice_of("(fun)") : function);
 }
 
-/* In OCaml 4 the unit ends at the first __ that no capital follows, dune's own "exe" apart. */
+/* A unit's own name can hold a prime, and since OCaml 5.3 accented letters. */
+static bool is_unit_separator(hf_slice symbol, size_t index, size_t *length_out)
+{
+    int character = escaped_at(symbol, index, length_out);
+    bool is_letter = character == '\'' || (character >= 0x80 && *length_out == strlen("$$c3"));
+    *length_out = is_letter ? *length_out : 1;
+    return symbol.text[index] == '$' && !is_letter;
+}
+
+/* In OCaml 4 a function follows the first __ that no capital follows, dune's own "exe" apart. Dune also makes units
+ * whose names end in __. */
+static bool starts_function(hf_slice symbol, size_t index)
+{
+    size_t length;
+    if (symbol.text[index] != '$')
+        return !is_capital(symbol.text[index]);
+    int character = escaped_at(symbol, index, &length);
+    return character > 0 && character < 0x80 && length == strlen("$2b");
+}
+
+/* The unit ends at a dot in OCaml 5, or at $ on Windows and macOS. */
 static size_t unit_length(hf_slice symbol, size_t *separator_out)
 {
     const char *dot = memchr(symbol.text, '.', symbol.length);
-    *separator_out = dot ? 1 : 2;
+    *separator_out = 1;
     if (dot)
         return (size_t)(dot - symbol.text);
 
-    size_t start = hf_slice_starts_with(symbol, "Dune__exe__") ? strlen("Dune__exe") : 0;
-    for (size_t index = start; index + 2 < symbol.length; index++) {
-        if (symbol.text[index] == '_' && symbol.text[index + 1] == '_' && !is_capital(symbol.text[index + 2]))
+    size_t step = 0;
+    size_t start = hf_slice_starts_with(symbol, "Dune__exe") ? strlen("Dune__exe") : 0;
+    for (size_t index = start; index < symbol.length; index += step) {
+        if (is_unit_separator(symbol, index, &step))
             return index;
+        if (index + 2 < symbol.length && memcmp(symbol.text + index, "__", 2) == 0 &&
+            starts_function(symbol, index + 2)) {
+            *separator_out = 2;
+            return index;
+        }
     }
     return symbol.length;
 }

@@ -1,24 +1,6 @@
 /* The memory outside the heap that Bigarrays and channels own. Other custom blocks don't say what they own. */
 #include "ocaml/walker.h"
 
-/* The fields of a Bigarray's block, and of the record that its slices share. */
-enum {
-    ARRAY_DATA = 1,
-    ARRAY_DIMENSION_COUNT,
-    ARRAY_FLAGS,
-    ARRAY_SHARED,
-    ARRAY_DIMENSIONS,
-    SHARED_DATA = 1,
-    SHARED_MAPPED_BYTES,
-};
-
-enum {
-    KIND_MASK = 0xff,
-    IS_ALLOCATED = 0x200,
-    IS_MAPPED = 0x400,
-    MAX_DIMENSIONS = 16,
-};
-
 const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block)
 {
     uintptr_t operations = hf_space_word(walker->space, block);
@@ -29,32 +11,34 @@ const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t 
 static uint64_t array_bytes(hf_address_space *space, uintptr_t block)
 {
     static const uint8_t element_bytes[] = {4, 8, 1, 1, 2, 2, 4, 8, HF_WORD_BYTES, HF_WORD_BYTES, 8, 16, 1, 2};
-    uintptr_t kind = hf_space_field(space, block, ARRAY_FLAGS) & KIND_MASK;
+    uintptr_t kind = hf_space_field(space, block, HF_BIGARRAY_FLAGS) & HF_BIGARRAY_KIND_MASK;
     uint64_t bytes = kind < HF_COUNT(element_bytes) ? element_bytes[kind] : 1;
-    uintptr_t dimensions = HF_MIN(hf_space_field(space, block, ARRAY_DIMENSION_COUNT), (uintptr_t)MAX_DIMENSIONS);
+    uintptr_t dimensions =
+        HF_MIN(hf_space_field(space, block, HF_BIGARRAY_DIMENSION_COUNT), (uintptr_t)HF_BIGARRAY_MAX_DIMENSIONS);
     for (uintptr_t index = 0; index < dimensions; index++)
-        bytes *= hf_space_field(space, block, ARRAY_DIMENSIONS + index);
+        bytes *= hf_space_field(space, block, HF_BIGARRAY_DIMENSIONS + index);
     return bytes;
 }
 
 static hf_ocaml_buffer array_buffer(const hf_ocaml_walker *walker, uintptr_t block)
 {
     hf_address_space *space = walker->space;
-    uintptr_t flags = hf_space_field(space, block, ARRAY_FLAGS);
-    if (!(flags & (IS_ALLOCATED | IS_MAPPED)))
+    uintptr_t flags = hf_space_field(space, block, HF_BIGARRAY_FLAGS);
+    if (!(flags & (HF_BIGARRAY_IS_ALLOCATED | HF_BIGARRAY_IS_MAPPED)))
         return (hf_ocaml_buffer){0};
 
-    uintptr_t data = hf_space_field(space, block, ARRAY_DATA);
-    hf_ocaml_buffer buffer = {data, array_bytes(space, block), flags & IS_MAPPED ? "mapped file" : "bigarray data"};
-    uintptr_t shared = hf_space_field(space, block, ARRAY_SHARED);
+    uintptr_t data = hf_space_field(space, block, HF_BIGARRAY_DATA);
+    hf_ocaml_buffer buffer = {data, array_bytes(space, block),
+                              flags & HF_BIGARRAY_IS_MAPPED ? "mapped file" : "bigarray data"};
+    uintptr_t shared = hf_space_field(space, block, HF_BIGARRAY_SHARED);
     if (!shared)
         return buffer;
 
     /* The array that was sliced may be gone, and with it the only record of its size. */
     const hf_ocaml_program *program = walker->program;
-    buffer.address = hf_space_field(space, shared, SHARED_DATA);
-    if (flags & IS_MAPPED)
-        buffer.bytes = hf_space_field(space, shared, SHARED_MAPPED_BYTES);
+    buffer.address = hf_space_field(space, shared, HF_BIGARRAY_SHARED_DATA);
+    if (flags & HF_BIGARRAY_IS_MAPPED)
+        buffer.bytes = hf_space_field(space, shared, HF_BIGARRAY_SHARED_MAPPED_BYTES);
     else if (program->allocated_bytes && buffer.address)
         buffer.bytes = program->allocated_bytes(program->context, buffer.address);
     else

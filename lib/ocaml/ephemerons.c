@@ -8,12 +8,6 @@
  * the walk reaches that block: a long chain takes linear time. */
 #include "ocaml/walker.h"
 
-enum {
-    FIELD_LINK,
-    FIELD_DATA,
-    FIELD_FIRST_KEY,
-};
-
 typedef struct {
     uintptr_t block;
     uintptr_t next_key;  /* those before it are alive */
@@ -58,12 +52,12 @@ static uintptr_t missing_block(const ephemeron_set *set, ephemeron *entry)
 static hf_error *examine(ephemeron_set *set, size_t index)
 {
     ephemeron *entry = &set->all.items[index];
-    if (hf_space_field(set->walker->space, entry->block, FIELD_DATA) & 1)
+    if (hf_space_field(set->walker->space, entry->block, HF_EPHEMERON_DATA) & 1)
         return NULL;
 
     uintptr_t missing = missing_block(set, entry);
     if (!missing)
-        return hf_vector_push(&set->alive_data, target_of(set, entry->block, FIELD_DATA));
+        return hf_vector_push(&set->alive_data, target_of(set, entry->block, HF_EPHEMERON_DATA));
 
     uint64_t *last = hf_map_slot(&set->waiting, missing);
     if (!last)
@@ -89,15 +83,16 @@ static hf_error *wake(void *context, uintptr_t block)
 static hf_error *add_list(ephemeron_set *set, uintptr_t head)
 {
     hf_address_space *space = set->walker->space;
-    for (hf_link link = hf_link_first(hf_space_word(space, head)); link.at; hf_link_follow(space, &link, FIELD_LINK))
-        HF_TRY(hf_vector_push(&set->all, (ephemeron){link.at, FIELD_FIRST_KEY, 0}));
+    for (hf_link link = hf_link_first(hf_space_word(space, head)); link.at;
+         hf_link_follow(space, &link, HF_EPHEMERON_LINK))
+        HF_TRY(hf_vector_push(&set->all, (ephemeron){link.at, HF_EPHEMERON_FIRST_KEY, 0}));
     return NULL;
 }
 
 static hf_error *add_lists(ephemeron_set *set)
 {
     const hf_ocaml_walker *walker = set->walker;
-    if (!walker->is_ocaml_5)
+    if (!walker->has_domains)
         return add_list(set, walker->program->runtime->caml_ephe_list_head);
 
     /* A domain has two lists: those that this cycle has yet to mark, and the others. */
@@ -131,7 +126,8 @@ static hf_error *hold_alive_data(ephemeron_set *set, bool *has_root)
 static void write_weak_edges(const ephemeron_set *set, uintptr_t block)
 {
     uint32_t from = number_of(set, block);
-    for (uintptr_t field = FIELD_DATA; from && field < size_of(set, block) && !set->walker->space->faulted; field++) {
+    for (uintptr_t field = HF_EPHEMERON_DATA; from && field < size_of(set, block) && !set->walker->space->faulted;
+         field++) {
         uint32_t to = number_of(set, target_of(set, block, field));
         if (to)
             hf_snapshot_writer_weak_edge(&set->walker->writer, from, to);

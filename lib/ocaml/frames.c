@@ -81,7 +81,7 @@ static hf_error *add_table(hf_ocaml_frames *frames, uintptr_t table)
 hf_error *hf_ocaml_frames_init(hf_ocaml_frames *frames, const hf_ocaml_runtime *runtime, hf_address_space *space,
                                const hf_symbols *symbols)
 {
-    *frames = (hf_ocaml_frames){.space = space, .major = runtime->layout.major};
+    *frames = (hf_ocaml_frames){.space = space, .has_wide_locations = runtime->layout.has_wide_locations};
     hf_u64_vector tables = {0};
     hf_error *error = hf_ocaml_unit_tables(space, symbols, runtime->caml_frametable, "frametable", &tables);
     for (size_t index = 0; !error && index < tables.count; index++)
@@ -106,7 +106,7 @@ static hf_source_frame decode_call(const hf_ocaml_frames *frames, uintptr_t call
     uintptr_t function = record + 4;
 
     hf_source_frame source = {.file = hf_space_text(space, record + (uintptr_t)(int32_t)hf_space_u32(space, record))};
-    if (frames->major < 5) {
+    if (!frames->has_wide_locations) {
         source.line = high >> 12;
         source.start_column = (high >> 4) & 0xff;
         source.end_column = (high & 0xf) << 6 | low >> 26;

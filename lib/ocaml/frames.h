@@ -11,7 +11,7 @@
 
 typedef struct {
     hf_address_space *space;
-    unsigned major;
+    bool has_wide_locations;
     hf_address_table descriptors; /* by return address */
 } hf_ocaml_frames;
 

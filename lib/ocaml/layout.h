@@ -1,14 +1,15 @@
-/* What differs between versions of OCaml's runtime: sizes, and offsets in bytes into its structures.
+/* The description of one version of OCaml's runtime: where things are in its structures, and how it behaves.
  *
- * The linked library takes the public part from its compiler's headers. The preload library and the command carry it
- * for the versions that they know, on x86-64. The private part is in no header, so it always comes from those tables.
- * A field that a version does not have is 0. */
+ * versions.c has one for each supported version on x86-64. scripts/describe-ocaml writes that file from the compiler's
+ * own sources, and checks there the constants that all versions share. No other code tests a version's number. */
 #ifndef HF_OCAML_LAYOUT_H
 #define HF_OCAML_LAYOUT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
+/* In bytes, unless a comment says otherwise. A field that a version does not have is 0. */
 typedef struct {
     /* The domain's state. */
     uint32_t young_ptr;
@@ -20,10 +21,14 @@ typedef struct {
     uint32_t top_of_stack; /* OCaml 4 */
     uint32_t bottom_of_stack;
     uint32_t last_return_address;
+    uint32_t exception_pointer;
+    uint32_t in_minor_collection;
     uint32_t current_stack; /* OCaml 5 */
+    uint32_t c_stack;
     uint32_t ephe_info;
     uint32_t final_info;
     uint32_t shared_heap;
+    uint32_t domain_index;
     uint32_t unique_id;
     uint32_t dls_root;
     uint32_t memprof;
@@ -57,10 +62,8 @@ typedef struct {
 
     uint32_t size_bits;     /* the width of the size in a header */
     uint32_t channel_bytes; /* buffer included */
-} hf_ocaml_public_layout;
 
-typedef struct {
-    /* The record of a system thread. Its first word is the Thread.t, and the next two link the ring. */
+    /* The rest is in no header. First, the record of a system thread. */
     uint32_t thread_local_roots;
     uint32_t thread_gc_regs;
     uint32_t thread_last_exn;
@@ -68,26 +71,129 @@ typedef struct {
     uint32_t thread_bottom_of_stack;
     uint32_t thread_return_address;
     uint32_t thread_current_stack; /* OCaml 5 */
+    uint32_t thread_domain;
+
+    /* OCaml 5's record of a domain on Linux, which starts with the domain's index. */
+    uint32_t record_state;
+    uint32_t record_interrupt_word;
+    uint32_t record_is_running;
 
     /* A Memprof entry, relative to its user data. */
     int32_t sample_block;
     int32_t sample_words;
-    int32_t sample_flags; /* a 32-bit word; the masks are given where a caller needs them */
+    uint32_t sample_bytes; /* its size */
+
+    /* The flags of an entry in OCaml 5, each as a number of bits from the user data. */
     uint32_t sample_born_young;
     uint32_t sample_promoted;
     uint32_t sample_deallocated;
     uint32_t sample_allocation_reported;
-} hf_ocaml_private_layout;
+    uint32_t sample_promotion_reported;
+
+    /* OCaml 5's tables of entries: two indices in each, and the tables of a domain, a thread and an ended profile. */
+    uint32_t table_first_young;
+    uint32_t table_first_with_callback;
+    uint32_t samples_table;
+    uint32_t samples_threads;
+    uint32_t samples_orphans;
+    uint32_t thread_samples_table;
+    uint32_t thread_samples_next;
+    uint32_t orphan_table;
+    uint32_t orphan_next;
+} hf_ocaml_offsets;
 
 typedef struct {
-    unsigned major;
-    unsigned minor;
-    bool frame_pointers; /* matters only to OCaml 5 */
-    hf_ocaml_public_layout at;
-    const hf_ocaml_private_layout *private_at; /* NULL for a version that is newer than the tables */
+    unsigned version; /* 503 for OCaml 5.3 */
+    const char *name; /* "OCaml 5.3" */
+    const char *mark; /* a primitive that every program of this version links, and no earlier version has */
+
+    bool has_domains;           /* and with them fibers, runtime events, and no naked pointers */
+    bool has_wide_locations;    /* debug information spans lines, and keeps columns that don't fit elsewhere */
+    bool loses_young_samples;   /* see recorder/ocaml/domain_samples.h */
+    uint32_t frame_pointer_gap; /* what frame pointers add to `first_frame` */
+
+    hf_ocaml_offsets at;
 } hf_ocaml_layout;
 
-/* NULL for a version that the tables don't hold. */
-const hf_ocaml_layout *hf_ocaml_known_layout(unsigned major, unsigned minor, bool frame_pointers);
+/* From the oldest to the newest, without frame pointers. */
+extern const hf_ocaml_layout hf_ocaml_layouts[];
+extern const size_t hf_ocaml_layout_count;
+
+/* Places in the runtime's structures that are the same in every version, in words. */
+enum {
+    HF_LOCAL_ROOTS_NEXT = 0,
+    HF_LOCAL_ROOTS_TABLE_COUNT,
+    HF_LOCAL_ROOTS_ITEM_COUNT,
+    HF_LOCAL_ROOTS_TABLES,
+    HF_MAX_LOCAL_ROOTS_TABLES = 5,
+
+    /* A cell of the skip lists of global roots. */
+    HF_CELL_KEY = 0,
+    HF_CELL_IS_DELETED,
+    HF_CELL_NEXT,
+
+    HF_THREAD_VALUE = 0,
+    HF_THREAD_NEXT,
+    HF_THREAD_PREVIOUS,
+
+    HF_FINALISERS_TABLE = 0,
+    HF_FINALISERS_COUNT = 2,
+    HF_FINALISER_WORDS = 3,
+    HF_DUE_FINALISERS_COUNT = 1,
+    HF_DUE_FINALISERS_ITEMS,
+
+    /* Callback.register's table, whose entries start with their root. */
+    HF_NAMED_VALUE_BUCKETS = 13,
+    HF_NAMED_VALUE_NEXT = 1,
+    HF_NAMED_VALUE_NAME,
+
+    HF_EPHEMERON_LINK = 0,
+    HF_EPHEMERON_DATA,
+    HF_EPHEMERON_FIRST_KEY,
+
+    /* A Bigarray's block, and the record that its slices share. */
+    HF_BIGARRAY_DATA = 1,
+    HF_BIGARRAY_DIMENSION_COUNT,
+    HF_BIGARRAY_FLAGS,
+    HF_BIGARRAY_SHARED,
+    HF_BIGARRAY_DIMENSIONS,
+    HF_BIGARRAY_SHARED_DATA = 1,
+    HF_BIGARRAY_SHARED_MAPPED_BYTES,
+
+    /* OCaml 5's struct heap_stats. */
+    HF_STATISTICS_POOL_WORDS = 0,
+    HF_STATISTICS_POOL_USED_WORDS = 2,
+    HF_STATISTICS_LARGE_WORDS = 5,
+    HF_STATISTICS_WORDS = 8,
+};
+
+/* Other constants of every version. */
+enum {
+    HF_BIGARRAY_KIND_MASK = 0xff,
+    HF_BIGARRAY_IS_ALLOCATED = 0x200,
+    HF_BIGARRAY_IS_MAPPED = 0x400,
+    HF_BIGARRAY_MAX_DIMENSIONS = 16,
+
+    HF_TAG_CONTINUATION = 245, /* from OCaml 5 on */
+    HF_TAG_LAZY,
+    HF_TAG_CLOSURE,
+    HF_TAG_OBJECT,
+    HF_TAG_INFIX,
+    HF_TAG_FORWARD,
+    HF_TAG_ABSTRACT, /* this and the following hold no values */
+    HF_TAG_STRING,
+    HF_TAG_FLOAT,
+    HF_TAG_FLOAT_ARRAY,
+    HF_TAG_CUSTOM,
+    HF_TAG_COUNT,
+
+    HF_HEADER_SIZE_SHIFT = 10,
+    HF_HEADER_STATIC_COLOUR = 3 << 8, /* from OCaml 5 on */
+
+    HF_SCAN_ONLY_YOUNG_VALUES = 1,
+
+    /* Memprof's sources from this one on are outside the heap: what a custom block declares, then Unix.map_file. */
+    HF_FIRST_OUTSIDE_SOURCE = 2,
+};
 
 #endif

@@ -5,31 +5,10 @@
 
 #include "recording/root_set.h"
 
-/* Fields of the runtime's structures that have been the same in every version. */
-enum {
-    LOCAL_NEXT = 0,
-    LOCAL_TABLE_COUNT,
-    LOCAL_ITEM_COUNT,
-    LOCAL_TABLES,
-    MAX_LOCAL_TABLES = 5,
-
-    CELL_KEY = 0,
-    CELL_NEXT = 2,
-
-    THREAD_VALUE = 0,
-    THREAD_NEXT,
-
-    FINALISERS_TABLE = 0,
-    FINALISERS_COUNT = 2,
-    FINALISER_WORDS = 3,
-    TO_DO_COUNT = 1,
-    TO_DO_ITEMS,
-};
-
 typedef struct {
     hf_ocaml_walker *walker;
     hf_address_space *space;
-    const hf_ocaml_public_layout *at;
+    const hf_ocaml_offsets *at;
     hf_root_set found;
     hf_u64_vector tables;
     hf_map named_values;
@@ -110,8 +89,10 @@ static hf_error *add_c_global(root_finder *roots, uintptr_t slot)
 static hf_error *add_c_globals(root_finder *roots, uintptr_t skip_list)
 {
     for (hf_link cell = hf_link_first(word_at(roots, skip_list, 0)); cell.at;
-         hf_link_follow(roots->space, &cell, CELL_NEXT * (intptr_t)HF_WORD_BYTES))
-        HF_TRY(add_c_global(roots, hf_space_field(roots->space, cell.at, CELL_KEY)));
+         hf_link_follow(roots->space, &cell, HF_CELL_NEXT * (intptr_t)HF_WORD_BYTES)) {
+        if (!hf_space_field(roots->space, cell.at, HF_CELL_IS_DELETED))
+            HF_TRY(add_c_global(roots, hf_space_field(roots->space, cell.at, HF_CELL_KEY)));
+    }
     return NULL;
 }
 
@@ -121,7 +102,7 @@ static hf_error *add_c_local(root_finder *roots, uintptr_t value)
     uintptr_t block = hf_ocaml_block_of(walker, value);
 
     /* During a callback from C, the fibers below it are put aside in a continuation, but are still this thread's. */
-    if (block && walker->is_ocaml_5 && hf_ocaml_tag(hf_ocaml_header(walker, block)) == HF_TAG_CONTINUATION &&
+    if (block && walker->has_domains && hf_ocaml_tag(hf_ocaml_header(walker, block)) == HF_TAG_CONTINUATION &&
         !hf_map_find(&walker->live_continuations, block)) {
         HF_TRY(hf_map_put(&walker->live_continuations, block, 0));
         HF_TRY(hf_ocaml_scan_fibers(&walker->stacks, word_at(roots, block, 0) & ~(uintptr_t)1, 0));
@@ -132,11 +113,12 @@ static hf_error *add_c_local(root_finder *roots, uintptr_t value)
 static hf_error *add_c_locals(root_finder *roots, uintptr_t first)
 {
     hf_address_space *space = roots->space;
-    for (hf_link link = hf_link_first(first); link.at; hf_link_follow(space, &link, LOCAL_NEXT)) {
-        uintptr_t tables = HF_MIN(hf_space_field(space, link.at, LOCAL_TABLE_COUNT), (uintptr_t)MAX_LOCAL_TABLES);
-        uintptr_t items = hf_space_field(space, link.at, LOCAL_ITEM_COUNT);
+    for (hf_link link = hf_link_first(first); link.at; hf_link_follow(space, &link, HF_LOCAL_ROOTS_NEXT)) {
+        uintptr_t tables =
+            HF_MIN(hf_space_field(space, link.at, HF_LOCAL_ROOTS_TABLE_COUNT), (uintptr_t)HF_MAX_LOCAL_ROOTS_TABLES);
+        uintptr_t items = hf_space_field(space, link.at, HF_LOCAL_ROOTS_ITEM_COUNT);
         for (uintptr_t index = 0; index < tables * items && !space->faulted; index++) {
-            uintptr_t table = hf_space_field(space, link.at, LOCAL_TABLES + index / items);
+            uintptr_t table = hf_space_field(space, link.at, HF_LOCAL_ROOTS_TABLES + index / items);
             HF_TRY(add_c_local(roots, hf_space_field(space, table, index % items)));
         }
     }
@@ -158,7 +140,7 @@ static hf_error *scan_stack(root_finder *roots, uintptr_t thread, thread_layout 
 {
     hf_ocaml_stack_scan *scan = &roots->walker->stacks;
     uintptr_t registers = word_at(roots, thread, at.gc_regs);
-    if (roots->walker->is_ocaml_5)
+    if (roots->walker->has_domains)
         return hf_ocaml_scan_fibers(scan, word_at(roots, thread, at.current_stack), registers);
 
     uintptr_t top = word_at(roots, thread, at.top_of_stack);
@@ -196,30 +178,30 @@ static void name_thread(root_finder *roots, const hf_ocaml_domain *domain, uintp
     if (!record)
         return;
 
-    uintptr_t value = hf_ocaml_block_of(roots->walker, hf_space_field(roots->space, record, THREAD_VALUE));
+    uintptr_t value = hf_ocaml_block_of(roots->walker, hf_space_field(roots->space, record, HF_THREAD_VALUE));
     snprintf(roots->thread + length, sizeof roots->thread - (size_t)length, "thread %llu",
              value ? (unsigned long long)word_at(roots, value, 0) / 2 : 0);
 }
 
 static hf_error *add_threads(root_finder *roots, const hf_ocaml_domain *domain)
 {
-    const hf_ocaml_public_layout *at = roots->at;
+    const hf_ocaml_offsets *at = roots->at;
     name_thread(roots, domain, domain->running_thread);
     HF_TRY(add_thread(roots, domain->state,
                       (thread_layout){at->local_roots, at->gc_regs, at->backtrace_last_exn, at->current_stack,
                                       at->top_of_stack, at->bottom_of_stack, at->last_return_address}));
 
-    const hf_ocaml_private_layout *in = roots->walker->layout->private_at;
-    for (hf_link link = hf_link_first(in ? domain->running_thread : 0); link.at;) {
+    for (hf_link link = hf_link_first(domain->running_thread); link.at;) {
         name_thread(roots, domain, link.at);
-        HF_TRY(add_named(roots, HF_ROOT_STACK, "Thread.create", hf_space_field(roots->space, link.at, THREAD_VALUE)));
+        HF_TRY(
+            add_named(roots, HF_ROOT_STACK, "Thread.create", hf_space_field(roots->space, link.at, HF_THREAD_VALUE)));
         if (link.at != domain->running_thread) {
             HF_TRY(add_thread(roots, link.at,
-                              (thread_layout){in->thread_local_roots, in->thread_gc_regs, in->thread_last_exn,
-                                              in->thread_current_stack, in->thread_top_of_stack,
-                                              in->thread_bottom_of_stack, in->thread_return_address}));
+                              (thread_layout){at->thread_local_roots, at->thread_gc_regs, at->thread_last_exn,
+                                              at->thread_current_stack, at->thread_top_of_stack,
+                                              at->thread_bottom_of_stack, at->thread_return_address}));
         }
-        uintptr_t next = hf_space_field(roots->space, link.at, THREAD_NEXT);
+        uintptr_t next = hf_space_field(roots->space, link.at, HF_THREAD_NEXT);
         hf_link_advance(roots->space, &link, next == domain->running_thread ? 0 : next);
     }
     return NULL;
@@ -241,10 +223,10 @@ static hf_error *add_finalising_value(root_finder *roots, uintptr_t value)
 
 static hf_error *add_finaliser_table(root_finder *roots, uintptr_t finalisers)
 {
-    uintptr_t table = hf_space_field(roots->space, finalisers, FINALISERS_TABLE);
-    uintptr_t count = hf_space_field(roots->space, finalisers, FINALISERS_COUNT);
+    uintptr_t table = hf_space_field(roots->space, finalisers, HF_FINALISERS_TABLE);
+    uintptr_t count = hf_space_field(roots->space, finalisers, HF_FINALISERS_COUNT);
     for (uintptr_t index = 0; index < count && !roots->space->faulted; index++)
-        HF_TRY(add_finaliser(roots, hf_space_field(roots->space, table, index * FINALISER_WORDS)));
+        HF_TRY(add_finaliser(roots, hf_space_field(roots->space, table, index * HF_FINALISER_WORDS)));
     return NULL;
 }
 
@@ -255,9 +237,9 @@ static hf_error *add_domain_finalisers(root_finder *roots, uintptr_t finalisers)
     HF_TRY(add_finaliser_table(roots, finalisers + roots->at->final_last));
     for (hf_link batch = hf_link_first(word_at(roots, finalisers, roots->at->final_todo)); batch.at;
          hf_link_follow(space, &batch, 0)) {
-        uintptr_t count = hf_space_u32(space, batch.at + TO_DO_COUNT * (uintptr_t)HF_WORD_BYTES);
+        uintptr_t count = hf_space_u32(space, batch.at + HF_DUE_FINALISERS_COUNT * (uintptr_t)HF_WORD_BYTES);
         for (uintptr_t index = 0; index < count && !space->faulted; index++) {
-            uintptr_t item = TO_DO_ITEMS + index * FINALISER_WORDS;
+            uintptr_t item = HF_DUE_FINALISERS_ITEMS + index * HF_FINALISER_WORDS;
             HF_TRY(add_finaliser(roots, hf_space_field(space, batch.at, item)));
             HF_TRY(add_finalising_value(roots, hf_space_field(space, batch.at, item + 1)));
         }
@@ -269,7 +251,7 @@ static hf_error *add_domain(root_finder *roots, const hf_ocaml_domain *domain)
 {
     HF_TRY(add_threads(roots, domain));
     name_thread(roots, domain, 0);
-    if (!roots->walker->is_ocaml_5)
+    if (!roots->walker->has_domains)
         return NULL;
     HF_TRY(add_named(roots, HF_ROOT_DOMAIN_LOCAL, "Domain.DLS", word_at(roots, domain->state, roots->at->dls_root)));
     roots->thread[0] = '\0';

@@ -1,40 +1,20 @@
 #include "ocaml/runtime.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+#include "ocaml/versions.h"
 
 enum {
     PUSH_RBP = 0x55,
     MAX_SYS_DATA_BYTES = 1 << 16,
 };
 
-typedef struct {
-    unsigned major;
-    unsigned minor;
-    const char *present[2];
-    const char *absent;
-} fingerprint;
-
-/* No native runtime holds its version as data. Each of these has symbols that its predecessor lacks, and lacks one
- * that its successor has. */
-static const fingerprint fingerprints[] = {
-    {4, 13, {"Caml_state", "caml_log2_float"}, "caml_ml_set_buffered"},
-    {4, 14, {"Caml_state", "caml_ml_set_buffered"}, "caml_try_run_on_all_domains"},
-    {5, 3, {"caml_memprof_run_callbacks_res", "caml_enter_global_barrier"}, "caml_atomic_load_field"},
-};
+#define BUILD_WITH_KNOWN "build the program with OCaml " HF_OCAML_DESCRIBED_VERSIONS
 
 static uintptr_t find(hf_symbol_finder symbols, const char *name)
 {
     return symbols.find(symbols.context, name);
-}
-
-static const fingerprint *match_fingerprint(hf_symbol_finder symbols)
-{
-    for (size_t index = 0; index < HF_COUNT(fingerprints); index++) {
-        const fingerprint *print = &fingerprints[index];
-        if (find(symbols, print->present[0]) && find(symbols, print->present[1]) && !find(symbols, print->absent))
-            return print;
-    }
-    return NULL;
 }
 
 static uintptr_t find_in_sys(hf_symbol_finder symbols, const char *name)
@@ -62,9 +42,8 @@ static const char *stated_version(hf_symbol_finder symbols, hf_address_space *sp
     if (!start || end - start > MAX_SYS_DATA_BYTES)
         return NULL;
 
-    const uintptr_t string_tag = 252;
     for (uintptr_t header = start; header + 2 * (uintptr_t)HF_WORD_BYTES <= end; header += HF_WORD_BYTES) {
-        if ((hf_space_word(space, header) & 0xff) != string_tag)
+        if ((hf_space_word(space, header) & 0xff) != HF_TAG_STRING)
             continue;
         const char *text = hf_space_text(space, header + HF_WORD_BYTES);
         if (is_digit(text[0]) && text[1] == '.' && is_digit(text[2]))
@@ -73,28 +52,105 @@ static const char *stated_version(hf_symbol_finder symbols, hf_address_space *sp
     return NULL;
 }
 
-static bool version_agrees(const char *version, const fingerprint *print)
+/* 503 for "5.3.0+dev". */
+static unsigned long number_of(const char *version)
 {
-    char prefix[32];
-    int length = snprintf(prefix, sizeof prefix, "%u.%u.", print->major, print->minor);
-    return strncmp(version, prefix, (size_t)length) == 0;
+    char *rest;
+    unsigned long major = strtoul(version, &rest, 10);
+    return major * 100 + (*rest == '.' ? strtoul(rest + 1, NULL, 10) : 0);
 }
 
-hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *space, const hf_ocaml_layout **layout_out)
+static bool is_oxcaml(const char *version)
 {
-    const fingerprint *print = match_fingerprint(symbols);
-    const char *version = stated_version(symbols, space);
-    if (!print || (version && !version_agrees(version, print))) {
-        return hf_error_create(HF_ERROR_UNRECOGNISED,
-                               "the program runs on %s%.32s, and only 4.13, 4.14 and 5.3 are known; link it with the "
-                               "holdfast library instead",
-                               version ? "OCaml " : "an unknown version of OCaml", version ? version : "");
-    }
+    return strstr(version, "+ox") || strstr(version, "+jst");
+}
 
-    uintptr_t c_call = find(symbols, "caml_c_call");
-    bool frame_pointers = c_call && hf_space_u8(space, c_call) == PUSH_RBP;
-    *layout_out = hf_ocaml_known_layout(print->major, print->minor, frame_pointers);
+static hf_error *refuse_oxcaml(void)
+{
+    return hf_error_create(
+        HF_ERROR_UNRECOGNISED,
+        "the program was built with OxCaml, whose frames and blocks are not OCaml's; " BUILD_WITH_KNOWN);
+}
+
+static hf_error *refuse_without_memprof(void)
+{
+    return hf_error_create(
+        HF_ERROR_UNRECOGNISED,
+        "the program was built with OCaml 5.0, 5.1 or 5.2, which have no Gc.Memprof; " BUILD_WITH_KNOWN);
+}
+
+const hf_ocaml_layout *hf_ocaml_layout_of(const char *version)
+{
+    for (size_t index = 0; index < hf_ocaml_layout_count && !is_oxcaml(version); index++) {
+        if (hf_ocaml_layouts[index].version == number_of(version))
+            return &hf_ocaml_layouts[index];
+    }
     return NULL;
+}
+
+hf_error *hf_ocaml_check_sampling(const char *version)
+{
+    if (is_oxcaml(version))
+        return refuse_oxcaml();
+    return number_of(version) >= 500 && number_of(version) < 503 ? refuse_without_memprof() : NULL;
+}
+
+static const hf_ocaml_layout *newest_marked(hf_symbol_finder symbols)
+{
+    for (size_t count = hf_ocaml_layout_count; count > 0; count--) {
+        if (find(symbols, hf_ocaml_layouts[count - 1].mark))
+            return &hf_ocaml_layouts[count - 1];
+    }
+    return NULL;
+}
+
+/* The library needs no description to sample allocations, but does not build on an older version. */
+static hf_error *refuse_unknown(const char *version)
+{
+    if (!version)
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "the program runs on an unknown version of OCaml; " BUILD_WITH_KNOWN);
+    bool is_newer = number_of(version) > hf_ocaml_layouts[hf_ocaml_layout_count - 1].version;
+    return hf_error_create(
+        HF_ERROR_UNRECOGNISED, "this holdfast does not know OCaml %.32s; %s" BUILD_WITH_KNOWN, version,
+        is_newer ? "update holdfast, link its library to get allocations without snapshots, or " : "");
+}
+
+hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *space, hf_ocaml_layout *layout_out)
+{
+    const char *version = stated_version(symbols, space);
+    if (find(symbols, "caml_local_realloc"))
+        return refuse_oxcaml();
+    if (version)
+        HF_TRY(hf_ocaml_check_sampling(version));
+    if (find(symbols, "caml_try_run_on_all_domains") && !find(symbols, "caml_memprof_scan_roots"))
+        return refuse_without_memprof();
+
+    const hf_ocaml_layout *layout = newest_marked(symbols);
+    if (!layout || (version && hf_ocaml_layout_of(version) != layout))
+        return refuse_unknown(version);
+
+    *layout_out = *layout;
+    uintptr_t c_call = find(symbols, "caml_c_call");
+    if (c_call && hf_space_u8(space, c_call) == PUSH_RBP)
+        layout_out->at.first_frame += layout->frame_pointer_gap;
+    return NULL;
+}
+
+uintptr_t hf_ocaml_require(hf_symbol_finder symbols, const char *name, const char **missing)
+{
+    uintptr_t address = find(symbols, name);
+    if (!address)
+        *missing = name;
+    return address;
+}
+
+hf_error *hf_ocaml_check_required(const hf_ocaml_layout *layout, const char *missing)
+{
+    if (!missing)
+        return NULL;
+    return hf_error_create(HF_ERROR_UNRECOGNISED, "this build of %s has no %s, which holdfast needs", layout->name,
+                           missing);
 }
 
 hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder symbols, hf_ocaml_runtime *runtime_out)
@@ -106,21 +162,16 @@ hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder 
 
     hf_ocaml_runtime runtime = {.layout = *layout};
     const char *missing = NULL;
-#define FIND(name)                                                                                                     \
-    runtime.name = find(symbols, #name);                                                                               \
-    missing = runtime.name ? missing : #name;
+#define FIND(name) runtime.name = hf_ocaml_require(symbols, #name, &missing);
     HF_OCAML_COMMON_SYMBOLS(FIND)
-    if (layout->major < 5) {
-        HF_OCAML_4_SYMBOLS(FIND)
-    } else {
+    if (layout->has_domains) {
         HF_OCAML_5_SYMBOLS(FIND)
+    } else {
+        HF_OCAML_4_SYMBOLS(FIND)
     }
 #undef FIND
 
-    if (missing) {
-        return hf_error_create(HF_ERROR_UNRECOGNISED, "this build of OCaml %u.%u has no %s, which heap snapshots need",
-                               layout->major, layout->minor, missing);
-    }
+    HF_TRY(hf_ocaml_check_required(layout, missing));
     *runtime_out = runtime;
     return NULL;
 }

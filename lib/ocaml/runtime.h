@@ -1,4 +1,4 @@
-/* One native-code OCaml runtime: its layout, and where its variables and functions are. */
+/* One native-code OCaml runtime: its layout, and where its variables are. */
 #ifndef HF_OCAML_RUNTIME_H
 #define HF_OCAML_RUNTIME_H
 
@@ -12,26 +12,11 @@
     X(caml_global_roots)                                                                                               \
     X(caml_global_roots_young)                                                                                         \
     X(caml_global_roots_old)                                                                                           \
-    X(caml_scan_roots_hook)                                                                                            \
-    X(caml_scan_global_roots)                                                                                          \
-    X(caml_do_roots)                                                                                                   \
-    X(caml_final_do_roots)                                                                                             \
-    X(caml_iterate_named_values)
+    X(caml_scan_roots_hook)
 
-#define HF_OCAML_4_SYMBOLS(X)                                                                                          \
-    X(Caml_state)                                                                                                      \
-    X(caml_heap_start)                                                                                                 \
-    X(caml_fl_cur_wsz)                                                                                                 \
-    X(caml_ephe_list_head)                                                                                             \
-    X(caml_memprof_do_roots)
+#define HF_OCAML_4_SYMBOLS(X) X(Caml_state) X(caml_heap_start) X(caml_fl_cur_wsz) X(caml_ephe_list_head)
 
-#define HF_OCAML_5_SYMBOLS(X)                                                                                          \
-    X(caml_try_run_on_all_domains)                                                                                     \
-    X(caml_enter_global_barrier)                                                                                       \
-    X(caml_num_domains_running)                                                                                        \
-    X(caml_memprof_scan_roots)                                                                                         \
-    X(caml_collect_heap_stats_sample)                                                                                  \
-    X(caml_accum_orphan_heap_stats)
+#define HF_OCAML_5_SYMBOLS(X) X(caml_num_domains_running)
 
 #define HF_OCAML_SYMBOLS(X) HF_OCAML_COMMON_SYMBOLS(X) HF_OCAML_4_SYMBOLS(X) HF_OCAML_5_SYMBOLS(X)
 
@@ -50,10 +35,22 @@ typedef struct {
     void *context;
 } hf_symbol_finder;
 
-/* Tells the version from the symbols that the runtime has. It can be a bytecode runtime, whose `location_*` and
- * Memprof offsets are those of native code. An unknown one is an HF_ERROR_UNRECOGNISED that names it where possible. */
+/* For a version as Sys.ocaml_version gives it, without frame pointers. NULL if it is unknown, as OxCaml's always is. */
+const hf_ocaml_layout *hf_ocaml_layout_of(const char *version);
+
+/* The refusal of OxCaml or of a runtime without Memprof, by its version; or NULL if the library can sample on it. */
+hf_error *hf_ocaml_check_sampling(const char *version) HF_MUST_USE;
+
+/* Tells the version from Sys.ocaml_version, or from the runtime's symbols in a program that lacks that module. An
+ * unknown one is an HF_ERROR_UNRECOGNISED that names it where possible. */
 hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *space,
-                                 const hf_ocaml_layout **layout_out) HF_MUST_USE;
+                                 hf_ocaml_layout *layout_out) HF_MUST_USE;
+
+/* The address of a symbol that the caller cannot do without. If there is none, it is left in `missing`. */
+uintptr_t hf_ocaml_require(hf_symbol_finder symbols, const char *name, const char **missing);
+
+/* NULL unless a symbol is missing. */
+hf_error *hf_ocaml_check_required(const hf_ocaml_layout *layout, const char *missing) HF_MUST_USE;
 
 /* Fails for bytecode, with a message for the user, and for a runtime that lacks one of the symbols. */
 hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder symbols,

@@ -128,7 +128,7 @@ static const char *name_of_tag(const hf_ocaml_walker *walker, unsigned tag, uint
         /* A wider record is rare, and an array keeps one name as it grows. */
         return words > 64 ? "array" : NULL;
     case HF_TAG_CONTINUATION:
-        return walker->is_ocaml_5 ? "continuation" : NULL;
+        return walker->has_domains ? "continuation" : NULL;
     case HF_TAG_LAZY:
     case HF_TAG_FORWARD:
         return "lazy";

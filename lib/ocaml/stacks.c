@@ -57,7 +57,7 @@ hf_error *hf_ocaml_scan_context(hf_ocaml_stack_scan *scan, hf_ocaml_context cont
 
 static hf_error *scan_fiber(hf_ocaml_stack_scan *scan, uintptr_t stack_pointer, uintptr_t top, uintptr_t registers)
 {
-    const hf_ocaml_public_layout *at = &scan->layout->at;
+    const hf_ocaml_offsets *at = &scan->layout->at;
     while (stack_pointer < top) {
         stack_pointer += at->first_frame;
         hf_ocaml_context context = {stack_pointer, return_address_at(scan, stack_pointer), registers};
@@ -73,7 +73,7 @@ static hf_error *scan_fiber(hf_ocaml_stack_scan *scan, uintptr_t stack_pointer, 
 hf_error *hf_ocaml_scan_fibers(hf_ocaml_stack_scan *scan, uintptr_t fiber, uintptr_t registers)
 {
     hf_address_space *space = scan->frames->space;
-    const hf_ocaml_public_layout *at = &scan->layout->at;
+    const hf_ocaml_offsets *at = &scan->layout->at;
     for (hf_link link = hf_link_first(fiber); link.at;) {
         /* A fiber starts with its stack pointer, and its handlers lie above its stack. */
         uintptr_t handlers = hf_space_word(space, link.at + at->fiber_handler);

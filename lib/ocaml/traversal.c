@@ -181,7 +181,7 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
         HF_TRY(hf_ocaml_note_record(walker, block, words));
     if (tag >= HF_TAG_ABSTRACT)
         return tag == HF_TAG_CUSTOM ? link_buffer(walker, block) : NULL;
-    if (HF_UNLIKELY(tag == HF_TAG_CONTINUATION && walker->is_ocaml_5))
+    if (HF_UNLIKELY(tag == HF_TAG_CONTINUATION && walker->has_domains))
         return link_suspended_frames(walker, block);
     return link_fields(walker, block, tag == HF_TAG_CLOSURE ? start_of_environment(walker, block) : 0, words);
 }

@@ -3,10 +3,6 @@
 /* A larger heap or chunk means that its bounds are damaged. */
 #define MAX_AREA_BYTES (UINT64_C(1) << 40)
 
-enum {
-    MEMPROF_ENTRY_BYTES = 6 * HF_WORD_BYTES
-};
-
 void hf_ocaml_program_deinit(hf_ocaml_program *program)
 {
     hf_symbols_deinit(&program->symbols);
@@ -55,7 +51,7 @@ static size_t resolve_descriptor(void *context, uintptr_t descriptor, hf_source_
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
     hf_ocaml_walker *walker = context;
-    walker->memory.recorder += MEMPROF_ENTRY_BYTES;
+    walker->memory.recorder += walker->layout->at.sample_bytes;
     uint32_t node = sample.block % HF_WORD_BYTES ? 0 : hf_block_number(&walker->numbers, sample.block);
     if (!node)
         return;
@@ -77,10 +73,6 @@ static void write_notes(hf_ocaml_walker *walker)
         hf_snapshot_writer_note(writer, "a stack led to unknown code, so its outer frames are not among the roots");
     if (!hf_ocaml_symbol_at(&program->symbols, program->runtime->caml_globals))
         hf_snapshot_writer_note(writer, "modules and closures have no names, as the executable is stripped");
-    if (!walker->layout->private_at) {
-        hf_snapshot_writer_note(writer, "allocation sites and the frames of waiting threads are missing, as this "
-                                        "version of OCaml is newer than holdfast");
-    }
 }
 
 static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output, hf_snapshot_description description)
@@ -91,7 +83,7 @@ static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output,
     HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
     for (size_t index = 0; index < program->domains.count; index++)
         HF_TRY(mark_minor_heap(walker, program->domains.items[index].state));
-    if (!walker->is_ocaml_5)
+    if (!walker->has_domains)
         HF_TRY(mark_chunks(walker));
 
     HF_TRY(hf_ocaml_write_roots(walker));
@@ -117,7 +109,7 @@ static hf_ocaml_walker *walker_create(hf_ocaml_program *program)
     walker->program = program;
     walker->space = &program->space;
     walker->layout = &program->runtime->layout;
-    walker->is_ocaml_5 = walker->layout->major >= 5;
+    walker->has_domains = walker->layout->has_domains;
     walker->size_mask = (uintptr_t)((UINT64_C(1) << walker->layout->at.size_bits) - 1);
     walker->memory = program->memory;
     walker->stacks = (hf_ocaml_stack_scan){.layout = walker->layout, .frames = &walker->frames};

@@ -13,24 +13,7 @@
 #include "recording/block_numbers.h"
 
 enum {
-    HF_TAG_CONTINUATION = 245, /* from OCaml 5 on */
-    HF_TAG_LAZY,
-    HF_TAG_CLOSURE,
-    HF_TAG_OBJECT,
-    HF_TAG_INFIX,
-    HF_TAG_FORWARD,
-    HF_TAG_ABSTRACT, /* this and the following hold no values */
-    HF_TAG_STRING,
-    HF_TAG_FLOAT,
-    HF_TAG_FLOAT_ARRAY,
-    HF_TAG_CUSTOM,
-    HF_TAG_COUNT,
-};
-
-enum {
-    HF_HEADER_SIZE_SHIFT = 10,
-    HF_HEADER_STATIC_COLOUR = 3 << 8, /* from OCaml 5 on */
-    HF_SMALL_BLOCK_WORDS = 32,
+    HF_SMALL_BLOCK_WORDS = 32
 };
 
 /* The marks of pages. OCaml 5's major heap has none. */
@@ -55,7 +38,7 @@ typedef struct hf_ocaml_walker hf_ocaml_walker;
 
 struct hf_ocaml_walker {
     hf_address_space *space;
-    bool is_ocaml_5;
+    bool has_domains;
     uintptr_t size_mask;
     hf_block_numbers numbers;
     hf_vector(uintptr_t) queue;
@@ -108,7 +91,7 @@ static inline uintptr_t hf_ocaml_words(const hf_ocaml_walker *walker, uintptr_t 
 static inline uintptr_t hf_ocaml_block_in(const hf_ocaml_walker *walker, hf_region *region, uintptr_t value)
 {
     /* OCaml 4 allows pointers to anywhere, so there a header may be read only once the page is known. */
-    bool is_readable = walker->is_ocaml_5 ? value != 0 : region && *hf_region_mark(region, value);
+    bool is_readable = walker->has_domains ? value != 0 : region && *hf_region_mark(region, value);
     if (!is_readable)
         return 0;
 
@@ -117,7 +100,7 @@ static inline uintptr_t hf_ocaml_block_in(const hf_ocaml_walker *walker, hf_regi
         value -= hf_ocaml_words(walker, header) * HF_WORD_BYTES;
         header = hf_ocaml_header(walker, value);
     }
-    return walker->is_ocaml_5 && (header & HF_HEADER_STATIC_COLOUR) == HF_HEADER_STATIC_COLOUR ? 0 : value;
+    return walker->has_domains && (header & HF_HEADER_STATIC_COLOUR) == HF_HEADER_STATIC_COLOUR ? 0 : value;
 }
 
 static inline uintptr_t hf_ocaml_block_of(const hf_ocaml_walker *walker, uintptr_t value)

@@ -113,7 +113,7 @@ hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr
         return note_buffer(walker, fields[0], fields[1], fields[2]);
 
     /* OCaml 5 keeps the bytes and their length in a record of their own. */
-    if (!walker->is_ocaml_5 || words_with_tag(walker, fields[0], 0) != 2)
+    if (!walker->has_domains || words_with_tag(walker, fields[0], 0) != 2)
         return NULL;
     return note_buffer(walker, hf_space_field(walker->space, fields[0], 0), fields[1],
                        hf_space_field(walker->space, fields[0], 1));

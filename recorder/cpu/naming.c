@@ -31,10 +31,9 @@ static uintptr_t find_symbol(void *context, const char *name)
 
 void hf_naming_init(void)
 {
-    const hf_ocaml_layout *layout;
-    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_symbol, NULL}, &space, &layout);
+    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_symbol, NULL}, &space, &runtime.layout);
     if (!error)
-        runtime = (hf_ocaml_runtime){.layout = *layout, .caml_frametable = find_symbol(NULL, "caml_frametable")};
+        runtime.caml_frametable = find_symbol(NULL, "caml_frametable");
     hf_error_destroy(error);
 }
 

@@ -17,6 +17,11 @@
 #include "recording/notice.h"
 #include "recording/options.h"
 
+/* glibc has the field, but not always the name that the kernel's manual gives it. */
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 enum {
     PAGE_BYTES = 4096,
     SIGNAL_STACK_BYTES = 256 * 1024,
@@ -153,7 +158,7 @@ static bool start_timer(sampled_thread *thread)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HF_SAMPLE_SIGNAL, .sigev_value.sival_ptr = &stop_at_exit};
-    event._sigev_un._tid = thread->id;
+    event.sigev_notify_thread_id = thread->id;
     if (timer_create(thread_clock(thread, CLOCK_OF_ALL_TICKS), &event, &thread->timer) != 0)
         return false;
     timer_settime(thread->timer, 0, &(struct itimerspec){{0, HF_CPU_PERIOD_NS}, {0, HF_CPU_PERIOD_NS}}, NULL);

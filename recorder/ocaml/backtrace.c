@@ -31,6 +31,7 @@ static bool is_generated(uintptr_t address)
     static const char *const markers[][2] = {
         {"caml_startup__code_begin", "caml_startup__code_end"},
         {"caml_startup.code_begin", "caml_startup.code_end"},
+        {"caml_startup$code_begin", "caml_startup$code_end"},
     };
     static uintptr_t start;
     static uintptr_t end;

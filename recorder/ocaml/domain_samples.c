@@ -1,17 +1,9 @@
-/* In OCaml 5.3.0 a domain looks for its dead young samples as soon as it has done its own share of a minor collection.
- * Another domain may promote one of them later in the same collection, by which time the entry says that it died.
- *
- * So we list the entries when the collection begins. When it ends we wait for all domains, and revive each entry whose
- * old block has become a forwarding pointer. The minor heap is still intact then. */
+/* When a minor collection begins, we count every entry with a callback to come as young, and list the young entries.
+ * When it ends we wait for all domains, and revive each entry whose old block has become a forwarding pointer. The
+ * minor heap is still intact then. */
 #include "ocaml/domain_samples.h"
 
 #include "ocaml/host.h"
-#include "ocaml/young_entries.h"
-
-enum {
-    ALL_SAMPLES = 0,
-    YOUNG_SAMPLES = 1,
-};
 
 typedef struct {
     volatile hf_value *user_data;
@@ -20,9 +12,10 @@ typedef struct {
 
 typedef struct {
     int domain_count; /* 0 unless this thread is in a collection with others */
-    volatile hf_value *previous_slot;
     hf_vector(listed_sample) samples;
 } minor_collection;
+
+static const hf_ocaml_offsets *const at = &hf_host.runtime.layout.at;
 
 static HF_THREAD_LOCAL minor_collection collection_in_progress;
 static hf_function earlier_begin_hook;
@@ -30,52 +23,76 @@ static hf_function earlier_end_hook;
 
 static volatile hf_value *block_of(volatile hf_value *user_data)
 {
-    return (volatile hf_value *)((volatile char *)user_data + hf_host.domains.entry->sample_block);
+    return (volatile hf_value *)((volatile char *)user_data + at->sample_block);
 }
 
-static volatile uint32_t *flags_of(volatile hf_value *user_data)
+static bool has_flag(const volatile hf_value *user_data, uint32_t bit)
 {
-    return (volatile uint32_t *)((volatile char *)user_data + hf_host.domains.entry->sample_flags);
+    return ((const volatile uint8_t *)user_data)[bit / 8] >> bit % 8 & 1;
 }
 
-/* An entry that has a block gives two roots in a row. Other roots are mixed in. */
-static void list_sample(void *context, hf_value root, volatile hf_value *slot)
+static void set_flag(volatile hf_value *user_data, uint32_t bit, bool is_set)
+{
+    if (has_flag(user_data, bit) != is_set)
+        ((volatile uint8_t *)user_data)[bit / 8] ^= (uint8_t)(1 << bit % 8);
+}
+
+static char *pointer_at(const char *structure, uint32_t offset)
+{
+    return *(char *const *)(structure + offset);
+}
+
+static void widen_table(char *table)
+{
+    size_t *first_young = (size_t *)(table + at->table_first_young);
+    *first_young = HF_MIN(*first_young, *(const size_t *)(table + at->table_first_with_callback));
+}
+
+static void widen_young_entries(char *samples)
+{
+    widen_table(samples + at->samples_table);
+    for (char *thread = pointer_at(samples, at->samples_threads); thread;
+         thread = pointer_at(thread, at->thread_samples_next))
+        widen_table(thread + at->thread_samples_table);
+    for (char *orphan = pointer_at(samples, at->samples_orphans); orphan; orphan = pointer_at(orphan, at->orphan_next))
+        widen_table(orphan + at->orphan_table);
+}
+
+static void list_sample(void *context, volatile hf_value *user_data)
 {
     minor_collection *collection = context;
-    if (collection->previous_slot && slot == block_of(collection->previous_slot))
-        hf_error_destroy(hf_vector_push(&collection->samples, (listed_sample){collection->previous_slot, root}));
-    collection->previous_slot = slot;
+    hf_error_destroy(hf_vector_push(&collection->samples, (listed_sample){user_data, *block_of(user_data)}));
 }
 
 static void begin_minor_collection(void)
 {
-    const hf_host_domains *domains = &hf_host.domains;
     if (earlier_begin_hook)
         earlier_begin_hook();
-    hf_young_entries_widen(*(void **)((char *)domains->current() + domains->memprof));
-    int domain_count = domains->count_stopped();
+    void *domain = hf_host.current_domain();
+    if (pointer_at(domain, at->memprof))
+        widen_young_entries(pointer_at(domain, at->memprof));
+    int domain_count = hf_collector_5->caml_global_barrier_num_participating();
     if (domain_count < 2)
         return;
     collection_in_progress = (minor_collection){.domain_count = domain_count};
-    domains->scan_samples(list_sample, YOUNG_SAMPLES, &collection_in_progress, domains->current(), true);
+    hf_collector_5_each_sample(domain, HF_SCAN_ONLY_YOUNG_VALUES, list_sample, &collection_in_progress);
 }
 
 static void revive_if_promoted(listed_sample sample)
 {
-    const hf_ocaml_private_layout *entry = hf_host.domains.entry;
-    volatile uint32_t *flags = flags_of(sample.user_data);
     const hf_value *old_block = hf_value_fields(sample.block);
-    if (!(*flags & entry->sample_deallocated) || old_block[-1] != 0)
+    if (!has_flag(sample.user_data, at->sample_deallocated) || old_block[-1] != 0)
         return;
     *block_of(sample.user_data) = old_block[0];
-    *flags = (*flags & ~entry->sample_deallocated) | entry->sample_promoted;
+    set_flag(sample.user_data, at->sample_deallocated, false);
+    set_flag(sample.user_data, at->sample_promoted, true);
 }
 
 static void end_minor_collection(void)
 {
     minor_collection *collection = &collection_in_progress;
     if (collection->domain_count > 0) {
-        hf_host.domains.barrier(collection->domain_count);
+        hf_collector_5->caml_enter_global_barrier(collection->domain_count);
         for (size_t index = 0; index < collection->samples.count; index++)
             revive_if_promoted(collection->samples.items[index]);
         hf_vector_deinit(&collection->samples);
@@ -88,7 +105,7 @@ static void end_minor_collection(void)
 void hf_domain_samples_protect(void)
 {
     static bool installed;
-    if (!hf_host.domains.entry || installed)
+    if (!hf_collector_5 || !hf_host.runtime.layout.loses_young_samples || installed)
         return;
 
     /* No collection can begin without this domain, so all domains see the hooks from the same one on. They stay for
@@ -106,31 +123,27 @@ typedef struct {
 
 static void deliver_if_dead(void *context, hf_value root, volatile hf_value *slot)
 {
-    const hf_ocaml_private_layout *entry = hf_host.domains.entry;
     if (!(root & 1) || root == hf_value_of_int(0))
         return;
-
-    uint32_t flags = *flags_of(slot);
-    uint32_t promotion_reported = entry->sample_allocation_reported << 1;
-    if (!(flags & entry->sample_deallocated) || !(flags & entry->sample_allocation_reported))
+    if (!has_flag(slot, at->sample_deallocated) || !has_flag(slot, at->sample_allocation_reported))
         return;
     *slot = hf_value_of_int(0);
-    bool from_major_heap = !(flags & entry->sample_born_young) || (flags & promotion_reported);
+    bool from_major_heap = !has_flag(slot, at->sample_born_young) || has_flag(slot, at->sample_promotion_reported);
     ((const delivery *)context)->collection(hf_int_of_value(root), from_major_heap);
 }
 
 static void deliver_in_domain(void *domain, void *context, int domain_count, void **domains)
 {
     (void)domains;
-    hf_host.domains.scan_samples(deliver_if_dead, ALL_SAMPLES, context, domain, false);
+    hf_collector_5->caml_memprof_scan_roots(deliver_if_dead, 0, context, domain, false);
     if (domain_count > 1)
-        hf_host.domains.barrier(domain_count);
+        hf_collector_5->caml_enter_global_barrier(domain_count);
 }
 
 void hf_domain_samples_deliver(void (*collection)(uint64_t id, bool from_major_heap))
 {
     delivery context = {collection};
-    bool done = !hf_host.domains.entry;
+    bool done = !hf_collector_5;
     while (!done)
-        done = hf_host.domains.try_run_on_all(deliver_in_domain, &context);
+        done = hf_collector_5->caml_try_run_on_all_domains(deliver_in_domain, &context, NULL);
 }

@@ -38,7 +38,7 @@ static void write_record(void *context, const hf_ring_item *item)
         hf_timeline_write_ring_loss(writer, time, item->ring);
     hf_copied_ring_record record = {
         .ring = item->ring,
-        .version = hf_host.events.version,
+        .version = hf_host.runtime.layout.version,
         .name = item->name.length ? hf_code_writer_name(&writer->code, item->name) : 0,
         .words = item->words,
     };

@@ -1,18 +1,19 @@
 /* The OCaml runtime that the recorder runs in.
  *
- * The library fills this in from the compiler's headers, and the preload library by looking up symbols. No other part
- * of the recorder names a symbol of the runtime or includes its headers, so the two share all the rest. */
+ * The library fills this in from the compiler's headers, and the preload library by looking up symbols. The two share
+ * all the rest of the recorder. */
 #ifndef HF_RECORDER_OCAML_HOST_H
 #define HF_RECORDER_OCAML_HOST_H
 
-#include "ocaml/runtime.h"
+#include "ocaml/collector.h"
 #include "os/platform.h"
 #include "recording/code_writer.h"
 
 /* The library exports this function, and the preload library stands back where it finds it. */
 #define HF_LIBRARY_MARKER "holdfast_ml_initialise"
 
-typedef intptr_t hf_value;
+#define HF_MEMPROF_IS_TAKEN                                                                                            \
+    "the program is using Gc.Memprof itself, which has room for one client; turn off its own profiling"
 
 static inline hf_value hf_value_of_int(uint64_t number)
 {
@@ -30,19 +31,6 @@ static inline hf_value *hf_value_fields(hf_value block)
 }
 
 typedef hf_value (*hf_primitive)(hf_value unit);
-typedef void (*hf_root_visitor)(void *context, hf_value root, volatile hf_value *slot);
-typedef void (*hf_domain_handler)(void *domain, void *context, int domain_count, void **domains);
-
-/* What only OCaml 5.3 needs; all NULL for another version. */
-typedef struct {
-    const hf_ocaml_private_layout *entry;
-    void *(*current)(void);
-    uint32_t memprof; /* the offset of that field in a domain's state */
-    void (*scan_samples)(hf_root_visitor visit, int young_only, void *context, void *domain, bool blocks_too);
-    int (*try_run_on_all)(hf_domain_handler handler, void *context);
-    int (*count_stopped)(void);
-    void (*barrier)(int domain_count);
-} hf_host_domains;
 
 typedef struct {
     hf_function *minor_begin;
@@ -51,9 +39,8 @@ typedef struct {
     hf_function *major_end;
 } hf_host_gc_hooks;
 
-/* Runtime_events; all NULL before OCaml 5. */
+/* Runtime_events; all NULL before OCaml 5, and for a version that is not described. */
 typedef struct {
-    unsigned version; /* 503 for OCaml 5.3 */
     void (*initialise)(void);
     void (*start)(void);
     const char *(*path)(void); /* of the rings' file, or NULL while they are off */
@@ -80,6 +67,7 @@ typedef struct {
     /* Primitives. */
     hf_value (*memprof_start)(hf_value rate, hf_value depth, hf_value tracker);
     hf_primitive memprof_stop;
+    hf_primitive memprof_is_sampling; /* NULL before OCaml 5.5 */
     hf_primitive gc_quick_stat;
     hf_primitive gc_get;
     hf_primitive domain_id;   /* NULL before OCaml 5, like the next */
@@ -88,16 +76,20 @@ typedef struct {
     /* caml_do_exit, if that is how the recorder learns that no more OCaml code will run. */
     hf_function do_exit;
 
-    hf_host_domains domains;
+    void *(*current_domain)(void); /* its state */
     hf_host_gc_hooks gc_hooks;
     hf_host_events events;
 
-    /* Why no snapshot can be taken; if NULL, `runtime` is filled in. */
+    /* Why no snapshot can be taken; if NULL, the next two are filled in. Bytecode has the layout and the collector. */
     hf_error *snapshot_obstacle;
+    const hf_collector *collector;
     hf_ocaml_runtime runtime;
 } hf_ocaml_host;
 
 /* Filled in once, before anything else in this folder runs. */
 extern hf_ocaml_host hf_host;
+
+/* Completes it for a runtime whose layout is known. A failure is the obstacle to snapshots. */
+hf_error *hf_host_find_collector(const hf_ocaml_layout *layout, hf_symbol_finder symbols) HF_MUST_USE;
 
 #endif

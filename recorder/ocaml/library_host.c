@@ -21,13 +21,9 @@
 #include <caml/version.h>
 
 #define HAS_MEMPROF (OCAML_VERSION < 50000 || OCAML_VERSION >= 50300)
-#define IS_OCAML_5_3 (OCAML_VERSION_MAJOR == 5 && OCAML_VERSION_MINOR == 3)
 
 #if HAS_MEMPROF
 #include <caml/memprof.h>
-#endif
-#if IS_OCAML_5_3
-#include <caml/domain.h>
 #endif
 #if OCAML_VERSION >= 50300
 #include <caml/osdeps.h>
@@ -64,11 +60,14 @@ static bool locate(void *information, hf_source_frame *frame_out)
 /* Goes through OCaml, which can catch the exceptions. */
 static const char *start_memprof(double rate)
 {
-    if (!HAS_MEMPROF)
-        return "OCaml " OCAML_VERSION_STRING " has no Gc.Memprof; build the program with 4.14, or with 5.3 or later";
+    static hf_error *refusal;
+    if (!refusal)
+        refusal = hf_ocaml_check_sampling(OCAML_VERSION_STRING);
+    if (refusal)
+        return refusal->message;
     value boxed_rate = caml_copy_double(rate);
     if (caml_callback_exn(*caml_named_value("Holdfast.start_memprof"), boxed_rate) != Val_true)
-        return "the program is using Gc.Memprof itself, which has room for one client; turn off its own profiling";
+        return HF_MEMPROF_IS_TAKEN;
     return NULL;
 }
 
@@ -108,44 +107,19 @@ static void keeping_roots(void (*function)(void), hf_value *values, size_t count
     CAMLreturn0;
 }
 
-#if IS_OCAML_5_3
 static void *current_domain(void)
 {
     return Caml_state;
 }
 
-static void scan_samples(hf_root_visitor visit, int young_only, void *context, void *domain, bool blocks_too)
-{
-    caml_memprof_scan_roots((scanning_action)visit, young_only, context, domain, blocks_too);
-}
-
-static int try_run_on_all(hf_domain_handler handler, void *context)
-{
-    typedef void (*runtime_handler)(caml_domain_state *, void *, int, caml_domain_state **);
-    return caml_try_run_on_all_domains((runtime_handler)handler, context, NULL);
-}
-
-static hf_host_domains describe_domains(void)
-{
-    return (hf_host_domains){
-        .entry = sizeof(value) == 8 ? hf_ocaml_known_layout(5, 3, false)->private_at : NULL,
-        .current = current_domain,
-        .memprof = offsetof(caml_domain_state, memprof),
-        .scan_samples = scan_samples,
-        .try_run_on_all = try_run_on_all,
-        .count_stopped = caml_global_barrier_num_participating,
-        .barrier = caml_enter_global_barrier,
-    };
-}
-#endif
-
 #if OCAML_VERSION >= 50300
 static const char *events_path(void)
 {
     static char *path;
-    const char_os *location = caml_runtime_events_current_location();
+    char_os *location = caml_runtime_events_current_location();
     caml_stat_free(path);
     path = location ? caml_stat_strdup_of_os(location) : NULL;
+    caml_stat_free(location);
     return path;
 }
 
@@ -155,11 +129,21 @@ static uint64_t events_now(void)
 }
 #endif
 
+/* Allocations need only the runtime's headers. All else needs a description of this version. */
 static hf_error *find_runtime(void)
 {
-    hf_ocaml_layout layout;
-    HF_TRY(hf_ocaml_compiled_layout(&layout));
-    return hf_ocaml_runtime_find(&layout, hf_ocaml_linked_symbols(), &hf_host.runtime);
+    hf_ocaml_layout layout = {0};
+    hf_error *obstacle = hf_ocaml_compiled_layout(&layout);
+    if (!layout.version)
+        return obstacle;
+#if OCAML_VERSION >= 50300
+    hf_host.events = (hf_host_events){caml_runtime_events_init, caml_runtime_events_start, events_path, events_now};
+#endif
+    hf_error *error = hf_host_find_collector(&layout, hf_ocaml_linked_symbols());
+    if (!obstacle)
+        return error;
+    hf_error_destroy(error);
+    return obstacle;
 }
 
 void hf_library_host_init(bool is_native)
@@ -179,17 +163,13 @@ void hf_library_host_init(bool is_native)
         .gc_quick_stat = (hf_primitive)caml_gc_quick_stat,
         .gc_get = (hf_primitive)caml_gc_get,
         .do_exit = (hf_function)caml_do_exit,
+        .current_domain = current_domain,
         .gc_hooks = {(hf_function *)&caml_minor_gc_begin_hook, (hf_function *)&caml_minor_gc_end_hook,
                      (hf_function *)&caml_major_slice_begin_hook, (hf_function *)&caml_major_slice_end_hook},
     };
 #if OCAML_VERSION >= 50300
     hf_host.domain_id = (hf_primitive)caml_ml_domain_id;
     hf_host.domain_slot = (hf_primitive)caml_ml_domain_index;
-    hf_host.events = (hf_host_events){OCAML_VERSION / 100, caml_runtime_events_init, caml_runtime_events_start,
-                                      events_path, events_now};
-#endif
-#if IS_OCAML_5_3
-    hf_host.domains = describe_domains();
 #endif
     hf_host.snapshot_obstacle = find_runtime();
 }

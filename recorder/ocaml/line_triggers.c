@@ -95,7 +95,7 @@ static void fire(void)
 static bool could_lose_arguments(const hf_call_point *call)
 {
     const volatile intptr_t *domains = (const volatile intptr_t *)hf_host.runtime.caml_num_domains_running;
-    return call->may_have_more && hf_host.runtime.layout.major >= 5 && *domains > 1;
+    return call->may_have_more && hf_host.runtime.layout.has_domains && *domains > 1;
 }
 
 static void on_call(void *context)
@@ -204,8 +204,6 @@ static void explain_absence(const char *name, const hf_line_calls *calls)
 
 static hf_error *arm_lines(hf_call_finder *finder, const hf_snapshot_schedule *schedule, hf_line_calls *calls)
 {
-    if (!hf_host.runtime.layout.private_at)
-        return hf_error_create(HF_ERROR_UNRECOGNISED, "this version of OCaml is newer than holdfast");
     HF_TRY(hf_call_finder_init(finder, &hf_host.runtime));
 
     /* Once redirected, a call would no longer be recognised. */

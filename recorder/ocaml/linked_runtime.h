@@ -4,10 +4,11 @@
 
 #include "ocaml/runtime.h"
 
-/* From the compiler's headers. Fails for a version whose heap cannot be walked. */
+/* This version's description, with what the compiler's headers say. Fails if the heap cannot be walked; the layout is
+ * then left as it was unless its private part holds, as it does on any 64-bit processor. */
 hf_error *hf_ocaml_compiled_layout(hf_ocaml_layout *layout_out) HF_MUST_USE;
 
-/* Finds the symbols of HF_OCAML_SYMBOLS, also in an executable that exports none. */
+/* Finds the symbols that hf_host_find_collector needs, also in an executable that exports none. */
 hf_symbol_finder hf_ocaml_linked_symbols(void);
 
 #endif

@@ -1,19 +1,28 @@
 /* The same object file is linked into bytecode programs, whose runtime lacks most of these symbols. */
 #include "linked_runtime.h"
 
+#include "ocaml/collector.h"
+
 #ifdef __ELF__
 
-#define DECLARE(name) extern char(name)[] __attribute__((weak, visibility("default")));
-HF_OCAML_SYMBOLS(DECLARE)
+#define EACH_SYMBOL                                                                                                    \
+    HF_OCAML_SYMBOLS(SYMBOL)                                                                                           \
+    HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION) SYMBOL(caml_memprof_is_sampling)
+#define FUNCTION(result, name, parameters) SYMBOL(name)
 
-static uintptr_t find(void *context, const char *wanted)
+#define SYMBOL(name) extern char(name)[] __attribute__((weak, visibility("default")));
+EACH_SYMBOL /* NOLINT(readability-redundant-declaration): both versions have some of the names. */
+#undef SYMBOL
+
+    static uintptr_t
+    find(void *context, const char *wanted)
 {
     (void)context;
-#define ENTRY(name) {#name, name},
+#define SYMBOL(name) {#name, name},
     const struct {
         const char *name;
         const char *address;
-    } symbols[] = {HF_OCAML_SYMBOLS(ENTRY)};
+    } symbols[] = {EACH_SYMBOL};
 
     for (size_t index = 0; index < HF_COUNT(symbols); index++) {
         if (strcmp(symbols[index].name, wanted) == 0)

@@ -30,8 +30,6 @@ static const struct {
 } gc_parameters[] = {
     {"minor_heap_size", 0}, {"space_overhead", 2}, {"custom_major_ratio", 8}, {"custom_minor_ratio", 9}};
 
-hf_ocaml_host hf_host;
-
 static struct {
     bool is_on; /* changed with the lock held, like the gauge's two fields */
     bool is_stopping;

@@ -13,11 +13,6 @@ enum {
     FIELD_CALLSTACK,
 };
 
-enum {
-    SOURCE_CUSTOM = 2,
-    HEADER_SIZE_SHIFT = 10,
-};
-
 /* Guarded by the platform's lock. OCaml 5 goes on reporting the blocks of a stopped profile: their ids lie below
  * `first_id`. */
 static struct {
@@ -29,6 +24,7 @@ static struct {
 
 static hf_diversion start_diversion;
 static hf_diversion stop_diversion;
+static hf_diversion is_sampling_diversion;
 
 static void evict(void)
 {
@@ -39,7 +35,7 @@ static void evict(void)
     hf_sampler_stop(backend);
 }
 
-/* Gc.Memprof.start would raise an exception that the program does not expect. */
+/* Gc.Memprof.start would raise an exception that the program does not expect, or end our profile without a word. */
 static hf_value program_starts_memprof(hf_value rate, hf_value depth, hf_value tracker)
 {
     hf_value arguments[] = {rate, depth, tracker};
@@ -55,6 +51,13 @@ static hf_value program_stops_memprof(hf_value unit)
     return hf_host.memprof_stop(unit);
 }
 
+/* A program that asks first would otherwise leave its own profiling off, or stop ours. */
+static hf_value program_asks_if_sampling(hf_value unit)
+{
+    (void)unit;
+    return hf_value_of_int(false);
+}
+
 static void set_backend(const hf_sampler_backend *backend)
 {
     hf_platform_lock();
@@ -67,6 +70,8 @@ static void set_backend(const hf_sampler_backend *backend)
 const char *hf_sampler_start(double rate, const hf_sampler_backend *backend)
 {
     evict();
+    if (hf_host.memprof_is_sampling && hf_int_of_value(hf_host.memprof_is_sampling(hf_value_of_int(0))))
+        return HF_MEMPROF_IS_TAKEN;
     set_backend(backend);
     const char *obstacle = hf_host.start_memprof(rate);
     if (obstacle) {
@@ -76,6 +81,8 @@ const char *hf_sampler_start(double rate, const hf_sampler_backend *backend)
     hf_domain_samples_protect();
     hf_diversion_install(&start_diversion, (hf_function)hf_host.memprof_start, (hf_function)program_starts_memprof);
     hf_diversion_install(&stop_diversion, (hf_function)hf_host.memprof_stop, (hf_function)program_stops_memprof);
+    hf_diversion_install(&is_sampling_diversion, (hf_function)hf_host.memprof_is_sampling,
+                         (hf_function)program_asks_if_sampling);
     return NULL;
 }
 
@@ -91,6 +98,7 @@ void hf_sampler_stop(const hf_sampler_backend *backend)
 
     hf_diversion_remove(&start_diversion);
     hf_diversion_remove(&stop_diversion);
+    hf_diversion_remove(&is_sampling_diversion);
     hf_host.stop_memprof();
 }
 
@@ -125,7 +133,7 @@ void hf_sampler_collect(void)
 static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace)
 {
     block->stack = (const uintptr_t *)raw_backtrace;
-    block->depth = block->stack[-1] >> HEADER_SIZE_SHIFT;
+    block->depth = block->stack[-1] >> HF_HEADER_SIZE_SHIFT;
     if (hf_host.domain_id)
         block->domain = (unsigned)hf_int_of_value(hf_host.domain_id(hf_value_of_int(0)));
 
@@ -151,7 +159,7 @@ uint64_t hf_sampler_on_allocation(intptr_t allocation, bool in_major_heap)
         .samples = hf_int_of_value(fields[FIELD_SAMPLES]),
         .heap = in_major_heap ? HF_HEAP_MAJOR : HF_HEAP_MINOR,
     };
-    if (hf_int_of_value(fields[FIELD_SOURCE]) == SOURCE_CUSTOM)
+    if (hf_int_of_value(fields[FIELD_SOURCE]) >= HF_FIRST_OUTSIDE_SOURCE)
         block.heap = HF_HEAP_EXTERNAL;
     return report(&block, fields[FIELD_CALLSTACK]);
 }

@@ -3,22 +3,13 @@
 #include <errno.h>
 
 #include "core/process_copy.h"
-#include "snapshot_questions.h"
-
-typedef void domain_handler(void *domain, void *context, int domain_count, void **domains);
-typedef int run_on_all_domains(domain_handler *handler, void *context, void (*leader_setup)(void *domain));
-
-enum {
-    MAX_YIELDS_FOR_ENDING_DOMAINS = 100000
-};
+#include "ocaml/host.h"
+#include "root_scan.h"
 
 typedef struct {
     hf_stopped_world world;
     hf_error *error;
 } attempt;
-
-/* Set by the domain that stops the world, before the others are told. Only one can at a time. */
-static void *leader;
 
 static hf_error *write_snapshot(hf_stopped_world *world)
 {
@@ -45,54 +36,28 @@ static void write_in_copy(void *context)
     hf_error_destroy(write_snapshot(world));
 }
 
-static hf_error *while_stopped(hf_stopped_world *world, void *const *domains, size_t domain_count)
+static void while_stopped(void *context, void *const *domains, size_t domain_count)
 {
+    attempt *taking = context;
+    hf_stopped_world *world = &taking->world;
     const hf_snapshot_request *request = world->request;
     world->domains = domains;
     world->domain_count = domain_count;
     request->stopped(request->context, &world->moment);
-    hf_stopped_world_prepare(world);
-    return hf_process_copy_start(write_in_copy, world, request->output_descriptor) ? NULL : write_snapshot(world);
+    world->memory = (hf_memory_sizes){.resident = world->moment.resident,
+                                      .mapped_files = world->moment.mapped_files,
+                                      .recorder = world->moment.recorder};
+    hf_host.collector->prepare(domains, domain_count, &world->memory);
+    if (!hf_process_copy_start(write_in_copy, world, request->output_descriptor))
+        taking->error = write_snapshot(world);
 }
 
-/* A domain that is ending is no longer stopped with the others, yet hands over its samples and its memory. */
-static void await_ending_domains(const hf_ocaml_runtime *runtime, int domain_count)
-{
-    const volatile intptr_t *running = (const volatile intptr_t *)runtime->caml_num_domains_running;
-    for (int yields = 0; *running > domain_count && yields < MAX_YIELDS_FOR_ENDING_DOMAINS; yields++)
-        hf_yield_processor();
-}
-
-static void become_leader(void *domain)
-{
-    leader = domain;
-}
-
-/* Every domain runs it once all have stopped. The leader returns, and ends `context`, only once all are at the barrier.
- */
-static void on_each_domain(void *domain, void *context, int domain_count, void **domains)
-{
-    attempt *taking = context;
-    const hf_ocaml_runtime *runtime = taking->world.runtime;
-    if (domain == leader) {
-        await_ending_domains(runtime, domain_count);
-        taking->error = while_stopped(&taking->world, domains, (size_t)domain_count);
-    }
-    if (domain_count > 1)
-        ((void (*)(int))runtime->caml_enter_global_barrier)(domain_count);
-}
-
-hf_error *hf_ocaml_snapshot_take(const hf_ocaml_runtime *runtime, const hf_snapshot_request *request)
+hf_error *hf_ocaml_snapshot_take(const hf_snapshot_request *request)
 {
     int program_errno = errno;
-    attempt taking = {.world = {.runtime = runtime, .request = request}};
+    attempt taking = {.world = {.request = request}};
     hf_process_copy_wait(HF_MAX_PROCESS_COPIES - 1);
-    if (runtime->layout.major < 5) {
-        taking.error = while_stopped(&taking.world, (void *const *)runtime->Caml_state, 1);
-    } else {
-        while (!((run_on_all_domains *)runtime->caml_try_run_on_all_domains)(on_each_domain, &taking, become_leader))
-            hf_yield_processor();
-    }
+    hf_host.collector->stop_world(while_stopped, &taking);
     errno = program_errno;
     return taking.error;
 }

@@ -7,7 +7,6 @@
 #define HF_RECORDER_OCAML_SNAPSHOT_H
 
 #include "base/cursor.h"
-#include "ocaml/runtime.h"
 #include "recording/chunk.h"
 
 typedef struct {
@@ -45,7 +44,7 @@ typedef struct {
 /* The caller holds the runtime's lock, is where a collection could run (not in a [@@noalloc] external), and holds no
  * lock that another domain may wait for. Other domains may collect meanwhile, so `name` must not be in the heap. If a
  * few writers are still at work, it first waits for one. An error comes only from writing in place. */
-hf_error *hf_ocaml_snapshot_take(const hf_ocaml_runtime *runtime, const hf_snapshot_request *request) HF_MUST_USE;
+hf_error *hf_ocaml_snapshot_take(const hf_snapshot_request *request) HF_MUST_USE;
 
 /* These two may be called from any thread, with or without the runtime's lock, and reap the writers that are done. */
 bool hf_ocaml_snapshot_is_writing(void);

@@ -156,7 +156,7 @@ static bool prepare(snapshot_job *job, hf_slice name, uint64_t pending_id, uint6
 static void take(snapshot_job *job)
 {
     job->request.output_descriptor = (int)job->file.number;
-    hf_error *error = hf_ocaml_snapshot_take(&hf_host.runtime, &job->request);
+    hf_error *error = hf_ocaml_snapshot_take(&job->request);
     if (error)
         explain_once(error);
     hf_error_destroy(error);

@@ -4,6 +4,7 @@
 #include "ocaml/event_rings.h"
 #include "ocaml/host.h"
 #include "ocaml/timeline_control.h"
+#include "recording/notice.h"
 #include "recording/timeline_writer.h"
 
 typedef struct {
@@ -138,6 +139,8 @@ void hf_timeline_start(void)
     is_on = true;
     if (hf_host.events.start)
         hf_event_rings_start();
+    else if (hf_host.domain_id)
+        hf_notice("this holdfast does not know the runtime events of %s, so the timeline lacks the GC", hf_host.name);
     else
         install_gc_hooks(&hf_host.gc_hooks);
 }

@@ -1,55 +1,45 @@
 #include "preload/preload_host.h"
 
-#include <stdio.h>
-
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
 #include "ocaml/program_symbols.h"
 #include "preload/tracker.h"
 
-#define COMMON_SYMBOLS(X)                                                                                              \
-    X(caml_c_call)                                                                                                     \
-    X(caml_memprof_start)                                                                                              \
-    X(caml_memprof_stop)                                                                                               \
-    X(caml_gc_quick_stat)                                                                                              \
-    X(caml_gc_get)                                                                                                     \
-    X(caml_finish_major_cycle)                                                                                         \
-    X(caml_register_global_root)                                                                                       \
-    X(caml_remove_global_root)                                                                                         \
-    X(caml_minor_gc_begin_hook)                                                                                        \
-    X(caml_minor_gc_end_hook)                                                                                          \
-    X(caml_major_slice_begin_hook)                                                                                     \
-    X(caml_major_slice_end_hook)                                                                                       \
-    X(caml_debuginfo_extract)                                                                                          \
-    X(caml_debuginfo_next)                                                                                             \
-    X(caml_debuginfo_location)
+#define COMMON_FUNCTIONS(X)                                                                                            \
+    X(void, caml_c_call, (void))                                                                                       \
+    X(hf_value, caml_memprof_start, (hf_value rate, hf_value depth, hf_value tracker))                                 \
+    X(hf_value, caml_memprof_stop, (hf_value))                                                                         \
+    X(hf_value, caml_gc_quick_stat, (hf_value))                                                                        \
+    X(hf_value, caml_gc_get, (hf_value))                                                                               \
+    X(void, caml_finish_major_cycle, (int force_compaction))                                                           \
+    X(void, caml_register_global_root, (hf_value *))                                                                   \
+    X(void, caml_remove_global_root, (hf_value *))                                                                     \
+    X(void *, caml_debuginfo_extract, (void *slot))                                                                    \
+    X(void *, caml_debuginfo_next, (void *debuginfo))                                                                  \
+    X(void, caml_debuginfo_location, (void *debuginfo, void *location))
 
-#define OCAML_4_SYMBOLS(X)                                                                                             \
-    X(caml_empty_minor_heap)                                                                                           \
-    X(caml_memprof_handle_postponed_exn)
+/* Our callbacks run no OCaml code, so running them never gives an exception. Both kinds of result come in registers. */
+#define OCAML_4_FUNCTIONS(X)                                                                                           \
+    X(void, caml_empty_minor_heap, (void))                                                                             \
+    X(void, caml_memprof_handle_postponed_exn, (void))
 
-#define OCAML_5_SYMBOLS(X)                                                                                             \
-    X(caml_state)                                                                                                      \
-    X(caml_ml_domain_id)                                                                                               \
-    X(caml_memprof_run_callbacks_res)                                                                                  \
-    X(caml_memprof_scan_roots)                                                                                         \
-    X(caml_try_run_on_all_domains)                                                                                     \
-    X(caml_global_barrier_num_participating)                                                                           \
-    X(caml_enter_global_barrier)                                                                                       \
-    X(caml_ml_domain_index)                                                                                            \
-    X(caml_runtime_events_init)                                                                                        \
-    X(caml_runtime_events_start)                                                                                       \
-    X(caml_runtime_events_current_location)                                                                            \
-    X(caml_time_counter)
+#define OCAML_5_FUNCTIONS(X)                                                                                           \
+    X(void, caml_memprof_run_callbacks_res, (void))                                                                    \
+    X(hf_value, caml_ml_domain_id, (hf_value))                                                                         \
+    X(hf_value, caml_ml_domain_index, (hf_value))                                                                      \
+    X(void, caml_runtime_events_init, (void))                                                                          \
+    X(void, caml_runtime_events_start, (void))                                                                         \
+    X(char *, caml_runtime_events_current_location, (void))                                                            \
+    X(void, caml_stat_free, (void *))                                                                                  \
+    X(uint64_t, caml_time_counter, (void))
 
 static struct {
-#define FIELD(name) void *(name);
-    COMMON_SYMBOLS(FIELD)
-    OCAML_4_SYMBOLS(FIELD)
-    OCAML_5_SYMBOLS(FIELD)
-} found;
+    COMMON_FUNCTIONS(HF_FUNCTION_MEMBER)
+    OCAML_4_FUNCTIONS(HF_FUNCTION_MEMBER)
+    OCAML_5_FUNCTIONS(HF_FUNCTION_MEMBER)
+} functions;
 
-static const hf_ocaml_layout *layout;
+static hf_ocaml_layout layout;
 
 /* From the thread pointer to `caml_state`, which is the same in every thread. */
 static ptrdiff_t domain_state_offset;
@@ -60,32 +50,13 @@ static uintptr_t find(void *context, const char *name)
     return hf_program_symbol(name);
 }
 
-static hf_error *find_symbols(void)
-{
-    const char *missing = NULL;
-#define FIND(name)                                                                                                     \
-    found.name = (void *)find(NULL, #name);                                                                            \
-    missing = found.name ? missing : #name;
-    COMMON_SYMBOLS(FIND)
-    if (layout->major < 5) {
-        OCAML_4_SYMBOLS(FIND)
-    } else {
-        OCAML_5_SYMBOLS(FIND)
-    }
-    if (!missing)
-        return NULL;
-    return hf_error_create(HF_ERROR_UNRECOGNISED,
-                           "this build of OCaml %u.%u has no %s; link the program with the holdfast library",
-                           layout->major, layout->minor, missing);
-}
-
 static bool locate(void *debuginfo, hf_source_frame *frame_out)
 {
-    const hf_ocaml_public_layout *at = &layout->at;
+    const hf_ocaml_offsets *at = &layout.at;
     hf_address_space own = {0};
     uintptr_t words[16];
     uintptr_t location = (uintptr_t)words;
-    ((void (*)(void *, void *))found.caml_debuginfo_location)(debuginfo, words);
+    functions.caml_debuginfo_location(debuginfo, words);
     bool is_valid = hf_space_u32(&own, location) != 0;
     if (!is_valid)
         return false;
@@ -104,7 +75,7 @@ static const char *start_memprof(double rate)
 {
     hf_value unlimited_depth = INTPTR_MAX;
     hf_host.memprof_start(hf_tracker_rate(rate), unlimited_depth,
-                          hf_tracker_create(found.caml_c_call, layout->at.young_ptr));
+                          hf_tracker_create((void *)functions.caml_c_call, layout.at.young_ptr));
     return NULL;
 }
 
@@ -113,27 +84,20 @@ static void stop_memprof(void)
     hf_host.memprof_stop(hf_value_of_int(0));
 }
 
-/* Our callbacks run no OCaml code, so the result is never an exception. Both kinds come back in registers. */
-static void run_memprof_callbacks(void)
-{
-    ((hf_function)(layout->major < 5 ? found.caml_memprof_handle_postponed_exn
-                                     : found.caml_memprof_run_callbacks_res))();
-}
-
 static void finish_major_cycle(void)
 {
-    if (layout->major < 5)
-        ((hf_function)found.caml_empty_minor_heap)();
-    ((void (*)(int force_compaction))found.caml_finish_major_cycle)(0);
+    if (functions.caml_empty_minor_heap)
+        functions.caml_empty_minor_heap();
+    functions.caml_finish_major_cycle(false);
 }
 
 static void keeping_roots(void (*function)(void), hf_value *values, size_t count)
 {
     for (size_t index = 0; index < count; index++)
-        ((void (*)(hf_value *))found.caml_register_global_root)(&values[index]);
+        functions.caml_register_global_root(&values[index]);
     function();
     for (size_t index = 0; index < count; index++)
-        ((void (*)(hf_value *))found.caml_remove_global_root)(&values[index]);
+        functions.caml_remove_global_root(&values[index]);
 }
 
 static char *thread_pointer(void)
@@ -148,67 +112,62 @@ static void *current_domain(void)
     return *(void **)(thread_pointer() + domain_state_offset);
 }
 
-static int try_run_on_all(hf_domain_handler handler, void *context)
+static const char *events_path(void)
 {
-    return ((int (*)(hf_domain_handler, void *, void *))found.caml_try_run_on_all_domains)(handler, context, NULL);
+    static char *path;
+    functions.caml_stat_free(path);
+    path = functions.caml_runtime_events_current_location();
+    return path;
 }
 
-static hf_host_domains describe_domains(void)
+static hf_error *find_symbols(hf_symbol_finder symbols, hf_host_gc_hooks *hooks_out)
 {
-    domain_state_offset = (char *)found.caml_state - thread_pointer();
-    return (hf_host_domains){
-        .entry = layout->private_at,
-        .current = current_domain,
-        .memprof = layout->at.memprof,
-        .scan_samples = found.caml_memprof_scan_roots,
-        .try_run_on_all = try_run_on_all,
-        .count_stopped = found.caml_global_barrier_num_participating,
-        .barrier = found.caml_enter_global_barrier,
+    const char *missing = NULL;
+    COMMON_FUNCTIONS(HF_FIND_FUNCTION)
+    if (layout.has_domains) {
+        OCAML_5_FUNCTIONS(HF_FIND_FUNCTION)
+        domain_state_offset = (char *)hf_ocaml_require(symbols, "caml_state", &missing) - thread_pointer();
+    } else {
+        OCAML_4_FUNCTIONS(HF_FIND_FUNCTION)
+    }
+    *hooks_out = (hf_host_gc_hooks){
+        (hf_function *)hf_ocaml_require(symbols, "caml_minor_gc_begin_hook", &missing),
+        (hf_function *)hf_ocaml_require(symbols, "caml_minor_gc_end_hook", &missing),
+        (hf_function *)hf_ocaml_require(symbols, "caml_major_slice_begin_hook", &missing),
+        (hf_function *)hf_ocaml_require(symbols, "caml_major_slice_end_hook", &missing),
     };
-}
-
-static hf_error *check_memprof(void)
-{
-    bool is_ocaml_5 = find(NULL, "caml_try_run_on_all_domains");
-    if (!is_ocaml_5 || find(NULL, "caml_memprof_scan_roots"))
-        return NULL;
-    return hf_error_create(HF_ERROR_UNRECOGNISED, "the program was built with OCaml 5.0, 5.1 or 5.2, which have no "
-                                                  "Gc.Memprof; build it with 4.14, or with 5.3 or later");
+    return hf_ocaml_check_required(&layout, missing);
 }
 
 hf_error *hf_preload_host_init(void)
 {
-    static char name[32];
     static hf_debuginfo_reader reader;
     hf_symbol_finder symbols = {find, NULL};
-    hf_address_space own = {0};
-    HF_TRY(check_memprof());
-    HF_TRY(hf_ocaml_detect_layout(symbols, &own, &layout));
-    HF_TRY(find_symbols());
+    hf_host_gc_hooks hooks;
+    HF_TRY(hf_ocaml_detect_layout(symbols, &(hf_address_space){0}, &layout));
+    HF_TRY(find_symbols(symbols, &hooks));
 
-    snprintf(name, sizeof name, "OCaml %u.%u", layout->major, layout->minor);
-    reader = (hf_debuginfo_reader){found.caml_debuginfo_extract, found.caml_debuginfo_next, locate, true};
+    reader = (hf_debuginfo_reader){functions.caml_debuginfo_extract, functions.caml_debuginfo_next, locate, true};
     hf_host = (hf_ocaml_host){
-        .name = name,
+        .name = layout.name,
         .resolver = hf_backtrace_resolver(&reader),
         .start_memprof = start_memprof,
         .stop_memprof = stop_memprof,
-        .run_memprof_callbacks = run_memprof_callbacks,
+        .run_memprof_callbacks =
+            layout.has_domains ? functions.caml_memprof_run_callbacks_res : functions.caml_memprof_handle_postponed_exn,
         .finish_major_cycle = finish_major_cycle,
         .keeping_roots = keeping_roots,
-        .memprof_start = found.caml_memprof_start,
-        .memprof_stop = found.caml_memprof_stop,
-        .gc_quick_stat = found.caml_gc_quick_stat,
-        .gc_get = found.caml_gc_get,
-        .domain_id = found.caml_ml_domain_id,
-        .domain_slot = found.caml_ml_domain_index,
-        .gc_hooks = {found.caml_minor_gc_begin_hook, found.caml_minor_gc_end_hook, found.caml_major_slice_begin_hook,
-                     found.caml_major_slice_end_hook},
-        .events = {layout->major * 100 + layout->minor, found.caml_runtime_events_init, found.caml_runtime_events_start,
-                   found.caml_runtime_events_current_location, found.caml_time_counter},
+        .memprof_start = functions.caml_memprof_start,
+        .memprof_stop = functions.caml_memprof_stop,
+        .gc_quick_stat = functions.caml_gc_quick_stat,
+        .gc_get = functions.caml_gc_get,
+        .domain_id = functions.caml_ml_domain_id,
+        .domain_slot = functions.caml_ml_domain_index,
+        .current_domain = current_domain,
+        .gc_hooks = hooks,
+        .events = {functions.caml_runtime_events_init, functions.caml_runtime_events_start, events_path,
+                   functions.caml_time_counter},
     };
-    if (layout->major >= 5)
-        hf_host.domains = describe_domains();
-    hf_host.snapshot_obstacle = hf_ocaml_runtime_find(layout, symbols, &hf_host.runtime);
+    hf_host.snapshot_obstacle = hf_host_find_collector(&layout, symbols);
     return NULL;
 }

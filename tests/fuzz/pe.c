@@ -30,7 +30,7 @@ static const hf_image *image_at(void *context, uintptr_t address)
 
 static void walk(loaded_program *loaded, uintptr_t address, uintptr_t stack)
 {
-    static const hf_ocaml_layout fibers = {.major = 5, .at = {.local_roots = 8, .current_stack = 16}};
+    static const hf_ocaml_layout fibers = {.has_domains = true, .at = {.local_roots = 8, .current_stack = 16}};
     hf_address_space space = {translate, loaded};
     hf_ocaml_frames frames = {&space, 5};
     hf_walked_program program = {&space,   &frames, address % 2 ? &fibers : NULL, address, address + 64,

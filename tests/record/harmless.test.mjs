@@ -5,7 +5,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, writeFile
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assertRefused, binary, holdfast, spawnHoldfast } from "../support/command.mjs";
-import { compile, compilerFor, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 import { until } from "../support/outside.mjs";
 import {
   assertOneMessage,
@@ -131,7 +131,7 @@ for (const compiler of compilers) {
 }
 
 test("executables that cannot be preloaded", () => {
-  const build = (option) => compile(compilerFor("4.13"), { sources: tiny, flags: ["-ccopt", option] });
+  const build = (option) => compile(compilers[0], { sources: tiny, flags: ["-ccopt", option] });
   const isolated = build("-static");
   assertRunsUnrecorded([isolated], /statically linked.*holdfast library/);
   assertRunsUnrecorded(["sh", "-c", isolated], /no OCaml program.*static/);
@@ -147,7 +147,7 @@ test("an unknown runtime and one without Memprof are refused, once", () => {
   runTool("cc", ["-rdynamic", "-DWITHOUT_MEMPROF", "runtime.c", "-o", "early"], { cwd });
   assertRunsUnrecorded(
     ["sh", "-c", '"$0" >/dev/null; "$0"', join(cwd, "unknown")],
-    /unknown version.*holdfast library/,
+    /unknown version.*build the program with OCaml 4\.13, /,
   );
   assertRunsUnrecorded([join(cwd, "early")], /5\.0, 5\.1 or 5\.2.*no Gc\.Memprof.*5\.3/);
 });

@@ -126,7 +126,8 @@ function checkFibers(file) {
 
 function checkLayout(compiler, flags) {
   const program = join(temporaryDirectory(), "check");
-  const sources = ["recorder/ocaml/compiled_layout.c", "lib/ocaml/layout.c", path("check_layout.c")];
+  const library = ["ocaml/versions.c", "ocaml/runtime.c", "base/error.c", "base/memory.c"].map((name) => `lib/${name}`);
+  const sources = ["recorder/ocaml/compiled_layout.c", ...library, path("check_layout.c")];
   const includes = ["lib", "recorder/ocaml", compiler.run("ocamlopt", ["-where"]).trim()].map((name) => `-I${name}`);
   runTool("cc", [...includes, ...flags, ...sources, "-o", program], { cwd: root });
   return runTool(program, []);
@@ -136,7 +137,7 @@ for (const compiler of compilers) {
   describe(`OCaml ${compiler.version}`, () => {
     test("the table of layouts agrees with the headers", () => {
       if (!compiler.hasDomains) {
-        assert.equal(checkLayout(compiler, []), `checked ${compiler.version}\n`);
+        assert.equal(checkLayout(compiler, []), `checked OCaml ${compiler.version}\n`);
         return;
       }
       const directory = temporaryDirectory();
@@ -146,8 +147,8 @@ for (const compiler of compilers) {
         directory,
       );
       const checked = (header) => checkLayout(compiler, ["-include", join(directory, header)]);
-      assert.equal(checked("without.h"), `checked ${compiler.version}\n`);
-      assert.equal(checked("with.h"), `checked ${compiler.version} with frame pointers\n`);
+      assert.equal(checked("without.h"), `checked OCaml ${compiler.version}\n`);
+      assert.equal(checked("with.h"), `checked OCaml ${compiler.version} with frame pointers\n`);
     });
 
     for (const mode of modes) {

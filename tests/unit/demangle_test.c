@@ -34,6 +34,21 @@ static void special_functions_are_readable(void **state)
     assert_name("camlParser__on__token_9", "Parser.on__token");
 }
 
+static void a_dollar_ends_the_unit_on_windows_and_macos(void **state)
+{
+    (void)state;
+    assert_name("camlStdlib__Hashtbl$add_554", "Stdlib__Hashtbl.add");
+    assert_name("_camlDune__exe__Main$face_7", "Dune__exe__Main.face");
+    assert_name("camlDune__exe$entry", "Dune__exe.entry");
+    assert_name("camlLwt$$$3e$$3e$$3d_12", "Lwt.>>=");
+    assert_name("camlLwt$$3e$3e$3d_12", "Lwt.>>=");
+    assert_name("camlLib__$entry", "Lib__.entry");
+    assert_name("camlLib__$add_3", "Lib__.add");
+    assert_name("camlFoo$$27$run$$27_3", "Foo'.run'");
+    assert_name("camlCaf$$c3$$a9$on__token_3", "Caf\xc3\xa9.on__token");
+    assert_name("camlFoo$27__run$27_3", "Foo'.run'");
+}
+
 static void other_symbols_are_untouched(void **state)
 {
     static const char *const symbols[] = {"caml_alloc_shr",
@@ -55,6 +70,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_one_name),
         cmocka_unit_test(special_functions_are_readable),
+        cmocka_unit_test(a_dollar_ends_the_unit_on_windows_and_macos),
         cmocka_unit_test(other_symbols_are_untouched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,32 +85,45 @@ static uintptr_t find_in_fake(void *context, const char *name)
     return found && found[-1] == ' ' && found[strlen(name)] == ' ' ? (uintptr_t)&fake->c_call : 0;
 }
 
-static hf_error *detect(fake_runtime fake, const hf_ocaml_layout **layout_out)
+static hf_error *detect(fake_runtime fake, hf_ocaml_layout *layout_out)
 {
     return hf_ocaml_detect_layout((hf_symbol_finder){find_in_fake, &fake}, &(hf_address_space){0}, layout_out);
 }
 
-#define SYMBOLS_5_3 " caml_memprof_run_callbacks_res caml_enter_global_barrier caml_c_call "
+#define SYMBOLS_5_3 " caml_alloc_stack caml_try_run_on_all_domains caml_memprof_scan_roots caml_c_call "
+#define SYMBOLS_5_5 SYMBOLS_5_3 "caml_alloc_dummy_lazy caml_domain_count "
 
 static void frame_pointers_are_told_from_the_code(void **state)
 {
     (void)state;
-    const hf_ocaml_layout *layout;
+    hf_ocaml_layout layout;
     assert_ok(detect((fake_runtime){SYMBOLS_5_3, {252, "5.3.0"}, 0x55}, &layout));
-    assert_ptr_equal(layout, hf_ocaml_known_layout(5, 3, true));
-    assert_ok(detect((fake_runtime){SYMBOLS_5_3, .c_call = 0x4d}, &layout));
-    assert_ptr_equal(layout, hf_ocaml_known_layout(5, 3, false));
+    assert_int_equal(layout.version, 503);
+    assert_int_equal(layout.at.first_frame, 16);
+    assert_ok(detect((fake_runtime){SYMBOLS_5_5, .c_call = 0x4d}, &layout));
+    assert_int_equal(layout.version, 505);
+    assert_int_equal(layout.at.first_frame, 8);
 }
 
 static void an_unknown_runtime_is_refused_by_name(void **state)
 {
+    static const struct {
+        fake_runtime fake;
+        const char *message;
+    } cases[] = {
+        {{" Caml_state ", {252, "4.12.1"}}, "OCaml 4.12.1; build the program with OCaml 4.13, 4.14, 5.3"},
+        {{SYMBOLS_5_5, {252, "5.30.0"}}, "OCaml 5.30.0; update holdfast, link its library"},
+        {{SYMBOLS_5_3, {252, "5.5.0"}}, "does not know OCaml 5.5.0"},
+        {{" Caml_state "}, "an unknown version"},
+        {{" caml_alloc_stack caml_try_run_on_all_domains "}, "5.0, 5.1 or 5.2"},
+        {{SYMBOLS_5_3, {252, "5.2.0+ox"}}, "OxCaml"},
+        {{SYMBOLS_5_3, {252, "5.3.0+ox"}}, "OxCaml"},
+        {{SYMBOLS_5_3 "caml_local_realloc "}, "OxCaml"},
+    };
     (void)state;
-    const hf_ocaml_layout *layout;
-    assert_error(detect((fake_runtime){" Caml_state ", {252, "4.12.1"}}, &layout), HF_ERROR_UNRECOGNISED,
-                 "OCaml 4.12.1");
-    assert_error(detect((fake_runtime){SYMBOLS_5_3, {252, "5.30.0"}}, &layout), HF_ERROR_UNRECOGNISED, "OCaml 5.30.0");
-    assert_error(detect((fake_runtime){SYMBOLS_5_3 "caml_atomic_load_field "}, &layout), HF_ERROR_UNRECOGNISED,
-                 "an unknown version");
+    hf_ocaml_layout layout;
+    for (size_t index = 0; index < HF_COUNT(cases); index++)
+        assert_error(detect(cases[index].fake, &layout), HF_ERROR_UNRECOGNISED, cases[index].message);
 }
 
 static void a_circular_list_ends_with_a_fault(void **state)

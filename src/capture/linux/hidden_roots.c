@@ -3,28 +3,9 @@
 #include "capture/linux/statics.h"
 
 enum {
-    /* OCaml 5.3's record of a domain, in bytes. Each thread of the domain has a thread-local pointer to it. */
-    DOMAIN_STATE = 8,
-    DOMAIN_INTERRUPT_WORD = 16,
-    DOMAIN_IS_RUNNING = 112,
-    STATE_INDEX = 288,
     MAX_THREAD_LOCAL_BYTES = 1 << 20,
-
-    /* The rest are in words. */
-    THREAD_NEXT = 1,
-    THREAD_PREVIOUS,
-    THREAD_DOMAIN,
     MAX_THREAD_TABLE_ENTRY_WORDS = 32,
     MAX_DOMAINS = 4096,
-
-    NAME_BUCKETS = 13,
-    NAME_NEXT = 1,
-    NAME_TEXT,
-
-    FINALISER_WORDS = 3,
-    FINALISERS_COUNT = 2,
-    TO_DO_COUNT = 1,
-    TO_DO_ITEMS,
 };
 
 static hf_error *add_domain(hf_ocaml_program *program, uintptr_t state)
@@ -36,13 +17,13 @@ static hf_error *add_domain(hf_ocaml_program *program, uintptr_t state)
     return hf_vector_push(&program->domains, (hf_ocaml_domain){state});
 }
 
-/* 0 unless `record` is that of a running domain. */
-static uintptr_t state_of_domain(hf_address_space *memory, uintptr_t record)
+/* 0 unless `record` is that of a running domain. Each thread of a domain has a thread-local pointer to it. */
+static uintptr_t state_of_domain(const hf_ocaml_offsets *at, hf_address_space *memory, uintptr_t record)
 {
-    uintptr_t state = record && record % HF_WORD_BYTES == 0 ? hf_space_word(memory, record + DOMAIN_STATE) : 0;
-    bool is_domain = state && hf_space_word(memory, record + DOMAIN_INTERRUPT_WORD) == state &&
-                     hf_space_u32(memory, state + STATE_INDEX) == hf_space_u32(memory, record) &&
-                     hf_space_u32(memory, record + DOMAIN_IS_RUNNING) == 1;
+    uintptr_t state = record && record % HF_WORD_BYTES == 0 ? hf_space_word(memory, record + at->record_state) : 0;
+    bool is_domain = state && hf_space_word(memory, record + at->record_interrupt_word) == state &&
+                     hf_space_u32(memory, state + at->domain_index) == hf_space_u32(memory, record) &&
+                     hf_space_u32(memory, record + at->record_is_running) == 1;
     return is_domain ? state : 0;
 }
 
@@ -50,7 +31,7 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
 {
     hf_ocaml_program *program = &target->program;
     program->domains.count = 0;
-    if (target->runtime.layout.major < 5) {
+    if (!target->runtime.layout.has_domains) {
         uintptr_t state = hf_space_word(memory, target->runtime.Caml_state);
         return state ? add_domain(program, state) : NULL;
     }
@@ -60,7 +41,7 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
         uintptr_t end = target->image.threads.items[index].registers.fs_base;
         uintptr_t state = 0;
         for (size_t offset = HF_WORD_BYTES; offset <= bytes && !state; offset += HF_WORD_BYTES)
-            state = state_of_domain(memory, hf_space_word(memory, end - offset));
+            state = state_of_domain(&target->runtime.layout.at, memory, hf_space_word(memory, end - offset));
         if (state)
             HF_TRY(add_domain(program, state));
     }
@@ -69,9 +50,9 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
 
 static bool is_thread(hf_address_space *space, uintptr_t record)
 {
-    uintptr_t next = record ? hf_space_field(space, record, THREAD_NEXT) : 0;
-    return next && hf_space_field(space, next, THREAD_PREVIOUS) == record &&
-           hf_space_field(space, hf_space_field(space, record, THREAD_PREVIOUS), THREAD_NEXT) == record;
+    uintptr_t next = record ? hf_space_field(space, record, HF_THREAD_NEXT) : 0;
+    return next && hf_space_field(space, next, HF_THREAD_PREVIOUS) == record &&
+           hf_space_field(space, hf_space_field(space, record, HF_THREAD_PREVIOUS), HF_THREAD_NEXT) == record;
 }
 
 /* The size of the table's entries depends on the C library, so the domain's is searched for. */
@@ -79,10 +60,11 @@ static uintptr_t running_thread_5(hf_target *target, uintptr_t state)
 {
     hf_address_space *space = &target->space;
     uintptr_t table = hf_space_word(space, hf_target_static(target, "thread_table", "caml_thread_self"));
-    size_t domain = hf_space_u32(space, state + STATE_INDEX) % MAX_DOMAINS;
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
+    size_t domain = hf_space_u32(space, state + at->domain_index) % MAX_DOMAINS;
     for (size_t index = domain; table && index <= domain * MAX_THREAD_TABLE_ENTRY_WORDS; index++) {
         uintptr_t record = hf_space_field(space, table, index);
-        if (is_thread(space, record) && (uint32_t)hf_space_field(space, record, THREAD_DOMAIN) == domain)
+        if (is_thread(space, record) && hf_space_u32(space, record + at->thread_domain) == domain)
             return record;
     }
     return 0;
@@ -91,12 +73,11 @@ static uintptr_t running_thread_5(hf_target *target, uintptr_t state)
 /* Does to the image what the thread would do on taking the runtime's lock. */
 static void make_running(hf_target *target, uintptr_t state, uintptr_t record)
 {
-    const hf_ocaml_public_layout *at = &target->runtime.layout.at;
-    const hf_ocaml_private_layout *in = target->runtime.layout.private_at;
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
     const uint32_t fields[][2] = {
-        {at->local_roots, in->thread_local_roots},         {at->gc_regs, in->thread_gc_regs},
-        {at->backtrace_last_exn, in->thread_last_exn},     {at->top_of_stack, in->thread_top_of_stack},
-        {at->bottom_of_stack, in->thread_bottom_of_stack}, {at->last_return_address, in->thread_return_address},
+        {at->local_roots, at->thread_local_roots},         {at->gc_regs, at->thread_gc_regs},
+        {at->backtrace_last_exn, at->thread_last_exn},     {at->top_of_stack, at->thread_top_of_stack},
+        {at->bottom_of_stack, at->thread_bottom_of_stack}, {at->last_return_address, at->thread_return_address},
     };
     for (size_t index = 0; index < HF_COUNT(fields); index++)
         hf_image_store(&target->image, state + fields[index][0],
@@ -125,10 +106,10 @@ static uintptr_t running_thread_4(hf_target *target, uintptr_t state)
 static hf_error *add_finaliser_table(hf_target *target, hf_address_space *space, uintptr_t finalisers)
 {
     uintptr_t table = hf_space_word(space, finalisers);
-    uintptr_t count = hf_space_field(space, finalisers, FINALISERS_COUNT);
+    uintptr_t count = hf_space_field(space, finalisers, HF_FINALISERS_COUNT);
     for (uintptr_t index = 0; index < count && !space->faulted; index++)
         HF_TRY(hf_vector_push(&target->program.finaliser_functions,
-                              hf_space_field(space, table, index * FINALISER_WORDS)));
+                              hf_space_field(space, table, index * HF_FINALISER_WORDS)));
     return NULL;
 }
 
@@ -140,7 +121,7 @@ static hf_error *add_finalisers(hf_target *target)
     hf_statics used = hf_target_statics(target, "caml_final_do_roots");
     for (const uintptr_t *pair = used.addresses; pair < used.addresses + 4; pair += 2) {
         uintptr_t table = HF_MIN(pair[0], pair[1]);
-        if (HF_MAX(pair[0], pair[1]) != table + FINALISERS_COUNT * (uintptr_t)HF_WORD_BYTES) {
+        if (HF_MAX(pair[0], pair[1]) != table + HF_FINALISERS_COUNT * (uintptr_t)HF_WORD_BYTES) {
             target->lacks_finalisers = true;
             return NULL;
         }
@@ -148,9 +129,9 @@ static hf_error *add_finalisers(hf_target *target)
     }
     for (hf_link batch = hf_link_first(hf_space_word(&space, used.addresses[4])); batch.at;
          hf_link_follow(&space, &batch, 0)) {
-        uintptr_t count = (uint32_t)hf_space_field(&space, batch.at, TO_DO_COUNT);
+        uintptr_t count = (uint32_t)hf_space_field(&space, batch.at, HF_DUE_FINALISERS_COUNT);
         for (uintptr_t index = 0; index < count && !space.faulted; index++) {
-            uintptr_t item = TO_DO_ITEMS + index * FINALISER_WORDS;
+            uintptr_t item = HF_DUE_FINALISERS_ITEMS + index * HF_FINALISER_WORDS;
             HF_TRY(hf_vector_push(&program->finaliser_functions, hf_space_field(&space, batch.at, item)));
             HF_TRY(hf_vector_push(&program->finalising_values, hf_space_field(&space, batch.at, item + 1)));
         }
@@ -161,11 +142,11 @@ static hf_error *add_finalisers(hf_target *target)
 /* An entry starts with its root. */
 static hf_error *add_registered_names(hf_target *target, uintptr_t table)
 {
-    for (size_t bucket = 0; bucket < NAME_BUCKETS; bucket++) {
+    for (size_t bucket = 0; bucket < HF_NAMED_VALUE_BUCKETS; bucket++) {
         hf_address_space space = hf_image_space(&target->image);
         for (hf_link entry = hf_link_first(hf_space_field(&space, table, bucket)); entry.at;
-             hf_link_follow(&space, &entry, NAME_NEXT * (intptr_t)HF_WORD_BYTES)) {
-            uintptr_t name = entry.at + NAME_TEXT * (uintptr_t)HF_WORD_BYTES;
+             hf_link_follow(&space, &entry, HF_NAMED_VALUE_NEXT * (intptr_t)HF_WORD_BYTES)) {
+            uintptr_t name = entry.at + HF_NAMED_VALUE_NAME * (uintptr_t)HF_WORD_BYTES;
             char initial = (char)hf_space_u8(&space, name);
             if (initial <= ' ' || initial > '~')
                 break;
@@ -178,19 +159,19 @@ static hf_error *add_registered_names(hf_target *target, uintptr_t table)
 hf_error *hf_target_find_hidden_roots(hf_target *target)
 {
     hf_ocaml_program *program = &target->program;
-    bool is_ocaml_5 = target->runtime.layout.major >= 5;
+    bool has_domains = target->runtime.layout.has_domains;
     for (size_t index = 0; index < program->domains.count; index++) {
         hf_ocaml_domain *domain = &program->domains.items[index];
-        domain->running_thread = (is_ocaml_5 ? running_thread_5 : running_thread_4)(target, domain->state);
+        domain->running_thread = (has_domains ? running_thread_5 : running_thread_4)(target, domain->state);
     }
 
     /* In OCaml 5 a lock comes before the table. */
     uintptr_t names = hf_symbols_find(&program->symbols, "named_value_table");
     hf_map_deinit(&program->registered_names);
     HF_TRY(add_registered_names(
-        target, names ? names : hf_target_statics(target, "caml_iterate_named_values").addresses[is_ocaml_5]));
+        target, names ? names : hf_target_statics(target, "caml_iterate_named_values").addresses[has_domains]));
 
     program->finaliser_functions.count = 0;
     program->finalising_values.count = 0;
-    return is_ocaml_5 ? NULL : add_finalisers(target);
+    return has_domains ? NULL : add_finalisers(target);
 }

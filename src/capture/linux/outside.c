@@ -86,8 +86,6 @@ static void note_position(const hf_target *target, const hf_position *position, 
 static hf_error *write_recording(capture *state, const char *name)
 {
     hf_target *target = &state->target;
-    char runtime[32];
-    snprintf(runtime, sizeof runtime, "OCaml %u.%u", target->runtime.layout.major, target->runtime.layout.minor);
     hf_process_description process = {
         .pid = target->image.pid,
         .first_id = 1,
@@ -95,7 +93,7 @@ static hf_error *write_recording(capture *state, const char *name)
         .word_size = 8 * HF_WORD_BYTES,
         .executable = target->image.executable,
         .command_line = target->image.command_line,
-        .runtime = runtime,
+        .runtime = target->runtime.layout.name,
     };
     hf_chunk_output output = {append_chunk, state->recording, hf_platform_unique_number()};
     uint64_t time = hf_platform_monotonic_ns();

@@ -3,11 +3,6 @@
 #include "capture/linux/tracee.h"
 
 enum {
-    /* In the domain's state. */
-    EXCEPTION_POINTER_4 = 16,
-    IN_MINOR_COLLECTION_4 = 88,
-    C_STACK_5 = 64,
-
     /* No C code is taken to use more stack, nor is more searched. */
     MAX_C_STACK_BYTES = 1 << 20,
 
@@ -24,8 +19,8 @@ enum {
 typedef struct {
     hf_target *target;
     hf_address_space *memory;
-    const hf_ocaml_public_layout *at;
-    bool is_ocaml_5;
+    const hf_ocaml_offsets *at;
+    bool has_domains;
 } surveyor;
 
 static uint32_t three_bytes(hf_target *target, uintptr_t address)
@@ -82,14 +77,15 @@ static void locate_in_compiled_code(const surveyor *survey, hf_position *positio
 /* OCaml 4 runs C on the same stack, which may be deep. OCaml 5 notes where its C stack goes on. */
 static bool runs_domain(const surveyor *survey, const hf_native_thread *thread, uintptr_t state)
 {
-    uintptr_t top = hf_space_word(survey->memory, state + (survey->is_ocaml_5 ? C_STACK_5 : survey->at->top_of_stack));
+    uintptr_t top =
+        hf_space_word(survey->memory, state + (survey->has_domains ? survey->at->c_stack : survey->at->top_of_stack));
     uintptr_t depth = top - thread->registers.rsp;
     const hf_image *image = &survey->target->image;
     for (size_t index = 0; index < image->threads.count; index++) {
         if (top - image->threads.items[index].registers.rsp < depth)
             return false;
     }
-    return thread->registers.rsp <= top && (!survey->is_ocaml_5 || depth < MAX_C_STACK_BYTES);
+    return thread->registers.rsp <= top && (!survey->has_domains || depth < MAX_C_STACK_BYTES);
 }
 
 static uintptr_t domain_of(const surveyor *survey, const hf_native_thread *thread, bool is_in_ocaml)
@@ -97,7 +93,7 @@ static uintptr_t domain_of(const surveyor *survey, const hf_native_thread *threa
     const hf_ocaml_program *program = &survey->target->program;
     for (size_t index = 0; index < program->domains.count; index++) {
         uintptr_t state = program->domains.items[index].state;
-        if (is_in_ocaml ? !survey->is_ocaml_5 || thread->registers.r14 == state : runs_domain(survey, thread, state))
+        if (is_in_ocaml ? !survey->has_domains || thread->registers.r14 == state : runs_domain(survey, thread, state))
             return state;
     }
     return 0;
@@ -113,7 +109,7 @@ static void recognise_collector(const surveyor *survey, hf_position *position, u
 static void locate_in_c_5(const surveyor *survey, hf_position *position)
 {
     hf_address_space *memory = survey->memory;
-    uintptr_t top = hf_space_word(memory, position->state + C_STACK_5);
+    uintptr_t top = hf_space_word(memory, position->state + survey->at->c_stack);
     uintptr_t caller = hf_space_word(memory, top - HF_WORD_BYTES);
     uintptr_t fiber = hf_space_word(memory, position->state + survey->at->current_stack);
     if (!hf_code_range_holds(survey->target->compiled, caller)) {
@@ -152,7 +148,7 @@ static void locate_in_c_4(const surveyor *survey, hf_position *position)
     uintptr_t state = position->state;
     uintptr_t start = position->stack_pointer;
     uintptr_t bottom = hf_space_word(memory, state + survey->at->bottom_of_stack);
-    uintptr_t handler = hf_space_word(memory, state + EXCEPTION_POINTER_4);
+    uintptr_t handler = hf_space_word(memory, state + survey->at->exception_pointer);
     uintptr_t return_address = hf_space_word(memory, state + survey->at->last_return_address);
     bool is_saved =
         bottom > start && handler >= bottom && hf_space_word(memory, bottom - HF_WORD_BYTES) == return_address;
@@ -189,7 +185,7 @@ static hf_position locate(const surveyor *survey, const hf_native_thread *thread
 
     position.kind = hf_thread_was_waiting(registers) ? HF_AT_REST : position.state ? HF_IN_C_CALL : HF_IN_FOREIGN_CODE;
     if (position.state)
-        (survey->is_ocaml_5 ? locate_in_c_5 : locate_in_c_4)(survey, &position);
+        (survey->has_domains ? locate_in_c_5 : locate_in_c_4)(survey, &position);
     return position;
 }
 
@@ -197,9 +193,9 @@ static hf_position locate(const surveyor *survey, const hf_native_thread *thread
 static bool are_blocks_moving(const surveyor *survey, const hf_positions *positions)
 {
     const hf_target *target = survey->target;
-    if (!survey->is_ocaml_5) {
+    if (!survey->has_domains) {
         return target->program.domains.count > 0 &&
-               hf_space_word(survey->memory, target->program.domains.items[0].state + IN_MINOR_COLLECTION_4);
+               hf_space_word(survey->memory, target->program.domains.items[0].state + survey->at->in_minor_collection);
     }
     for (size_t index = 0; index < positions->count; index++) {
         if (hf_target_is_compiled(target, positions->items[index].thread->registers.rip))
@@ -210,7 +206,7 @@ static bool are_blocks_moving(const surveyor *survey, const hf_positions *positi
 
 hf_error *hf_positions_find(hf_target *target, hf_address_space *memory, hf_positions *positions)
 {
-    const surveyor survey = {target, memory, &target->runtime.layout.at, target->runtime.layout.major >= 5};
+    const surveyor survey = {target, memory, &target->runtime.layout.at, target->runtime.layout.has_domains};
     positions->count = 0;
     for (size_t index = 0; index < target->image.threads.count; index++)
         HF_TRY(hf_vector_push(positions, locate(&survey, &target->image.threads.items[index])));

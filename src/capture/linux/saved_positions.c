@@ -27,8 +27,8 @@ static hf_error *save_registers(hf_image *image, const hf_registers *from, uintp
 
 static void save_frame(hf_target *target, uintptr_t state, uintptr_t stack_pointer, uintptr_t return_address)
 {
-    const hf_ocaml_public_layout *at = &target->runtime.layout.at;
-    if (target->runtime.layout.major < 5) {
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
+    if (!target->runtime.layout.has_domains) {
         hf_image_store(&target->image, state + at->bottom_of_stack, stack_pointer);
         hf_image_store(&target->image, state + at->last_return_address, return_address);
         return;
@@ -41,8 +41,8 @@ static void save_frame(hf_target *target, uintptr_t state, uintptr_t stack_point
 /* Leaves the domain's running stack, or in OCaml 5 its running fiber, without frames. */
 static void save_no_frame(hf_target *target, uintptr_t state)
 {
-    const hf_ocaml_public_layout *at = &target->runtime.layout.at;
-    if (target->runtime.layout.major < 5) {
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
+    if (!target->runtime.layout.has_domains) {
         save_frame(target, state, 0, 0);
         return;
     }
@@ -53,11 +53,11 @@ static void save_no_frame(hf_target *target, uintptr_t state)
 static hf_error *check_saved_stack(hf_target *target, uintptr_t state, bool *is_whole_out)
 {
     hf_address_space *space = &target->space;
-    const hf_ocaml_public_layout *at = &target->runtime.layout.at;
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
     hf_ocaml_stack_scan scan = {.layout = &target->runtime.layout, .frames = &target->frames};
     hf_error *error;
     space->faulted = false;
-    if (target->runtime.layout.major >= 5) {
+    if (target->runtime.layout.has_domains) {
         error = hf_ocaml_scan_fibers(&scan, hf_space_word(space, state + at->current_stack), 0);
     } else {
         error = hf_ocaml_scan_context(&scan, (hf_ocaml_context){hf_space_word(space, state + at->bottom_of_stack),

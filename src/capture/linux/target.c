@@ -94,16 +94,16 @@ hf_error *hf_target_open(hf_target *target, const char *executable, const char *
     target->space = hf_image_space(&target->image);
     target->program.runtime = &target->runtime;
     hf_symbol_finder finder = {find, target};
-    const hf_ocaml_layout *layout;
+    hf_ocaml_layout layout;
     HF_TRY(hf_ocaml_detect_layout(finder, &target->space, &layout));
-    HF_TRY(hf_ocaml_runtime_find(layout, finder, &target->runtime));
+    HF_TRY(hf_ocaml_runtime_find(&layout, finder, &target->runtime));
     target->space.faulted = false;
     HF_TRY(hf_ocaml_frames_init(&target->frames, &target->runtime, &target->space, &target->program.symbols));
     if (target->space.faulted || target->frames.descriptors.count == 0)
         return hf_error_create(HF_ERROR_DAMAGED, "the program's own data is missing, or not yet loaded");
 
     find_code(target);
-    if (layout->major >= 5)
+    if (layout.has_domains)
         target->stop_leader = hf_target_static(target, "stw_leader", "caml_try_run_on_all_domains_with_spin_work");
     return find_resumptions(target);
 }

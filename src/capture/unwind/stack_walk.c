@@ -58,7 +58,7 @@ static void restore_parent(const hf_walked_program *program, hf_store_log *store
     uintptr_t continuation = rooted_continuation(program, domain, start, end);
     if (!continuation || stores->count == HF_COUNT(stores->entries))
         return;
-    const hf_ocaml_public_layout *at = &program->fibers->at;
+    const hf_ocaml_offsets *at = &program->fibers->at;
     uintptr_t fiber = hf_store_log_load(stores, stores->count, space, domain + at->current_stack);
     uintptr_t handlers = hf_space_word(space, fiber + at->fiber_handler);
     stores->entries[stores->count++] =

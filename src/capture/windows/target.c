@@ -37,6 +37,7 @@ struct hf_target {
     window windows[WINDOW_COUNT];
     unsigned next_window;
     hf_address_space space;
+    hf_ocaml_layout layout;
     hf_ocaml_frames frames;
     hf_code_names names;
     hf_walked_program program;
@@ -214,15 +215,21 @@ static bool has_ocaml_runtime(const char *path)
     return found;
 }
 
+static uintptr_t find_in_module(void *loaded, const char *name)
+{
+    return find_symbol(loaded, name);
+}
+
 static hf_error *read_runtime(hf_target *target, module *executable)
 {
     hf_ocaml_runtime runtime = {.caml_frametable = find_symbol(executable, "caml_frametable")};
-    runtime.layout.major = find_symbol(executable, "caml_try_run_on_all_domains") ? 5 : 4;
+    HF_TRY(hf_ocaml_detect_layout((hf_symbol_finder){find_in_module, executable}, &target->space, &runtime.layout));
+    target->layout = runtime.layout;
     target->names = (hf_code_names){&executable->symbols, &target->frames};
     target->program = (hf_walked_program){
         .space = &target->space,
         .frames = &target->frames,
-        .fibers = runtime.layout.major == 5 ? hf_ocaml_known_layout(5, 3, false) : NULL,
+        .fibers = runtime.layout.has_domains ? &target->layout : NULL,
         .glue_start = find_symbol(executable, "caml_system__code_begin"),
         .glue_end = find_symbol(executable, "caml_system__code_end"),
         .image_at = image_at,

@@ -56,6 +56,7 @@ static const struct {
     {"compaction_forward", 502},
     {"compaction_release", 502},
     {"empty_minor", 504},
+    {"minor_ephe_clean", 504},
 };
 
 static const char *const counters[] = {
@@ -85,6 +86,8 @@ static const char *const counters[] = {
     "major_alloc_counter",
     "major_slice_target",
     "major_slice_budget",
+    "minor_allocated_words",
+    "minor_promoted_words",
 };
 
 static const char *const lifecycles[] = {

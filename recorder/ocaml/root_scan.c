@@ -1,0 +1,114 @@
+#include "root_scan.h"
+
+#include "core/process_copy.h"
+#include "ocaml/host.h"
+
+typedef struct {
+    hf_ocaml_program *program;
+    hf_error *error;
+    uintptr_t previous_slot;
+    uintptr_t running_thread;
+} root_scan;
+
+/* The runtime gives no context with registered names. The world is stopped, so there is one scan at most. */
+static root_scan *naming;
+
+/* The threads library reports two fields of each thread's record, starting with the running thread's. */
+static void on_thread_root(void *context, hf_value root, volatile hf_value *slot)
+{
+    (void)root;
+    root_scan *scan = context;
+    uintptr_t record = scan->previous_slot;
+    if (!scan->running_thread && record && (uintptr_t)slot == record + hf_host.runtime.layout.at.thread_last_exn)
+        scan->running_thread = record;
+    scan->previous_slot = (uintptr_t)slot;
+}
+
+/* A value is reported only once its finaliser is due, and lies right after the function. */
+static void on_finaliser_root(void *context, hf_value root, volatile hf_value *slot)
+{
+    root_scan *scan = context;
+    bool is_value = (uintptr_t)slot == scan->previous_slot + HF_WORD_BYTES;
+    hf_u64_vector *values = is_value ? &scan->program->finalising_values : &scan->program->finaliser_functions;
+    if (!scan->error)
+        scan->error = hf_vector_push(values, (uintptr_t)root);
+    scan->previous_slot = (uintptr_t)slot;
+}
+
+static void on_other_root(void *context, hf_value root, volatile hf_value *slot)
+{
+    (void)slot;
+    root_scan *scan = context;
+    if (!scan->error && !(root & 1))
+        scan->error = hf_vector_push(&scan->program->other_roots, (uintptr_t)root);
+}
+
+/* The first argument should be the root, but is its value in OCaml 5. */
+static void on_registered_name(const void *unused, const char *name)
+{
+    (void)unused;
+    uintptr_t slot = (uintptr_t)name - HF_NAMED_VALUE_NAME * (uintptr_t)HF_WORD_BYTES;
+    if (!naming->error)
+        naming->error = hf_map_put(&naming->program->registered_names, slot, (uintptr_t)name);
+}
+
+typedef struct {
+    const hf_stopped_world *world;
+    hf_ocaml_sample_visitor visit;
+    void *walker;
+} sample_scan;
+
+static void on_sample(void *context, volatile hf_value *slot)
+{
+    const sample_scan *scan = context;
+    const hf_snapshot_request *request = scan->world->request;
+    const hf_ocaml_offsets *at = &hf_host.runtime.layout.at;
+    hf_address_space own = {0};
+    uintptr_t user_data = (uintptr_t)*slot;
+    hf_ocaml_sample sample = {hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_block),
+                              hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_words), user_data / 2};
+    if (sample.id == 0 && sample.words == request->pending_words)
+        sample.id = request->pending_id;
+    if (user_data & 1 && sample.id > 0 && sample.id < scan->world->moment.next_id)
+        scan->visit(scan->walker, sample);
+}
+
+static void each_sample(void *context, hf_ocaml_sample_visitor visit, void *walker)
+{
+    const hf_stopped_world *world = context;
+    for (size_t index = 0; index < world->domain_count; index++)
+        hf_host.collector->each_sample(world->domains[index], on_sample, &(sample_scan){world, visit, walker});
+}
+
+static size_t allocated_bytes(void *context, uintptr_t address)
+{
+    (void)context;
+    return hf_malloc_block_bytes(address);
+}
+
+hf_error *hf_stopped_world_describe(hf_stopped_world *world, hf_ocaml_program *program)
+{
+    const hf_collector *collector = hf_host.collector;
+    program->runtime = &hf_host.runtime;
+    program->memory = world->memory;
+    program->each_sample = each_sample;
+    program->allocated_bytes = allocated_bytes;
+    program->context = world;
+    HF_TRY(hf_symbols_load_own(&program->symbols));
+
+    for (size_t index = 0; index < world->domain_count; index++) {
+        root_scan threads = {0};
+        collector->scan_threads(world->domains[index], on_thread_root, &threads);
+        hf_ocaml_domain domain = {(uintptr_t)world->domains[index], threads.running_thread};
+        HF_TRY(hf_vector_push(&program->domains, domain));
+    }
+
+    root_scan scan = {.program = program};
+    collector->scan_finalisers(on_finaliser_root, &scan);
+    naming = &scan;
+    collector->each_registered_name(on_registered_name);
+    naming = NULL;
+    for (size_t index = 0; index < world->domain_count; index++)
+        collector->scan_all(world->domains[index], world->is_copy, on_other_root, &scan);
+    return scan.error;
+}

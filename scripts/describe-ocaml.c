@@ -1,0 +1,246 @@
+/* Prints one part of a runtime's description, and fails to compile if a shared constant or a function's type is not
+ * what holdfast assumes. It includes the runtime's own C file, SOURCE, to see the structures that are private to it. */
+#ifdef SOURCE
+#include SOURCE
+#endif
+
+#include <stdio.h>
+#include <string.h>
+
+#include "ocaml/layout.h"
+#include <caml/version.h>
+
+#define IS_5 (OCAML_VERSION_MAJOR >= 5)
+#define PRINT(field, number) printf("            ." #field " = %d,\n", (int)(number));
+#define SAME(ours, theirs) _Static_assert((ours) == (theirs), #ours " has changed in this version");
+#define WORD_OF(ours, type, field) SAME(ours * sizeof(value), offsetof(type, field))
+#define HAS_TYPE(function, type) _Static_assert(__builtin_types_compatible_p(__typeof__(function), type), #function);
+
+#if defined(PART_traits)
+
+static void describe(void)
+{
+    printf("        .has_domains = %s,\n", IS_5 ? "true" : "false");
+    printf("        .has_wide_locations = %s,\n", OCAML_VERSION >= 50200 ? "true" : "false");
+    printf("        .loses_young_samples = %s,\n", IS_5 && OCAML_VERSION < 50400 ? "true" : "false");
+}
+
+#elif defined(PART_headers)
+
+#include "ocaml/header_offsets.h"
+#include <caml/bigarray.h>
+#include <caml/callback.h>
+#include <caml/finalise.h>
+#include <caml/globroots.h>
+#include <caml/memory.h>
+#include <caml/memprof.h>
+#include <caml/roots.h>
+#include <caml/skiplist.h>
+#include <caml/weak.h>
+
+WORD_OF(HF_LOCAL_ROOTS_NEXT, struct caml__roots_block, next)
+WORD_OF(HF_LOCAL_ROOTS_TABLE_COUNT, struct caml__roots_block, ntables)
+WORD_OF(HF_LOCAL_ROOTS_ITEM_COUNT, struct caml__roots_block, nitems)
+WORD_OF(HF_LOCAL_ROOTS_TABLES, struct caml__roots_block, tables)
+SAME((HF_LOCAL_ROOTS_TABLES + HF_MAX_LOCAL_ROOTS_TABLES) * sizeof(value), sizeof(struct caml__roots_block))
+WORD_OF(0, struct skiplist, forward)
+WORD_OF(HF_CELL_KEY, struct skipcell, key)
+WORD_OF(HF_CELL_IS_DELETED, struct skipcell, data)
+WORD_OF(HF_CELL_NEXT, struct skipcell, forward)
+SAME(HF_EPHEMERON_LINK, CAML_EPHE_LINK_OFFSET)
+SAME(HF_EPHEMERON_DATA, CAML_EPHE_DATA_OFFSET)
+SAME(HF_EPHEMERON_FIRST_KEY, CAML_EPHE_FIRST_KEY)
+
+/* A custom block's data follows the pointer to its operations. */
+WORD_OF((HF_BIGARRAY_DATA - 1), struct caml_ba_array, data)
+WORD_OF((HF_BIGARRAY_DIMENSION_COUNT - 1), struct caml_ba_array, num_dims)
+WORD_OF((HF_BIGARRAY_FLAGS - 1), struct caml_ba_array, flags)
+WORD_OF((HF_BIGARRAY_SHARED - 1), struct caml_ba_array, proxy)
+WORD_OF((HF_BIGARRAY_DIMENSIONS - 1), struct caml_ba_array, dim)
+WORD_OF(HF_BIGARRAY_SHARED_DATA, struct caml_ba_proxy, data)
+WORD_OF(HF_BIGARRAY_SHARED_MAPPED_BYTES, struct caml_ba_proxy, size)
+SAME(HF_BIGARRAY_KIND_MASK, CAML_BA_KIND_MASK)
+SAME(HF_BIGARRAY_IS_ALLOCATED, CAML_BA_MANAGED)
+SAME(HF_BIGARRAY_IS_MAPPED, CAML_BA_MAPPED_FILE)
+SAME(HF_BIGARRAY_MAX_DIMENSIONS, CAML_BA_MAX_NUM_DIMS)
+
+SAME(HF_TAG_LAZY, Lazy_tag)
+SAME(HF_TAG_CLOSURE, Closure_tag)
+SAME(HF_TAG_OBJECT, Object_tag)
+SAME(HF_TAG_INFIX, Infix_tag)
+SAME(HF_TAG_FORWARD, Forward_tag)
+SAME(HF_TAG_ABSTRACT, No_scan_tag)
+SAME(HF_TAG_STRING, String_tag)
+SAME(HF_TAG_FLOAT, Double_tag)
+SAME(HF_TAG_FLOAT_ARRAY, Double_array_tag)
+SAME(HF_TAG_CUSTOM, Custom_tag)
+SAME(1, Wosize_hd((header_t)1 << HF_HEADER_SIZE_SHIFT))
+
+/* recorder/ocaml/collector_4.c and collector_5.c call these through pointers. */
+HAS_TYPE(caml_iterate_named_values, void(caml_named_action))
+#if IS_5
+#include <caml/domain.h>
+#include <caml/gc_stats.h>
+#include <caml/shared_heap.h>
+
+SAME(HF_TAG_CONTINUATION, Cont_tag)
+SAME(HF_HEADER_STATIC_COLOUR, NOT_MARKABLE)
+SAME(HF_SCAN_ONLY_YOUNG_VALUES, SCANNING_ONLY_YOUNG_VALUES)
+SAME(HF_FIRST_OUTSIDE_SOURCE, CAML_MEMPROF_SRC_CUSTOM)
+WORD_OF(0, struct stack_info, sp)
+WORD_OF(0, struct caml_ephe_info, todo)
+WORD_OF(1, struct caml_ephe_info, live)
+WORD_OF(HF_STATISTICS_POOL_WORDS, struct heap_stats, pool_words)
+WORD_OF(HF_STATISTICS_POOL_USED_WORDS, struct heap_stats, pool_live_words)
+WORD_OF(HF_STATISTICS_LARGE_WORDS, struct heap_stats, large_words)
+SAME(HF_STATISTICS_WORDS * sizeof(value), sizeof(struct heap_stats))
+
+typedef caml_domain_state *domain;
+HAS_TYPE(*(scanning_action)0, void(void *, value, volatile value *))
+HAS_TYPE(*(scan_roots_hook)0, void(scanning_action, scanning_action_flags, void *, domain))
+HAS_TYPE(caml_do_roots, void(scanning_action, scanning_action_flags, void *, domain, int))
+HAS_TYPE(caml_scan_global_roots, void(scanning_action, void *))
+HAS_TYPE(caml_memprof_scan_roots, void(scanning_action, scanning_action_flags, void *, domain, _Bool))
+#if OCAML_VERSION >= 50500
+typedef void leader_setup(domain, void *unused_context);
+#else
+typedef void leader_setup(domain);
+#endif
+HAS_TYPE(caml_try_run_on_all_domains, int(void (*)(domain, void *, int, domain *), void *, leader_setup *))
+HAS_TYPE(caml_enter_global_barrier, void(int))
+HAS_TYPE(caml_global_barrier_num_participating, int(void))
+HAS_TYPE(caml_accum_orphan_heap_stats, void(struct heap_stats *))
+HAS_TYPE(caml_collect_heap_stats_sample, void(struct caml_heap_state *, struct heap_stats *))
+#else
+HAS_TYPE(*(scanning_action)0, void(value, value *))
+HAS_TYPE(caml_do_roots, void(scanning_action, int))
+HAS_TYPE(caml_final_do_roots, void(scanning_action))
+HAS_TYPE(caml_memprof_do_roots, void(scanning_action))
+#endif
+
+static void describe(void){HF_HEADER_OFFSETS(PRINT)}
+
+#elif defined(PART_finalisers)
+
+#if IS_5
+#define DUE struct final_todo
+#else
+#define DUE struct to_do
+#endif
+WORD_OF(HF_FINALISERS_TABLE, struct finalisable, table)
+WORD_OF(HF_FINALISERS_COUNT, struct finalisable, young)
+SAME(HF_FINALISER_WORDS * sizeof(value), sizeof(struct final))
+WORD_OF(HF_DUE_FINALISERS_COUNT, DUE, size)
+WORD_OF(HF_DUE_FINALISERS_ITEMS, DUE, item)
+
+static void describe(void)
+{
+}
+
+#elif defined(PART_named_values)
+
+SAME(HF_NAMED_VALUE_BUCKETS, Named_value_size)
+WORD_OF(HF_NAMED_VALUE_NEXT, struct named_value, next)
+WORD_OF(HF_NAMED_VALUE_NAME, struct named_value, name)
+
+static void describe(void)
+{
+}
+
+#elif defined(PART_threads)
+
+#define IN_THREAD(field) offsetof(struct caml_thread_struct, field)
+WORD_OF(HF_THREAD_VALUE, struct caml_thread_struct, descr)
+WORD_OF(HF_THREAD_NEXT, struct caml_thread_struct, next)
+WORD_OF(HF_THREAD_PREVIOUS, struct caml_thread_struct, prev)
+
+static void describe(void)
+{
+    PRINT(thread_local_roots, IN_THREAD(local_roots))
+    PRINT(thread_gc_regs, IN_THREAD(gc_regs))
+    PRINT(thread_last_exn, IN_THREAD(backtrace_last_exn))
+#if IS_5
+    PRINT(thread_current_stack, IN_THREAD(current_stack))
+    PRINT(thread_domain, IN_THREAD(domain_id))
+#else
+    PRINT(thread_top_of_stack, IN_THREAD(top_of_stack))
+    PRINT(thread_bottom_of_stack, IN_THREAD(bottom_of_stack))
+    PRINT(thread_return_address, IN_THREAD(last_retaddr))
+#endif
+}
+
+#elif defined(PART_domains)
+
+static void describe(void)
+{
+#if IS_5
+    WORD_OF(0, struct dom_internal, id)
+    PRINT(record_state, offsetof(struct dom_internal, state))
+    PRINT(record_interrupt_word, offsetof(struct dom_internal, interruptor.interrupt_word))
+    PRINT(record_is_running, offsetof(struct dom_internal, interruptor.running))
+#endif
+}
+
+#elif defined(PART_samples)
+
+#if IS_5
+typedef struct entry_s entry;
+#else
+typedef struct tracked entry;
+#endif
+#define IN_ENTRY(field) ((int)offsetof(entry, field) - (int)offsetof(entry, user_data))
+
+static void describe(void)
+{
+    PRINT(sample_block, IN_ENTRY(block))
+    PRINT(sample_words, IN_ENTRY(wosize))
+#if IS_5
+    PRINT(table_first_young, offsetof(entries_s, young))
+    PRINT(table_first_with_callback, offsetof(entries_s, active))
+    PRINT(samples_table, offsetof(memprof_domain_s, entries))
+    PRINT(samples_threads, offsetof(memprof_domain_s, threads))
+    PRINT(samples_orphans, offsetof(memprof_domain_s, orphans))
+    PRINT(thread_samples_table, offsetof(memprof_thread_s, entries))
+    PRINT(thread_samples_next, offsetof(memprof_thread_s, next))
+    PRINT(orphan_table, offsetof(memprof_orphan_table_s, entries))
+    PRINT(orphan_next, offsetof(memprof_orphan_table_s, next))
+#endif
+}
+
+#elif defined(PART_sample_flags) && IS_5
+
+static int first_bit(const struct entry_s *entry)
+{
+    const unsigned char *bytes = (const unsigned char *)&entry->user_data;
+    int bit = 0;
+    while (!(bytes[bit / 8] >> bit % 8 & 1))
+        bit++;
+    return bit;
+}
+
+#define BIT(field, mask) first_bit(&(struct entry_s){.field = (mask)})
+
+static void describe(void)
+{
+    PRINT(sample_bytes, sizeof(struct entry_s))
+    PRINT(sample_born_young, BIT(alloc_young, 1))
+    PRINT(sample_promoted, BIT(promoted, 1))
+    PRINT(sample_deallocated, BIT(deallocated, 1))
+    PRINT(sample_allocation_reported, BIT(callbacks, CB_MASK(CB_ALLOC)))
+    PRINT(sample_promotion_reported, BIT(callbacks, CB_MASK(CB_PROMOTE)))
+}
+
+#elif defined(PART_sample_flags)
+
+static void describe(void)
+{
+    PRINT(sample_bytes, sizeof(struct tracked))
+}
+
+#endif
+
+int main(void)
+{
+    describe();
+    return 0;
+}
