@@ -51,7 +51,6 @@ struct hf_memtrace_writer {
     size_t last_bucket;
     size_t depth;
     uintptr_t stack[HF_MEMTRACE_MAX_WRITTEN_DEPTH]; /* the last allocation's, outermost first */
-    uintptr_t shortened[HF_MEMTRACE_MAX_WRITTEN_DEPTH];
     cache_entry cache[HF_MEMTRACE_BUCKETS];
     packet locations;
     packet events;
@@ -279,37 +278,13 @@ static uint8_t *store_backtrace(hf_memtrace_writer *writer, uint8_t *bytes, size
     return bytes;
 }
 
-static const uintptr_t *without_middle(hf_memtrace_writer *writer, const uintptr_t *keys, size_t depth)
-{
-    size_t inner = HF_MEMTRACE_MAX_WRITTEN_DEPTH / 2;
-    size_t outer = HF_MEMTRACE_MAX_WRITTEN_DEPTH - inner - 1;
-    memcpy(writer->shortened, keys, inner * sizeof *keys);
-    writer->shortened[inner] = HF_ELIDED_KEY;
-    memcpy(writer->shortened + inner + 1, keys + depth - outer, outer * sizeof *keys);
-    return writer->shortened;
-}
-
-/* Makes the block's stack the writer's, and returns how many slots stayed as they were. */
-static size_t take_stack(hf_memtrace_writer *writer, const hf_sampled_block *block)
-{
-    size_t depth = HF_MIN(block->depth, (size_t)HF_MEMTRACE_MAX_WRITTEN_DEPTH);
-    const uintptr_t *keys = depth < block->depth ? without_middle(writer, block->stack, block->depth) : block->stack;
-    size_t comparable = HF_MIN(depth, writer->depth);
-    size_t shared = 0;
-    while (shared < comparable && writer->stack[shared] == keys[depth - 1 - shared])
-        shared++;
-    for (size_t slot = shared; slot < depth; slot++)
-        writer->stack[slot] = keys[depth - 1 - slot];
-    writer->depth = depth;
-    return shared;
-}
-
 uint64_t hf_memtrace_writer_allocation(hf_memtrace_writer *writer, uint64_t time, const hf_sampled_block *block)
 {
     if (block->heap == HF_HEAP_EXTERNAL && !writer->failed && !hf_map_slot(&writer->external_blocks, writer->next_id))
         writer->failed = true;
 
-    size_t shared = take_stack(writer, block);
+    size_t shared = hf_stack_replace(writer->stack, &writer->depth, block->stack, block->depth,
+                                     HF_MEMTRACE_MAX_WRITTEN_DEPTH, HF_MEMTRACE_MAX_WRITTEN_DEPTH / 2 - 1);
     size_t new_slots = writer->depth - shared;
     bool is_short = block->words >= 1 && block->words <= HF_MEMTRACE_MAX_SHORT_WORDS && block->samples == 1 &&
                     block->heap == HF_HEAP_MINOR && new_slots <= UINT8_MAX;

@@ -35,19 +35,21 @@ static void finish_record(hf_event_writer *writer, uint16_t type, uint64_t time)
     writer->chunk.length = 0;
 }
 
+static void start(hf_event_writer *writer, hf_chunk_output output, unsigned code_type)
+{
+    *writer = (hf_event_writer){.output = output, .code_type = (uint16_t)code_type};
+    writer->previous_stack = hf_array_new(uintptr_t, HF_MAX_STACK_DEPTH);
+    writer->failed = !writer->previous_stack;
+}
+
 void hf_event_writer_init(hf_event_writer *writer, hf_chunk_output output, hf_code_resolver resolver, uint64_t time,
                           const hf_process_description *process)
 {
-    *writer = (hf_event_writer){
-        .output = output,
-        .code = {.resolver = resolver},
-        .earliest_time = time,
-        .first_id = process->first_id,
-        .next_id = process->first_id,
-        .code_type = (uint16_t)(process->observes ? process->observes : HF_CHUNK_ALLOCATION_CODE),
-        .previous_stack = hf_array_new(uintptr_t, HF_MAX_STACK_DEPTH),
-    };
-    writer->failed = !writer->previous_stack;
+    start(writer, output, process->observes ? process->observes : HF_CHUNK_ALLOCATION_CODE);
+    writer->code.resolver = resolver;
+    writer->earliest_time = time;
+    writer->first_id = process->first_id;
+    writer->next_id = process->first_id;
 
     hf_buffer *chunk = &writer->chunk;
     hf_chunk_begin(chunk);
@@ -67,6 +69,28 @@ void hf_event_writer_init(hf_event_writer *writer, hf_chunk_output output, hf_co
     hf_buffer_varint(chunk, process->observes);
     hf_buffer_varint(chunk, process->cpu_period_ns);
     finish_record(writer, HF_CHUNK_PROCESS, time);
+}
+
+/* Moves its wall clock on, and says that it continues. */
+void hf_description_continue(hf_buffer *chunk, uint64_t elapsed_ns)
+{
+    hf_cursor cursor = hf_cursor_over(chunk->bytes, chunk->length, 0);
+    hf_cursor_bytes(&cursor, HF_CHUNK_HEADER_BYTES);
+    hf_cursor_varint(&cursor);
+    hf_cursor_varint(&cursor);
+    hf_cursor_u64(&cursor);
+    hf_cursor_varint(&cursor);
+    size_t clock = (size_t)hf_cursor_offset(&cursor);
+    uint64_t unix_ns = hf_cursor_u64(&cursor);
+    if (!cursor.problem)
+        hf_store_u64(chunk->bytes + clock, unix_ns + elapsed_ns);
+    hf_buffer_varint(chunk, 1);
+}
+
+void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output)
+{
+    start(writer, output, HF_CHUNK_ALLOCATION_CODE);
+    writer->has_numbers_as_keys = true;
 }
 
 void hf_event_writer_deinit(hf_event_writer *writer)
@@ -128,45 +152,43 @@ void hf_event_commit(hf_event_writer *writer, const uint8_t *end)
     writer->chunk.length = (size_t)(end - writer->chunk.bytes);
 }
 
-/* The key at `position` from the outer end of the stack as it is written. */
-static uintptr_t written_key(const uintptr_t *stack, size_t depth, size_t position)
+size_t hf_stack_replace(uintptr_t *previous, size_t *previous_depth, const uintptr_t *stack, size_t depth, size_t limit,
+                        size_t outer)
 {
-    if (depth <= HF_MAX_STACK_DEPTH || position < HF_MAX_STACK_DEPTH / 2)
-        return stack[depth - 1 - position];
-    return position == HF_MAX_STACK_DEPTH / 2 ? HF_ELIDED_KEY : stack[HF_MAX_STACK_DEPTH - 1 - position];
+    size_t kept = HF_MIN(depth, limit);
+    size_t comparable = HF_MIN(kept, *previous_depth);
+    size_t plain = depth > limit ? outer : depth;
+    size_t shared = 0;
+    for (size_t end = HF_MIN(comparable, plain); shared < end && previous[shared] == stack[depth - 1 - shared];)
+        shared++;
+    for (size_t position = shared; position < kept; position++) {
+        uintptr_t key = position == plain ? HF_ELIDED_KEY : stack[(position < plain ? depth : kept) - 1 - position];
+        shared += shared == position && position < comparable && previous[position] == key;
+        previous[position] = key;
+    }
+    *previous_depth = kept;
+    return shared;
 }
 
 uint8_t *hf_event_store_stack(hf_event_writer *writer, uint8_t *next, const uintptr_t *stack, size_t depth)
 {
-    size_t written = HF_MIN(depth, (size_t)HF_MAX_STACK_DEPTH);
-    uintptr_t *previous = writer->previous_stack;
-    size_t comparable = HF_MIN(written, writer->previous_depth);
-    size_t plain = HF_MIN(comparable, (size_t)HF_MAX_STACK_DEPTH / 2);
-    size_t shared = 0;
-    while (shared < plain && previous[shared] == stack[depth - 1 - shared])
-        shared++;
-    while (shared < comparable && previous[shared] == written_key(stack, depth, shared))
-        shared++;
-
+    size_t earlier_depth = writer->previous_depth;
+    size_t shared = hf_stack_replace(writer->previous_stack, &writer->previous_depth, stack, depth, HF_MAX_STACK_DEPTH,
+                                     HF_MAX_STACK_DEPTH / 2);
+    next = hf_store_varint(next, earlier_depth - shared);
     next = hf_store_varint(next, writer->previous_depth - shared);
-    next = hf_store_varint(next, written - shared);
-    for (size_t position = shared; position < written; position++) {
-        previous[position] = written_key(stack, depth, position);
-        uint32_t number = hf_code_writer_number(&writer->code, previous[position]);
+    for (size_t position = shared; position < writer->previous_depth; position++) {
+        uintptr_t key = writer->previous_stack[position];
+        uint32_t number = writer->has_numbers_as_keys ? (uint32_t)key : hf_code_writer_number(&writer->code, key);
         if (HF_UNLIKELY(number == 0))
             writer->failed = true;
         next = hf_store_varint(next, number);
     }
-    writer->previous_depth = written;
     return next;
 }
 
-uint64_t hf_event_writer_allocation(hf_event_writer *writer, uint64_t time, const hf_sampled_block *block)
+static void store_allocation(hf_event_writer *writer, uint8_t *next, uint64_t time, const hf_sampled_block *block)
 {
-    uint8_t *next = hf_event_room(writer, &time, block->depth);
-    if (!next)
-        return writer->next_id++;
-
     if (block->domain != writer->domain) {
         writer->domain = block->domain;
         next = hf_store_varint(hf_event_store_head(writer, next, HF_EVENT_DOMAIN, time), block->domain);
@@ -175,7 +197,24 @@ uint64_t hf_event_writer_allocation(hf_event_writer *writer, uint64_t time, cons
     next = hf_store_varint(next, block->words);
     next = hf_store_varint(next, block->samples);
     hf_event_commit(writer, hf_event_store_stack(writer, next, block->stack, block->depth));
+}
+
+uint64_t hf_event_writer_allocation(hf_event_writer *writer, uint64_t time, const hf_sampled_block *block)
+{
+    uint8_t *next = hf_event_room(writer, &time, block->depth);
+    if (next)
+        store_allocation(writer, next, time, block);
     return writer->next_id++;
+}
+
+void hf_event_writer_carried(hf_event_writer *writer, uint64_t time, uint64_t id, const hf_sampled_block *block)
+{
+    uint8_t *next = hf_event_room(writer, &time, block->depth);
+    if (!next)
+        return;
+    next = hf_event_store_head(writer, next, HF_EVENT_CARRIED, time);
+    store_allocation(writer, hf_store_varint(next, id - writer->next_id), time, block);
+    writer->next_id = id + 1;
 }
 
 static void write_block_event(hf_event_writer *writer, unsigned tag, uint64_t time, uint64_t id)

@@ -56,6 +56,7 @@ typedef struct {
     unsigned domain;
     uintptr_t *previous_stack; /* outermost first */
     size_t previous_depth;
+    bool has_numbers_as_keys;
     bool failed;
 } hf_event_writer;
 
@@ -63,6 +64,13 @@ typedef struct {
 void hf_event_writer_init(hf_event_writer *writer, hf_chunk_output output, hf_code_resolver resolver, uint64_t time,
                           const hf_process_description *process);
 void hf_event_writer_deinit(hf_event_writer *writer);
+
+/* For rotation, which goes on in a new file with a stream that another writer began. The first changes the chunk of
+ * its description to say so. The second starts a writer of allocation events, whose keys are the stream's numbers. The
+ * third writes a block that is still live; ids must ascend. */
+void hf_description_continue(hf_buffer *chunk, uint64_t elapsed_ns);
+void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output);
+void hf_event_writer_carried(hf_event_writer *writer, uint64_t time, uint64_t id, const hf_sampled_block *block);
 
 /* These four are buffered, and flush by themselves when the buffer is full. An allocation returns its id. The
  * promotion or collection of a block from before `first_id` is ignored. */
@@ -91,6 +99,11 @@ uint8_t *hf_event_room(hf_event_writer *writer, uint64_t *time, size_t locations
 uint8_t *hf_event_store_head(hf_event_writer *writer, uint8_t *next, unsigned tag, uint64_t time);
 uint8_t *hf_event_store_stack(hf_event_writer *writer, uint8_t *next, const uintptr_t *stack, size_t depth);
 void hf_event_commit(hf_event_writer *writer, const uint8_t *end);
+
+/* Puts `stack`, which is innermost first, in the place of `previous`, which is outermost first, and gives how many
+ * outer keys stay. Of a stack deeper than `limit` it keeps `outer` keys, HF_ELIDED_KEY, and the innermost. */
+size_t hf_stack_replace(uintptr_t *previous, size_t *previous_depth, const uintptr_t *stack, size_t depth, size_t limit,
+                        size_t outer);
 
 /* An event whose tag is HF_EVENT_FIRST_SIZED or more. */
 void hf_event_write_sized(hf_event_writer *writer, uint64_t time, unsigned tag, const void *body, size_t length);

@@ -74,7 +74,6 @@ typedef struct {
     uint64_t last_allocation;
 } hf_snapshot_writer;
 
-/* Deinit is needed also after a failure. */
 hf_error *hf_snapshot_writer_init(hf_snapshot_writer *writer, hf_chunk_output output, hf_code_resolver resolver,
                                   hf_snapshot_description description) HF_MUST_USE;
 void hf_snapshot_writer_deinit(hf_snapshot_writer *writer);

@@ -17,22 +17,14 @@ static bool starts_with(const wchar_t *text, const wchar_t *prefix)
     return wcsncmp(text, prefix, wcslen(prefix)) == 0;
 }
 
-static void append_character(hf_buffer *buffer, uint32_t character)
-{
-    static const uint8_t first_bits[] = {0x00, 0xC0, 0xE0, 0xF0};
-    unsigned following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    hf_buffer_u8(buffer, (uint8_t)(first_bits[following] | character >> 6 * following));
-    while (following-- > 0)
-        hf_buffer_u8(buffer, (uint8_t)(0x80 | (character >> 6 * following & 0x3F)));
-}
-
 void hf_buffer_append_wide(hf_buffer *buffer, const wchar_t *wide, size_t length)
 {
     for (size_t index = 0; index < length; index++) {
         uint32_t character = wide[index];
         if (index + 1 < length && IS_HIGH_SURROGATE(wide[index]) && IS_LOW_SURROGATE(wide[index + 1]))
             character = 0x10000 + ((character - 0xD800) << 10) + (wide[++index] - 0xDC00U);
-        append_character(buffer, character);
+        char bytes[4];
+        hf_buffer_append(buffer, bytes, hf_utf8_encode(character, bytes));
     }
 }
 

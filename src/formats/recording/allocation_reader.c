@@ -1,7 +1,7 @@
 #include "formats/recording/allocation_reader.h"
 
 #include "formats/recording/streams.h"
-#include "recording/records.h"
+#include "recording/event_codec.h"
 
 /* An id in the profile is the process's index above the writer's own id. */
 enum {
@@ -9,13 +9,8 @@ enum {
     MAX_FORK_DEPTH = 64,
 };
 
-#define MAX_WORDS (UINT64_C(1) << 54)
-#define MAX_SAMPLES (UINT64_C(1) << 40)
-
 typedef struct {
-    uint64_t next_id;
-    uint32_t domain;
-    bool is_next_carried;
+    hf_allocation_decoder decoder;
     double owed_samples; /* the fraction left over from scaling to the profile's rate */
 } stream_state;
 
@@ -30,13 +25,7 @@ typedef struct {
 
 static void begin_chunk(hf_event_stream *stream)
 {
-    stream_state *state = stream->state;
-    uint64_t next_id = hf_cursor_varint_below(&stream->cursor, UINT64_C(1) << (ID_BITS - 1));
-    if (next_id < state->next_id)
-        hf_cursor_fail(&stream->cursor, "allocations are numbered out of order");
-    state->next_id = HF_MAX(state->next_id, next_id);
-    state->domain = 0;
-    state->is_next_carried = false;
+    hf_allocation_decode_preamble(&((stream_state *)stream->state)->decoder, &stream->cursor);
 }
 
 static uint64_t profile_id(const hf_event_stream *stream, uint64_t id)
@@ -53,95 +42,59 @@ static uint64_t scale_samples(const reading *read, hf_event_stream *stream, uint
 
     stream_state *state = stream->state;
     double bytes = (double)samples * process->word_size / 8 / process->sample_rate;
-    double scaled = HF_MIN(state->owed_samples + bytes / hf_profile_bytes_per_sample(profile), (double)MAX_SAMPLES);
+    double scaled =
+        HF_MIN(state->owed_samples + bytes / hf_profile_bytes_per_sample(profile), (double)HF_MAX_EVENT_SAMPLES);
     state->owed_samples = scaled - (double)(uint64_t)scaled;
     return (uint64_t)scaled;
 }
 
-static hf_error *read_allocation(reading *read, hf_event_stream *stream)
+static hf_error *deliver_allocation(reading *read, hf_event_stream *stream, hf_allocation *allocation)
 {
-    stream_state *state = stream->state;
-    hf_allocation allocation = {
-        .time = stream->time,
-        .id = state->next_id++,
-        .process = stream->process,
-        .domain = state->domain,
-        .heap = (hf_heap_kind)(stream->tag - HF_EVENT_MINOR),
-        .carried = state->is_next_carried,
-    };
-    state->is_next_carried = false;
-    allocation.words = hf_cursor_varint_below(&stream->cursor, MAX_WORDS);
-    allocation.samples = hf_cursor_varint_below(&stream->cursor, MAX_SAMPLES);
-    HF_TRY(hf_event_stream_stack(stream, &allocation.stack));
-    if (stream->cursor.problem || !read->sink->allocation || allocation.id >= read->id_limit ||
+    allocation->time = stream->time;
+    allocation->process = stream->process;
+    HF_TRY(hf_event_stream_stack(stream, &allocation->stack));
+    if (stream->cursor.problem || !read->sink->allocation || allocation->id >= read->id_limit ||
         read->recording->processes.items[stream->process].sample_rate == 0)
         return NULL;
 
     if (read->last_process != stream->process)
-        allocation.stack.shared = 0;
+        allocation->stack.shared = 0;
     read->last_process = stream->process;
     if (!read->as_written) {
-        allocation.id = profile_id(stream, allocation.id);
-        allocation.samples = scale_samples(read, stream, allocation.samples);
-        HF_TRY(hf_profile_count_samples(&read->recording->source->profile, allocation.samples, &read->total_samples));
+        allocation->id = profile_id(stream, allocation->id);
+        allocation->samples = scale_samples(read, stream, allocation->samples);
+        HF_TRY(hf_profile_count_samples(&read->recording->source->profile, allocation->samples, &read->total_samples));
     }
-    return read->sink->allocation(read->sink->context, &allocation);
-}
-
-static hf_error *read_block_event(const hf_sink *sink, hf_event_stream *stream)
-{
-    const stream_state *state = stream->state;
-    uint64_t id = state->next_id - 1 - hf_cursor_varint_below(&stream->cursor, state->next_id);
-    hf_block_event event = {stream->time, profile_id(stream, id), stream->process};
-    if (stream->cursor.problem)
-        return NULL;
-    if (stream->tag == HF_EVENT_PROMOTION)
-        return sink->promotion ? sink->promotion(sink->context, &event) : NULL;
-    return sink->collection ? sink->collection(sink->context, &event) : NULL;
-}
-
-static void read_carried(const reading *read, hf_event_stream *stream)
-{
-    stream_state *state = stream->state;
-    uint64_t id_limit = UINT64_C(1) << (ID_BITS - 1);
-    state->next_id += hf_cursor_varint_below(&stream->cursor, id_limit - HF_MIN(state->next_id, id_limit));
-    state->is_next_carried = true;
-    if (!read->recording->source->profile.is_continued)
-        hf_cursor_fail(&stream->cursor, "a block is carried over from no earlier file");
+    return read->sink->allocation(read->sink->context, allocation);
 }
 
 static hf_error *read_gauge(const hf_sink *sink, hf_event_stream *stream)
 {
     hf_gauge gauge = {.time = stream->time, .process = stream->process};
-    gauge.heap_bytes = hf_cursor_varint_below(&stream->cursor, MAX_WORDS);
-    gauge.resident_bytes = hf_cursor_varint_below(&stream->cursor, MAX_WORDS);
+    gauge.heap_bytes = hf_cursor_varint_below(&stream->cursor, HF_MAX_EVENT_WORDS);
+    gauge.resident_bytes = hf_cursor_varint_below(&stream->cursor, HF_MAX_EVENT_WORDS);
     return sink->gauge && !stream->cursor.problem ? sink->gauge(sink->context, &gauge) : NULL;
 }
 
 static hf_error *read_event(void *context, hf_event_stream *stream)
 {
     reading *read = context;
-    switch (stream->tag) {
-    case HF_EVENT_MINOR:
-    case HF_EVENT_MAJOR:
-    case HF_EVENT_EXTERNAL:
-        return read_allocation(read, stream);
-    case HF_EVENT_PROMOTION:
-    case HF_EVENT_COLLECTION:
-        return read_block_event(read->sink, stream);
-    case HF_EVENT_DOMAIN:
-        ((stream_state *)stream->state)->domain = (uint32_t)hf_cursor_varint_below(&stream->cursor, UINT32_MAX);
+    const hf_sink *sink = read->sink;
+    if (stream->tag >= HF_EVENT_FIRST_SIZED)
+        return stream->tag == HF_EVENT_GAUGE ? read_gauge(sink, stream) : NULL;
+
+    hf_allocation block = hf_allocation_decode(&((stream_state *)stream->state)->decoder, &stream->cursor, stream->tag);
+    if (stream->tag <= HF_EVENT_EXTERNAL)
+        return deliver_allocation(read, stream, &block);
+    if (stream->tag == HF_EVENT_CARRIED && !read->recording->source->profile.is_continued)
+        hf_cursor_fail(&stream->cursor, "a block is carried over from no earlier file");
+    if (stream->cursor.problem)
         return NULL;
-    case HF_EVENT_CARRIED:
-        read_carried(read, stream);
-        return NULL;
-    case HF_EVENT_GAUGE:
-        return read_gauge(read->sink, stream);
-    default:
-        if (stream->tag < HF_EVENT_FIRST_SIZED)
-            hf_cursor_fail(&stream->cursor, "an event is of no known kind");
-        return NULL;
-    }
+
+    hf_block_event event = {stream->time, profile_id(stream, block.id), stream->process};
+    if (stream->tag == HF_EVENT_PROMOTION && sink->promotion)
+        return sink->promotion(sink->context, &event);
+    return stream->tag == HF_EVENT_COLLECTION && sink->collection ? sink->collection(sink->context, &event) : NULL;
 }
 
 static hf_error *end_process(void *context, uint32_t process, uint64_t time)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/queue.h"
-#include "recording/records.h"
+#include "recording/event_codec.h"
 
 typedef enum {
     NOT_BEGUN,
@@ -30,15 +30,9 @@ typedef struct {
 hf_error *hf_event_stream_stack(hf_event_stream *stream, hf_stack *stack_out)
 {
     hf_u32_vector *stack = &stream->stack;
-    hf_cursor cursor = stream->cursor;
-    size_t shared = stack->count - (size_t)hf_cursor_varint_below(&cursor, stack->count + 1);
-    size_t depth = shared + (size_t)hf_cursor_varint_below(&cursor, HF_MAX_STACK_DEPTH - shared + 1);
-    HF_TRY(hf_vector_reserve(stack, depth));
-    for (size_t position = shared; position < depth; position++)
-        stack->items[position] = hf_code_reader_location(&stream->code, hf_cursor_varint(&cursor));
-    stack->count = depth;
-    stream->cursor = cursor;
-    *stack_out = (hf_stack){stack->items, (uint32_t)depth, (uint32_t)shared};
+    HF_TRY(hf_event_decode_stack(&stream->cursor, stack, stack_out));
+    for (size_t position = stack_out->shared; position < stack->count; position++)
+        stack->items[position] = hf_code_reader_location(&stream->code, stack->items[position]);
     return NULL;
 }
 
@@ -72,22 +66,12 @@ static hf_error *begin_chunk(const merger *merge, stream_reader *reader, const h
     return NULL;
 }
 
-/* False at the end of the chunk. */
-static bool read_head(hf_event_stream *stream)
-{
-    if (hf_cursor_remaining(&stream->cursor) == 0)
-        return false;
-    stream->tag = hf_cursor_u8(&stream->cursor);
-    stream->time += hf_cursor_varint_below(&stream->cursor, (UINT64_C(1) << 62) - stream->time);
-    return !stream->cursor.problem;
-}
-
 /* Moves to the stream's next event, or to its end. */
 static hf_error *advance(const merger *merge, stream_reader *reader)
 {
     hf_event_stream *stream = &reader->stream;
     const hf_recorded_process *process = &merge->recording->processes.items[stream->process];
-    while (!read_head(stream)) {
+    while (!hf_event_decode_head(&stream->cursor, &stream->tag, &stream->time)) {
         if (stream->cursor.problem)
             hf_recording_warn(merge->recording, &stream->cursor, reader->kind->what);
         stream->cursor = hf_cursor_over(NULL, 0, 0);

@@ -1,7 +1,6 @@
 /* Reads one kind of event stream from every process of a recording, merged by time.
  *
- * A stream is a process's chunks of two types: code (code_reader.h) and events. A chunk of events is a preamble, then
- * events that each start with a tag byte and a varint: nanoseconds since the event before, or since the chunk's time.
+ * A stream is a process's chunks of two types: code (code_reader.h) and events. recording/event_codec.h has the layout.
  * Only the streams that are under way hold memory. */
 #ifndef HF_FORMATS_RECORDING_STREAMS_H
 #define HF_FORMATS_RECORDING_STREAMS_H
@@ -44,8 +43,7 @@ typedef struct hf_stream_kind {
 hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kind *kind, uint32_t process,
                                     void *context) HF_MUST_USE;
 
-/* Reads a stack: how many locations to drop from the inner end of the last one, how many follow, and their numbers.
- * `shared` is relative to this stream. */
+/* Reads a stack, with the profile's locations. `shared` is relative to this stream. */
 hf_error *hf_event_stream_stack(hf_event_stream *stream, hf_stack *stack_out) HF_MUST_USE;
 
 #endif
