@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "capture/unwind/stack_walk.h"
-#include "object/coff.h"
+#include "object/pe_file.h"
 
 enum {
     BASE = 0x10000,

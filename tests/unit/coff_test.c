@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "object/coff.h"
+#include "object/pe_file.h"
 
 enum {
     BASE = 0x400000,

@@ -131,13 +131,9 @@ static loaded_file own_executable(void)
     /* Without a base, the dynamic linker is absent or was itself run as the program, and is what that path names. */
     loaded_file file = {.path = "/proc/self/exe", .is_executable = getauxval(AT_BASE) != 0};
     const ElfW(Phdr) *headers = (const void *)getauxval(AT_PHDR);
-    const ElfW(Phdr) *dynamic = NULL;
-    for (const ElfW(Phdr) *header = headers; header < headers + getauxval(AT_PHNUM); header++) {
-        if (header->p_type == PT_PHDR)
-            file.bias = (uintptr_t)headers - header->p_vaddr;
-        else if (header->p_type == PT_DYNAMIC)
-            dynamic = header;
-    }
+    const ElfW(Phdr) *itself = hf_elf_find_segment(headers, getauxval(AT_PHNUM), PT_PHDR);
+    const ElfW(Phdr) *dynamic = hf_elf_find_segment(headers, getauxval(AT_PHNUM), PT_DYNAMIC);
+    file.bias = itself ? (uintptr_t)headers - itself->p_vaddr : 0;
     bool is_placed = file.bias || file.is_executable;
     file.dynamic = dynamic && is_placed ? (const void *)(file.bias + dynamic->p_vaddr) : NULL;
     file.is_executable |= !dynamic;

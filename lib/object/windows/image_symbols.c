@@ -1,6 +1,6 @@
 #include "object/windows/image_symbols.h"
 
-#include "object/coff.h"
+#include "object/pe_file.h"
 #include "os/windows/win32.h"
 
 /* Version 2 is in kernel32, so that the program links with no further library. */

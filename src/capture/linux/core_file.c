@@ -12,61 +12,47 @@ enum {
     PROCESS_ID = 24,
     PROCESS_ARGUMENTS = 56,
     PROCESS_BYTES = 136,
-    FILE_LIST_HEAD_BYTES = 16,
+    FILE_MAPPING_BYTES = 24,
 };
 
-typedef struct {
-    uint64_t start;
-    uint64_t end;
-    uint64_t page_offset;
-} file_mapping;
-
-static hf_error *read_thread(hf_image *image, hf_slice note)
+static hf_error *read_thread(hf_image *image, hf_cursor note)
 {
     hf_native_thread thread;
-    if (note.length < STATUS_REGISTERS + sizeof thread.registers)
+    const uint8_t *status = hf_cursor_bytes(&note, STATUS_REGISTERS + sizeof thread.registers);
+    if (!status)
         return NULL;
-    memcpy(&thread.id, note.text + STATUS_THREAD_ID, sizeof thread.id);
-    memcpy(&thread.registers, note.text + STATUS_REGISTERS, sizeof thread.registers);
+    thread.id = (int)hf_load_u32(status + STATUS_THREAD_ID);
+    memcpy(&thread.registers, status + STATUS_REGISTERS, sizeof thread.registers);
     return hf_vector_push(&image->threads, thread);
 }
 
-static hf_error *read_process(hf_image *image, hf_slice note)
+static hf_error *read_process(hf_image *image, hf_cursor note)
 {
-    if (note.length < PROCESS_BYTES)
+    const uint8_t *process = hf_cursor_bytes(&note, PROCESS_BYTES);
+    if (!process)
         return NULL;
-    uint32_t pid;
-    memcpy(&pid, note.text + PROCESS_ID, sizeof pid);
-    image->pid = pid;
-    const char *arguments = note.text + PROCESS_ARGUMENTS;
+    image->pid = hf_load_u32(process + PROCESS_ID);
+    const char *arguments = (const char *)process + PROCESS_ARGUMENTS;
     hf_slice trimmed = hf_slice_trim((hf_slice){arguments, strnlen(arguments, PROCESS_BYTES - PROCESS_ARGUMENTS)});
     image->command_line = hf_arena_duplicate(&image->texts, trimmed.text, trimmed.length);
     return image->command_line ? NULL : &hf_out_of_memory;
 }
 
-/* A count and the page size, then the mappings, then their paths. */
-static hf_error *read_files(hf_image *image, hf_slice note)
+/* A count and the page size, then each mapping's start, end and offset, then their paths. */
+static hf_error *read_files(hf_image *image, hf_cursor note)
 {
-    uint64_t count;
-    if (note.length < FILE_LIST_HEAD_BYTES)
-        return NULL;
-    memcpy(&count, note.text, sizeof count);
-    hf_slice mappings = hf_slice_from(note, FILE_LIST_HEAD_BYTES);
-    if (count > mappings.length / sizeof(file_mapping))
-        return NULL;
-
-    hf_slice paths = hf_slice_from(mappings, count * sizeof(file_mapping));
-    for (size_t index = 0; index < count && memchr(paths.text, '\0', paths.length); index++) {
-        file_mapping mapping;
-        memcpy(&mapping, mappings.text + index * sizeof mapping, sizeof mapping);
-        if (mapping.page_offset == 0)
-            HF_TRY(hf_image_add_file(image, mapping.start, paths.text));
-        paths = hf_slice_from(paths, strlen(paths.text) + 1);
+    uint64_t count = hf_cursor_u64(&note);
+    hf_cursor_u64(&note);
+    hf_cursor mappings = hf_cursor_part(&note, HF_MIN(count, UINT32_MAX) * FILE_MAPPING_BYTES);
+    for (const uint8_t *mapping; (mapping = hf_cursor_bytes(&mappings, FILE_MAPPING_BYTES));) {
+        hf_slice path = hf_cursor_c_string(&note);
+        if (!note.problem && hf_load_u64(mapping + 16) == 0)
+            HF_TRY(hf_image_add_file(image, hf_load_u64(mapping), path.text));
     }
     return NULL;
 }
 
-static hf_error *read_note(hf_image *image, uint32_t type, hf_slice note)
+static hf_error *read_note(hf_image *image, uint32_t type, hf_cursor note)
 {
     switch (type) {
     case NT_PRSTATUS:
@@ -83,24 +69,13 @@ static hf_error *read_note(hf_image *image, uint32_t type, hf_slice note)
     }
 }
 
-static size_t padded(uint32_t length)
+static hf_error *read_notes(hf_image *image, hf_cursor notes)
 {
-    return ((size_t)length + 3) / 4 * 4;
-}
-
-static hf_error *read_notes(hf_image *image, hf_slice notes)
-{
-    Elf64_Nhdr header;
-    while (notes.length >= sizeof header) {
-        memcpy(&header, notes.text, sizeof header);
-        size_t start = sizeof header + padded(header.n_namesz);
-        if (start + padded(header.n_descsz) > notes.length)
-            return hf_error_create(HF_ERROR_DAMAGED, "its list of threads and files is damaged");
-        if (header.n_namesz == sizeof "CORE" && memcmp(notes.text + sizeof header, "CORE", sizeof "CORE") == 0)
-            HF_TRY(read_note(image, header.n_type, (hf_slice){notes.text + start, header.n_descsz}));
-        notes = hf_slice_from(notes, start + padded(header.n_descsz));
+    for (hf_elf_note note; hf_elf_next_note(&notes, &note);) {
+        if (hf_slice_equals(note.owner, "CORE"))
+            HF_TRY(read_note(image, note.type, note.contents));
     }
-    return NULL;
+    return notes.problem ? hf_error_create(HF_ERROR_DAMAGED, "its list of threads and files is damaged") : NULL;
 }
 
 static hf_error *read_segment(hf_image *image, hf_slice file, const Elf64_Phdr *segment)
@@ -115,7 +90,7 @@ static hf_error *read_segment(hf_image *image, hf_slice file, const Elf64_Phdr *
     }
     char *bytes = (char *)file.text + segment->p_offset;
     if (segment->p_type == PT_NOTE)
-        return read_notes(image, (hf_slice){bytes, segment->p_filesz});
+        return read_notes(image, hf_cursor_over(bytes, segment->p_filesz, segment->p_offset));
     if (segment->p_type != PT_LOAD)
         return NULL;
     return hf_image_add_memory(image, (hf_memory_range){segment->p_vaddr, segment->p_vaddr + segment->p_filesz, bytes});
@@ -138,16 +113,14 @@ hf_error *hf_core_file_read(const char *path, hf_image *image)
         return hf_error_create(HF_ERROR_SYSTEM, "cannot read it: %s", strerror(errno));
     hf_elf_file file;
     HF_TRY(hf_image_open_file(image, path, &file));
-    const Elf64_Phdr *segments;
-    size_t count = hf_elf_segments(file, &segments);
-    if (count == 0 || ((const Elf64_Ehdr *)(const void *)file.bytes.text)->e_type != ET_CORE)
+    if (file.segment_count == 0 || file.header->e_type != ET_CORE)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "not a core file of x86-64 Linux; if it is compressed, unpack it");
     if (!map_for_changes(path, file.bytes))
         return hf_error_create(HF_ERROR_SYSTEM, "cannot map it: %s", strerror(errno));
 
-    for (size_t index = 0; index < count; index++)
-        HF_TRY(read_segment(image, file.bytes, &segments[index]));
+    for (size_t index = 0; index < file.segment_count; index++)
+        HF_TRY(read_segment(image, file.bytes, &file.segments[index]));
     if (image->threads.count == 0 || !image->entry_point)
         return hf_error_create(HF_ERROR_DAMAGED, "the core does not describe the process's threads and entry point");
     return NULL;

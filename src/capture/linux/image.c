@@ -41,13 +41,11 @@ hf_error *hf_image_add_file(hf_image *image, uintptr_t start, const char *path)
     return copy ? hf_vector_push(&image->loaded, (hf_loaded_file){start, copy}) : &hf_out_of_memory;
 }
 
-void hf_image_read_auxiliary_vector(hf_image *image, hf_slice vector)
+void hf_image_read_auxiliary_vector(hf_image *image, hf_cursor vector)
 {
-    Elf64_auxv_t entry;
-    for (size_t offset = 0; offset + sizeof entry <= vector.length; offset += sizeof entry) {
-        memcpy(&entry, vector.text + offset, sizeof entry);
-        if (entry.a_type == AT_ENTRY)
-            image->entry_point = entry.a_un.a_val;
+    for (const uint8_t *entry; (entry = hf_cursor_bytes(&vector, sizeof(Elf64_auxv_t)));) {
+        if (hf_load_u64(entry) == AT_ENTRY)
+            image->entry_point = hf_load_u64(entry + sizeof(uint64_t));
     }
 }
 
@@ -97,32 +95,11 @@ void hf_image_store(hf_image *image, uintptr_t address, uintptr_t word)
         memcpy(bytes, &word, sizeof word);
 }
 
-size_t hf_elf_segments(hf_elf_file file, const Elf64_Phdr **segments_out)
-{
-    const Elf64_Ehdr *header = (const void *)file.bytes.text;
-    *segments_out = NULL;
-    if (file.bytes.length < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != EM_X86_64)
-        return 0;
-
-    size_t count = header->e_phnum == PN_XNUM && file.section_count ? file.sections[0].sh_info : header->e_phnum;
-    if (header->e_phoff % sizeof(uint64_t) || header->e_phoff > file.bytes.length ||
-        count > (file.bytes.length - header->e_phoff) / sizeof(Elf64_Phdr))
-        return 0;
-    *segments_out = (const void *)(file.bytes.text + header->e_phoff);
-    return count;
-}
-
 /* The segment that starts the file, or NULL. */
 static const Elf64_Phdr *first_segment(hf_elf_file file)
 {
-    const Elf64_Phdr *segments;
-    size_t count = hf_elf_segments(file, &segments);
-    for (size_t index = 0; index < count; index++) {
-        if (segments[index].p_type == PT_LOAD && segments[index].p_offset == 0)
-            return &segments[index];
-    }
-    return NULL;
+    const Elf64_Phdr *first = hf_elf_find_segment(file.segments, file.segment_count, PT_LOAD);
+    return first && first->p_offset == 0 ? first : NULL;
 }
 
 /* The first page holds the sizes of all segments and any build ID, and cores keep it. Stripping changes only the
@@ -137,10 +114,8 @@ static bool is_loaded_at(hf_image *image, hf_elf_file file, uintptr_t start)
 
 static hf_error *add_loaded_file(hf_image *image, hf_elf_file file, uintptr_t bias, hf_symbols *symbols)
 {
-    const Elf64_Phdr *segments;
-    size_t count = hf_elf_segments(file, &segments);
-    for (size_t index = 0; index < count; index++) {
-        const Elf64_Phdr *segment = &segments[index];
+    for (size_t index = 0; index < file.segment_count; index++) {
+        const Elf64_Phdr *segment = &file.segments[index];
         if (segment->p_type != PT_LOAD || segment->p_flags & PF_W || segment->p_offset > file.bytes.length)
             continue;
         uintptr_t start = bias + segment->p_vaddr;
@@ -155,15 +130,15 @@ hf_error *hf_image_open_file(hf_image *image, const char *path, hf_elf_file *fil
 {
     HF_TRY(hf_vector_reserve(&image->open_files, image->open_files.count + 1));
     *file_out = hf_elf_file_map(path);
+    if (file_out->header && file_out->header->e_machine != EM_X86_64)
+        file_out->segment_count = 0;
     return hf_vector_push(&image->open_files, *file_out);
 }
 
 static void note_variables(hf_image *image, hf_elf_file file, uintptr_t bias)
 {
-    const Elf64_Phdr *segments;
-    size_t count = hf_elf_segments(file, &segments);
-    for (size_t index = 0; index < count; index++) {
-        const Elf64_Phdr *segment = &segments[index];
+    for (size_t index = 0; index < file.segment_count; index++) {
+        const Elf64_Phdr *segment = &file.segments[index];
         if (segment->p_type == PT_TLS && segment->p_align)
             image->thread_local_bytes = (segment->p_memsz + segment->p_align - 1) / segment->p_align * segment->p_align;
         if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz) {
@@ -194,7 +169,7 @@ static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an x86-64 executable", path);
 
     const hf_loaded_file *loaded = loaded_executable(image);
-    uintptr_t bias = image->entry_point - ((const Elf64_Ehdr *)(const void *)file.bytes.text)->e_entry;
+    uintptr_t bias = image->entry_point - file.header->e_entry;
     uintptr_t start = bias + first_segment(file)->p_vaddr;
     image->executable = loaded ? loaded->path : path;
     if ((loaded && loaded->start != start) || !is_loaded_at(image, file, start)) {

@@ -59,9 +59,10 @@ void hf_image_deinit(hf_image *image);
 /* Ranges come in the order of their addresses. */
 hf_error *hf_image_add_memory(hf_image *image, hf_memory_range range) HF_MUST_USE;
 hf_error *hf_image_add_file(hf_image *image, uintptr_t start, const char *path) HF_MUST_USE;
-void hf_image_read_auxiliary_vector(hf_image *image, hf_slice vector);
+void hf_image_read_auxiliary_vector(hf_image *image, hf_cursor vector);
 
-/* As hf_elf_file_map, but the file stays mapped for as long as the image lasts. */
+/* As hf_elf_file_map, but the file stays mapped for as long as the image lasts. One for another processor has
+ * no segments. */
 hf_error *hf_image_open_file(hf_image *image, const char *path, hf_elf_file *file_out) HF_MUST_USE;
 
 /* The image must stay where it is. */
@@ -73,8 +74,5 @@ void hf_image_store(hf_image *image, uintptr_t address, uintptr_t word);
 /* Reads the executable at `path`, which must be the one that the process ran, and those of its libraries that are
  * still on disk under `root`. */
 hf_error *hf_image_load_files(hf_image *image, const char *path, const char *root, hf_symbols *symbols) HF_MUST_USE;
-
-/* The program headers of a 64-bit x86 file; 0 for any other. */
-size_t hf_elf_segments(hf_elf_file file, const Elf64_Phdr **segments_out);
 
 #endif

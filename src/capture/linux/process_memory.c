@@ -202,7 +202,7 @@ static hf_error *describe(int pid, memory_map *map, hf_image *image)
     }
     hf_buffer *text = &map->text;
     HF_TRY(read_entry(pid, "auxv", text));
-    hf_image_read_auxiliary_vector(image, (hf_slice){(const char *)text->bytes, text->length});
+    hf_image_read_auxiliary_vector(image, hf_cursor_over(text->bytes, text->length, 0));
 
     HF_TRY(read_entry(pid, "cmdline", text));
     for (size_t index = 0; index + 1 < text->length; index++)

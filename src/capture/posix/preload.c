@@ -8,14 +8,13 @@
 #include <unistd.h>
 
 #include "os/os.h"
-
 #include "recording/notice.h"
 
 #define LINK_INSTEAD "link it with the holdfast library"
 
 #if defined(__linux__) && defined(__x86_64__)
 
-#include <elf.h>
+#include "object/linux/elf_file.h"
 
 static hf_error *find_library(const char *name, hf_buffer *path)
 {
@@ -82,44 +81,22 @@ hf_error *hf_preload_export(const hf_launch *launch)
     return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static bool read_whole(hf_file *file, uint64_t offset, void *bytes, size_t length)
-{
-    size_t count = 0;
-    hf_error *error = hf_file_read_at(file, offset, bytes, length, &count);
-    bool whole = !error && count == length;
-    hf_error_destroy(error);
-    return whole;
-}
-
 /* The linker ends the file with this and three digits. */
-static bool is_bytecode(hf_file *file)
+static bool is_bytecode(hf_slice file)
 {
-    static const char magic[] = "Caml1999X";
-    char trailer[sizeof magic - 1 + 3];
-    uint64_t size;
-    return hf_file_size(file, &size) && size >= sizeof trailer &&
-           read_whole(file, size - sizeof trailer, trailer, sizeof trailer) &&
-           memcmp(trailer, magic, sizeof magic - 1) == 0;
+    return file.length > 3 && hf_slice_ends_with((hf_slice){file.text, file.length - 3}, "Caml1999X");
 }
 
-static const char *explain_executable(hf_file *file)
+static const char *explain_executable(hf_elf_file file)
 {
-    if (is_bytecode(file))
+    if (is_bytecode(file.bytes))
         return HF_BYTECODE_NEEDS_LIBRARY;
-
-    Elf64_Ehdr header;
-    if (!read_whole(file, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    if (header.e_machine != EM_X86_64)
+    if (file.header && file.header->e_machine != EM_X86_64)
         return "it is not an x86-64 executable, so the recorder cannot be preloaded; " LINK_INSTEAD;
-
-    Elf64_Phdr segment;
-    for (size_t index = 0; index < header.e_phnum; index++) {
-        if (!read_whole(file, header.e_phoff + index * sizeof segment, &segment, sizeof segment) ||
-            segment.p_type == PT_INTERP)
-            return NULL;
-    }
-    return "it is statically linked, so the recorder cannot be preloaded; " LINK_INSTEAD;
+    if (file.segment_count > 0 && !hf_elf_find_segment(file.segments, file.segment_count, PT_INTERP))
+        return "it is statically linked, so the recorder cannot be preloaded; " LINK_INSTEAD;
+    return "it ran no OCaml program that the recorder could be preloaded into; if one is static, or is stripped and "
+           "exports no symbols, or if it is a Haskell program, " LINK_INSTEAD;
 }
 
 const char *hf_launch_explain_silence(const char *path)
@@ -128,15 +105,10 @@ const char *hf_launch_explain_silence(const char *path)
     if (stat(path, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)))
         return "it is set-user-id or set-group-id, so the recorder cannot be preloaded; run a plain copy of it";
 
-    hf_file *file = NULL;
-    hf_error *error = hf_file_open(path, &file);
-    const char *reason = error ? NULL : explain_executable(file);
-    hf_error_destroy(error);
-    hf_file_close(file);
-    return reason
-               ? reason
-               : "it ran no OCaml program that the recorder could be preloaded into; if one is static, or is stripped "
-                 "and exports no symbols, or if it is a Haskell program, " LINK_INSTEAD;
+    hf_elf_file file = hf_elf_file_map(path);
+    const char *reason = explain_executable(file);
+    hf_elf_file_unmap(file);
+    return reason;
 }
 
 #else

@@ -1,12 +1,11 @@
-#include "object/coff.h"
-
-#include "base/cursor.h"
+#include "object/pe_file.h"
 
 enum {
     DOS_MAGIC = 0x5A4D,
     PE_MAGIC = 0x4550,
     PE_HEADER_POINTER = 0x3C,
-    MACHINE_I386 = 0x14C,
+    IMAGE_BYTES = 56, /* these two are offsets in the optional header */
+    EXCEPTION_DIRECTORY = 136,
     SECTION_BYTES = 40,
     SECTION_ADDRESS = 12,
     SYMBOL_BYTES = 18,
@@ -16,9 +15,7 @@ enum {
 };
 
 typedef struct {
-    uint16_t machine;
-    uint16_t section_count;
-    const uint8_t *sections;
+    hf_pe_headers headers;
     hf_cursor records;
     hf_cursor strings; /* with the length in front, which offsets count too */
 } coff_tables;
@@ -29,7 +26,7 @@ static hf_cursor cursor_at(hf_cursor whole, uint64_t offset)
     return whole;
 }
 
-static hf_error *find_tables(hf_cursor file, coff_tables *tables)
+hf_error *hf_pe_headers_read(hf_cursor file, hf_pe_headers *headers_out)
 {
     hf_cursor start = file;
     hf_cursor pointer = cursor_at(file, PE_HEADER_POINTER);
@@ -37,21 +34,31 @@ static hf_error *find_tables(hf_cursor file, coff_tables *tables)
     if (hf_cursor_u16(&start) != DOS_MAGIC || hf_cursor_u32(&header) != PE_MAGIC)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "it is not a Windows executable");
 
-    tables->machine = hf_cursor_u16(&header);
-    tables->section_count = hf_cursor_u16(&header);
+    headers_out->machine = hf_cursor_u16(&header);
+    headers_out->section_count = hf_cursor_u16(&header);
     hf_cursor_u32(&header); /* the time of linking */
-    uint32_t records_offset = hf_cursor_u32(&header);
-    uint32_t record_count = hf_cursor_u32(&header);
+    headers_out->symbols_offset = hf_cursor_u32(&header);
+    headers_out->symbol_count = hf_cursor_u32(&header);
     uint16_t optional_header_bytes = hf_cursor_u16(&header);
     hf_cursor_u16(&header); /* flags */
-    hf_cursor_bytes(&header, optional_header_bytes);
-    tables->sections = hf_cursor_bytes(&header, (uint64_t)tables->section_count * SECTION_BYTES);
-    HF_TRY(hf_cursor_error(&header));
-    if (records_offset == 0 || record_count == 0)
+    hf_cursor optional = hf_cursor_part(&header, optional_header_bytes);
+    hf_cursor size = cursor_at(optional, IMAGE_BYTES);
+    hf_cursor directory = cursor_at(optional, EXCEPTION_DIRECTORY);
+    headers_out->image_bytes = hf_cursor_u32(&size);
+    headers_out->functions_offset = hf_cursor_u32(&directory);
+    headers_out->functions_bytes = hf_cursor_u32(&directory);
+    headers_out->sections = hf_cursor_bytes(&header, (uint64_t)headers_out->section_count * SECTION_BYTES);
+    return hf_cursor_error(&header);
+}
+
+static hf_error *find_tables(hf_cursor file, coff_tables *tables)
+{
+    HF_TRY(hf_pe_headers_read(file, &tables->headers));
+    if (tables->headers.symbols_offset == 0 || tables->headers.symbol_count == 0)
         return NULL;
 
-    hf_cursor rest = cursor_at(file, records_offset);
-    tables->records = hf_cursor_part(&rest, (uint64_t)record_count * SYMBOL_BYTES);
+    hf_cursor rest = cursor_at(file, tables->headers.symbols_offset);
+    tables->records = hf_cursor_part(&rest, (uint64_t)tables->headers.symbol_count * SYMBOL_BYTES);
     hf_cursor length = rest;
     tables->strings = hf_cursor_part(&rest, hf_cursor_u32(&length));
     return hf_cursor_error(&rest);
@@ -85,14 +92,14 @@ static hf_error *add_next(coff_tables *tables, uintptr_t base, hf_symbols *symbo
     HF_TRY(hf_cursor_error(records));
 
     /* Names with a dot in front mark where each object file's share of a section begins. */
-    bool is_placed = section >= 1 && section <= tables->section_count;
+    bool is_placed = section >= 1 && section <= tables->headers.section_count;
     if (!is_placed || (storage_class != CLASS_EXTERNAL && storage_class != CLASS_STATIC) || name.length == 0 ||
         name.text[0] == '.')
         return NULL;
 
-    size_t prefix = tables->machine == MACHINE_I386 && name.text[0] == '_';
+    size_t prefix = tables->headers.machine == HF_PE_MACHINE_I386 && name.text[0] == '_';
     uintptr_t address =
-        base + hf_load_u32(tables->sections + (size_t)(section - 1) * SECTION_BYTES + SECTION_ADDRESS) + offset;
+        base + hf_load_u32(tables->headers.sections + (size_t)(section - 1) * SECTION_BYTES + SECTION_ADDRESS) + offset;
     return hf_symbols_add(symbols, name.text + prefix, name.length - prefix, address, 0);
 }
 
