@@ -1,5 +1,6 @@
 # A thin front for CMake, dune and the scripts. docs/contributing.md describes each target.
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 600
 
 # Not every shell expands the tilde of PREFIX=~/.local, and abspath would split a path at its spaces.
 from_home = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
@@ -16,10 +17,17 @@ under_wine = HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine
 ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(cores)
 dune_options = --root . --build-dir "$(CURDIR)/build/ocaml" --profile=release
 
+# These need more than a compiler.
+library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs)
+record_tests = $(filter-out $(library_tests),$(wildcard tests/record/*.test.mjs))
+compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
+system_compiler = $(basename $(shell ocamlopt -version))
+each_compiler = for name in $(filter-out %-musl $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
+
 .NOTPARALLEL:
-.PHONY: all demo install install-ocaml windows package package-windows sanitized lint format bench fuzz clean \
-	test test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
-	test-wine test-windows
+.PHONY: all demo install install-ocaml windows musl package package-windows sanitized lint format bench fuzz clean \
+	test test-unit test-command test-record test-browser test-all test-compilers test-libraries test-musl test-export \
+	test-install test-release test-sanitized test-fuzz test-wine test-windows soak
 
 all: needs-build viewer-tools
 	@$(configure) -B build/linux >/dev/null
@@ -41,18 +49,34 @@ install-ocaml: needs-ocaml
 	@scripts/install-lwt-backend "$(prefix)"
 
 windows: needs-build+windows viewer-tools
-	@libraries=$$(scripts/windows-libraries) && \
+	@libraries=$$(scripts/static-libraries windows) && \
 		$(configure) -B build/windows --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Mingw.cmake \
 			-DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
 	@cmake --build build/windows
+
+musl: needs-build+toolchains viewer-tools
+	@libraries=$$(scripts/static-libraries musl) && \
+		$(configure) -B build/musl --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Musl.cmake \
+			-DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
+	@cmake --build build/musl
 
 sanitized: needs-build viewer-tools
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null
 	@cmake --build build/sanitized
 
-test: needs-build+node+ocaml+test+browser+windows+wine+portability+package+install \
-	test-unit test-command test-record test-browser test-export test-install test-sanitized test-fuzz \
+test: needs-build+node+ocaml+test+browser test-unit test-command test-record test-browser
+
+test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz \
+	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-fuzz \
 	test-wine test-windows
+
+soak: export HOLDFAST_SOAK = 1
+soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
+	@cmake --build build/sanitized --target unit_tests
+	cd build/sanitized && $(ctest) --timeout 1800 --tests-regex 'cut_files|allocation_failures'
+	@$(call each_compiler,$(node_test) --test-name-pattern='busy program' tests/record/cpu.test.mjs)
+	$(under_wine) $(node_test) --test-name-pattern='busy program' tests/windows/cpu.test.mjs
+	scripts/fuzz --seconds $(FUZZ_SECONDS)
 
 test-unit: needs-test all
 	@cmake --build build/linux --target unit_tests
@@ -61,18 +85,33 @@ test-unit: needs-test all
 test-command: needs-test node-tools all
 	$(node_test) tests/command/*.test.mjs
 
-test-record: needs-ocaml+test node-tools all compilers
-	$(node_test) tests/record/*.test.mjs
+test-record: needs-ocaml+test node-tools all
+	$(node_test) $(record_tests) tests/record/lwt.test.mjs
+
+test-compilers: needs-ocaml+test+toolchains node-tools all
+	scripts/describe-ocaml --check
+	@$(call each_compiler,$(node_test) $(record_tests),$(system_compiler))
+
+test-libraries: needs-ocaml+test+toolchains+ghc node-tools all
+	$(node_test) tests/record/ghc.test.mjs
+	scripts/with-ocaml 5.3-debian $(node_test) $(patsubst %,tests/record/%.test.mjs,lwt ghc)
+	scripts/with-ocaml 5.4 $(node_test) $(library_tests)
+
+test-musl: needs-ocaml+test node-tools musl
+	HOLDFAST_BINARY=build/musl/holdfast scripts/with-ocaml 5.4-musl $(node_test) tests/command/*.test.mjs $(record_tests)
 
 test-browser: needs-ocaml+test+browser node-tools all
 	npm run --silent test:web
 	$(node_test) tests/browser/*.test.mjs
 
-test-export: needs-ocaml+test+browser node-tools all
+test-export: needs-ocaml+test+browser+export node-tools all
 	$(node_test) tests/export/*.test.mjs
 
-test-install: needs-ocaml+test+package+install node-tools all
+test-install: needs-ocaml+test+ghc+package+install node-tools all
 	$(node_test) tests/install/*.test.mjs
+
+test-release: needs-ocaml+test+ghc node-tools all
+	$(node_test) tests/release/*.test.mjs
 
 test-sanitized: needs-test node-tools sanitized
 	@cmake --build build/sanitized --target unit_tests
@@ -83,7 +122,7 @@ test-fuzz: needs-build+test+fuzz node-tools
 	scripts/fuzz --short
 
 fuzz: needs-build+test+fuzz node-tools
-	scripts/fuzz
+	scripts/fuzz --seconds $(FUZZ_SECONDS)
 
 test-wine: needs-ocaml+test+browser+wine node-tools all windows
 	@cmake --build build/windows --target unit_tests
@@ -102,7 +141,7 @@ package: needs-package all
 package-windows: windows
 	cd build/windows && cpack
 
-lint: needs-ocaml+test+lint node-tools all windows
+lint: needs-ocaml+test+toolchains+lint node-tools all windows
 	scripts/lint $(FILES)
 
 format: needs-lint node-tools
@@ -114,7 +153,7 @@ bench: needs-ocaml+test+bench node-tools all
 clean:
 	rm -rf build
 
-.PHONY: viewer-tools node-tools compilers FORCE
+.PHONY: viewer-tools node-tools FORCE
 
 # needs-A+B installs the groups A and B of scripts/packages.
 needs-%: FORCE
@@ -128,6 +167,3 @@ endif
 
 node-tools: needs-build+node
 	@scripts/install-node-modules --dev
-
-compilers:
-	@for version in 4.13 4.14 5.3; do scripts/with-ocaml $$version true || exit; done

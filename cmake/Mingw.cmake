@@ -1,4 +1,4 @@
-# Toolchain file: cross-builds for 64-bit Windows. CMAKE_PREFIX_PATH names what scripts/windows-libraries prints.
+# Toolchain file: cross-builds for 64-bit Windows. CMAKE_PREFIX_PATH names what scripts/static-libraries prints.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)

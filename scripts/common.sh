@@ -58,10 +58,14 @@ install_from_conda() {
     micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
+debian_codename() {
+    sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
 # The address of the Debian archive that this system's APT uses.
 debian_mirror() {
     local codename mirror
-    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    codename=$(debian_codename)
     # shellcheck disable=SC2016
     mirror=${HOLDFAST_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' "Codename: $codename" "Origin: Debian" |
         head -n 1)}

@@ -17,14 +17,17 @@ jobs:
   # Every test and check, less those on the corpus, which is not in the repository.
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     container:
       image: debian:12
-      # For the tests that attach to a process or sample it.
-      options: --init --cap-add=SYS_PTRACE --cap-add=PERFMON
+      # For the tests that attach to a process or sample it, and for the roots of newer suites.
+      options: --init --privileged
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates git make zstd
       - uses: actions/checkout@v4
+        with:
+          # The releases that tests/release compares with are built from the history.
+          fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-node@v4
         with:
@@ -41,7 +44,7 @@ jobs:
             ~/.cache/ccache
           key: linux-${{ github.sha }}
           restore-keys: linux-
-      - run: make WERROR=ON test lint
+      - run: make WERROR=ON test-all lint
       - run: make package package-windows
       - uses: actions/upload-artifact@v4
         with:

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { binary, holdfast, holdfastJson } from "../support/command.mjs";
+import { binary, holdfast, holdfastJson, soaking } from "../support/command.mjs";
 import {
   assertComplete,
   assertStacks,
@@ -80,7 +80,7 @@ for (const compiler of compilers) {
     const main = compiler.hasDomains ? sources("busy_effects.ml") : sources("busy_threads.ml");
     const program = compile(compiler, { sources: [...sources("busy.ml"), ...main], threads: true });
     const expected = runTool(program, []);
-    for (let run = 0; run < (compiler.hasDomains ? 200 : 20); run++) {
+    for (let run = 0; run < (compiler.hasDomains && soaking ? 200 : 20); run++) {
       const env = run % 4 === 3 ? { HOLDFAST_NO_PERF_EVENTS: "1" } : {};
       const { stdout, stderr } = record([program], { flags: ["--quiet", "--snapshot", "none"], env });
       assert.deepEqual([stdout, stderr], [expected, ""]);

@@ -10,6 +10,9 @@ export const underWine = binary.endsWith(".exe");
 /** The folder of the whole corpus, or undefined. */
 export const corpus = process.env.HOLDFAST_CORPUS ? resolve(root, process.env.HOLDFAST_CORPUS) : undefined;
 
+/** Under `make soak`, tests that repeat something do so at their full size. */
+export const soaking = Boolean(process.env.HOLDFAST_SOAK);
+
 export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 
 const commandLine = (args, program = binary) => (underWine ? ["wine", [program, ...args]] : [program, args]);

@@ -24,6 +24,11 @@ void assert_error(hf_error *error, hf_error_kind kind, const char *part)
     hf_error_destroy(error);
 }
 
+bool unit_is_soaking(void)
+{
+    return getenv("HOLDFAST_SOAK") != NULL;
+}
+
 uint64_t unit_random(uint64_t *state)
 {
     *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,6 +24,9 @@ static inline void unit_assert_ok(hf_error *error, const char *file, int line)
 
 /* Frees the error, which must be of this kind and have `part` in its message. */
 void assert_error(hf_error *error, hf_error_kind kind, const char *part);
+
+/* Under `make soak`, tests that repeat something do so at their full size. */
+bool unit_is_soaking(void);
 
 /* A seeded stream of numbers; `*state` is the seed at first. */
 uint64_t unit_random(uint64_t *state);

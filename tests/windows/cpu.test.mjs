@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { holdfast, holdfastJson } from "../support/command.mjs";
+import { holdfast, holdfastJson, soaking } from "../support/command.mjs";
 import { assertComplete, assertStacks, assertThreeToOne, cpuRows, cpuSamples, stacks } from "../support/cpu.mjs";
 import { compile, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 import { recordOnWindows, windowsCompilers, windowsPath, wine } from "../support/windows.mjs";
@@ -93,13 +93,14 @@ test("with the library, memory and CPU time are one process's, and its work is l
   assert.ok(info.cpu.samples >= 500 - 2 * CLOCK_STEP, `${info.cpu.samples} samples`);
 });
 
-test("a busy program is not disturbed, in 40 runs", () => {
+const busyRuns = soaking ? 200 : 40;
+test(`a busy program is not disturbed, in ${busyRuns} runs`, () => {
   const main = readFileSync(join(root, "tests/record/cpu/busy_effects.ml"), "utf8");
   const busy = readFileSync(join(root, "tests/windows/programs/restless.ml"), "utf8");
   const program = compile(compiler, { sources: { "busy.ml": busy, "main.ml": main }, threads: true });
   const expected = wine(program).stdout;
   assert.match(expected, /^\d+ \d+/);
-  for (let run = 0; run < 40; run++) {
+  for (let run = 0; run < busyRuns; run++) {
     const { stdout, stderr } = recordOnWindows([program], [...CPU, "--quiet"]);
     assert.deepEqual([stdout, stderr], [expected, ""]);
   }

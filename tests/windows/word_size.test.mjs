@@ -19,7 +19,8 @@ function compileFor32Bits() {
   const compiler = compilerFor("4.14");
   const runtime = runTool(join(root, "scripts/ocaml-32-bit"), []).trim();
   const { files, includes } = libraryCSources(compiler);
-  const cc = ["/usr/bin/gcc", "-m32", "-D_GNU_SOURCE", `-I${runtime}`, ...includes, ...files].join(" ");
+  const kernelHeaders = `-idirafter /usr/include/${runTool("gcc", ["-print-multiarch"]).trim()}`;
+  const cc = ["/usr/bin/gcc", "-m32", kernelHeaders, "-D_GNU_SOURCE", `-I${runtime}`, ...includes, ...files].join(" ");
   const flags = ["-compat-32", "-noautolink", "-I", runtime, "-cc", cc];
   return compile(compiler, { sources: { "small.ml": SOURCE }, packages: ["holdfast"], bytecode: true, flags });
 }

@@ -22,6 +22,7 @@ enum {
     CHAIN_BITS = 22,
     MAX_NEW_CHAINS = 4096,
     LARGEST_FILE_BYTES = 40000,
+    LARGEST_SOAKED_FILE_BYTES = 50000,
 };
 
 static struct {
@@ -103,12 +104,12 @@ static void fail_allocations(const char *name, const char *input, const job *wor
 static void fail_allocations_in_file(const char *name, hf_slice bytes)
 {
     static job_list jobs;
-    if (bytes.length > LARGEST_FILE_BYTES)
+    if (bytes.length > (unit_is_soaking() ? LARGEST_SOAKED_FILE_BYTES : LARGEST_FILE_BYTES))
         return;
     const char *input = job_input_file(bytes.text, bytes.length);
     jobs_for_file(input, &jobs);
     /* Its contents come next, unless they are large. */
-    if (hf_is_compressed((const uint8_t *)bytes.text, bytes.length))
+    if (!unit_is_soaking() && hf_is_compressed((const uint8_t *)bytes.text, bytes.length))
         jobs.count = 1;
     for (size_t index = 0; index < jobs.count; index++) {
         /* A page takes long to make. It also parses JSON, and jansson's parser ignores some failures. */

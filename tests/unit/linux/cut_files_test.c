@@ -10,6 +10,8 @@ enum {
     BYTES_TO_READ = 600000, /* of each file, over all its cuts */
     FEWEST_CUTS = 10,
     MOST_CUTS = 100,
+    SOAKED_BYTES_TO_READ = 1500000,
+    MOST_SOAKED_CUTS = 150,
 };
 
 typedef struct {
@@ -100,7 +102,9 @@ static void cut_file(const char *name, hf_slice bytes)
     assert_true(whole.is_open && whole.events > 0);
 
     /* Rings are mostly zeros, so the steps grow. */
-    size_t cuts = HF_MIN(HF_MAX(BYTES_TO_READ / bytes.length, (size_t)FEWEST_CUTS), (size_t)MOST_CUTS);
+    size_t bytes_to_read = unit_is_soaking() ? SOAKED_BYTES_TO_READ : BYTES_TO_READ;
+    size_t most_cuts = unit_is_soaking() ? MOST_SOAKED_CUTS : MOST_CUTS;
+    size_t cuts = HF_MIN(HF_MAX(bytes_to_read / bytes.length, (size_t)FEWEST_CUTS), most_cuts);
     uint64_t events = 0;
     for (size_t index = 0; index <= HEAD_BYTES + cuts; index++) {
         size_t step = index > HEAD_BYTES ? index - HEAD_BYTES : 0;
@@ -111,7 +115,7 @@ static void cut_file(const char *name, hf_slice bytes)
             fail_msg("%s cut at %zu has more events than the whole", name, length);
         if (part.events < whole.events && !part.was_told && !may_end_at(whole.format, length))
             fail_msg("%s cut at %zu loses events without a word", name, length);
-        if (part.is_open && step % 4 == 0)
+        if (part.is_open && step % (unit_is_soaking() ? 3 : 4) == 0)
             run_next_job(path, &part.jobs);
         events = part.events;
     }

@@ -1,0 +1,5 @@
+# Toolchain file: builds against musl on a glibc system. CMAKE_PREFIX_PATH names what scripts/static-libraries prints.
+set(CMAKE_C_COMPILER musl-gcc)
+set(CMAKE_C_FLAGS_INIT "-idirafter ${CMAKE_PREFIX_PATH}/include")
+set(ENV{PKG_CONFIG_LIBDIR} "${CMAKE_PREFIX_PATH}/lib/pkgconfig")
+set(ENV{PKG_CONFIG_PATH} "")
