@@ -49,7 +49,8 @@ static hf_ocaml_buffer array_buffer(const hf_ocaml_walker *walker, uintptr_t blo
 hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t block)
 {
     const char *identifier = hf_ocaml_custom_identifier(walker, block);
-    if (strcmp(identifier, "_bigarr02") == 0)
+    if (strcmp(identifier, "_bigarr02") == 0 ||
+        strcmp(identifier, "_bigarray") == 0) /* the second is Unix.map_file's */
         return array_buffer(walker, block);
     if (strcmp(identifier, "_chan") != 0)
         return (hf_ocaml_buffer){0};

@@ -110,8 +110,8 @@ hf_error *hf_ocaml_frame_shape(hf_ocaml_walker *walker, uintptr_t descriptor, ui
 static void name_custom(const char *identifier, hf_ocaml_name *type)
 {
     static const char *const names[][2] = {
-        {"_i", "int32"},      {"_j", "int64"},     {"_n", "nativeint"},         {"_bigarr02", "bigarray"},
-        {"_chan", "channel"}, {"_mutex", "mutex"}, {"_condition", "condition"},
+        {"_i", "int32"},           {"_j", "int64"},      {"_n", "nativeint"}, {"_bigarr02", "bigarray"},
+        {"_bigarray", "bigarray"}, {"_chan", "channel"}, {"_mutex", "mutex"}, {"_condition", "condition"},
     };
     snprintf(type->text, sizeof type->text, "custom %s", identifier);
     for (size_t index = 0; index < HF_COUNT(names); index++) {

@@ -1,6 +1,6 @@
 // What differs between versions of OCaml's runtime, and what happens on one that holdfast does not know.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { holdfastJson } from "../support/command.mjs";
@@ -45,16 +45,17 @@ function linkedAs(compiler, version) {
     ([suffix, value]) => `#undef OCAML_VERSION${suffix}\n#define OCAML_VERSION${suffix} ${value}\n`,
   );
   const headers = temporaryDirectory();
-  runTool("mkdir", [join(headers, "caml")]);
-  writeFileSync(join(headers, "caml/version.h"), `#include "${where(compiler)}/caml/version.h"\n${header.join("")}`);
+  mkdirSync(join(headers, "caml"));
+  const original = `#pragma once\n#include "${where(compiler)}/caml/version.h"\n`;
+  writeFileSync(join(headers, "caml/version.h"), original + header.join(""));
 
-  // These two files are the only ones that read the version. Given first, they replace the library's own.
-  const sources = { "keeper.ml": KEEPER };
-  for (const name of ["compiled_layout.c", "library_host.c"]) {
-    sources[name] = `#include "${root}/recorder/ocaml/${name}"\n`;
-  }
-  const includes = [headers, join(root, "lib"), join(root, "recorder")];
-  return compile(compiler, { sources, packages: ["holdfast"], flags: includes.flatMap((path) => ["-ccopt", `-I${path}`]) });
+  // These two files are the only ones that read the version. Linked first, they replace the library's own.
+  const objects = ["compiled_layout", "library_host"].flatMap((name) => {
+    const includes = [headers, join(root, "lib"), join(root, "recorder")].flatMap((path) => ["-ccopt", `-I${path}`]);
+    compiler.run("ocamlopt", [...includes, "-c", join(root, `recorder/ocaml/${name}.c`)], { cwd: headers });
+    return ["-ccopt", join(headers, `${name}.o`)];
+  });
+  return compile(compiler, { sources: { "keeper.ml": KEEPER }, packages: ["holdfast"], flags: objects });
 }
 
 /** Changes the version that an executable states to another of the same length. */
@@ -96,7 +97,7 @@ for (const compiler of compilers) {
       const outside = top(file, "--heap", "external", "--focus", "Mapper.map").total_bytes;
       assertSampled(outside, compiler.isAtLeast("5.4") ? 50 * MB : 0);
       const [row] = holdfastJson(["heap", file]).outside;
-      assert.deepEqual([row.name, row.bytes], ["Mapper[1]", 50 * MB]);
+      assert.deepEqual([row.roots[0].name.slice(0, 6), row.outside_bytes], ["Mapper", 50 * MB]);
     });
 
     test("the library leaves a profile that the program has started running", () => {
