@@ -117,9 +117,9 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
     const total = cpuSamples(recording);
     // Time in the kernel is sampled by ticks of up to 10 ms.
     assert.ok(Math.abs(total - 600) < DEVIATIONS * Math.sqrt(600 * 10) * 0.5, `${total} samples`);
-    assert.ok(
-      stacks(recording).some((stack) => /Reader Unix.read caml_c_call caml_unix_read \S*read <kernel>$/.test(stack)),
-    );
+    // Since 2.41, glibc enters the kernel through functions that it does not export.
+    const reading = /Reader Unix.read caml_c_call caml_unix_read \S*read( \[libc.so.6\])* <kernel>$/;
+    assert.ok(stacks(recording).some((stack) => reading.test(stack)));
   });
 
   test(`the top functions of ocamlopt are those of perf record on ${compiler.version}`, () => {

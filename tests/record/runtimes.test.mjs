@@ -71,7 +71,9 @@ const CONSTRUCTORS = { phase: "runtime_phase", counter: "runtime_counter", lifec
 function eventNames(compiler, kind) {
   const type = CONSTRUCTORS[kind];
   const signature = readFileSync(join(where(compiler), "runtime_events/runtime_events.mli"), "utf8");
-  const definition = signature.replace(/\(\*.*?\*\)/gs, "").match(new RegExp(`type ${type} =(.*?)\\n(type|val|module)`, "s"));
+  const definition = signature
+    .replace(/\(\*.*?\*\)/gs, "")
+    .match(new RegExp(`type ${type} =(.*?)\\n(type|val|module)`, "s"));
   const count = definition[1].match(/\bEV_\w+/g).length;
   const printer = `let () = for n = 0 to ${count - 1} do print_endline (Runtime_events.${type}_name (Obj.magic n)) done`;
   const theirs = runTool(compile(compiler, { sources: { "names.ml": printer }, packages: ["runtime_events"] }), []);
@@ -103,7 +105,9 @@ for (const compiler of compilers) {
     test("the library leaves a profile that the program has started running", () => {
       const source = `${COUNTER}
         let () = start (); Holdfast.start "late.holdfast"; samples := 0; churn (); print_int !samples`;
-      const { stdout, stderr } = runAlone([compile(compiler, { sources: { "own.ml": source }, packages: ["holdfast"] })]);
+      const { stdout, stderr } = runAlone([
+        compile(compiler, { sources: { "own.ml": source }, packages: ["holdfast"] }),
+      ]);
       assertOneMessage(stderr, /using Gc\.Memprof itself/);
       assertSampled(Number(stdout) * 800, 8 * MB, 1e-2);
     });
@@ -136,7 +140,10 @@ for (const compiler of compilers) {
       restate(unmodified, release, newer);
       const refused = record([unmodified]);
       assert.deepEqual([refused.status, refused.stdout], [0, newer]);
-      assertOneMessage(refused.stderr, new RegExp(`does not know OCaml ${newer}; .*link its library to get allocations`));
+      assertOneMessage(
+        refused.stderr,
+        new RegExp(`does not know OCaml ${newer}; .*link its library to get allocations`),
+      );
 
       const { status, stderr, file } = record([linkedAs(compiler, `${release[0]}.99.0`)]);
       assert.equal(status, 0);
