@@ -1,4 +1,4 @@
-(** The private representation of Lwt 5's promises, as far as tracing needs it. *)
+(** The private representation of the promises of Lwt 5 and 6, as far as tracing needs it. *)
 
 type 'note t
 (** A promise of any type, which may carry a note while it is pending. *)

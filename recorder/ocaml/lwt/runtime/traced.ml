@@ -3,58 +3,20 @@
 [@@@alert "-deprecated"]
 
 include Lwt
+include Located
 module P = Promises
 
-let untraced = { P.continue = Fun.id; map = Fun.id }
-let is_traced promise = P.is_pending promise && P.is_on ()
-
-let bind promise next =
-  let site = P.take_site () in
-  if is_traced promise then P.chained "bind" site promise (fun k -> Lwt.bind promise (k.continue next))
-  else Lwt.bind promise next
-
-let backtrace_bind locate promise next =
-  let site = P.take_site () in
-  if is_traced promise then P.chained "bind" site promise (fun k -> Lwt.backtrace_bind locate promise (k.continue next))
-  else Lwt.backtrace_bind locate promise next
+let untraced = Sequencing.untraced
+let is_traced = Sequencing.is_traced
+let bind promise next = Sequencing.bind Lwt.bind promise next
+let catch body handler = Sequencing.catch Lwt.catch body handler
+let try_bind body next handler = Sequencing.try_bind Lwt.try_bind body next handler
+let finalize body cleanup = Sequencing.finalize ~locate:Fun.id Lwt.try_bind body cleanup
 
 let map convert promise =
   let site = P.take_site () in
   if is_traced promise then P.chained "map" site promise (fun k -> Lwt.map (k.map convert) promise)
   else Lwt.map convert promise
-
-(* Runs the body here, to see its promise. What the body raises is raised again inside Lwt's function, which has its
-   own rules on the exceptions that it catches. *)
-let guarded kind body (attach : P.continuation -> (unit -> 'a t) -> 'b t) : 'b t =
-  let site = P.take_site () in
-  if not (P.is_on ()) then attach untraced body
-  else
-    match body () with
-    | promise when P.is_pending promise -> P.chained kind site promise (fun k -> attach k (fun () -> promise))
-    | promise -> attach untraced (fun () -> promise)
-    | exception failure ->
-        let backtrace = Printexc.get_raw_backtrace () in
-        attach untraced (fun () -> Printexc.raise_with_backtrace failure backtrace)
-
-let catch body handler = guarded "catch" body (fun k body -> Lwt.catch body (k.continue handler))
-
-let backtrace_catch locate body handler =
-  guarded "catch" body (fun k body -> Lwt.backtrace_catch locate body (k.continue handler))
-
-let try_bind body next handler =
-  guarded "try_bind" body (fun k body -> Lwt.try_bind body (k.continue next) (k.continue handler))
-
-let backtrace_try_bind locate body next handler =
-  guarded "try_bind" body (fun k body -> Lwt.backtrace_try_bind locate body (k.continue next) (k.continue handler))
-
-let finalize_with locate attach body cleanup =
-  guarded "finalize" body (fun k body ->
-      attach body
-        (k.continue (fun result -> bind (cleanup ()) (fun () -> return result)))
-        (k.continue (fun failure -> bind (cleanup ()) (fun () -> fail (locate failure)))))
-
-let finalize body cleanup = finalize_with Fun.id Lwt.try_bind body cleanup
-let backtrace_finalize locate body cleanup = finalize_with locate (Lwt.backtrace_try_bind locate) body cleanup
 
 let watch kind promise attach =
   let site = P.take_site () in

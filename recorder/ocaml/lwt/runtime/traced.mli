@@ -1,8 +1,12 @@
 (** Lwt, with the same types and behaviour, telling {!Promises} what it does. *)
 
-include
-  module type of Lwt
-    with type 'a t = 'a Lwt.t
-     and type 'a u = 'a Lwt.u
-     and type 'a key = 'a Lwt.key
-     and type 'a state = 'a Lwt.state
+include module type of struct
+    include Lwt
+  end
+  with module Infix := Lwt.Infix
+   and module Syntax := Lwt.Syntax
+   and module Let_syntax := Lwt.Let_syntax
+
+module Infix : module type of Lwt.Infix
+module Syntax : module type of Lwt.Syntax
+module Let_syntax : module type of Lwt.Let_syntax
