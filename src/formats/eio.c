@@ -1,5 +1,7 @@
 #include "formats/eio.h"
 
+static const hf_eio_lane idle_lane = {HF_NO_TASK, HF_NO_TASK, HF_NO_TASK};
+
 void hf_eio_deinit(hf_eio *eio)
 {
     hf_vector_deinit(&eio->lanes);
@@ -16,7 +18,7 @@ uint64_t hf_eio_running(const hf_eio *eio, uint32_t lane)
 void hf_eio_forget(hf_eio *eio, uint32_t lane)
 {
     if (lane < eio->lanes.count)
-        eio->lanes.items[lane] = (hf_eio_lane){HF_NO_TASK, HF_NO_TASK};
+        eio->lanes.items[lane] = idle_lane;
 }
 
 /* Eio's ids are never negative, so these keys are free for lanes. */
@@ -49,21 +51,51 @@ static hf_error *exit_context(hf_eio *eio, hf_timeline_output *output, uint64_t 
 
 static hf_error *stop_running(hf_eio_lane *lane, hf_timeline_output *output)
 {
-    *lane = (hf_eio_lane){HF_NO_TASK, lane->running};
+    lane->suspended = lane->running;
+    lane->running = HF_NO_TASK;
     return hf_timeline_emit_tasks(output, HF_TIMELINE_SWITCH, HF_NO_TASK, HF_NO_TASK, HF_NO_NAME);
+}
+
+static hf_error *start_running(hf_eio_lane *lane, hf_timeline_output *output, uint64_t fiber)
+{
+    uint64_t spawner = lane->spawner;
+    *lane = idle_lane;
+    lane->running = fiber;
+    HF_TRY(hf_timeline_emit_tasks(output, HF_TIMELINE_SWITCH, fiber, HF_NO_TASK, HF_NO_NAME));
+    if (spawner == HF_NO_TASK)
+        return NULL;
+
+    /* The record of the spawn, which note_spawner put off. */
+    hf_timeline_record(output, output->start + output->time, output->lane);
+    return hf_timeline_emit_tasks(output, HF_TIMELINE_SIGNAL, spawner, fiber, HF_NO_NAME);
+}
+
+/* A new domain names the fiber that spawned it before it has a fiber of its own. */
+static hf_error *note_spawner(hf_eio_lane *lane, hf_timeline_output *output, uint64_t spawner)
+{
+    if (lane->running != HF_NO_TASK)
+        return hf_timeline_emit_tasks(output, HF_TIMELINE_SIGNAL, spawner, lane->running, HF_NO_NAME);
+    lane->spawner = spawner;
+    hf_timeline_aside(output, output->start + output->time, output->lane);
+    return hf_timeline_emit_tasks(output, HF_TIMELINE_OTHER, HF_NO_TASK, HF_NO_TASK, HF_NO_NAME);
+}
+
+/* Eio reports every cancellation as an error, also its own: of the loser of a race, and of a switch's daemons. */
+static bool is_routine(hf_slice exception)
+{
+    return hf_slice_ends_with(exception, "Fiber.Not_first") || hf_slice_equals(exception, "Stdlib.Exit");
 }
 
 hf_error *hf_eio_emit(hf_eio *eio, hf_timeline_output *output, const hf_eio_event *event)
 {
     while (eio->lanes.count <= output->lane)
-        HF_TRY(hf_vector_push(&eio->lanes, (hf_eio_lane){HF_NO_TASK, HF_NO_TASK}));
+        HF_TRY(hf_vector_push(&eio->lanes, idle_lane));
     hf_eio_lane *lane = &eio->lanes.items[output->lane];
     uint64_t fiber = lane->running;
 
     switch (event->kind) {
     case HF_EIO_FIBER:
-        *lane = (hf_eio_lane){event->id, HF_NO_TASK};
-        return hf_timeline_emit_tasks(output, HF_TIMELINE_SWITCH, event->id, HF_NO_TASK, HF_NO_NAME);
+        return start_running(lane, output, event->id);
     case HF_EIO_CREATE_FIBER:
         return hf_timeline_emit_tasks(output, HF_TIMELINE_CREATE, event->context, event->id, hf_slice_of("fiber"));
     case HF_EIO_CREATE_CONTEXT:
@@ -93,14 +125,15 @@ hf_error *hf_eio_emit(hf_eio *eio, hf_timeline_output *output, const hf_eio_even
     case HF_EIO_NAME:
         return hf_timeline_emit_tasks(output, HF_TIMELINE_LABEL, event->id, HF_NO_TASK, event->text);
     case HF_EIO_ERROR:
-        return hf_timeline_emit_tasks(output, HF_TIMELINE_FAIL, fiber, event->id, event->text);
+        return hf_timeline_emit_tasks(output, is_routine(event->text) ? HF_TIMELINE_CANCEL : HF_TIMELINE_FAIL, fiber,
+                                      event->id, event->text);
     case HF_EIO_LOG:
         return hf_timeline_emit_tasks(output, HF_TIMELINE_NOTE, fiber, HF_NO_TASK, event->text);
     case HF_EIO_ENTER_SPAN:
     case HF_EIO_EXIT_SPAN:
         return hf_timeline_emit_span(output, event->kind == HF_EIO_ENTER_SPAN, HF_SPAN_USER, fiber, event->text);
     case HF_EIO_DOMAIN_SPAWN:
-        return hf_timeline_emit_tasks(output, HF_TIMELINE_SIGNAL, event->id, fiber, HF_NO_NAME);
+        return note_spawner(lane, output, event->id);
     case HF_EIO_SLEEP:
     case HF_EIO_WAKE:
         return hf_timeline_emit_span(output, event->kind == HF_EIO_SLEEP, HF_SPAN_SLEEP, HF_NO_TASK,

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     uint64_t running;   /* a fiber, or HF_NO_TASK */
     uint64_t suspended; /* the one that ran last */
+    uint64_t spawner;   /* of a domain whose first fiber has yet to run */
 } hf_eio_lane;
 
 /* A zeroed one is empty. */

@@ -1,44 +1,92 @@
-// Eio's events, recorded live. No registry has Eio itself, so the program writes them by their names and layouts.
+// An unmodified Eio server and its clients on loopback, recorded live.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { holdfastJson, holdfastText } from "../support/command.mjs";
 import { ctfEvents, exportCtf } from "../support/ctf.mjs";
-import { compile, compilerFor, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 
-const source = `
-  open Runtime_events
-  type User.tag += Any
-  let raw = Type.register ~decode:(fun _ _ -> "")
-    ~encode:(fun buffer text -> Bytes.blit_string text 0 buffer 0 (String.length text); String.length text)
-  let event kind name = User.write (User.register ("eio." ^ name) Any kind)
-  let id number = String.init 8 (fun byte -> if byte = 0 then Char.chr number else '\\000')
-  let create_cc = event raw "create_cc" and create_fiber = event raw "create_fiber" and create_obj = event raw "create_obj"
-  let name = event raw "name" and suspend = event raw "suspend_fiber" and enter_span = event raw "enter_span"
-  let fiber = event Type.int "fiber" and exit_fiber = event Type.int "exit_fiber" and exit_span = event Type.unit "exit_span"
-  let try_get = event Type.int "try_get" and get = event Type.int "get" and put = event Type.int "put"
-  let () =
-    create_cc (id 0 ^ "\\003"); create_fiber (id 1 ^ id 0); create_fiber (id 2 ^ id 0);
-    fiber 1; create_obj (id 3 ^ "\\015"); name (id 3 ^ "answer"); suspend "Promise.await"; try_get 3;
-    fiber 2; enter_span "compute"; exit_span (); put 3; exit_fiber 2;
-    fiber 1; get 3`;
+// Of the compilers that the tests use, only Debian's 5.4 comes with Eio.
+const compiler = compilers.find((candidate) => candidate.name === "5.4");
+const skip = !compiler && "this compiler has no Eio";
 
-test("fibers, spans and promise edges reach the timeline of an unmodified program", () => {
-  const program = compile(compilerFor("5.3"), { sources: { "fibers.ml": source }, packages: ["runtime_events"] });
-  const recording = join(temporaryDirectory(), "eio.holdfast");
-  holdfastText(["run", "--quiet", "--timeline", "-o", recording, "--", program]);
+/** `of` gives the events of one kind, and `named` the task or object that has a label. */
+function readTimeline(recording) {
+  const events = ctfEvents(exportCtf(recording));
+  const of = (kind) => events.filter((event) => event.kind === kind);
+  const named = (label) => of("label").find((event) => event.name === label).task;
+  const creator = (id) => [...of("create"), ...of("create_object")].find((event) => event.other === id).task;
+  return { events, of, named, creator };
+}
 
-  const events = ctfEvents(exportCtf(recording)).filter((event) => event.task >= 0 || event.other >= 0);
+function checkPromise({ of, named, creator }) {
+  const opened = named("opened");
+  const tasks = (kind) => of(kind).flatMap((event) => (event.other === opened ? [event.task] : []));
+  const handlers = of("create").flatMap((event) => (event.task === named("run_server") ? [event.other] : []));
+  assert.equal(handlers.length, 3);
+  assert.deepEqual(tasks("wait").sort(), handlers.sort());
+  assert.deepEqual(tasks("read").sort(), handlers);
+  assert.deepEqual(tasks("resolve"), [creator(named("shop"))]);
+}
+
+function checkClients({ of, named, creator }) {
+  for (const item of ["tea", "bread", "piano"]) {
+    const order = named(`order ${item}`);
+    const client = creator(order);
+    assert.equal(creator(client), named("shop"));
+    assert.ok(of("resolve").some((event) => event.task === client && event.other === order));
+    assert.ok(of("read").some((event) => event.task === creator(named("shop")) && event.other === client));
+  }
+  const race = of("create_object").find(({ task, name }) => task === creator(named("order piano")) && name === "any");
+  assert.ok(of("cancel").some((event) => event.other === race.other));
   assert.deepEqual(
-    events.map(({ kind, task, other, name }) =>
-      [kind, task, other, name].filter((field) => field !== undefined && field !== "").join(" "),
-    ),
-    [
-      ...["create_object -1 0 switch", "create 0 1 fiber", "create 0 2 fiber"],
-      ...["switch 1", "create_object 1 3 promise", "label 3 answer", "wait 1 -1 Promise.await", "wait 1 3"],
-      ...["switch 2", "begin 2 compute", "end 2", "resolve 2 3", "resolve 2 2", "switch 1", "read 1 3"],
-    ],
+    of("fail").map((event) => event.other),
+    [named("doomed")],
   );
-  const { timeline } = holdfastJson(["info", recording]);
-  assert.deepEqual([timeline.tasks, timeline.unresolved], [2, 1]);
+}
+
+function checkDomains({ events, of, named, creator }) {
+  const spans = of("begin").filter((event) => event.span === "user" && event.name.startsWith("price "));
+  assert.deepEqual(spans.map((span) => span.name).sort(), ["price bread", "price tea"]);
+  for (const span of spans) {
+    assert.notEqual(span.lane, 0);
+    assert.equal(events.slice(events.indexOf(span) + 1).find((event) => event.task === span.task).kind, "end");
+    const spawned = of("signal").find((event) => event.other === span.task);
+    assert.equal(creator(spawned.task), named("run_server"));
+  }
+}
+
+// Where the kernel has no io_uring, Eio's own choice is also posix.
+for (const backend of ["", "posix"]) {
+  test(`fibers, switches, promises and domains reach the timeline: ${backend || "default"} backend`, { skip }, () => {
+    const program = compile(compiler, { sources: ["tests/record/eio/shop.ml"], packages: ["eio_main"] });
+    const recording = join(temporaryDirectory(), "eio.holdfast");
+    const env = { ...process.env, EIO_BACKEND: backend };
+    const stdout = holdfastText(["run", "--quiet", "--timeline", "-o", recording, "--", program], { env });
+    assert.deepEqual([stdout, runTool(program, [], { env })], Array(2).fill("3\n5\nno answer\n"));
+
+    const timeline = readTimeline(recording);
+    checkPromise(timeline);
+    checkClients(timeline);
+    checkDomains(timeline);
+    assert.ok(timeline.of("begin").some((event) => event.span === "sleep" && event.lane === 0));
+
+    const info = holdfastJson(["info", recording]);
+    assert.deepEqual(info.warnings, []);
+    assert.deepEqual([info.timeline.tasks, info.timeline.unresolved], [timeline.of("create").length, 0]);
+  });
+}
+
+test("a snapshot finds what the stack of a suspended fiber holds", { skip }, () => {
+  const source = `
+    let[@inline never] hold wake = let held = Array.make 500_000 0 in Eio.Promise.await wake; Array.length held
+    let () = Eio_main.run @@ fun _ ->
+      let wake, waker = Eio.Promise.create () in
+      Eio.Fiber.both (fun () -> print_int (hold wake)) (fun () -> Holdfast.snapshot "held"; Eio.Promise.resolve waker ())`;
+  const program = compile(compiler, { sources: { "fibers.ml": source }, packages: ["eio_main", "holdfast"] });
+  const recording = join(temporaryDirectory(), "eio.holdfast");
+  assert.equal(holdfastText(["run", "--quiet", "--rate", "1", "-o", recording, "--", program]), "500000");
+  const { paths, total_bytes: bytes } = holdfastJson(["why", recording, "^Fibers.hold$", "--at", "held"]);
+  assert.ok(bytes >= 4_000_008 && bytes < 4_001_000, `${bytes} bytes`);
+  assert.ok(paths[0].steps.some((step) => /Fibers\.hold/.test(step.name)));
 });

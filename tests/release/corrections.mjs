@@ -7,4 +7,28 @@
 // holds:       optionally, a function of the old and the new value there that says whether the change is the meant one
 // needsCorpus: whether only the corpus shows it
 // reason:      what was wrong
-export const corrections = [];
+export const corrections = [
+  {
+    releases: ["6fedd8f"],
+    part: "exports",
+    cases: /^export \S*timeline\/eio\S* --to (chrome|ctf) /,
+    at: /^written/,
+    reason: "Eio's own cancellations were failures, and a domain was not linked to the fiber that spawned it",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "routes",
+    cases: /timeline\/eio\S*: timeline\//,
+    at: /\.state$|items\[\d+\]\[4\]$/,
+    holds: (old, today) => (old === "failed" && today === "cancelled") || (old === 2 && today === 3),
+    reason: "the loser of a race in Eio, and a switch that stopped its daemons, read as failed",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "routes",
+    cases: /timeline\/eio\S*: timeline\/view/,
+    at: /^body\.arrows$/,
+    holds: (old, today) => old.every((arrow) => today.some((kept) => `${kept}` === `${arrow}`)),
+    reason: "no arrow led from an Eio fiber to the domain that it spawned",
+  },
+];

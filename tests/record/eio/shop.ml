@@ -38,6 +38,6 @@ let main env =
     print_endline (Promise.await_exn answer)
   in
   List.iteri print answers;
-  try Switch.run ~name:"doomed" (fun sw -> Switch.fail sw (Failure "secret")) with Failure _ -> ()
+  try Switch.run ~name:"doomed" (fun sw -> Switch.fail sw (Failure "closed")) with Failure _ -> ()
 
 let () = Eio_main.run main
