@@ -1,8 +1,8 @@
 /* What a reader streams to an analysis.
  *
- * Times are nanoseconds since the profile's start. Events of one kind of data (allocations with their promotions,
- * collections, marks and gauges; CPU samples; the timeline) arrive in time order, with all processes and domains
- * merged. An event and what it points to last only for the call. */
+ * Times are nanoseconds since the profile's start. Events of one kind of data (allocations with their promotions and
+ * collections, or censuses, either with marks and gauges; CPU samples; the timeline) arrive in time order, with all
+ * processes and domains merged. An event and what it points to last only for the call. */
 #ifndef HF_MODEL_EVENTS_H
 #define HF_MODEL_EVENTS_H
 
@@ -47,6 +47,18 @@ typedef struct {
     uint32_t process;
 } hf_block_event;
 
+typedef struct {
+    uint64_t bytes;
+    hf_stack stack; /* shares nothing */
+} hf_band;
+
+/* All that is in the heap of process 0, by band. It stands until the next census. */
+typedef struct {
+    uint64_t time;
+    const hf_band *bands;
+    size_t band_count;
+} hf_census;
+
 /* Sizes of one process, in bytes; 0 where unknown. */
 typedef struct {
     uint64_t time;
@@ -73,6 +85,7 @@ typedef struct {
     hf_error *(*allocation)(void *context, const hf_allocation *allocation);
     hf_error *(*promotion)(void *context, const hf_block_event *event);
     hf_error *(*collection)(void *context, const hf_block_event *event);
+    hf_error *(*census)(void *context, const hf_census *census);
     hf_error *(*gauge)(void *context, const hf_gauge *gauge);
 
     /* The process ended or was replaced at `time`, and the profile goes on: its blocks no longer count towards the peak

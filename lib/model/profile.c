@@ -23,7 +23,8 @@ const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index)
 
 hf_error *hf_profile_count_samples(const hf_profile *profile, uint64_t samples, uint64_t *total)
 {
-    if (((double)*total + (double)samples) * hf_profile_bytes_per_sample(profile) > 0x1p62)
+    double bytes_per_sample = profile->contents & HF_HAS_CENSUS ? 1 : hf_profile_bytes_per_sample(profile);
+    if (((double)*total + (double)samples) * bytes_per_sample > 0x1p62)
         return hf_error_create(HF_ERROR_LIMIT, "its sizes add up to over 2^62 bytes");
     *total += samples;
     return NULL;

@@ -5,11 +5,22 @@
 
 #include "model/code.h"
 
+/* What samples with stacks can count. Each has its own events (events.h). */
 typedef enum {
-    HF_HAS_ALLOCATIONS = 1 << 0,
-    HF_HAS_CPU = 1 << 1,
-    HF_HAS_TIMELINE = 1 << 2,
-    HF_HAS_CENSUS = 1 << 3,
+    HF_MEASURE_ALLOCATIONS,
+    HF_MEASURE_CENSUS, /* exact: a sample is a byte */
+    HF_MEASURE_CPU,
+    HF_MEASURE_COUNT,
+} hf_measure;
+
+typedef enum {
+    HF_HAS_ALLOCATIONS = 1 << HF_MEASURE_ALLOCATIONS,
+    HF_HAS_CENSUS = 1 << HF_MEASURE_CENSUS,
+    HF_HAS_CPU = 1 << HF_MEASURE_CPU,
+    HF_HAS_TIMELINE = 1 << HF_MEASURE_COUNT,
+
+    /* Either says what is live at a moment. No input has both. */
+    HF_HAS_MEMORY = HF_HAS_ALLOCATIONS | HF_HAS_CENSUS,
 } hf_contents;
 
 /* Texts are in the profile's `code.names`; 0 where unknown. */
@@ -84,13 +95,25 @@ void hf_profile_deinit(hf_profile *profile);
 const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index);
 const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index);
 
+static inline bool hf_profile_has(const hf_profile *profile, hf_measure measure)
+{
+    return profile->contents & 1u << measure;
+}
+
+/* The measure that questions about memory mean, whether or not the profile has it. */
+static inline hf_measure hf_profile_memory_measure(const hf_profile *profile)
+{
+    return profile->contents & HF_HAS_CENSUS ? HF_MEASURE_CENSUS : HF_MEASURE_ALLOCATIONS;
+}
+
 /* Headers included. Only for a profile that has allocations. */
 static inline double hf_profile_bytes_per_sample(const hf_profile *profile)
 {
     return profile->word_size / 8.0 / profile->sample_rate;
 }
 
-/* Adds to the samples that a reader has delivered so far. It refuses a total whose bytes no report could hold. */
+/* Adds to the samples of memory that a reader has delivered so far. It refuses a total whose bytes no report could
+ * hold. */
 hf_error *hf_profile_count_samples(const hf_profile *profile, uint64_t samples, uint64_t *total) HF_MUST_USE;
 
 #endif

@@ -139,8 +139,11 @@ const hf_command *hf_command_next(const hf_command *previous)
 {
     static question_command made[MAX_QUESTIONS];
     const hf_command *next = NULL;
-    for (const hf_command *const *command = hf_commands; *command; command++)
+    for (const hf_command *const *command = hf_commands; *command; command++) {
+        if ((*command)->prepare)
+            (*command)->prepare();
         consider(*command, previous, &next);
+    }
     for (size_t i = 0; hf_questions[i]; i++) {
         HF_ASSERT(i < MAX_QUESTIONS);
         if (!made[i].command.name)

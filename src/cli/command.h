@@ -30,6 +30,7 @@ struct hf_command {
     const char *examples;    /* likewise */
     void (*describe_more)(hf_text *text); /* adds to the description; may be NULL */
     hf_option_groups options;
+    void (*prepare)(void); /* fills in options that are made at run time; may be NULL, and is called often */
     size_t min_operands;
     size_t max_operands;
     bool runs_program; /* the first operand ends our flags */

@@ -36,7 +36,7 @@ static hf_error *append_summary(hf_source *source, hf_text *text)
         HF_TRY(hf_cpu_summary_text(source, text));
         hf_text_printf(text, "\n");
     }
-    if (profile->snapshots.count > 0 || (profile->contents & HF_HAS_ALLOCATIONS))
+    if (profile->snapshots.count > 0 || (profile->contents & HF_HAS_MEMORY))
         return append_memory(source, text);
     hf_text_printf(text, "Recorded in %s.\n", source->name);
     return NULL;

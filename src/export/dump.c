@@ -82,51 +82,61 @@ static hf_error *end_event(dumper *state)
     return hf_json_stream_flush(&state->stream, false);
 }
 
-static hf_error *on_allocation(void *context, const hf_allocation *allocation, uint64_t *tag_out)
+static hf_error *on_allocation(void *context, const hf_sample *sample, const hf_stack *stack, uint64_t *tag_out)
 {
     dumper *state = context;
     *tag_out = state->next_id++;
-    begin_event(state, allocation->time, "alloc");
+    begin_event(state, sample->start.time, "alloc");
     put_field(state, "id", *tag_out);
-    put_field(state, "pid", hf_profile_process(state->profile, allocation->process)->pid);
-    put_field(state, "domain", allocation->domain);
+    put_field(state, "pid", hf_profile_process(state->profile, sample->process)->pid);
+    put_field(state, "domain", sample->thread);
     hf_buffer_printf(&state->stream.pending, state->as_json ? ",\"heap\":\"%s\"" : " heap=%s",
-                     hf_heap_kind_name(allocation->heap));
-    put_field(state, "words", allocation->words);
-    put_field(state, "samples", allocation->samples);
-    HF_TRY(put_stack(state, &allocation->stack));
+                     hf_heap_kind_name(hf_sample_heap(sample)));
+    put_field(state, "words", hf_sample_words(state->profile, sample));
+    put_field(state, "samples", sample->count);
+    HF_TRY(put_stack(state, stack));
     return end_event(state);
 }
 
-static hf_error *on_fate(void *context, uint64_t tag, hf_fate fate, uint64_t time)
+static hf_error *put_change(dumper *state, uint64_t time, const char *kind, uint64_t id)
 {
-    dumper *state = context;
-    if (fate != HF_FATE_PROMOTED && fate != HF_FATE_COLLECTED)
-        return NULL;
-    begin_event(state, time, fate == HF_FATE_PROMOTED ? "promote" : "collect");
-    put_field(state, "id", tag);
+    begin_event(state, time, kind);
+    put_field(state, "id", id);
     return end_event(state);
 }
 
-static hf_error *on_cpu_sample(void *context, const hf_cpu_sample *sample)
+static hf_error *on_promotion(void *state, uint64_t time, uint64_t id)
+{
+    return put_change(state, time, "promote", id);
+}
+
+static hf_error *on_end(void *state, const hf_sample *sample, uint64_t id)
+{
+    return sample->flags & HF_SAMPLE_COLLECTED ? put_change(state, sample->end.time, "collect", id) : NULL;
+}
+
+static hf_error *on_cpu_sample(void *context, const hf_sample *sample, const hf_stack *stack, uint64_t *tag_out)
 {
     dumper *state = context;
-    begin_event(state, sample->time, "cpu");
+    *tag_out = HF_UNTAGGED;
+    begin_event(state, sample->start.time, "cpu");
     put_field(state, "pid", hf_profile_process(state->profile, sample->process)->pid);
     put_field(state, "thread", hf_profile_thread(state->profile, sample->thread)->id);
-    put_field(state, "samples", sample->samples);
-    HF_TRY(put_stack(state, &sample->stack));
+    put_field(state, "samples", sample->count);
+    HF_TRY(put_stack(state, stack));
     return end_event(state);
 }
 
-static hf_error *dump(dumper *state, const hf_choice *choice)
+static hf_error *dump(dumper *state, hf_selection *selection)
 {
     hf_buffer *pending = &state->stream.pending;
     hf_buffer_append_text(pending, state->as_json ? "{\"events\":[" : "");
-    HF_TRY(
-        hf_choice_read(choice, &(hf_chosen_sink){state, HF_SHOW_AS_RECORDED, on_allocation, on_cpu_sample, on_fate}));
+    hf_sample_sink sink = {state, HF_SHOW_AS_RECORDED, on_allocation, on_end, on_promotion};
+    if (selection->filter.measure == HF_MEASURE_CPU)
+        sink.start = on_cpu_sample;
+    HF_TRY(hf_selection_read(selection, &sink));
     if (state->as_json) {
-        const hf_warnings *warnings = choice->source->warnings;
+        const hf_warnings *warnings = selection->source->warnings;
         hf_buffer_append_text(pending, "],\n\"warnings\":[");
         for (size_t index = 0; index < hf_warnings_count(warnings); index++) {
             hf_buffer_append_text(pending, index ? "," : "");
@@ -137,15 +147,15 @@ static hf_error *dump(dumper *state, const hf_choice *choice)
     return hf_json_stream_flush(&state->stream, true);
 }
 
-hf_error *hf_dump_write(const hf_choice *choice, bool as_json, hf_file *output)
+hf_error *hf_dump_write(hf_selection *selection, bool as_json, hf_file *output)
 {
-    const hf_profile *profile = &choice->source->profile;
+    const hf_profile *profile = &selection->source->profile;
     dumper state = {.profile = profile,
                     .as_json = as_json,
                     .stream = {output, &profile->code},
                     .names = {&profile->code},
                     .separator = "\n"};
-    hf_error *error = dump(&state, choice);
+    hf_error *error = dump(&state, selection);
     hf_json_stream_deinit(&state.stream);
     hf_escaped_names_deinit(&state.names);
     hf_buffer_deinit(&state.stack);

@@ -2,9 +2,9 @@
 #ifndef HF_EXPORT_DUMP_H
 #define HF_EXPORT_DUMP_H
 
-#include "analysis/stacks/chosen_events.h"
+#include "analysis/stacks/selection.h"
 #include "os/os.h"
 
-hf_error *hf_dump_write(const hf_choice *choice, bool as_json, hf_file *output) HF_MUST_USE;
+hf_error *hf_dump_write(hf_selection *selection, bool as_json, hf_file *output) HF_MUST_USE;
 
 #endif

@@ -1,11 +1,10 @@
 #include "formats/census.h"
 
 enum {
-    WORD_BITS = 64,
-    MAX_LABEL_FRAMES = 1024,
+    MAX_LABEL_FRAMES = 1024
 };
 
-void hf_census_deinit(hf_census *census)
+void hf_census_deinit(hf_census_builder *census)
 {
     hf_vector_deinit(&census->bands);
     hf_vector_deinit(&census->locations);
@@ -14,14 +13,7 @@ void hf_census_deinit(hf_census *census)
     hf_vector_deinit(&census->label_locations);
 }
 
-void hf_census_declare(hf_profile *profile)
-{
-    profile->contents |= HF_HAS_CENSUS | HF_HAS_ALLOCATIONS;
-    profile->word_size = WORD_BITS;
-    profile->sample_rate = WORD_BITS / 8.0;
-}
-
-void hf_census_begin(hf_census *census, uint64_t time)
+void hf_census_begin(hf_census_builder *census, uint64_t time)
 {
     census->is_open = true;
     census->time = time;
@@ -29,12 +21,13 @@ void hf_census_begin(hf_census *census, uint64_t time)
     census->locations.count = 0;
 }
 
-hf_error *hf_census_add_stack(hf_census *census, const hf_location_id *locations, uint32_t depth, uint64_t bytes)
+hf_error *hf_census_add_stack(hf_census_builder *census, const hf_location_id *locations, uint32_t depth,
+                              uint64_t bytes)
 {
     if (bytes == 0)
         return NULL;
     HF_TRY(hf_profile_count_samples(&census->source->profile, bytes, &census->total_bytes));
-    HF_TRY(hf_vector_push(&census->bands, (hf_band){bytes, census->locations.count, depth}));
+    HF_TRY(hf_vector_push(&census->bands, (hf_band){bytes, {.depth = depth}}));
     for (uint32_t index = 0; index < depth; index++)
         HF_TRY(hf_vector_push(&census->locations, locations[index]));
     return NULL;
@@ -67,7 +60,7 @@ static size_t name_length(hf_slice names)
     return names.length;
 }
 
-static hf_error *define_label(hf_census *census, hf_slice label)
+static hf_error *define_label(hf_census_builder *census, hf_slice label)
 {
     hf_location_id frames[MAX_LABEL_FRAMES];
     size_t count = 0;
@@ -83,7 +76,7 @@ static hf_error *define_label(hf_census *census, hf_slice label)
     return hf_vector_push(&census->label_ends, (uint32_t)census->label_locations.count);
 }
 
-hf_error *hf_census_add_label(hf_census *census, hf_slice label, uint64_t bytes)
+hf_error *hf_census_add_label(hf_census_builder *census, hf_slice label, uint64_t bytes)
 {
     hf_string_id id;
     HF_TRY(hf_strings_intern(&census->labels, label.text, label.length, &id));
@@ -98,28 +91,19 @@ hf_error *hf_census_add_label(hf_census *census, hf_slice label, uint64_t bytes)
                                bytes);
 }
 
-hf_error *hf_census_deliver(hf_census *census)
+hf_error *hf_census_deliver(hf_census_builder *census)
 {
-    const hf_sink *sink = census->sink;
-    uint64_t time = HF_MAX(census->time, census->delivered_time);
-    census->delivered_time = time;
-    census->is_open = false;
-    for (; census->first_live_id < census->next_id; census->first_live_id++) {
-        if (sink->collection)
-            HF_TRY(sink->collection(sink->context, &(hf_block_event){time, census->first_live_id}));
-    }
+    size_t first_location = 0;
     for (size_t index = 0; index < census->bands.count; index++) {
-        const hf_band *band = &census->bands.items[index];
-        hf_allocation block = {
-            .time = time,
-            .id = census->next_id++,
-            .words = (band->bytes - 1) / (WORD_BITS / 8),
-            .samples = band->bytes,
-            .heap = HF_HEAP_MAJOR,
-            .stack = {band->depth ? census->locations.items + band->first_location : NULL, band->depth}};
-        if (sink->allocation)
-            HF_TRY(sink->allocation(sink->context, &block));
+        hf_stack *stack = &census->bands.items[index].stack;
+        stack->locations = stack->depth ? census->locations.items + first_location : NULL;
+        first_location += stack->depth;
     }
+
+    census->delivered_time = HF_MAX(census->time, census->delivered_time);
+    hf_census event = {census->delivered_time, census->bands.items, census->bands.count};
+    census->has_delivered_bands |= event.band_count > 0;
+    census->is_open = false;
     census->bands.count = 0;
-    return NULL;
+    return census->sink->census ? census->sink->census(census->sink->context, &event) : NULL;
 }

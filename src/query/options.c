@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/heap/table.h"
+
 const hf_option *hf_option_next(const hf_option_groups groups, const hf_option *previous)
 {
     bool passed = !previous;
@@ -33,8 +35,12 @@ const hf_option *hf_option_find(const hf_option_groups groups, const char *name)
 
 const hf_option hf_size_options[] = {SIZE_OPTION, {0}};
 
-const hf_option hf_sample_options[] = {
+const hf_option hf_moment_options[] = {
     {"at", "MOMENT", "only blocks live at: peak, end, a time (1.5s), or a mark's or snapshot's name"},
+    {0},
+};
+
+const hf_option hf_block_options[] = {
     {"allocated", "FROM..TO", "only blocks allocated between two moments; either may be left out"},
     {"collected", "FROM..TO", "only blocks collected between two moments, or `never`"},
     {"live", "FROM..TO", "only blocks live at some time between two moments"},
@@ -44,6 +50,10 @@ const hf_option hf_sample_options[] = {
     {"heap", "KINDS", "only minor, promoted, major or external blocks; several with commas", .repeatable = true,
      .choices = HF_CHOICES("minor", "promoted", "major", "external")},
     {"domain", "N", "only blocks allocated by this domain", .repeatable = true},
+    {0},
+};
+
+const hf_option hf_cpu_options[] = {
     {"cpu", NULL, "count CPU samples instead of allocations"},
     {"during", "FROM..TO", "with --cpu, only samples between two moments"},
     {"thread", "ID|PATTERN", "with --cpu, only this thread, or those whose name matches", .repeatable = true},
@@ -54,6 +64,17 @@ const hf_option hf_frame_options[] = {
     {"focus", "PATTERN", "only stacks with a matching function or file", .repeatable = true},
     {"ignore", "PATTERN", "only stacks without a matching function or file", .repeatable = true},
     {"hide", "PATTERN", "leave matching frames out, so that their callers are charged", .repeatable = true},
+    {0},
+};
+
+const hf_option hf_heap_grouping_options[] = {
+    {"by", "KEY", "a row is a root (the default), site, type or ref", HF_TYPE_CHOICE, hf_heap_grouping_names},
+    {0},
+};
+
+const hf_option hf_heap_table_options[] = {
+    {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,StablePtr"},
+    {"depth", "N|all", "for snapshots, name a site by this many callers", HF_TYPE_COUNT},
     {0},
 };
 

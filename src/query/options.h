@@ -28,7 +28,7 @@ typedef struct {
 #define HF_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum {
-    HF_MAX_OPTION_GROUPS = 10
+    HF_MAX_OPTION_GROUPS = 12
 };
 
 typedef const hf_option *hf_option_groups[HF_MAX_OPTION_GROUPS];
@@ -39,8 +39,14 @@ const hf_option *hf_option_next(const hf_option_groups groups, const hf_option *
 /* NULL if there is none of that name. */
 const hf_option *hf_option_find(const hf_option_groups groups, const char *name);
 
-/* --cpu, --at, and the ranges and kinds of blocks. */
-extern const hf_option hf_sample_options[];
+/* --at, for samples. */
+extern const hf_option hf_moment_options[];
+
+/* The ranges and kinds of blocks. */
+extern const hf_option hf_block_options[];
+
+/* --cpu, --during and --thread. */
+extern const hf_option hf_cpu_options[];
 
 /* --size alone, for a question that takes no other of those. */
 extern const hf_option hf_size_options[];
@@ -48,7 +54,15 @@ extern const hf_option hf_size_options[];
 /* --focus, --ignore and --hide. */
 extern const hf_option hf_frame_options[];
 
+/* A heap table's --by, and its --cells and --depth. */
+extern const hf_option hf_heap_grouping_options[];
+extern const hf_option hf_heap_table_options[];
+
 /* --process. */
 extern const hf_option hf_process_options[];
+
+/* The groups that select samples of memory, and those that select samples of any measure. */
+#define HF_MEMORY_FILTERS hf_moment_options, hf_block_options, hf_frame_options, hf_process_options
+#define HF_SAMPLE_FILTERS hf_moment_options, hf_block_options, hf_cpu_options, hf_frame_options, hf_process_options
 
 #endif

@@ -7,10 +7,11 @@ static hf_error *load_samples(hf_session_file *file, const void *context, hf_sam
     (void)context;
     const hf_store *store;
     *samples = (hf_samples){.source = file->source, .in_memory = file->is_kept};
-    unsigned stored = file->is_kept ? file->source->profile.contents : 0;
-    if (stored & HF_HAS_ALLOCATIONS)
-        HF_TRY(hf_samples_store(samples, false, &store));
-    return stored & HF_HAS_CPU ? hf_samples_store(samples, true, &store) : NULL;
+    for (hf_measure measure = 0; file->is_kept && measure < HF_MEASURE_COUNT; measure++) {
+        if (hf_profile_has(&file->source->profile, measure))
+            HF_TRY(hf_samples_store(samples, measure, &store));
+    }
+    return NULL;
 }
 
 HF_DEFINE_PART(samples_part, hf_samples, load_samples, hf_samples_deinit)
@@ -36,44 +37,6 @@ hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings
         HF_TRY(hf_samples_totals(samples, &info->processes, &totals));
     }
     return hf_info_add(info, &file->source->profile, &totals);
-}
-
-static hf_error *load_live_index(hf_session_file *file, const void *context, hf_live_index *index)
-{
-    (void)context;
-    hf_samples *samples;
-    const hf_store *store;
-    HF_TRY(hf_session_samples(file, &samples));
-    HF_TRY(hf_samples_store(samples, false, &store));
-    return hf_live_index_compute(store, index);
-}
-
-HF_DEFINE_PART(live_index_part, hf_live_index, load_live_index, hf_live_index_deinit)
-
-hf_error *hf_session_live_index(hf_session_file *file, const hf_live_index **index_out)
-{
-    return live_index_part(file, HF_NO_KEY, NULL, (hf_live_index **)index_out);
-}
-
-static hf_error *load_layers(hf_session_file *file, const hf_memory_chart *chart, hf_chart_layers *layers)
-{
-    (void)file;
-    return hf_chart_layers_compute(chart->index, layers);
-}
-
-static hf_error *load_series(hf_session_file *file, const hf_memory_chart *chart, hf_live_series *series)
-{
-    (void)file;
-    return hf_live_series_compute(chart->index, chart->layers, chart->range, series);
-}
-
-HF_DEFINE_PART(layers_part, hf_chart_layers, load_layers, hf_chart_layers_deinit)
-HF_DEFINE_PART(series_part, hf_live_series, load_series, hf_vector_deinit)
-
-hf_error *hf_session_chart(hf_session_file *file, hf_memory_chart *chart)
-{
-    HF_TRY(layers_part(file, HF_NO_KEY, chart, (hf_chart_layers **)&chart->layers));
-    return series_part(file, (hf_slice){(const char *)&chart->range, sizeof chart->range}, chart, &chart->series);
 }
 
 typedef struct {

@@ -33,6 +33,7 @@ void hf_session_deinit(hf_session *session)
     for (size_t i = 0; i < session->files.count; i++)
         hf_session_close(&session->files.items[i]);
     hf_vector_deinit(&session->files);
+    hf_call_paths_deinit(&session->call_paths);
 
     for (size_t i = 0; i < session->source_directories.count; i++)
         hf_free(session->source_directories.items[i]);

@@ -6,6 +6,7 @@
 #ifndef HF_QUERY_SESSION_H
 #define HF_QUERY_SESSION_H
 
+#include "analysis/stacks/call_paths.h"
 #include "formats/format.h"
 
 typedef struct hf_session_file hf_session_file;
@@ -38,6 +39,7 @@ typedef struct {
     const hf_progress *progress; /* may be NULL */
     hf_vector(hf_session_file) files;
     hf_vector(char *) source_directories; /* absolute, with links resolved */
+    hf_call_paths call_paths;             /* the ids of the flame graphs' nodes */
 } hf_session;
 
 void hf_session_deinit(hf_session *session);

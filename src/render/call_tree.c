@@ -33,11 +33,11 @@ typedef struct {
 
 static void add_figures(printer *state, hf_style style, uint64_t samples, uint64_t self_samples)
 {
-    hf_scale scale = state->tree->scale;
+    hf_scale scale = state->tree->sides->scale;
     hf_table_cell(&state->cells, style, "%s", hf_format_samples(scale, samples).text);
     if (scale.variance > 0)
         hf_table_cell(&state->cells, HF_STYLE_DIM, "%s", hf_format_error(scale, samples).text);
-    hf_table_cell(&state->cells, style, "%.1f%%", hf_percent(samples, state->tree->total_samples));
+    hf_table_cell(&state->cells, style, "%.1f%%", hf_percent(samples, state->tree->sides->total_samples));
     hf_table_cell(&state->cells, style, "%s", self_samples ? hf_format_samples(scale, self_samples).text : "");
 }
 
@@ -59,7 +59,7 @@ static void close_nodes(printer *state, size_t depth)
         const open_node *open = &state->open.items[state->open.count - 1];
         if (open->branches_left == 0)
             continue;
-        add_figures(state, HF_STYLE_DIM, open->node->rest_samples, 0);
+        add_figures(state, HF_STYLE_DIM, open->node->sides->rest_samples, 0);
         add_branch(state, HF_STYLE_DIM, "(others)");
         hf_table_end_row(&state->cells);
     }
@@ -67,9 +67,10 @@ static void close_nodes(printer *state, size_t depth)
 
 static hf_error *add_node(printer *state, const hf_tree_node *node)
 {
-    close_nodes(state, node->depth);
-    add_figures(state, HF_STYLE_PLAIN, node->samples, node->self_samples);
-    if (node->depth == 0)
+    const hf_tree_node *root = &state->tree->nodes.items[state->tree->root];
+    close_nodes(state, node->depth - root->depth);
+    add_figures(state, HF_STYLE_PLAIN, node->sides->samples, node->sides->self_samples);
+    if (node == root)
         hf_table_cell(&state->cells, HF_STYLE_BOLD, "%s", node->name);
     else
         add_branch(state, HF_STYLE_PLAIN, node->name);
@@ -77,20 +78,20 @@ static hf_error *add_node(printer *state, const hf_tree_node *node)
 
     /* A rest that is a sliver, or is all there is, shows in the figures without a line of its own. */
     bool shows_rest =
-        node->child_count > 0 && hf_percent(node->rest_samples, state->tree->nodes.items[0].samples) >= REST_PERCENT;
+        node->child_count > 0 && hf_percent(node->sides->rest_samples, root->sides->samples) >= REST_PERCENT;
     uint32_t branches = node->child_count + shows_rest;
     return hf_vector_push(&state->open, (open_node){node, branches, branches > 1, state->margin.length});
 }
 
 void hf_call_tree_text(const hf_call_tree *tree, hf_text *text)
 {
-    if (tree->nodes.items[0].samples == 0)
+    if (tree->nodes.items[tree->root].sides->samples == 0)
         return;
 
     hf_column columns[HF_TABLE_MAX_COLUMNS];
     size_t count = 0;
-    columns[count++] = (hf_column){hf_scale_heading(tree->scale), true};
-    if (tree->scale.variance > 0)
+    columns[count++] = (hf_column){hf_scale_heading(tree->sides->scale), true};
+    if (tree->sides->scale.variance > 0)
         columns[count++] = (hf_column){"ERROR", true};
     columns[count++] = (hf_column){"%", true};
     columns[count++] = (hf_column){tree->callers ? "OUTERMOST" : "SELF", true};
@@ -100,7 +101,7 @@ void hf_call_tree_text(const hf_call_tree *tree, hf_text *text)
     printer state = {.tree = tree};
     hf_table_init(&state.cells, columns, count);
     bool failed = false;
-    for (size_t index = 0; !failed && index < tree->nodes.count; index++)
+    for (size_t index = tree->root; !failed && index < tree->nodes.count; index++)
         failed = add_node(&state, &tree->nodes.items[index]) != NULL;
     close_nodes(&state, 0);
     hf_text_printf(text, "\n");
@@ -110,30 +111,33 @@ void hf_call_tree_text(const hf_call_tree *tree, hf_text *text)
     hf_vector_deinit(&state.open);
 }
 
-static json_t *node_json(const hf_call_tree *tree, const hf_tree_node *node)
+static json_t *node_json(const hf_call_tree *tree, const hf_tree_node *node, size_t first)
 {
-    json_t *object = json_pack("{s:o, s:I, s:o}", "name", hf_json_name(node->name), "depth", (json_int_t)node->depth,
-                               "parent", node->depth ? json_integer(node->parent) : json_null());
-    object = hf_json_set_samples(object, "", tree->scale, node->samples);
-    object = hf_json_set(object, "percent", json_real(hf_percent(node->samples, tree->total_samples)));
-    object = hf_json_set_error(object, "error_", tree->scale, node->samples);
-    object = hf_json_set_samples(object, "self_", tree->scale, node->self_samples);
-    object = hf_json_set_samples(object, "rest_", tree->scale, node->rest_samples);
+    json_int_t depth = node->depth - (json_int_t)first;
+    json_t *object = json_pack("{s:o, s:I, s:o}", "name", hf_json_name(node->name), "depth", depth, "parent",
+                               depth ? json_integer(node->parent - (json_int_t)first) : json_null());
+    object = hf_json_set_samples(object, "", tree->sides->scale, node->sides->samples);
+    object = hf_json_set(object, "percent", json_real(hf_percent(node->sides->samples, tree->sides->total_samples)));
+    object = hf_json_set_error(object, "error_", tree->sides->scale, node->sides->samples);
+    object = hf_json_set_samples(object, "self_", tree->sides->scale, node->sides->self_samples);
+    object = hf_json_set_samples(object, "rest_", tree->sides->scale, node->sides->rest_samples);
     return hf_json_set_place(object, node->place);
 }
 
-static json_t *nodes_json(const hf_call_tree *tree, const hf_tree_node *nodes, size_t count)
+/* Depths and parents count from the first. */
+static json_t *nodes_json(const hf_call_tree *tree, size_t first, size_t end)
 {
     json_t *array = json_array();
-    for (size_t index = 0; array && index < count; index++)
-        array = hf_json_append(array, node_json(tree, &nodes[index]));
+    for (size_t index = first; array && index < end; index++)
+        array = hf_json_append(array, node_json(tree, &tree->nodes.items[index], first));
     return array;
 }
 
 json_t *hf_call_tree_json(const hf_call_tree *tree)
 {
-    json_t *object = hf_json_totals(tree->by, tree->scale, tree->total_samples);
+    json_t *object = json_pack("{s:s}", "by", hf_grouping_names[tree->by]);
+    object = hf_json_set_total(object, tree->sides->scale, tree->sides->total_samples);
     object = hf_json_set(object, "direction", json_string(tree->callers ? "callers" : "callees"));
-    object = hf_json_set(object, "ancestors", nodes_json(tree, tree->ancestors.items, tree->ancestors.count));
-    return hf_json_set(object, "nodes", nodes_json(tree, tree->nodes.items, tree->nodes.count));
+    object = hf_json_set(object, "ancestors", nodes_json(tree, 0, tree->root));
+    return hf_json_set(object, "nodes", nodes_json(tree, tree->root, tree->nodes.count));
 }

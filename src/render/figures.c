@@ -21,7 +21,7 @@ const char *hf_scale_heading(hf_scale scale)
 {
     if (!(scale.per_sample > 0))
         return "SAMPLES";
-    return scale.cpu ? "TIME" : "BYTES";
+    return scale.unit == HF_UNIT_NANOSECONDS ? "TIME" : "BYTES";
 }
 
 const char *hf_grouping_heading(hf_grouping by)
@@ -35,7 +35,7 @@ hf_short_text hf_format_amount(hf_scale scale, double amount)
     uint64_t whole = (uint64_t)llround(HF_MIN(amount, LARGEST_WHOLE));
     if (!(scale.per_sample > 0))
         return hf_format_count(whole);
-    return scale.cpu ? hf_format_duration(whole) : hf_format_size(amount);
+    return scale.unit == HF_UNIT_NANOSECONDS ? hf_format_duration(whole) : hf_format_size(amount);
 }
 
 hf_short_text hf_format_samples(hf_scale scale, uint64_t samples)
@@ -85,9 +85,9 @@ void hf_table_rest(hf_table *table, size_t rows)
     hf_table_end_row(table);
 }
 
-json_t *hf_json_totals(hf_grouping by, hf_scale scale, uint64_t samples)
+json_t *hf_json_set_total(json_t *object, hf_scale scale, uint64_t samples)
 {
-    json_t *object = json_pack("{s:s, s:b}", "by", hf_grouping_names[by], "exact", scale.variance == 0);
+    object = hf_json_set(object, "exact", json_boolean(scale.variance == 0));
     return hf_json_set_error(hf_json_set_samples(object, "total_", scale, samples), "total_error_", scale, samples);
 }
 
@@ -105,7 +105,7 @@ static json_t *set_prefixed(json_t *object, const char *prefix, const char *unit
 
 json_t *hf_json_set_amount(json_t *object, const char *prefix, hf_scale scale, double amount)
 {
-    const char *unit = scale.cpu ? "time_ns" : "bytes";
+    const char *unit = scale.unit == HF_UNIT_NANOSECONDS ? "time_ns" : "bytes";
     return set_prefixed(object, prefix, scale.per_sample > 0 ? unit : "samples", hf_json_rounded(amount));
 }
 

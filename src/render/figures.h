@@ -34,13 +34,13 @@ void hf_table_callers(hf_table *table, const hf_flat_row *row);
 /* Ends a row with "(212 others)". */
 void hf_table_rest(hf_table *table, size_t rows);
 
-/* An object with `by`, `exact`, and the total with its error. */
-json_t *hf_json_totals(hf_grouping by, hf_scale scale, uint64_t samples);
-
 /* A whole number, clamped to what JSON readers take. */
 json_t *hf_json_rounded(double value);
 
 /* The functions below take over `object` and return it, as hf_json_set does. */
+
+/* Adds `exact`, and the total with its error. */
+json_t *hf_json_set_total(json_t *object, hf_scale scale, uint64_t samples);
 
 /* Adds PREFIXsamples, and PREFIXbytes or PREFIXtime_ns where the scale has a unit. */
 json_t *hf_json_set_samples(json_t *object, const char *prefix, hf_scale scale, uint64_t samples);

@@ -81,13 +81,13 @@ static void describe_row(const hf_findings *findings, const hf_finding *finding,
 {
     hf_scale scale = findings->at_peak.scale;
     uint64_t samples = finding->row->samples;
-    uint64_t allocated = findings->allocated.total_samples;
+    uint64_t allocated = findings->allocated.total.samples;
     if (finding->kind == HF_FOUND_CPU_SITE)
         hf_buffer_printf(text, "%.0f%% of the CPU time was spent in ",
-                         hf_percent(samples, findings->cpu.total_samples));
+                         hf_percent(samples, findings->cpu.total.samples));
     else if (finding->kind == HF_FOUND_PEAK_SITE)
         hf_buffer_printf(text, "%s of the peak (%.0f%%) was allocated by ", hf_format_samples(scale, samples).text,
-                         hf_percent(samples, findings->at_peak.total_samples));
+                         hf_percent(samples, findings->at_peak.total.samples));
     else if (finding->kind == HF_FOUND_CHURN)
         hf_buffer_printf(text, "In all, %s was allocated; the largest share (%.0f%%) by ",
                          hf_format_samples(scale, allocated).text, hf_percent(samples, allocated));

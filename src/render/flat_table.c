@@ -10,7 +10,7 @@ static unsigned *round_shares(const hf_flat_table *table)
     uint64_t *samples = hf_array_new(uint64_t, count);
     unsigned *tenths = hf_array_new(unsigned, count);
     for (size_t index = 0; samples && index < count; index++)
-        samples[index] = index < table->rows.count ? table->rows.items[index].samples : table->rest_samples;
+        samples[index] = index < table->rows.count ? table->rows.items[index].samples : table->rest.samples;
 
     bool failed = !samples || !tenths || hf_shares_round(samples, count, tenths);
     hf_free(samples);
@@ -66,7 +66,7 @@ static void add_row(hf_table *cells, const hf_flat_table *table, const hf_flat_r
 
 void hf_flat_table_text(const hf_flat_table *table, hf_text *text)
 {
-    if (table->total_samples == 0)
+    if (table->total.samples == 0)
         return;
     unsigned *tenths = round_shares(table);
     if (!tenths) {
@@ -80,12 +80,12 @@ void hf_flat_table_text(const hf_flat_table *table, hf_text *text)
     for (size_t index = 0; index < table->rows.count; index++)
         add_row(&cells, table, &table->rows.items[index], tenths[index]);
     if (table->rest_rows) {
-        add_figures(&cells, table, HF_STYLE_PLAIN, table->rest_samples, tenths[table->rows.count]);
+        add_figures(&cells, table, HF_STYLE_PLAIN, table->rest.samples, tenths[table->rows.count]);
         if (table->query.inclusive)
             hf_table_cell(&cells, HF_STYLE_PLAIN, "%s", "");
         hf_table_rest(&cells, table->rest_rows);
     }
-    add_figures(&cells, table, HF_STYLE_BOLD, table->total_samples, 1000);
+    add_figures(&cells, table, HF_STYLE_BOLD, table->total.samples, 1000);
     hf_text_printf(text, "\n");
     hf_table_finish(&cells, text);
     hf_free(tenths);
@@ -94,7 +94,7 @@ void hf_flat_table_text(const hf_flat_table *table, hf_text *text)
 static json_t *set_figures(json_t *object, const hf_flat_table *table, uint64_t samples)
 {
     object = hf_json_set_samples(object, "", table->scale, samples);
-    object = hf_json_set(object, "percent", json_real(hf_percent(samples, table->total_samples)));
+    object = hf_json_set(object, "percent", json_real(hf_percent(samples, table->total.samples)));
     return hf_json_set_error(object, "error_", table->scale, samples);
 }
 
@@ -112,8 +112,9 @@ json_t *hf_flat_table_json(const hf_flat_table *table)
     for (size_t index = 0; rows && index < table->rows.count; index++)
         rows = hf_json_append(rows, row_json(table, &table->rows.items[index]));
 
-    json_t *object = hf_json_totals(table->query.by, table->scale, table->total_samples);
+    json_t *object = json_pack("{s:s}", "by", hf_grouping_names[table->query.by]);
+    object = hf_json_set_total(object, table->scale, table->total.samples);
     object = hf_json_set(object, "rows", rows);
     json_t *rest = json_pack("{s:I}", "count", (json_int_t)table->rest_rows);
-    return hf_json_set(object, "rest", set_figures(rest, table, table->rest_samples));
+    return hf_json_set(object, "rest", set_figures(rest, table, table->rest.samples));
 }

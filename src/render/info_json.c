@@ -99,7 +99,7 @@ static json_t *set_peak(json_t *object, const hf_allocation_totals *totals)
 static json_t *allocations_json(const hf_info *info)
 {
     const hf_allocation_totals *totals = &info->totals.allocations;
-    hf_scale scale = info->allocation_scale.scale;
+    hf_scale scale = info->allocation_scale;
     json_t *object = set_count(json_object(), "alloc_events", totals->alloc_events);
     object = set_count(object, "promote_events", totals->promote_events);
     object = set_count(object, "collect_events", totals->collect_events);
@@ -143,7 +143,7 @@ static json_t *threads_json(const hf_info *info)
 static json_t *cpu_json(const hf_info *info)
 {
     const hf_cpu_totals *totals = &info->totals.cpu;
-    json_t *object = hf_json_set_samples(json_object(), "", info->cpu_scale.scale, totals->samples);
+    json_t *object = hf_json_set_samples(json_object(), "", info->cpu_scale, totals->samples);
     object = set_count(object, "complete_stacks", totals->complete_stacks);
     object = set_time(object, "duration_us", totals->duration);
     if (!info->source)

@@ -107,7 +107,7 @@ static void add_allocations(const hf_info *info, hf_text *text)
 {
     const hf_allocation_totals *totals = &info->totals.allocations;
     const uint64_t *by_heap = totals->samples_by_heap;
-    hf_scale scale = info->allocation_scale.scale;
+    hf_scale scale = info->allocation_scale;
     hf_table table;
     hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
     add_estimate(&table, "allocated", scale, totals->total_samples, " in ", hf_format_duration(totals->duration).text);
@@ -154,7 +154,7 @@ static void add_census(const hf_info *info, hf_text *text)
 static void add_cpu(const hf_info *info, hf_text *text)
 {
     const hf_cpu_totals *totals = &info->totals.cpu;
-    hf_scale scale = info->cpu_scale.scale;
+    hf_scale scale = info->cpu_scale;
     hf_table table;
     hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
     if (scale.per_sample > 0)
@@ -240,7 +240,7 @@ static void add_sum(const hf_info *info, hf_text *text)
     add_count(&table, "marks", info->mark_count);
     add_count(&table, "snapshots", info->snapshot_count);
     if (info->contents & HF_HAS_ALLOCATIONS) {
-        hf_scale scale = info->allocation_scale.scale;
+        hf_scale scale = info->allocation_scale;
         add_estimate(&table, "allocated", scale, totals->allocations.total_samples, "", "");
         add_estimate(&table, "live at the peaks", scale, totals->allocations.peak_live_samples, "", "");
         add_estimate(&table, "live at the ends", scale, totals->allocations.live_samples_at_end, "", "");
@@ -251,7 +251,7 @@ static void add_sum(const hf_info *info, hf_text *text)
         add_estimate(&table, "last censuses", exact, info->census.live_samples_at_end, "", "");
     }
     if (info->contents & HF_HAS_CPU)
-        add_estimate(&table, "on the CPU", info->cpu_scale.scale, totals->cpu.samples, "", "");
+        add_estimate(&table, "on the CPU", info->cpu_scale, totals->cpu.samples, "", "");
     if (info->contents & HF_HAS_TIMELINE) {
         add_count(&table, "timeline events", totals->timeline.events);
         add_count(&table, "tasks", totals->timeline.tasks);

@@ -1,27 +1,20 @@
-/* The reports on sampled stacks, as text and as JSON. docs/reports.md lists the keys. */
+/* The reports on sampled stacks, as text and as JSON. */
 #ifndef HF_RENDER_SAMPLED_H
 #define HF_RENDER_SAMPLED_H
 
-#include "analysis/merged/scale.h"
+#include "analysis/series/lifetimes.h"
 #include "analysis/stacks/sampled_diff.h"
 #include "render/json.h"
 #include "render/text.h"
 
 /* One line that says what was counted, such as "Live at the peak (8.30 s): 412 MB ± 11 MB". */
-void hf_selection_text(const hf_profile *profile, const hf_bounds *bounds, hf_scale scale, uint64_t samples,
-                       hf_text *text);
+void hf_selection_text(const hf_selection *selection, uint64_t samples, hf_text *text);
+void hf_selection_sum_text(const hf_selection_sum *sum, hf_text *text);
 
-typedef struct {
-    hf_moment_kind moment;
-    const char *spelling; /* the user's, of a time or a name */
-    bool is_filtered;
-} hf_merged_selection;
+/* Adds `files` to a report on many, as hf_json_set does. */
+json_t *hf_json_set_files(json_t *object, const hf_selection_sum *sum);
 
-/* The same for the sum of many files. */
-void hf_merged_selection_text(hf_merged_selection selection, const hf_merged_scale *scale, uint64_t samples,
-                              hf_text *text);
-
-/* A table's or a tree's text starts with a blank line, and is empty if there are no samples. */
+/* A table's or a tree's text starts with a blank line, and is empty if there are no samples. A tree has one side. */
 void hf_flat_table_text(const hf_flat_table *table, hf_text *text);
 json_t *hf_flat_table_json(const hf_flat_table *table);
 
@@ -30,6 +23,9 @@ json_t *hf_call_tree_json(const hf_call_tree *tree);
 
 void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text);
 json_t *hf_sampled_diff_json(const hf_sampled_diff *diff);
+
+void hf_lifetimes_text(const hf_lifetimes *lifetimes, hf_text *text);
+json_t *hf_lifetimes_json(const hf_lifetimes *lifetimes);
 
 /* For `run`: a line on the peak of the sampled live memory, and a short table of who had allocated it. */
 hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;

@@ -7,8 +7,9 @@
 /* The unit of a diff's amounts. */
 static hf_scale unit_of(const hf_sampled_diff *diff)
 {
-    bool has_unit = diff->old_scale.per_sample > 0 && diff->new_scale.per_sample > 0;
-    return (hf_scale){diff->new_scale.cpu, has_unit, HF_MAX(diff->old_scale.variance, diff->new_scale.variance)};
+    hf_scale old = diff->sides[HF_OLD].scale;
+    hf_scale new = diff->sides[HF_NEW].scale;
+    return (hf_scale){new.unit, old.per_sample > 0 && new.per_sample > 0, HF_MAX(old.variance, new.variance)};
 }
 
 static hf_style style_of(const hf_growth *growth)
@@ -51,9 +52,9 @@ static void add_table(const hf_sampled_diff *diff, hf_text *text)
     hf_table cells;
     hf_table_init(&cells, columns, count);
     for (size_t index = 0; index < diff->rows.count; index++) {
-        const hf_sampled_diff_row *row = &diff->rows.items[index];
-        add_figures(&cells, unit, &row->growth);
-        hf_table_cell(&cells, row->growth.within_error ? HF_STYLE_DIM : HF_STYLE_BOLD, "%s", row->row->name);
+        const hf_growth *row = &diff->rows.items[index];
+        add_figures(&cells, unit, row);
+        hf_table_cell(&cells, row->within_error ? HF_STYLE_DIM : HF_STYLE_BOLD, "%s", row->row->name);
         hf_table_place(&cells, diff->by, row->row->place);
         hf_table_callers(&cells, row->row);
     }
@@ -68,11 +69,9 @@ static void add_table(const hf_sampled_diff *diff, hf_text *text)
 void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text)
 {
     hf_text_printf(text, "Old: ");
-    hf_selection_text(diff->old_bounds.filter->profile, &diff->old_bounds, diff->old_scale, diff->total.old_samples,
-                      text);
+    hf_selection_text(&diff->sides[HF_OLD], diff->total.old_samples, text);
     hf_text_printf(text, "New: ");
-    hf_selection_text(diff->new_bounds.filter->profile, &diff->new_bounds, diff->new_scale, diff->total.new_samples,
-                      text);
+    hf_selection_text(&diff->sides[HF_NEW], diff->total.new_samples, text);
     if (diff->rows.count + diff->rest_rows == 0)
         return;
 
@@ -80,7 +79,7 @@ void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text)
     add_table(diff, text);
     bool has_noise = diff->total.within_error || diff->rest.within_error;
     for (size_t index = 0; index < diff->rows.count; index++)
-        has_noise |= diff->rows.items[index].growth.within_error;
+        has_noise |= diff->rows.items[index].within_error;
     if (has_noise)
         hf_text_printf(text, "\n~ is within the sampling error: it may be no change at all.\n");
 }
@@ -88,17 +87,17 @@ void hf_sampled_diff_text(const hf_sampled_diff *diff, hf_text *text)
 static json_t *set_growth(json_t *object, const hf_sampled_diff *diff, const hf_growth *growth)
 {
     hf_scale unit = unit_of(diff);
-    object = hf_json_set_samples(object, "old_", diff->old_scale, growth->old_samples);
-    object = hf_json_set_samples(object, "new_", diff->new_scale, growth->new_samples);
+    object = hf_json_set_samples(object, "old_", diff->sides[HF_OLD].scale, growth->old_samples);
+    object = hf_json_set_samples(object, "new_", diff->sides[HF_NEW].scale, growth->new_samples);
     object = hf_json_set_amount(object, "delta_", unit, round(growth->new_amount) - round(growth->old_amount));
     object = hf_json_set_amount(object, "error_", unit, growth->error);
     return hf_json_set(object, "within_error", json_boolean(growth->within_error));
 }
 
-static json_t *row_json(const hf_sampled_diff *diff, const hf_sampled_diff_row *row)
+static json_t *row_json(const hf_sampled_diff *diff, const hf_growth *row)
 {
-    json_t *object = set_growth(json_pack("{s:o}", "name", hf_json_name(row->row->name)), diff, &row->growth);
-    hf_scale scale = row->is_from_old ? diff->old_scale : diff->new_scale;
+    json_t *object = set_growth(json_pack("{s:o}", "name", hf_json_name(row->row->name)), diff, row);
+    hf_scale scale = diff->sides[row->is_from_old ? HF_OLD : HF_NEW].scale;
     return hf_json_set_callers(hf_json_set_place(object, row->row->place), scale, row->row);
 }
 

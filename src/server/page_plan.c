@@ -42,7 +42,7 @@ static hf_error *summarise_comparisons(hf_page_summary *summary, hf_session_file
     char from[32];
     char to[32];
     HF_TRY(hf_page_summary_info(summary, &info));
-    if (file->source->profile.contents & HF_HAS_ALLOCATIONS) {
+    if (file->source->profile.contents & HF_HAS_MEMORY) {
         const char *kind = file->source->profile.contents & HF_HAS_CENSUS ? "census" : "allocations";
         snprintf(from, sizeof from, "%lldus", half_way_us(info, kind));
         HF_TRY(summarise_pair(summary, NULL, from, "end"));
@@ -255,7 +255,7 @@ static hf_error *summarise_moment(hf_page_summary *summary, const char *at, cons
 static hf_error *summarise_allocations(hf_page_summary *summary, hf_session_file *file)
 {
     const hf_profile *profile = &file->source->profile;
-    if (!(profile->contents & HF_HAS_ALLOCATIONS))
+    if (!(profile->contents & HF_HAS_MEMORY))
         return NULL;
 
     const json_t *info;

@@ -79,6 +79,15 @@ static hf_error *check_block_event(void *context, const hf_block_event *event)
     return NULL;
 }
 
+static hf_error *check_census(void *context, const hf_census *census)
+{
+    referee *seen = context;
+    check_event(seen, &seen->memory_time, census->time, 0);
+    for (size_t index = 0; index < census->band_count; index++)
+        check_stack(seen, &(uint32_t){0}, census->bands[index].stack);
+    return NULL;
+}
+
 static hf_error *check_cpu_sample(void *context, const hf_cpu_sample *sample)
 {
     referee *seen = context;
@@ -105,6 +114,7 @@ static void check_events(hf_source *source)
                     .allocation = check_allocation,
                     .promotion = check_block_event,
                     .collection = check_block_event,
+                    .census = check_census,
                     .cpu_sample = check_cpu_sample,
                     .timeline = check_timeline_event};
     fuzz_accept(source->read(source, &sink), source->name);

@@ -7,6 +7,8 @@
 // holds:       optionally, a function of the old and the new value there that says whether the change is the meant one
 // needsCorpus: whether only the corpus shows it
 // reason:      what was wrong
+const CENSUS_LIFETIMES = "a census does not follow blocks, yet each band was reported as one that lived until the next";
+
 export const corrections = [
   {
     releases: ["6fedd8f"],
@@ -30,5 +32,20 @@ export const corrections = [
     at: /^body\.arrows$/,
     holds: (old, today) => old.every((arrow) => today.some((kept) => `${kept}` === `${arrow}`)),
     reason: "no arrow led from an Eio fiber to the domain that it spawned",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "routes",
+    cases: /\.(hp|eventlog)(\.\w+)?: lifetimes\?/,
+    at: /^(status|body)/,
+    holds: (_, today) => today === 404 || today === undefined,
+    reason: CENSUS_LIFETIMES,
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "exports",
+    cases: /\.(hp|eventlog)(\.\w+)? --to html/,
+    at: /^written\.answers\.lifetimes/,
+    reason: CENSUS_LIFETIMES,
   },
 ];

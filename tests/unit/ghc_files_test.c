@@ -32,15 +32,11 @@ static void check_stack(const clocks *seen, hf_stack stack)
         assert_true(stack.locations[depth] < hf_code_location_count(&seen->profile->code));
 }
 
-static hf_error *on_allocation(void *context, const hf_allocation *allocation)
+static hf_error *on_census(void *context, const hf_census *census)
 {
-    check_stack(context, allocation->stack);
-    return advance(&((clocks *)context)->census, allocation->time);
-}
-
-static hf_error *on_collection(void *context, const hf_block_event *event)
-{
-    return advance(&((clocks *)context)->census, event->time);
+    for (size_t index = 0; index < census->band_count; index++)
+        check_stack(context, census->bands[index].stack);
+    return advance(&((clocks *)context)->census, census->time);
 }
 
 static hf_error *on_gauge(void *context, const hf_gauge *gauge)
@@ -67,8 +63,7 @@ static hf_error *read_everything(hf_source *source)
 {
     clocks seen = {&source->profile};
     HF_TRY(source->read(source, &(hf_sink){.context = &seen,
-                                           .allocation = on_allocation,
-                                           .collection = on_collection,
+                                           .census = on_census,
                                            .gauge = on_gauge,
                                            .cpu_sample = on_cpu_sample,
                                            .timeline = on_timeline}));

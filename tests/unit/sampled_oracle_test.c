@@ -1,7 +1,7 @@
 /* Filters, tables and trees, streamed and in memory, against their definitions worked out one block at a time. */
 #include <stdio.h>
 
-#include "analysis/stacks/samples.h"
+#include "analysis/stacks/selection.h"
 #include "made_samples.h"
 #include "unit.h"
 
@@ -217,20 +217,20 @@ static void check_row(const oracle *answer, const hf_flat_row *row, bool has_inc
         assert_int_equal(through_callers, samples_through_caller(answer, row->name, NULL));
 }
 
-static void check_table(hf_samples *samples, hf_filter *filter, const oracle *answer, hf_flat_query query)
+static void check_table(hf_selection *selection, const oracle *answer, hf_flat_query query)
 {
     hf_flat_table table = {0};
-    assert_ok(hf_samples_table(samples, filter, &query, &table));
-    assert_int_equal(table.total_samples, answer->total);
+    assert_ok(hf_selection_table(selection, &query, &table));
+    assert_int_equal(table.total.samples, answer->total);
 
-    uint64_t sum = table.rest_samples;
+    uint64_t sum = table.rest.samples;
     for (size_t index = 0; index < table.rows.count; index++) {
         check_row(answer, &table.rows.items[index], query.inclusive);
         assert_true(index == 0 || table.rows.items[index].samples <= table.rows.items[index - 1].samples);
         sum += table.rows.items[index].samples;
     }
     assert_int_equal(sum, answer->total);
-    assert_true(table.rows.count == query.limit || table.rest_samples == 0);
+    assert_true(table.rows.count == query.limit || table.rest.samples == 0);
     hf_flat_table_deinit(&table);
 }
 
@@ -267,52 +267,52 @@ static void check_node(const oracle *answer, const hf_tree_query *query, const c
         total += is_under ? stack->samples : 0;
         self += is_under && count == length ? stack->samples : 0;
     }
-    assert_int_equal(node->samples, total);
-    assert_int_equal(node->self_samples, self);
+    assert_int_equal(node->sides->samples, total);
+    assert_int_equal(node->sides->self_samples, self);
 }
 
 static void check_sums(const hf_call_tree *tree, size_t parent, bool is_whole)
 {
     const hf_tree_node *nodes = tree->nodes.items;
-    uint64_t sum = nodes[parent].self_samples + nodes[parent].rest_samples;
+    uint64_t sum = nodes[parent].sides->self_samples + nodes[parent].sides->rest_samples;
     uint64_t previous = UINT64_MAX;
     size_t children = 0;
     for (size_t index = parent + 1; index < tree->nodes.count && nodes[index].depth > nodes[parent].depth; index++) {
         if (nodes[index].parent != parent)
             continue;
-        assert_in_range(nodes[index].samples, 1, previous);
-        previous = nodes[index].samples;
+        assert_in_range(nodes[index].sides->samples, index > tree->root, previous);
+        previous = nodes[index].sides->samples;
         sum += previous;
         children++;
     }
-    assert_int_equal(sum, nodes[parent].samples);
+    assert_int_equal(sum, nodes[parent].sides->samples);
     assert_int_equal(children, nodes[parent].child_count);
-    assert_true(!is_whole || nodes[parent].rest_samples == 0);
+    assert_true(!is_whole || nodes[parent].sides->rest_samples == 0);
 }
 
-static void check_tree(hf_samples *samples, hf_filter *filter, const oracle *answer, const hf_tree_query *query)
+static void check_tree(hf_selection *selection, const oracle *answer, const hf_tree_query *query)
 {
     hf_call_tree tree = {0};
-    assert_ok(hf_samples_tree(samples, filter, query, &tree));
-    assert_int_equal(tree.total_samples, answer->total);
-    assert_true(tree.nodes.count - 1 <= query->limit);
+    assert_ok(hf_selection_tree(selection, query, &tree));
+    assert_int_equal(tree.sides->total_samples, answer->total);
+    assert_true(tree.nodes.count - 1 - tree.root <= query->limit);
 
-    const char *path[MAX_FRAMES + 2] = {query->path.count ? query->path.items[0] : NULL};
+    const char *path[MAX_FRAMES + 2] = {0};
     for (size_t index = 0; index < tree.nodes.count; index++) {
         const hf_tree_node *node = &tree.nodes.items[index];
         if (node->depth > 0)
-            path[query->path.count + node->depth - 1] = node->name;
-        check_node(answer, query, path, query->path.count + node->depth, node);
-        check_sums(&tree, index, query->limit == SIZE_MAX);
+            path[node->depth - 1] = node->name;
+        check_node(answer, query, path, node->depth, node);
+        check_sums(&tree, index, query->limit == SIZE_MAX && index >= tree.root);
     }
     hf_call_tree_deinit(&tree);
 }
 
-static void check_reports(hf_samples *samples, hf_filter *filter, const oracle *answer, hf_grouping by, uint64_t *seed)
+static void check_reports(hf_selection *selection, const oracle *answer, hf_grouping by, uint64_t *seed)
 {
     static const char *const names[] = {"App.loop", "app.ml:2", "Cache", "list.ml"};
-    check_table(samples, filter, answer, (hf_flat_query){.by = by, .limit = SIZE_MAX});
-    check_table(samples, filter, answer, (hf_flat_query){.by = by, .limit = 4, .inclusive = true});
+    check_table(selection, answer, (hf_flat_query){.by = by, .limit = SIZE_MAX});
+    check_table(selection, answer, (hf_flat_query){.by = by, .limit = 4, .inclusive = true});
 
     uint64_t choices = unit_random(seed);
     const char *step = names[by];
@@ -323,7 +323,7 @@ static void check_reports(hf_samples *samples, hf_filter *filter, const oracle *
                            .limit = choices & 24 ? 25 : SIZE_MAX,
                            .depth = SIZE_MAX,
                            .path = {&step, (choices & 96) == 0}};
-    check_tree(samples, filter, answer, &query);
+    check_tree(selection, answer, &query);
 }
 
 static void check_source(made_samples *made, bool in_memory, uint64_t seed, oracle *answer)
@@ -340,10 +340,10 @@ static void check_source(made_samples *made, bool in_memory, uint64_t seed, orac
         (void)snprintf(text, sizeof text, "%s%s%s", filters[index].settings, seen.hidden ? " hide=" : "",
                        seen.hidden ? seen.hidden : "");
         made_settings settings;
-        hf_filter filter = {0};
-        assert_ok(hf_filter_parse(made_settings_parse(&settings, text), &made->source, &filter));
-        check_reports(&samples, &filter, answer, seen.by, &seed);
-        hf_filter_deinit(&filter);
+        hf_selection selection = {0};
+        assert_ok(hf_selection_open(&samples, made_settings_parse(&settings, text), (hf_setting){0}, &selection));
+        check_reports(&selection, answer, seen.by, &seed);
+        hf_selection_close(&selection);
     }
     hf_samples_deinit(&samples);
 }

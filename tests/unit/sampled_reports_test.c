@@ -94,16 +94,21 @@ static void a_moment_chooses_a_snapshot(void **state)
                  HF_ERROR_ABSENT, "no snapshot of that process");
 }
 
+static hf_error *select_samples(hf_samples *samples, const char *text, made_settings *storage, hf_selection *selection)
+{
+    return hf_selection_open(samples, made_settings_parse(storage, text), (hf_setting){0}, selection);
+}
+
 static uint64_t total_at(hf_samples *samples, const char *text)
 {
     made_settings settings;
-    hf_filter filter = {0};
+    hf_selection selection = {0};
     hf_flat_table table = {0};
-    assert_ok(hf_filter_parse(made_settings_parse(&settings, text), samples->source, &filter));
-    assert_ok(hf_samples_table(samples, &filter, &(hf_flat_query){0}, &table));
-    uint64_t total = table.total_samples;
+    assert_ok(select_samples(samples, text, &settings, &selection));
+    assert_ok(hf_selection_table(&selection, &(hf_flat_query){0}, &table));
+    uint64_t total = table.total.samples;
     hf_flat_table_deinit(&table);
-    hf_filter_deinit(&filter);
+    hf_selection_close(&selection);
     return total;
 }
 
@@ -137,14 +142,11 @@ static void totals_agree_with_the_tables(void **state)
 static void blocks_on_both_sides_add_no_error(void **state)
 {
     hf_samples samples = {.source = &((made_samples *)*state)->source};
-    made_settings settings;
-    hf_filter old = {0};
-    hf_filter new = {0};
+    made_settings settings[2];
     hf_sampled_diff diff = {0};
-    assert_ok(hf_filter_parse(made_settings_parse(&settings, "at=10us"), samples.source, &old));
-    assert_ok(hf_filter_parse(made_settings_parse(&settings, "at=12us"), samples.source, &new));
-    assert_ok(hf_sampled_diff_compute((hf_diff_side){&samples, &old}, (hf_diff_side){&samples, &new},
-                                      &(hf_flat_query){.limit = 2}, &diff));
+    assert_ok(select_samples(&samples, "at=10us", &settings[0], &diff.sides[HF_OLD]));
+    assert_ok(select_samples(&samples, "at=12us", &settings[1], &diff.sides[HF_NEW]));
+    assert_ok(hf_sampled_diff_compute(&diff, HF_BY_FUNCTION, 2));
 
     uint64_t common = total_at(&samples, "live-throughout=10us..12us");
     uint64_t changed = total_at(&samples, "at=10us") + total_at(&samples, "at=12us") - 2 * common;
@@ -152,8 +154,6 @@ static void blocks_on_both_sides_add_no_error(void **state)
     assert_int_equal(diff.total.common_samples, common);
     assert_true(fabs(diff.total.error - 1.96 * 800 * sqrt(0.99 * (double)changed)) < 1e-6);
     hf_sampled_diff_deinit(&diff);
-    hf_filter_deinit(&old);
-    hf_filter_deinit(&new);
 }
 
 static void shares_sum_to_a_hundred_percent(void **state)
@@ -179,9 +179,9 @@ static void shares_sum_to_a_hundred_percent(void **state)
 
 typedef struct {
     hf_samples samples;
-    hf_filter filters[2];
+    made_settings settings[3];
+    hf_selection selection;
     hf_flat_table table;
-    hf_tree_query tree_query;
     hf_call_tree tree;
     hf_sampled_diff diff;
     hf_info info;
@@ -196,19 +196,20 @@ static hf_error *finish_json(json_t *object, every_report *all)
 static hf_error *make_every_report(every_report *all)
 {
     hf_source *source = all->samples.source;
-    made_settings settings;
-    HF_TRY(hf_filter_parse(made_settings_parse(&settings, "at=peak focus=App hide=find process=100 heap=minor,major"),
-                           source, &all->filters[0]));
-    HF_TRY(hf_filter_parse(made_settings_parse(&settings, "live=parse..tick#3 domain=1"), source, &all->filters[1]));
-    HF_TRY(hf_tree_query_parse(made_settings_parse(&settings, "callers path=App.main limit=5"), &all->tree_query));
+    const char *live = "live=parse..tick#3 domain=1";
+    HF_TRY(select_samples(&all->samples, "at=peak focus=App hide=find process=100 heap=minor,major", &all->settings[0],
+                          &all->selection));
+    HF_TRY(select_samples(&all->samples, live, &all->settings[1], &all->diff.sides[HF_OLD]));
+    HF_TRY(select_samples(&all->samples, live, &all->settings[2], &all->diff.sides[HF_NEW]));
+    const char *step = "App.main";
+    hf_tree_query tree_query = {.callers = true, .path = {&step, 1}, .limit = 5, .depth = SIZE_MAX};
 
     hf_flat_query query = {.by = HF_BY_LINE, .limit = 2};
     hf_totals totals;
     HF_TRY(hf_samples_totals(&all->samples, NULL, &totals));
-    HF_TRY(hf_samples_table(&all->samples, &all->filters[0], &query, &all->table));
-    HF_TRY(hf_samples_tree(&all->samples, &all->filters[1], &all->tree_query, &all->tree));
-    hf_diff_side side = {&all->samples, &all->filters[1]};
-    HF_TRY(hf_sampled_diff_compute(side, side, &query, &all->diff));
+    HF_TRY(hf_selection_table(&all->selection, &query, &all->table));
+    HF_TRY(hf_selection_tree(all->diff.sides, &tree_query, &all->tree));
+    HF_TRY(hf_sampled_diff_compute(&all->diff, query.by, query.limit));
 
     all->info.source = source;
     HF_TRY(hf_info_add(&all->info, &source->profile, &totals));
@@ -230,10 +231,8 @@ static hf_error *attempt_every_report(void *context)
     hf_info_deinit(&all.info);
     hf_sampled_diff_deinit(&all.diff);
     hf_call_tree_deinit(&all.tree);
-    hf_tree_query_deinit(&all.tree_query);
     hf_flat_table_deinit(&all.table);
-    hf_filter_deinit(&all.filters[0]);
-    hf_filter_deinit(&all.filters[1]);
+    hf_selection_close(&all.selection);
     hf_samples_deinit(&all.samples);
     return error;
 }

@@ -17,14 +17,13 @@ static bool is_notable(uint64_t part, uint64_t whole)
 }
 
 /* The setting's value may be NULL. */
-static hf_error *tabulate(hf_samples *samples, hf_setting selection, size_t limit, hf_flat_table *table)
+static hf_error *tabulate(hf_samples *samples, hf_setting setting, size_t limit, hf_flat_table *table)
 {
-    hf_settings settings = {&selection, selection.value ? 1 : 0};
-    hf_filter filter = {0};
-    hf_error *error = hf_filter_parse(&settings, samples->source, &filter);
+    hf_selection selection = {0};
+    hf_error *error = hf_selection_open(samples, NULL, setting, &selection);
     if (!error)
-        error = hf_samples_table(samples, &filter, &(hf_flat_query){HF_BY_FUNCTION, limit}, table);
-    hf_filter_deinit(&filter);
+        error = hf_selection_table(&selection, &(hf_flat_query){HF_BY_FUNCTION, limit}, table);
+    hf_selection_close(&selection);
     return error;
 }
 
@@ -42,7 +41,7 @@ static hf_error *find_cpu(hf_samples *samples, hf_findings *findings)
         return add(findings, HF_FOUND_NO_CPU_SAMPLE);
     HF_TRY(tabulate(samples, (hf_setting){"cpu", ""}, MAX_SITES, &findings->cpu));
     HF_TRY(add(findings, HF_FOUND_CPU_TOTAL));
-    return add_rows(findings, HF_FOUND_CPU_SITE, &findings->cpu, findings->cpu.total_samples);
+    return add_rows(findings, HF_FOUND_CPU_SITE, &findings->cpu, findings->cpu.total.samples);
 }
 
 static hf_error *find_holders(hf_findings *findings)
@@ -64,7 +63,7 @@ static hf_error *find_growth(hf_samples *samples, hf_site_trends *trends, hf_fin
 {
     const hf_allocation_totals *totals = &findings->totals.allocations;
     const hf_store *store;
-    HF_TRY(hf_samples_store(samples, false, &store));
+    HF_TRY(hf_samples_store(samples, hf_profile_memory_measure(&samples->source->profile), &store));
     HF_TRY(hf_site_trends_compute(store, totals->duration, trends));
     size_t notable = 0;
     while (notable < HF_MIN(trends->rising.count, MAX_SITES) &&

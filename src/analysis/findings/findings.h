@@ -4,7 +4,7 @@
 #define HF_ANALYSIS_FINDINGS_FINDINGS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/stacks/samples.h"
+#include "analysis/stacks/selection.h"
 
 enum {
     HF_FINDING_LEAST_PERCENT = 5 /* of the peak or of the CPU time, for a function to be named */

@@ -1,13 +1,31 @@
 #include "analysis/findings/info.h"
 
+#include <math.h>
+
+/* Leaves room to add up many. */
+#define MAX_COUNT 0x1p53
+
+/* The factors for the sum so far, and for the added file. */
 typedef struct {
-    hf_rescaling earlier;
-    hf_rescaling added;
+    double earlier;
+    double added;
 } rescalings;
+
+static rescalings merge_scales(hf_scale *sum, bool is_first, hf_scale added)
+{
+    hf_scale earlier = is_first ? added : *sum;
+    *sum = hf_scale_merge(earlier, added);
+    return (rescalings){hf_scale_factor(earlier, *sum), hf_scale_factor(added, *sum)};
+}
+
+static uint64_t rescale(uint64_t count, double factor)
+{
+    return factor == 1 ? count : (uint64_t)HF_MIN(round((double)count * factor), MAX_COUNT);
+}
 
 static void add_samples(rescalings scales, uint64_t *sum, uint64_t added)
 {
-    *sum = hf_rescale(&scales.earlier, *sum) + hf_rescale(&scales.added, added);
+    *sum = rescale(*sum, scales.earlier) + rescale(added, scales.added);
 }
 
 static void add_allocations(rescalings scales, hf_allocation_totals *sum, const hf_allocation_totals *added)
@@ -61,32 +79,22 @@ hf_error *hf_info_add(hf_info *info, const hf_profile *profile, const hf_totals 
 {
     bool is_like_others = info->file_count++ == 0 || strcmp(info->format, profile->format) == 0;
     info->format = is_like_others ? profile->format : "mixed";
-    info->contents |=
-        profile->contents & HF_HAS_CENSUS ? profile->contents & ~(unsigned)HF_HAS_ALLOCATIONS : profile->contents;
 
-    rescalings scales = {{.factor = 1}, {.factor = 1}};
-    if (profile->contents & HF_HAS_CENSUS) {
-        add_allocations(scales, &info->census, &totals->allocations);
-    } else if (profile->contents & HF_HAS_ALLOCATIONS) {
-        hf_merged_scale_add(&info->allocation_scale, hf_scale_of(profile, false), &scales.earlier, &scales.added);
+    if (profile->contents & HF_HAS_CENSUS)
+        add_allocations((rescalings){1, 1}, &info->census, &totals->allocations);
+    if (profile->contents & HF_HAS_ALLOCATIONS) {
+        rescalings scales = merge_scales(&info->allocation_scale, !(info->contents & HF_HAS_ALLOCATIONS),
+                                         hf_scale_of(profile, HF_MEASURE_ALLOCATIONS));
         add_allocations(scales, &info->totals.allocations, &totals->allocations);
     }
     if (profile->contents & HF_HAS_CPU) {
-        hf_merged_scale_add(&info->cpu_scale, hf_scale_of(profile, true), &scales.earlier, &scales.added);
+        rescalings scales =
+            merge_scales(&info->cpu_scale, !(info->contents & HF_HAS_CPU), hf_scale_of(profile, HF_MEASURE_CPU));
         add_cpu(scales, &info->totals.cpu, &totals->cpu);
     }
+    info->contents |= profile->contents;
     add_timeline(&info->totals.timeline, &totals->timeline);
     return count_parts(info, profile);
-}
-
-void hf_merged_scale_warn(const hf_merged_scale *scale, hf_warnings *warnings)
-{
-    if (scale->is_mixed && scale->scale.per_sample > 0)
-        hf_warn(
-            warnings,
-            "the files have different rates: samples are counted at the finest, and errors are those of the coarsest");
-    else if (scale->is_mixed)
-        hf_warn(warnings, "not every file says how long a CPU sample is, so all samples count the same");
 }
 
 void hf_info_deinit(hf_info *info)

@@ -2,8 +2,8 @@
 #ifndef HF_ANALYSIS_FINDINGS_INFO_H
 #define HF_ANALYSIS_FINDINGS_INFO_H
 
-#include "analysis/merged/scale.h"
 #include "analysis/series/totals.h"
+#include "analysis/stacks/scale.h"
 
 /* A zeroed one is empty. */
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
     uint64_t process_count;
     uint64_t mark_count;
     uint64_t snapshot_count;
-    hf_merged_scale allocation_scale;
-    hf_merged_scale cpu_scale;
+    hf_scale allocation_scale;
+    hf_scale cpu_scale;
     hf_totals totals;
     hf_allocation_totals census; /* whose samples are bytes */
 
@@ -27,8 +27,5 @@ typedef struct {
 /* `totals` are those of the info's `processes`. */
 hf_error *hf_info_add(hf_info *info, const hf_profile *profile, const hf_totals *totals) HF_MUST_USE;
 void hf_info_deinit(hf_info *info);
-
-/* If the files were sampled at different rates. */
-void hf_merged_scale_warn(const hf_merged_scale *scale, hf_warnings *warnings);
 
 #endif

@@ -67,34 +67,19 @@ void hf_origins_deinit(hf_origins *origins)
     hf_vector_deinit(&origins->stacks);
 }
 
-static hf_error *count_stacks(const hf_heap *heap, const hf_origin_list *stacks, hf_stack_counter *counter)
+hf_error *hf_heap_weigh(hf_heap *heap, hf_group_id group, hf_stack_table *table)
 {
-    for (size_t index = 0; index < stacks->count; index++) {
-        const hf_origin *origin = &stacks->items[index];
-        hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, origin->id);
-        hf_stack stack = {walk.locations, (uint32_t)walk.location_count, 0};
-        HF_TRY(hf_stack_counter_add(counter, &stack, origin->samples.samples + origin->samples.outside_samples));
-    }
-    return NULL;
-}
-
-hf_error *hf_heap_weigh(hf_heap *heap, const hf_settings *settings, const char *key, hf_weighted_stacks *weighted)
-{
-    hf_group_id group;
-    HF_TRY(hf_heap_choose_group(heap, settings, key, &group));
-    double rate = heap->graph.sample_rate;
-    weighted->code = heap->code;
-    weighted->scale = (hf_scale){.per_sample = rate > 0 ? heap->graph.word_size / 8.0 / rate : 0,
-                                 .variance = rate < 1 ? 1 - rate : 0};
-
+    *table = (hf_stack_table){heap->code, NULL, 1, {hf_scale_of_rate(heap->graph.sample_rate, heap->graph.word_size)}};
     hf_origins origins = {0};
-    hf_stack_counter counter = {0};
     hf_error *error = hf_origins_compute(heap, group, &origins);
-    if (!error)
-        error = count_stacks(heap, &origins.stacks, &counter);
-    if (!error)
-        error = hf_stack_counter_finish(&counter, weighted);
-    hf_stack_counter_deinit(&counter);
+    for (size_t index = 0; !error && index < origins.stacks.count; index++) {
+        const hf_origin *origin = &origins.stacks.items[index];
+        hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, origin->id);
+        double *sums;
+        error = hf_stack_table_find(table, &(hf_stack){walk.locations, (uint32_t)walk.location_count, 0}, &sums);
+        if (!error)
+            *sums += (double)(origin->samples.samples + origin->samples.outside_samples);
+    }
     hf_origins_deinit(&origins);
-    return error;
+    return error ? error : hf_stack_table_seal(table, NULL);
 }

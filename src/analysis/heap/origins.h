@@ -3,7 +3,7 @@
 #define HF_ANALYSIS_HEAP_ORIGINS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/stacks/weighted_stacks.h"
+#include "analysis/stacks/stack_table.h"
 
 typedef struct {
     uint32_t id; /* one of the heap's sites, or of its graph's stacks */
@@ -24,9 +24,7 @@ typedef struct {
 hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins) HF_MUST_USE;
 void hf_origins_deinit(hf_origins *origins);
 
-/* All the sampled stacks that are retained by the group that the setting `key` gives, for a call tree. `weighted` is
- * zeroed but for `frames`, and the caller frees it also after a failure. */
-hf_error *hf_heap_weigh(hf_heap *heap, const hf_settings *settings, const char *key,
-                        hf_weighted_stacks *weighted) HF_MUST_USE;
+/* A sealed table of all the sampled stacks that a group retains. */
+hf_error *hf_heap_weigh(hf_heap *heap, hf_group_id group, hf_stack_table *table) HF_MUST_USE;
 
 #endif

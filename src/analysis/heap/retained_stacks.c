@@ -43,7 +43,7 @@ static hf_error *name_group(walker *state, const hf_group *group, hf_location_id
     return hf_code_intern_function(&state->heap->source->profile.code, name, location_out);
 }
 
-static hf_error *add_groups(walker *state, hf_u32_vector *path, hf_stack_sums *sums)
+static hf_error *add_groups(walker *state, hf_u32_vector *path, hf_stack_table *table)
 {
     const hf_folded_tree *tree = &state->heap->dominators;
     for (hf_group_id id = 1; id < tree->groups.count; id++) {
@@ -54,25 +54,19 @@ static hf_error *add_groups(walker *state, hf_u32_vector *path, hf_stack_sums *s
         if (hf_amount_is_empty(amount))
             continue;
 
-        size_t row;
-        HF_TRY(hf_stack_sums_find(sums, &(hf_stack){path->items, group->depth, 0}, &row));
-        sums->rows.items[row].sums[HF_RETAINED_BLOCKS] += (double)amount.blocks;
-        sums->rows.items[row].sums[HF_RETAINED_BYTES] += (double)amount.bytes;
-        sums->rows.items[row].sums[HF_RETAINED_OUTSIDE_BYTES] += (double)amount.outside_bytes;
+        double *sums;
+        HF_TRY(hf_stack_table_find(table, &(hf_stack){path->items, group->depth, 0}, &sums));
+        sums[HF_RETAINED_BLOCKS] += (double)amount.blocks;
+        sums[HF_RETAINED_BYTES] += (double)amount.bytes;
+        sums[HF_RETAINED_OUTSIDE_BYTES] += (double)amount.outside_bytes;
     }
     return NULL;
 }
 
-hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_stack_sums *sums)
+hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_stack_table *table)
 {
-    *sums = (hf_stack_sums){
-        .source = heap->source,
-        .measures = {{"retained_objects", "count", 1}, {"retained_space", "bytes", 1}, {"outside_space", "bytes", 1}},
-        .measure_count = HF_RETAINED_MEASURES,
-        .main_measure = HF_RETAINED_BYTES,
-        .from = hf_heap_entry(heap)->time,
-        .to = hf_heap_entry(heap)->time,
-    };
+    hf_scale bytes = {HF_UNIT_BYTES, 1};
+    *table = (hf_stack_table){heap->code, NULL, 3, {{HF_UNIT_BLOCKS, 1}, bytes, bytes}};
     HF_TRY(hf_heap_need_dominators(heap));
 
     walker state = {.heap = heap};
@@ -81,7 +75,7 @@ hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_
     if (frames->drops_stacks)
         error = hf_heap_sites_compute(&heap->graph, heap->code, frames, 1, &state.sites);
     if (!error)
-        error = add_groups(&state, &path, sums);
+        error = add_groups(&state, &path, table);
     hf_vector_deinit(&path);
     hf_heap_sites_deinit(&state.sites);
     hf_buffer_deinit(&state.name);

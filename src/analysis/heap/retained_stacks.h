@@ -4,17 +4,17 @@
 #define HF_ANALYSIS_HEAP_RETAINED_STACKS_H
 
 #include "analysis/heap/heap.h"
-#include "analysis/stacks/stack_sums.h"
+#include "analysis/stacks/stack_table.h"
 
+/* Its columns. */
 enum {
     HF_RETAINED_BLOCKS,
     HF_RETAINED_BYTES,
     HF_RETAINED_OUTSIDE_BYTES,
-    HF_RETAINED_MEASURES,
 };
 
-/* Fills in zeroed sums, which the caller frees also after a failure. `frames` chooses blocks by their allocation
- * stacks, as in a heap table; the heap then needs its samples. */
-hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_stack_sums *sums) HF_MUST_USE;
+/* Gives a growing table. `frames` chooses blocks by their allocation stacks, as in a heap table; the heap then needs
+ * its samples. */
+hf_error *hf_retained_stacks_compute(hf_heap *heap, hf_frame_filter *frames, hf_stack_table *table) HF_MUST_USE;
 
 #endif

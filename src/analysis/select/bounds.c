@@ -54,7 +54,7 @@ static void require_started_by(hf_bounds *bounds, hf_moment moment, hf_instant p
 static void require_outliving(hf_bounds *bounds, hf_moment moment, hf_instant peak)
 {
     if (moment.kind == HF_MOMENT_END) {
-        require_flags(bounds, HF_BLOCK_COLLECTED, 0);
+        require_flags(bounds, HF_SAMPLE_COLLECTED, 0);
         bounds->held_at_end = true;
     } else {
         bounds->earliest_end = later(bounds->earliest_end, successor(up_to(moment, peak)));
@@ -91,10 +91,10 @@ hf_bounds hf_filter_bind(const hf_filter *filter, hf_instant peak)
     if (filter->collected.given) {
         bounds.earliest_end = starting_at(filter->collected.from, peak);
         bounds.latest_end = up_to(filter->collected.to, peak);
-        require_flags(&bounds, HF_BLOCK_COLLECTED, HF_BLOCK_COLLECTED);
+        require_flags(&bounds, HF_SAMPLE_COLLECTED, HF_SAMPLE_COLLECTED);
     }
     if (filter->never_collected)
-        require_flags(&bounds, HF_BLOCK_COLLECTED, 0);
+        require_flags(&bounds, HF_SAMPLE_COLLECTED, 0);
     require_live(&bounds, peak);
 
     bounds.needs_end = bounds.flag_mask || hf_instant_after(bounds.earliest_end, (hf_instant){0, 0}) || filter->heaps ||
@@ -118,4 +118,14 @@ hf_bounds hf_bounds_intersect(const hf_bounds *first, const hf_bounds *second)
     both.latest_end = earlier(first->latest_end, second->latest_end);
     require_flags(&both, second->flag_mask, second->flag_values);
     return both;
+}
+
+hf_bounds hf_bounds_widen_start(const hf_bounds *first, const hf_bounds *second)
+{
+    hf_bounds either = *first;
+    either.needs_start &= second->needs_start;
+    either.without_carried &= second->without_carried;
+    either.earliest_start = earlier(first->earliest_start, second->earliest_start);
+    either.latest_start = later(first->latest_start, second->latest_start);
+    return either;
 }

@@ -30,8 +30,9 @@ static const char *first_given(const hf_settings *settings, const char *const *n
     return *names;
 }
 
-static hf_error *check_kind(const hf_settings *settings, const hf_source *source, bool cpu)
+static hf_error *check_kind(const hf_settings *settings, const hf_source *source, hf_measure measure)
 {
+    bool cpu = measure == HF_MEASURE_CPU;
     const char *misplaced = first_given(settings, cpu ? allocation_settings : cpu_settings);
     if (misplaced && cpu)
         return hf_error_create(HF_ERROR_USAGE, "--%s is for allocations; with --cpu, use --during and --thread",
@@ -41,7 +42,7 @@ static hf_error *check_kind(const hf_settings *settings, const hf_source *source
                                misplaced);
 
     const hf_profile *profile = &source->profile;
-    if (profile->contents & (cpu ? HF_HAS_CPU : HF_HAS_ALLOCATIONS))
+    if (hf_profile_has(profile, measure))
         return NULL;
     if (cpu)
         return hf_error_create(HF_ERROR_ABSENT, "%s has no CPU samples", source->name);
@@ -139,7 +140,7 @@ static hf_error *parse_moments(const hf_settings *settings, const char *name, co
 
 static hf_error *add_heap(hf_slice text, unsigned *heaps)
 {
-    /* In the order of hf_block_flags. */
+    /* In the order of hf_sample_flags. */
     static const char *const names[] = {"minor", "major", "external", "promoted", NULL};
     char *copy = hf_duplicate(text.text, text.length);
     if (!copy)
@@ -166,11 +167,11 @@ static hf_error *parse_heaps(const hf_settings *settings, unsigned *heaps)
     return NULL;
 }
 
-static hf_error *add_thread(const char *text, bool cpu, struct hf_thread_choice *choice)
+static hf_error *add_thread(const char *text, hf_measure measure, struct hf_thread_choice *choice)
 {
     if (*text && !text[strspn(text, "0123456789")])
         return hf_vector_push(&choice->numbers, strtoull(text, NULL, 10));
-    if (!cpu)
+    if (measure != HF_MEASURE_CPU)
         return hf_error_create(HF_ERROR_USAGE, "--domain takes a domain's number, not \"%s\"", text);
 
     HF_TRY(hf_vector_push(&choice->names, NULL));
@@ -179,7 +180,7 @@ static hf_error *add_thread(const char *text, bool cpu, struct hf_thread_choice 
 
 static hf_error *parse_threads(const hf_settings *settings, hf_filter *filter)
 {
-    const char *name = filter->cpu ? "thread" : "domain";
+    const char *name = filter->measure == HF_MEASURE_CPU ? "thread" : "domain";
     if (!hf_settings_get(settings, name))
         return NULL;
     filter->threads = hf_new(struct hf_thread_choice);
@@ -188,7 +189,7 @@ static hf_error *parse_threads(const hf_settings *settings, hf_filter *filter)
 
     const char *text;
     for (size_t position = 0; (text = hf_settings_next(settings, name, &position));)
-        HF_TRY(add_thread(text, filter->cpu, filter->threads));
+        HF_TRY(add_thread(text, filter->measure, filter->threads));
     return NULL;
 }
 
@@ -214,7 +215,8 @@ static hf_error *parse_times(const hf_settings *settings, const hf_source *sourc
     filter->never_collected = collected && strcmp(collected, "never") == 0;
     if (!filter->never_collected)
         HF_TRY(parse_moments(settings, "collected", source, filter, &filter->collected));
-    HF_TRY(parse_moments(settings, filter->cpu ? "during" : "allocated", source, filter, &filter->started));
+    HF_TRY(parse_moments(settings, filter->measure == HF_MEASURE_CPU ? "during" : "allocated", source, filter,
+                         &filter->started));
     HF_TRY(parse_moments(settings, "live", source, filter, &filter->live));
     return parse_moments(settings, "live-throughout", source, filter, &filter->live_throughout);
 }
@@ -222,8 +224,8 @@ static hf_error *parse_times(const hf_settings *settings, const hf_source *sourc
 hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, hf_filter *filter)
 {
     filter->profile = &source->profile;
-    filter->cpu = hf_settings_get(settings, "cpu") != NULL;
-    HF_TRY(check_kind(settings, source, filter->cpu));
+    filter->measure = hf_settings_get(settings, "cpu") ? HF_MEASURE_CPU : hf_profile_memory_measure(filter->profile);
+    HF_TRY(check_kind(settings, source, filter->measure));
     HF_TRY(hf_frame_filter_parse(settings, &filter->frames));
     HF_TRY(hf_process_set_parse(settings, source, &filter->processes));
     HF_TRY(parse_times(settings, source, filter));
@@ -233,9 +235,10 @@ hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, 
     HF_TRY(parse_threads(settings, filter));
 
     filter->narrows = filter->frames.drops_stacks || filter->processes.chosen;
-    if ((source->profile.contents & HF_HAS_CENSUS) && !filter->cpu)
+    if (filter->measure == HF_MEASURE_CENSUS)
         return restrict_to_census(settings, source, filter);
-    filter->narrows |= first_given(settings, filter->cpu ? cpu_settings : allocation_settings + 1) != NULL;
+    filter->narrows |=
+        first_given(settings, filter->measure == HF_MEASURE_CPU ? cpu_settings : allocation_settings + 1) != NULL;
     return NULL;
 }
 
@@ -280,7 +283,7 @@ static bool has_name(const struct hf_thread_choice *choice, const char *name)
 bool hf_filter_has_thread(const hf_filter *filter, uint32_t thread)
 {
     struct hf_thread_choice *choice = filter->threads;
-    if (!filter->cpu || thread >= filter->profile->threads.count)
+    if (filter->measure != HF_MEASURE_CPU || thread >= filter->profile->threads.count)
         return has_number(choice, thread);
     if (thread < choice->verdicts.count && choice->verdicts.items[thread] != UNTRIED)
         return choice->verdicts.items[thread] == CHOSEN;

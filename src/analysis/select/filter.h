@@ -19,49 +19,11 @@
 #define HF_ANALYSIS_SELECT_FILTER_H
 
 #include "analysis/select/frame_filter.h"
-#include "analysis/select/moment.h"
+#include "analysis/select/sample.h"
 
 /* The names of all those settings but `cpu` and `at`. */
 #define HF_FILTER_SETTINGS                                                                                             \
     "focus ignore hide process allocated collected live live-throughout lifetime size heap domain during thread"
-
-typedef enum {
-    HF_BLOCK_MINOR = 1 << HF_HEAP_MINOR,
-    HF_BLOCK_MAJOR = 1 << HF_HEAP_MAJOR,
-    HF_BLOCK_EXTERNAL = 1 << HF_HEAP_EXTERNAL,
-    HF_BLOCK_PROMOTED = 1 << 3,
-    HF_BLOCK_COLLECTED = 1 << 4,
-    HF_BLOCK_CARRIED = 1 << 5,
-} hf_block_flags;
-
-/* A sampled block's whole life. A CPU sample is one with a start, a process and a thread. */
-typedef struct {
-    hf_instant start;
-    hf_instant end; /* of its collection or of its process; otherwise HF_INSTANT_NEVER */
-    uint64_t bytes; /* header included */
-    uint32_t process;
-    uint32_t thread; /* an allocation's domain; a CPU sample's index into the profile's threads */
-    unsigned flags;  /* hf_block_flags */
-} hf_block;
-
-/* `order` counts the allocations from 1. */
-static inline hf_block hf_block_of_allocation(const hf_profile *profile, const hf_allocation *allocation,
-                                              uint64_t order)
-{
-    uint64_t words = allocation->words + (allocation->heap != HF_HEAP_EXTERNAL);
-    return (hf_block){.start = {allocation->time, order},
-                      .end = HF_INSTANT_NEVER,
-                      .bytes = words * (profile->word_size / 8),
-                      .process = allocation->process,
-                      .thread = allocation->domain,
-                      .flags = 1u << allocation->heap | (allocation->carried ? HF_BLOCK_CARRIED : 0u)};
-}
-
-static inline hf_block hf_block_of_cpu_sample(const hf_cpu_sample *sample, uint64_t order)
-{
-    return (hf_block){
-        .start = {sample->time, order}, .end = HF_INSTANT_NEVER, .process = sample->process, .thread = sample->thread};
-}
 
 typedef struct {
     hf_moment from; /* HF_MOMENT_NONE leaves an end open */
@@ -79,7 +41,7 @@ hf_error *hf_size_range_parse(const hf_settings *settings, hf_range *range) HF_M
 
 typedef struct {
     const hf_profile *profile;
-    bool cpu;
+    hf_measure measure;
     hf_frame_filter frames;
     hf_process_set processes;
     hf_moment at;
@@ -90,7 +52,7 @@ typedef struct {
     bool never_collected;
     hf_range lifetime;
     hf_range size;
-    unsigned heaps;                   /* hf_block_flags, of which a block needs one; 0 for any */
+    unsigned heaps;                   /* hf_sample_flags, of which a block needs one; 0 for any */
     struct hf_thread_choice *threads; /* domains, or threads; NULL for any */
     bool narrows;                     /* whether any setting but `at`, `hide` and `cpu` was given */
 } hf_filter;
@@ -125,6 +87,9 @@ hf_bounds hf_filter_bind(const hf_filter *filter, hf_instant peak);
 /* The bounds of the blocks that are within both, for filters that differ only in their moments. */
 hf_bounds hf_bounds_intersect(const hf_bounds *first, const hf_bounds *second);
 
+/* Bounds that admit the start of every sample that either does. */
+hf_bounds hf_bounds_widen_start(const hf_bounds *first, const hf_bounds *second);
+
 static inline bool hf_range_has(hf_range range, uint64_t value)
 {
     return value >= range.least && value <= range.most;
@@ -133,24 +98,30 @@ static inline bool hf_range_has(hf_range range, uint64_t value)
 bool hf_filter_has_thread(const hf_filter *filter, uint32_t thread);
 
 /* The part of the verdict that is known at the allocation. */
-static inline bool hf_bounds_admit_start(const hf_bounds *bounds, const hf_block *block)
+static inline bool hf_bounds_admit_start(const hf_bounds *bounds, const hf_sample *sample)
 {
     const hf_filter *filter = bounds->filter;
-    return !hf_instant_after(bounds->earliest_start, block->start) &&
-           !hf_instant_after(block->start, bounds->latest_start) && hf_range_has(filter->size, block->bytes) &&
-           hf_process_set_has(&filter->processes, block->process) &&
-           !(bounds->without_carried && (block->flags & HF_BLOCK_CARRIED)) &&
-           (!filter->threads || hf_filter_has_thread(filter, block->thread));
+    return !hf_instant_after(bounds->earliest_start, sample->start) &&
+           !hf_instant_after(sample->start, bounds->latest_start) && hf_range_has(filter->size, sample->bytes) &&
+           hf_process_set_has(&filter->processes, sample->process) &&
+           !(bounds->without_carried && (sample->flags & HF_SAMPLE_CARRIED)) &&
+           (!filter->threads || hf_filter_has_thread(filter, sample->thread));
 }
 
-static inline bool hf_bounds_admit_end(const hf_bounds *bounds, const hf_block *block)
+static inline bool hf_bounds_admit_end(const hf_bounds *bounds, const hf_sample *sample)
 {
     const hf_filter *filter = bounds->filter;
-    uint64_t lifetime = block->flags & HF_BLOCK_COLLECTED ? block->end.time - block->start.time : UINT64_MAX;
-    return !hf_instant_after(bounds->earliest_end, block->end) && !hf_instant_after(block->end, bounds->latest_end) &&
-           (block->flags & bounds->flag_mask) == bounds->flag_values && hf_range_has(filter->lifetime, lifetime) &&
-           (filter->heaps == 0 || (block->flags & filter->heaps)) &&
-           (!bounds->held_at_end || hf_process_counts_at_end(filter->profile, &filter->processes, block->process));
+    uint64_t lifetime = sample->flags & HF_SAMPLE_COLLECTED ? sample->end.time - sample->start.time : UINT64_MAX;
+    return !hf_instant_after(bounds->earliest_end, sample->end) && !hf_instant_after(sample->end, bounds->latest_end) &&
+           (sample->flags & bounds->flag_mask) == bounds->flag_values && hf_range_has(filter->lifetime, lifetime) &&
+           (filter->heaps == 0 || (sample->flags & filter->heaps)) &&
+           (!bounds->held_at_end || hf_process_counts_at_end(filter->profile, &filter->processes, sample->process));
+}
+
+static inline bool hf_bounds_admit(const hf_bounds *bounds, const hf_sample *sample)
+{
+    return (!bounds->needs_end || hf_bounds_admit_end(bounds, sample)) &&
+           (!bounds->needs_start || hf_bounds_admit_start(bounds, sample));
 }
 
 #endif

@@ -9,10 +9,10 @@ typedef hf_vector(hf_map) hf_live_blocks;
 
 void hf_live_blocks_deinit(hf_live_blocks *live);
 
-static inline hf_error *hf_live_blocks_add(hf_live_blocks *live, const hf_allocation *allocation, uint64_t value)
+static inline hf_error *hf_live_blocks_add(hf_live_blocks *live, uint32_t process, uint64_t id, uint64_t value)
 {
-    HF_TRY(hf_vector_extend(live, (size_t)allocation->process + 1));
-    return hf_map_put(&live->items[allocation->process], allocation->id, value);
+    HF_TRY(hf_vector_extend(live, (size_t)process + 1));
+    return hf_map_put(&live->items[process], id, value);
 }
 
 /* NULL if the block is not in the set. */

@@ -213,7 +213,7 @@ static void keep_longest(hf_flame_chart *chart, size_t limit)
 hf_error *hf_flame_chart_compute(const hf_store *store, const hf_u32_vector *selected, hf_frame_filter *frames,
                                  hf_time_range range, size_t limit, hf_flame_chart *chart)
 {
-    chart->range = range;
+    *chart = (hf_flame_chart){store, range};
     chart->least_length = HF_MAX((range.to_us - range.from_us) / range.slices * 1000, 1);
     chart->bridged_length = (range.to_us - range.from_us) / BRIDGES_IN_RANGE * 1000;
     HF_TRY(hf_labels_compute(&store->profile->code, frames, HF_BY_FUNCTION, &chart->labels));

@@ -20,6 +20,7 @@ typedef struct {
 } hf_chart_box;
 
 typedef struct {
+    const hf_store *store;
     hf_time_range range;
     bool has_thread;
     uint32_t thread;

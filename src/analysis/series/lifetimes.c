@@ -1,14 +1,17 @@
 #include "analysis/series/lifetimes.h"
 
-hf_error *hf_lifetime_query_parse(const hf_settings *settings, hf_lifetime_query *query_out)
-{
-    static const char *const orders[] = {"bytes", "promoted", "never_collected", NULL};
-    unsigned order = HF_SORT_BY_ALLOCATED;
-    HF_TRY(hf_settings_choice(settings, "sort", orders, &order));
-    *query_out = (hf_lifetime_query){HF_BY_FUNCTION, (hf_lifetime_order)order, SIZE_MAX};
-    HF_TRY(hf_grouping_parse(settings, &query_out->by));
-    return hf_settings_count(settings, "limit", &query_out->limit);
-}
+/* One file's samples under one label. */
+typedef struct {
+    uint64_t fates[HF_FATE_COUNT];
+    uint64_t promoted;
+    double collected_lifetimes;
+} site_counts;
+
+typedef struct {
+    hf_stack_sites sites;
+    hf_vector(site_counts) by_label;
+    uint64_t buckets[HF_LIFETIME_BUCKETS][HF_FATE_COUNT];
+} file_counts;
 
 uint64_t hf_lifetime_bucket_start_us(size_t bucket)
 {
@@ -33,34 +36,86 @@ static size_t bucket_of(uint64_t lifetime_us)
 
 static hf_fate fate_of(unsigned flags)
 {
-    if (!(flags & HF_BLOCK_COLLECTED))
+    if (!(flags & HF_SAMPLE_COLLECTED))
         return HF_NEVER_COLLECTED;
-    return (flags & (HF_BLOCK_MINOR | HF_BLOCK_PROMOTED)) == HF_BLOCK_MINOR ? HF_DIED_YOUNG : HF_DIED_OLD;
+    return (flags & (HF_SAMPLE_MINOR | HF_SAMPLE_PROMOTED)) == HF_SAMPLE_MINOR ? HF_DIED_YOUNG : HF_DIED_OLD;
 }
 
-static void count_block(hf_lifetimes *lifetimes, const hf_store *store, size_t block, uint64_t duration_us)
+static void count_block(file_counts *counts, const hf_store *store, size_t block, uint64_t duration_us)
 {
     uint64_t start = store->start_time[block];
     uint64_t end = store->end_time[block] == UINT64_MAX ? duration_us * 1000 : store->end_time[block];
     uint64_t lifetime = end > start ? end - start : 0;
     uint64_t samples = store->samples[block];
     hf_fate fate = fate_of(store->flags[block]);
-    lifetimes->buckets[bucket_of(lifetime / 1000)][fate] += samples;
+    counts->buckets[bucket_of(lifetime / 1000)][fate] += samples;
 
-    hf_lifetime_row *row = &lifetimes->rows.items[hf_block_site(&lifetimes->stack_sites, store, block)];
+    site_counts *row = &counts->by_label.items[hf_block_site(&counts->sites, store, block)];
     row->fates[fate] += samples;
-    if (store->flags[block] & HF_BLOCK_PROMOTED)
+    if (store->flags[block] & HF_SAMPLE_PROMOTED)
         row->promoted += samples;
     if (fate != HF_NEVER_COLLECTED)
         row->collected_lifetimes += (double)lifetime * (double)samples;
 }
 
-static void add_row(hf_lifetime_row *sum, const hf_lifetime_row *row)
+static void add_row(void *sum_item, const void *row_item)
 {
+    hf_lifetime_row *sum = sum_item;
+    const hf_lifetime_row *row = row_item;
+    sum->bytes += row->bytes;
     for (size_t fate = 0; fate < HF_FATE_COUNT; fate++)
         sum->fates[fate] += row->fates[fate];
     sum->promoted += row->promoted;
     sum->collected_lifetimes += row->collected_lifetimes;
+}
+
+static hf_error *add_site(hf_lifetimes *lifetimes, const char *name, const site_counts *site, double bytes)
+{
+    uint64_t samples = site->fates[HF_DIED_YOUNG] + site->fates[HF_DIED_OLD] + site->fates[HF_NEVER_COLLECTED];
+    if (samples == 0)
+        return NULL;
+    hf_lifetime_row added = {.bytes = (double)samples * bytes,
+                             .promoted = (double)site->promoted * bytes,
+                             .collected_lifetimes = site->collected_lifetimes * bytes};
+    for (size_t fate = 0; fate < HF_FATE_COUNT; fate++)
+        added.fates[fate] = (double)site->fates[fate] * bytes;
+
+    hf_string_id id;
+    HF_TRY(hf_strings_intern(&lifetimes->names, name, strlen(name) + 1, &id));
+    if (id > lifetimes->rows.count)
+        HF_TRY(hf_vector_push(&lifetimes->rows, (hf_lifetime_row){hf_strings_text(&lifetimes->names, id)}));
+    add_row(&lifetimes->rows.items[id - 1], &added);
+    return NULL;
+}
+
+static hf_error *add_file(hf_lifetimes *lifetimes, const hf_live_index *index, const hf_u32_vector *blocks,
+                          file_counts *counts)
+{
+    HF_TRY(hf_vector_extend(&counts->by_label, hf_labels_count(&counts->sites.labels)));
+    for (size_t i = 0; i < blocks->count; i++)
+        count_block(counts, index->store, blocks->items[i], index->duration_us);
+
+    double bytes = hf_profile_bytes_per_sample(index->store->profile);
+    for (hf_label label = 0; label < counts->by_label.count; label++)
+        HF_TRY(add_site(lifetimes, hf_label_name(&counts->sites.labels, label), &counts->by_label.items[label], bytes));
+    for (size_t bucket = 0; bucket < HF_LIFETIME_BUCKETS; bucket++) {
+        for (size_t fate = 0; fate < HF_FATE_COUNT; fate++)
+            lifetimes->buckets[bucket][fate] += (double)counts->buckets[bucket][fate] * bytes;
+    }
+    lifetimes->file_count++;
+    return NULL;
+}
+
+hf_error *hf_lifetimes_add(hf_lifetimes *lifetimes, const hf_live_index *index, const hf_u32_vector *blocks,
+                           hf_frame_filter *frames)
+{
+    file_counts counts = {0};
+    hf_error *error = hf_stack_sites_compute(index->store, frames, lifetimes->by, &counts.sites);
+    if (!error)
+        error = add_file(lifetimes, index, blocks, &counts);
+    hf_stack_sites_deinit(&counts.sites);
+    hf_vector_deinit(&counts.by_label);
+    return error;
 }
 
 static int compare_rows(const void *left_row, const void *right_row)
@@ -69,44 +124,23 @@ static int compare_rows(const void *left_row, const void *right_row)
     const hf_lifetime_row *right = right_row;
     if (left->sort_key != right->sort_key)
         return HF_COMPARE(right->sort_key, left->sort_key);
-    int by_size = HF_COMPARE(hf_lifetime_row_samples(right), hf_lifetime_row_samples(left));
+    int by_size = HF_COMPARE(right->bytes, left->bytes);
     return by_size ? by_size : strcmp(left->name, right->name);
 }
 
-/* Turns the rows by label into the sorted ones that have samples. */
-static void rank_rows(hf_lifetimes *lifetimes, const hf_lifetime_query *query)
+void hf_lifetimes_rank(hf_lifetimes *lifetimes, hf_lifetime_order order, size_t limit)
 {
-    size_t used = 0;
-    for (size_t label = 0; label < lifetimes->rows.count; label++) {
-        hf_lifetime_row row = lifetimes->rows.items[label];
-        uint64_t keys[] = {hf_lifetime_row_samples(&row), row.promoted, row.fates[HF_NEVER_COLLECTED]};
-        if (keys[HF_SORT_BY_ALLOCATED] == 0)
-            continue;
-        row.name = hf_label_name(&lifetimes->stack_sites.labels, (hf_label)label);
-        row.sort_key = keys[query->order];
-        add_row(&lifetimes->total, &row);
-        lifetimes->rows.items[used++] = row;
+    static const hf_ranking_rules rules = {compare_rows, add_row};
+    for (size_t index = 0; index < lifetimes->rows.count; index++) {
+        hf_lifetime_row *row = &lifetimes->rows.items[index];
+        double keys[] = {row->bytes, row->promoted, row->fates[HF_NEVER_COLLECTED]};
+        row->sort_key = keys[order];
     }
-    lifetimes->rows.count = used;
-    hf_vector_sort(&lifetimes->rows, compare_rows);
-
-    for (; lifetimes->rows.count > query->limit; lifetimes->rest_rows++)
-        add_row(&lifetimes->rest, &lifetimes->rows.items[--lifetimes->rows.count]);
-}
-
-hf_error *hf_lifetimes_compute(const hf_live_index *index, const hf_u32_vector *blocks, hf_frame_filter *frames,
-                               const hf_lifetime_query *query, hf_lifetimes *lifetimes)
-{
-    HF_TRY(hf_stack_sites_compute(index->store, frames, query->by, &lifetimes->stack_sites));
-    HF_TRY(hf_vector_extend(&lifetimes->rows, hf_labels_count(&lifetimes->stack_sites.labels)));
-    for (size_t i = 0; i < blocks->count; i++)
-        count_block(lifetimes, index->store, blocks->items[i], index->duration_us);
-    rank_rows(lifetimes, query);
-    return NULL;
+    hf_ranking_cut(lifetimes, &rules, limit);
 }
 
 void hf_lifetimes_deinit(hf_lifetimes *lifetimes)
 {
     hf_vector_deinit(&lifetimes->rows);
-    hf_stack_sites_deinit(&lifetimes->stack_sites);
+    hf_strings_deinit(&lifetimes->names);
 }

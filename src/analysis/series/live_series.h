@@ -27,4 +27,13 @@ hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_laye
 /* Sets each point's `selected` to what is live of these blocks, which are in order. */
 void hf_live_series_select(const hf_store *store, const hf_u32_vector *blocks, hf_live_series *series);
 
+/* All is borrowed. */
+typedef struct {
+    const hf_live_index *index;
+    hf_time_range range;
+    hf_chart_layers *layers;
+    hf_live_series *series;
+    bool has_selected; /* whether the points' `selected` is set */
+} hf_memory_chart;
+
 #endif

@@ -98,13 +98,13 @@ static void count_censuses(const hf_store *store, const hf_stack_sites *stack_si
 static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
 {
     uint64_t starts[HF_TREND_PERIODS] = {0};
-    if (store->profile->contents & HF_HAS_CENSUS)
+    if (store->measure == HF_MEASURE_CENSUS)
         count_censuses(store, &trends->stack_sites, sites, starts);
     else
         count_blocks(store, duration, &trends->stack_sites, sites, starts);
 
     const hf_labels *labels = &trends->stack_sites.labels;
-    hf_scale scale = hf_scale_of(store->profile, false);
+    hf_scale scale = hf_scale_of(store->profile, store->measure);
     for (hf_label label = 0; label < hf_labels_count(labels); label++) {
         const history *site = &sites[label];
         size_t first = start_of_rise(site, scale);

@@ -1,8 +1,16 @@
 #include "analysis/series/thread_load.h"
 
 enum {
-    LEAST_PERIODS_IN_SLICE = 4
+    LEAST_PERIODS_IN_SLICE = 4,
+    MAX_SLICES = 2000,
 };
+
+hf_error *hf_cpu_range_parse(const hf_settings *settings, const hf_store *store, size_t slices,
+                             hf_time_range *range_out)
+{
+    *range_out = (hf_time_range){0, hf_microsecond_of(store->totals.cpu.duration), slices};
+    return hf_time_range_parse(settings, MAX_SLICES, range_out);
+}
 
 uint64_t hf_cpu_period(const hf_store *store)
 {
@@ -82,7 +90,7 @@ hf_error *hf_thread_load_compute(const hf_store *store, const hf_u32_vector *sel
                                  size_t limit, hf_thread_load *load)
 {
     uint64_t least_us = HF_MAX(hf_cpu_period(store) / 1000 * LEAST_PERIODS_IN_SLICE, 1);
-    load->range = range;
+    *load = (hf_thread_load){store, selected != NULL, range};
     load->range.slices = HF_MAX(HF_MIN(range.slices, (range.to_us - range.from_us) / least_us), 1);
     HF_TRY(rank_threads(store, load));
 

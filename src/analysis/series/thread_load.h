@@ -13,6 +13,8 @@ typedef struct {
 } hf_thread_track;
 
 typedef struct {
+    const hf_store *store;
+    bool has_selected;   /* whether the tracks' `selected` is set */
     hf_time_range range; /* with the slices that were made, which are long enough for a few samples each */
     hf_vector(hf_thread_track) tracks; /* the busiest of the whole run first, then the rest if there is one */
     size_t rest_threads;
@@ -24,6 +26,10 @@ typedef struct {
 hf_error *hf_thread_load_compute(const hf_store *store, const hf_u32_vector *selected, hf_time_range range,
                                  size_t limit, hf_thread_load *load) HF_MUST_USE;
 void hf_thread_load_deinit(hf_thread_load *load);
+
+/* Reads the range of a chart of CPU samples, which is by default the whole run in this many slices. */
+hf_error *hf_cpu_range_parse(const hf_settings *settings, const hf_store *store, size_t slices,
+                             hf_time_range *range_out) HF_MUST_USE;
 
 /* The nanoseconds that a sample stands for; where the file does not say, the mean time between two. */
 uint64_t hf_cpu_period(const hf_store *store);

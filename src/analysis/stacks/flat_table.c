@@ -27,8 +27,9 @@ typedef struct {
 } caller_tally;
 
 typedef struct {
-    const hf_weighted_stacks *weighted;
+    const hf_stack_column *column;
     hf_flat_table *table;
+    hf_ranking_rules rules;
     hf_pattern *search;
     hf_sites sites;
     hf_site *path; /* by depth */
@@ -40,22 +41,9 @@ typedef struct {
     hf_map caller_lines;
 } tabulator;
 
-hf_error *hf_flat_query_parse(const hf_settings *settings, hf_flat_query *query_out)
-{
-    static const char *const orders[] = {"self", "inclusive", NULL};
-    *query_out = (hf_flat_query){.limit = HF_FLAT_DEFAULT_LIMIT, .search = hf_settings_get(settings, "search")};
-    unsigned order = 0;
-    HF_TRY(hf_grouping_parse(settings, &query_out->by));
-    HF_TRY(hf_settings_count(settings, "limit", &query_out->limit));
-    HF_TRY(hf_settings_choice(settings, "sort", orders, &order));
-    query_out->sort_by_inclusive = order == 1;
-    query_out->inclusive = query_out->sort_by_inclusive || hf_settings_get(settings, "inclusive");
-    return NULL;
-}
-
 static void count_inclusive(tabulator *state, hf_stack_id id, uint64_t samples)
 {
-    const hf_stack_node *node = &state->weighted->stacks.nodes[id];
+    const hf_stack_node *node = &state->column->stacks.nodes[id];
     const hf_labels *labels = &state->table->labels;
     for (uint32_t index = labels->first[node->location]; index < labels->first[node->location + 1]; index++) {
         label_tally *tally = &state->tallies[labels->labels.items[index]];
@@ -68,10 +56,10 @@ static void count_inclusive(tabulator *state, hf_stack_id id, uint64_t samples)
 
 static hf_error *sum_by_site(tabulator *state)
 {
-    const hf_weighted_stacks *weighted = state->weighted;
-    for (hf_stack_id id = 0; id < weighted->stacks.count;) {
-        const hf_stack_node *node = &weighted->stacks.nodes[id];
-        uint64_t total = hf_weighted_total(weighted, id);
+    const hf_stack_column *column = state->column;
+    for (hf_stack_id id = 0; id < column->stacks.count;) {
+        const hf_stack_node *node = &column->stacks.nodes[id];
+        uint64_t total = hf_column_total(column, id);
         if (total == 0) {
             id = node->end;
             continue;
@@ -81,7 +69,7 @@ static hf_error *sum_by_site(tabulator *state)
         state->path[node->depth + 1] = site;
         if (state->table->query.inclusive)
             count_inclusive(state, id, total);
-        uint64_t self = hf_weighted_self(weighted, id++);
+        uint64_t self = hf_column_self(column, id++);
         if (self)
             HF_TRY(hf_site_counts_add(&state->site_samples, hf_site_key(site), self));
     }
@@ -110,7 +98,7 @@ static const hf_frame *innermost_frame(const tabulator *state, hf_location_id lo
     const hf_labels *labels = &state->table->labels;
     for (uint32_t index = labels->first[location + 1]; index > labels->first[location]; index--) {
         const hf_frame *frame = labels->frames.items[index - 1];
-        if (!outside_library || !hf_is_library_function(hf_code_name(state->weighted->code, frame->function)))
+        if (!outside_library || !hf_is_library_function(hf_code_name(state->column->code, frame->function)))
             return frame;
     }
     return NULL;
@@ -122,7 +110,7 @@ static hf_error *count_caller(tabulator *state, hf_label label, const hf_frame *
     if (!number)
         return &hf_out_of_memory;
     if (*number == 0) {
-        const char *function = hf_code_name(state->weighted->code, frame->function);
+        const char *function = hf_code_name(state->column->code, frame->function);
         HF_TRY(hf_vector_push(&state->callers, (caller_tally){label, function}));
         *number = state->callers.count;
     }
@@ -171,6 +159,11 @@ static int compare_callers(const void *first_item, const void *second_item)
                                                          : strcmp(first->function, second->function);
 }
 
+static void add_samples(void *sum, const void *row)
+{
+    ((hf_flat_row *)sum)->samples += ((const hf_flat_row *)row)->samples;
+}
+
 static hf_error *add_row(tabulator *state, hf_label label)
 {
     hf_flat_table *table = state->table;
@@ -178,7 +171,7 @@ static hf_error *add_row(tabulator *state, hf_label label)
     hf_flat_row row = {.name = hf_label_name(&table->labels, label),
                        .label = label,
                        .place =
-                           hf_place_of(state->weighted->code, tally->self.frame ? tally->self.frame : tally->any_frame),
+                           hf_place_of(state->column->code, tally->self.frame ? tally->self.frame : tally->any_frame),
                        .samples = tally->self.samples};
     if (table->query.inclusive)
         row.inclusive_samples = HF_MAX(tally->inclusive_samples, row.samples);
@@ -186,10 +179,12 @@ static hf_error *add_row(tabulator *state, hf_label label)
         return NULL;
 
     bool is_wanted = true;
-    table->rest_rows++;
     if (state->search)
         HF_TRY(hf_pattern_match(state->search, row.name, &is_wanted));
-    return is_wanted ? hf_vector_push(&table->rows, row) : NULL;
+    if (is_wanted)
+        return hf_vector_push(&table->rows, row);
+    hf_ranking_leave_out(table, &state->rules, &row);
+    return NULL;
 }
 
 static hf_error *choose_rows(tabulator *state)
@@ -199,15 +194,9 @@ static hf_error *choose_rows(tabulator *state)
         state->tallies[table->labels.labels.items[index - 1]].any_frame = table->labels.frames.items[index - 1];
     for (hf_label label = 0; label < hf_labels_count(&table->labels); label++)
         HF_TRY(add_row(state, label));
-    hf_vector_sort(&table->rows, table->query.sort_by_inclusive ? compare_by_inclusive : compare_by_self);
-
-    table->rows.count = HF_MIN(table->rows.count, table->query.limit);
-    table->rest_rows -= table->rows.count;
-    table->rest_samples = table->total_samples;
-    for (size_t index = 0; index < table->rows.count; index++) {
-        table->rest_samples -= table->rows.items[index].samples;
+    hf_ranking_cut(table, &state->rules, table->query.limit);
+    for (size_t index = 0; index < table->rows.count; index++)
         state->tallies[table->rows.items[index].label].row = &table->rows.items[index];
-    }
     return NULL;
 }
 
@@ -219,19 +208,19 @@ static void attach_callers(tabulator *state)
         hf_flat_row *row = state->tallies[caller->label].row;
         if (row && row->caller_count < HF_FLAT_MAX_CALLERS)
             row->callers[row->caller_count++] =
-                (hf_flat_caller){hf_place_of(state->weighted->code, caller->tally.frame), caller->tally.samples};
+                (hf_flat_caller){hf_place_of(state->column->code, caller->tally.frame), caller->tally.samples};
     }
 }
 
 static hf_error *tabulate(tabulator *state)
 {
-    const hf_weighted_stacks *weighted = state->weighted;
+    const hf_stack_column *column = state->column;
     hf_flat_table *table = state->table;
     if (table->query.search)
         HF_TRY(hf_pattern_create(table->query.search, &state->search));
-    HF_TRY(hf_labels_compute(weighted->code, weighted->frames, table->query.by, &table->labels));
-    HF_TRY(hf_sites_update(&state->sites, weighted->code, weighted->frames));
-    state->path = hf_array_new(hf_site, (size_t)weighted->stacks.max_depth + 2);
+    HF_TRY(hf_labels_compute(column->code, column->frames, table->query.by, &table->labels));
+    HF_TRY(hf_sites_update(&state->sites, column->code, column->frames));
+    state->path = hf_array_new(hf_site, (size_t)column->stacks.max_depth + 2);
     state->tallies = hf_array_new(label_tally, hf_labels_count(&table->labels));
     if (!state->path || !state->tallies)
         return &hf_out_of_memory;
@@ -243,14 +232,13 @@ static hf_error *tabulate(tabulator *state)
     return NULL;
 }
 
-hf_error *hf_flat_table_compute(const hf_weighted_stacks *weighted, const hf_flat_query *query, hf_flat_table *table)
+hf_error *hf_flat_table_compute(const hf_stack_column *column, const hf_flat_query *query, hf_flat_table *table)
 {
     table->query = *query;
     table->query.inclusive |= query->sort_by_inclusive;
-    table->scale = weighted->scale;
-    table->total_samples = hf_weighted_total(weighted, 0);
+    table->scale = column->scale;
 
-    tabulator state = {.weighted = weighted, .table = table};
+    tabulator state = {column, table, {query->sort_by_inclusive ? compare_by_inclusive : compare_by_self, add_samples}};
     hf_error *error = tabulate(&state);
     hf_pattern_destroy(state.search);
     hf_vector_deinit(&state.sites);

@@ -2,11 +2,11 @@
 #ifndef HF_ANALYSIS_STACKS_FLAT_TABLE_H
 #define HF_ANALYSIS_STACKS_FLAT_TABLE_H
 
+#include "analysis/select/ranking.h"
 #include "analysis/stacks/labels.h"
-#include "analysis/stacks/weighted_stacks.h"
+#include "analysis/stacks/stack_table.h"
 
 enum {
-    HF_FLAT_DEFAULT_LIMIT = 20,
     HF_FLAT_MAX_CALLERS = 3
 };
 
@@ -17,9 +17,6 @@ typedef struct {
     bool sort_by_inclusive; /* implies `inclusive` */
     const char *search;     /* if set, a pattern; rows whose names do not match go in the rest */
 } hf_flat_query;
-
-/* Reads `by`, `limit`, `inclusive`, `sort` (self or inclusive) and `search`, whose text it borrows. */
-hf_error *hf_flat_query_parse(const hf_settings *settings, hf_flat_query *query_out) HF_MUST_USE;
 
 typedef struct {
     hf_place place; /* the function, and its line with the most samples */
@@ -41,15 +38,12 @@ typedef struct {
 typedef struct {
     hf_flat_query query;
     hf_scale scale;
-    uint64_t total_samples;
-    hf_vector(hf_flat_row) rows; /* largest first, then by name */
-    size_t rest_rows;
-    uint64_t rest_samples;
+    hf_ranking(hf_flat_row); /* largest first, then by name; the sums have only `samples` */
     hf_labels labels;
 } hf_flat_table;
 
-/* Fills in a zeroed table, which the caller frees also after a failure. It needs the profile, but not `weighted`. */
-hf_error *hf_flat_table_compute(const hf_weighted_stacks *weighted, const hf_flat_query *query,
+/* Fills in a zeroed table, which the caller frees also after a failure. It needs the profile, but not `column`. */
+hf_error *hf_flat_table_compute(const hf_stack_column *column, const hf_flat_query *query,
                                 hf_flat_table *table) HF_MUST_USE;
 void hf_flat_table_deinit(hf_flat_table *table);
 

@@ -9,14 +9,6 @@
 
 const char *const hf_grouping_names[] = {"function", "line", "module", "file", NULL};
 
-hf_error *hf_grouping_parse(const hf_settings *settings, hf_grouping *grouping)
-{
-    unsigned choice = *grouping;
-    HF_TRY(hf_settings_choice(settings, "by", hf_grouping_names, &choice));
-    *grouping = (hf_grouping)choice;
-    return NULL;
-}
-
 hf_place hf_place_of(const hf_code *code, const hf_frame *frame)
 {
     if (!frame)

@@ -14,9 +14,6 @@ typedef enum {
 /* By hf_grouping, then NULL. */
 extern const char *const hf_grouping_names[];
 
-/* Reads `by`, and leaves `*grouping` alone if it is absent. */
-hf_error *hf_grouping_parse(const hf_settings *settings, hf_grouping *grouping) HF_MUST_USE;
-
 /* Label 0 is HF_NAME_NONE. */
 typedef uint32_t hf_label;
 

@@ -3,17 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    hf_sampled_diff *diff;
-    hf_flat_table common_table;
-    hf_strings names; /* name N is that of row N - 1 */
-} differ;
-
 /* Samples that both sides have cancel exactly, so only the others add to the error. */
 static void measure(const hf_sampled_diff *diff, hf_growth *growth)
 {
-    hf_scale old_scale = diff->old_scale;
-    hf_scale new_scale = diff->new_scale;
+    hf_scale old_scale = diff->sides[HF_OLD].scale;
+    hf_scale new_scale = diff->sides[HF_NEW].scale;
     bool has_unit = old_scale.per_sample > 0 && new_scale.per_sample > 0;
     double old_unit = has_unit ? old_scale.per_sample : 1;
     double new_unit = has_unit ? new_scale.per_sample : 1;
@@ -32,118 +26,83 @@ static void measure(const hf_sampled_diff *diff, hf_growth *growth)
     growth->within_error = growth->error > 0 && fabs(hf_growth_amount(growth)) <= growth->error;
 }
 
-static hf_error *row_named(differ *state, const hf_flat_row *source, bool is_old, hf_sampled_diff_row **row_out)
+/* Name N is that of row N - 1. */
+static hf_error *join_table(hf_sampled_diff *diff, size_t column, hf_strings *names)
 {
-    hf_string_id id;
-    HF_TRY(hf_strings_intern(&state->names, source->name, strlen(source->name) + 1, &id));
-    if (id > state->diff->rows.count)
-        HF_TRY(hf_vector_push(&state->diff->rows, (hf_sampled_diff_row){source, is_old}));
-    *row_out = &state->diff->rows.items[id - 1];
-    return NULL;
-}
-
-static hf_error *join_tables(differ *state)
-{
-    hf_sampled_diff *diff = state->diff;
-    hf_sampled_diff_row *row;
-    for (size_t index = 0; index < diff->old_table.rows.count; index++) {
-        HF_TRY(row_named(state, &diff->old_table.rows.items[index], true, &row));
-        row->growth.old_samples = diff->old_table.rows.items[index].samples;
-    }
-    for (size_t index = 0; index < state->common_table.rows.count; index++) {
-        const hf_flat_row *common = &state->common_table.rows.items[index];
+    for (size_t index = 0; index < diff->tables[column].rows.count; index++) {
+        const hf_flat_row *row = &diff->tables[column].rows.items[index];
         hf_string_id id;
-        if (hf_strings_find(&state->names, common->name, strlen(common->name) + 1, &id))
-            diff->rows.items[id - 1].growth.common_samples = common->samples;
+        HF_TRY(hf_strings_intern(names, row->name, strlen(row->name) + 1, &id));
+        if (id > diff->rows.count)
+            HF_TRY(hf_vector_push(&diff->rows, (hf_growth){row, column == HF_OLD}));
+
+        hf_growth *growth = &diff->rows.items[id - 1];
+        uint64_t *counts[] = {&growth->old_samples, &growth->new_samples, &growth->common_samples};
+        *counts[column] = row->samples;
+        measure(diff, growth);
+        if (column == HF_NEW && hf_growth_amount(growth) >= 0) {
+            growth->row = row;
+            growth->is_from_old = false;
+        }
     }
-    for (size_t index = 0; index < diff->new_table.rows.count; index++) {
-        const hf_flat_row *source = &diff->new_table.rows.items[index];
-        HF_TRY(row_named(state, source, false, &row));
-        row->growth.new_samples = source->samples;
-        measure(diff, &row->growth);
-        if (hf_growth_amount(&row->growth) >= 0)
-            *row = (hf_sampled_diff_row){source, false, row->growth};
-    }
-    for (size_t index = 0; index < diff->rows.count; index++)
-        measure(diff, &diff->rows.items[index].growth);
     return NULL;
 }
 
 static int compare_by_growth(const void *first_item, const void *second_item)
 {
-    const hf_sampled_diff_row *first = first_item;
-    const hf_sampled_diff_row *second = second_item;
-    int order = HF_COMPARE(hf_growth_amount(&second->growth), hf_growth_amount(&first->growth));
+    const hf_growth *first = first_item;
+    const hf_growth *second = second_item;
+    int order = HF_COMPARE(hf_growth_amount(second), hf_growth_amount(first));
     return order ? order : strcmp(first->row->name, second->row->name);
 }
 
-static int compare_by_change(const void *first_item, const void *second_item)
+static int compare_by_change(const void *first, const void *second)
 {
-    const hf_sampled_diff_row *first = first_item;
-    const hf_sampled_diff_row *second = second_item;
-    int order = HF_COMPARE(fabs(hf_growth_amount(&second->growth)), fabs(hf_growth_amount(&first->growth)));
+    int order = HF_COMPARE(fabs(hf_growth_amount(second)), fabs(hf_growth_amount(first)));
     return order ? order : compare_by_growth(first, second);
 }
 
-static void add_counts(hf_growth *sum, const hf_growth *part)
+static void add_counts(void *sum_item, const void *part_item)
 {
+    hf_growth *sum = sum_item;
+    const hf_growth *part = part_item;
     sum->old_samples += part->old_samples;
     sum->new_samples += part->new_samples;
     sum->common_samples += part->common_samples;
 }
 
-static void choose_rows(hf_sampled_diff *diff, size_t limit)
+static hf_error *join_columns(hf_sampled_diff *diff, hf_strings *names)
 {
-    hf_vector_sort(&diff->rows, compare_by_change);
-    for (size_t index = 0; index < diff->rows.count; index++) {
-        add_counts(&diff->total, &diff->rows.items[index].growth);
-        if (index >= limit)
-            add_counts(&diff->rest, &diff->rows.items[index].growth);
+    hf_stack_column columns[HF_COUNT(diff->tables)];
+    HF_TRY(hf_selection_weigh_sides(diff->sides, HF_SITES_ONLY, HF_COUNT(columns), columns));
+    for (size_t column = 0; column < HF_COUNT(columns) && columns[column].before; column++) {
+        HF_TRY(hf_flat_table_compute(&columns[column], &(hf_flat_query){diff->by, SIZE_MAX}, &diff->tables[column]));
+        HF_TRY(join_table(diff, column, names));
     }
-    measure(diff, &diff->total);
-    measure(diff, &diff->rest);
-    diff->rest_rows = diff->rows.count - HF_MIN(diff->rows.count, limit);
-    diff->rows.count -= diff->rest_rows;
-    hf_vector_sort(&diff->rows, compare_by_growth);
-}
-
-static hf_error *compare_sides(differ *state, hf_diff_side old_side, hf_diff_side new_side, size_t limit)
-{
-    hf_sampled_diff *diff = state->diff;
-    hf_flat_query query = {.by = diff->by, .limit = SIZE_MAX};
-    HF_TRY(hf_samples_bind(old_side.samples, old_side.filter, &diff->old_bounds));
-    HF_TRY(hf_samples_bind(new_side.samples, new_side.filter, &diff->new_bounds));
-    HF_TRY(hf_samples_table_within(old_side.samples, old_side.filter, &diff->old_bounds, &query, &diff->old_table));
-    HF_TRY(hf_samples_table_within(new_side.samples, new_side.filter, &diff->new_bounds, &query, &diff->new_table));
-    if (old_side.samples == new_side.samples) {
-        hf_bounds both = hf_bounds_intersect(&diff->new_bounds, &diff->old_bounds);
-        HF_TRY(hf_samples_table_within(new_side.samples, new_side.filter, &both, &query, &state->common_table));
-    }
-
-    diff->old_scale = diff->old_table.scale;
-    diff->new_scale = diff->new_table.scale;
-    HF_TRY(join_tables(state));
-    choose_rows(diff, limit);
     return NULL;
 }
 
-hf_error *hf_sampled_diff_compute(hf_diff_side old_side, hf_diff_side new_side, const hf_flat_query *query,
-                                  hf_sampled_diff *diff)
+hf_error *hf_sampled_diff_compute(hf_sampled_diff *diff, hf_grouping by, size_t limit)
 {
-    if (old_side.filter->cpu != new_side.filter->cpu)
-        return hf_error_create(HF_ERROR_USAGE, "CPU samples cannot be compared with allocations");
+    static const hf_ranking_rules rules = {compare_by_change, add_counts};
+    hf_strings names = {0};
+    diff->by = by;
+    hf_error *error = join_columns(diff, &names);
+    hf_strings_deinit(&names);
+    HF_TRY(error);
 
-    diff->by = query->by;
-    differ state = {.diff = diff};
-    hf_error *error = compare_sides(&state, old_side, new_side, query->limit);
-    hf_flat_table_deinit(&state.common_table);
-    hf_strings_deinit(&state.names);
-    return error;
+    hf_ranking_cut(diff, &rules, limit);
+    measure(diff, &diff->total);
+    measure(diff, &diff->rest);
+    hf_vector_sort(&diff->rows, compare_by_growth);
+    return NULL;
 }
 
 void hf_sampled_diff_deinit(hf_sampled_diff *diff)
 {
     hf_vector_deinit(&diff->rows);
-    hf_flat_table_deinit(&diff->old_table);
-    hf_flat_table_deinit(&diff->new_table);
+    for (size_t column = 0; column < HF_COUNT(diff->tables); column++)
+        hf_flat_table_deinit(&diff->tables[column]);
+    hf_selection_close(&diff->sides[HF_OLD]);
+    hf_selection_close(&diff->sides[HF_NEW]);
 }

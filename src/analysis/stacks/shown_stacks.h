@@ -6,8 +6,11 @@
 #include "analysis/select/frame_filter.h"
 #include "model/events.h"
 
-/* In all but the first, every frame has a name, and a stack that has none left is the one frame HF_NAME_NONE. */
+/* The first two need no rewriting. After HF_SHOW_AS_RECORDED, every frame has a name, and a stack that has none left is
+ * the one frame HF_NAME_NONE. */
 typedef enum {
+    HF_SHOW_NOTHING,     /* stacks may be empty */
+    HF_SHOW_UNFILTERED,  /* the frame filter is not applied */
     HF_SHOW_AS_RECORDED, /* code without debug information keeps its place */
     HF_SHOW_LOCATIONS,   /* a location still holds all its inlined frames */
     HF_SHOW_LINES,       /* a location is one frame, without columns */

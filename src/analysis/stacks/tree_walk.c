@@ -22,17 +22,17 @@ void hf_tree_walk_deinit(hf_tree_walk *walk)
 
 hf_error *hf_tree_walk_start(const hf_tree_walk *walk, hf_tree_cursors *cursors)
 {
-    const hf_weighted_stacks *weighted = walk->weighted;
+    const hf_stack_column *column = walk->column;
     if (!walk->callers)
-        return hf_vector_push(cursors, (hf_tree_cursor){0, 0, hf_weighted_total(weighted, 0)});
+        return hf_vector_push(cursors, (hf_tree_cursor){0, 0, hf_column_total(column, 0)});
 
     /* Which stacks have samples is unpredictable, so each is written, and kept by moving the count past it. */
-    for (size_t id = 0; id < weighted->stacks.count;) {
+    for (size_t id = 0; id < column->stacks.count;) {
         HF_TRY(hf_vector_reserve(cursors, cursors->count + STACKS_AT_ONCE));
         size_t count = cursors->count;
-        for (size_t end = HF_MIN(id + STACKS_AT_ONCE, weighted->stacks.count); id < end; id++) {
-            uint64_t samples = hf_weighted_self(weighted, (hf_stack_id)id);
-            uint32_t position = walk->labels->first[weighted->stacks.nodes[id].location + 1];
+        for (size_t end = HF_MIN(id + STACKS_AT_ONCE, column->stacks.count); id < end; id++) {
+            uint64_t samples = hf_column_self(column, (hf_stack_id)id);
+            uint32_t position = walk->labels->first[column->stacks.nodes[id].location + 1];
             cursors->items[count] = (hf_tree_cursor){(hf_stack_id)id, position, samples};
             count += samples > 0;
         }
@@ -43,11 +43,11 @@ hf_error *hf_tree_walk_start(const hf_tree_walk *walk, hf_tree_cursors *cursors)
 
 hf_error *hf_tree_walk_start_at(const hf_tree_walk *walk, hf_label label, hf_tree_cursors *cursors)
 {
-    const hf_weighted_stacks *weighted = walk->weighted;
+    const hf_stack_column *column = walk->column;
     const hf_labels *labels = walk->labels;
-    for (hf_stack_id id = 0; id < weighted->stacks.count;) {
-        const hf_stack_node *node = &weighted->stacks.nodes[id];
-        uint64_t samples = hf_weighted_total(weighted, id);
+    for (hf_stack_id id = 0; id < column->stacks.count;) {
+        const hf_stack_node *node = &column->stacks.nodes[id];
+        uint64_t samples = hf_column_total(column, id);
         uint32_t position = labels->first[node->location];
         uint32_t end = labels->first[node->location + 1];
         while (position < end && labels->labels.items[position] != label)
@@ -83,7 +83,7 @@ static inline hf_stack_id upcoming(const hf_tree_cursors *cursors, size_t index)
 static inline hf_error *advance_in_location(hf_tree_walk *walk, hf_tree_cursor cursor, hf_label folded)
 {
     const hf_labels *labels = walk->labels;
-    uint32_t end = labels->first[walk->weighted->stacks.nodes[cursor.stack].location + 1];
+    uint32_t end = labels->first[walk->column->stacks.nodes[cursor.stack].location + 1];
     while (cursor.position < end) {
         hf_label label = labels->labels.items[cursor.position++];
         if (label != folded)
@@ -94,21 +94,20 @@ static inline hf_error *advance_in_location(hf_tree_walk *walk, hf_tree_cursor c
 
 static hf_error *step_to_callees(hf_tree_walk *walk, const hf_tree_cursors *cursors, hf_label folded)
 {
-    const hf_weighted_stacks *weighted = walk->weighted;
-    const hf_stack_node *nodes = weighted->stacks.nodes;
+    const hf_stack_column *column = walk->column;
+    const hf_stack_node *nodes = column->stacks.nodes;
     walk->pending.count = 0;
     for (size_t index = 0; index < cursors->count; index++) {
         HF_PREFETCH(&nodes[upcoming(cursors, index)]);
-        HF_PREFETCH(&weighted->before[upcoming(cursors, index)]);
+        HF_PREFETCH(&column->before[upcoming(cursors, index)]);
         HF_TRY(advance_in_location(walk, cursors->items[index], folded));
     }
 
     for (size_t index = 0; index < walk->pending.count; index++) {
         hf_stack_id parent = walk->pending.items[index].stack;
-        walk->self_samples += hf_weighted_self(weighted, parent);
+        walk->self_samples += hf_column_self(column, parent);
         for (hf_stack_id child = parent + 1; child < nodes[parent].end; child = nodes[child].end) {
-            hf_tree_cursor cursor = {child, walk->labels->first[nodes[child].location],
-                                     hf_weighted_total(weighted, child)};
+            hf_tree_cursor cursor = {child, walk->labels->first[nodes[child].location], hf_column_total(column, child)};
             if (cursor.samples)
                 HF_TRY(advance_in_location(walk, cursor, folded));
         }
@@ -137,7 +136,7 @@ static void merge_with_trail(hf_tree_walk *walk, trail previous, uint64_t sample
 
 static hf_error *advance_outwards(hf_tree_walk *walk, hf_tree_cursor cursor, hf_label folded, trail *previous)
 {
-    const hf_stack_node *nodes = walk->weighted->stacks.nodes;
+    const hf_stack_node *nodes = walk->column->stacks.nodes;
     const hf_labels *labels = walk->labels;
     hf_stack_id from = cursor.stack;
     while (cursor.stack != 0) {
@@ -173,7 +172,7 @@ hf_error *hf_tree_walk_step(hf_tree_walk *walk, const hf_tree_cursors *cursors, 
 
     trail previous = {0};
     for (size_t index = 0; index < cursors->count; index++) {
-        const hf_stack_node *nodes = walk->weighted->stacks.nodes;
+        const hf_stack_node *nodes = walk->column->stacks.nodes;
         HF_PREFETCH(&nodes[upcoming(cursors, index + PREFETCH_DISTANCE)]);
         HF_PREFETCH(&nodes[nodes[upcoming(cursors, index)].parent]);
         HF_TRY(advance_outwards(walk, cursors->items[index], folded, &previous));
@@ -193,6 +192,8 @@ void hf_tree_walk_distribute(hf_tree_walk *walk)
 hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name)
 {
     hf_label label;
+    if (strcmp(name, HF_NAME_NONE) == 0)
+        return 0;
     return *name && hf_strings_find(&walk->labels->names, name, strlen(name), &label) ? label : HF_NO_LABEL;
 }
 
@@ -224,7 +225,7 @@ hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf
     if (query->opposite.count == 0)
         return NULL;
 
-    hf_tree_walk opposite = {walk->weighted, walk->labels, !walk->callers};
+    hf_tree_walk opposite = {walk->column, walk->labels, !walk->callers};
     hf_tree_cursors scratch = {0};
     hf_error *error = hf_tree_walk_init(&opposite);
     size_t kept = 0;
@@ -236,5 +237,35 @@ hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf
     cursors->count = kept;
     hf_vector_deinit(&scratch);
     hf_tree_walk_deinit(&opposite);
+    return error;
+}
+
+static uint64_t samples_under(const hf_stack_column *column, const hf_labels *labels, const bool *matches)
+{
+    uint64_t samples = 0;
+    for (hf_stack_id id = 0; id < column->stacks.count;) {
+        const hf_stack_node *stack = &column->stacks.nodes[id];
+        bool matched = false;
+        for (uint32_t index = labels->first[stack->location]; index < labels->first[stack->location + 1]; index++)
+            matched |= matches[labels->labels.items[index]];
+        uint64_t total = hf_column_total(column, id);
+        samples += matched ? total : 0;
+        id = matched || total == 0 ? stack->end : id + 1;
+    }
+    return samples;
+}
+
+hf_error *hf_tree_walk_search(const hf_tree_walk *walk, const char *search, uint64_t *samples_out)
+{
+    hf_pattern *pattern;
+    HF_TRY(hf_pattern_create(search, &pattern));
+    bool *matches = hf_array_new(bool, hf_labels_count(walk->labels));
+    hf_error *error = matches ? NULL : &hf_out_of_memory;
+    for (hf_label label = 1; !error && label < hf_labels_count(walk->labels); label++)
+        error = hf_pattern_match(pattern, hf_label_name(walk->labels, label), &matches[label]);
+    if (!error)
+        *samples_out = samples_under(walk->column, walk->labels, matches);
+    hf_free(matches);
+    hf_pattern_destroy(pattern);
     return error;
 }

@@ -1,4 +1,4 @@
-/* Walks weighted stacks one label at a time, in either direction, for call_tree.c.
+/* Walks a column of a stack table one label at a time, in either direction, for call_tree.c.
  *
  * A node of a call tree merges all the stacks whose labels agree so far. It is a set of cursors, one for each place in
  * the prefix tree where that is so. Stepping the set moves every cursor to its next label and groups the results. */
@@ -24,7 +24,7 @@ typedef struct {
 } hf_tree_group;
 
 typedef struct {
-    const hf_weighted_stacks *weighted;
+    const hf_stack_column *column;
     const hf_labels *labels;
     bool callers;
 
@@ -53,6 +53,9 @@ hf_error *hf_tree_walk_start_at(const hf_tree_walk *walk, hf_label label, hf_tre
 /* Leaves each of those cursors the samples of the stacks that follow the query's opposite path. */
 hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf_tree_query *query,
                               hf_tree_cursors *cursors) HF_MUST_USE;
+
+/* The samples of the stacks that have a label which matches the pattern. */
+hf_error *hf_tree_walk_search(const hf_tree_walk *walk, const char *search, uint64_t *samples_out) HF_MUST_USE;
 
 /* HF_NO_LABEL if no frame has this name. */
 hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name);

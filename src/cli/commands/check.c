@@ -111,7 +111,7 @@ static bool has_peak_snapshot(const hf_profile *profile)
         if (strcmp(hf_code_name(&profile->code, profile->snapshots.items[index].name), "peak") == 0)
             return true;
     }
-    return profile->snapshots.count > 0 && !(profile->contents & HF_HAS_ALLOCATIONS);
+    return profile->snapshots.count > 0 && !(profile->contents & HF_HAS_MEMORY);
 }
 
 static hf_error *check_peak(checker *state, hf_source *source)
@@ -144,14 +144,15 @@ static hf_error *check_heap(checker *state, hf_heap *heap)
 static hf_error *check_growth(checker *state, hf_source *source)
 {
     const char *at = hf_settings_get(state->options, "at");
-    unsigned contents = source->profile.contents & state->growth.baseline->profile.contents;
+    bool have_memory =
+        (source->profile.contents & HF_HAS_MEMORY) && (state->growth.baseline->profile.contents & HF_HAS_MEMORY);
     hf_moment moment = {HF_MOMENT_PEAK};
     if (at)
         HF_TRY(hf_moment_parse(source, NULL, at, &moment));
 
-    if ((contents & HF_HAS_ALLOCATIONS) && !(source->profile.contents & HF_HAS_CENSUS))
+    if (have_memory && !(source->profile.contents & HF_HAS_CENSUS))
         HF_TRY(hf_check_sampled_growth(&state->checks, source, NULL, state->growth));
-    if (wants_stacks(state) || ((contents & HF_HAS_ALLOCATIONS) && moment.kind != HF_MOMENT_SNAPSHOT))
+    if (wants_stacks(state) || (have_memory && moment.kind != HF_MOMENT_SNAPSHOT))
         return hf_check_sampled_growth(&state->checks, source, at ? at : "peak", state->growth);
     return hf_check_heap_growth(&state->checks, source, state->growth);
 }

@@ -1,97 +1,36 @@
-#include "cli/exporter.h"
+#include "cli/command.h"
 
-#include "base/memory.h"
-#include "cli/interval_export.h"
-#include "memtrace/layout.h"
-#include "query/options.h"
-#include "recording/chunk.h"
+#include "base/invariant.h"
+#include "export/exporter.h"
 #include "render/table.h"
+
+enum {
+    MAX_FORMAT_OPTIONS = 32
+};
 
 static const hf_option export_options[] = {
     {"to", "FORMAT", "the format to write"},
     {"output", "OUT", "the file to write, or - for standard output", .letter = 'o'},
-    {"retained", NULL, "export a snapshot's bytes by the path that retains them, instead of samples"},
-    {"label", "KEY=VALUE", "with pprof, put this label on every sample", .repeatable = true},
-    {"every", "TIME", "with pprof, write a profile for each such interval into the directory OUT"},
-    {"follow", NULL, "with --every, go on as FILE grows or is rotated, until interrupted"},
-    {"stacks", NULL, "with csv, add a column with each sample's whole stack"},
-    {"subsample", "N", "with memtrace, keep one sample in N"},
-    {"strip-names", NULL, "with memtrace, leave out the stacks, the program, the host and the date"},
     {0},
 };
 
-static hf_error *choose_exporter(const hf_settings *options, const hf_exporter **exporter_out)
+/* The flags that formats have of their own. */
+static hf_option format_options[MAX_FORMAT_OPTIONS + 1];
+
+extern const hf_command hf_command_export;
+
+static void gather_options(void)
 {
+    if (format_options[0].name)
+        return;
     size_t count = 0;
-    while (hf_exporters[count])
-        count++;
-    const char **names = hf_array_new(const char *, count + 1);
-    if (!names)
-        return &hf_out_of_memory;
-    for (size_t index = 0; index < count; index++)
-        names[index] = hf_exporters[index]->name;
-
-    unsigned chosen = 0;
-    hf_error *error = hf_settings_choice(options, "to", names, &chosen);
-    hf_free((void *)names);
-    *exporter_out = hf_exporters[chosen];
-    return error;
-}
-
-/* `source` is NULL for an exporter that opens the inputs itself. */
-static hf_error *write_output(hf_invocation *invocation, const hf_exporter *exporter, hf_source *source,
-                              const char *path)
-{
-    if (exporter->write_directory)
-        return exporter->write_directory(invocation, source, path);
-
-    hf_file *output;
-    HF_TRY(hf_file_create(path, &output));
-    hf_error *error =
-        exporter->write_all ? exporter->write_all(invocation, output) : exporter->write(invocation, source, output);
-    if (!error)
-        error = hf_file_commit(output);
-    hf_file_close(output);
-    return error;
-}
-
-/* An input that has no path is reported when it is opened. */
-static hf_error *check_differs(const char *output, const char *input)
-{
-    hf_buffer paths[2] = {{0}};
-    hf_error *error = hf_path_resolve(output, &paths[0]);
-    if (!error)
-        error = hf_path_resolve(input, &paths[1]);
-    if (error && error->kind != HF_ERROR_MEMORY) {
-        hf_error_destroy(error);
-        error = NULL;
-    } else if (!error && strcmp(hf_buffer_text(&paths[0]), hf_buffer_text(&paths[1])) == 0) {
-        error = hf_error_create(HF_ERROR_USAGE, "%s: the output would replace the input; choose another name", output);
+    for (const hf_exporter *const *exporter = hf_exporters; *exporter; exporter++) {
+        for (const hf_option *option = NULL; (option = hf_option_next((*exporter)->options, option));) {
+            HF_ASSERT(count < MAX_FORMAT_OPTIONS);
+            if (!hf_option_find(hf_command_export.options, option->name))
+                format_options[count++] = *option;
+        }
     }
-    hf_buffer_deinit(&paths[0]);
-    hf_buffer_deinit(&paths[1]);
-    return error;
-}
-
-/* An earlier export is replaced, as a compiler's output is. The input and other recordings cannot be made again. A
- * memtrace trace may be either, so only another trace replaces it. */
-static hf_error *check_output(const hf_invocation *invocation, const hf_exporter *exporter, const char *path)
-{
-    if (strcmp(path, "-") == 0 || hf_path_kind_of(path) != HF_PATH_FILE)
-        return NULL;
-    for (char **input = invocation->operands; *input; input++)
-        HF_TRY(check_differs(path, *input));
-
-    hf_file *file;
-    uint8_t start[4] = {0};
-    size_t length;
-    HF_TRY(hf_file_open(path, &file));
-    hf_error *error = hf_file_read(file, start, sizeof start, &length);
-    hf_file_close(file);
-    bool is_trace = hf_load_u32(start) == HF_MEMTRACE_MAGIC && strcmp(exporter->name, "memtrace") != 0;
-    if (!error && (hf_load_u32(start) == HF_CHUNK_MAGIC || is_trace))
-        return hf_error_create(HF_ERROR_USAGE, "%s: the output would replace a recording; choose another name", path);
-    return error;
 }
 
 static void describe_formats(hf_text *text)
@@ -107,31 +46,34 @@ static void describe_formats(hf_text *text)
     hf_table_finish(&table, text);
 }
 
+static void flush_warnings(void *context)
+{
+    hf_invocation *invocation = context;
+    hf_invocation_print_warnings(invocation);
+    hf_warnings_deinit(&invocation->warnings);
+    invocation->warnings = (hf_warnings){0};
+    invocation->warnings_printed = 0;
+}
+
+static hf_error *export_files(hf_invocation *invocation, hf_session *session, hf_session_file **files)
+{
+    size_t count = invocation->operand_count;
+    for (size_t index = 0; index < count; index++)
+        HF_TRY(hf_session_add_path(session, invocation->operands[index], &invocation->warnings));
+    for (size_t index = 0; index < count; index++)
+        files[index] = &session->files.items[index];
+
+    hf_request request = {NULL, session, &invocation->options, .warnings = &invocation->warnings, count, files};
+    return hf_export_run(&(hf_export){request, .flush_warnings = flush_warnings, invocation});
+}
+
 static hf_error *run_export(hf_invocation *invocation)
 {
-    const char *path = hf_settings_get(&invocation->options, "output");
-    if (!path || !hf_settings_get(&invocation->options, "to"))
-        return hf_error_create(HF_ERROR_USAGE,
-                               "export needs --to FORMAT and -o OUT; holdfast export --help lists the formats");
-
-    const hf_exporter *exporter;
-    HF_TRY(choose_exporter(&invocation->options, &exporter));
-    const char *misplaced = hf_export_flag_besides(invocation, exporter->settings ? exporter->settings : "");
-    if (misplaced)
-        return hf_error_create(HF_ERROR_USAGE, "--to %s does not take --%s", exporter->name, misplaced);
-    if (hf_settings_get(&invocation->options, "every") || hf_settings_get(&invocation->options, "follow"))
-        return hf_export_intervals(invocation, path);
-
-    HF_TRY(check_output(invocation, exporter, path));
-    if (exporter->write_all)
-        return write_output(invocation, exporter, NULL, path);
-    if (invocation->operand_count > 1)
-        return hf_error_create(HF_ERROR_USAGE, "--to %s takes one file", exporter->name);
-
-    hf_source *source;
-    HF_TRY(hf_invocation_open(invocation, invocation->operands[0], &source));
-    hf_error *error = write_output(invocation, exporter, source, path);
-    hf_source_close(source);
+    hf_session session = {.progress = &invocation->progress};
+    hf_session_file **files = hf_array_new(hf_session_file *, invocation->operand_count);
+    hf_error *error = files ? export_files(invocation, &session, files) : &hf_out_of_memory;
+    hf_free((void *)files);
+    hf_session_deinit(&session);
     return error;
 }
 
@@ -148,7 +90,8 @@ const hf_command hf_command_export = {
                 "holdfast export fleet/*.holdfast --to folded --cpu -o cpu.folded\n"
                 "holdfast export app.holdfast --to speedscope --retained -o retained.json\n"
                 "holdfast export app.holdfast --to pprof --every 10s --follow --label service_name=shop -o profiles\n",
-    .options = {export_options, hf_sample_options, hf_frame_options, hf_process_options},
+    .options = {export_options, format_options, HF_SAMPLE_FILTERS},
+    .prepare = gather_options,
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run_export,

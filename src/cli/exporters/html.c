@@ -1,4 +1,4 @@
-#include "cli/exporter.h"
+#include "export/exporter.h"
 #include "server/summary.h"
 
 static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer *page, hf_file *output)
@@ -8,12 +8,14 @@ static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer
     return hf_file_write(output, page->bytes, page->length);
 }
 
-static hf_error *write_html(hf_invocation *invocation, hf_source *source, hf_file *output)
+static hf_error *write_html(hf_export *job)
 {
-    (void)invocation;
+    hf_source *source;
+    HF_TRY(hf_export_create(job));
+    HF_TRY(hf_export_open(job, &source));
     hf_session session = {.keeps = true};
     hf_buffer page = {0};
-    hf_error *error = write_session(&session, source, &page, output);
+    hf_error *error = write_session(&session, source, &page, job->output);
     hf_buffer_deinit(&page);
     hf_session_deinit(&session);
     return error;

@@ -1,6 +1,6 @@
 #include "cli/generator/completion.h"
 
-#include "cli/exporter.h"
+#include "export/exporter.h"
 
 hf_offer hf_offer_for_value(const hf_option *option)
 {

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "formats/census.h"
 #include "formats/eventlog/counts.h"
 
 enum {
@@ -139,7 +138,7 @@ static hf_error *note_profiling(indexer *state, hf_ghc_event *event, uint64_t of
     default:
         state->log->has_late_censuses |= event->type == HF_GHC_LATE_CENSUS_BEGIN;
         state->run.contents |= HF_GHC_HAS_CENSUS;
-        hf_census_declare(state->profile);
+        state->profile->contents |= HF_HAS_CENSUS;
         return NULL;
     }
 }

@@ -9,7 +9,7 @@ typedef struct {
     hf_ghc_log *log;
     const hf_sink *sink;
     unsigned contents;
-    hf_census census;
+    hf_census_builder census;
     uint64_t sample_time;
     hf_gauge gauge;
     bool holds_gauge; /* it came during a census, which must be delivered first */
@@ -139,7 +139,7 @@ static hf_error *read_all(reading *read)
 hf_error *hf_ghc_read_samples(hf_ghc_log *log, const hf_sink *sink)
 {
     reading read = {.log = log, .sink = sink, .census = {log->source, sink}};
-    if (sink->allocation || sink->collection)
+    if (sink->census)
         read.contents |= HF_GHC_HAS_CENSUS;
     if (sink->gauge && (log->source->profile.contents & HF_HAS_CENSUS) && !log->has_late_censuses)
         read.contents |= HF_GHC_HAS_GAUGES;

@@ -13,7 +13,7 @@
 typedef struct {
     hf_source *source;
     bool is_opening; /* the first reading also fills in the profile */
-    hf_census census;
+    hf_census_builder census;
     uint64_t begin_line;
 
     /* GHC ends a file with an empty census that measures nothing, so an empty one counts only if another follows. */
@@ -172,7 +172,7 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink, bool is_open
         drop_unfinished(&read);
         hf_skipped_lines_warn(&read.skipped, source, "a heading, or a label and its bytes inside a sample");
     }
-    if (!error && read.census.next_id == 0)
+    if (!error && !read.census.has_delivered_bands)
         hf_warn(source->warnings, "%s: it has no census of the heap; a short run needs a smaller +RTS -i",
                 source->name);
     hf_census_deinit(&read.census);
@@ -181,7 +181,7 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink, bool is_open
 
 static hf_error *read_censuses(hf_source *source, const hf_sink *sink)
 {
-    return sink->allocation || sink->collection ? read_lines(source, sink, false) : NULL;
+    return sink->census ? read_lines(source, sink, false) : NULL;
 }
 
 static hf_error *open_profile(hf_source *source, hf_input *input)
@@ -189,7 +189,7 @@ static hf_error *open_profile(hf_source *source, hf_input *input)
     source->state = input;
     source->read = read_censuses;
     source->profile.code.dotted_modules = true;
-    hf_census_declare(&source->profile);
+    source->profile.contents = HF_HAS_CENSUS;
     HF_TRY(hf_vector_push(&source->profile.processes, (hf_process){0}));
     return read_lines(source, &(hf_sink){0}, true);
 }

@@ -11,8 +11,8 @@ static hf_error *compute(hf_request *request, hf_info *info)
 {
     HF_TRY(hf_request_each_file(request, add_file, info));
     info->source = request->file_count == 1 ? request->file->source : NULL;
-    hf_merged_scale_warn(&info->allocation_scale, request->warnings);
-    hf_merged_scale_warn(&info->cpu_scale, request->warnings);
+    hf_scale_warn(info->allocation_scale, request->warnings);
+    hf_scale_warn(info->cpu_scale, request->warnings);
     return NULL;
 }
 

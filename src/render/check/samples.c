@@ -10,34 +10,24 @@ enum {
 /* From the error at 95% confidence to the growth that chance exceeds once in a thousand runs. */
 #define ERROR_TO_MARGIN (3.09 / 1.96)
 
-typedef struct {
-    hf_samples samples;
-    hf_settings settings;
-    hf_filter filter;
-} selection;
-
-static hf_error *select_samples(const hf_checks *checks, const char *at, selection *chosen)
+static hf_error *select_samples(const hf_checks *checks, hf_samples *samples, const char *at, hf_selection *chosen)
 {
-    HF_TRY(hf_checks_selection(checks, at, &chosen->settings));
-    hf_source *source = chosen->samples.source;
-    if (!at && (source->profile.contents & HF_HAS_CENSUS))
+    if (!at && (samples->source->profile.contents & HF_HAS_CENSUS))
         return hf_error_create(HF_ERROR_ABSENT, "%s has censuses of the heap, which do not say how much was allocated",
-                               source->name);
-    return hf_filter_parse(&chosen->settings, source, &chosen->filter);
+                               samples->source->name);
+    hf_settings settings = {0};
+    hf_error *error = hf_checks_selection(checks, at, &settings);
+    if (!error)
+        error = hf_selection_open(samples, &settings, (hf_setting){0}, chosen);
+    hf_vector_deinit(&settings);
+    return error;
 }
 
-static void selection_deinit(selection *chosen)
-{
-    hf_filter_deinit(&chosen->filter);
-    hf_vector_deinit(&chosen->settings);
-    hf_samples_deinit(&chosen->samples);
-}
-
-static hf_error *explain_by_stacks(hf_checks *checks, selection *chosen)
+static hf_error *explain_by_stacks(hf_checks *checks, hf_selection *chosen)
 {
     hf_tree_query query = {.callers = true, .limit = EXPLAINING_NODES, .depth = SIZE_MAX, .min_percent = 5};
     hf_call_tree tree = {0};
-    hf_error *error = hf_samples_tree(&chosen->samples, &chosen->filter, &query, &tree);
+    hf_error *error = hf_selection_tree(chosen, &query, &tree);
     if (!error && checks->verdicts)
         error = hf_checks_explain(checks, hf_call_tree_json(&tree));
     else if (!error)
@@ -46,15 +36,15 @@ static hf_error *explain_by_stacks(hf_checks *checks, selection *chosen)
     return error;
 }
 
-static hf_error *judge_total(hf_checks *checks, selection *chosen, hf_verdict verdict, hf_flat_table *table)
+static hf_error *judge_total(hf_checks *checks, hf_selection *chosen, hf_verdict verdict, hf_flat_table *table)
 {
-    HF_TRY(hf_samples_table(&chosen->samples, &chosen->filter, &(hf_flat_query){0}, table));
-    verdict.bytes = (double)table->total_samples * table->scale.per_sample;
-    verdict.error = hf_scale_error(table->scale, table->total_samples) * table->scale.per_sample;
+    HF_TRY(hf_selection_table(chosen, &(hf_flat_query){0}, table));
+    verdict.bytes = (double)table->total.samples * table->scale.per_sample;
+    verdict.error = hf_scale_error(table->scale, table->total.samples) * table->scale.per_sample;
     verdict.exact = table->scale.variance == 0;
     hf_checks_add(checks, &verdict);
 
-    const hf_source *source = chosen->samples.source;
+    const hf_source *source = chosen->source;
     if (verdict.bytes - verdict.error < verdict.budget && verdict.budget < verdict.bytes + verdict.error)
         hf_warn(source->warnings, "%s: --%s is within the sampling error, so chance decides; a higher --rate helps",
                 source->name, verdict.name);
@@ -65,13 +55,15 @@ hf_error *hf_check_samples(hf_checks *checks, hf_source *source, const char *at,
 {
     hf_verdict verdict = {at ? "max-peak" : "max-allocated", at ? "live at the peak" : "allocated",
                           .budget = (double)budget};
-    selection chosen = {.samples = {.source = source}};
+    hf_samples samples = {.source = source};
+    hf_selection chosen = {0};
     hf_flat_table table = {0};
-    hf_error *error = select_samples(checks, at, &chosen);
+    hf_error *error = select_samples(checks, &samples, at, &chosen);
     if (!error)
         error = judge_total(checks, &chosen, verdict, &table);
     hf_flat_table_deinit(&table);
-    selection_deinit(&chosen);
+    hf_selection_close(&chosen);
+    hf_samples_deinit(&samples);
     return error;
 }
 
@@ -86,7 +78,7 @@ static hf_error *judge_growth(hf_checks *checks, const char *at, hf_allowed_grow
         .bytes = hf_growth_amount(growth),
         .error = growth->error,
         .budget = allowed.bytes + growth->old_amount * allowed.percent / 100 + growth->error * ERROR_TO_MARGIN,
-        .exact = diff->old_scale.variance == 0 && diff->new_scale.variance == 0,
+        .exact = diff->sides[HF_OLD].scale.variance == 0 && diff->sides[HF_NEW].scale.variance == 0,
     };
     HF_TRY(hf_buffer_error(subject));
     hf_checks_add(checks, &verdict);
@@ -101,22 +93,20 @@ static hf_error *judge_growth(hf_checks *checks, const char *at, hf_allowed_grow
 
 hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const char *at, hf_allowed_growth allowed)
 {
-    selection old = {.samples = {.source = allowed.baseline}};
-    selection new = {.samples = {.source = source}};
+    hf_samples old = {.source = allowed.baseline};
+    hf_samples new = {.source = source};
     hf_sampled_diff diff = {0};
     hf_buffer subject = {0};
-    hf_error *error = select_samples(checks, at, &old);
+    hf_error *error = select_samples(checks, &old, at, &diff.sides[HF_OLD]);
     if (!error)
-        error = select_samples(checks, at, &new);
+        error = select_samples(checks, &new, at, &diff.sides[HF_NEW]);
     if (!error)
-        error = hf_sampled_diff_compute((hf_diff_side){&old.samples, &old.filter},
-                                        (hf_diff_side){&new.samples, &new.filter},
-                                        &(hf_flat_query){.limit = EXPLAINING_ROWS}, &diff);
+        error = hf_sampled_diff_compute(&diff, HF_BY_FUNCTION, EXPLAINING_ROWS);
     if (!error)
         error = judge_growth(checks, at, allowed, &diff, &subject);
     hf_buffer_deinit(&subject);
     hf_sampled_diff_deinit(&diff);
-    selection_deinit(&old);
-    selection_deinit(&new);
+    hf_samples_deinit(&old);
+    hf_samples_deinit(&new);
     return error;
 }

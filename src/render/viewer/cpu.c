@@ -11,8 +11,8 @@ static json_t *range_json(const hf_store *store, hf_time_range range)
 
 static json_t *thread_json(const hf_profile *profile, uint32_t index)
 {
-    hf_thread thread = index < profile->threads.count ? profile->threads.items[index] : (hf_thread){0};
-    uint64_t pid = thread.process < profile->processes.count ? profile->processes.items[thread.process].pid : 0;
+    hf_thread thread = *hf_profile_thread(profile, index);
+    uint64_t pid = hf_profile_process(profile, thread.process)->pid;
     return json_pack("{s:I, s:I, s:o}", "id", (json_int_t)thread.id, "pid", (json_int_t)pid, "name",
                      hf_json_name(hf_code_name(&profile->code, thread.name)));
 }
@@ -25,16 +25,18 @@ static json_t *counts_json(const uint64_t *counts, uint64_t slices)
     return array;
 }
 
-static json_t *with_track(json_t *object, const hf_thread_load *load, size_t index, bool selected)
+static json_t *with_track(json_t *object, const hf_thread_load *load, size_t index)
 {
     const hf_thread_track *track = &load->tracks.items[index];
     object = hf_json_set(object, "total_samples", json_integer((json_int_t)track->total_samples));
     object = hf_json_set(object, "samples", counts_json(track->samples, load->range.slices));
-    return hf_json_set(object, "filtered", selected ? counts_json(track->selected, load->range.slices) : json_null());
+    return hf_json_set(object, "filtered",
+                       load->has_selected ? counts_json(track->selected, load->range.slices) : json_null());
 }
 
-json_t *hf_thread_load_json(const hf_store *store, const hf_thread_load *load, bool selected)
+json_t *hf_thread_load_json(const hf_thread_load *load)
 {
+    const hf_store *store = load->store;
     json_t *edges = json_array();
     for (uint64_t slice = 0; slice <= load->range.slices; slice++)
         edges = hf_json_append(edges, json_integer((json_int_t)hf_time_range_edge(load->range, slice)));
@@ -42,18 +44,19 @@ json_t *hf_thread_load_json(const hf_store *store, const hf_thread_load *load, b
     size_t named = load->tracks.count - (load->rest_threads > 0);
     json_t *threads = json_array();
     for (size_t i = 0; i < named; i++)
-        threads = hf_json_append(
-            threads, with_track(thread_json(store->profile, load->tracks.items[i].thread), load, i, selected));
+        threads =
+            hf_json_append(threads, with_track(thread_json(store->profile, load->tracks.items[i].thread), load, i));
     json_t *rest = json_null();
     if (load->rest_threads > 0)
-        rest = with_track(json_pack("{s:I}", "count", (json_int_t)load->rest_threads), load, named, selected);
+        rest = with_track(json_pack("{s:I}", "count", (json_int_t)load->rest_threads), load, named);
 
     json_t *object = hf_json_set(range_json(store, load->range), "edges_us", edges);
     return hf_json_set(hf_json_set(object, "threads", threads), "rest", rest);
 }
 
-json_t *hf_flame_chart_json(const hf_store *store, const hf_flame_chart *chart)
+json_t *hf_flame_chart_json(const hf_flame_chart *chart)
 {
+    const hf_store *store = chart->store;
     hf_frame_list frames = hf_frame_list_start();
     json_t *boxes = json_array();
     for (size_t i = 0; i < chart->boxes.count; i++) {

@@ -18,11 +18,13 @@ static json_t *column_json(const hf_live_series *series, const uint64_t *first, 
     return json_null();
 }
 
-json_t *hf_live_series_json(const hf_live_index *index, const hf_chart_layers *layers, const hf_live_series *series,
-                            bool selected)
+json_t *hf_memory_chart_json(const hf_memory_chart *chart)
 {
+    const hf_live_index *index = chart->index;
+    const hf_chart_layers *layers = chart->layers;
+    const hf_live_series *series = chart->series;
     const hf_live_point *first = series->items;
-    double bytes = hf_profile_bytes_per_sample(index->store->profile);
+    double bytes = hf_scale_of(index->store->profile, index->store->measure).per_sample;
     json_t *sites = json_array();
     for (size_t site = 0; site < layers->site_count; site++) {
         json_t *name = hf_json_name(hf_label_name(&layers->labels, layers->sites[site]));
@@ -37,8 +39,8 @@ json_t *hf_live_series_json(const hf_live_index *index, const hf_chart_layers *l
     object = hf_json_set(object, "live", column_json(series, &first->live, bytes, false));
     object = hf_json_set(object, "sites", sites);
     object = hf_json_set(object, "rest", column_json(series, &first->by_site[HF_CHART_SITES], bytes, false));
-    object =
-        hf_json_set(object, "filtered", selected ? column_json(series, &first->selected, bytes, false) : json_null());
+    object = hf_json_set(object, "filtered",
+                         chart->has_selected ? column_json(series, &first->selected, bytes, false) : json_null());
     object = hf_json_set(object, "heap", column_json(series, &first->heap_bytes, 1, true));
     return hf_json_set(object, "resident", column_json(series, &first->resident_bytes, 1, true));
 }

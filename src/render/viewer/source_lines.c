@@ -1,13 +1,7 @@
 #include "render/viewer/charts.h"
 
-static int compare_lines(const void *left, const void *right)
+json_t *hf_source_lines_json(const hf_flat_table *table, const char *file)
 {
-    return HF_COMPARE(((const hf_flat_row *)left)->place.line, ((const hf_flat_row *)right)->place.line);
-}
-
-json_t *hf_source_lines_json(hf_flat_table *table, const char *file)
-{
-    hf_vector_sort(&table->rows, compare_lines);
     json_t *lines = json_array();
     for (size_t i = 0; i < table->rows.count; i++) {
         const hf_flat_row *row = &table->rows.items[i];

@@ -22,6 +22,12 @@ typedef struct {
     job_list jobs;
 } outcome;
 
+static hf_error *count_census(void *events, const hf_census *census)
+{
+    *(uint64_t *)events += census->band_count;
+    return NULL;
+}
+
 static hf_error *count_allocation(void *events, const hf_allocation *allocation)
 {
     (void)allocation;
@@ -55,6 +61,7 @@ static void read_file(const char *path, outcome *result)
     hf_source *source = NULL;
     hf_sink sink = {.context = &result->events,
                     .allocation = count_allocation,
+                    .census = count_census,
                     .cpu_sample = count_cpu_sample,
                     .timeline = count_timeline_event};
     result->events = 0;

@@ -7,13 +7,12 @@
 
 #include "base/utf8.h"
 #include "cli/arguments.h"
-#include "cli/exporter.h"
+#include "export/exporter.h"
 #include "query/route.h"
 
 enum {
     ANY = 1 << 8,
     SNAPSHOTS = 1 << 9,
-    LIVE_MEMORY = HF_HAS_ALLOCATIONS | HF_HAS_CENSUS,
     MAX_WORDS = 24,
 };
 
@@ -24,21 +23,22 @@ static const struct {
     {ANY, "info FILE"},
     {ANY, "info FILE --json"},
     {ANY, "/overview"},
-    {LIVE_MEMORY, "top FILE"},
-    {LIVE_MEMORY, "top FILE --at peak --by line --json"},
-    {LIVE_MEMORY, "top FILE --at end --by module --inclusive --focus a --hide e"},
-    {LIVE_MEMORY, "top FILE --by file --lifetime 1us.. --size ..1kB"},
-    {LIVE_MEMORY, "tree FILE --at peak"},
-    {LIVE_MEMORY, "tree FILE --callers --keep-recursion --json"},
-    {LIVE_MEMORY, "diff FILE --from peak --to end"},
-    {LIVE_MEMORY, "top FILE FILE --at peak"},
-    {LIVE_MEMORY, "dump FILE"},
-    {LIVE_MEMORY, "check FILE --max-peak 1kB --max-allocated 1kB --baseline FILE"},
-    {LIVE_MEMORY, "export FILE --to memtrace --subsample 3 --strip-names -o OUT"},
-    {LIVE_MEMORY, "/memory?points=20&focus=a"},
-    {LIVE_MEMORY, "/flame?at=peak&search=a"},
-    {LIVE_MEMORY, "/lifetimes"},
-    {LIVE_MEMORY, "/diff/flame?from=peak&to=end&direction=callers"},
+    {HF_HAS_MEMORY, "top FILE"},
+    {HF_HAS_MEMORY, "top FILE --at peak --by line --json"},
+    {HF_HAS_MEMORY, "top FILE --at end --by module --inclusive --focus a --hide e"},
+    {HF_HAS_MEMORY, "top FILE --by file --lifetime 1us.. --size ..1kB"},
+    {HF_HAS_MEMORY, "tree FILE --at peak"},
+    {HF_HAS_MEMORY, "tree FILE --callers --keep-recursion --json"},
+    {HF_HAS_MEMORY, "diff FILE --from peak --to end"},
+    {HF_HAS_MEMORY, "top FILE FILE --at peak"},
+    {HF_HAS_MEMORY, "dump FILE"},
+    {HF_HAS_MEMORY, "check FILE --max-peak 1kB --max-allocated 1kB --baseline FILE"},
+    {HF_HAS_MEMORY, "export FILE --to memtrace --subsample 3 --strip-names -o OUT"},
+    {HF_HAS_MEMORY, "/memory?points=20&focus=a"},
+    {HF_HAS_MEMORY, "/flame?at=peak&search=a"},
+    {HF_HAS_MEMORY, "/lifetimes"},
+    {HF_HAS_ALLOCATIONS, "lifetimes FILE FILE --limit 2"},
+    {HF_HAS_MEMORY, "/diff/flame?from=peak&to=end&direction=callers"},
     {HF_HAS_CPU, "top FILE --cpu"},
     {HF_HAS_CPU, "top FILE --cpu --by line --inclusive --json"},
     {HF_HAS_CPU, "tree FILE --cpu --callers"},

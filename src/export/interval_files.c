@@ -1,0 +1,194 @@
+/* A file that grows is read again from its start whenever another interval should be complete. Processes write their
+ * events up to a second late, so an interval is complete once the file has an event well past its end. When the file
+ * stops growing, or another takes its place, what is left is written as a shorter interval. */
+#include "export/intervals.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/units.h"
+#include "export/growing_file.h"
+
+#define SECOND UINT64_C(1000000000)
+#define SHORTEST_PERIOD (SECOND / 1000)
+#define LATENESS (2 * SECOND)
+#define START_UP (5 * SECOND) /* for a new recording to have what the flags ask for */
+
+enum {
+    POLL_MS = 100
+};
+
+typedef struct {
+    hf_export *job;
+    const hf_stack_format *format;
+    hf_buffer path;
+    hf_intervals intervals;
+    uint64_t written_until; /* on the wall clock */
+
+    /* Of the file that is followed. */
+    hf_growing_file growing;
+    uint64_t opened_at;
+    uint64_t read_size;
+    uint64_t next_reading_at;
+    bool is_settled; /* all of `read_size` has been written */
+} interval_export;
+
+/* Names sort by time, and an interval has the same one whenever it is exported. */
+static hf_error *name_profile(interval_export *state, const hf_stack_export *stacks)
+{
+    uint64_t start = stacks->profile->start_unix_ns + stacks->from;
+    time_t seconds = (time_t)(start / SECOND);
+    const struct tm *parts = gmtime(&seconds);
+    char date[32];
+    if (!parts || !strftime(date, sizeof date, "%Y%m%dT%H%M%S", parts))
+        return hf_error_create(HF_ERROR_DAMAGED, "%s: its date is impossible", stacks->name);
+
+    state->path.length = 0;
+    hf_buffer_printf(&state->path, "%s/%s-%s.%09" PRIu64 "Z.pb.gz", state->job->path,
+                     stacks->measure == HF_MEASURE_CPU ? "cpu" : "heap", date, start % SECOND);
+    return hf_buffer_error(&state->path);
+}
+
+static hf_error *write_profile(void *context, const hf_stack_export *stacks)
+{
+    interval_export *state = context;
+    uint64_t start = stacks->profile->start_unix_ns;
+    if (state->written_until && start + stacks->from > state->written_until + LATENESS)
+        hf_warn(state->job->request.warnings, "%s: nothing covers the %s before this file began", stacks->name,
+                hf_format_duration(start + stacks->from - state->written_until).text);
+    state->written_until = start + stacks->to;
+    if (hf_path_kind_of(state->job->path) == HF_PATH_ABSENT)
+        HF_TRY(hf_directory_create(state->job->path));
+
+    hf_export one = *state->job;
+    HF_TRY(name_profile(state, stacks));
+    HF_TRY(hf_file_create(hf_buffer_text(&state->path), &one.output));
+    hf_error *error = state->format->write(stacks, &one);
+    if (!error)
+        error = hf_file_commit(one.output);
+    hf_file_close(one.output);
+    return error;
+}
+
+static hf_error *write_intervals(hf_request *request, hf_selection *selection, void *context)
+{
+    interval_export *state = context;
+    hf_intervals *intervals = &state->intervals;
+    uint64_t last;
+    uint64_t covered = intervals->covered_samples;
+    HF_TRY(hf_selection_refuse_census(selection, "--every"));
+    HF_TRY(hf_last_event_time(selection->source, &last));
+    intervals->to = intervals->is_final ? last : last - HF_MIN(last, LATENESS);
+    HF_TRY(hf_intervals_read(intervals, selection));
+    if (intervals->earlier_samples > covered)
+        hf_warn(request->warnings, "%s: %s samples came after their interval had been written, and are missing from it",
+                selection->source->name, hf_format_count(intervals->earlier_samples - covered).text);
+
+    uint64_t complete = hf_interval_end(&selection->source->profile, intervals->period, intervals->from) + LATENESS;
+    state->next_reading_at = hf_monotonic_ns() + (complete - HF_MIN(last, complete));
+    return NULL;
+}
+
+/* While the file grows, a cut chunk and an unfinished process are to be expected. */
+static hf_error *read_growing(interval_export *state)
+{
+    hf_warnings passing = {0};
+    hf_warnings *warnings = state->intervals.is_final ? state->job->request.warnings : &passing;
+    hf_input *input;
+    hf_session_file file = {.warnings = warnings};
+    HF_TRY(hf_input_borrow(state->growing.file, &input));
+    hf_error *error = hf_source_open_input(state->growing.path, input, warnings, &file.source);
+    if (!error)
+        error = hf_request_select(&state->job->request, &file, (hf_setting){0}, write_intervals, state);
+    hf_session_close(&file);
+    hf_source_close(file.source);
+    hf_warnings_deinit(&passing);
+    return error;
+}
+
+static hf_error *read_if_due(interval_export *state)
+{
+    hf_growing_file *growing = &state->growing;
+    uint64_t now = hf_monotonic_ns();
+    uint64_t quiet = now - growing->grown_at;
+    bool is_replaced = growing->successors.count > 1 || (growing->successors.count == 1 && quiet >= LATENESS / 2);
+    bool has_grown = growing->size != state->read_size;
+    state->intervals.is_final = is_replaced || quiet >= HF_MAX(state->intervals.period, LATENESS);
+    bool is_due =
+        state->intervals.is_final ? has_grown || !state->is_settled : has_grown && now >= state->next_reading_at;
+
+    hf_error *error = is_due ? read_growing(state) : NULL;
+    if (error && !is_replaced && now - growing->opened_at < START_UP &&
+        (error->kind == HF_ERROR_ABSENT || error->kind == HF_ERROR_DAMAGED)) {
+        hf_error_destroy(error);
+        return NULL;
+    }
+    if (is_due) {
+        state->read_size = growing->size;
+        state->is_settled = state->intervals.is_final;
+    }
+    if (is_replaced)
+        hf_growing_file_drop(growing);
+    return error;
+}
+
+static hf_error *follow(interval_export *state)
+{
+    if (hf_path_kind_of(state->growing.path) == HF_PATH_ABSENT && strcmp(state->growing.path, "-") != 0)
+        hf_warn(state->job->request.warnings, "%s: there is no such file yet; waiting for it", state->growing.path);
+    for (;;) {
+        HF_TRY(hf_growing_file_poll(&state->growing));
+        if (state->growing.opened_at != state->opened_at) {
+            state->opened_at = state->growing.opened_at;
+            state->read_size = 0;
+            state->next_reading_at = 0;
+            state->intervals.from = 0;
+            state->intervals.covered_samples = 0;
+        }
+        if (state->growing.file)
+            HF_TRY(read_if_due(state));
+
+        /* The list is bounded, and this loop is not. */
+        state->job->flush_warnings(state->job->context);
+        hf_sleep_ms(POLL_MS);
+    }
+}
+
+static hf_error *export_whole(interval_export *state)
+{
+    hf_source *source;
+    HF_TRY(hf_export_open(state->job, &source));
+    state->intervals.is_final = true;
+    return hf_request_select(&state->job->request, state->job->request.file, (hf_setting){0}, write_intervals, state);
+}
+
+static hf_error *check_usage(const hf_export *job, uint64_t *period_out)
+{
+    const char *every = hf_request_text(&job->request, "every");
+    if (!every)
+        return hf_error_create(HF_ERROR_USAGE, "--follow needs --every, such as --every 10s");
+    if (!hf_parse_duration(hf_slice_of(every), period_out) || *period_out < SHORTEST_PERIOD)
+        return hf_error_create(HF_ERROR_USAGE, "--every takes a time of 1ms or more, such as 10s, not \"%s\"", every);
+
+    const char *misplaced =
+        hf_export_flag_besides(job, "every follow label cpu focus ignore hide process size domain thread");
+    if (misplaced)
+        return hf_error_create(HF_ERROR_USAGE, "--%s does not go with --every", misplaced);
+    if (job->request.file_count > 1)
+        return hf_error_create(HF_ERROR_USAGE, "--every takes one file");
+    hf_path_kind kind = hf_path_kind_of(job->path);
+    if (strcmp(job->path, "-") == 0 || (kind != HF_PATH_ABSENT && kind != HF_PATH_DIRECTORY))
+        return hf_error_create(HF_ERROR_USAGE, "%s: --every writes many files, so -o must name a directory", job->path);
+    return NULL;
+}
+
+hf_error *hf_export_intervals(hf_export *job, const hf_stack_format *format)
+{
+    interval_export state = {job, format, .growing = {job->request.file->path}};
+    state.intervals = (hf_intervals){.visit = write_profile, .context = &state};
+    HF_TRY(check_usage(job, &state.intervals.period));
+    hf_error *error = hf_request_text(&job->request, "follow") ? follow(&state) : export_whole(&state);
+    hf_growing_file_deinit(&state.growing);
+    hf_buffer_deinit(&state.path);
+    return error;
+}

@@ -1,0 +1,164 @@
+#include "export/intervals.h"
+
+#include "base/units.h"
+
+typedef struct {
+    hf_intervals *intervals;
+    hf_stack_export stacks;
+    uint64_t first_from;
+    uint64_t samples;
+} cutter;
+
+uint64_t hf_interval_end(const hf_profile *profile, uint64_t period, uint64_t time)
+{
+    uint64_t rest = period - (profile->start_unix_ns % period + time % period) % period;
+    return time + HF_MIN(rest, UINT64_MAX - time);
+}
+
+static hf_error *note_time(void *latest, uint64_t time)
+{
+    *(uint64_t *)latest = HF_MAX(*(uint64_t *)latest, time);
+    return NULL;
+}
+
+static hf_error *note_allocation(void *latest, const hf_allocation *allocation)
+{
+    return note_time(latest, allocation->time);
+}
+
+static hf_error *note_block_event(void *latest, const hf_block_event *event)
+{
+    return note_time(latest, event->time);
+}
+
+static hf_error *note_gauge(void *latest, const hf_gauge *gauge)
+{
+    return note_time(latest, gauge->time);
+}
+
+static hf_error *note_cpu_sample(void *latest, const hf_cpu_sample *sample)
+{
+    return note_time(latest, sample->time);
+}
+
+hf_error *hf_last_event_time(hf_source *source, uint64_t *time_out)
+{
+    *time_out = 0;
+    return source->read(source, &(hf_sink){.context = time_out,
+                                           .skip_stacks = true,
+                                           .allocation = note_allocation,
+                                           .promotion = note_block_event,
+                                           .collection = note_block_event,
+                                           .gauge = note_gauge,
+                                           .cpu_sample = note_cpu_sample});
+}
+
+static hf_error *close_interval(cutter *state, uint64_t end)
+{
+    hf_intervals *intervals = state->intervals;
+    state->stacks.from = intervals->from;
+    state->stacks.to = end;
+    HF_TRY(intervals->visit(intervals->context, &state->stacks));
+    intervals->from = end;
+    intervals->covered_samples = state->samples;
+
+    /* What is live stays. */
+    const hf_stack_table *table = &state->stacks.table;
+    for (size_t row = 0; row < table->rows.count; row++)
+        memset(hf_stack_table_sums(table, row), 0, HF_MIN(table->column_count, HF_LIVE_BLOCKS) * sizeof(double));
+    return NULL;
+}
+
+static hf_error *advance(cutter *state, uint64_t time)
+{
+    hf_intervals *intervals = state->intervals;
+    for (;;) {
+        uint64_t end = hf_interval_end(state->stacks.profile, intervals->period, intervals->from);
+        if (end > time || end > intervals->to || end == intervals->from)
+            return NULL;
+        HF_TRY(close_interval(state, end));
+    }
+}
+
+/* Whether the samples belong to an interval that is yet to be visited. */
+static bool count_samples(cutter *state, uint64_t time, uint64_t samples)
+{
+    state->samples += samples;
+    if (time >= state->first_from)
+        return true;
+    state->intervals->earlier_samples = state->samples;
+    state->intervals->covered_samples = state->samples;
+    return false;
+}
+
+/* The tag is the stack. */
+static hf_error *on_start(void *context, const hf_sample *sample, const hf_stack *stack, uint64_t *tag_out)
+{
+    cutter *state = context;
+    hf_stack_table *table = &state->stacks.table;
+    hf_stack_id id;
+    double *sums;
+    HF_TRY(advance(state, sample->start.time));
+    HF_TRY(hf_stack_builder_add(&table->builder, stack, &id));
+    HF_TRY(hf_stack_table_row(table, id, &sums));
+    *tag_out = id;
+
+    bool is_new = !(sample->flags & HF_SAMPLE_CARRIED) && count_samples(state, sample->start.time, sample->count);
+    if (state->stacks.measure == HF_MEASURE_CPU) {
+        sums[0] += is_new ? (double)sample->count : 0;
+        return NULL;
+    }
+    double blocks = hf_sample_blocks(sample, table->scales[HF_LIVE_BYTES]);
+    sums[HF_LIVE_BLOCKS] += blocks;
+    sums[HF_LIVE_BYTES] += (double)sample->count;
+    if (is_new) {
+        sums[HF_ALLOCATED_BLOCKS] += blocks;
+        sums[HF_ALLOCATED_BYTES] += (double)sample->count;
+    }
+    return NULL;
+}
+
+static hf_error *on_end(void *context, const hf_sample *sample, uint64_t stack)
+{
+    cutter *state = context;
+    hf_stack_table *table = &state->stacks.table;
+    double *sums;
+    if (!hf_sample_has_ended(sample))
+        return NULL;
+    HF_TRY(advance(state, sample->end.time));
+    HF_TRY(hf_stack_table_row(table, (hf_stack_id)stack, &sums));
+    sums[HF_LIVE_BYTES] -= (double)sample->count;
+    sums[HF_LIVE_BLOCKS] -= hf_sample_blocks(sample, table->scales[HF_LIVE_BYTES]);
+    if (sums[HF_LIVE_BYTES] <= 0)
+        sums[HF_LIVE_BLOCKS] = 0;
+    return NULL;
+}
+
+static hf_error *cut(cutter *state, hf_selection *selection)
+{
+    hf_intervals *intervals = state->intervals;
+    uint64_t length = intervals->to - HF_MIN(intervals->from, intervals->to);
+    if (length / intervals->period >= HF_MAX_INTERVALS)
+        return hf_error_create(HF_ERROR_LIMIT, "%s: %s would make over %s intervals of %s; choose longer ones",
+                               selection->source->name, hf_format_duration(length).text,
+                               hf_format_count(HF_MAX_INTERVALS).text, hf_format_duration(intervals->period).text);
+
+    hf_stack_export_init(&state->stacks, selection, true);
+    state->stacks.main_column = state->stacks.table.column_count - 1;
+    selection->bounds.without_carried = false;
+    HF_TRY(hf_selection_read(selection, &(hf_sample_sink){state, HF_SHOW_LOCATIONS, on_start, on_end}));
+    HF_TRY(advance(state, intervals->to));
+    if (!intervals->is_final || intervals->to < intervals->from)
+        return NULL;
+    return close_interval(state, intervals->to + (intervals->to < UINT64_MAX));
+}
+
+hf_error *hf_intervals_read(hf_intervals *intervals, hf_selection *selection)
+{
+    cutter state = {.intervals = intervals, .first_from = intervals->from};
+    intervals->earlier_samples = 0;
+    intervals->covered_samples = 0;
+    hf_error *error = cut(&state, selection);
+    hf_stack_export_deinit(&state.stacks);
+    return error;
+}

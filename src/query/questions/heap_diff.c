@@ -1,0 +1,26 @@
+#include "query/sides.h"
+#include "render/heap/diff.h"
+
+static hf_error *compute(hf_request *request, hf_heap_diff *diff)
+{
+    hf_sides sides = hf_request_sides(request);
+    return hf_sides_compare_snapshots(request, &sides, diff);
+}
+
+HF_DEFINE_ANSWER(hf_heap_diff, compute, hf_heap_diff_deinit, hf_heap_diff_json, NULL)
+
+const hf_question hf_question_heap_diff = {
+    .name = "heap/diff",
+    .summary = "what grew between two snapshots, or over a series of them",
+    .files = HF_TWO_FILES,
+    .limit = {"rows", 200, 2000},
+    .options = {hf_side_options, hf_series_options, hf_heap_grouping_options, hf_heap_table_options, hf_size_options,
+                hf_frame_options, hf_process_options},
+    .answer = answer,
+    .shape = "HeapDiff",
+    .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
+             "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"
+             "interface HeapDiff extends HeapGrowth { snapshots: unknown[]; by: HeapGrouping; exact: boolean;"
+             "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
+             "  rest: HeapGrowth & { count: number } }",
+};
