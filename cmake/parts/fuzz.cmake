@@ -6,14 +6,14 @@ if(HOLDFAST_FUZZ)
   target_compile_options(holdfast_core PUBLIC -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
   # Tracing comparisons finds magic numbers, which only parsers have. Elsewhere it only costs time.
   set(untraced_sources ${library_sources} ${core_sources})
-  list(FILTER untraced_sources INCLUDE REGEX "/(lib/(base|ocaml)|src/(analysis|query|render|export|server|cli|capture/linux))")
+  list(FILTER untraced_sources INCLUDE REGEX "/(lib/(base|os|ocaml)|src/(analysis|query|render|export|server|cli|capture/attach/linux))")
   set_source_files_properties(${untraced_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 
 # Other builds know the target too, which gives clang-tidy its flags.
 if(HOLDFAST_TESTS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   holdfast_sources(fuzzer_sources tests/fuzz)
-  add_executable(fuzzer EXCLUDE_FROM_ALL ${fuzzer_sources} tests/unit/linux/jobs.c)
+  add_executable(fuzzer EXCLUDE_FROM_ALL ${fuzzer_sources} tests/unit/linux/jobs.c src/capture/windows/stack_walk.c)
   target_include_directories(fuzzer PRIVATE tests/unit)
   target_link_libraries(fuzzer PRIVATE holdfast_core)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

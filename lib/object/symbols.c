@@ -74,3 +74,14 @@ uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol)
         return symbol->address + 1;
     return symbols->by_address.items[rank].address;
 }
+
+/* There the library records allocations, but no snapshots. */
+#if !defined(__linux__) && !defined(_WIN32)
+
+hf_error *hf_symbols_load_own(hf_symbols *symbols)
+{
+    (void)symbols;
+    return hf_error_create(HF_ERROR_UNRECOGNISED, "heap snapshots work only on Linux and Windows");
+}
+
+#endif

@@ -31,7 +31,6 @@ typedef struct {
 hf_error *hf_ocaml_unit_tables(hf_address_space *space, const hf_symbols *symbols, uintptr_t list, const char *part,
                                hf_u64_vector *tables) HF_MUST_USE;
 
-/* Deinit is needed also after a failure. */
 hf_error *hf_ocaml_frames_init(hf_ocaml_frames *frames, const hf_ocaml_runtime *runtime, hf_address_space *space,
                                const hf_symbols *symbols) HF_MUST_USE;
 void hf_ocaml_frames_deinit(hf_ocaml_frames *frames);

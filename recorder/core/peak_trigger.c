@@ -8,6 +8,7 @@ static const double smallest_heap = 1e6;
 static const double idle_growth = 1.15;
 static const double urgent_growth = 4.0 / 3;
 static const double close_growth = 1.02;
+static const double close_measured_growth = 1.01;
 
 /* Live data cannot have grown by more than was added. */
 static bool has_grown(const hf_peak_trigger *trigger, double tried, double factor)
@@ -17,6 +18,9 @@ static bool has_grown(const hf_peak_trigger *trigger, double tried, double facto
 
 hf_peak_urgency hf_peak_trigger_check(hf_peak_trigger *trigger)
 {
+    if (trigger->is_measured)
+        return trigger->size > trigger->tried_high * idle_growth ? HF_PEAK_DUE : HF_PEAK_NOT_DUE;
+
     double tried = trigger->after_collection ? trigger->tried_low : trigger->tried_high;
     bool is_due = trigger->size >= smallest_heap && has_grown(trigger, tried, idle_growth);
     if (is_due)
@@ -27,6 +31,9 @@ hf_peak_urgency hf_peak_trigger_check(hf_peak_trigger *trigger)
 
 bool hf_peak_trigger_check_closely(const hf_peak_trigger *trigger)
 {
+    if (trigger->is_measured)
+        return trigger->size > trigger->tried_high * close_measured_growth;
+
     /* A buffer can outlive the block that was sampled for it, as when a slice of a Bigarray is kept. */
     bool may_hide_growth = trigger->added_outside > trigger->tried_high * (close_growth - 1);
     return !trigger->has_tried || may_hide_growth ||

@@ -3,7 +3,7 @@
  * Nobody knows the peak until it is past, so the recorder snapshots a growing heap again and again and keeps the
  * largest. Each try needs a fixed factor of growth over the last, which makes their costs a geometric series.
  *
- * The size is an estimate from the samples, and counts garbage until a collection finds it. A spike of live data can
+ * A size that is estimated from samples counts garbage until a collection finds it. A spike of live data can
  * hide below an earlier high of garbage, so the lows that follow collections have a series of their own.
  *
  * A zeroed trigger has seen nothing. Sizes are in bytes, of the long-lived heap only. */
@@ -20,6 +20,7 @@ typedef struct {
     double tried_low;     /* the same, of those that followed a collection */
     bool after_collection;
     bool has_tried;
+    bool is_measured; /* the size is a collector's count of live data, and no estimate */
 } hf_peak_trigger;
 
 typedef enum {

@@ -1,8 +1,36 @@
-/* The recording that this process is writing, whatever its language.
+/* The recording that this process is writing, whatever its language; and the design of the recorder around it.
  *
- * One event writer stands behind the platform's lock. A thread of ours flushes it several times a second, so an idle
- * or killed program loses little. A forked child drops its parent's unwritten events, and becomes a process of the
- * recording at its first own event: one that only calls exec leaves no trace. */
+ * The recorder is a guest. The program must run as it would without it, so the recorder starts no child and raises no
+ * signal that the program could notice, keeps its descriptors high, and puts errno back. Any failure gives one notice
+ * and ends the recording, never the program.
+ *
+ * LOCKS. One lock, hf_platform_lock, guards the session, the snapshot policy and the allocation sampler. It is taken
+ * after the runtime's own lock, also with the world stopped, so its holder never runs the program's code, collects, or
+ * waits for a runtime. It is not recursive. Work that must leave it, such as a try at the peak or stopping, is first
+ * claimed under it by a flag. A thread of ours takes it four times a second to flush, so that an idle or killed program
+ * loses little; the timeline's rings and a memtrace trace have such threads too. The CPU sampler is a library of its
+ * own with its own lock, and its signal handler takes none. Between processes, one appending write a chunk is enough.
+ * Only renaming a full file, and on Windows appending, takes a lock on the file.
+ *
+ * FORKS. fork holds the lock, so the child inherits whole structures, but none of our threads and none of the claims
+ * of other threads. It drops its parent's unwritten events, and at its first own event becomes a process of the
+ * recording, with a new number and a new thread: one that only calls exec leaves no trace. Its allocations go on from
+ * its parent's ids, which lets a reader join inherited blocks to the parent's stacks. Programs that are executed join
+ * the recording through the environment.
+ *
+ * COPIES. A snapshot stops the world only while the process is copied by a bare clone, which runs no fork handler and
+ * has no exit signal. The copy has one thread and one descriptor. Any lock in it may be held for good, so it takes
+ * none, and its memory comes from the kernel. At most three run at once, and a try at the peak waits for all. The file
+ * is not rotated between choosing it and copying. Where no copy can be made, the world stays stopped for the walk.
+ *
+ * EXITS. The last snapshots need the runtime and a sound heap. Closing needs neither: it waits for the copies, moves
+ * the peak into the recording and writes the end, and an atexit handler does it if nobody has.
+ *   - Linked OCaml takes the last snapshots in Stdlib.at_exit. Collecting there would run finalisers that the program
+ *     does not expect, so that waits for a hook on caml_do_exit. Without that hook, the recording has a note.
+ *   - Preloaded OCaml does both when the runtime calls exit, unless the runtime has freed its heap by then.
+ *   - GHC asks for a last collection in its runtime's exit hook.
+ *   - Unix._exit and Unix.exec skip every handler, so they have hooks: one stops, the other waits and flushes.
+ *   - A killed process loses what was not flushed. `holdfast run` then moves its peak into the recording. */
 #ifndef HF_RECORDER_CORE_SESSION_H
 #define HF_RECORDER_CORE_SESSION_H
 

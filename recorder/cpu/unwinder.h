@@ -1,4 +1,4 @@
-/* Walks the stack of an interrupted thread on x86-64, from its signal handler.
+/* Walks the stack of an interrupted thread, from its signal handler.
  *
  * OCaml's unwinding tables cross C calls, callbacks and fibers, but are wrong at a few instructions, so nothing is
  * trusted: a page is probed before it is first read, and a return address must follow a call in code that has a rule.
@@ -9,7 +9,7 @@
 #include <ucontext.h>
 
 #include "cpu/objects.h"
-#include "cpu/unwind_rules.h"
+#include "object/linux/unwind_rules.h"
 #include "ocaml/code_names.h"
 
 enum {

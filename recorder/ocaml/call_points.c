@@ -4,8 +4,9 @@
 
 #include "ocaml/names.h"
 
+#ifdef HF_ARCH_HAS_TRAMPOLINES
+
 enum {
-    CALL = 0xe8,
     CLOSURE_TAG = 247,
     INFIX_TAG = 249,
 };
@@ -47,28 +48,19 @@ void hf_call_finder_deinit(hf_call_finder *finder)
     hf_symbols_deinit(&finder->symbols);
 }
 
-uintptr_t hf_call_target(uintptr_t return_address)
-{
-    hf_address_space own = {0};
-    if (hf_space_u8(&own, return_address - HF_CALL_BYTES) != CALL)
-        return 0;
-    return return_address + (uintptr_t)(int32_t)hf_space_u32(&own, return_address - 4);
-}
-
 static bool is_of_a_module(hf_slice name)
 {
     return hf_slice_starts_with(name, "caml") && name.text[4] >= 'A' && name.text[4] <= 'Z';
 }
 
 /* False for what is no call in the source, such as that of the collector, and for one with arguments in memory. */
-static bool describe_call(const hf_call_finder *finder, uintptr_t return_address, hf_call_point *point_out)
+static bool describe_call(hf_call_finder *finder, uintptr_t return_address, hf_call_point *point_out)
 {
-    static const uint8_t call_of_closure[HF_CALL_BYTES] = {0x48, 0x8b, 0x3b, 0xff, 0xd7};
     *point_out = (hf_call_point){return_address, 2};
-    if (memcmp((const void *)(return_address - HF_CALL_BYTES), call_of_closure, HF_CALL_BYTES) == 0)
+    if (hf_arch_is_closure_call(&finder->space, return_address))
         return true;
 
-    uintptr_t target = hf_call_target(return_address);
+    uintptr_t target = hf_arch_call_target(&finder->space, return_address);
     const hf_symbol *callee = target ? hf_ocaml_symbol_at(&finder->symbols, target) : NULL;
     if (!callee || callee->address != target)
         return false;
@@ -136,3 +128,5 @@ hf_error *hf_call_finder_search(hf_call_finder *finder, const hf_snapshot_line *
     }
     return NULL;
 }
+
+#endif

@@ -1,19 +1,16 @@
-/* The calls that a line of source makes in this program, found in its frame tables and its x86-64 code.
+/* The calls that a line of source makes in this program, found in its frame tables and its machine code.
  *
  * A frame descriptor says what is live across a call, but not how many registers hold its arguments. That is read from
  * the callee: from its name, or from the static closure that a function without free variables has. */
 #ifndef HF_RECORDER_OCAML_CALL_POINTS_H
 #define HF_RECORDER_OCAML_CALL_POINTS_H
 
+#include "arch/arch.h"
 #include "ocaml/frames.h"
 #include "recording/options.h"
 
 enum {
-    HF_ARGUMENT_REGISTERS = 10,
-    HF_NEAREST_LINES = 3, /* on each side */
-
-    /* A direct call has this length, and so have the two instructions that call a closure. */
-    HF_CALL_BYTES = 5,
+    HF_NEAREST_LINES = 3 /* on each side */
 };
 
 typedef struct {
@@ -40,14 +37,10 @@ typedef struct {
     uint32_t after[HF_NEAREST_LINES];
 } hf_line_calls;
 
-/* Deinit is needed also after a failure. */
 hf_error *hf_call_finder_init(hf_call_finder *finder, const hf_ocaml_runtime *runtime) HF_MUST_USE;
 void hf_call_finder_deinit(hf_call_finder *finder);
 
 /* Fills zeroed `calls`, whose points the caller frees. */
 hf_error *hf_call_finder_search(hf_call_finder *finder, const hf_snapshot_line *line, hf_line_calls *calls) HF_MUST_USE;
-
-/* Where the direct call that ends there goes, or 0 if it is the call of a closure. */
-uintptr_t hf_call_target(uintptr_t return_address);
 
 #endif

@@ -1,6 +1,6 @@
 #include "ocaml/collector.h"
 
-#include "core/process_copy.h"
+#include "os/os.h"
 
 enum {
     MAX_YIELDS_FOR_ENDING_DOMAINS = 100000

@@ -6,7 +6,7 @@
 #define HF_RECORDER_OCAML_HOST_H
 
 #include "ocaml/collector.h"
-#include "os/platform.h"
+#include "os/os.h"
 #include "recording/code_writer.h"
 
 /* The library exports this function, and the preload library stands back where it finds it. */

@@ -1,8 +1,7 @@
-#include "ocaml/library_host.h"
+#include "ocaml/linked_runtime.h"
 
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
-#include "ocaml/linked_runtime.h"
 
 #define CAML_INTERNALS
 #ifndef CAML_NAME_SPACE

@@ -1,8 +1,8 @@
 /* The externals of the module Holdfast. */
 #include "base/memory.h"
-#include "ocaml/library_host.h"
+#include "ocaml/linked_runtime.h"
+#include "ocaml/memprof.h"
 #include "ocaml/recorder.h"
-#include "ocaml/sampler.h"
 #include "ocaml/timeline_events.h"
 
 #ifndef CAML_NAME_SPACE
@@ -140,16 +140,16 @@ value holdfast_ml_snapshot(value name)
 
 value holdfast_ml_on_allocation(value allocation, value in_major_heap)
 {
-    return Val_long(hf_sampler_on_allocation(allocation, Bool_val(in_major_heap)));
+    return Val_long(hf_memprof_on_allocation(allocation, Bool_val(in_major_heap)));
 }
 
 value holdfast_ml_on_promotion(value id)
 {
-    return Val_long(hf_sampler_on_promotion(Unsigned_long_val(id)));
+    return Val_long(hf_memprof_on_promotion(Unsigned_long_val(id)));
 }
 
 value holdfast_ml_on_collection(value id, value from_major_heap)
 {
-    hf_sampler_on_collection(Unsigned_long_val(id), Bool_val(from_major_heap));
+    hf_memprof_on_collection(Unsigned_long_val(id), Bool_val(from_major_heap));
     return Val_unit;
 }

@@ -1,25 +1,20 @@
-/* Each call on a wanted line is redirected to a stub of its own, which counts down and goes on to the callee.
- *
- * At zero the stub puts the arguments aside and enters C as an `external` would. The call's own return address is on
- * top of the stack then, so its descriptor describes the frame. The C function returns not there but to code that
- * restores the arguments and makes the call after all. No signal is involved. */
+/* Each call on a wanted line gets a trap. Its handler runs with the call's own return address on top of the stack, so
+ * that call's descriptor describes the frame. No signal is involved. */
 #include "ocaml/line_triggers.h"
 
+#include "arch/arch.h"
 #include "recording/notice.h"
 
-#if defined(__linux__) && defined(__x86_64__)
+#ifdef HF_ARCH_HAS_TRAMPOLINES
 
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "base/bytes.h"
 #include "ocaml/call_points.h"
 #include "ocaml/host.h"
 
 enum {
-    STUB_BYTES = 48,
-    NEARBY_STEP_BYTES = 1 << 20,
-    NEARBY_BYTES = 1 << 30,
+    NEARBY_STEP_BYTES = 1 << 20
 };
 
 typedef struct {
@@ -27,17 +22,9 @@ typedef struct {
     atomic_bool has_fired;
 } trigger;
 
-/* The offsets are those that the assembly uses. */
 typedef struct {
-    uint64_t countdown;                        /* 0 */
-    void (*enter)(void);                       /* 8 */
-    uintptr_t c_call;                          /* 16 */
-    void (*handler)(void *);                   /* 24 */
-    uintptr_t onward;                          /* 32 */
-    void (*volatile *return_slot)(void);       /* 40 */
-    hf_value registers[HF_ARGUMENT_REGISTERS]; /* 48 */
-    double floats[8];                          /* 128 */
-    hf_call_point call;                        /* 192, starting with the return address */
+    hf_call_trap trap;
+    hf_call_point call;
     size_t trigger;
 } armed_call;
 
@@ -47,44 +34,6 @@ static HF_THREAD_LOCAL const trigger *firing;
 
 /* A preloaded recorder's snapshots show this name. */
 static hf_value arguments_of_the_call[HF_MAX_SNAPSHOT_LINES][HF_ARGUMENT_REGISTERS];
-
-void hf_line_enter(void);
-void hf_line_resume(void);
-
-/* r10 holds the armed call; it and r11 are free at any call. r15 is reloaded from the domain's young_ptr. */
-__asm__(".pushsection .text\n"
-        ".globl hf_line_enter, hf_line_resume\n"
-        ".hidden hf_line_enter, hf_line_resume\n"
-        "hf_line_enter:\n"
-        "    .set .Lhf_offset, 48\n"
-        "    .irp register, rax, rbx, rdi, rsi, rdx, rcx, r8, r9, r12, r13\n"
-        "    mov %\\register, .Lhf_offset(%r10)\n"
-        "    .set .Lhf_offset, .Lhf_offset + 8\n"
-        "    .endr\n"
-        "    .irp number, 0, 1, 2, 3, 4, 5, 6, 7\n"
-        "    movsd %xmm\\number, 128 + 8 * \\number(%r10)\n"
-        "    .endr\n"
-        "    mov %rsp, 40(%r10)\n"
-        "    mov %r10, %rbx\n"
-        "    mov %r10, %rdi\n"
-        "    mov 24(%r10), %rax\n"
-        "    jmp *16(%r10)\n"
-        "hf_line_resume:\n"
-        "    mov %rbx, %r10\n"
-        "    pushq 192(%r10)\n"
-        "    mov 8(%r14), %r15\n"
-        "    .set .Lhf_offset, 48\n"
-        "    .irp register, rax, rbx, rdi, rsi, rdx, rcx, r8, r9, r12, r13\n"
-        "    mov .Lhf_offset(%r10), %\\register\n"
-        "    .set .Lhf_offset, .Lhf_offset + 8\n"
-        "    .endr\n"
-        "    .irp number, 0, 1, 2, 3, 4, 5, 6, 7\n"
-        "    movsd 128 + 8 * \\number(%r10), %xmm\\number\n"
-        "    .endr\n"
-        "    jmp *32(%r10)\n"
-        ".popsection\n");
-
-_Static_assert(offsetof(armed_call, registers) == 48 && offsetof(armed_call, call) == 192, "as in the assembly");
 
 static void fire(void)
 {
@@ -98,9 +47,9 @@ static bool could_lose_arguments(const hf_call_point *call)
     return call->may_have_more && hf_host.runtime.layout.has_domains && *domains > 1;
 }
 
-static void on_call(void *context)
+static void on_call(hf_call_trap *trap)
 {
-    armed_call *armed = context;
+    const armed_call *armed = (const armed_call *)trap;
     trigger *reached = &triggers[armed->trigger];
     if (could_lose_arguments(&armed->call)) {
         if (!reached->has_fired) {
@@ -109,75 +58,46 @@ static void on_call(void *context)
         }
     } else if (!atomic_exchange(&reached->has_fired, true)) {
         hf_value *arguments = arguments_of_the_call[armed->trigger];
-        memcpy(arguments, armed->registers, sizeof armed->registers);
+        memcpy(arguments, trap->arguments, sizeof trap->arguments);
         firing = reached;
         hf_host.keeping_roots(fire, arguments, armed->call.value_count);
-        memcpy(armed->registers, arguments, sizeof armed->registers);
+        memcpy(trap->arguments, arguments, sizeof trap->arguments);
     }
-    *armed->return_slot = hf_line_resume;
+    hf_call_trap_resume(trap);
 }
 
-/* Memory that a 32-bit offset reaches from the code, or NULL. It lies below, where it is not in the way of the heap. */
+/* Memory that a call reaches from the code, or NULL. It lies below, where it is not in the way of the heap. */
 static uint8_t *map_near(uintptr_t code, size_t bytes)
 {
-    for (uintptr_t distance = NEARBY_STEP_BYTES; distance < code && distance < NEARBY_BYTES;
+    for (uintptr_t distance = NEARBY_STEP_BYTES; distance < code && distance < HF_CALL_REACH_BYTES;
          distance += NEARBY_STEP_BYTES) {
         uint8_t *memory =
             mmap((void *)(code - distance), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED)
             return NULL;
-        if (code - (uintptr_t)memory < NEARBY_BYTES)
+        if (code - (uintptr_t)memory < HF_CALL_REACH_BYTES)
             return memory;
         munmap(memory, bytes);
     }
     return NULL;
 }
 
-static uint8_t *emit(uint8_t *code, const char *bytes, size_t length)
-{
-    memcpy(code, bytes, length);
-    return code + length;
-}
-
-static void write_stub(uint8_t *code, armed_call *armed)
-{
-    uintptr_t target = hf_call_target(armed->call.return_address);
-    if (!target)
-        code = emit(code, "\x48\x8b\x3b", 3);                         /* mov (%rbx), %rdi */
-    code = hf_store_u64(emit(code, "\x49\xba", 2), (uintptr_t)armed); /* mov $armed, %r10 */
-    code = emit(code, "\xf0\x49\xff\x0a", 4);                         /* lock decq (%r10) */
-    code = emit(code, "\x75\x04", 2);                                 /* jnz onward */
-    code = emit(code, "\x41\xff\x62\x08", 4);                         /* jmp *8(%r10) */
-    armed->onward = (uintptr_t)code;
-    if (target)
-        hf_store_u32(emit(code, "\xe9", 1), (uint32_t)(target - armed->onward - HF_CALL_BYTES)); /* jmp target */
-    else
-        emit(code, "\xff\xe7", 2); /* jmp *%rdi */
-}
-
-static bool redirect(uintptr_t return_address, const uint8_t *stub)
-{
-    uint8_t call[HF_CALL_BYTES];
-    hf_store_u32(emit(call, "\xe8", 1), (uint32_t)((uintptr_t)stub - return_address));
-    return hf_platform_patch_code((hf_function)(return_address - sizeof call), call, sizeof call);
-}
-
 /* The stubs and their data stay for as long as the program runs. */
 static hf_error *arm_calls(size_t index, uint64_t count, const hf_line_calls *calls, uintptr_t c_call)
 {
-    size_t bytes = calls->points.count * STUB_BYTES;
+    size_t bytes = calls->points.count * HF_TRAP_STUB_BYTES;
     uint8_t *stubs = map_near(calls->points.items[0].return_address, bytes);
     armed_call *armed = stubs ? hf_array_new(armed_call, calls->points.count) : NULL;
     if (!armed)
         return &hf_out_of_memory;
     for (size_t point = 0; point < calls->points.count; point++) {
-        armed[point] =
-            (armed_call){count, hf_line_enter, c_call, on_call, .call = calls->points.items[point], .trigger = index};
-        write_stub(stubs + point * STUB_BYTES, &armed[point]);
+        hf_call_point call = calls->points.items[point];
+        armed[point] = (armed_call){{count, c_call, on_call, call.return_address}, call, index};
+        hf_call_trap_write_stub(&armed[point].trap, stubs + point * HF_TRAP_STUB_BYTES);
     }
     bool is_allowed = mprotect(stubs, bytes, PROT_READ | PROT_EXEC) == 0;
     for (size_t point = 0; is_allowed && point < calls->points.count; point++)
-        is_allowed = redirect(armed[point].call.return_address, stubs + point * STUB_BYTES);
+        is_allowed = hf_call_trap_install(&armed[point].trap, stubs + point * HF_TRAP_STUB_BYTES);
     return is_allowed ? NULL : hf_error_create(HF_ERROR_SYSTEM, "the system does not let the program change its code");
 }
 

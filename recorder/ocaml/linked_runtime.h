@@ -11,4 +11,7 @@ hf_error *hf_ocaml_compiled_layout(hf_ocaml_layout *layout_out) HF_MUST_USE;
 /* Finds the symbols that hf_host_find_collector needs, also in an executable that exports none. */
 hf_symbol_finder hf_ocaml_linked_symbols(void);
 
+/* Fills in hf_host. The module Holdfast must have registered its closures. */
+void hf_library_host_init(bool is_native);
+
 #endif

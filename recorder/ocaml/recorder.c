@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "core/session.h"
-#include "ocaml/departure.h"
 #include "ocaml/event_rings.h"
+#include "ocaml/exit_hooks.h"
 #include "ocaml/host.h"
-#include "ocaml/sampler.h"
-#include "ocaml/snapshot_policy.h"
-#include "ocaml/timeline_control.h"
+#include "ocaml/memprof.h"
+#include "ocaml/snapshot.h"
+#include "ocaml/timeline_events.h"
 #include "recording/notice.h"
 
 /* A gauge costs as much as several samples, so it waits for some unless they are slow to come. */
@@ -68,8 +68,8 @@ static void record_gauge(void)
     hf_value heap_words = hf_value_fields(hf_host.gc_quick_stat(hf_value_of_int(0)))[STAT_HEAP_WORDS];
     hf_value control = hf_host.gc_get(hf_value_of_int(0));
     hf_platform_lock();
-    recorder.gauge_time = hf_platform_monotonic_ns();
-    recorder.gauge_id = hf_sampler_next_id() - 1;
+    recorder.gauge_time = hf_monotonic_ns();
+    recorder.gauge_id = hf_memprof_next_id() - 1;
     hf_session_gauge(hf_int_of_value(heap_words) * sizeof(hf_value));
     hf_event_writer *writer = hf_session_writer();
     if (writer && update_gc_settings(control))
@@ -87,18 +87,18 @@ static void in_forked_child(void)
 static void on_allocation(uint64_t id, const hf_sampled_block *block)
 {
     hf_event_writer *writer = hf_session_writer();
-    uint64_t now = hf_platform_monotonic_ns();
+    uint64_t now = hf_monotonic_ns();
     if (writer)
         hf_event_writer_allocation(writer, now, block);
     if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now))
-        hf_sampler_request_safe_point();
+        hf_memprof_request_safe_point();
 }
 
 static void on_promotion(uint64_t id)
 {
     hf_event_writer *writer = hf_session_writer();
     if (writer)
-        hf_event_writer_promotion(writer, hf_platform_monotonic_ns(), id);
+        hf_event_writer_promotion(writer, hf_monotonic_ns(), id);
     hf_policy_on_promotion(id);
 }
 
@@ -106,14 +106,14 @@ static void on_collection(uint64_t id, bool from_major_heap)
 {
     hf_event_writer *writer = hf_session_writer();
     if (writer)
-        hf_event_writer_collection(writer, hf_platform_monotonic_ns(), id);
+        hf_event_writer_collection(writer, hf_monotonic_ns(), id);
     hf_policy_on_collection(id, from_major_heap);
 }
 
 static void at_safe_point(uint64_t id, uint64_t words);
 static void on_eviction(void);
 
-static const hf_sampler_backend backend = {on_allocation, on_promotion, on_collection, at_safe_point, on_eviction};
+static const hf_memprof_backend backend = {on_allocation, on_promotion, on_collection, at_safe_point, on_eviction};
 
 /* Also runs when the process exits behind the runtime's back, so it must not call the runtime. */
 static void close_recording(void)
@@ -141,7 +141,7 @@ static void stop_at_once(void)
 {
     if (!claim_stop())
         return;
-    hf_sampler_stop(&backend);
+    hf_memprof_stop(&backend);
     close_recording();
 }
 
@@ -149,7 +149,7 @@ static void at_safe_point(uint64_t id, uint64_t words)
 {
     hf_platform_lock();
     bool can_write = hf_session_writer() != NULL;
-    bool wants_gauge = is_gauge_due(id, hf_platform_monotonic_ns());
+    bool wants_gauge = is_gauge_due(id, hf_monotonic_ns());
     hf_platform_unlock();
     if (!can_write) {
         stop_at_once();
@@ -157,7 +157,7 @@ static void at_safe_point(uint64_t id, uint64_t words)
     }
     if (wants_gauge)
         record_gauge();
-    hf_policy_at_safe_point(id, words);
+    hf_policy_at_safe_point(&(hf_pending_sample){id, words});
 }
 
 static void on_eviction(void)
@@ -186,21 +186,38 @@ static bool has_events(void)
 {
     if (!recorder.is_on)
         return false;
-    hf_sampler_catch_up();
+    hf_memprof_catch_up();
     hf_platform_lock();
     bool has_process = hf_session_process() != 0;
     hf_platform_unlock();
     return has_process;
 }
 
-/* It costs as much as a snapshot, so a run that wants none is spared. The pause is not the program's own. */
-static void collect_at_end(void)
+/* It costs as much as a snapshot, so a run that wants none is spared. */
+static bool wants_collection_at_end(void)
 {
     const hf_snapshot_schedule *snapshots = &recorder.options.snapshots;
+    return recorder.options.collect && (snapshots->at_peak || snapshots->at_exit);
+}
+
+/* The pause is not the program's own. */
+static void collect_at_end(void)
+{
     hf_timeline_stop();
-    if (recorder.options.collect && (snapshots->at_peak || snapshots->at_exit))
-        hf_sampler_collect();
+    if (wants_collection_at_end())
+        hf_memprof_collect();
     record_gauge();
+}
+
+static void note_missing_collection(void)
+{
+    hf_platform_lock();
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_note(writer, hf_monotonic_ns(),
+                             "garbage was not collected at the end, so the samples count some as live there: the "
+                             "recorder cannot patch code on this processor or system. End with Holdfast.stop ()");
+    hf_platform_unlock();
 }
 
 static void after_exit_handlers(void)
@@ -219,20 +236,20 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
 
     /* The file is touched only once sampling is known to work. No callback runs before we return. */
-    const char *obstacle = options->rate > 0 ? hf_sampler_start(options->rate, &backend) : NULL;
+    const char *obstacle = options->rate > 0 ? hf_memprof_start(options->rate, &backend) : NULL;
     if (obstacle)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s", obstacle);
-    program.first_id = hf_sampler_next_id();
+    program.first_id = hf_memprof_next_id();
     hf_error *error = start_session(path, &program);
     if (error) {
-        hf_sampler_stop(&backend);
+        hf_memprof_stop(&backend);
         return error;
     }
 
     recorder.options = *options;
     recorder.is_on = true;
-    hf_policy_start(options);
-    hf_departure_watch((hf_departure_handlers){before_exec, before_immediate_exit, after_exit_handlers});
+    hf_ocaml_snapshots_start(options);
+    hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, after_exit_handlers});
     hf_platform_on_fork(in_forked_child);
     if (options->timeline)
         hf_timeline_start();
@@ -276,21 +293,21 @@ bool hf_recorder_is_on(void)
 void hf_recorder_mark(hf_slice name)
 {
     if (recorder.options.collect)
-        hf_sampler_collect();
+        hf_memprof_collect();
     hf_platform_lock();
     hf_event_writer *writer = hf_session_writer();
     if (writer)
-        hf_event_writer_mark(writer, hf_platform_monotonic_ns(), name);
+        hf_event_writer_mark(writer, hf_monotonic_ns(), name);
     hf_platform_unlock();
     record_gauge();
-    hf_policy_at_mark();
+    hf_policy_at_mark(NULL);
 }
 
 void hf_recorder_snapshot(hf_slice name)
 {
     /* A block that C code has just allocated has no id until its callback has run. */
-    hf_sampler_catch_up();
-    hf_policy_take_named(name);
+    hf_memprof_catch_up();
+    hf_ocaml_snapshot_named(name);
 }
 
 void hf_recorder_at_exit(void)
@@ -298,14 +315,16 @@ void hf_recorder_at_exit(void)
     if (!has_events())
         return;
     record_gauge();
-    hf_policy_at_end();
+    hf_policy_at_end(NULL);
+    if (!hf_exit_hooks_see_last_handler() && wants_collection_at_end() && recorder.options.rate > 0)
+        note_missing_collection();
 }
 
 void hf_recorder_stop(void)
 {
     if (has_events()) {
         collect_at_end();
-        hf_policy_at_end();
+        hf_policy_at_end(NULL);
     }
     stop_at_once();
 }

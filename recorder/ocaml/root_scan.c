@@ -1,6 +1,5 @@
-#include "root_scan.h"
+#include "ocaml/snapshot.h"
 
-#include "core/process_copy.h"
 #include "ocaml/host.h"
 
 typedef struct {
@@ -61,15 +60,14 @@ typedef struct {
 static void on_sample(void *context, volatile hf_value *slot)
 {
     const sample_scan *scan = context;
-    const hf_snapshot_request *request = scan->world->request;
     const hf_ocaml_offsets *at = &hf_host.runtime.layout.at;
     hf_address_space own = {0};
     uintptr_t user_data = (uintptr_t)*slot;
     hf_ocaml_sample sample = {hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_block),
                               hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_words), user_data / 2};
-    if (sample.id == 0 && sample.words == request->pending_words)
-        sample.id = request->pending_id;
-    if (user_data & 1 && sample.id > 0 && sample.id < scan->world->moment.next_id)
+    if (sample.id == 0 && sample.words == scan->world->pending.words)
+        sample.id = scan->world->pending.id;
+    if (user_data & 1 && sample.id > 0 && sample.id < scan->world->next_id)
         scan->visit(scan->walker, sample);
 }
 
@@ -86,14 +84,13 @@ static size_t allocated_bytes(void *context, uintptr_t address)
     return hf_malloc_block_bytes(address);
 }
 
-hf_error *hf_stopped_world_describe(hf_stopped_world *world, hf_ocaml_program *program)
+hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml_program *program)
 {
     const hf_collector *collector = hf_host.collector;
     program->runtime = &hf_host.runtime;
-    program->memory = world->memory;
     program->each_sample = each_sample;
     program->allocated_bytes = allocated_bytes;
-    program->context = world;
+    program->context = (void *)world;
     HF_TRY(hf_symbols_load_own(&program->symbols));
 
     for (size_t index = 0; index < world->domain_count; index++) {
@@ -109,6 +106,6 @@ hf_error *hf_stopped_world_describe(hf_stopped_world *world, hf_ocaml_program *p
     collector->each_registered_name(on_registered_name);
     naming = NULL;
     for (size_t index = 0; index < world->domain_count; index++)
-        collector->scan_all(world->domains[index], world->is_copy, on_other_root, &scan);
+        collector->scan_all(world->domains[index], is_in_copy, on_other_root, &scan);
     return scan.error;
 }

@@ -1,73 +1,67 @@
-#include "snapshot.h"
+#include "ocaml/snapshot.h"
 
-#include <errno.h>
-
-#include "core/process_copy.h"
 #include "ocaml/host.h"
-#include "root_scan.h"
+#include "ocaml/line_triggers.h"
+#include "ocaml/memprof.h"
+#include "recording/notice.h"
 
-typedef struct {
-    hf_stopped_world world;
-    hf_error *error;
-} attempt;
-
-static hf_error *write_snapshot(hf_stopped_world *world)
+static void explain_once(const hf_error *obstacle)
 {
-    const hf_snapshot_request *request = world->request;
-    hf_snapshot_description description = {
-        .time = world->moment.time, .name = request->name, .sample_rate = request->sample_rate};
-    hf_ocaml_program program = {0};
-    uint64_t live_bytes = 0;
-    hf_error *error = hf_stopped_world_describe(world, &program);
+    static bool has_explained;
+    if (!has_explained)
+        hf_notice("%s. Allocations are still recorded", obstacle->message);
+    has_explained = true;
+}
+
+static hf_error *walk(const hf_snapshot_job *job, uint64_t *live_bytes_out)
+{
+    hf_ocaml_program program = {.memory = job->memory};
+    hf_error *error = hf_scan_roots(job->context, job->is_in_copy, &program);
     if (error)
-        hf_snapshot_abandon(request->output, description, error->message);
+        hf_snapshot_abandon(job->output, job->description, error->message);
     else
-        error = hf_ocaml_walk(&program, request->output, description, &live_bytes);
-    if (request->written)
-        request->written(request->context, !error, live_bytes);
+        error = hf_ocaml_walk(&program, job->output, job->description, live_bytes_out);
     hf_ocaml_program_deinit(&program);
     return error;
 }
 
-static void write_in_copy(void *context)
-{
-    hf_stopped_world *world = context;
-    world->is_copy = true;
-    hf_error_destroy(write_snapshot(world));
-}
-
 static void while_stopped(void *context, void *const *domains, size_t domain_count)
 {
-    attempt *taking = context;
-    hf_stopped_world *world = &taking->world;
-    const hf_snapshot_request *request = world->request;
-    world->domains = domains;
-    world->domain_count = domain_count;
-    request->stopped(request->context, &world->moment);
-    world->memory = (hf_memory_sizes){.resident = world->moment.resident,
-                                      .mapped_files = world->moment.mapped_files,
-                                      .recorder = world->moment.recorder};
-    hf_host.collector->prepare(domains, domain_count, &world->memory);
-    if (!hf_process_copy_start(write_in_copy, world, request->output_descriptor))
-        taking->error = write_snapshot(world);
+    hf_snapshot_job *job = context;
+    const hf_pending_sample *pending = job->context;
+    hf_stopped_world world = {.domains = domains, .domain_count = domain_count};
+    world.pending = pending ? *pending : (hf_pending_sample){0};
+    world.next_id = job->description.sample_rate > 0 ? hf_memprof_next_id() : 0;
+    job->context = &world;
+    hf_host.collector->prepare(domains, domain_count, &job->memory);
+    hf_error *error = hf_snapshot_job_run(job, walk);
+    job->context = pending;
+    if (error)
+        explain_once(error);
+    hf_error_destroy(error);
 }
 
-hf_error *hf_ocaml_snapshot_take(const hf_snapshot_request *request)
+static void take(hf_snapshot_job *job)
 {
-    int program_errno = errno;
-    attempt taking = {.world = {.request = request}};
-    hf_process_copy_wait(HF_MAX_PROCESS_COPIES - 1);
-    hf_host.collector->stop_world(while_stopped, &taking);
-    errno = program_errno;
-    return taking.error;
+    hf_host.collector->stop_world(while_stopped, job);
 }
 
-bool hf_ocaml_snapshot_is_writing(void)
+void hf_ocaml_snapshots_start(const hf_recorder_options *options)
 {
-    return hf_process_copy_wait(HF_MAX_PROCESS_COPIES) > 0;
+    hf_snapshot_schedule schedule = options->snapshots;
+    if (hf_host.snapshot_obstacle) {
+        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns || schedule.line_count))
+            explain_once(hf_host.snapshot_obstacle);
+        schedule = (hf_snapshot_schedule){0};
+    }
+    hf_line_triggers_arm(&schedule, hf_ocaml_snapshot_named);
+    hf_policy_start(&schedule, options->rate, take);
 }
 
-void hf_ocaml_snapshot_wait(void)
+void hf_ocaml_snapshot_named(hf_slice name)
 {
-    hf_process_copy_wait(0);
+    if (hf_host.snapshot_obstacle)
+        explain_once(hf_host.snapshot_obstacle);
+    else
+        hf_policy_take_named(name, NULL);
 }

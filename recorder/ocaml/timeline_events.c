@@ -3,7 +3,6 @@
 #include "core/session.h"
 #include "ocaml/event_rings.h"
 #include "ocaml/host.h"
-#include "ocaml/timeline_control.h"
 #include "recording/notice.h"
 #include "recording/timeline_writer.h"
 

@@ -23,6 +23,10 @@ typedef struct {
     double value;
 } hf_program_event;
 
+/* Starting needs the runtime and a session; stopping needs neither. */
+void hf_timeline_start(void);
+void hf_timeline_stop(void);
+
 /* Whether a recording with --timeline is under way. It is cheap enough to ask before every event. */
 bool hf_timeline_is_on(void);
 

@@ -21,6 +21,9 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* Read at the start, as the runtime does: the program may change its environment. */
+static bool frees_heap_at_exit;
+
 static bool is_called_by(void *return_address, const char *function)
 {
     /* A call that does not return can be a function's last instruction. */
@@ -46,8 +49,25 @@ static bool is_runtime_starting(void *return_address)
     return is_starting;
 }
 
+/* With OCAMLRUNPARAM=c the runtime frees its heap before it exits. The last such option counts, and c=0 is off. */
+static bool asks_to_free_heap(void)
+{
+    const char *option = getenv("OCAMLRUNPARAM");
+    if (!option)
+        option = getenv("CAMLRUNPARAM");
+    bool frees = false;
+    for (; option; option = strchr(option, ',')) {
+        option += option[0] == ',';
+        char *end;
+        if (option[0] == 'c')
+            frees = option[1] != '=' || strtoul(option + 2, &end, 16) != 0 || end == option + 2;
+    }
+    return frees;
+}
+
 static void start(void)
 {
+    frees_heap_at_exit = asks_to_free_heap();
     if (hf_program_symbol(HF_LIBRARY_MARKER) || !hf_program_symbol("caml_start_program"))
         return;
     hf_error *error = hf_preload_host_init();
@@ -84,20 +104,6 @@ ssize_t checked_readlink(const char *path, char *target, size_t room, size_t siz
     return read_link(__builtin_return_address(0), path, target, room);
 }
 
-/* With OCAMLRUNPARAM=c the runtime frees its heap before it exits. */
-static bool is_heap_freed(void)
-{
-    const char *option = getenv("OCAMLRUNPARAM");
-    if (!option)
-        option = getenv("CAMLRUNPARAM");
-    for (; option; option = strchr(option, ',')) {
-        option += option[0] == ',';
-        if (option[0] == 'c')
-            return true;
-    }
-    return false;
-}
-
 /* Only at its end is it known that a bytecode program did not load the library. */
 static void explain_if_bytecode(void)
 {
@@ -109,7 +115,7 @@ static void explain_if_bytecode(void)
 EXPORTED void exit(int status)
 {
     void *caller = __builtin_return_address(0);
-    if (hf_recorder_is_on() && !is_heap_freed() &&
+    if (hf_recorder_is_on() && !frees_heap_at_exit &&
         (is_called_by(caller, "caml_do_exit") || is_called_by(caller, "caml_fatal_uncaught_exception")))
         hf_recorder_stop();
     explain_if_bytecode();

@@ -1,9 +1,9 @@
 #include "preload/preload_host.h"
 
+#include "arch/arch.h"
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
 #include "ocaml/program_symbols.h"
-#include "preload/tracker.h"
 
 #define COMMON_FUNCTIONS(X)                                                                                            \
     X(void, caml_c_call, (void))                                                                                       \
@@ -42,7 +42,7 @@ static struct {
 static hf_ocaml_layout layout;
 
 /* From the thread pointer to `caml_state`, which is the same in every thread. */
-static ptrdiff_t domain_state_offset;
+static uintptr_t domain_state_offset;
 
 static uintptr_t find(void *context, const char *name)
 {
@@ -75,7 +75,7 @@ static const char *start_memprof(double rate)
 {
     hf_value unlimited_depth = INTPTR_MAX;
     hf_host.memprof_start(hf_tracker_rate(rate), unlimited_depth,
-                          hf_tracker_create((void *)functions.caml_c_call, layout.at.young_ptr));
+                          hf_tracker_create((uintptr_t)functions.caml_c_call, layout.at.young_ptr));
     return NULL;
 }
 
@@ -100,16 +100,9 @@ static void keeping_roots(void (*function)(void), hf_value *values, size_t count
         functions.caml_remove_global_root(&values[index]);
 }
 
-static char *thread_pointer(void)
-{
-    char *pointer;
-    __asm__("mov %%fs:0, %0" : "=r"(pointer));
-    return pointer;
-}
-
 static void *current_domain(void)
 {
-    return *(void **)(thread_pointer() + domain_state_offset);
+    return *(void **)(hf_arch_thread_pointer() + domain_state_offset);
 }
 
 static const char *events_path(void)
@@ -126,7 +119,7 @@ static hf_error *find_symbols(hf_symbol_finder symbols, hf_host_gc_hooks *hooks_
     COMMON_FUNCTIONS(HF_FIND_FUNCTION)
     if (layout.has_domains) {
         OCAML_5_FUNCTIONS(HF_FIND_FUNCTION)
-        domain_state_offset = (char *)hf_ocaml_require(symbols, "caml_state", &missing) - thread_pointer();
+        domain_state_offset = hf_ocaml_require(symbols, "caml_state", &missing) - hf_arch_thread_pointer();
     } else {
         OCAML_4_FUNCTIONS(HF_FIND_FUNCTION)
     }

@@ -1,8 +1,7 @@
-/* Each closure holds a C function, and all share a few instructions that enter it as an `external` would. The jump to
- * caml_c_call leaves no frame of ours on the OCaml stack, so the collector needs no descriptor for it. */
-#include "preload/tracker.h"
+#include "preload/preload_host.h"
 
-#include "ocaml/sampler.h"
+#include "arch/arch.h"
+#include "ocaml/memprof.h"
 
 enum {
     CLOSURE_TAG = 247,
@@ -17,34 +16,6 @@ enum {
 /* One argument, and no field for the collector to follow. */
 #define CLOSURE_INFORMATION ((uintptr_t)1 << 56 | CLOSURE_WORDS << 1 | 1)
 
-void *hf_tracker_c_call;
-uintptr_t hf_tracker_young_ptr;
-void hf_tracker_enter(void);
-
-/* OCaml passes the argument in rax and the closure in rbx, and keeps the domain's state in r14. OCaml 4 leaves it to
- * the caller to reload the allocation pointer, r15, after a C function that may have allocated. */
-__asm__(".pushsection .text\n"
-        ".globl hf_tracker_enter\n"
-        ".hidden hf_tracker_enter\n"
-        ".type hf_tracker_enter, @function\n"
-        "hf_tracker_enter:\n"
-        "    .cfi_startproc\n"
-        "    mov %rax, %rdi\n"
-        "    mov 16(%rbx), %rsi\n"
-        "    lea 1f(%rip), %rax\n"
-        "    jmp *hf_tracker_c_call(%rip)\n"
-        "1:  sub $8, %rsp\n"
-        "    .cfi_adjust_cfa_offset 8\n"
-        "    call *%rsi\n"
-        "    add $8, %rsp\n"
-        "    .cfi_adjust_cfa_offset -8\n"
-        "    mov hf_tracker_young_ptr(%rip), %rcx\n"
-        "    mov (%r14, %rcx), %r15\n"
-        "    ret\n"
-        "    .cfi_endproc\n"
-        ".size hf_tracker_enter, . - hf_tracker_enter\n"
-        ".popsection\n");
-
 /* The runtime unwraps the result at once, so one block a thread is enough. */
 static hf_value follow(uint64_t id)
 {
@@ -58,44 +29,42 @@ static hf_value follow(uint64_t id)
 
 static hf_value allocate_minor(hf_value allocation)
 {
-    return follow(hf_sampler_on_allocation(allocation, false));
+    return follow(hf_memprof_on_allocation(allocation, false));
 }
 
 static hf_value allocate_major(hf_value allocation)
 {
-    return follow(hf_sampler_on_allocation(allocation, true));
+    return follow(hf_memprof_on_allocation(allocation, true));
 }
 
 static hf_value promote(hf_value id)
 {
-    return follow(hf_sampler_on_promotion(hf_int_of_value(id)));
+    return follow(hf_memprof_on_promotion(hf_int_of_value(id)));
 }
 
 static hf_value collect_minor(hf_value id)
 {
-    hf_sampler_on_collection(hf_int_of_value(id), false);
+    hf_memprof_on_collection(hf_int_of_value(id), false);
     return hf_value_of_int(0);
 }
 
 static hf_value collect_major(hf_value id)
 {
-    hf_sampler_on_collection(hf_int_of_value(id), true);
+    hf_memprof_on_collection(hf_int_of_value(id), true);
     return hf_value_of_int(0);
 }
 
-hf_value hf_tracker_create(void *caml_c_call, uint32_t young_ptr)
+hf_value hf_tracker_create(uintptr_t caml_c_call, uint32_t young_ptr)
 {
     static const hf_primitive callbacks[CALLBACK_COUNT] = {allocate_minor, allocate_major, promote, collect_minor,
                                                            collect_major};
     static uintptr_t closures[CALLBACK_COUNT][1 + CLOSURE_WORDS];
     static uintptr_t tracker[1 + CALLBACK_COUNT] = {STATIC_HEADER(CALLBACK_COUNT, 0)};
 
-    hf_tracker_c_call = caml_c_call;
-    hf_tracker_young_ptr = young_ptr;
     for (size_t index = 0; index < CALLBACK_COUNT; index++) {
         uintptr_t *closure = &closures[index][1];
         closure[-1] = STATIC_HEADER(CLOSURE_WORDS, CLOSURE_TAG);
-        closure[0] = (uintptr_t)hf_tracker_enter;
+        closure[0] = hf_arch_closure_entry(caml_c_call, young_ptr);
         closure[1] = CLOSURE_INFORMATION;
         closure[2] = (uintptr_t)callbacks[index];
         tracker[1 + index] = (uintptr_t)closure;

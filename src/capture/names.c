@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "capture/tool.h"
+#include "capture/launch/launch.h"
 #include "formats/format.h"
 #include "formats/recording/names_reader.h"
 #include "os/os.h"

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "capture/outside.h"
+#include "capture/attach/attach.h"
 #include "linux/jobs.h"
 
 enum {

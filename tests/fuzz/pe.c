@@ -2,7 +2,7 @@
  * unwound from each symbol. They end in the offset of the table of functions, and its length. */
 #include "fuzz.h"
 
-#include "capture/unwind/stack_walk.h"
+#include "capture/windows/stack_walk.h"
 #include "object/pe_file.h"
 
 enum {
@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     hf_slice bytes;
-    hf_image image;
+    hf_pe_image image;
 } loaded_program;
 
 static const void *translate(void *context, uintptr_t address, size_t length)
@@ -23,7 +23,7 @@ static const void *translate(void *context, uintptr_t address, size_t length)
     return offset <= bytes.length && length <= bytes.length - offset ? bytes.text + offset : NULL;
 }
 
-static const hf_image *image_at(void *context, uintptr_t address)
+static const hf_pe_image *image_at(void *context, uintptr_t address)
 {
     return translate(context, address, 1) ? &((const loaded_program *)context)->image : NULL;
 }

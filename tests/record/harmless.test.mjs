@@ -56,6 +56,13 @@ forEachBuild(["preloaded", "linked"], (label, scenarios) => {
     assertSampled(leaked(file), 10 * MB);
   });
 
+  test(`${label}: one that is told not to free it still gives the snapshot at exit`, () => {
+    for (const OCAMLRUNPARAM of ["c=0", "b,c=0x0,v=0", "c,c=0"]) {
+      const file = recorded([scenarios(), "leak"], ["--snapshot", "exit"], { env: { OCAMLRUNPARAM } });
+      assert.ok(info(file).snapshots[0]?.total_bytes > 10 * MB, OCAMLRUNPARAM);
+    }
+  });
+
   test(`${label}: SIGKILL loses neither the samples of an idle program nor its peak`, async () => {
     const { closed, file, directory } = await startIdle(scenarios());
     process.kill(info(file).processes[0].pid, "SIGKILL");
@@ -221,4 +228,26 @@ test("a linked program, whose exit the recorder diverts, also runs under Valgrin
   const result = runAlone(["valgrind", "--quiet", "--tool=none", executable], variables);
   assert.deepEqual(outcome(result), { status: 3, signal: null, stdout: "done", stderr: "" });
   assert.deepEqual(info(join(result.directory, "own.holdfast")).warnings, []);
+});
+
+// As on a processor whose code the recorder does not know, it then cannot catch the end of the exit handlers.
+test("where code cannot be patched, the recording says that garbage was not collected at the end", () => {
+  const sources = {
+    "refusal.c": `
+      #include <errno.h>
+      #include <sys/mman.h>
+      #include <sys/syscall.h>
+      #include <unistd.h>
+      int mprotect(void *start, size_t length, int rights) {
+        errno = EACCES;
+        return (rights & PROT_WRITE) && (rights & PROT_EXEC) ? -1 : syscall(SYS_mprotect, start, length, rights);
+      }`,
+    "main.ml": 'let () = if Array.length Sys.argv > 1 then Holdfast.stop (); print_string "done"',
+  };
+  const executable = compile(compilers[0], { sources, packages: ["holdfast"] });
+  const { stdout, status, file } = record([executable]);
+  assert.deepEqual([stdout, status, info(file).snapshots.length], ["done", 0, 1]);
+  assert.match(info(file).warnings.join(), /garbage was not collected at the end.*Holdfast\.stop/);
+  assert.deepEqual(info(recorded([executable, "stop"])).warnings, []);
+  assert.deepEqual(info(recorded([executable], ["--no-collect"])).warnings, []);
 });

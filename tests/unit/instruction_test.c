@@ -1,7 +1,7 @@
 /* The decoder of x86-64 instructions. */
 #include "unit.h"
 
-#include "capture/unwind/instruction.h"
+#include "arch/x86_64/instruction.h"
 
 #define CODE(text) text, sizeof(text) - 1
 
@@ -66,14 +66,51 @@ static void avx_is_refused(void **state)
     assert_false(decode(CODE("\xC5\xF8\x77"), &instruction, &length)); /* vzeroupper */
 }
 
+#ifdef HF_ARCH_X86_64
+
 static void only_a_call_comes_before_a_return_address(void **state)
 {
     (void)state;
     static const char code[48] = "\x90\x90\x90\x90\x90\x90\x90\x90\xE8\0\0\0\0\x41\xFF\xD4\xFF\xE0\xC3";
     hf_address_space here = {0};
     for (uintptr_t offset = 8; offset < 24; offset++)
-        assert_int_equal(hf_instruction_before_is_call(&here, (uintptr_t)code + offset), offset == 13 || offset == 16);
+        assert_int_equal(hf_arch_follows_call(&here, (uintptr_t)code + offset), offset == 13 || offset == 16);
 }
+
+static void calls_and_jumps_lead_to_their_targets(void **state)
+{
+    (void)state;
+    static const char code[48] = "\xE8\x10\0\0\0\xEB\xF9\xE9\x04\0\0\0\x48\x8B\x05\x08\0\0\0\x48\x83\x3D\x08\0\0\0\x01";
+    hf_address_space here = {0};
+    uintptr_t start = (uintptr_t)code;
+    assert_int_equal(hf_arch_call_target(&here, start + 5), start + 21);
+    assert_int_equal(hf_arch_call_target(&here, start + 12), 0);
+    assert_int_equal(hf_arch_jump_target(&here, start + 5), start);
+    assert_int_equal(hf_arch_jump_target(&here, start + 7), start + 16);
+    assert_int_equal(hf_arch_jump_target(&here, start), 0);
+    assert_int_equal(hf_arch_accessed_variable(&here, start + 12), start + 27); /* mov 8(%rip), %rax */
+    assert_int_equal(hf_arch_accessed_variable(&here, start + 19), start + 35); /* cmpq $1, 8(%rip) */
+    assert_int_equal(hf_arch_accessed_variable(&here, start + 7), 0);
+}
+
+static void an_allocation_goes_on_at_one_place_from_its_check_and_from_its_slow_path(void **state)
+{
+    (void)state;
+    /* 4: sub $16, %r15; 8: cmp (%r14), %r15; 11: jb 14; 13: ret; 14: call; 19: jmp 13 */
+    static const char code[48] = "\x90\x90\x90\x90\x49\x83\xEF\x10\x4D\x3B\x3E\x72\x01\xC3\xE8\0\1\0\0\xEB\xF8";
+    hf_address_space here = {0};
+    uintptr_t start = (uintptr_t)code;
+    assert_int_equal(hf_arch_skip_heap_check(&here, start + 3), start + 3);
+    assert_int_equal(hf_arch_skip_heap_check(&here, start + 4), start + 13);
+    assert_int_equal(hf_arch_skip_heap_check(&here, start + 8), start + 13);
+    assert_int_equal(hf_arch_skip_heap_check(&here, start + 11), start + 13);
+    assert_int_equal(hf_arch_skip_collector_call(&here, start + 11, true), start + 11);
+    assert_int_equal(hf_arch_skip_collector_call(&here, start + 14, true), start + 13);
+    assert_int_equal(hf_arch_skip_collector_call(&here, start + 18, false), start + 13);
+    assert_int_equal(hf_arch_skip_collector_call(&here, start + 19, true), start + 13);
+}
+
+#endif
 
 int main(void)
 {
@@ -81,7 +118,11 @@ int main(void)
         cmocka_unit_test(each_shape_has_its_length),
         cmocka_unit_test(operands_are_told_apart),
         cmocka_unit_test(avx_is_refused),
+#ifdef HF_ARCH_X86_64
         cmocka_unit_test(only_a_call_comes_before_a_return_address),
+        cmocka_unit_test(calls_and_jumps_lead_to_their_targets),
+        cmocka_unit_test(an_allocation_goes_on_at_one_place_from_its_check_and_from_its_slow_path),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,12 +71,28 @@ static void growth_below_an_earlier_high_of_garbage_is_seen(void **unused)
     assert_true(state.best_try == state.live);
 }
 
+static void a_measured_heap_of_any_size_is_tried_at_each_step_of_growth(void **unused)
+{
+    (void)unused;
+    hf_peak_trigger trigger = {.size = 1000, .is_measured = true};
+    assert_int_equal(hf_peak_trigger_check(&trigger), HF_PEAK_DUE);
+    hf_peak_trigger_tried(&trigger);
+    trigger.size = 1005;
+    assert_false(hf_peak_trigger_check_closely(&trigger));
+    trigger.size = 1140;
+    assert_true(hf_peak_trigger_check_closely(&trigger));
+    assert_int_equal(hf_peak_trigger_check(&trigger), HF_PEAK_NOT_DUE);
+    trigger.size = 1160;
+    assert_int_equal(hf_peak_trigger_check(&trigger), HF_PEAK_DUE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(growth_is_followed_at_a_cost_proportional_to_the_heap),
         cmocka_unit_test(a_steady_heap_is_left_alone),
         cmocka_unit_test(growth_below_an_earlier_high_of_garbage_is_seen),
+        cmocka_unit_test(a_measured_heap_of_any_size_is_tried_at_each_step_of_growth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

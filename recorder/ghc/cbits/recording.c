@@ -7,19 +7,15 @@
 
 #include "core/process_copy.h"
 #include "core/session.h"
+#include "core/snapshot_policy.h"
 #include "heap_walk.h"
 #include "provenance.h"
 #include "recording/notice.h"
-#include "recording/options.h"
-#include "recording/peak_file.h"
 
 enum {
     GAUGE_INTERVAL_NS = 10000000,
     MAX_COLLECTIONS_FOR_A_REQUEST = 100,
 };
-
-/* Each try at the peak needs this much more than the last, which makes their costs a geometric series. */
-static const double peak_growth = 1.15;
 
 typedef struct request {
     hf_slice name;
@@ -32,99 +28,21 @@ static struct {
     atomic_bool is_on;
     char runtime[40];
     hf_snapshot_schedule schedule;
-    RtsConfig program; /* with its own hooks */
-    request *requests; /* guarded by the platform's lock */
-
-    /* The rest belong to whoever stopped the world. */
-    uint64_t next_periodic_time;
-    uint64_t next_gauge_time;
-    uint64_t tried_bytes;
-    hf_peak_file peak_file;
+    RtsConfig program;        /* with its own hooks */
+    request *requests;        /* guarded by the platform's lock */
+    uint64_t next_gauge_time; /* belongs to whoever stopped the world */
 } recorder = {.has_started = ATOMIC_FLAG_INIT};
 
-typedef struct {
-    hf_snapshot_description description;
-    const GCDetails *collection;
-    hf_memory_sizes memory;
-    hf_handle file;
-    uint64_t process;
-    bool is_peak_try;
-} job;
-
-static bool append_chunk(void *context, const uint8_t *chunk, uint32_t length)
+/* The policy's context is the collection that has just ended. */
+static hf_error *walk(const hf_snapshot_job *job, uint64_t *live_bytes_out)
 {
-    return !hf_handle_append(&((const job *)context)->file, chunk, length);
+    return hf_ghc_walk(job->output, job->description, job->context, job->memory, live_bytes_out);
 }
 
-static void write_snapshot(void *context)
+/* If it fails, the recording says why. */
+static void take(hf_snapshot_job *job)
 {
-    job *work = context;
-    uint64_t live_bytes;
-    hf_error *error = hf_ghc_walk((hf_chunk_output){append_chunk, work, work->process}, work->description,
-                                  work->collection, work->memory, &live_bytes);
-    if (work->is_peak_try)
-        hf_peak_file_end_try(&recorder.peak_file, !error, live_bytes);
-    hf_error_destroy(error);
-}
-
-/* False if there is no recording to write to. */
-static bool prepare(job *work, hf_slice name, const GCDetails *collection)
-{
-    hf_platform_lock();
-    bool is_recording = hf_session_hold_file();
-    if (is_recording) {
-        hf_event_writer *writer = hf_session_writer();
-        *work = (job){.description = {hf_event_writer_boundary(writer, hf_monotonic_ns()), name},
-                      .collection = collection,
-                      .memory = {.resident = hf_platform_resident_bytes(),
-                                 .mapped_files = hf_platform_mapped_file_bytes(),
-                                 .recorder = hf_session_memory()},
-                      .file = hf_session_output()->file,
-                      .process = writer->output.process};
-    }
-    hf_platform_unlock();
-    return is_recording;
-}
-
-static void release_file(void)
-{
-    hf_platform_lock();
-    hf_session_release_file();
-    hf_platform_unlock();
-}
-
-static void run(job *work)
-{
-    if (!hf_process_copy_start(write_snapshot, work, (int)work->file.number))
-        write_snapshot(work);
-    release_file();
-}
-
-static void take(hf_slice name, const GCDetails *collection)
-{
-    job work;
-    if (prepare(&work, name, collection))
-        run(&work);
-}
-
-static void try_peak(const GCDetails *collection)
-{
-    job work;
-    recorder.tried_bytes = collection->live_bytes;
-    hf_process_copy_wait(0);
-    if (!prepare(&work, hf_slice_of("peak"), collection))
-        return;
-
-    work.is_peak_try = hf_output_state_of(hf_output_path(hf_session_output())) != HF_OUTPUT_NOT_A_FILE;
-    if (work.is_peak_try &&
-        !hf_peak_file_begin_try(&recorder.peak_file, hf_session_output(), work.process, &work.file)) {
-        recorder.schedule.at_peak = false;
-        release_file();
-        return;
-    }
-    run(&work);
-    if (work.is_peak_try)
-        hf_handle_close(&work.file);
+    hf_error_destroy(hf_snapshot_job_run(job, walk));
 }
 
 /* A request without a name only asks for a close look at the peak. Returns whether there was any. */
@@ -137,7 +55,7 @@ static bool serve_requests(const GCDetails *collection)
 
     for (request *wanted = first, *next; wanted; wanted = next) {
         if (wanted->name.text)
-            take(wanted->name, collection);
+            hf_policy_take_named(wanted->name, collection);
         next = wanted->next;
         hf_platform_lock();
         wanted->is_served = true;
@@ -156,26 +74,6 @@ static bool can_walk(void)
     return false;
 }
 
-static void record_gauge(const GCDetails *collection, uint64_t now)
-{
-    recorder.next_gauge_time = now + GAUGE_INTERVAL_NS;
-    hf_platform_lock();
-    hf_session_gauge(collection->mem_in_use_bytes);
-    hf_platform_unlock();
-}
-
-static void after_major_collection(const GCDetails *collection, bool is_periodic_due)
-{
-    bool was_asked_for = serve_requests(collection);
-    if (recorder.schedule.at_peak &&
-        (double)collection->live_bytes > (double)recorder.tried_bytes * (was_asked_for ? 1.01 : peak_growth))
-        try_peak(collection);
-    if (is_periodic_due) {
-        take(hf_slice_of("every"), collection);
-        recorder.next_periodic_time = hf_monotonic_ns() + recorder.schedule.interval_ns;
-    }
-}
-
 static void after_collection(const GCDetails *collection)
 {
     if (recorder.program.gcDoneHook)
@@ -185,13 +83,22 @@ static void after_collection(const GCDetails *collection)
 
     int program_errno = errno;
     uint64_t now = hf_monotonic_ns();
-    bool is_periodic_due = recorder.schedule.interval_ns && now >= recorder.next_periodic_time;
-    if (now >= recorder.next_gauge_time)
-        record_gauge(collection, now);
-    if (collection->gen == oldest_gen->no)
-        after_major_collection(collection, is_periodic_due);
-    else if (is_periodic_due)
+    bool is_major = collection->gen == oldest_gen->no;
+    hf_platform_lock();
+    if (now >= recorder.next_gauge_time) {
+        recorder.next_gauge_time = now + GAUGE_INTERVAL_NS;
+        hf_session_gauge(collection->mem_in_use_bytes);
+    }
+    if (is_major)
+        hf_policy_on_live_bytes(collection->live_bytes);
+    else if (hf_policy_is_periodic_due(now))
         oldest_gen->max_blocks = 0; /* makes the next collection a major one, which sets the limit anew */
+    hf_platform_unlock();
+
+    if (is_major && serve_requests(collection))
+        hf_policy_at_mark(collection);
+    if (is_major)
+        hf_policy_at_safe_point(collection);
     errno = program_errno;
 }
 
@@ -230,10 +137,7 @@ static void ask_for(hf_slice name)
 static void close_recording(void)
 {
     recorder.is_on = false;
-    hf_process_copy_wait(0);
-    hf_platform_lock();
-    hf_peak_file_finish(&recorder.peak_file, hf_session_output(), hf_session_process());
-    hf_platform_unlock();
+    hf_policy_complete_recording();
     hf_session_stop();
 }
 
@@ -261,7 +165,7 @@ static hf_error *start(const char *path, RtsConfig *configuration)
     hf_provenance_prepare();
 
     recorder.schedule = options.snapshots;
-    recorder.next_periodic_time = hf_monotonic_ns() + options.snapshots.interval_ns;
+    hf_policy_start(&options.snapshots, 0, take);
     recorder.program = *configuration;
     configuration->gcDoneHook = after_collection;
     configuration->onExitHook = on_exit_of_runtime;

@@ -4,7 +4,7 @@
  * so they never go backwards. A forked child drops its copy of the trace without writing. */
 #include "memtrace/writer.h"
 #include "ocaml/host.h"
-#include "ocaml/sampler.h"
+#include "ocaml/memprof.h"
 #include "recording/notice.h"
 #include "recording/output.h"
 
@@ -81,7 +81,7 @@ static void on_eviction(void)
     finish_trace();
 }
 
-static const hf_sampler_backend backend = {
+static const hf_memprof_backend backend = {
     .allocation = on_allocation,
     .promotion = on_promotion,
     .collection = on_collection,
@@ -165,7 +165,7 @@ CAMLprim value holdfast_memtrace_start(value filename, value rate, value context
     if (error)
         raise_invalid_argument(error);
 
-    const char *obstacle = hf_sampler_start(process.sample_rate, &backend);
+    const char *obstacle = hf_memprof_start(process.sample_rate, &backend);
     if (obstacle) {
         hf_notice("%s", obstacle);
         finish_trace();
@@ -176,7 +176,7 @@ CAMLprim value holdfast_memtrace_start(value filename, value rate, value context
 CAMLprim value holdfast_memtrace_stop(value unit)
 {
     (void)unit;
-    hf_sampler_stop(&backend);
+    hf_memprof_stop(&backend);
     finish_trace();
     return Val_unit;
 }
@@ -192,11 +192,11 @@ CAMLprim value holdfast_memtrace_external_alloc(value stack, value words, value 
 {
     if (holdfast_memtrace_active(Val_unit) == Val_long(0))
         return Val_long(0);
-    return Val_long(hf_sampler_on_external(stack, (uint64_t)Long_val(words), (uint64_t)Long_val(samples)));
+    return Val_long(hf_memprof_on_external(stack, (uint64_t)Long_val(words), (uint64_t)Long_val(samples)));
 }
 
 CAMLprim value holdfast_memtrace_external_free(value token)
 {
-    hf_sampler_on_collection((uint64_t)Long_val(token), true);
+    hf_memprof_on_collection((uint64_t)Long_val(token), true);
     return Val_unit;
 }

@@ -39,7 +39,7 @@ static bool may_be_at_work(hf_sampled_thread *thread, bool clock_advanced, uint6
     return now - thread->last_active < IDLE_AFTER_NS;
 }
 
-static hf_error *take_stack(hf_sampled_thread *thread, hf_target *target, bool clock_advanced, uint64_t now)
+static hf_error *take_stack(hf_sampled_thread *thread, hf_sampled_process *target, bool clock_advanced, uint64_t now)
 {
     /* Suspension is only requested until the context is asked for. */
     CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
@@ -56,7 +56,7 @@ static hf_error *take_stack(hf_sampled_thread *thread, hf_target *target, bool c
          context.R8, context.R9, context.R10, context.R11, context.R12, context.R13, context.R14, context.R15},
     };
     size_t start = thread->keys.count;
-    HF_TRY(hf_stack_walk(hf_target_look(target), machine, &thread->keys));
+    HF_TRY(hf_stack_walk(hf_sampled_process_look(target), machine, &thread->keys));
     return hf_vector_push(&thread->stacks, (hf_taken_stack){now, start, thread->keys.count - start});
 }
 
@@ -79,10 +79,10 @@ static const char *purpose(const hf_code_names *names, const uintptr_t *keys, si
 }
 
 /* Whatever the linked recorder calls is its own work too. */
-static void write_stack(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer, hf_taken_stack stack,
-                        uint64_t samples)
+static void write_stack(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer,
+                        hf_taken_stack stack, uint64_t samples)
 {
-    const hf_code_names *names = hf_target_names(target);
+    const hf_code_names *names = hf_sampled_process_names(target);
     uintptr_t *keys = thread->keys.items + stack.start;
     const char *name = thread->is_named ? NULL : purpose(names, keys, stack.depth);
     if (name)
@@ -98,7 +98,7 @@ static void write_stack(hf_sampled_thread *thread, hf_target *target, hf_event_w
 }
 
 /* Time for which there is no stack yet waits for the next. */
-static void share_out(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer)
+static void share_out(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer)
 {
     uint64_t owed = thread->periods - thread->periods_written;
     size_t count = thread->stacks.count;
@@ -114,7 +114,7 @@ static void share_out(hf_sampled_thread *thread, hf_target *target, hf_event_wri
     thread->keys.count = 0;
 }
 
-hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer)
+hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer)
 {
     uint64_t now = hf_monotonic_ns();
     uint64_t periods = cpu_periods(thread);
@@ -133,7 +133,7 @@ hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_target *target, h
     return NULL;
 }
 
-void hf_sampled_thread_finish(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer)
+void hf_sampled_thread_finish(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer)
 {
     /* What a thread's clock gains once it is no longer seen at work is the system's taking it apart. */
     if (thread->stacks.count > 0 || thread->periods == 0)

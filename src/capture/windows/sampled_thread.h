@@ -7,8 +7,8 @@
 #ifndef HF_CAPTURE_WINDOWS_SAMPLED_THREAD_H
 #define HF_CAPTURE_WINDOWS_SAMPLED_THREAD_H
 
-#include "capture/unwind/stack_walk.h"
-#include "capture/windows/target.h"
+#include "capture/windows/sampled_process.h"
+#include "capture/windows/stack_walk.h"
 #include "recording/cpu_writer.h"
 
 typedef struct {
@@ -30,9 +30,10 @@ typedef struct {
     hf_stack_keys keys;
 } hf_sampled_thread;
 
-hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer) HF_MUST_USE;
+hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_sampled_process *target,
+                                 hf_event_writer *writer) HF_MUST_USE;
 
 /* Writes the rest of its time, and releases it. */
-void hf_sampled_thread_finish(hf_sampled_thread *thread, hf_target *target, hf_event_writer *writer);
+void hf_sampled_thread_finish(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer);
 
 #endif

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "capture/launch.h"
+#include "capture/launch/launch.h"
 #include "capture/names.h"
 #include "cli/command.h"
 #include "cli/progress.h"

@@ -1,7 +1,7 @@
 #include <limits.h>
 
 #include "base/units.h"
-#include "capture/outside.h"
+#include "capture/attach/attach.h"
 #include "cli/command.h"
 #include "cli/summary.h"
 

@@ -1,0 +1,88 @@
+/* All that holdfast needs of a processor's machine code. Its folder implements this, and describes its registers.
+ *
+ * Code is read through an address space, where absent bytes are no instruction. Nothing here allocates or locks, so a
+ * signal handler may call it. Without a folder for the processor, only hf_arch_encode_jump exists. */
+#ifndef HF_ARCH_ARCH_H
+#define HF_ARCH_ARCH_H
+
+#include "arch/x86_64/registers.h"
+#include "base/address_space.h"
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define HF_ARCH_X86_64
+#endif
+
+#if defined(HF_ARCH_X86_64) && defined(__linux__)
+#define HF_ARCH_HAS_TRAMPOLINES
+#endif
+
+/* Stores a jump that works at any address and changes no register, and gives its length: 0 on an unknown processor. */
+size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target);
+
+/* ---- Any compiler's code ---- */
+
+/* Whether a call ends at `address`, as one does at every return address. */
+bool hf_arch_follows_call(hf_address_space *space, uintptr_t address);
+
+/* Each is 0 unless the instruction is of that kind: a direct call, a direct jump without a condition, or an operation
+ * on a word of a global variable. */
+uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address);
+uintptr_t hf_arch_jump_target(hf_address_space *space, uintptr_t address);
+uintptr_t hf_arch_accessed_variable(hf_address_space *space, uintptr_t address);
+
+bool hf_arch_is_return(hf_address_space *space, uintptr_t address);
+
+/* Whether it is the code that a signal handler returns to on Linux. */
+bool hf_arch_is_signal_return(hf_address_space *space, uintptr_t address);
+
+/* ---- ocamlopt's code ---- */
+
+bool hf_arch_is_closure_call(hf_address_space *space, uintptr_t return_address);
+
+/* From anywhere in the check of an allocation or a poll, to where the code goes on. The check changes no value. */
+uintptr_t hf_arch_skip_heap_check(hf_address_space *space, uintptr_t address);
+
+/* A call of the collector lies after its function's body, with a jump back. From within that pair, to where it jumps;
+ * any other address stays. Unless the thread was stopped there, `address` is the last byte of a call. */
+uintptr_t hf_arch_skip_collector_call(hf_address_space *space, uintptr_t address, bool is_stopped);
+
+/* A raise cuts the stack and then pops its way to the handler. In between, this many words are left to pop, of which
+ * the last is the handler's address. After that, the address may be in HF_DWARF_HANDLER. */
+size_t hf_arch_pops_left_in_raise(hf_address_space *space, uintptr_t address, bool *is_handler_in_register_out);
+
+/* Whether only the return address is left of the frame, also where the unwinding tables miss that. */
+bool hf_arch_has_left_frame(hf_address_space *space, uintptr_t address);
+
+/* ---- From OCaml into C, with HF_ARCH_HAS_TRAMPOLINES ---- */
+
+/* The code of a closure that passes its argument to the C function in its third field, as an `external` would.
+ * `young_ptr` is that field's offset in the domain's state. */
+uintptr_t hf_arch_closure_entry(uintptr_t caml_c_call, uint32_t young_ptr);
+
+/* A call that is redirected to a stub, which counts down and goes on to the callee. At zero the stub puts the arguments
+ * aside and enters `handler` as an `external` would, with the call's own return address on top of the stack. */
+typedef struct hf_call_trap {
+    uint64_t countdown;
+    uintptr_t caml_c_call;
+    void (*handler)(struct hf_call_trap *trap);
+    uintptr_t return_address;
+    intptr_t arguments[HF_ARGUMENT_REGISTERS]; /* the handler may change them */
+
+    /* The trampoline's own. */
+    double floats[8];
+    void (*enter)(void);
+    uintptr_t onward;
+    void (*volatile *return_slot)(void);
+} hf_call_trap;
+
+/* The stub takes HF_TRAP_STUB_BYTES, within HF_CALL_REACH_BYTES of the call. Install it once it can be executed. */
+void hf_call_trap_write_stub(hf_call_trap *trap, uint8_t *stub);
+bool hf_call_trap_install(const hf_call_trap *trap, const uint8_t *stub);
+
+/* The handler's last act. It then returns to code that restores the arguments and makes the call after all. */
+void hf_call_trap_resume(const hf_call_trap *trap);
+
+/* What the offsets of thread-local variables count from. */
+uintptr_t hf_arch_thread_pointer(void);
+
+#endif

@@ -1,0 +1,50 @@
+/* When the recorder takes snapshots and where they are written, whatever the language. */
+#ifndef HF_RECORDER_CORE_SNAPSHOT_POLICY_H
+#define HF_RECORDER_CORE_SNAPSHOT_POLICY_H
+
+#include "os/os.h"
+#include "recording/event_writer.h"
+#include "recording/options.h"
+#include "recording/snapshot_writer.h"
+
+typedef struct {
+    const void *context; /* as it was given to the function of the policy that wants the snapshot */
+    hf_snapshot_description description;
+    hf_chunk_output output;
+    hf_memory_sizes memory;
+    bool is_in_copy;
+
+    /* The policy's own. */
+    hf_handle file;
+    bool is_peak_try;
+    bool is_chosen_moment;
+} hf_snapshot_job;
+
+/* Writes the snapshot, or the reason why there is none. In a copy of the process it must take no lock and not call
+ * malloc. The live bytes include those of buffers outside the heap. */
+typedef hf_error *hf_heap_walk(const hf_snapshot_job *job, uint64_t *live_bytes_out);
+
+/* The language's share: `take` stops the world unless it is stopped, and then calls hf_snapshot_job_run. */
+void hf_policy_start(const hf_snapshot_schedule *schedule, double sample_rate, void (*take)(hf_snapshot_job *job));
+
+/* Notes the moment, and walks in a copy of the process; or else in place, from where alone an error comes. */
+hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk) HF_MUST_USE;
+
+/* These follow the heap's size, with the lock held: by samples, or by what a collector has measured. The first says
+ * whether a snapshot may be due. */
+bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time);
+void hf_policy_on_promotion(uint64_t id);
+void hf_policy_on_collection(uint64_t id, bool from_major_heap);
+void hf_policy_on_live_bytes(uint64_t bytes);
+bool hf_policy_is_periodic_due(uint64_t time);
+
+/* These run without the lock, where `take` can. The first takes what is due. A mark or the end may be the peak. */
+void hf_policy_at_safe_point(const void *context);
+void hf_policy_at_mark(const void *context);
+void hf_policy_at_end(const void *context);
+void hf_policy_take_named(hf_slice name, const void *context);
+
+/* Waits for the copies and moves the peak into the recording. It does not call `take`. */
+void hf_policy_complete_recording(void);
+
+#endif

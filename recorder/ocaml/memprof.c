@@ -1,0 +1,194 @@
+#include "ocaml/memprof.h"
+
+#include "core/function_hook.h"
+#include "model/events.h"
+#include "ocaml/domain_samples.h"
+#include "ocaml/host.h"
+
+/* The fields of a Gc.Memprof.allocation. */
+enum {
+    FIELD_SAMPLES,
+    FIELD_WORDS,
+    FIELD_SOURCE,
+    FIELD_CALLSTACK,
+};
+
+/* Guarded by the platform's lock. OCaml 5 goes on reporting the blocks of a stopped profile: their ids lie below
+ * `first_id`. */
+static struct {
+    const hf_memprof_backend *backend;
+    uint64_t first_id;
+    uint64_t next_id;
+    bool wants_safe_point;
+} sampler = {.first_id = 1, .next_id = 1};
+
+static hf_function_hook start_hook;
+static hf_function_hook stop_hook;
+static hf_function_hook is_sampling_hook;
+
+static void evict(void)
+{
+    const hf_memprof_backend *backend = sampler.backend;
+    if (!backend)
+        return;
+    backend->evicted();
+    hf_memprof_stop(backend);
+}
+
+/* Gc.Memprof.start would raise an exception that the program does not expect, or end our profile without a word. */
+static hf_value program_starts_memprof(hf_value rate, hf_value depth, hf_value tracker)
+{
+    hf_value arguments[] = {rate, depth, tracker};
+    hf_host.keeping_roots(evict, arguments, HF_COUNT(arguments));
+    hf_function_hook_remove(&start_hook);
+    return hf_host.memprof_start(arguments[0], arguments[1], arguments[2]);
+}
+
+static hf_value program_stops_memprof(hf_value unit)
+{
+    evict();
+    hf_function_hook_remove(&stop_hook);
+    return hf_host.memprof_stop(unit);
+}
+
+/* A program that asks first would otherwise leave its own profiling off, or stop ours. */
+static hf_value program_asks_if_sampling(hf_value unit)
+{
+    (void)unit;
+    return hf_value_of_int(false);
+}
+
+static void set_backend(const hf_memprof_backend *backend)
+{
+    hf_platform_lock();
+    sampler.backend = backend;
+    sampler.first_id = sampler.next_id;
+    sampler.wants_safe_point = false;
+    hf_platform_unlock();
+}
+
+const char *hf_memprof_start(double rate, const hf_memprof_backend *backend)
+{
+    evict();
+    if (hf_host.memprof_is_sampling && hf_int_of_value(hf_host.memprof_is_sampling(hf_value_of_int(0))))
+        return HF_MEMPROF_IS_TAKEN;
+    set_backend(backend);
+    const char *obstacle = hf_host.start_memprof(rate);
+    if (obstacle) {
+        set_backend(NULL);
+        return obstacle;
+    }
+    hf_domain_samples_protect();
+    hf_function_hook_install(&start_hook, (hf_function)hf_host.memprof_start, (hf_function)program_starts_memprof);
+    hf_function_hook_install(&stop_hook, (hf_function)hf_host.memprof_stop, (hf_function)program_stops_memprof);
+    hf_function_hook_install(&is_sampling_hook, (hf_function)hf_host.memprof_is_sampling,
+                             (hf_function)program_asks_if_sampling);
+    return NULL;
+}
+
+void hf_memprof_stop(const hf_memprof_backend *backend)
+{
+    hf_platform_lock();
+    bool is_ours = sampler.backend == backend;
+    if (is_ours)
+        sampler.backend = NULL;
+    hf_platform_unlock();
+    if (!is_ours)
+        return;
+
+    hf_function_hook_remove(&start_hook);
+    hf_function_hook_remove(&stop_hook);
+    hf_function_hook_remove(&is_sampling_hook);
+    hf_host.stop_memprof();
+}
+
+uint64_t hf_memprof_next_id(void)
+{
+    return sampler.next_id;
+}
+
+void hf_memprof_request_safe_point(void)
+{
+    sampler.wants_safe_point = true;
+}
+
+void hf_memprof_catch_up(void)
+{
+    if (sampler.backend)
+        hf_host.run_memprof_callbacks();
+}
+
+void hf_memprof_collect(void)
+{
+    if (!sampler.backend)
+        return;
+
+    /* The cycle under way may have marked what has died since. */
+    hf_host.finish_major_cycle();
+    hf_host.finish_major_cycle();
+    hf_host.run_memprof_callbacks();
+    hf_domain_samples_deliver(hf_memprof_on_collection);
+}
+
+static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace)
+{
+    block->stack = (const uintptr_t *)raw_backtrace;
+    block->depth = block->stack[-1] >> HF_HEADER_SIZE_SHIFT;
+    if (hf_host.domain_id)
+        block->domain = (unsigned)hf_int_of_value(hf_host.domain_id(hf_value_of_int(0)));
+
+    hf_platform_lock();
+    const hf_memprof_backend *backend = sampler.backend;
+    uint64_t id = backend ? sampler.next_id++ : 0;
+    if (backend)
+        backend->allocation(id, block);
+    bool wants_safe_point = backend && sampler.wants_safe_point;
+    sampler.wants_safe_point = false;
+    hf_platform_unlock();
+
+    if (HF_UNLIKELY(wants_safe_point))
+        backend->safe_point(id, block->words);
+    return id;
+}
+
+uint64_t hf_memprof_on_allocation(intptr_t allocation, bool in_major_heap)
+{
+    const hf_value *fields = hf_value_fields(allocation);
+    hf_sampled_block block = {
+        .words = hf_int_of_value(fields[FIELD_WORDS]),
+        .samples = hf_int_of_value(fields[FIELD_SAMPLES]),
+        .heap = in_major_heap ? HF_HEAP_MAJOR : HF_HEAP_MINOR,
+    };
+    if (hf_int_of_value(fields[FIELD_SOURCE]) >= HF_FIRST_OUTSIDE_SOURCE)
+        block.heap = HF_HEAP_EXTERNAL;
+    return report(&block, fields[FIELD_CALLSTACK]);
+}
+
+uint64_t hf_memprof_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t samples)
+{
+    hf_sampled_block block = {.words = words, .samples = samples, .heap = HF_HEAP_EXTERNAL};
+    return report(&block, raw_backtrace);
+}
+
+static bool is_current(uint64_t id)
+{
+    return sampler.backend && id >= sampler.first_id;
+}
+
+uint64_t hf_memprof_on_promotion(uint64_t id)
+{
+    hf_platform_lock();
+    bool is_followed = is_current(id);
+    if (is_followed)
+        sampler.backend->promotion(id);
+    hf_platform_unlock();
+    return is_followed ? id : 0;
+}
+
+void hf_memprof_on_collection(uint64_t id, bool from_major_heap)
+{
+    hf_platform_lock();
+    if (is_current(id))
+        sampler.backend->collection(id, from_major_heap);
+    hf_platform_unlock();
+}

@@ -1,0 +1,18 @@
+/* Snapshots of OCaml programs that were never prepared for one. Only x86-64 Linux has them; elsewhere these say so.
+ *
+ * Each appends a whole recording to `recording`. What is not exact is noted in it, so that every reader warns. */
+#ifndef HF_CAPTURE_ATTACH_ATTACH_H
+#define HF_CAPTURE_ATTACH_ATTACH_H
+
+#include "base/buffer.h"
+
+#if defined(__linux__) && defined(__x86_64__)
+#define HF_CAN_SNAPSHOT_FROM_OUTSIDE
+#endif
+
+/* Waits at most `patience_ns` for a moment at which all stacks are exact. The process goes on as it was. */
+hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, hf_buffer *recording) HF_MUST_USE;
+
+hf_error *hf_snapshot_core(const char *core, const char *executable, hf_buffer *recording) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,200 @@
+#include "capture/attach/linux/image.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "object/linux/own_symbols.h"
+
+enum {
+    PAGE_BYTES = 4096
+};
+
+void hf_image_deinit(hf_image *image)
+{
+    for (size_t index = 0; index < image->open_files.count; index++)
+        hf_elf_file_unmap(image->open_files.items[index]);
+    hf_vector_deinit(&image->open_files);
+    hf_vector_deinit(&image->copied);
+    hf_vector_deinit(&image->stored);
+    hf_vector_deinit(&image->threads);
+    hf_vector_deinit(&image->loaded);
+    hf_arena_deinit(&image->texts);
+}
+
+/* Neighbours are joined, as a block may lie across two. */
+hf_error *hf_image_add_memory(hf_image *image, hf_memory_range range)
+{
+    if (image->copied.count == 0)
+        return hf_vector_push(&image->copied, range);
+    hf_memory_range *last = &image->copied.items[image->copied.count - 1];
+    if (last->end != range.start || last->bytes + (last->end - last->start) != range.bytes)
+        return hf_vector_push(&image->copied, range);
+    last->end = range.end;
+    return NULL;
+}
+
+hf_error *hf_image_add_file(hf_image *image, uintptr_t start, const char *path)
+{
+    const char *copy = hf_arena_duplicate(&image->texts, path, strlen(path));
+    return copy ? hf_vector_push(&image->loaded, (hf_loaded_file){start, copy}) : &hf_out_of_memory;
+}
+
+void hf_image_read_auxiliary_vector(hf_image *image, hf_cursor vector)
+{
+    for (const uint8_t *entry; (entry = hf_cursor_bytes(&vector, sizeof(Elf64_auxv_t)));) {
+        if (hf_load_u64(entry) == AT_ENTRY)
+            image->entry_point = hf_load_u64(entry + sizeof(uint64_t));
+    }
+}
+
+static char *bytes_in(const hf_memory_range *range, uintptr_t address, size_t length)
+{
+    bool is_inside = address >= range->start && address <= range->end && length <= range->end - address;
+    return is_inside ? range->bytes + (address - range->start) : NULL;
+}
+
+static char *copied_bytes(hf_image *image, uintptr_t address, size_t length)
+{
+    const hf_memory_ranges *ranges = &image->copied;
+    char *bytes = image->last_used < ranges->count ? bytes_in(&ranges->items[image->last_used], address, length) : NULL;
+    if (bytes || ranges->count == 0)
+        return bytes;
+
+    size_t low = 0;
+    for (size_t high = ranges->count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges->items[middle].start <= address)
+            low = middle;
+        else
+            high = middle;
+    }
+    image->last_used = low;
+    return bytes_in(&ranges->items[low], address, length);
+}
+
+static const void *translate(void *context, uintptr_t address, size_t length)
+{
+    hf_image *image = context;
+    const char *bytes = copied_bytes(image, address, length);
+    for (size_t index = 0; !bytes && index < image->stored.count; index++)
+        bytes = bytes_in(&image->stored.items[index], address, length);
+    return bytes;
+}
+
+hf_address_space hf_image_space(hf_image *image)
+{
+    return (hf_address_space){translate, image};
+}
+
+void hf_image_store(hf_image *image, uintptr_t address, uintptr_t word)
+{
+    char *bytes = copied_bytes(image, address, sizeof word);
+    if (bytes)
+        memcpy(bytes, &word, sizeof word);
+}
+
+/* The segment that starts the file, or NULL. */
+static const Elf64_Phdr *first_segment(hf_elf_file file)
+{
+    const Elf64_Phdr *first = hf_elf_find_segment(file.segments, file.segment_count, PT_LOAD);
+    return first && first->p_offset == 0 ? first : NULL;
+}
+
+/* The first page holds the sizes of all segments and any build ID, and cores keep it. Stripping changes only the
+ * file's header. */
+static bool is_loaded_at(hf_image *image, hf_elf_file file, uintptr_t start)
+{
+    size_t length = HF_MIN(HF_MIN(first_segment(file)->p_filesz, file.bytes.length), (size_t)PAGE_BYTES);
+    const char *loaded = copied_bytes(image, start, length);
+    size_t skipped = sizeof(Elf64_Ehdr);
+    return length > skipped && (!loaded || memcmp(loaded + skipped, file.bytes.text + skipped, length - skipped) == 0);
+}
+
+static hf_error *add_loaded_file(hf_image *image, hf_elf_file file, uintptr_t bias, hf_symbols *symbols)
+{
+    for (size_t index = 0; index < file.segment_count; index++) {
+        const Elf64_Phdr *segment = &file.segments[index];
+        if (segment->p_type != PT_LOAD || segment->p_flags & PF_W || segment->p_offset > file.bytes.length)
+            continue;
+        uintptr_t start = bias + segment->p_vaddr;
+        size_t length = HF_MIN(segment->p_filesz, file.bytes.length - segment->p_offset);
+        HF_TRY(hf_vector_push(&image->stored,
+                              (hf_memory_range){start, start + length, (char *)file.bytes.text + segment->p_offset}));
+    }
+    return hf_symbols_add_stored(symbols, file, bias);
+}
+
+hf_error *hf_image_open_file(hf_image *image, const char *path, hf_elf_file *file_out)
+{
+    HF_TRY(hf_vector_reserve(&image->open_files, image->open_files.count + 1));
+    *file_out = hf_elf_file_map(path);
+    if (file_out->header && file_out->header->e_machine != EM_X86_64)
+        file_out->segment_count = 0;
+    return hf_vector_push(&image->open_files, *file_out);
+}
+
+static void note_variables(hf_image *image, hf_elf_file file, uintptr_t bias)
+{
+    for (size_t index = 0; index < file.segment_count; index++) {
+        const Elf64_Phdr *segment = &file.segments[index];
+        if (segment->p_type == PT_TLS && segment->p_align)
+            image->thread_local_bytes = (segment->p_memsz + segment->p_align - 1) / segment->p_align * segment->p_align;
+        if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz) {
+            image->zeroed_start = bias + segment->p_vaddr + segment->p_filesz;
+            image->zeroed_end = bias + segment->p_vaddr + segment->p_memsz;
+        }
+    }
+}
+
+/* The file whose mappings hold the entry point, or NULL. */
+static const hf_loaded_file *loaded_executable(const hf_image *image)
+{
+    const hf_loaded_file *found = NULL;
+    for (size_t index = 0; index < image->loaded.count; index++) {
+        if (image->loaded.items[index].start <= image->entry_point)
+            found = &image->loaded.items[index];
+    }
+    return found;
+}
+
+static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *symbols)
+{
+    if (access(path, R_OK) != 0)
+        return hf_error_create(HF_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
+    hf_elf_file file;
+    HF_TRY(hf_image_open_file(image, path, &file));
+    if (!first_segment(file))
+        return hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an x86-64 executable", path);
+
+    const hf_loaded_file *loaded = loaded_executable(image);
+    uintptr_t bias = image->entry_point - file.header->e_entry;
+    uintptr_t start = bias + first_segment(file)->p_vaddr;
+    image->executable = loaded ? loaded->path : path;
+    if ((loaded && loaded->start != start) || !is_loaded_at(image, file, start)) {
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "%s is not the executable that the process ran; it needs the very same build of %s",
+                               path, image->executable);
+    }
+    note_variables(image, file, bias);
+    return add_loaded_file(image, file, bias, symbols);
+}
+
+hf_error *hf_image_load_files(hf_image *image, const char *path, const char *root, hf_symbols *symbols)
+{
+    HF_TRY(load_executable(image, path, symbols));
+    const hf_loaded_file *executable = loaded_executable(image);
+    for (size_t index = 0; index < image->loaded.count; index++) {
+        const hf_loaded_file *loaded = &image->loaded.items[index];
+        char library[PATH_MAX];
+        snprintf(library, sizeof library, "%s%s", root, loaded->path);
+        if (loaded == executable || hf_slice_starts_with(hf_slice_of(loaded->path), "/dev/"))
+            continue;
+        hf_elf_file file;
+        HF_TRY(hf_image_open_file(image, library, &file));
+        if (first_segment(file) && is_loaded_at(image, file, loaded->start))
+            HF_TRY(add_loaded_file(image, file, loaded->start - first_segment(file)->p_vaddr, symbols));
+    }
+    return hf_symbols_sort(symbols);
+}

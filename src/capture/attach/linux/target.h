@@ -1,0 +1,49 @@
+/* An OCaml program that is seen from outside: its runtime, its code, and the variables that the runtime keeps to
+ * itself. A zeroed target is empty, and must stay where it is once opened. */
+#ifndef HF_CAPTURE_ATTACH_LINUX_TARGET_H
+#define HF_CAPTURE_ATTACH_LINUX_TARGET_H
+
+#include "capture/attach/linux/image.h"
+#include "ocaml/frames.h"
+#include "ocaml/walk.h"
+
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;
+} hf_code_range;
+
+typedef struct {
+    hf_image image;
+    hf_address_space space; /* the image's; a fault in it means nothing, as it serves for guesses */
+    hf_ocaml_runtime runtime;
+    hf_ocaml_program program; /* holds the symbols */
+    hf_ocaml_frames frames;
+
+    /* Where code goes on after an allocation or a poll, with the descriptor that holds there. */
+    hf_address_table resumptions;
+    hf_code_range compiled; /* by ocamlopt, into the executable */
+    hf_code_range glue;     /* the runtime's assembly */
+    hf_code_range compactor;
+    uintptr_t call_gc;
+    uintptr_t stop_leader; /* OCaml 5: the variable that is set while a domain stops the world */
+    bool lacks_finalisers; /* OCaml 4: their tables were not found */
+} hf_target;
+
+/* The image must have been filled. The arguments are those of hf_image_load_files. */
+hf_error *hf_target_open(hf_target *target, const char *executable, const char *root) HF_MUST_USE;
+void hf_target_deinit(hf_target *target);
+
+bool hf_target_is_compiled(const hf_target *target, uintptr_t address);
+
+/* Lists the running domains in `program`. `memory` is the image's, or that of the stopped process. */
+hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory) HF_MUST_USE;
+
+/* Then adds what else the walk must be told, from the image: threads, finalisers and registered names. */
+hf_error *hf_target_find_hidden_roots(hf_target *target) HF_MUST_USE;
+
+static inline bool hf_code_range_holds(hf_code_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+#endif

@@ -1,0 +1,217 @@
+#include "capture/attach/linux/tracee.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "os/os.h"
+
+#define STOP_TIMEOUT_NS UINT64_C(20000000000)
+
+enum {
+    POLL_NS = 20000,
+    SLOW_POLL_NS = 1000000,
+    QUICK_POLLS = 100,
+
+    /* The kernel's own results for a system call that is to start again. */
+    FIRST_RESTART_CODE = 512,
+    RESTART_UNLESS_HANDLED = 514,
+    LAST_RESTART_CODE = 516,
+};
+
+uint64_t hf_process_status(int pid, const char *label)
+{
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", pid);
+    FILE *status = fopen(line, "re");
+    uint64_t number = 0;
+    while (status && fgets(line, sizeof line, status)) {
+        if (hf_slice_starts_with(hf_slice_of(line), label))
+            number = strtoull(line + strlen(label), NULL, 10);
+    }
+    if (status)
+        fclose(status);
+    return number;
+}
+
+hf_error *hf_tracee_refusal(int pid, int cause)
+{
+    if (cause == ESRCH || cause == ENOENT)
+        return hf_error_create(HF_ERROR_ABSENT, "there is no such process, or it has ended");
+    if (cause != EPERM && cause != EACCES)
+        return hf_error_create(HF_ERROR_SYSTEM, "cannot inspect it: %s", strerror(cause));
+
+    unsigned long long tracer = hf_process_status(pid, "TracerPid:");
+    if (tracer)
+        return hf_error_create(HF_ERROR_SYSTEM, "process %llu is already tracing it; detach that one first", tracer);
+    return hf_error_create(HF_ERROR_SYSTEM,
+                           "no permission to trace it; run holdfast as root, or as the process's user where "
+                           "kernel.yama.ptrace_scope is 0. A container needs the capability SYS_PTRACE");
+}
+
+bool hf_thread_was_waiting(const hf_registers *registers)
+{
+    uint64_t code = -registers->rax;
+    bool was_interrupted = code == EINTR || (code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE);
+    return registers->system_call == SYS_futex || ((int64_t)registers->system_call >= 0 && was_interrupted);
+}
+
+/* These fail with EINTR after any stop, which a program without signal handlers need not expect. */
+static bool fails_when_stopped(uint64_t call)
+{
+    static const uint64_t calls[] = {
+#ifdef __x86_64__
+        SYS_epoll_wait,     SYS_accept,          SYS_semop,        SYS_semtimedop,
+#endif
+#ifdef SYS_epoll_pwait2
+        SYS_epoll_pwait2,
+#endif
+#ifdef SYS_io_uring_enter
+        SYS_io_uring_enter,
+#endif
+        SYS_epoll_pwait,    SYS_rt_sigtimedwait, SYS_io_getevents, SYS_read,       SYS_readv,
+        SYS_write,          SYS_writev,          SYS_accept4,      SYS_connect,    SYS_recvfrom,
+        SYS_recvmsg,        SYS_recvmmsg,        SYS_sendto,       SYS_sendmsg,    SYS_sendmmsg,
+    };
+    for (size_t index = 0; index < HF_COUNT(calls); index++) {
+        if (calls[index] == call)
+            return true;
+    }
+    return false;
+}
+
+static bool read_registers(hf_native_thread *thread)
+{
+    hf_registers *registers = &thread->registers;
+    struct iovec all = {registers, sizeof *registers};
+    if (ptrace(PTRACE_GETREGSET, thread->id, (void *)NT_PRSTATUS, &all) != 0)
+        return false;
+    if (-registers->rax == EINTR && fails_when_stopped(registers->system_call)) {
+        registers->rax = -(uint64_t)RESTART_UNLESS_HANDLED;
+        ptrace(PTRACE_SETREGSET, thread->id, (void *)NT_PRSTATUS, &all);
+    }
+    return true;
+}
+
+static hf_held_thread *find_held(hf_tracee *tracee, int id)
+{
+    for (size_t index = 0; index < tracee->held.count; index++) {
+        if (tracee->held.items[index].thread.id == id)
+            return &tracee->held.items[index];
+    }
+    return NULL;
+}
+
+static void forget(hf_tracee *tracee, hf_held_thread *held)
+{
+    *held = tracee->held.items[--tracee->held.count];
+}
+
+/* False if the thread has ended. A stop is left uncollected, as collecting it would take its signal from the kernel. */
+static bool poll_thread(hf_tracee *tracee, hf_held_thread *held)
+{
+    siginfo_t event = {0};
+    if (waitid(P_PID, (id_t)held->thread.id, &event, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0)
+        return false;
+    if (event.si_pid && event.si_code != CLD_TRAPPED) {
+        waitpid(held->thread.id, NULL, WNOHANG | __WALL);
+        return false;
+    }
+    if (!event.si_pid || held->is_stopped)
+        return true;
+
+    bool is_for_signal = event.si_status >> 8 == 0;
+    held->signal = is_for_signal ? event.si_status : 0;
+    tracee->is_suspended |= !is_for_signal && (event.si_status & 0xff) != SIGTRAP;
+    held->is_stopped = read_registers(&held->thread);
+    return true;
+}
+
+static hf_error *await_stops(hf_tracee *tracee)
+{
+    uint64_t deadline = hf_monotonic_ns() + STOP_TIMEOUT_NS;
+    for (size_t polls = 0; hf_monotonic_ns() < deadline; polls++) {
+        bool are_stopped = true;
+        for (size_t index = tracee->held.count; index-- > 0;) {
+            hf_held_thread *held = &tracee->held.items[index];
+            if (poll_thread(tracee, held))
+                are_stopped &= held->is_stopped;
+            else
+                forget(tracee, held);
+        }
+        if (are_stopped)
+            return NULL;
+        nanosleep(&(struct timespec){0, polls < QUICK_POLLS ? POLL_NS : SLOW_POLL_NS}, NULL);
+    }
+    return hf_error_create(HF_ERROR_SYSTEM, "a thread did not stop in 20 s; it may be waiting for a disk, or frozen");
+}
+
+static hf_error *interrupt(hf_tracee *tracee, int id)
+{
+    HF_TRY(hf_vector_reserve(&tracee->held, tracee->held.count + 1));
+    if (ptrace(PTRACE_SEIZE, id, NULL, NULL) != 0) {
+        /* A thread that is ending refuses too, and has no memory any more. */
+        int cause = errno;
+        return cause == ESRCH || !hf_process_status(id, "VmSize:") ? NULL : hf_tracee_refusal(id, cause);
+    }
+    ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
+    return hf_vector_push(&tracee->held, (hf_held_thread){.thread.id = id});
+}
+
+static hf_error *interrupt_others(hf_tracee *tracee)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", tracee->pid);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return hf_tracee_refusal(tracee->pid, errno);
+
+    hf_error *error = NULL;
+    for (const struct dirent *entry; !error && (entry = readdir(threads));) {
+        int id = (int)strtol(entry->d_name, NULL, 10);
+        if (id > 0 && !find_held(tracee, id))
+            error = interrupt(tracee, id);
+    }
+    closedir(threads);
+    return error;
+}
+
+/* Until all are stopped, one may start another. */
+hf_error *hf_tracee_stop(hf_tracee *tracee)
+{
+    for (;;) {
+        size_t stopped = tracee->held.count;
+        HF_TRY(interrupt_others(tracee));
+        if (tracee->held.count == stopped)
+            return stopped ? NULL : hf_tracee_refusal(tracee->pid, ESRCH);
+        HF_TRY(await_stops(tracee));
+    }
+}
+
+void hf_tracee_release_thread(hf_tracee *tracee, int id)
+{
+    hf_held_thread *held = find_held(tracee, id);
+    if (!held)
+        return;
+    if (ptrace(PTRACE_DETACH, id, NULL, (void *)(intptr_t)held->signal) != 0)
+        poll_thread(tracee, held);
+    forget(tracee, held);
+}
+
+void hf_tracee_release(hf_tracee *tracee)
+{
+    while (tracee->held.count > 0)
+        hf_tracee_release_thread(tracee, tracee->held.items[0].thread.id);
+}
+
+void hf_tracee_deinit(hf_tracee *tracee)
+{
+    hf_tracee_release(tracee);
+    hf_vector_deinit(&tracee->held);
+}

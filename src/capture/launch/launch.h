@@ -1,0 +1,42 @@
+/* Runs a program for `holdfast run`, as a shell would, or a helper of our own; posix/ and windows/ implement it. */
+#ifndef HF_CAPTURE_LAUNCH_LAUNCH_H
+#define HF_CAPTURE_LAUNCH_LAUNCH_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    char *const *arguments; /* ends in NULL; the first is looked up on PATH */
+    const char *scratch;    /* from hf_scratch_directory_create */
+    bool cpu;               /* sample its CPU time */
+} hf_launch;
+
+/* As a shell reports them. */
+enum {
+    HF_STATUS_CANNOT_RUN = 126,
+    HF_STATUS_NOT_FOUND = 127,
+    HF_STATUS_SIGNAL_BASE = 128,
+};
+
+typedef struct {
+    int status; /* the exit status, or one of those */
+    int signal; /* that killed it, or 0 */
+} hf_launch_result;
+
+/* Appends the path of the file that would run. An error sets the status of `result_out`. */
+hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out) HF_MUST_USE;
+
+/* Runs the program, with the recorder preloaded where the system allows, and waits for it. It shares our standard
+ * streams and our environment, and gets the signals that are sent to us. An error means that it never ran. */
+hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out) HF_MUST_USE;
+
+/* The likely reason why running the file at `path` recorded nothing, and the way out. A static text. */
+const char *hf_launch_explain_silence(const char *path);
+
+/* Ends this process by the signal that ended the program, if one did. */
+void hf_launch_repeat_signal(const hf_launch_result *result);
+
+/* For a helper. `arguments` ends in NULL, and its first is looked up on PATH: HF_ERROR_ABSENT means that it is not
+ * there. The program is not recorded. Its standard output is appended to `output`, and its standard error is ours. */
+hf_error *hf_tool_run(char *const *arguments, hf_buffer *output) HF_MUST_USE;
+
+#endif

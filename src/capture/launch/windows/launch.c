@@ -1,0 +1,214 @@
+/* Nothing can be preloaded on Windows: the variables reach the programs that are linked with the recorder. */
+#include "capture/launch/launch.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "capture/launch/windows/command_line.h"
+#include "capture/windows/cpu_sampler.h"
+#include "os/os.h"
+#include "os/windows/wide.h"
+#include "os/windows/win32.h"
+#include "recording/notice.h"
+#include "recording/options.h"
+
+enum {
+    INTERRUPT_DELAY_MS = 2000,
+};
+
+/* Tries the name with each extension that can be run. Leaves the file's path in `candidate`, or its length as it was.
+ */
+static bool complete_name(hf_buffer *candidate, const char *program)
+{
+    static const char *const extensions[] = {"", ".com", ".exe", ".bat", ".cmd"};
+    size_t directory_length = candidate->length;
+    const char *last_dot = strrchr(program, '.');
+    bool has_extension = last_dot && !strpbrk(last_dot, "\\/");
+    for (size_t index = has_extension ? 0 : 1; index < HF_COUNT(extensions); index++) {
+        hf_buffer_printf(candidate, "%s%s", program, extensions[index]);
+        if (hf_path_kind_of(hf_buffer_text(candidate)) == HF_PATH_FILE)
+            return true;
+        candidate->length = directory_length;
+    }
+    return false;
+}
+
+/* As cmd.exe does: in the current directory, unless the user has turned that off, and then on PATH. */
+static bool search(const char *program, hf_buffer *candidate)
+{
+    if (strpbrk(program, "\\/:"))
+        return complete_name(candidate, program);
+    if (NeedCurrentDirectoryForExePathW(L"program") && complete_name(candidate, program))
+        return true;
+
+    for (const char *entry = hf_environment("PATH"); entry && *entry; entry += *entry == ';') {
+        candidate->length = 0;
+        for (bool quoted = false; *entry && (quoted || *entry != ';'); entry++) {
+            quoted ^= *entry == '"';
+            hf_buffer_append(candidate, entry, *entry != '"');
+        }
+        hf_buffer_u8(candidate, '\\');
+        if (candidate->length > 1 && complete_name(candidate, program))
+            return true;
+    }
+    return false;
+}
+
+hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out)
+{
+    hf_buffer candidate = {0};
+    bool found = search(program, &candidate);
+    bool exhausted = candidate.failed;
+    if (found)
+        hf_path_absolute(hf_buffer_text(&candidate), path);
+    hf_buffer_deinit(&candidate);
+
+    if (found && !exhausted && !path->failed)
+        return NULL;
+    *result_out = (hf_launch_result){.status = HF_STATUS_NOT_FOUND};
+    if (exhausted || path->failed)
+        return &hf_out_of_memory;
+    return hf_error_create(HF_ERROR_SYSTEM, "%s: no such program%s", program,
+                           strpbrk(program, "\\/:") ? "" : " on PATH");
+}
+
+/* Until when Ctrl-C is meant for the program, in the milliseconds of GetTickCount64. */
+static volatile ULONGLONG interrupts_are_theirs_until;
+
+/* The console sends Ctrl-C and Ctrl-Break to the program as well, which decides what they mean. Ignoring them with a
+ * null handler would not do: the program would inherit that. */
+static BOOL WINAPI leave_to_program(DWORD event)
+{
+    return (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) && GetTickCount64() < interrupts_are_theirs_until;
+}
+
+static HANDLE inheritable_standard_handle(DWORD which)
+{
+    HANDLE handle = GetStdHandle(which);
+    SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    return handle;
+}
+
+static bool create_suspended(const char *executable, const char *line, PROCESS_INFORMATION *process_out)
+{
+    STARTUPINFOW startup = {
+        .cb = sizeof startup,
+        .dwFlags = STARTF_USESTDHANDLES,
+        .hStdInput = inheritable_standard_handle(STD_INPUT_HANDLE),
+        .hStdOutput = inheritable_standard_handle(STD_OUTPUT_HANDLE),
+        .hStdError = inheritable_standard_handle(STD_ERROR_HANDLE),
+    };
+    /* The program sees this path as its own, so it gets the long form only if it must. */
+    size_t length = strlen(executable);
+    wchar_t *wide_executable = length < MAX_PATH ? hf_widen(executable, length) : hf_widen_path(executable);
+    wchar_t *wide_line = wide_executable ? hf_widen(line, strlen(line)) : NULL;
+    bool created = wide_line && CreateProcessW(wide_executable, wide_line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL,
+                                               NULL, &startup, process_out);
+    hf_free_keeping_error(wide_executable);
+    hf_free_keeping_error(wide_line);
+    return created;
+}
+
+static bool limit_job(HANDLE job, DWORD flags)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       flags | JOB_OBJECT_LIMIT_BREAKAWAY_OK};
+    return SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+}
+
+/* A job for the program and its children. Whoever kills us means to kill them, and the system then does. */
+static HANDLE create_job(HANDLE process)
+{
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    if (job && limit_job(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE))
+        AssignProcessToJobObject(job, process);
+    return job;
+}
+
+/* Children that the program has left running run on. */
+static void release_job(HANDLE job)
+{
+    if (!job)
+        return;
+    limit_job(job, 0);
+    CloseHandle(job);
+}
+
+static void resume(const hf_launch *launch, const PROCESS_INFORMATION *process, HANDLE job)
+{
+    if (!launch->cpu) {
+        ResumeThread(process->hThread);
+        return;
+    }
+    hf_error *error = hf_cpu_sampler_run(process, job, hf_environment(HF_VARIABLE_FILE));
+    if (error)
+        hf_notice("%s; CPU time is no longer sampled", error->message);
+    hf_error_destroy(error);
+}
+
+static int run_to_end(const hf_launch *launch, const PROCESS_INFORMATION *process)
+{
+    HANDLE job = create_job(process->hProcess);
+    interrupts_are_theirs_until = UINT64_MAX;
+    SetConsoleCtrlHandler(leave_to_program, TRUE);
+    resume(launch, process, job);
+    WaitForSingleObject(process->hProcess, INFINITE);
+    /* The key that ended the program may not have reached us yet. */
+    interrupts_are_theirs_until = GetTickCount64() + INTERRUPT_DELAY_MS;
+
+    DWORD status = HF_STATUS_CANNOT_RUN;
+    GetExitCodeProcess(process->hProcess, &status);
+    CloseHandle(process->hThread);
+    CloseHandle(process->hProcess);
+    release_job(job);
+    return (int)status;
+}
+
+typedef struct {
+    hf_buffer path;
+    hf_buffer executable;
+    hf_buffer line;
+} launch_texts;
+
+static hf_error *run(const hf_launch *launch, launch_texts *texts, hf_launch_result *result_out)
+{
+    HF_TRY(hf_launch_find(launch->arguments[0], &texts->path, result_out));
+    *result_out = (hf_launch_result){.status = HF_STATUS_CANNOT_RUN};
+    HF_TRY(hf_command_line_compose(hf_buffer_text(&texts->path), launch->arguments, &texts->executable, &texts->line));
+
+    PROCESS_INFORMATION process;
+    if (!create_suspended(hf_buffer_text(&texts->executable), hf_buffer_text(&texts->line), &process))
+        return hf_windows_error(launch->arguments[0], "cannot run it");
+    result_out->status = run_to_end(launch, &process);
+    return NULL;
+}
+
+hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
+{
+    launch_texts texts = {0};
+    hf_error *error = run(launch, &texts, result_out);
+    hf_buffer_deinit(&texts.path);
+    hf_buffer_deinit(&texts.executable);
+    hf_buffer_deinit(&texts.line);
+    return error;
+}
+
+const char *hf_launch_explain_silence(const char *path)
+{
+    (void)path;
+    return "on Windows a program must be linked with the recorder; add the line (libraries holdfast) to its dune file, "
+           "or "
+           "give ocamlfind -package holdfast";
+}
+
+/* Windows has no signals: the exit status says it all. */
+void hf_launch_repeat_signal(const hf_launch_result *result)
+{
+    (void)result;
+}
+
+hf_error *hf_tool_run(char *const *arguments, hf_buffer *output)
+{
+    (void)output;
+    return hf_error_create(HF_ERROR_ABSENT, "%s is not available on Windows", arguments[0]);
+}
