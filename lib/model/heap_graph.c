@@ -16,6 +16,59 @@ void hf_heap_graph_deinit(hf_heap_graph *graph)
     *graph = (hf_heap_graph){0};
 }
 
+static const char *structure_fault(const hf_heap_graph *graph)
+{
+    if (graph->node_count <= graph->roots.count || graph->first_edge[0] != 0)
+        return "the program and each root have a node";
+    for (hf_node_id node = 0; node < graph->node_count; node++) {
+        if (graph->shape[node] >= graph->shapes.count || graph->first_edge[node] > graph->first_edge[node + 1])
+            return "a node has a shape, and its edges follow those of the node before";
+    }
+    for (uint32_t edge = 0; edge < graph->first_edge[graph->node_count]; edge++) {
+        hf_node_id target = graph->edges[edge];
+        if (target >= graph->node_count ||
+            (edge < graph->roots.count ? target != edge + 1 : target <= graph->roots.count))
+            return "the program's edges lead to the roots, and all others to blocks";
+    }
+    return NULL;
+}
+
+static const char *names_fault(const hf_heap_graph *graph, const hf_code *code)
+{
+    size_t names = hf_strings_count(&code->names);
+    size_t locations = HF_MAX(hf_code_location_count(code), (size_t)1);
+    for (size_t index = 0; index < graph->shapes.count; index++) {
+        const hf_shape *shape = &graph->shapes.items[index];
+        if (shape->space >= HF_SPACE_COUNT || HF_MAX(shape->type, shape->cell) >= names ||
+            shape->location >= locations || (uint64_t)shape->first_label + shape->label_count > graph->labels.count)
+            return "a shape's space, names, location and labels exist";
+    }
+    for (size_t index = 0; index < graph->roots.count; index++) {
+        const hf_root *root = &graph->roots.items[index];
+        if (root->kind >= HF_ROOT_KIND_COUNT || HF_MAX(root->name, root->thread) >= names ||
+            root->location >= locations)
+            return "a root's kind, names and location exist";
+    }
+    return NULL;
+}
+
+const char *hf_heap_graph_fault(const hf_heap_graph *graph, const hf_code *code)
+{
+    for (size_t index = 0; index < graph->samples.count; index++) {
+        const hf_node_sample *sample = &graph->samples.items[index];
+        if (sample->node >= graph->node_count || sample->stack >= hf_strings_count(&graph->stacks) ||
+            (index > 0 && sample[-1].node > sample->node))
+            return "samples have stacks, and are in the order of their nodes";
+    }
+    for (size_t index = 0; index < graph->waste.count; index++) {
+        if (graph->waste.items[index].node >= graph->node_count ||
+            graph->waste.items[index].kind >= HF_WASTE_KIND_COUNT)
+            return "waste has a node and a kind";
+    }
+    const char *fault = structure_fault(graph);
+    return fault ? fault : names_fault(graph, code);
+}
+
 const char *hf_root_kind_name(hf_root_kind kind)
 {
     static const char *const names[HF_ROOT_KIND_COUNT] = {

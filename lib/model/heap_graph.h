@@ -109,6 +109,7 @@ typedef struct {
     /* Samples per word. At 1 or above, a sampled node stands for exactly its own bytes. */
     double sample_rate;
     hf_vector(hf_node_sample) samples; /* ordered by node; empty unless asked for */
+    bool frames_are_bindings;          /* as cost centres are, rather than calls on a line */
     hf_strings stacks;                 /* each is the bytes of an array of hf_location_id, outermost first */
 
     hf_vector(hf_waste) waste; /* empty unless asked for */
@@ -130,6 +131,9 @@ typedef enum {
 } hf_graph_parts;
 
 void hf_heap_graph_deinit(hf_heap_graph *graph);
+
+/* NULL, or the rule that a loaded graph breaks. Whether every block is reachable is left to the analyses. */
+const char *hf_heap_graph_fault(const hf_heap_graph *graph, const hf_code *code);
 
 /* The contract's spelling, such as "c-root". */
 const char *hf_root_kind_name(hf_root_kind kind);

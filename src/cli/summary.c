@@ -1,16 +1,25 @@
 #include "cli/summary.h"
 
-#include "render/heap/text.h"
+#include "render/heap/reports.h"
 #include "render/sampled.h"
+
+enum {
+    SUMMARY_ROWS = 5
+};
 
 static hf_error *append_holders(hf_source *source, hf_text *text)
 {
     size_t index;
     HF_TRY(hf_snapshot_choose(source, &(hf_settings){0}, "at", &index));
-    hf_heap *heap;
-    HF_TRY(hf_heap_open(source, index, HF_GRAPH_SAMPLES, &heap));
-    hf_error *error = hf_heap_summary_text(heap, text);
-    hf_heap_close(heap);
+    hf_heap_report report = {0};
+    HF_TRY(hf_heap_open(source, index, HF_GRAPH_SAMPLES, &report.files.heap));
+    hf_error *error = hf_heap_report_add(&report, &(hf_settings){0});
+    if (!error)
+        error = hf_heap_report_finish(&report, SUMMARY_ROWS);
+    if (!error)
+        hf_heap_summary_text(&report, text);
+    hf_heap_report_deinit(&report);
+    hf_heap_close(report.files.heap);
     return error;
 }
 

@@ -68,13 +68,14 @@ const hf_option hf_frame_options[] = {
 };
 
 const hf_option hf_heap_grouping_options[] = {
-    {"by", "KEY", "a row is a root (the default), site, type or ref", HF_TYPE_CHOICE, hf_heap_grouping_names},
+    {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)",
+     HF_TYPE_CHOICE, hf_heap_grouping_names},
     {0},
 };
 
 const hf_option hf_heap_table_options[] = {
-    {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,StablePtr"},
-    {"depth", "N|all", "for snapshots, name a site by this many callers", HF_TYPE_COUNT},
+    {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,MVar,TVar,StablePtr"},
+    {"depth", "N|all", "name a snapshot's site by this many callers (default 1; 3 for GHC)", HF_TYPE_COUNT},
     {0},
 };
 

@@ -43,6 +43,24 @@ test("what a root retains is exact, and leaves out what another root shares", ()
   assert.equal(check(shop, "--at", "day#1", "--max-retained", "describe=0").passed, true);
 });
 
+test("a broken budget is explained by exactly the blocks that were measured", () => {
+  // A root that shares a block, blocks that retain others, and a pattern that names both roots and blocks.
+  for (const pattern of ["Shop[1]", "^tag 0, size 64$", "Shop\\[3\\]|place_order", "global:Shop[2]"]) {
+    const [{ bytes, explanation }] = check(shop, "--max-retained", `${pattern}=1`).checks;
+    assert.equal(explanation.total_bytes + explanation.total_outside_bytes, bytes, pattern);
+  }
+});
+
+test("a pattern that names only an outer caller means what it does to why", () => {
+  const service = fixture("recording", "version-1-continued.holdfast.zst");
+  const found = holdfastJson(["why", service, "^Service$"]);
+  const { checks } = check(service, "--max-retained", "^Service$=1MB", "--unreachable", "^Service$");
+  assert.deepEqual([found.matched, ...outcomes({ checks })], ["callers", false, false]);
+  assert.ok(Math.abs(checks[0].bytes - found.total_bytes) <= found.error_bytes);
+  assert.equal(checks[0].explanation.total_bytes, checks[0].bytes);
+  assert.match(checks[1].explanation.steps.at(-1).allocated_by, /^Service\.load/);
+});
+
 test("a block that another root also holds is still reachable, and the path says how", () => {
   const report = check(shop, "--unreachable", "describe", "--unreachable", "place_order", "--from", "Shop[2]");
   assert.deepEqual(outcomes(report), [false, true]);

@@ -83,6 +83,22 @@ test("why gives one path for a table's values, and names a second holder", () =>
   assert.match(text, /also held by Shop\[2\] \(global\)/);
 });
 
+test("each row's selector names just its blocks, for why, heap and check", () => {
+  for (const by of ["root", "site", "type"]) {
+    const rows = holdfastJson(["heap", shop, "--by", by, "--limit", "4"]).rows.filter((row) => !row.rest);
+    for (const { selector, bytes, blocks } of rows) {
+      const paths = holdfastJson(["why", shop, selector]);
+      const types = holdfastJson(["heap", shop, "--by", "type", "--matching", selector]);
+      assert.deepEqual([paths.matched, paths.total_bytes, paths.total_blocks], ["row", bytes, blocks], selector);
+      assert.deepEqual([types.total_bytes, types.total_blocks], [bytes, blocks], selector);
+    }
+  }
+  const { checks } = holdfastJson(["check", shop, "--max-retained", "global:Shop[0]=1MB"]);
+  assert.equal(checks[0].bytes, expected.orders_bytes);
+  assert.equal(holdfastJson(["why", shop, "stack:Shop[0]"]).matched, "nothing");
+  assert.equal(holdfastJson(["why", shop, "type:strin"]).matched, "nothing");
+});
+
 test("why takes a root's name as it is printed, and says when nothing matches", () => {
   assert.equal(holdfastJson(["why", shop, "Shop[0]"]).total_bytes, expected.orders_bytes);
   assert.deepEqual(holdfastJson(["why", shop, "Warehouse"]).paths, []);

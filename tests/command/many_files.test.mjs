@@ -103,6 +103,19 @@ test("heap and why add up a snapshot from each file", () => {
   assert.match(holdfastText(["why", shop, shop, "string"]), /Path 1: .* in 2 files[\s\S]*× string/);
 });
 
+test("the paths of several files keep their fields and other holders, and count each block once a file", () => {
+  const [together, [one]] = togetherAndApart("why", [shop, shop], "float array");
+  const doubled = one.paths[0].steps.map((step) => ({ ...step, count: 2 * step.count }));
+  const [path] = together.paths;
+  assert.deepEqual(path.steps.slice(0, -1), doubled.slice(0, -1));
+  assert.equal(path.steps.at(-1).count, together.total_blocks);
+  assert.deepEqual([path.also_held_by, path.partly_shared], [one.paths[1].also_held_by, true]);
+  assert.match(
+    holdfastText(["why", shop, shop, "float array"]),
+    /linked through field 1\)[\s\S]*in part also held by Shop\[2\] \(global\)/,
+  );
+});
+
 test("gc adds up the pauses, and keeps their percentiles to three digits", () => {
   const ring = fixture("timeline", "wrapped.events.zst");
   const [together, [one]] = togetherAndApart("gc", [ring, ring]);

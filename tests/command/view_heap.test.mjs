@@ -22,6 +22,11 @@ test("heap is the command's, whichever snapshot was asked about before", async (
   }
 });
 
+test("waste is the command's, and several files are summed as by the commands", async () => {
+  assert.deepEqual(await view.api("waste", { limit: 5 }), command("waste", { limit: 5 }));
+  assert.deepEqual(await view.api("heap", { file: [0, 1], limit: 5 }), command("heap", { limit: 5 }, SHOP));
+});
+
 test("why is the command's", async () => {
   const query = { at: LAST_DAY, limit: 3 };
   const answer = await view.api("heap/why", { ...query, pattern: "string" });

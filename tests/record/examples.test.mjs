@@ -34,8 +34,9 @@ for (const compiler of compilers) {
       assert.ok(firstRow.startsWith(`  ${holder.name} `) && firstRow.includes(example.site ?? ""), summary);
 
       const suggested = summary.match(/^Next: holdfast why \S+ "?(.+?)"? {2}/m)[1];
-      assert.equal(suggested, example.site ?? rows[0].name);
+      assert.equal(suggested, rows[0].selector);
       const why = holdfastJson(["why", file, suggested]);
+      assert.deepEqual([why.total_bytes, why.total_outside_bytes], [rows[0].bytes, rows[0].outside_bytes]);
       assert.equal(why.paths[0].root.name, holder.name);
     });
   }

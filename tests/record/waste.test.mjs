@@ -41,6 +41,10 @@ for (const compiler of compilers) {
         ["Main[4]", "degenerate-hashtbl", 1, 511 * 8],
       ],
     );
+    const twice = holdfastJson(["waste", file, file, "--limit", "all"]);
+    const figures = (factor) => (row) => [row.root.name, row.kind, factor * row.count, factor * row.bytes];
+    assert.deepEqual(twice.rows.slice(0, 5).map(figures(1)), waste.rows.slice(0, 5).map(figures(2)));
+    assert.deepEqual([twice.files, twice.wasted_bytes], [2, 2 * waste.wasted_bytes]);
     const first = holdfastJson(["waste", file, "--limit", "1"]);
     assert.equal(first.rows[0].bytes + first.rest.bytes, waste.wasted_bytes);
     assert.match(

@@ -9,7 +9,49 @@
 // reason:      what was wrong
 const CENSUS_LIFETIMES = "a census does not follow blocks, yet each band was reported as one that lived until the next";
 
+const linesLike = (pattern, text) => text.split("\n").filter((line) => pattern.test(line));
+const sameLines = (pattern) => (old, today) => linesLike(pattern, old).join() === linesLike(pattern, today).join();
+
 export const corrections = [
+  {
+    releases: ["6fedd8f"],
+    part: "heap",
+    cases: /^why \S+\/\S+ \S+\/\S+ (?!.*--json)/,
+    at: /^stdout$/,
+    holds: sameLines(/^(?! {2}(->|(in part )?also held))/),
+    reason: "`why` on several files left out the fields, links and other holders that it shows for one",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "heap",
+    cases: /^why \S+\/\S+ \S+\/\S+ /,
+    at: /^stdout\.paths\[\d+\]\.steps\[\d+\]\.count$/,
+    holds: (old, today) => today < old,
+    reason: "`why` on several files counted a step's blocks again for each path of one file that it merged there",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "heap",
+    cases: /^check .*--max-retained/,
+    at: /^stdout(\.checks\[\d+\]\.explanation\.|$)/,
+    holds: (old, today) => typeof old !== "string" || sameLines(/^(ok|FAILED)|checks failed/)(old, today),
+    reason: "--max-retained explained a failure by the blocks that `why` matches, not by those that it had measured",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "heap",
+    cases: /^check \S+ --unreachable Phases\.serve/,
+    at: /^(status|stdout|stderr)/,
+    reason: "--unreachable passed when its pattern named only an outer caller, although `why` found live blocks",
+  },
+  {
+    releases: ["6fedd8f"],
+    part: "recording",
+    cases: /^(run|snapshot) /,
+    at: /^hint$/,
+    holds: (_, today) => /^Next: holdfast why \S+ "?(global|stack|shared):/.test(today),
+    reason: "the `Next:` hint gave a function as a pattern, which could match other blocks than its row's",
+  },
   {
     releases: ["6fedd8f"],
     part: "exports",

@@ -39,7 +39,13 @@ function workplace(release) {
 
 function outcome(release, [program, ...args], env, cwd = workplace(release)) {
   const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: "utf8" });
-  return { status, stdout, speaks: stderr !== "", recording: lastingFacts(release, cwd) };
+  return {
+    status,
+    stdout,
+    speaks: stderr !== "",
+    hint: stderr.match(/^Next: .*/m)?.[0] ?? null,
+    recording: lastingFacts(release, cwd),
+  };
 }
 
 const words = (line, meanings = {}) => line.split(" ").map((word) => meanings[word] ?? word);

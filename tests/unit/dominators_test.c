@@ -150,7 +150,7 @@ static void a_list_may_share_all_its_elements_with_an_array(void **state)
     }
 
     hf_heap *heap = made_open(&made);
-    json_t *answer = made_ask(heap, hf_heap_answer_children, "node=2");
+    json_t *answer = made_ask(heap->source, "heap/children", "node=2");
     assert_json_text(answer, "node.name", "pair");
     assert_json_text(answer, "children.0.name", "element");
     assert_json_count(answer, "children.0.count", length);
@@ -177,6 +177,34 @@ static void a_graph_that_breaks_the_rules_is_refused(void **state)
     made_heap_deinit(&made);
 }
 
+static void the_validators_notice_a_broken_rule(void **state)
+{
+    (void)state;
+    made_heap made = {0};
+    hf_node_id root = made_root(&made, HF_ROOT_GLOBAL, "Cache");
+    hf_node_id left = made_child(&made, root, "left", 16);
+    hf_node_id shared = made_child(&made, left, "shared", 16);
+    made_edge(&made, made_child(&made, root, "right", 16), shared);
+    hf_heap *heap = made_open(&made);
+    hf_spanning_tree tree = {0};
+    assert_ok(hf_heap_dominators(heap, &tree));
+    assert_null(hf_dominators_fault(&heap->graph, &tree));
+    assert_null(hf_heap_graph_fault(&heap->graph, heap->code));
+
+    assert_int_equal(tree.node[3], shared);
+    tree.parent[3] = 2;
+    assert_non_null(strstr(hf_dominators_fault(&heap->graph, &tree), "outside its dominator"));
+    tree.node[3] = left;
+    assert_non_null(strstr(hf_dominators_fault(&heap->graph, &tree), "one place"));
+    heap->graph.shapes.items[1].type = UINT32_MAX;
+    assert_non_null(strstr(hf_heap_graph_fault(&heap->graph, heap->code), "a shape's"));
+    heap->graph.edges[1] = root;
+    assert_non_null(strstr(hf_heap_graph_fault(&heap->graph, heap->code), "all others to blocks"));
+    hf_spanning_tree_deinit(&tree);
+    hf_heap_close(heap);
+    made_heap_deinit(&made);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_very_long_list_is_one_group),
         cmocka_unit_test(a_list_may_share_all_its_elements_with_an_array),
         cmocka_unit_test(a_graph_that_breaks_the_rules_is_refused),
+        cmocka_unit_test(the_validators_notice_a_broken_rule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

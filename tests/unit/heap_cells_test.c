@@ -32,7 +32,7 @@ static json_t *ask_program(const char *settings, size_t expected_warnings)
     made_heap made = {0};
     make_program(&made);
     hf_heap *heap = made_open(&made);
-    json_t *table = made_ask(heap, hf_heap_answer_table, settings);
+    json_t *table = made_ask(heap->source, "heap", settings);
     assert_int_equal(hf_warnings_count(&made.warnings), expected_warnings);
     hf_heap_close(heap);
     made_heap_deinit(&made);
@@ -94,7 +94,7 @@ static void what_two_cells_share_goes_to_the_cell_around_both(void **state)
     hf_node_id second = add_reference(&made, outer, "mkRef", 8);
     made_edge(&made, second, made_child(&made, first, "text", 984));
     hf_heap *heap = made_open(&made);
-    json_t *table = made_ask(heap, hf_heap_answer_table, "by=ref");
+    json_t *table = made_ask(heap->source, "heap", "by=ref");
     assert_json_text(table, "rows.0.name", "TVar");
     assert_json_count(table, "rows.0.bytes", 1000);
     json_decref(table);

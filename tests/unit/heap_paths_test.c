@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "analysis/heap/paths.h"
+#include "analysis/heap/selector.h"
+#include "analysis/heap/table.h"
 #include "made_heap.h"
 #include "unit.h"
 
@@ -27,18 +29,16 @@ static void check_tree(const hf_heap *heap, const hf_folded_tree *tree)
     }
 }
 
-static void check_paths(hf_heap *heap, const hf_folded_tree *tree, uint64_t expected_bytes)
+static void check_paths(hf_heap *heap, bool follows_dominators, uint64_t expected_bytes)
 {
-    hf_paths paths;
-    assert_ok(hf_paths_compute(heap, tree, "^b$", &paths));
-    uint64_t bytes = 0;
-    for (size_t index = 0; index < paths.paths.count; index++)
-        bytes += paths.paths.items[index].amount.bytes;
-    if (paths.matched == HF_MATCHED_BLOCKS)
-        assert_int_equal(bytes, expected_bytes);
-    else
-        assert_int_equal(expected_bytes, 0);
+    hf_node_set set;
+    hf_paths paths = {.files.heap = heap, .follows_dominators = follows_dominators};
+    assert_ok(hf_select(heap, "^b$", &set, NULL));
+    assert_ok(hf_paths_add(&paths, &set));
+    hf_paths_finish(&paths, SIZE_MAX);
+    assert_int_equal(paths.matched == HF_MATCHED_BLOCKS ? paths.paths.total.amount.bytes : 0, expected_bytes);
     hf_paths_deinit(&paths);
+    hf_node_set_deinit(&set);
 }
 
 static void folding_loses_nothing(void **state)
@@ -59,8 +59,8 @@ static void folding_loses_nothing(void **state)
             if (strcmp(hf_code_name(heap->code, made.shapes.items[index].type), "b") == 0)
                 bytes += hf_shape_amount(&made.shapes.items[index]).bytes;
         }
-        check_paths(heap, &heap->dominators, bytes);
-        check_paths(heap, &heap->paths, bytes);
+        check_paths(heap, true, bytes);
+        check_paths(heap, false, bytes);
         hf_heap_close(heap);
         made_heap_deinit(&made);
     }
@@ -88,7 +88,7 @@ static void a_hash_table_is_one_path(void **state)
     made_heap made = {0};
     make_hash_table(&made);
     hf_heap *heap = made_open(&made);
-    json_t *why = made_ask(heap, hf_heap_answer_why, "pattern=Login.create");
+    json_t *why = made_ask(heap->source, "heap/why", "pattern=Login.create");
     assert_int_equal(json_array_size(json_at(why, "paths")), 2);
     assert_json_text(why, "paths.0.root.name", "Login.table");
     assert_json_count(why, "paths.0.bytes", 299000);
@@ -99,7 +99,7 @@ static void a_hash_table_is_one_path(void **state)
     assert_json_text(why, "paths.1.also_held_by.0.name", "Login.serve");
     json_decref(why);
 
-    json_t *table = made_ask(heap, hf_heap_answer_table, "");
+    json_t *table = made_ask(heap->source, "heap", "");
     assert_non_null(strstr(json_string_value(json_at(table, "summary.0")), "a hash table. Most of that is 299 "));
     json_decref(table);
     hf_heap_close(heap);
@@ -117,7 +117,7 @@ static void a_pattern_falls_back_on_roots_and_callers(void **state)
     make_hash_table(&made);
     hf_heap *heap = made_open(&made);
     for (size_t index = 0; index < HF_COUNT(cases); index++) {
-        json_t *why = made_ask(heap, hf_heap_answer_why, cases[index][0]);
+        json_t *why = made_ask(heap->source, "heap/why", cases[index][0]);
         assert_json_text(why, "matched", cases[index][1]);
         json_decref(why);
     }
@@ -131,28 +131,27 @@ static void a_site_leads_to_its_holder_and_back(void **state)
     made_heap made = {0};
     make_hash_table(&made);
     hf_heap *heap = made_open(&made);
-    json_t *holders = made_ask(heap, hf_heap_answer_holders, "pattern=Login.create");
+    json_t *holders = made_ask(heap->source, "heap/holders", "pattern=Login.create");
     assert_json_count(holders, "paths.0.node", 6);
     assert_json_text(holders, "paths.1.root.kind", "shared");
     json_decref(holders);
 
-    json_t *selection = made_ask(heap, hf_heap_answer_selection, "node=6");
+    json_t *selection = made_ask(heap->source, "heap/selection", "node=6");
     assert_json_text(selection, "path.0.name", "Login.table");
     assert_json_text(selection, "path.5.name", "string");
     assert_json_count(selection, "sites.0.bytes", 299000);
     assert_json_text(selection, "stacks.0.frames.1.function", "Main.run");
     json_decref(selection);
 
-    json_t *icicle = made_ask(heap, hf_heap_answer_icicle, "node=1 limit=3");
+    json_t *icicle = made_ask(heap->source, "heap/icicle", "node=1 limit=3");
     assert_int_equal(json_array_size(json_at(icicle, "nodes")), 3);
     assert_json_count(icicle, "nodes.2.depth", 2);
     json_decref(icicle);
 
-    json_t *children = made_ask(heap, hf_heap_answer_children, "limit=1");
+    json_t *children = made_ask(heap->source, "heap/children", "limit=1");
     assert_json_count(children, "rest.bytes", 1040);
     json_decref(children);
-    hf_settings settings = {&(hf_setting){"node", "99"}, 1, 1};
-    assert_error(hf_heap_answer_children(heap, &settings, &children), HF_ERROR_USAGE, "no node 99");
+    assert_error(made_reply(heap->source, "heap/children", "node=99", &(hf_reply){0}), HF_ERROR_USAGE, "no node 99");
     hf_heap_close(heap);
     made_heap_deinit(&made);
 }
@@ -185,13 +184,66 @@ static void irregular_data_gives_few_groups_and_few_paths(void **state)
         made_child(&made, node / 2, type, 24);
     }
     hf_heap *heap = made_open(&made);
-    json_t *why = made_ask(heap, hf_heap_answer_why, "pattern=node limit=all");
+    json_t *why = made_ask(heap->source, "heap/why", "pattern=node limit=all");
+    assert_ok(hf_heap_need_paths(heap));
     check_tree(heap, &heap->paths);
     assert_in_range(heap->paths.groups.count, 1, count / 2);
     assert_in_range(json_array_size(json_at(why, "paths")), 2, 41);
     assert_json_count(why, "total_blocks", count - 1);
     json_decref(why);
     hf_heap_close(heap);
+    made_heap_deinit(&made);
+}
+
+/* The row's selector gives paths that add up to the row, whether its figures are exact or estimated. */
+static void check_row(hf_heap *heap, const hf_heap_row *row)
+{
+    hf_node_set set;
+    hf_paths paths = {.files.heap = heap};
+    assert_ok(hf_select(heap, row->selector, &set, NULL));
+    assert_ok(hf_paths_add(&paths, &set));
+    hf_paths_finish(&paths, 2);
+    assert_memory_equal(&paths.paths.total.amount, &row->amount, sizeof row->amount);
+    hf_paths_deinit(&paths);
+    hf_node_set_deinit(&set);
+}
+
+static void every_row_can_be_selected(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    size_t rows = 0;
+    for (unsigned round = 0; round < 120; round++) {
+        made_heap made = {0};
+        made_at_random(&made, &seed, 1 + 2 * round, round % 40);
+        hf_heap *heap = made_open(&made);
+        for (hf_heap_grouping by = HF_HEAP_BY_ROOT; hf_heap_grouping_names[by]; by++) {
+            hf_heap_table table = {0};
+            assert_ok(hf_heap_table_compute(heap, &HF_PLAIN_HEAP_QUERY(by), &table));
+            for (size_t index = 0; index < table.rows.count; index++, rows++)
+                check_row(heap, &table.rows.items[index]);
+            hf_heap_table_deinit(&table);
+        }
+        hf_heap_close(heap);
+        made_heap_deinit(&made);
+    }
+    assert_true(rows > 1000);
+}
+
+static void rows_of_one_name_have_selectors_of_their_own(void **state)
+{
+    (void)state;
+    made_heap made = {0};
+    hf_node_id roots[] = {made_root(&made, HF_ROOT_GLOBAL, "Stdlib__Queue"), made_root(&made, HF_ROOT_GLOBAL, "Queue"),
+                          made_root(&made, HF_ROOT_STACK, "Queue")};
+    for (size_t index = 0; index < HF_COUNT(roots); index++)
+        made_child(&made, roots[index], "string", 8U << index);
+    static const char *const cases[] = {"pattern=global:Queue", "pattern=global:Queue#2", "pattern=stack:Queue"};
+    for (size_t index = 0; index < HF_COUNT(cases); index++) {
+        json_t *why = made_ask(made_source(&made), "heap/why", cases[index]);
+        assert_json_count(why, "total_bytes", 8U << index);
+        json_decref(why);
+    }
     made_heap_deinit(&made);
 }
 
@@ -202,6 +254,8 @@ int main(void)
         cmocka_unit_test(a_hash_table_is_one_path),
         cmocka_unit_test(a_pattern_falls_back_on_roots_and_callers),
         cmocka_unit_test(a_site_leads_to_its_holder_and_back),
+        cmocka_unit_test(every_row_can_be_selected),
+        cmocka_unit_test(rows_of_one_name_have_selectors_of_their_own),
         cmocka_unit_test(a_spine_may_alternate_between_types),
         cmocka_unit_test(irregular_data_gives_few_groups_and_few_paths),
     };

@@ -1,7 +1,7 @@
 /* Tables, the account and diffs of snapshots. */
 #include "made_heap.h"
 #include "render/heap/diff.h"
-#include "render/heap/text.h"
+#include "render/heap/reports.h"
 #include "unit.h"
 
 static json_int_t sum_of(json_t *rows, const char *key)
@@ -27,7 +27,7 @@ static void every_table_partitions_the_total(void **state)
 
         hf_heap *heap = made_open(&made);
         for (size_t query = 0; query < HF_COUNT(queries); query++) {
-            json_t *table = made_ask(heap, hf_heap_answer_table, queries[query]);
+            json_t *table = made_ask(heap->source, "heap", queries[query]);
             assert_json_count(table, "total_bytes", total.bytes);
             assert_int_equal(sum_of(json_at(table, "rows"), "bytes"), total.bytes);
             assert_int_equal(sum_of(json_at(table, "rows"), "blocks"), total.blocks);
@@ -63,7 +63,7 @@ static void roots_are_merged_by_name_and_sharers_are_named(void **state)
     made_heap made = {0};
     make_server(&made, 1);
     hf_heap *heap = made_open(&made);
-    json_t *table = made_ask(heap, hf_heap_answer_table, "");
+    json_t *table = made_ask(heap->source, "heap", "");
     assert_json_text(table, "rows.0.name", "Server.loop");
     assert_json_text(table, "rows.0.kind", "stack");
     assert_json_count(table, "rows.0.bytes", 1000);
@@ -82,7 +82,7 @@ static void roots_are_merged_by_name_and_sharers_are_named(void **state)
 
 static void assert_first_row(hf_heap *heap, const char *query, const char *name, json_int_t bytes, bool exact)
 {
-    json_t *table = made_ask(heap, hf_heap_answer_table, query);
+    json_t *table = made_ask(heap->source, "heap", query);
     assert_json_text(table, "rows.0.name", name);
     assert_json_count(table, "rows.0.bytes", bytes);
     assert_int_equal(json_is_true(json_at(table, "exact")), exact);
@@ -132,7 +132,7 @@ static void the_account_adds_up_to_the_resident_size(void **state)
     made.memory = (hf_memory_sizes){
         .resident = 5001000, .major_heap = 4000, .major_free = 2000, .minor_heaps = 500, .live_in_minor_heaps = 56};
     hf_heap *heap = made_open(&made);
-    json_t *table = made_ask(heap, hf_heap_answer_table, "");
+    json_t *table = made_ask(heap->source, "heap", "");
     assert_int_equal(sum_of(json_at(table, "account.rows"), "bytes"), 5001000);
     assert_json_text(table, "account.rows.1.key", "garbage");
     assert_json_count(table, "account.rows.1.bytes", 700);
@@ -226,21 +226,39 @@ static void a_dip_does_not_hide_steady_growth(void **state)
     assert_false(is_steady((uint64_t[]){100, 200, 300, 400, 120}));
 }
 
+static hf_error *summarise(hf_heap *heap, hf_text *text)
+{
+    hf_heap_report report = {.files.heap = heap};
+    hf_error *error = hf_heap_report_add(&report, &(hf_settings){0});
+    if (!error)
+        error = hf_heap_report_finish(&report, 5);
+    if (!error)
+        hf_heap_summary_text(&report, text);
+    hf_heap_report_deinit(&report);
+    return error;
+}
+
 static hf_error *report_everything(hf_heap *heap, hf_text *text)
 {
-    static hf_heap_answer *const answers[] = {hf_heap_answer_table,  hf_heap_answer_why,       hf_heap_answer_children,
-                                              hf_heap_answer_icicle, hf_heap_answer_selection, hf_heap_answer_holders};
-    hf_settings settings = {&(hf_setting){"pattern", "Server"}, 1, 1};
-    for (size_t index = 0; index < HF_COUNT(answers); index++) {
-        json_t *object;
-        HF_TRY(answers[index](heap, &settings, &object));
-        json_decref(object);
+    static const char *const questions[][2] = {{"heap", ""},
+                                               {"heap", "by=ref"},
+                                               {"heap", "matching=type:string"},
+                                               {"heap/why", "pattern=Server"},
+                                               {"heap/holders", "pattern=Server"},
+                                               {"heap/children", ""},
+                                               {"heap/icicle", ""},
+                                               {"heap/selection", ""},
+                                               {"waste", ""},
+                                               {"check", "max-retained=Cache=1 unreachable=string"}};
+    for (size_t index = 0; index < 2 * HF_COUNT(questions); index++) {
+        hf_reply reply = {.text = index % 2 ? text : NULL};
+        hf_error *error = made_reply(heap->source, questions[index / 2][0], questions[index / 2][1], &reply);
+        json_decref(reply.object);
+        HF_TRY(error);
     }
-    HF_TRY(hf_heap_table_text(heap, &settings, text));
-    HF_TRY(hf_heap_table_text(heap, &(hf_settings){&(hf_setting){"by", "ref"}, 1, 1}, text));
-    HF_TRY(hf_heap_why_text(heap, &settings, text));
-    HF_TRY(hf_heap_summary_text(heap, text));
+    HF_TRY(summarise(heap, text));
 
+    hf_settings settings = {0};
     hf_heap_diff diff = {0};
     hf_error *error = hf_heap_diff_compute((hf_snapshot_ref[]){{heap->source}, {heap->source}}, 2, &settings, &diff);
     if (!error)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "query/route.h"
 #include "unit.h"
 
 void made_heap_deinit(made_heap *made)
@@ -167,17 +168,40 @@ hf_heap *made_open(made_heap *made)
     return heap;
 }
 
-json_t *made_ask(hf_heap *heap, hf_heap_answer *answer, const char *settings)
+static hf_error *ask(hf_request *request, hf_source *source, hf_settings *settings, char *words, hf_reply *reply)
+{
+    for (char *name = strtok(words, "="); name; name = strtok(NULL, "="))
+        HF_TRY(hf_vector_push(settings, (hf_setting){name, strtok(NULL, " ")}));
+    HF_TRY(hf_settings_count(settings, "limit", &request->limit));
+    HF_TRY(hf_session_add_source(request->session, source));
+    request->files = &request->session->files.items;
+    return hf_request_answer(request, reply);
+}
+
+hf_error *made_reply(hf_source *source, const char *route, const char *settings, hf_reply *reply)
 {
     char words[200];
     (void)snprintf(words, sizeof words, "%s", settings);
     hf_settings parsed = {0};
-    for (char *name = strtok(words, "="); name; name = strtok(NULL, "="))
-        assert_ok(hf_vector_push(&parsed, (hf_setting){name, strtok(NULL, " ")}));
-    json_t *object;
-    assert_ok(answer(heap, &parsed, &object));
+    hf_session session = {.keeps = true};
+    const hf_question *question = hf_route_find(route);
+    hf_request request = {.question = question,
+                          .session = &session,
+                          .settings = &parsed,
+                          .limit = question->limit.served,
+                          .warnings = source->warnings,
+                          .file_count = 1};
+    hf_error *error = ask(&request, source, &parsed, words, reply);
+    hf_session_deinit(&session);
     hf_vector_deinit(&parsed);
-    return object;
+    return error;
+}
+
+json_t *made_ask(hf_source *source, const char *route, const char *settings)
+{
+    hf_reply reply = {0};
+    assert_ok(made_reply(source, route, settings, &reply));
+    return reply.object;
 }
 
 json_t *json_at(json_t *value, const char *path)

@@ -2,7 +2,8 @@
 #ifndef HF_TESTS_MADE_HEAP_H
 #define HF_TESTS_MADE_HEAP_H
 
-#include "render/heap/answers.h"
+#include "analysis/heap/heap.h"
+#include "query/question.h"
 
 /* A zeroed one has only the program's node. */
 typedef struct {
@@ -39,8 +40,9 @@ void made_at_random(made_heap *made, uint64_t *seed, uint32_t count, uint32_t ex
 hf_source *made_source(made_heap *made);
 hf_heap *made_open(made_heap *made);
 
-/* The answer to settings such as "by=site limit=all". */
-json_t *made_ask(hf_heap *heap, hf_heap_answer *answer, const char *settings);
+/* Asks a route's question of the source, with settings such as "by=site limit=all". */
+hf_error *made_reply(hf_source *source, const char *route, const char *settings, hf_reply *reply);
+json_t *made_ask(hf_source *source, const char *route, const char *settings);
 
 /* The value at a path such as "rows.0.name". The test fails if there is none. */
 json_t *json_at(json_t *value, const char *path);

@@ -17,6 +17,11 @@ static inline hf_amount hf_shape_amount(const hf_shape *shape)
     return (hf_amount){.outside_bytes = shape->space == HF_SPACE_OUTSIDE ? shape->bytes : 0};
 }
 
+static inline hf_amount hf_node_amount(const hf_heap_graph *graph, hf_node_id node)
+{
+    return hf_shape_amount(hf_node_shape(graph, node));
+}
+
 static inline void hf_amount_add(hf_amount *sum, hf_amount amount)
 {
     sum->bytes += amount.bytes;

@@ -78,23 +78,6 @@ static void choose_kinds(charger *state, const char *kinds)
     }
 }
 
-static hf_heap_site_id find_maker(const charger *state, hf_node_id node)
-{
-    const hf_heap_graph *graph = &state->heap->graph;
-    size_t low = 0;
-    size_t high = graph->samples.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (graph->samples.items[middle].node == node)
-            return state->cells->makers.of_stack[graph->samples.items[middle].stack];
-        if (graph->samples.items[middle].node < node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
-}
-
 static bool is_primitive(const charger *state, const hf_shape *shape)
 {
     return hf_slice_ends_with(hf_slice_of(hf_code_name(state->heap->code, shape->type)), "#");
@@ -120,7 +103,8 @@ static hf_error *start_set(charger *state, hf_node_id node, uint32_t kind)
 {
     hf_cells *cells = state->cells;
     hf_holder_id holder = state->heap->holders.of_node[node];
-    hf_heap_site_id maker = kind != 0 ? find_maker(state, unboxed(state, node)) : 0;
+    hf_heap_site_id maker =
+        kind != 0 ? hf_heap_site_of_node(&cells->makers, &state->heap->graph, unboxed(state, node)) : 0;
     uint32_t key[] = {kind, maker, holder};
     hf_string_id id;
     HF_TRY(hf_strings_intern(&state->keys, key, sizeof key, &id));

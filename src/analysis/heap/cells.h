@@ -26,8 +26,7 @@ typedef struct {
 /* Whether the snapshot marks any cell, or has a stable pointer. */
 bool hf_heap_has_cells(const hf_heap *heap);
 
-/* `kinds` are those that count, between commas, or NULL for all. `depth` is as for sites. Fills in a zeroed value,
- * which the caller frees also after a failure. */
+/* `kinds` are those that count, between commas, or NULL for all. `depth` is as for sites. */
 hf_error *hf_cells_compute(hf_heap *heap, const char *kinds, unsigned depth, hf_cells *cells) HF_MUST_USE;
 void hf_cells_deinit(hf_cells *cells);
 

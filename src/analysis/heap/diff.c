@@ -8,41 +8,21 @@ static hf_error *start_row(hf_heap_diff *diff, hf_heap_diff_row *row)
     return row->amounts ? NULL : &hf_out_of_memory;
 }
 
-/* A key is a row's name, a NUL and its kind, so it also serves as the name. */
-static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const hf_heap_row *row, hf_buffer *key,
+static hf_error *find_row(hf_heap_diff *diff, const hf_heap_table *table, const hf_heap_row *row,
                           hf_heap_diff_row **found_out)
 {
-    key->length = 0;
-    const char *kind = hf_heap_row_append_stable_name(table, row, key);
-    hf_buffer_u8(key, 0);
-    hf_buffer_append_text(key, kind ? kind : "");
-    HF_TRY(hf_buffer_error(key));
-
-    hf_string_id id;
-    HF_TRY(hf_strings_intern(&diff->keys, key->bytes, key->length, &id));
-    if (id > diff->rows.count) {
-        hf_heap_diff_row added = {.name = hf_strings_text(&diff->keys, id), .kind = kind};
+    hf_stable_row stable;
+    HF_TRY(hf_heap_row_match(table, row, &diff->files, &stable));
+    if (stable.index == diff->rows.count) {
+        hf_heap_diff_row added = {stable.name, stable.kind};
         HF_TRY(start_row(diff, &added));
         HF_TRY(hf_vector_push(&diff->rows, added));
     }
-    *found_out = &diff->rows.items[id - 1];
+    *found_out = &diff->rows.items[stable.index];
     return NULL;
 }
 
-static hf_error *note_site(hf_heap_diff *diff, const hf_heap_row *row, hf_heap_diff_row *found)
-{
-    const hf_heap_site *site = hf_row_main_site(row, row->amount.outside_bytes > row->amount.bytes).site;
-    if (diff->by == HF_HEAP_BY_SITE || !site) {
-        found->site = NULL;
-        return NULL;
-    }
-    if (found->site && strcmp(found->site, site->name) == 0)
-        return NULL;
-    found->site = hf_arena_duplicate(&diff->arena, site->name, strlen(site->name));
-    return found->site ? NULL : &hf_out_of_memory;
-}
-
-static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_t place, hf_buffer *key)
+static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_t place)
 {
     diff->exact &= table->exact;
     diff->total.amounts[place] = table->total;
@@ -50,13 +30,14 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
     for (size_t index = table->rows.count; index-- > 0;) {
         const hf_heap_row *row = &table->rows.items[index];
         hf_heap_diff_row *found;
-        HF_TRY(find_row(diff, table, row, key, &found));
-        HF_TRY(note_site(diff, row, found));
+        HF_TRY(find_row(diff, table, row, &found));
+        const hf_heap_site *site = hf_row_main_site(row, row->amount.outside_bytes > row->amount.bytes).site;
+        found->site = site && diff->by != HF_HEAP_BY_SITE ? hf_heap_files_keep(&diff->files, site->name) : NULL;
         hf_amount_add(&found->amounts[place], row->amount);
         if (place == 0 || place + 1 == diff->snapshots.count)
             found->variance += row->error * row->error;
     }
-    return NULL;
+    return hf_heap_files_error(&diff->files);
 }
 
 static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_settings *settings)
@@ -65,17 +46,14 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
     hf_heap_query query;
     hf_heap *heap = NULL;
     hf_heap_table table = {0};
-    hf_buffer key = {0};
     hf_error *error = hf_heap_query_parse(settings, &query);
     diff->by = query.by;
-    diff->limit = query.limit;
     if (!error)
         error = hf_heap_open(snapshot.source, snapshot.index, HF_GRAPH_SAMPLES, &heap);
     if (!error)
         error = hf_heap_table_compute(heap, &query, &table);
     if (!error)
-        error = add_table(diff, &table, place, &key);
-    hf_buffer_deinit(&key);
+        error = add_table(diff, &table, place);
     hf_heap_table_deinit(&table);
     hf_heap_close(heap);
     hf_heap_query_deinit(&query);
@@ -144,6 +122,9 @@ static void rank_rows(hf_heap_diff *diff)
 static hf_error *compare_snapshots(hf_heap_diff *diff, const hf_settings *settings)
 {
     diff->exact = true;
+    diff->files.is_sum = true;
+    diff->limit = HF_HEAP_DEFAULT_LIMIT;
+    HF_TRY(hf_settings_count(settings, "limit", &diff->limit));
     HF_TRY(start_row(diff, &diff->total));
     HF_TRY(start_row(diff, &diff->rest));
     for (size_t place = 0; place < diff->snapshots.count; place++)
@@ -179,6 +160,6 @@ void hf_heap_diff_deinit(hf_heap_diff *diff)
 {
     hf_vector_deinit(&diff->snapshots);
     hf_vector_deinit(&diff->rows);
-    hf_strings_deinit(&diff->keys);
+    hf_heap_files_deinit(&diff->files);
     hf_arena_deinit(&diff->arena);
 }

@@ -30,12 +30,12 @@ typedef struct {
     hf_vector(hf_heap_diff_row) rows; /* at most `limit`: the steady ones, then from most grown to most shrunk */
     size_t rest_rows;                 /* those that changed least, or not at all */
     hf_heap_diff_row rest;
-    hf_strings keys;
+    hf_heap_files files;
     hf_arena arena;
 } hf_heap_diff;
 
-/* Compares two or more snapshots, loading one at a time, with the settings of hf_heap_query_parse. Fills in a zeroed
- * diff, which the caller frees also after a failure, and before the sources. */
+/* Compares two or more snapshots, loading one at a time. Reads `limit`, and the settings of hf_heap_query_parse. The
+ * diff borrows from the sources. */
 hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
                                hf_heap_diff *diff) HF_MUST_USE;
 

@@ -11,6 +11,7 @@
  * Three arrays of scratch serve all the steps in turn. With the result, that is 20 bytes a node and 4 for each edge
  * that is not in the search tree. */
 #include "analysis/heap/spanning_tree.h"
+#include "base/invariant.h"
 
 typedef struct {
     const hf_heap_graph *graph;
@@ -183,5 +184,51 @@ hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tr
     hf_free(state.next_edge);
     hf_free(state.first_source);
     hf_free(state.sources);
+    if (!error)
+        HF_VALIDATE(hf_dominators_fault(graph, tree));
     return error;
+}
+
+/* A node's place in the tree, and its subtree as a range of a numbering in preorder. */
+typedef struct {
+    uint32_t place;
+    uint32_t first;
+    uint32_t size;
+    uint32_t next_free;
+} subtree;
+
+static const char *find_fault(const hf_heap_graph *graph, const hf_spanning_tree *tree, subtree *of_node)
+{
+    for (uint32_t place = graph->node_count - 1; place > 0; place--) {
+        hf_node_id node = tree->node[place];
+        if (node == HF_PROGRAM_NODE || node >= graph->node_count || of_node[node].place != 0)
+            return "every node has one place";
+        if (tree->parent[place] >= place || tree->node[tree->parent[place]] >= graph->node_count)
+            return "a dominator comes before what it dominates";
+        of_node[node].place = place;
+        of_node[tree->node[tree->parent[place]]].size += of_node[node].size + 1;
+    }
+    for (uint32_t place = 1; place < graph->node_count; place++) {
+        subtree *own = &of_node[tree->node[place]];
+        subtree *parent = &of_node[tree->node[tree->parent[place]]];
+        own->first = own->next_free = parent->next_free + 1;
+        parent->next_free += own->size + 1;
+    }
+    for (hf_node_id node = 0; node < graph->node_count; node++) {
+        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            const subtree *dominator = &of_node[tree->node[tree->parent[of_node[graph->edges[edge]].place]]];
+            if (of_node[node].first - dominator->first > dominator->size)
+                return "no edge leads to a node from outside its dominator's subtree";
+        }
+    }
+    return NULL;
+}
+
+/* Not hf_array_new, whose failures the tests provoke and expect to hear of. */
+const char *hf_dominators_fault(const hf_heap_graph *graph, const hf_spanning_tree *tree)
+{
+    subtree *of_node = calloc(graph->node_count, sizeof *of_node);
+    const char *fault = of_node ? find_fault(graph, tree, of_node) : NULL;
+    free(of_node);
+    return fault;
 }

@@ -26,8 +26,7 @@ typedef struct {
     uint32_t *type_of_shape; /* counted from 1 */
     hf_strings types;        /* also types together with a holder, where that changes */
     hf_map steps;            /* group and type -> group */
-    hf_group_id *group_of_node;
-    uint32_t *chain_length; /* by place */
+    uint32_t *chain_length;  /* by place */
 } folder;
 
 static hf_error *number_types(folder *state)
@@ -128,7 +127,7 @@ static hf_error *fold_node(folder *state, uint32_t place)
     hf_node_id node = state->tree->node[place];
     uint32_t parent_place = state->tree->parent[place];
     hf_node_id parent_node = state->tree->node[parent_place];
-    hf_group_id parent = state->group_of_node[parent_node];
+    hf_group_id parent = state->folded->found_as[parent_node];
     if (parent == 0 && !hf_node_root(state->graph, node))
         HF_TRY(take_step(state, 0, node, &parent));
 
@@ -136,7 +135,7 @@ static hf_error *fold_node(folder *state, uint32_t place)
     hf_group_id from = too_deep ? state->folded->groups.items[parent].parent : parent;
     hf_group_id id;
     HF_TRY(take_step(state, from, node, &id));
-    state->group_of_node[node] = id;
+    state->folded->found_as[node] = id;
     state->chain_length[place] = id == parent ? state->chain_length[parent_place] + 1 : 1;
 
     hf_group *group = &state->folded->groups.items[id];
@@ -144,7 +143,7 @@ static hf_error *fold_node(folder *state, uint32_t place)
     group->count++;
     group->entries += is_entry;
     group->longest = HF_MAX(group->longest, state->chain_length[place]);
-    hf_amount_add(&group->self, hf_shape_amount(hf_node_shape(state->graph, node)));
+    hf_amount_add(&group->self, hf_node_amount(state->graph, node));
     if (too_deep && is_entry)
         group->indirect = true;
     else if (state->graph->edge_field && parent_node != HF_PROGRAM_NODE)
@@ -240,14 +239,14 @@ static int compare_samples(const void *left_item, const void *right_item)
     return HF_COMPARE(hf_pair(left->group, left->stack), hf_pair(right->group, right->stack));
 }
 
-static hf_error *gather_samples(folder *state, const hf_group_id *new_id)
+static hf_error *gather_samples(folder *state)
 {
     hf_folded_tree *folded = state->folded;
     hf_map *positions = &state->steps;
     hf_map_deinit(positions);
     for (size_t index = 0; index < state->graph->samples.count; index++) {
         const hf_node_sample *sample = &state->graph->samples.items[index];
-        hf_group_id group = new_id[state->group_of_node[sample->node]];
+        hf_group_id group = hf_group_of_node(folded, sample->node);
         uint64_t *position = hf_map_slot(positions, hf_pair(group, sample->stack));
         if (!position)
             return &hf_out_of_memory;
@@ -268,25 +267,24 @@ static hf_error *renumber_groups(folder *state)
     sum_subtrees(groups, count);
     size_t kept_count = groups[0].end;
     sibling *order = hf_array_new(sibling, count);
-    hf_group_id *new_id = hf_array_new(hf_group_id, count);
+    state->folded->renumbered = hf_array_new(hf_group_id, count);
     hf_group *placed = hf_array_new(hf_group, kept_count);
 
     hf_error *error = &hf_out_of_memory;
-    if (order && new_id && placed) {
-        place_groups(groups, order, count, new_id, placed);
+    if (order && state->folded->renumbered && placed) {
+        place_groups(groups, order, count, state->folded->renumbered, placed);
         memcpy(groups, placed, kept_count * sizeof *placed);
         state->folded->groups.count = kept_count;
-        error = gather_samples(state, new_id);
+        error = gather_samples(state);
     }
     hf_free(order);
-    hf_free(new_id);
     hf_free(placed);
     return error;
 }
 
 static hf_error *fold(folder *state)
 {
-    if (!state->type_of_shape || !state->group_of_node || !state->chain_length)
+    if (!state->type_of_shape || !state->folded->found_as || !state->chain_length)
         return &hf_out_of_memory;
     HF_TRY(number_types(state));
     HF_TRY(fold_all(state));
@@ -298,14 +296,13 @@ hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, const hf_holders *h
 {
     folder state = {.graph = graph, .holders = holders, .tree = tree, .folded = folded};
     state.type_of_shape = hf_array_new(uint32_t, graph->shapes.count);
-    state.group_of_node = hf_array_new(hf_group_id, graph->node_count);
+    folded->found_as = hf_array_new(hf_group_id, graph->node_count);
     state.chain_length = hf_array_new(uint32_t, graph->node_count);
 
     hf_error *error = fold(&state);
     hf_free(state.type_of_shape);
     hf_strings_deinit(&state.types);
     hf_map_deinit(&state.steps);
-    hf_free(state.group_of_node);
     hf_free(state.chain_length);
     return error;
 }
@@ -314,6 +311,9 @@ void hf_folded_tree_deinit(hf_folded_tree *folded)
 {
     hf_vector_deinit(&folded->groups);
     hf_vector_deinit(&folded->samples);
+    hf_free(folded->found_as);
+    hf_free(folded->renumbered);
+    *folded = (hf_folded_tree){0};
 }
 
 size_t hf_folded_tree_first_samples(const hf_folded_tree *folded, hf_group_id group)
@@ -328,4 +328,14 @@ size_t hf_folded_tree_first_samples(const hf_folded_tree *folded, hf_group_id gr
             high = middle;
     }
     return low;
+}
+
+hf_lineage hf_lineage_of(const hf_folded_tree *tree, hf_group_id group)
+{
+    hf_lineage lineage = {.count = tree->groups.items[group].depth};
+    for (uint32_t depth = lineage.count; depth > 0; depth--) {
+        lineage.groups[depth - 1] = group;
+        group = tree->groups.items[group].parent;
+    }
+    return lineage;
 }

@@ -57,15 +57,29 @@ typedef struct {
 typedef struct {
     hf_vector(hf_group) groups;          /* none but group 0 retains nothing */
     hf_vector(hf_group_samples) samples; /* ordered by group */
+    hf_group_id *found_as;               /* by node, its group's number in the order in which groups were found */
+    hf_group_id *renumbered;             /* by such a number */
 } hf_folded_tree;
 
-/* Fills in a zeroed tree, which the caller frees also after a failure. */
 hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, const hf_holders *holders, const hf_spanning_tree *tree,
                                  hf_folded_tree *folded) HF_MUST_USE;
 void hf_folded_tree_deinit(hf_folded_tree *folded);
 
 /* The index of the first samples of `group` or of a later one. */
 size_t hf_folded_tree_first_samples(const hf_folded_tree *folded, hf_group_id group);
+
+/* A group's ancestors from its holder down, and then itself. */
+typedef struct {
+    hf_group_id groups[HF_MAX_FOLDED_DEPTH];
+    uint32_t count;
+} hf_lineage;
+
+hf_lineage hf_lineage_of(const hf_folded_tree *tree, hf_group_id group);
+
+static inline hf_group_id hf_group_of_node(const hf_folded_tree *tree, hf_node_id node)
+{
+    return tree->renumbered[tree->found_as[node]];
+}
 
 static inline bool hf_group_is_linked(const hf_group *group)
 {

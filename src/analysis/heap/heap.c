@@ -4,6 +4,7 @@
 
 #include "analysis/heap/names.h"
 #include "analysis/select/moment.h"
+#include "base/invariant.h"
 
 hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, const char *key, size_t *index_out)
 {
@@ -47,23 +48,16 @@ static void warn_of_missing_samples(const hf_heap *heap)
                 heap->source->name, 100 * found / expected);
 }
 
-/* A cost centre is a whole binding, often a small helper, so it says less than a line of OCaml does. */
-static unsigned choose_site_depth(const hf_heap *heap)
-{
-    const hf_profile *profile = &heap->source->profile;
-    uint32_t process = hf_heap_entry(heap)->process;
-    hf_string_id runtime = process < profile->processes.count ? profile->processes.items[process].runtime : 0;
-    return strncmp(hf_code_name(heap->code, runtime), "GHC", strlen("GHC")) == 0 ? 3 : 1;
-}
-
 static hf_error *load(hf_heap *heap, unsigned parts)
 {
-    heap->site_depth = choose_site_depth(heap);
     hf_heap_graph *graph = &heap->graph;
     HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts, graph));
     HF_TRY(name_source(heap, check_roots(graph)));
+    HF_VALIDATE(hf_heap_graph_fault(graph, heap->code));
+    /* A whole binding, often a small helper, says less than a line does. */
+    heap->site_depth = graph->frames_are_bindings ? 3 : 1;
     for (hf_node_id node = 1; node < graph->node_count; node++)
-        hf_amount_add(&heap->total, hf_shape_amount(hf_node_shape(graph, node)));
+        hf_amount_add(&heap->total, hf_node_amount(graph, node));
     for (size_t index = 0; index < graph->samples.count; index++)
         hf_sample_sum_add(&heap->all_samples, hf_sample_sum_of(graph, &graph->samples.items[index]));
     warn_of_missing_samples(heap);
@@ -83,13 +77,6 @@ hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap 
     }
     *heap_out = heap;
     return NULL;
-}
-
-hf_error *hf_heap_open_chosen(hf_source *source, const hf_settings *settings, unsigned parts, hf_heap **heap_out)
-{
-    size_t index;
-    HF_TRY(hf_snapshot_choose(source, settings, "at", &index));
-    return hf_heap_open(source, index, parts, heap_out);
 }
 
 void hf_heap_close(hf_heap *heap)

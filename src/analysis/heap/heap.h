@@ -32,18 +32,13 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out) HF_MUST_USE;
 void hf_heap_close(hf_heap *heap);
 
-/* Opens the snapshot that the settings `at` and `process` name. */
-hf_error *hf_heap_open_chosen(hf_source *source, const hf_settings *settings, unsigned parts,
-                              hf_heap **heap_out) HF_MUST_USE;
-
 /* These do their work once. The trees also need the holders, and take the least memory when they come first. */
 hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
 
-/* The dominator tree unfolded, which the heap does not keep. The caller frees the zeroed `tree` also after a failure.
- */
+/* The dominator tree unfolded, which the heap does not keep. */
 hf_error *hf_heap_dominators(const hf_heap *heap, hf_spanning_tree *tree) HF_MUST_USE;
 
 /* The group of the dominator tree that the setting `key` gives by number; without it, the whole heap. */

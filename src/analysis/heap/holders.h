@@ -37,7 +37,6 @@ typedef struct {
     hf_arena texts;
 } hf_holders;
 
-/* Fills in a zeroed value, which the caller frees also after a failure. */
 hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders) HF_MUST_USE;
 void hf_holders_deinit(hf_holders *holders);
 

@@ -1,170 +1,262 @@
-/* Every group of a folded tree that has matching members ends a distinct path. To keep them few, a path under
- * 1/MERGE_BELOW_ONE_IN of all that matches is merged with its neighbours, from the leaves up, until the bundle is that
- * large or has reached its root. */
+/* Every group of a folded tree that has some of the set ends a distinct path. To keep them few, a path under
+ * 1/MERGE_BELOW_ONE_IN of the whole is merged with its neighbours, from the leaves up, until the bundle is that large
+ * or has reached its root. In a sum, paths with the same root and types are one. */
 #include "analysis/heap/paths.h"
 
-#include "analysis/heap/names.h"
+#include <math.h>
 
 enum {
     MERGE_BELOW_ONE_IN = 40,
     ENOUGH_SAMPLES = 10,
 };
 
-typedef enum {
-    UNTRIED,
-    MATCHES,
-    DIFFERS,
-} verdict;
+typedef struct {
+    hf_group_id last_group;
+    uint32_t path_count;
+    hf_amount amount;
+} bundle;
 
 typedef struct {
-    hf_heap *heap;
-    const hf_folded_tree *tree;
+    hf_amount amount; /* of the set's blocks in the group */
+    hf_sample_sum named_by_sample;
+    bundle small_paths; /* at and under it */
+} group_share;
+
+typedef struct {
     hf_paths *paths;
-    hf_pattern *pattern;
-    hf_buffer text;
-    uint8_t *name_verdicts;
-    uint8_t *site_verdicts;
-    uint8_t *holder_verdicts;
-    hf_sample_sum estimated; /* the samples behind the amounts that are not exact */
-    hf_amount *matching;     /* by group */
-    hf_path *bundles;        /* by group: the small paths at and under it */
+    const hf_heap *heap;
+    const hf_folded_tree *tree;
+    group_share *shares; /* by group */
+    hf_amount total;
+    hf_vector(bundle) ends;
+    hf_map counted; /* path and group, where the group is in the count of the path's step */
 } finder;
 
-hf_error *hf_paths_query_parse(const hf_settings *settings, hf_paths_query *query_out)
+static hf_sample_sum samples_of_group(const hf_folded_tree *tree, hf_group_id id)
 {
-    *query_out = (hf_paths_query){hf_settings_get(settings, "pattern"), HF_PATHS_DEFAULT_LIMIT};
-    if (!query_out->pattern)
-        return hf_error_create(HF_ERROR_USAGE, "a pattern is needed, to say which blocks are meant");
-    return hf_settings_count(settings, "limit", &query_out->limit);
-}
-
-/* Sets `*matched` if the text matches, and otherwise leaves it. The verdict is kept in `known`. */
-static hf_error *try_text(finder *state, const char *text, uint8_t *known, bool *matched)
-{
-    if (*known == UNTRIED) {
-        bool matches;
-        HF_TRY(hf_pattern_match(state->pattern, text, &matches));
-        *known = matches ? MATCHES : DIFFERS;
-    }
-    *matched |= *known == MATCHES;
-    return NULL;
-}
-
-static hf_error *try_name(finder *state, hf_string_id name, bool *matched)
-{
-    if (name == 0)
-        return NULL;
-    return try_text(state, hf_code_name(state->heap->code, name), &state->name_verdicts[name], matched);
-}
-
-static hf_error *try_holder(finder *state, hf_holder_id holder, bool *matched)
-{
-    state->text.length = 0;
-    if (state->holder_verdicts[holder] == UNTRIED)
-        hf_holder_append_name(&state->heap->holders, holder, &state->text);
-    const char *name = hf_buffer_text(&state->text);
-    HF_TRY(hf_buffer_error(&state->text));
-    return try_text(state, name, &state->holder_verdicts[holder], matched);
-}
-
-/* Whether all of a group's members match, whatever allocated them. */
-static hf_error *try_group(finder *state, const hf_group *group, bool *matched)
-{
-    if (state->paths->matched == HF_MATCHED_ROOTS)
-        return try_holder(state, group->holder, matched);
-    if (state->paths->matched != HF_MATCHED_BLOCKS)
-        return NULL;
-    const hf_shape *shape = &state->heap->graph.shapes.items[group->shape];
-    HF_TRY(try_name(state, shape->type, matched));
-    return try_name(state, hf_innermost_frame(state->heap->code, shape->location).function, matched);
-}
-
-static hf_error *try_stack(finder *state, uint32_t stack, bool *matched)
-{
-    const hf_heap *heap = state->heap;
-    if (state->paths->matched == HF_MATCHED_BLOCKS) {
-        hf_heap_site_id id = heap->sites.of_stack[stack];
-        const hf_heap_site *site = &heap->sites.list.items[id];
-        HF_TRY(try_text(state, site->name, &state->site_verdicts[id], matched));
-        HF_TRY(try_name(state, site->innermost.function, matched));
-        return try_name(state, site->caller.function, matched);
-    }
-    if (state->paths->matched != HF_MATCHED_CALLERS)
-        return NULL;
-    hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, stack);
-    for (const hf_frame *frame; !*matched && (frame = hf_frame_walk_next(&walk));)
-        HF_TRY(try_name(state, frame->function, matched));
-    return NULL;
+    hf_sample_sum all = {0};
+    size_t end = hf_folded_tree_first_samples(tree, id + 1);
+    for (size_t index = hf_folded_tree_first_samples(tree, id); index < end; index++)
+        hf_sample_sum_add(&all, tree->samples.items[index].sum);
+    return all;
 }
 
 /* With enough samples, a group's own exact size is a better scale for them than the heap's. */
-static hf_error *estimate_group(finder *state, hf_group_id id)
+static hf_amount estimate_in_group(const finder *state, hf_group_id id)
 {
-    const hf_folded_tree *tree = state->tree;
-    hf_sample_sum all = {0};
-    hf_sample_sum matching = {0};
-    size_t index = hf_folded_tree_first_samples(tree, id);
-    for (; index < tree->samples.count && tree->samples.items[index].group == id; index++) {
-        bool matched = false;
-        HF_TRY(try_stack(state, tree->samples.items[index].stack, &matched));
-        hf_sample_sum_add(&all, tree->samples.items[index].sum);
-        if (matched)
-            hf_sample_sum_add(&matching, tree->samples.items[index].sum);
-    }
-
-    bool exact = hf_heap_sites_are_exact(state->heap);
-    if (!exact && all.samples + all.outside_samples >= ENOUGH_SAMPLES)
-        state->matching[id] = hf_sample_sum_share(matching, all, tree->groups.items[id].self);
-    else
-        state->matching[id] = hf_heap_estimate(state->heap, matching);
-    if (!exact)
-        hf_sample_sum_add(&state->estimated, matching);
-    return NULL;
+    hf_sample_sum all = samples_of_group(state->tree, id);
+    if (all.samples + all.outside_samples < ENOUGH_SAMPLES)
+        return hf_heap_estimate(state->heap, state->shares[id].named_by_sample);
+    return hf_sample_sum_share(state->shares[id].named_by_sample, all, state->tree->groups.items[id].self);
 }
 
-static hf_error *match_groups(finder *state)
+static void add_estimates(finder *state, const hf_node_set *set)
 {
+    const hf_heap_graph *graph = &state->heap->graph;
+    for (size_t index = 0; index < graph->samples.count; index++) {
+        const hf_node_sample *sample = &graph->samples.items[index];
+        if (set->nodes[sample->node] == HF_NAMED_BY_SAMPLE)
+            hf_sample_sum_add(&state->shares[hf_group_of_node(state->tree, sample->node)].named_by_sample,
+                              hf_sample_sum_of(graph, sample));
+    }
+    hf_running_share running = {.whole = set->by_site, .total = set->estimate};
     for (hf_group_id id = 1; id < state->tree->groups.count; id++) {
-        const hf_group *group = &state->tree->groups.items[id];
-        bool matched = false;
-        HF_TRY(try_group(state, group, &matched));
-        if (matched)
-            state->matching[id] = group->self;
-        else
-            HF_TRY(estimate_group(state, id));
-        hf_amount_add(&state->paths->total, state->matching[id]);
+        group_share *share = &state->shares[id];
+        if (!hf_amount_is_empty(share->named_by_sample.sampled))
+            hf_amount_add(&share->amount, set->keeps_estimate ? hf_running_share_next(&running, share->named_by_sample)
+                                                              : estimate_in_group(state, id));
     }
-    return NULL;
+    state->paths->is_estimated |= running.whole.samples + running.whole.outside_samples > 0;
+    state->paths->error =
+        hypot(state->paths->error, hf_sample_sum_error(set->by_site, state->heap->all_samples, state->heap->total));
 }
 
-static void join_bundle(hf_path *bundle, hf_group_id group, hf_path path)
+static void measure_groups(finder *state, const hf_node_set *set)
 {
-    if (path.merged_count == 0)
+    const hf_heap_graph *graph = &state->heap->graph;
+    bool has_estimates = false;
+    for (hf_node_id node = 1; node < graph->node_count; node++) {
+        if (set->nodes[node] == HF_NAMED_BY_SAMPLE && !hf_heap_sites_are_exact(state->heap))
+            has_estimates = true;
+        else if (set->nodes[node] != HF_LEFT_OUT)
+            hf_amount_add(&state->shares[hf_group_of_node(state->tree, node)].amount, hf_node_amount(graph, node));
+    }
+    if (has_estimates)
+        add_estimates(state, set);
+    for (hf_group_id id = 1; id < state->tree->groups.count; id++)
+        hf_amount_add(&state->total, state->shares[id].amount);
+}
+
+static void join_bundle(bundle *joined, hf_group_id group, bundle added)
+{
+    if (added.path_count == 0)
         return;
-    bundle->last_step = bundle->merged_count == 0 ? path.last_step : group;
-    bundle->merged_count += path.merged_count;
-    hf_amount_add(&bundle->amount, path.amount);
+    joined->last_group = joined->path_count == 0 ? added.last_group : group;
+    joined->path_count += added.path_count;
+    hf_amount_add(&joined->amount, added.amount);
 }
 
-static hf_error *merge_paths(finder *state)
+static int compare_ends(const void *left_item, const void *right_item)
 {
-    hf_paths *paths = state->paths;
-    uint64_t least = HF_MAX(1, hf_amount_weight(paths->total) / MERGE_BELOW_ONE_IN);
+    const bundle *left = left_item;
+    const bundle *right = right_item;
+    int order = HF_COMPARE(hf_amount_weight(right->amount), hf_amount_weight(left->amount));
+    if (order != 0)
+        return order;
+    return HF_COMPARE(hf_pair(left->last_group, left->path_count), hf_pair(right->last_group, right->path_count));
+}
+
+static hf_error *find_ends(finder *state)
+{
+    uint64_t least = HF_MAX(1, hf_amount_weight(state->total) / MERGE_BELOW_ONE_IN);
     for (hf_group_id id = (hf_group_id)state->tree->groups.count - 1; id > 0; id--) {
         hf_group_id parent = state->tree->groups.items[id].parent;
-        hf_path own = {id, hf_amount_is_empty(state->matching[id]) ? 0 : 1, state->matching[id]};
-        hf_path *bundle = &state->bundles[id];
+        bundle own = {id, hf_amount_is_empty(state->shares[id].amount) ? 0 : 1, state->shares[id].amount};
+        bundle *small = &state->shares[id].small_paths;
         if (hf_amount_weight(own.amount) >= least)
-            HF_TRY(hf_vector_push(&paths->paths, own));
+            HF_TRY(hf_vector_push(&state->ends, own));
         else
-            join_bundle(bundle, id, own);
+            join_bundle(small, id, own);
 
-        if (bundle->merged_count > 0 && (parent == 0 || hf_amount_weight(bundle->amount) >= least))
-            HF_TRY(hf_vector_push(&paths->paths, *bundle));
+        if (small->path_count > 0 && (parent == 0 || hf_amount_weight(small->amount) >= least))
+            HF_TRY(hf_vector_push(&state->ends, *small));
         else
-            join_bundle(&state->bundles[parent], parent, *bundle);
+            join_bundle(&state->shares[parent].small_paths, parent, *small);
     }
+    hf_vector_sort(&state->ends, compare_ends);
     return NULL;
+}
+
+static hf_fields fields_of(const hf_code *code, uint32_t numbers, const hf_field_names *labels)
+{
+    hf_fields fields = {.numbers = numbers, .has_more_names = labels->has_more};
+    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && labels->names[index] != 0; index++)
+        fields.names[index] = hf_code_name(code, labels->names[index]);
+    return fields;
+}
+
+hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id id)
+{
+    const hf_group *group = &tree->groups.items[id];
+    hf_step step = {hf_heap_group_type(heap, group), id, group->count, hf_group_is_linked(group), group->indirect};
+    step.fields = fields_of(heap->code, group->fields, &group->labels);
+    step.links = fields_of(heap->code, group->link_fields, &group->link_labels);
+    return step;
+}
+
+static void join_fields(hf_heap_files *files, hf_fields *joined, const hf_fields *added)
+{
+    joined->numbers |= added->numbers;
+    joined->has_more_names |= added->has_more_names;
+    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && added->names[index]; index++) {
+        size_t place = 0;
+        while (place < HF_MAX_FIELD_NAMES && joined->names[place] &&
+               strcmp(joined->names[place], added->names[index]) != 0)
+            place++;
+        if (place == HF_MAX_FIELD_NAMES)
+            joined->has_more_names = true;
+        else if (!joined->names[place])
+            joined->names[place] = hf_heap_files_keep(files, added->names[index]);
+    }
+}
+
+static void join_step(hf_heap_files *files, hf_step *joined, hf_step added)
+{
+    joined->type = joined->type ? joined->type : hf_heap_files_keep(files, added.type);
+    joined->group = added.group;
+    joined->count += added.count;
+    joined->linked |= added.linked;
+    joined->indirect |= added.indirect;
+    join_fields(files, &joined->fields, &added.fields);
+    join_fields(files, &joined->links, &added.links);
+}
+
+/* The first sharer is the path's own root. Kinds and kept names are equal only where their addresses are. */
+static void join_sharers(hf_heap_files *files, hf_path *path, const hf_holder *holder)
+{
+    uint32_t earlier_count = path->sharer_count;
+    for (uint32_t index = 1; index < holder->sharer_count; index++) {
+        hf_root_label sharer = hf_heap_files_root(files, holder->sharers[index]);
+        uint32_t place = files->is_sum ? 0 : path->sharer_count;
+        while (place < path->sharer_count &&
+               (path->sharers[place].name != sharer.name || path->sharers[place].kind != sharer.kind))
+            place++;
+        if (place == HF_COUNT(path->sharers))
+            path->has_more_sharers = true;
+        else if (place == path->sharer_count)
+            path->sharers[path->sharer_count++] = sharer;
+    }
+    bool differs = path->sharer_count != earlier_count || earlier_count != holder->sharer_count - 1;
+    path->is_partly_shared |= path->merged_count > 0 && differs;
+}
+
+static hf_error *find_path(finder *state, const hf_lineage *lineage, size_t *index_out)
+{
+    hf_paths *paths = state->paths;
+    const hf_group *groups = state->tree->groups.items;
+    hf_path path = {hf_heap_files_root(&paths->files, groups[lineage->groups[0]].holder)};
+    for (uint32_t depth = 0; paths->files.is_sum && depth < lineage->count; depth++) {
+        const char *name =
+            depth > 0 ? hf_heap_group_type(state->heap, &groups[lineage->groups[depth]]) : path.root.name;
+        hf_buffer_append(&paths->files.key, name, strlen(name) + 1);
+    }
+    hf_buffer_append_text(&paths->files.key, path.root.kind);
+    HF_TRY(hf_heap_files_find_row(&paths->files, paths->paths.rows.count, index_out));
+    if (*index_out < paths->paths.rows.count)
+        return NULL;
+
+    path.tie = paths->files.is_sum ? path.root.name : "";
+    path.arrival = *index_out;
+    path.step_count = lineage->count - 1;
+    path.steps = hf_arena_allocate(&paths->steps, lineage->count, sizeof *path.steps);
+    return path.steps ? hf_vector_push(&paths->paths.rows, path) : &hf_out_of_memory;
+}
+
+static hf_error *add_path(finder *state, bundle end)
+{
+    hf_heap_files *files = &state->paths->files;
+    hf_lineage lineage = hf_lineage_of(state->tree, end.last_group);
+    size_t index;
+    HF_TRY(find_path(state, &lineage, &index));
+    hf_path *path = &state->paths->paths.rows.items[index];
+    for (uint32_t depth = 1; depth < lineage.count; depth++) {
+        uint64_t *visits = hf_map_slot(&state->counted, hf_pair((uint32_t)index, lineage.groups[depth]));
+        if (!visits)
+            return &hf_out_of_memory;
+        if ((*visits)++ == 0)
+            join_step(files, &path->steps[depth - 1], hf_step_of(state->heap, state->tree, lineage.groups[depth]));
+    }
+
+    const hf_holder *holder = &state->heap->holders.list.items[state->tree->groups.items[end.last_group].holder];
+    if (!state->paths->follows_dominators)
+        join_sharers(files, path, holder);
+    path->has_more_sharers |= holder->has_more_sharers;
+    path->last_group = end.last_group;
+    path->merged_count = HF_MAX(path->merged_count, end.path_count);
+    hf_amount_add(&path->amount, end.amount);
+    hf_spread_add(&path->spread, files, hf_amount_weight(end.amount));
+    return hf_heap_files_error(files);
+}
+
+hf_error *hf_paths_add(hf_paths *paths, const hf_node_set *set)
+{
+    hf_heap *heap = paths->files.heap;
+    HF_TRY(paths->follows_dominators ? hf_heap_need_dominators(heap) : hf_heap_need_paths(heap));
+    finder state = {paths, heap, paths->follows_dominators ? &heap->dominators : &heap->paths};
+    state.shares = hf_array_new(group_share, state.tree->groups.count);
+    if (!state.shares)
+        return &hf_out_of_memory;
+    paths->selector = set->selector;
+    paths->matched = paths->matched == HF_MATCHED_NOTHING ? set->matched : paths->matched;
+
+    measure_groups(&state, set);
+    hf_error *error = find_ends(&state);
+    for (size_t index = 0; !error && index < state.ends.count; index++)
+        error = add_path(&state, state.ends.items[index]);
+    hf_free(state.shares);
+    hf_vector_deinit(&state.ends);
+    hf_map_deinit(&state.counted);
+    return error;
 }
 
 static int compare_paths(const void *left_item, const void *right_item)
@@ -172,64 +264,24 @@ static int compare_paths(const void *left_item, const void *right_item)
     const hf_path *left = left_item;
     const hf_path *right = right_item;
     int order = HF_COMPARE(hf_amount_weight(right->amount), hf_amount_weight(left->amount));
-    if (order != 0)
-        return order;
-    return HF_COMPARE(hf_pair(left->last_step, left->merged_count), hf_pair(right->last_step, right->merged_count));
+    order = order != 0 ? order : strcmp(left->tie, right->tie);
+    return order != 0 ? order : HF_COMPARE(left->arrival, right->arrival);
 }
 
-static hf_error *find_paths(finder *state)
+static void add_amount(void *sum, const void *path)
 {
-    hf_paths *paths = state->paths;
-    if (!state->name_verdicts || !state->site_verdicts || !state->holder_verdicts || !state->matching ||
-        !state->bundles)
-        return &hf_out_of_memory;
-    HF_TRY(hf_pattern_create(paths->pattern, &state->pattern));
-
-    for (paths->matched = HF_MATCHED_BLOCKS; paths->matched != HF_MATCHED_NOTHING; paths->matched++) {
-        HF_TRY(match_groups(state));
-        if (!hf_amount_is_empty(paths->total))
-            break;
-    }
-    paths->exact = state->estimated.samples + state->estimated.outside_samples == 0;
-    paths->error = hf_sample_sum_error(state->estimated, state->heap->all_samples, state->heap->total);
-    HF_TRY(merge_paths(state));
-    hf_vector_sort(&paths->paths, compare_paths);
-    return NULL;
+    hf_amount_add(&((hf_path *)sum)->amount, ((const hf_path *)path)->amount);
 }
 
-hf_error *hf_paths_compute(hf_heap *heap, const hf_folded_tree *tree, const char *pattern, hf_paths *paths)
+void hf_paths_finish(hf_paths *paths, size_t limit)
 {
-    *paths = (hf_paths){.heap = heap, .tree = tree, .pattern = pattern};
-    HF_TRY(hf_heap_need_sites(heap));
-    finder state = {.heap = heap, .tree = tree, .paths = paths};
-    state.name_verdicts = hf_array_new(uint8_t, hf_strings_count(&heap->code->names));
-    state.site_verdicts = hf_array_new(uint8_t, heap->sites.list.count);
-    state.holder_verdicts = hf_array_new(uint8_t, heap->holders.list.count);
-    state.matching = hf_array_new(hf_amount, tree->groups.count);
-    state.bundles = hf_array_new(hf_path, tree->groups.count);
-
-    hf_error *error = find_paths(&state);
-    hf_pattern_destroy(state.pattern);
-    hf_buffer_deinit(&state.text);
-    hf_free(state.name_verdicts);
-    hf_free(state.site_verdicts);
-    hf_free(state.holder_verdicts);
-    hf_free(state.matching);
-    hf_free(state.bundles);
-    return error;
+    static const hf_ranking_rules rules = {compare_paths, add_amount};
+    hf_ranking_cut(&paths->paths, &rules, limit);
 }
 
 void hf_paths_deinit(hf_paths *paths)
 {
-    hf_vector_deinit(&paths->paths);
-}
-
-hf_steps hf_steps_to(const hf_folded_tree *tree, hf_group_id group)
-{
-    hf_steps steps = {.count = tree->groups.items[group].depth};
-    for (uint32_t depth = steps.count; depth > 0; depth--) {
-        steps.groups[depth - 1] = group;
-        group = tree->groups.items[group].parent;
-    }
-    return steps;
+    hf_heap_files_deinit(&paths->files);
+    hf_vector_deinit(&paths->paths.rows);
+    hf_arena_deinit(&paths->steps);
 }

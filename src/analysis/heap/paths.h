@@ -1,57 +1,66 @@
-/* The few distinct ways from the roots to the blocks that match a pattern. The paths partition those blocks. */
+/* The few distinct ways from the roots to a set's blocks. The paths partition those blocks. */
 #ifndef HF_ANALYSIS_HEAP_PATHS_H
 #define HF_ANALYSIS_HEAP_PATHS_H
 
-#include "analysis/heap/heap.h"
-
-enum {
-    HF_PATHS_DEFAULT_LIMIT = 5
-};
+#include "analysis/heap/files.h"
+#include "analysis/heap/node_set.h"
+#include "analysis/select/ranking.h"
 
 typedef struct {
-    const char *pattern; /* borrowed from the settings */
-    size_t limit;
-} hf_paths_query;
+    uint32_t numbers;                      /* bit N for field N */
+    const char *names[HF_MAX_FIELD_NAMES]; /* the unused ones are NULL */
+    bool has_more_names;
+} hf_fields;
 
-/* Reads `pattern` and `limit`. */
-hf_error *hf_paths_query_parse(const hf_settings *settings, hf_paths_query *query_out) HF_MUST_USE;
+/* Like blocks on a path. See hf_group. */
+typedef struct {
+    const char *type;
+    hf_group_id group;
+    uint64_t count;
+    bool linked;
+    bool indirect;
+    hf_fields fields;
+    hf_fields links;
+    const char *site; /* that allocated the last of them; only on a path through single blocks */
+} hf_step;
 
-/* What a pattern is tried on, in turn, until something matches. */
-typedef enum {
-    HF_MATCHED_BLOCKS, /* their site, type or closure */
-    HF_MATCHED_ROOTS,  /* the name of their row in `heap --by root` */
-    HF_MATCHED_CALLERS,
-    HF_MATCHED_NOTHING,
-} hf_match_kind;
+hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id group);
 
 typedef struct {
-    hf_group_id last_step; /* the other steps are its ancestors */
-    uint32_t merged_count; /* above 1: so many small paths that part at or after the last step */
+    hf_root_label root;
+    hf_step *steps;
+    uint32_t step_count;
+    hf_group_id last_group;
+    uint64_t merged_count; /* above 1: so many small paths that part at or after the last step */
     hf_amount amount;
+    hf_spread spread;
+
+    /* The other roots that reach its blocks. In a sum they may reach only some. */
+    hf_root_label sharers[HF_MAX_NAMED_SHARERS - 1];
+    uint32_t sharer_count;
+    bool has_more_sharers;
+    bool is_partly_shared;
+
+    const char *tie; /* orders paths of one size */
+    size_t arrival;  /* likewise, after that */
 } hf_path;
 
 typedef struct {
-    const hf_heap *heap;
-    const hf_folded_tree *tree;
-    const char *pattern;
+    hf_heap_files files;
+    bool follows_dominators; /* rather than pointers */
+    const char *selector;
     hf_match_kind matched;
-    hf_amount total;
-    bool exact;
-    double error;             /* of the total's bytes, at 95% confidence */
-    hf_vector(hf_path) paths; /* largest first */
+    bool is_estimated;
+    double error; /* of the total's bytes, at 95% confidence */
+    hf_ranking(hf_path) paths;
+    hf_arena steps;
 } hf_paths;
 
-/* `tree` is one of the heap's. Fills in a zeroed value, which the caller frees also after a failure. It borrows
- * `pattern`. */
-hf_error *hf_paths_compute(hf_heap *heap, const hf_folded_tree *tree, const char *pattern, hf_paths *paths) HF_MUST_USE;
+/* Adds the paths of a set in the latest of the files. */
+hf_error *hf_paths_add(hf_paths *paths, const hf_node_set *set) HF_MUST_USE;
+
+/* Puts the largest first. Nothing can be added afterwards. */
+void hf_paths_finish(hf_paths *paths, size_t limit);
 void hf_paths_deinit(hf_paths *paths);
-
-/* A group's ancestors from its holder down, and then itself. */
-typedef struct {
-    hf_group_id groups[HF_MAX_FOLDED_DEPTH];
-    uint32_t count;
-} hf_steps;
-
-hf_steps hf_steps_to(const hf_folded_tree *tree, hf_group_id group);
 
 #endif

@@ -4,7 +4,7 @@
 
 hf_sample_sum hf_sample_sum_of(const hf_heap_graph *graph, const hf_node_sample *sample)
 {
-    hf_sample_sum sum = {.sampled = hf_shape_amount(hf_node_shape(graph, sample->node))};
+    hf_sample_sum sum = {.sampled = hf_node_amount(graph, sample->node)};
     if (sum.sampled.bytes > 0) {
         sum.samples = sample->samples;
         double words = (double)sum.sampled.bytes / HF_MAX(graph->word_size / 8, 1U);
@@ -37,6 +37,15 @@ hf_amount hf_sample_sum_share(hf_sample_sum part, hf_sample_sum whole, hf_amount
     uint64_t blocks = part.sampled.blocks + share_of(part.missed_blocks, whole.missed_blocks, missed);
     return (hf_amount){share_of((double)part.samples, (double)whole.samples, total.bytes), HF_MIN(blocks, total.blocks),
                        share_of((double)part.outside_samples, (double)whole.outside_samples, total.outside_bytes)};
+}
+
+hf_amount hf_running_share_next(hf_running_share *running, hf_sample_sum part)
+{
+    hf_sample_sum_add(&running->passed, part);
+    hf_amount share = hf_sample_sum_share(running->passed, running->whole, running->total);
+    hf_amount_subtract(&share, running->given);
+    hf_amount_add(&running->given, share);
+    return share;
 }
 
 /* Agresti and Coull's interval, which unlike the plain one does not claim that a share of all samples is certain. */

@@ -18,6 +18,16 @@ void hf_sample_sum_add(hf_sample_sum *sum, hf_sample_sum added);
 /* The share of `total` that `part` has of `whole`. */
 hf_amount hf_sample_sum_share(hf_sample_sum part, hf_sample_sum whole, hf_amount total);
 
+/* Shares out `total` among parts of `whole`. Rounding the running sum, rather than each share, makes them add up. */
+typedef struct {
+    hf_sample_sum whole;
+    hf_amount total;
+    hf_sample_sum passed;
+    hf_amount given;
+} hf_running_share;
+
+hf_amount hf_running_share_next(hf_running_share *running, hf_sample_sum part);
+
 /* Half the width of the 95% confidence interval of that share's bytes. */
 double hf_sample_sum_error(hf_sample_sum part, hf_sample_sum whole, hf_amount total);
 

@@ -1,5 +1,7 @@
 #include "analysis/heap/sites.h"
 
+#include <stdlib.h>
+
 #include "analysis/heap/names.h"
 #include "analysis/stacks/sites.h"
 
@@ -119,4 +121,18 @@ void hf_heap_sites_deinit(hf_heap_sites *sites)
     hf_strings_deinit(&sites->names);
     hf_arena_deinit(&sites->texts);
     *sites = (hf_heap_sites){0};
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    return HF_COMPARE(((const hf_node_sample *)left)->node, ((const hf_node_sample *)right)->node);
+}
+
+hf_heap_site_id hf_heap_site_of_node(const hf_heap_sites *sites, const hf_heap_graph *graph, hf_node_id node)
+{
+    if (graph->samples.count == 0)
+        return 0;
+    const hf_node_sample *sample =
+        bsearch(&(hf_node_sample){node}, graph->samples.items, graph->samples.count, sizeof *sample, compare_nodes);
+    return sample ? sites->of_stack[sample->stack] : 0;
 }

@@ -34,11 +34,13 @@ enum {
     HF_MAX_SITE_DEPTH = 32
 };
 
-/* Fills in a zeroed value, which the caller frees also after a failure. `frames` may be NULL. `depth` is the most
+/* `frames` may be NULL. `depth` is the most
  * functions outside the library in a name. */
 hf_error *hf_heap_sites_compute(const hf_heap_graph *graph, const hf_code *code, hf_frame_filter *frames,
                                 unsigned depth, hf_heap_sites *sites) HF_MUST_USE;
 void hf_heap_sites_deinit(hf_heap_sites *sites);
+
+hf_heap_site_id hf_heap_site_of_node(const hf_heap_sites *sites, const hf_heap_graph *graph, hf_node_id node);
 
 /* The frame whose position is in the site's name. */
 static inline hf_frame hf_heap_site_position(const hf_heap_site *site)

@@ -10,8 +10,6 @@ typedef struct {
     uint32_t *parent; /* a place */
 } hf_spanning_tree;
 
-/* The next two fill in a zeroed tree, which the caller frees also after a failure. */
-
 /* Each node under its immediate dominator: the nearest node that every path from the program to it passes. */
 hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tree) HF_MUST_USE;
 
@@ -25,5 +23,29 @@ static inline void hf_spanning_tree_deinit(hf_spanning_tree *tree)
     hf_free(tree->parent);
     *tree = (hf_spanning_tree){0};
 }
+
+/* NULL, or the rule that a dominator tree breaks. */
+const char *hf_dominators_fault(const hf_heap_graph *graph, const hf_spanning_tree *tree);
+
+/* The one breadth-first search over strong edges. Its tree, of `count` places so far, is also its queue. */
+typedef struct {
+    const hf_heap_graph *graph;
+    hf_spanning_tree tree;
+    uint32_t count;
+    bool *found; /* by node; the search does not enter these */
+} hf_search;
+
+/* Has only the program's place, and room for each node once and for `spare_places`. */
+hf_error *hf_search_init(hf_search *search, const hf_heap_graph *graph, size_t spare_places) HF_MUST_USE;
+void hf_search_deinit(hf_search *search);
+
+/* Gives a node a place under the program, without marking it as found. */
+static inline void hf_search_start_at(hf_search *search, hf_node_id node)
+{
+    search->tree.node[search->count++] = node;
+}
+
+/* Finds all that the nodes from `place` on lead to. */
+void hf_search_spread(hf_search *search, uint32_t place);
 
 #endif

@@ -18,17 +18,16 @@ static hf_error *parse_depth(const hf_settings *settings, hf_heap_query *query)
 
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out)
 {
-    *query_out = (hf_heap_query){.limit = HF_HEAP_DEFAULT_LIMIT};
+    *query_out = (hf_heap_query){0};
     unsigned by = HF_HEAP_BY_ROOT;
     HF_TRY(hf_settings_choice(settings, "by", hf_heap_grouping_names, &by));
     query_out->by = (hf_heap_grouping)by;
-    HF_TRY(hf_settings_count(settings, "limit", &query_out->limit));
-    query_out->has_limit = hf_settings_get(settings, "limit") != NULL;
     HF_TRY(parse_depth(settings, query_out));
     query_out->cells = hf_settings_get(settings, "cells");
     if (query_out->cells && by != HF_HEAP_BY_REF)
         return hf_error_create(HF_ERROR_USAGE, "--cells goes with --by ref");
     HF_TRY(hf_size_range_parse(settings, &query_out->size));
+    query_out->renames = query_out->depth > 0 || query_out->cells || hf_settings_get(settings, "hide");
     return hf_frame_filter_parse(settings, &query_out->frames);
 }
 
@@ -39,13 +38,14 @@ void hf_heap_query_deinit(hf_heap_query *query)
 
 bool hf_heap_query_filters(const hf_heap_query *query)
 {
-    return query->frames.drops_stacks || query->size.least > 0 || query->size.most < UINT64_MAX;
+    return query->within || query->frames.drops_stacks || query->size.least > 0 || query->size.most < UINT64_MAX;
 }
 
 typedef struct {
     hf_heap_table *table;
     const hf_heap_graph *graph;
-    hf_range size;
+    const hf_heap_query *query;
+    bool names_rows;
     uint32_t *row_of_id; /* index + 1 */
     hf_map site_weights; /* row and site -> samples */
     hf_map outside_site_weights;
@@ -61,22 +61,58 @@ static size_t id_count(const hf_heap_table *table)
     return table->by == HF_HEAP_BY_SITE ? table->sites.list.count : hf_strings_count(&table->heap->code->names);
 }
 
+static inline uint32_t id_of(const hf_heap_table *table, hf_node_id node, hf_heap_site_id site)
+{
+    if (table->by == HF_HEAP_BY_ROOT)
+        return table->heap->holders.of_node[node];
+    if (table->by == HF_HEAP_BY_REF)
+        return table->cells.of_node[node];
+    return table->by == HF_HEAP_BY_SITE ? site : hf_node_shape(&table->heap->graph, node)->type;
+}
+
+static hf_error *add_selector(counter *state, hf_heap_row *row)
+{
+    hf_heap_table *table = state->table;
+    hf_buffer *text = &state->text;
+    hf_buffer_printf(text, "%s:%s", row->kind ? row->kind : hf_heap_grouping_names[table->by], row->name);
+    if (table->by == HF_HEAP_BY_REF) {
+        hf_buffer_append_text(text, ", held by ");
+        hf_holder_append_name(&table->heap->holders, table->cells.sets.items[row->id].holder, text);
+    }
+    size_t length = text->length;
+    hf_string_id id;
+    for (unsigned repeat = 2; !text->failed && hf_strings_find(&table->selectors, text->bytes, text->length, &id);
+         repeat++) {
+        text->length = length;
+        hf_buffer_printf(text, "#%u", repeat);
+    }
+    HF_TRY(hf_buffer_error(text));
+    HF_TRY(hf_strings_intern(&table->selectors, text->bytes, text->length, &id));
+    row->selector = hf_strings_text(&table->selectors, id);
+    text->length = 0;
+    return NULL;
+}
+
 static hf_error *add_row(counter *state, uint32_t id)
 {
     hf_heap_table *table = state->table;
-    const char *name;
+    hf_heap_row row = {.id = id};
     if (table->by == HF_HEAP_BY_ROOT) {
         hf_holder_append_name(&table->heap->holders, id, &state->text);
-        name = hf_keep_text(&table->texts, &state->text);
+        row.name = hf_keep_text(&table->texts, &state->text);
+        row.kind = hf_holder_kind_name(&table->heap->holders, id);
     } else if (table->by == HF_HEAP_BY_REF) {
         hf_cell_set_append_name(&table->cells.sets.items[id], true, &state->text);
-        name = hf_keep_text(&table->texts, &state->text);
+        row.name = hf_keep_text(&table->texts, &state->text);
     } else {
-        name = table->by == HF_HEAP_BY_SITE ? table->sites.list.items[id].name : hf_type_name(table->heap->code, id);
+        row.name =
+            table->by == HF_HEAP_BY_SITE ? table->sites.list.items[id].name : hf_type_name(table->heap->code, id);
     }
-    if (!name)
+    if (!row.name)
         return &hf_out_of_memory;
-    HF_TRY(hf_vector_push(&table->rows, (hf_heap_row){.name = name, .id = id}));
+    if (state->names_rows)
+        HF_TRY(add_selector(state, &row));
+    HF_TRY(hf_vector_push(&table->rows, row));
     state->row_of_id[id] = (uint32_t)table->rows.count;
     return NULL;
 }
@@ -85,36 +121,38 @@ static hf_error *add_row(counter *state, uint32_t id)
 static inline hf_error *find_row(counter *state, hf_node_id node, hf_heap_site_id site, hf_heap_row **row_out)
 {
     const hf_shape *shape = hf_node_shape(state->graph, node);
-    hf_heap_table *table = state->table;
+    const hf_node_set *within = state->query->within;
     *row_out = NULL;
     if (site == HF_SITE_FILTERED_OUT || hf_amount_is_empty(hf_shape_amount(shape)) ||
-        !hf_range_has(state->size, shape->bytes))
+        !hf_range_has(state->query->size, shape->bytes) || (within && within->nodes[node] == HF_LEFT_OUT))
         return NULL;
 
-    uint32_t id = table->by == HF_HEAP_BY_SITE ? site : shape->type;
-    if (table->by == HF_HEAP_BY_ROOT)
-        id = table->heap->holders.of_node[node];
-    else if (table->by == HF_HEAP_BY_REF)
-        id = table->cells.of_node[node];
+    uint32_t id = id_of(state->table, node, site);
     if (state->row_of_id[id] == 0)
         HF_TRY(add_row(state, id));
-    *row_out = &table->rows.items[state->row_of_id[id] - 1];
+    *row_out = &state->table->rows.items[state->row_of_id[id] - 1];
     return NULL;
+}
+
+/* For each node in turn. `*next_sample` starts at 0. */
+static inline hf_heap_site_id site_of_next(const hf_heap_table *table, hf_node_id node, size_t *next_sample)
+{
+    const hf_heap_graph *graph = &table->heap->graph;
+    hf_heap_site_id site = table->sites.of_unsampled;
+    for (; *next_sample < graph->samples.count && graph->samples.items[*next_sample].node == node; ++*next_sample)
+        site = table->sites.of_stack[graph->samples.items[*next_sample].stack];
+    return site;
 }
 
 static hf_error *count_nodes(counter *state)
 {
     const hf_heap_graph *graph = state->graph;
-    const hf_heap_sites *sites = &state->table->sites;
     size_t next_sample = 0;
     for (hf_node_id node = 0; node < graph->node_count; node++) {
-        hf_heap_site_id site = sites->of_unsampled;
-        for (; next_sample < graph->samples.count && graph->samples.items[next_sample].node == node; next_sample++)
-            site = sites->of_stack[graph->samples.items[next_sample].stack];
         hf_heap_row *row;
-        HF_TRY(find_row(state, node, site, &row));
+        HF_TRY(find_row(state, node, site_of_next(state->table, node, &next_sample), &row));
         if (row)
-            hf_amount_add(&row->amount, hf_shape_amount(hf_node_shape(graph, node)));
+            hf_amount_add(&row->amount, hf_node_amount(graph, node));
     }
     return NULL;
 }
@@ -154,18 +192,13 @@ static hf_error *count_samples(counter *state)
     return NULL;
 }
 
-/* Rounding the running sum, rather than each row, makes the rows add up to the total. */
 static void share_out(hf_heap_table *table)
 {
     const hf_heap *heap = table->heap;
-    hf_sample_sum running = {0};
-    hf_amount before = {0};
+    hf_running_share running = {.whole = heap->all_samples, .total = heap->total};
     for (size_t index = 0; index < table->rows.count; index++) {
         hf_heap_row *row = &table->rows.items[index];
-        hf_sample_sum_add(&running, row->samples);
-        row->amount = hf_heap_estimate(heap, running);
-        hf_amount_subtract(&row->amount, before);
-        hf_amount_add(&before, row->amount);
+        row->amount = hf_running_share_next(&running, row->samples);
         row->error = hf_sample_sum_error(row->samples, heap->all_samples, heap->total);
     }
 }
@@ -183,14 +216,18 @@ static hf_error *add_unsampled_row(counter *state)
     return NULL;
 }
 
-static int compare_rows(const void *left_item, const void *right_item)
+int hf_heap_row_compare_names(const hf_heap_row *left, const hf_heap_row *right)
+{
+    int order = strcmp(left->name, right->name);
+    return order != 0 ? order : HF_COMPARE(left->id, right->id);
+}
+
+int hf_heap_row_compare(const void *left_item, const void *right_item)
 {
     const hf_heap_row *left = left_item;
     const hf_heap_row *right = right_item;
-    if (left->amount.bytes != right->amount.bytes)
-        return HF_COMPARE(right->amount.bytes, left->amount.bytes);
-    int order = strcmp(left->name, right->name);
-    return order != 0 ? order : HF_COMPARE(left->id, right->id);
+    int order = HF_COMPARE(right->amount.bytes, left->amount.bytes);
+    return order != 0 ? order : hf_heap_row_compare_names(left, right);
 }
 
 static hf_error *count(counter *state)
@@ -207,7 +244,7 @@ static hf_error *count(counter *state)
     }
     for (size_t index = 0; index < table->rows.count; index++)
         hf_amount_add(&table->total, table->rows.items[index].amount);
-    hf_vector_sort(&table->rows, compare_rows);
+    hf_vector_sort(&table->rows, hf_heap_row_compare);
     return NULL;
 }
 
@@ -216,7 +253,9 @@ hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_tab
     table->heap = heap;
     table->by = query->by;
     table->filtered = hf_heap_query_filters(query);
-    table->exact = hf_heap_sites_are_exact(heap) || (query->by != HF_HEAP_BY_SITE && !query->frames.drops_stacks);
+    bool by_stack = query->by == HF_HEAP_BY_SITE || query->frames.drops_stacks ||
+                    (query->within && !hf_amount_is_empty(query->within->estimate));
+    table->exact = hf_heap_sites_are_exact(heap) || !by_stack;
     unsigned depth = query->depth > 0 ? query->depth : heap->site_depth;
     HF_TRY(hf_heap_sites_compute(&heap->graph, heap->code, &query->frames, depth, &table->sites));
     if (query->by == HF_HEAP_BY_REF)
@@ -224,7 +263,8 @@ hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_tab
     if (query->by == HF_HEAP_BY_ROOT)
         HF_TRY(hf_heap_need_holders(heap));
 
-    counter state = {.table = table, .graph = &heap->graph, .size = query->size};
+    counter state = {.table = table, .graph = &heap->graph, .query = query};
+    state.names_rows = query->names_rows && !query->renames && !table->filtered;
     state.row_of_id = hf_array_new(uint32_t, id_count(table));
     hf_error *error = count(&state);
     hf_free(state.row_of_id);
@@ -240,22 +280,53 @@ void hf_heap_table_deinit(hf_heap_table *table)
     hf_heap_sites_deinit(&table->sites);
     hf_cells_deinit(&table->cells);
     hf_arena_deinit(&table->texts);
+    hf_strings_deinit(&table->selectors);
 }
 
-static int compare_outside(const void *left_item, const void *right_item)
+static bool has_kind(const char *selector, const char *kind)
 {
-    const hf_heap_row *left = left_item;
-    const hf_heap_row *right = right_item;
-    int order = HF_COMPARE(right->amount.outside_bytes, left->amount.outside_bytes);
-    return order != 0 ? order : compare_rows(left, right);
+    return strncmp(selector, kind, strlen(kind)) == 0 && selector[strlen(kind)] == ':';
 }
 
-void hf_heap_table_sort(hf_heap_table *table, bool by_outside)
+bool hf_selector_grouping(const char *selector, hf_heap_grouping *by_out)
 {
-    hf_vector_sort(&table->rows, by_outside ? compare_outside : compare_rows);
+    for (*by_out = HF_HEAP_BY_SITE; hf_heap_grouping_names[*by_out]; ++*by_out) {
+        if (has_kind(selector, hf_heap_grouping_names[*by_out]))
+            return true;
+    }
+    *by_out = HF_HEAP_BY_ROOT;
+    for (hf_root_kind kind = 0; kind < HF_ROOT_KIND_COUNT; kind++) {
+        if (has_kind(selector, hf_root_kind_name(kind)))
+            return true;
+    }
+    return has_kind(selector, "shared");
 }
 
-const char *hf_heap_row_append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name)
+void hf_heap_row_select(const hf_heap_table *table, const hf_heap_row *row, hf_node_set *set)
+{
+    const hf_heap_graph *graph = &table->heap->graph;
+    bool is_root = table->by == HF_HEAP_BY_ROOT && row->id < table->heap->holders.first_shared;
+    size_t next_sample = 0;
+    for (hf_node_id node = 1; node < graph->node_count; node++) {
+        if (id_of(table, node, site_of_next(table, node, &next_sample)) != row->id)
+            continue;
+        /* A table of estimates has a row without samples only for the spaces that have none at all. */
+        hf_amount amount = hf_node_amount(graph, node);
+        bool counts = (amount.blocks && row->amount.blocks) || (amount.outside_bytes && row->amount.outside_bytes);
+        if (is_root && !hf_node_root(graph, node))
+            set->nodes[node] = HF_HELD;
+        else if (!table->exact && row->id != 0)
+            hf_node_set_add_sample(set, graph, &graph->samples.items[next_sample - 1]);
+        else if (is_root || counts)
+            hf_node_set_add(set, node);
+    }
+    set->matched = HF_MATCHED_ROW;
+    set->keeps_estimate = !hf_amount_is_empty(set->by_site.sampled);
+    set->estimate = set->keeps_estimate ? row->amount : (hf_amount){0};
+}
+
+/* Returns the kind of the row's root, or NULL if it has none. */
+static const char *append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name)
 {
     const hf_holders *holders = &table->heap->holders;
     if (table->by == HF_HEAP_BY_ROOT)
@@ -268,5 +339,17 @@ const char *hf_heap_row_append_stable_name(const hf_heap_table *table, const hf_
     }
     hf_buffer_append_text(name,
                           table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
+    return NULL;
+}
+
+hf_error *hf_heap_row_match(const hf_heap_table *table, const hf_heap_row *row, hf_heap_files *files,
+                            hf_stable_row *stable_out)
+{
+    const char *kind = append_stable_name(table, row, &files->key);
+    hf_buffer_u8(&files->key, 0);
+    hf_buffer_append_text(&files->key, kind ? kind : "");
+    HF_TRY(hf_heap_files_find_row(files, 0, &stable_out->index));
+    stable_out->name = hf_strings_text(&files->keys, (hf_string_id)stable_out->index + 1);
+    stable_out->kind = kind;
     return NULL;
 }

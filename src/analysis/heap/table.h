@@ -3,6 +3,8 @@
 #define HF_ANALYSIS_HEAP_TABLE_H
 
 #include "analysis/heap/cells.h"
+#include "analysis/heap/files.h"
+#include "analysis/heap/node_set.h"
 #include "analysis/select/filter.h"
 
 typedef enum {
@@ -21,16 +23,18 @@ enum {
 
 typedef struct {
     hf_heap_grouping by;
-    size_t limit; /* for the report: a table has all its rows */
-    bool has_limit;
     unsigned depth;    /* of sites; 0 leaves it to the heap */
     const char *cells; /* see hf_cells_compute; borrowed from the settings */
+    bool renames;      /* one of those two, or --hide, may give rows other names */
     hf_range size;
-    hf_frame_filter frames; /* serves one source */
+    hf_frame_filter frames;    /* serves one source */
+    const hf_node_set *within; /* if not NULL, only its members count, and what they hold */
+    bool names_rows;           /* by selectors, unless the options above make the rows other than the plain ones */
 } hf_heap_query;
 
-/* Reads `by`, `limit`, `depth`, `cells`, `size`, `focus`, `ignore` and `hide`. The caller frees the query also after a
- * failure. */
+#define HF_PLAIN_HEAP_QUERY(grouping) ((hf_heap_query){.by = (grouping), .size = {0, UINT64_MAX}, .names_rows = true})
+
+/* Reads `by`, `depth`, `cells`, `size`, `focus`, `ignore` and `hide`. */
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out) HF_MUST_USE;
 void hf_heap_query_deinit(hf_heap_query *query);
 
@@ -46,13 +50,20 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t id; /* its holder, its site, its type's name, or its set of cells */
+    const char *kind;     /* of its root, by root; otherwise NULL */
+    const char *selector; /* KIND:NAME, with #2 and so on if that is another row's; may be NULL */
+    uint32_t id;          /* its holder, its site, its type's name, or its set of cells */
     hf_amount amount;
     hf_sample_sum samples;
     double error; /* of its bytes, at 95% confidence */
     hf_main_site of_blocks;
     hf_main_site of_outside;
+    hf_spread spread; /* in a sum */
 } hf_heap_row;
+
+/* For sorting rows: by their bytes in the heap, and by name alone. */
+int hf_heap_row_compare(const void *left_item, const void *right_item);
+int hf_heap_row_compare_names(const hf_heap_row *left, const hf_heap_row *right);
 
 static inline hf_main_site hf_row_main_site(const hf_heap_row *row, bool outside)
 {
@@ -74,16 +85,28 @@ typedef struct {
     hf_heap_sites sites;
     hf_cells cells; /* by ref only */
     hf_arena texts;
+    hf_strings selectors;
 } hf_heap_table;
 
-/* Fills in a zeroed table, which the caller frees also after a failure, and before the heap. */
+/* The table borrows from the heap. */
 hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_table *table) HF_MUST_USE;
 void hf_heap_table_deinit(hf_heap_table *table);
 
-/* Orders the rows by their bytes outside the heap, or again by those in it. */
-void hf_heap_table_sort(hf_heap_table *table, bool by_outside);
+/* Whether the text has the form of a row's selector, and in which table. */
+bool hf_selector_grouping(const char *selector, hf_heap_grouping *by_out);
 
-/* Appends a name for the row that a rebuild does not change. Returns the kind of its root, or NULL if it has none. */
-const char *hf_heap_row_append_stable_name(const hf_heap_table *table, const hf_heap_row *row, hf_buffer *name);
+/* Makes an empty set the blocks that a row of an unfiltered table counts; for a root's row, the root that holds them.
+ */
+void hf_heap_row_select(const hf_heap_table *table, const hf_heap_row *row, hf_node_set *set);
+
+typedef struct {
+    size_t index;
+    const char *name; /* which a rebuild does not change */
+    const char *kind; /* of its root, by root or by ref; otherwise NULL */
+} hf_stable_row;
+
+/* Finds a row among those of other snapshots, as hf_heap_files_find_row does in a sum. */
+hf_error *hf_heap_row_match(const hf_heap_table *table, const hf_heap_row *row, hf_heap_files *files,
+                            hf_stable_row *stable_out) HF_MUST_USE;
 
 #endif

@@ -1,16 +1,16 @@
 #include "analysis/heap/waste.h"
 
-enum {
-    DEFAULT_LIMIT = 15
-};
-
-static void add(hf_waste_row *row, uint64_t count, uint64_t bytes)
+static hf_error *find_row(hf_waste_table *table, hf_waste_kind kind, hf_holder_id holder, uint64_t *number_out)
 {
-    row->count += count;
-    row->bytes += bytes;
+    hf_waste_row row = {kind, holder, hf_heap_files_root(&table->files, holder)};
+    size_t index;
+    hf_buffer_printf(&table->files.key, "%d %s %s", (int)kind, row.root.kind, row.root.name);
+    HF_TRY(hf_heap_files_find_row(&table->files, table->waste.rows.count, &index));
+    *number_out = index + 1;
+    return index < table->waste.rows.count ? NULL : hf_vector_push(&table->waste.rows, row);
 }
 
-static hf_error *group(const hf_heap *heap, hf_map *row_by_key, hf_waste_table *table)
+static hf_error *group(hf_waste_table *table, const hf_heap *heap, hf_map *row_by_key)
 {
     for (size_t index = 0; index < heap->graph.waste.count; index++) {
         const hf_waste *waste = &heap->graph.waste.items[index];
@@ -18,40 +18,50 @@ static hf_error *group(const hf_heap *heap, hf_map *row_by_key, hf_waste_table *
         uint64_t *number = hf_map_slot(row_by_key, hf_pair(waste->kind, holder));
         if (!number)
             return &hf_out_of_memory;
-        if (*number == 0) {
-            HF_TRY(hf_vector_push(&table->rows, (hf_waste_row){waste->kind, holder, 0, 0}));
-            *number = table->rows.count;
-        }
-        add(&table->rows.items[*number - 1], 1, waste->bytes);
-        add(&table->total, 1, waste->bytes);
+        if (*number == 0)
+            HF_TRY(find_row(table, waste->kind, holder, number));
+        table->waste.rows.items[*number - 1].count++;
+        table->waste.rows.items[*number - 1].bytes += waste->bytes;
         table->bytes_by_kind[waste->kind] += waste->bytes;
     }
     return NULL;
 }
 
-static int compare_rows(const void *left, const void *right)
+hf_error *hf_waste_table_add(hf_waste_table *table)
 {
-    const hf_waste_row *a = left;
-    const hf_waste_row *b = right;
-    if (a->bytes != b->bytes)
-        return HF_COMPARE(b->bytes, a->bytes);
-    return HF_COMPARE(hf_pair(a->kind, a->holder), hf_pair(b->kind, b->holder));
+    hf_heap *heap = table->files.heap;
+    HF_TRY(hf_heap_need_holders(heap));
+    table->live_bytes += hf_heap_entry(heap)->total_bytes;
+    hf_map row_by_key = {0};
+    hf_error *error = group(table, heap, &row_by_key);
+    hf_map_deinit(&row_by_key);
+    return error;
 }
 
-hf_error *hf_waste_table_compute(hf_heap *heap, const hf_settings *settings, hf_waste_table *table)
+static int compare_rows(const void *left_item, const void *right_item)
 {
-    size_t limit = DEFAULT_LIMIT;
-    HF_TRY(hf_settings_count(settings, "limit", &limit));
-    HF_TRY(hf_heap_need_holders(heap));
-    hf_map row_by_key = {0};
-    hf_error *error = group(heap, &row_by_key, table);
-    hf_map_deinit(&row_by_key);
-    HF_TRY(error);
+    const hf_waste_row *left = left_item;
+    const hf_waste_row *right = right_item;
+    if (left->bytes != right->bytes)
+        return HF_COMPARE(right->bytes, left->bytes);
+    int order = HF_COMPARE(hf_pair(left->kind, left->holder), hf_pair(right->kind, right->holder));
+    return order != 0 ? order : strcmp(left->root.name, right->root.name);
+}
 
-    hf_vector_sort(&table->rows, compare_rows);
-    for (; table->rows.count > limit; table->rest_rows++) {
-        const hf_waste_row *row = &table->rows.items[--table->rows.count];
-        add(&table->rest, row->count, row->bytes);
-    }
-    return NULL;
+static void add_row(void *sum, const void *row)
+{
+    ((hf_waste_row *)sum)->count += ((const hf_waste_row *)row)->count;
+    ((hf_waste_row *)sum)->bytes += ((const hf_waste_row *)row)->bytes;
+}
+
+void hf_waste_table_finish(hf_waste_table *table, size_t limit)
+{
+    static const hf_ranking_rules rules = {compare_rows, add_row};
+    hf_ranking_cut(&table->waste, &rules, limit);
+}
+
+void hf_waste_table_deinit(hf_waste_table *table)
+{
+    hf_heap_files_deinit(&table->files);
+    hf_vector_deinit(&table->waste.rows);
 }

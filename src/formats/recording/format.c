@@ -22,6 +22,10 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
 
 static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
 {
+    const hf_profile *profile = &source->profile;
+    uint32_t process = profile->snapshots.items[index].process;
+    hf_string_id runtime = process < profile->processes.count ? profile->processes.items[process].runtime : 0;
+    graph->frames_are_bindings = hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, runtime)), "GHC");
     return hf_recording_load_named_snapshot(source->state, index, parts, graph);
 }
 

@@ -34,24 +34,36 @@ json_t *hf_heap_json_snapshot(const hf_source *source, size_t index)
                      hf_heap_json_count(entry->time / 1000));
 }
 
+json_t *hf_heap_json_files(const hf_heap_files *files)
+{
+    if (files->is_sum)
+        return json_pack("{s:o}", "files", hf_heap_json_count(files->count));
+    return json_pack("{s:o}", "snapshot", hf_heap_json_snapshot(files->heap->source, files->heap->snapshot));
+}
+
+json_t *hf_heap_json_spread(json_t *object, const hf_spread *spread)
+{
+    object = hf_json_set(object, "files", hf_heap_json_count(spread->file_count));
+    object = hf_json_set(object, "most_bytes", hf_heap_json_count(spread->most));
+    return hf_json_set(object, "most_in", hf_json_name(spread->most_in));
+}
+
+json_t *hf_heap_json_root(json_t *object, hf_root_label root)
+{
+    object = hf_json_set(object, "name", hf_json_name(root.name));
+    object = hf_json_set(object, "kind", json_string(root.kind));
+    return hf_json_set(object, "detail", hf_json_name(root.detail));
+}
+
 json_t *hf_heap_json_holder(json_t *object, const hf_holders *holders, hf_holder_id holder)
 {
     hf_buffer name = {0};
     hf_holder_append_name(holders, holder, &name);
-    const char *text = hf_buffer_text(&name);
-    object = hf_json_set(object, "name", name.failed ? NULL : hf_json_name(text));
+    hf_root_label root = {hf_buffer_text(&name), hf_holder_kind_name(holders, holder),
+                          holders->list.items[holder].detail};
+    object = name.failed ? hf_json_set(object, "name", NULL) : hf_heap_json_root(object, root);
     hf_buffer_deinit(&name);
-    object = hf_json_set(object, "kind", json_string(hf_holder_kind_name(holders, holder)));
-    return hf_json_set(object, "detail", hf_json_name(holders->list.items[holder].detail));
-}
-
-json_t *hf_heap_json_sharers(const hf_holders *holders, hf_holder_id holder, uint32_t first)
-{
-    const hf_holder *set = &holders->list.items[holder];
-    json_t *sharers = json_array();
-    for (uint32_t index = first; index < set->sharer_count; index++)
-        sharers = hf_json_append(sharers, hf_heap_json_holder(json_object(), holders, set->sharers[index]));
-    return sharers;
+    return object;
 }
 
 json_t *hf_heap_json_site(json_t *object, const hf_code *code, const hf_heap_site *site)
@@ -73,23 +85,23 @@ static json_t *fields_json(uint32_t fields)
     return list;
 }
 
-static json_t *labels_json(const hf_code *code, const hf_field_names *labels)
+static json_t *names_json(const hf_fields *fields)
 {
     json_t *list = json_array();
-    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && labels->names[index] != 0; index++)
-        list = hf_json_append(list, hf_json_name(hf_code_name(code, labels->names[index])));
-    return labels->has_more ? hf_json_append(list, json_string("...")) : list;
+    for (size_t index = 0; index < HF_MAX_FIELD_NAMES && fields->names[index]; index++)
+        list = hf_json_append(list, hf_json_name(fields->names[index]));
+    return fields->has_more_names ? hf_json_append(list, json_string("...")) : list;
 }
 
-json_t *hf_heap_json_members(json_t *object, const hf_code *code, const hf_group *group)
+json_t *hf_heap_json_members(json_t *object, const hf_step *step)
 {
-    object = hf_json_set(object, "count", json_integer(group->count));
-    object = hf_json_set(object, "linked", json_boolean(hf_group_is_linked(group)));
-    object = hf_json_set(object, "indirect", json_boolean(group->indirect));
-    object = hf_json_set(object, "fields", fields_json(group->fields));
-    if (group->labels.names[0] != 0)
-        object = hf_json_set(object, "field_names", labels_json(code, &group->labels));
-    if (group->link_labels.names[0] != 0)
-        object = hf_json_set(object, "link_field_names", labels_json(code, &group->link_labels));
-    return hf_json_set(object, "link_fields", fields_json(group->link_fields));
+    object = hf_json_set(object, "count", hf_heap_json_count(step->count));
+    object = hf_json_set(object, "linked", json_boolean(step->linked));
+    object = hf_json_set(object, "indirect", json_boolean(step->indirect));
+    object = hf_json_set(object, "fields", fields_json(step->fields.numbers));
+    if (step->fields.names[0])
+        object = hf_json_set(object, "field_names", names_json(&step->fields));
+    if (step->links.names[0])
+        object = hf_json_set(object, "link_field_names", names_json(&step->links));
+    return hf_json_set(object, "link_fields", fields_json(step->links.numbers));
 }

@@ -2,8 +2,8 @@
 #ifndef HF_RENDER_HEAP_JSON_PARTS_H
 #define HF_RENDER_HEAP_JSON_PARTS_H
 
-#include "analysis/heap/heap.h"
-#include "render/json.h"
+#include "analysis/heap/paths.h"
+#include "render/figures.h"
 
 /* Past what JSON's integers hold here, the greatest of them. */
 json_t *hf_heap_json_count(uint64_t count);
@@ -16,23 +16,20 @@ json_t *hf_heap_json_rest(size_t count, hf_amount amount);
 
 json_t *hf_heap_json_snapshot(const hf_source *source, size_t index);
 
-/* Adds `name`, `kind` and `detail`. */
-json_t *hf_heap_json_holder(json_t *object, const hf_holders *holders, hf_holder_id holder);
+/* A new object with the `snapshot` of one file, or the number of `files` in a sum. */
+json_t *hf_heap_json_files(const hf_heap_files *files);
 
-/* The root holders that reach a holder's blocks, from the `first` of them on. */
-json_t *hf_heap_json_sharers(const hf_holders *holders, hf_holder_id holder, uint32_t first);
+/* Adds `files`, `most_bytes` and `most_in`. */
+json_t *hf_heap_json_spread(json_t *object, const hf_spread *spread);
+
+/* Both add `name`, `kind` and `detail`. */
+json_t *hf_heap_json_root(json_t *object, hf_root_label root);
+json_t *hf_heap_json_holder(json_t *object, const hf_holders *holders, hf_holder_id holder);
 
 /* Adds `function`, `caller`, `file` and `line`. */
 json_t *hf_heap_json_site(json_t *object, const hf_code *code, const hf_heap_site *site);
 
 /* Adds `count`, `linked`, `indirect`, `fields` and `link_fields`. */
-json_t *hf_heap_json_members(json_t *object, const hf_code *code, const hf_group *group);
-
-/* Hands a finished object to an answer's caller. */
-static inline hf_error *hf_heap_json_give(json_t *object, json_t **object_out)
-{
-    *object_out = object;
-    return object ? NULL : &hf_out_of_memory;
-}
+json_t *hf_heap_json_members(json_t *object, const hf_step *step);
 
 #endif

@@ -1,34 +1,33 @@
 #include "analysis/heap/account.h"
-#include "analysis/heap/table.h"
-#include "render/heap/answers.h"
 #include "render/heap/json_parts.h"
+#include "render/heap/reports.h"
 #include "render/heap/words.h"
 
 typedef struct {
-    hf_heap_table table;
-    size_t limit;
-    hf_group_id *node_of_holder; /* by root only */
+    const hf_heap_report *report;
+    const hf_heap_table *table;
+    hf_group_id *node_of_holder; /* for one file by root */
     hf_buffer sentences;
 } answer;
 
-static uint64_t bytes_of(hf_amount amount, bool outside)
-{
-    return outside ? amount.outside_bytes : amount.bytes;
-}
-
 static json_t *add_figures(json_t *object, const answer *state, hf_amount amount, bool outside)
 {
-    double percent = hf_percent(bytes_of(amount, outside), bytes_of(state->table.total, outside));
+    hf_amount total = state->table->total;
+    double percent =
+        outside ? hf_percent(amount.outside_bytes, total.outside_bytes) : hf_percent(amount.bytes, total.bytes);
     return hf_json_set(hf_heap_json_amount(object, "", amount), "percent", json_real(percent));
 }
 
-static json_t *add_holder(json_t *object, const answer *state, hf_holder_id holder)
+static json_t *add_holder(json_t *object, const answer *state, hf_holder_id id)
 {
-    const hf_holders *holders = &state->table.heap->holders;
-    object = hf_heap_json_holder(object, holders, holder);
-    object = hf_json_set(object, "roots", hf_heap_json_sharers(holders, holder, 0));
-    object = hf_json_set(object, "more_roots", json_boolean(holders->list.items[holder].has_more_sharers));
-    return hf_json_set(object, "node", json_integer(state->node_of_holder[holder]));
+    const hf_holders *holders = &state->table->heap->holders;
+    const hf_holder *holder = &holders->list.items[id];
+    json_t *roots = json_array();
+    for (uint32_t index = 0; index < holder->sharer_count; index++)
+        roots = hf_json_append(roots, hf_heap_json_holder(json_object(), holders, holder->sharers[index]));
+    object = hf_json_set(hf_heap_json_holder(object, holders, id), "roots", roots);
+    object = hf_json_set(object, "more_roots", json_boolean(holder->has_more_sharers));
+    return hf_json_set(object, "node", json_integer(state->node_of_holder[id]));
 }
 
 static json_t *add_cells(json_t *object, const hf_heap_table *table, const hf_cell_set *set)
@@ -41,51 +40,45 @@ static json_t *add_cells(json_t *object, const hf_heap_table *table, const hf_ce
     return hf_json_set(object, "root", hf_heap_json_holder(json_object(), &table->heap->holders, set->holder));
 }
 
-static json_t *row_json(const answer *state, const hf_heap_row *row, bool outside)
+static json_t *add_details(json_t *object, const answer *state, const hf_heap_row *row, bool outside)
 {
-    const hf_heap_table *table = &state->table;
-    json_t *object = json_pack("{s:o}", "name", hf_json_name(row->name));
+    const hf_heap_table *table = state->table;
     if (table->by == HF_HEAP_BY_ROOT)
         object = add_holder(object, state, row->id);
     if (table->by == HF_HEAP_BY_REF)
         object = add_cells(object, table, &table->cells.sets.items[row->id]);
-    object = add_figures(object, state, row->amount, outside);
+    object = hf_json_set(object, "selector", row->selector ? hf_json_name(row->selector) : json_null());
     object = hf_json_set(object, "samples", hf_heap_json_count(row->samples.samples));
-    object = hf_json_set(object, "error_bytes", hf_json_rounded(row->error));
     if (table->by == HF_HEAP_BY_SITE)
         return hf_heap_json_site(object, table->heap->code, &table->sites.list.items[row->id]);
     const hf_heap_site *site = hf_row_main_site(row, outside).site;
     return hf_json_set(object, "allocated_by", site ? hf_json_name(site->name) : json_null());
 }
 
-static json_t *rest_json(const answer *state, size_t count, hf_amount amount, bool outside)
+static json_t *row_json(const answer *state, const hf_heap_row *row, bool outside)
 {
-    json_t *name = json_string(hf_others_text(count).text);
-    json_t *object = json_pack("{s:o,s:b,s:o}", "name", name, "rest", 1, "count", hf_heap_json_count(count));
-    if (state->table.by == HF_HEAP_BY_ROOT)
-        object = hf_json_set(object, "kind", json_string("other"));
-    return add_figures(object, state, amount, outside);
+    json_t *object = json_pack("{s:o}", "name", hf_json_name(row->name));
+    if (row->kind)
+        object = hf_json_set(object, "kind", json_string(row->kind));
+    object = hf_json_set(add_figures(object, state, row->amount, outside), "error_bytes", hf_json_rounded(row->error));
+    return state->report->files.is_sum ? hf_heap_json_spread(object, &row->spread)
+                                       : add_details(object, state, row, outside);
 }
 
-static json_t *rows_json(answer *state, bool outside)
+static json_t *rows_json(const answer *state, bool outside)
 {
-    hf_heap_table *table = &state->table;
-    hf_heap_table_sort(table, outside);
+    const hf_heap_ranking *ranking = outside ? &state->report->outside : &state->report->blocks;
     json_t *rows = json_array();
-    size_t rest_count = 0;
-    hf_amount rest = {0};
-    for (size_t index = 0; index < table->rows.count; index++) {
-        const hf_heap_row *row = &table->rows.items[index];
-        if (outside && row->amount.outside_bytes == 0)
-            break;
-        if (index < state->limit) {
-            rows = hf_json_append(rows, row_json(state, row, outside));
-        } else {
-            rest_count++;
-            hf_amount_add(&rest, row->amount);
-        }
-    }
-    return rest_count > 0 ? hf_json_append(rows, rest_json(state, rest_count, rest, outside)) : rows;
+    for (size_t index = 0; index < ranking->rows.count; index++)
+        rows = hf_json_append(rows, row_json(state, &ranking->rows.items[index], outside));
+    if (ranking->rest_rows == 0)
+        return rows;
+
+    json_t *rest = json_pack("{s:s,s:b,s:o}", "name", hf_others_text(ranking->rest_rows).text, "rest", 1, "count",
+                             hf_heap_json_count(ranking->rest_rows));
+    if (state->table->by == HF_HEAP_BY_ROOT)
+        rest = hf_json_set(rest, "kind", json_string("other"));
+    return hf_json_append(rows, add_figures(rest, state, ranking->rest.amount, outside));
 }
 
 static json_t *sentences_json(const hf_buffer *sentences)
@@ -111,25 +104,31 @@ static json_t *account_json(const hf_heap *heap)
     return json_pack("{s:o,s:o}", "resident_bytes", hf_heap_json_count(account.resident_bytes), "rows", rows);
 }
 
-static json_t *table_json(answer *state)
+static json_t *table_json(const answer *state)
 {
-    const hf_heap_table *table = &state->table;
+    const hf_heap_table *table = state->table;
+    json_t *object =
+        hf_json_set(hf_heap_json_files(&state->report->files), "by", json_string(hf_heap_grouping_names[table->by]));
+    object = hf_json_set(object, "exact", json_boolean(table->exact));
+    object = hf_json_set(hf_heap_json_amount(object, "total_", table->total), "rows", rows_json(state, false));
+    if (state->report->files.is_sum)
+        return object;
+
     const hf_heap *heap = table->heap;
-    json_t *object = json_pack("{s:o,s:s,s:b}", "snapshot", hf_heap_json_snapshot(heap->source, heap->snapshot), "by",
-                               hf_heap_grouping_names[table->by], "exact", table->exact);
-    object = hf_heap_json_amount(object, "total_", table->total);
     if (heap->graph.has_types)
         object = hf_json_set(object, "typed_bytes", hf_heap_json_count(heap->graph.typed_bytes));
     object = hf_json_set(object, "has_cells", json_boolean(hf_heap_has_cells(heap)));
-    object = hf_json_set(object, "rows", rows_json(state, false));
     object = hf_json_set(object, "outside", rows_json(state, true));
     object = hf_json_set(object, "summary", sentences_json(&state->sentences));
     return hf_json_set(object, "account", account_json(heap));
 }
 
-static hf_error *prepare_holders(hf_heap *heap, answer *state)
+static hf_error *prepare_details(answer *state)
 {
-    HF_TRY(hf_heap_describe(heap, &state->sentences));
+    const hf_heap *heap = state->table->heap;
+    HF_TRY(hf_heap_describe(state->table, &state->sentences));
+    if (state->table->by != HF_HEAP_BY_ROOT)
+        return NULL;
     state->node_of_holder = hf_array_new(hf_group_id, heap->holders.list.count);
     if (!state->node_of_holder)
         return &hf_out_of_memory;
@@ -139,27 +138,11 @@ static hf_error *prepare_holders(hf_heap *heap, answer *state)
     return NULL;
 }
 
-static hf_error *answer_query(hf_heap *heap, hf_heap_query *query, answer *state, json_t **object_out)
+json_t *hf_heap_report_json(const hf_heap_report *report)
 {
-    state->limit = query->limit;
-    if (query->by == HF_HEAP_BY_ROOT)
-        HF_TRY(prepare_holders(heap, state));
-    HF_TRY(hf_heap_table_compute(heap, query, &state->table));
-    if (query->by == HF_HEAP_BY_REF)
-        HF_TRY(hf_heap_describe_cells(&state->table, &state->sentences));
-    return hf_heap_json_give(table_json(state), object_out);
-}
-
-hf_error *hf_heap_answer_table(hf_heap *heap, const hf_settings *settings, json_t **object_out)
-{
-    hf_heap_query query;
-    answer state = {0};
-    hf_error *error = hf_heap_query_parse(settings, &query);
-    if (!error)
-        error = answer_query(heap, &query, &state, object_out);
-    hf_heap_query_deinit(&query);
-    hf_heap_table_deinit(&state.table);
+    answer state = {report, &report->table};
+    json_t *object = !report->files.is_sum && hf_has_failed(prepare_details(&state)) ? NULL : table_json(&state);
     hf_free(state.node_of_holder);
     hf_buffer_deinit(&state.sentences);
-    return error;
+    return object;
 }

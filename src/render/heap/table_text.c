@@ -1,14 +1,12 @@
 /* What surrounds a snapshot's table: the headline, the summary in words, the account and the next step. */
 #include "analysis/heap/account.h"
 #include "analysis/heap/names.h"
-#include "render/heap/rows_text.h"
-#include "render/heap/text.h"
+#include "render/heap/reports.h"
 #include "render/heap/words.h"
 #include "render/table.h"
 
 enum {
     PARAGRAPH_COLUMNS = 100,
-    SUMMARY_ROWS = 5,
 };
 
 static void append_headline(const hf_heap *heap, hf_text *text)
@@ -60,20 +58,18 @@ static void append_paragraph(char *words, hf_text *text)
     hf_text_printf(text, "\n");
 }
 
-/* Of the cells if there is a table of them, and otherwise of the roots. */
-static hf_error *append_description(hf_heap *heap, const hf_heap_table *by_ref, hf_text *text)
+static void append_description(const hf_heap_table *table, hf_text *text)
 {
     hf_buffer sentences = {0};
-    hf_error *error = by_ref ? hf_heap_describe_cells(by_ref, &sentences) : hf_heap_describe(heap, &sentences);
+    text->buffer.failed |= hf_has_failed(hf_heap_describe(table, &sentences));
     if (sentences.length > 0)
         hf_text_printf(text, "\n");
-    for (size_t start = 0; !error && start < sentences.length;) {
+    for (size_t start = 0; !text->buffer.failed && start < sentences.length;) {
         char *sentence = (char *)sentences.bytes + start;
         start += strlen(sentence) + 1;
         append_paragraph(sentence, text);
     }
     hf_buffer_deinit(&sentences);
-    return error;
 }
 
 static bool is_mostly_outside(hf_amount amount)
@@ -81,26 +77,18 @@ static bool is_mostly_outside(hf_amount amount)
     return hf_has_notable_outside(amount) && amount.outside_bytes > amount.bytes;
 }
 
-static hf_error *append_rows(hf_heap_table *table, hf_rows_layout layout, hf_text *text)
-{
-    hf_heap_table_sort(table, layout.outside);
-    hf_text_printf(text, "\n");
-    return hf_heap_rows_text(table, layout, text);
-}
-
 /* The outside buffers come first if they are the larger part. */
-static hf_error *append_tables(hf_heap_table *table, hf_rows_layout layout, hf_text *text)
+static void append_tables(const hf_heap_report *report, hf_rows_layout layout, hf_text *text)
 {
-    hf_amount total = table->total;
-    hf_rows_layout outside = {.limit = layout.limit, .outside = true, .with_tiny_rows = layout.with_tiny_rows};
+    hf_amount total = report->table.total;
+    hf_rows_layout outside = {.outside = true, .with_tiny_rows = layout.with_tiny_rows};
     if (is_mostly_outside(total))
-        HF_TRY(append_rows(table, outside, text));
+        hf_heap_rows_text(report, outside, text);
     if (total.bytes > 0 && (layout.with_blocks || total.bytes >= total.outside_bytes / 100))
-        HF_TRY(append_rows(table, layout, text));
+        hf_heap_rows_text(report, layout, text);
     if (!is_mostly_outside(total) && total.outside_bytes > 0 &&
-        (hf_has_notable_outside(total) || layout.limit == SIZE_MAX))
-        HF_TRY(append_rows(table, outside, text));
-    return NULL;
+        (hf_has_notable_outside(total) || report->limit == SIZE_MAX))
+        hf_heap_rows_text(report, outside, text);
 }
 
 static void append_account(const hf_heap *heap, hf_text *text)
@@ -126,28 +114,27 @@ static void append_account(const hf_heap *heap, hf_text *text)
 /* Double quotes where they will do, as Windows knows no others. */
 static void append_argument(const char *argument, hf_text *text)
 {
-    if (*argument && !strpbrk(argument, " \t\"'`$!&|;<>()[]{}*?#~^"))
-        hf_text_printf(text, " %s", argument);
-    else
-        hf_text_printf(text, strpbrk(argument, "\"`$!") ? " '%s'" : " \"%s\"", argument);
+    if (!strpbrk(argument, "\"`$!")) {
+        hf_text_printf(text, *argument && !strpbrk(argument, " \t'&|;<>()[]{}*?#~^") ? " %s" : " \"%s\"", argument);
+        return;
+    }
+    hf_text_printf(text, " '");
+    for (const char *quote; (quote = strchr(argument, '\'')); argument = quote + 1)
+        hf_text_printf(text, "%.*s'\\''", (int)(quote - argument), argument);
+    hf_text_printf(text, "%s'", argument);
 }
 
-static void append_next_step(hf_heap_table *table, hf_text *text)
+static void append_next_step(const hf_heap_report *report, hf_text *text)
 {
-    const hf_heap *heap = table->heap;
-    bool outside = is_mostly_outside(table->total);
-    hf_heap_table_sort(table, outside);
-    if (table->rows.count == 0)
+    const hf_heap_ranking *ranking = is_mostly_outside(report->table.total) ? &report->outside : &report->blocks;
+    if (ranking->rows.count == 0)
         return;
-    const hf_heap_row *row = &table->rows.items[0];
-    hf_main_site main_site = hf_row_main_site(row, outside);
-    hf_string_id function = hf_is_majority(main_site) ? hf_heap_site_position(main_site.site).function : 0;
-
+    const char *file = report->files.heap->source->name;
     hf_text_printf(text, "\nNext: holdfast why");
-    append_argument(heap->source->name, text);
-    append_argument(function != 0 ? hf_source_spelling(hf_code_name(heap->code, function)) : row->name, text);
+    append_argument(file, text);
+    append_argument(ranking->rows.items[0].selector, text);
     hf_text_printf(text, "  \xc2\xb7  holdfast view");
-    append_argument(heap->source->name, text);
+    append_argument(file, text);
     hf_text_printf(text, "\n");
 }
 
@@ -172,58 +159,39 @@ static void append_untyped_share(const hf_heap *heap, hf_text *text)
                    100.0 * (double)untyped / (double)heap->total.bytes);
 }
 
-static hf_error *append_report(hf_heap *heap, hf_heap_query *query, hf_heap_table *table, hf_text *text)
+static void append_sum(const hf_heap_report *report, hf_text *text)
 {
-    bool is_overview = query->by == HF_HEAP_BY_ROOT && !hf_heap_query_filters(query);
-    if (is_overview)
-        HF_TRY(hf_heap_need_dominators(heap));
-    HF_TRY(hf_heap_table_compute(heap, query, table));
+    hf_text_printf(text, "Live in a snapshot from each of %s: ", hf_format_files(report->files.count).text);
+    hf_append_amount(report->table.total, true, text);
+    hf_text_printf(text, "%s.\n", report->table.exact ? ", exactly" : "");
+    hf_heap_rows_text(report, (hf_rows_layout){.with_tiny_rows = true}, text);
+}
 
-    append_headline(heap, text);
+void hf_heap_report_text(const hf_heap_report *report, hf_text *text)
+{
+    if (report->files.is_sum) {
+        append_sum(report, text);
+        return;
+    }
+    const hf_heap_table *table = &report->table;
+    bool is_overview = table->by == HF_HEAP_BY_ROOT && !table->filtered;
+    append_headline(table->heap, text);
     hf_text_printf(text, table->exact && !table->filtered ? " " : "\n");
     append_precision(table, text);
-    if (query->by == HF_HEAP_BY_TYPE || query->by == HF_HEAP_BY_REF)
-        append_untyped_share(heap, text);
-    if (is_overview || query->by == HF_HEAP_BY_REF)
-        HF_TRY(append_description(heap, is_overview ? NULL : table, text));
-    hf_rows_layout layout = {.limit = query->limit, .with_blocks = true, .with_tiny_rows = query->has_limit};
-    HF_TRY(append_tables(table, layout, text));
+    if (table->by == HF_HEAP_BY_TYPE || table->by == HF_HEAP_BY_REF)
+        append_untyped_share(table->heap, text);
+    if (is_overview || table->by == HF_HEAP_BY_REF)
+        append_description(table, text);
+    append_tables(report, (hf_rows_layout){.with_blocks = true, .with_tiny_rows = report->has_limit}, text);
     if (is_overview)
-        append_account(heap, text);
-    return NULL;
+        append_account(table->heap, text);
 }
 
-hf_error *hf_heap_table_text(hf_heap *heap, const hf_settings *settings, hf_text *text)
+void hf_heap_summary_text(const hf_heap_report *report, hf_text *text)
 {
-    hf_heap_query query;
-    hf_heap_table table = {0};
-    hf_error *error = hf_heap_query_parse(settings, &query);
-    if (!error)
-        error = append_report(heap, &query, &table, text);
-    hf_heap_table_deinit(&table);
-    hf_heap_query_deinit(&query);
-    return error;
-}
-
-static hf_error *append_summary(hf_heap *heap, hf_heap_table *table, hf_text *text)
-{
-    append_headline(heap, text);
-    hf_text_printf(text, " Recorded in %s.\n", heap->source->name);
-    HF_TRY(append_description(heap, NULL, text));
-
-    hf_heap_query query = {.by = HF_HEAP_BY_ROOT, .size = {0, UINT64_MAX}};
-    hf_error *error = hf_heap_table_compute(heap, &query, table);
-    hf_heap_query_deinit(&query);
-    HF_TRY(error);
-    HF_TRY(append_tables(table, (hf_rows_layout){.limit = SUMMARY_ROWS}, text));
-    append_next_step(table, text);
-    return NULL;
-}
-
-hf_error *hf_heap_summary_text(hf_heap *heap, hf_text *text)
-{
-    hf_heap_table table = {0};
-    hf_error *error = append_summary(heap, &table, text);
-    hf_heap_table_deinit(&table);
-    return error;
+    append_headline(report->table.heap, text);
+    hf_text_printf(text, " Recorded in %s.\n", report->table.heap->source->name);
+    append_description(&report->table, text);
+    append_tables(report, (hf_rows_layout){0}, text);
+    append_next_step(report, text);
 }

@@ -19,6 +19,20 @@ hf_short_text hf_others_text(size_t count)
     return others;
 }
 
+void hf_append_root(hf_root_label root, hf_text *text)
+{
+    hf_text_printf(text, "%s (%s%s%s)", root.name, root.kind, *root.detail ? ", " : "", root.detail);
+}
+
+void hf_table_holder(hf_table *table, hf_style style, const hf_holders *holders, hf_holder_id holder, bool in_full)
+{
+    hf_buffer label = {0};
+    hf_holder_append_label(holders, holder, in_full, &label);
+    hf_table_cell(table, style, "%s", hf_buffer_text(&label));
+    table->contents.buffer.failed |= label.failed;
+    hf_buffer_deinit(&label);
+}
+
 const char *hf_heap_heading(hf_heap_grouping by)
 {
     static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE", "HELD IN"};
@@ -30,9 +44,7 @@ void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *t
     const char *name = hf_code_name(&profile->code, profile->snapshots.items[index].name);
     hf_text_printf(text, "\"%s", name);
     hf_named_moments moments = {0};
-    hf_error *error = hf_named_moments_list(profile, NULL, &moments);
-    text->buffer.failed |= error != NULL;
-    hf_error_destroy(error);
+    text->buffer.failed |= hf_has_failed(hf_named_moments_list(profile, NULL, &moments));
     for (size_t place = 0; place < moments.count; place++) {
         const hf_named_moment *named = &moments.items[place];
         bool is_numbered = named->needs_number && named->moment.kind == HF_MOMENT_SNAPSHOT;
@@ -192,21 +204,7 @@ hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_ve
     return hf_buffer_error(sentences);
 }
 
-hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences)
-{
-    hf_u32_vector subjects = {0};
-    hf_error *error = hf_heap_describe_groups(heap, sentences, &subjects);
-    hf_vector_deinit(&subjects);
-    return error;
-}
-
-static void append_cells(const hf_cell_set *set, hf_buffer *text)
-{
-    hf_buffer_printf(text, "%s " HF_TIMES " ", hf_format_count(set->count).text);
-    hf_cell_set_append_name(set, false, text);
-}
-
-hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentences)
+static hf_error *describe_cells(const hf_heap_table *table, hf_buffer *sentences)
 {
     size_t count = 0;
     for (size_t index = 0; index < table->rows.count && count < MAX_PARAGRAPHS; index++) {
@@ -215,8 +213,8 @@ hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentence
         if (!set->kind || hf_percent(row->amount.bytes, table->heap->total.bytes) < NOTABLE_PERCENT)
             continue;
         append_heap_share(table->heap, row->amount.bytes, sentences);
-        hf_buffer_append_text(sentences, ", is in ");
-        append_cells(set, sentences);
+        hf_buffer_printf(sentences, ", is in %s " HF_TIMES " ", hf_format_count(set->count).text);
+        hf_cell_set_append_name(set, false, sentences);
         if (hf_is_majority(row->of_blocks))
             hf_buffer_printf(sentences, "; most of it was allocated by %s", row->of_blocks.site->stable_name);
         hf_buffer_append_text(sentences, "; it is held by ");
@@ -226,6 +224,16 @@ hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentence
         count++;
     }
     return hf_buffer_error(sentences);
+}
+
+hf_error *hf_heap_describe(const hf_heap_table *table, hf_buffer *sentences)
+{
+    if (table->by != HF_HEAP_BY_ROOT)
+        return table->by == HF_HEAP_BY_REF ? describe_cells(table, sentences) : NULL;
+    hf_u32_vector subjects = {0};
+    hf_error *error = hf_heap_describe_groups(table->heap, sentences, &subjects);
+    hf_vector_deinit(&subjects);
+    return error;
 }
 
 void hf_append_amount(hf_amount amount, bool exact, hf_text *text)

@@ -24,6 +24,20 @@ static inline const char *hf_plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+/* Consumes an error that can only be a lack of memory, for a renderer to pass on in its own way. */
+static inline bool hf_has_failed(hf_error *error)
+{
+    bool failed = error != NULL;
+    hf_error_destroy(error);
+    return failed;
+}
+
+/* "Server.loop (stack, server.ml:88)". */
+void hf_append_root(hf_root_label root, hf_text *text);
+
+/* A cell with the same. See hf_holder_append_label. */
+void hf_table_holder(hf_table *table, hf_style style, const hf_holders *holders, hf_holder_id holder, bool in_full);
+
 /* "(212 others)". */
 hf_short_text hf_others_text(size_t count);
 
@@ -36,14 +50,13 @@ const char *hf_heap_heading(hf_heap_grouping by);
 /* Appends a snapshot's name in quotes, as --at takes it: "every#3". */
 void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *text);
 
-/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. They hold raw
- * names: escape them for the place where they are shown. */
-hf_error *hf_heap_describe(hf_heap *heap, hf_buffer *sentences) HF_MUST_USE;
-
-/* The same, and appends for each paragraph the group of the dominator tree that it is about, or 0. */
+/* Which few structures hold most of the heap: a few short paragraphs, each followed by a NUL. They hold raw names:
+ * escape them for the place where they are shown. For each it appends the group of the dominator tree that it is
+ * about, or 0. */
 hf_error *hf_heap_describe_groups(hf_heap *heap, hf_buffer *sentences, hf_u32_vector *subjects) HF_MUST_USE;
 
-/* Likewise for the largest rows of a table by ref: which cells, who filled them, and who holds them. */
-hf_error *hf_heap_describe_cells(const hf_heap_table *table, hf_buffer *sentences) HF_MUST_USE;
+/* Those paragraphs for a table by root. For one by ref: which cells are largest, who filled them, and who holds them.
+ */
+hf_error *hf_heap_describe(const hf_heap_table *table, hf_buffer *sentences) HF_MUST_USE;
 
 #endif

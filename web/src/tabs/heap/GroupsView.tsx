@@ -1,7 +1,6 @@
 import { useAnswer } from "../../api/client";
 import type { HeapRow, SnapshotQuery } from "../../api/types";
 import { Search } from "../../calls/CallFlame";
-import { exactPattern } from "../../format/names";
 import { follow, go, linkHere, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst } from "../../state/place";
 import { Answered } from "../../ui/Answered";
@@ -12,9 +11,9 @@ import { useLinkToAllocations } from "./SelectionPanel";
 
 const MOST_ROWS = 1000;
 
-function linkOfRow({ node, name, function: site }: HeapRow): string {
+function linkOfRow({ node, selector }: HeapRow): string {
   if (node !== undefined) return linkHere({ view: undefined, picked: node });
-  return linkHere({ view: "why", pattern: exactPattern(site ?? name) });
+  return linkHere({ view: "why", pattern: selector ?? undefined });
 }
 
 function RowActions({ row }: { row: HeapRow | undefined }) {

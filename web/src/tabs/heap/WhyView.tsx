@@ -34,8 +34,10 @@ function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_by
   return (
     <div class="panel-body">
       <p>
-        {exact ? "Exactly" : "About"} <b>{formatBytes(total_bytes)}</b> in {formatCounted(total_blocks, "block")}
-        {total_outside_bytes > 0 && `, and ${formatBytes(total_outside_bytes)} outside the heap`}.
+        <output aria-label="Found">
+          {exact ? "Exactly" : "About"} <b>{formatBytes(total_bytes)}</b> in {formatCounted(total_blocks, "block")}
+          {total_outside_bytes > 0 && `, and ${formatBytes(total_outside_bytes)} outside the heap`}.
+        </output>
       </p>
       <ol class="paths" aria-label="Paths">
         {paths.map((path, index) => (
@@ -72,9 +74,10 @@ export function WhyView({ query }: { query: SnapshotQuery }) {
   const { pattern = "", way: chosenWay } = usePlace().settings;
   const way = oneOf(chosenWay, WAYS);
   const asked = useAnswer(`heap/${way.id}`, pattern ? { ...query, pattern } : undefined);
-  const name = readablePattern(pattern);
+  const text = readablePattern(pattern);
+  const name = asked.answer?.matched === "row" ? pattern.slice(pattern.indexOf(":") + 1) : text;
   const allocations = useLinkToAllocations()(name);
-  const isSite = name !== pattern && asked.answer?.exact === false;
+  const isSite = text !== pattern && asked.answer?.exact === false;
   const tools = (
     <>
       {isSite && allocations && (
@@ -86,8 +89,8 @@ export function WhyView({ query }: { query: SnapshotQuery }) {
       <TextField
         label="Function or type"
         example="A function or a type"
-        value={name}
-        onChange={(text) => go({ pattern: text })}
+        value={text}
+        onChange={(typed) => go({ pattern: typed })}
       />
     </>
   );

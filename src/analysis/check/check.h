@@ -1,0 +1,78 @@
+/* Budgets, each with a verdict and the evidence that explains a failure. */
+#ifndef HF_ANALYSIS_CHECK_CHECK_H
+#define HF_ANALYSIS_CHECK_CHECK_H
+
+#include "analysis/heap/diff.h"
+#include "analysis/heap/paths.h"
+#include "analysis/stacks/sampled_diff.h"
+
+/* How a pointer leads to one of the blocks that should not be reachable. */
+typedef struct {
+    size_t blocks;
+    hf_root_label root;
+    hf_vector(hf_step) steps;
+} hf_witness;
+
+typedef struct {
+    const char *name;    /* of its flag */
+    const char *subject; /* what was measured, in words */
+    double bytes;
+    double error; /* at 95% confidence */
+    double budget;
+    bool exact;
+
+    /* A failure has one of these. */
+    const hf_call_tree *stacks;
+    const hf_sampled_diff *sampled_growth;
+    const hf_heap_diff *heap_growth;
+    const hf_paths *paths;
+    const hf_witness *witness;
+} hf_verdict;
+
+static inline bool hf_verdict_passes(const hf_verdict *verdict)
+{
+    return verdict->bytes <= verdict->budget;
+}
+
+typedef struct {
+    const char *selector;
+    uint64_t bytes;
+} hf_retained_budget;
+
+typedef struct {
+    const hf_settings *settings;
+    hf_error *(*report)(void *context, const hf_verdict *verdict); /* which lasts only during the call */
+    void *context;
+    hf_source *baseline; /* if the settings name one */
+
+    /* From the settings. */
+    uint64_t peak;
+    uint64_t allocated;
+    hf_vector(hf_retained_budget) retained;
+    uint64_t growth_bytes;
+    double growth_percent;
+    hf_arena texts;
+} hf_checks;
+
+hf_error *hf_checks_parse(hf_checks *checks) HF_MUST_USE;
+void hf_checks_deinit(hf_checks *checks);
+
+/* Holds a file to every budget, by those of the functions below that suit it. */
+hf_error *hf_checks_run(hf_checks *checks, hf_source *source) HF_MUST_USE;
+
+static inline double hf_allowed_growth(const hf_checks *checks, double old_bytes)
+{
+    return (double)checks->growth_bytes + old_bytes * checks->growth_percent / 100;
+}
+
+/* From samples: all that was allocated if `at` is NULL, and otherwise what is live then. */
+hf_error *hf_check_samples(hf_checks *checks, hf_source *source, const char *at, uint64_t budget) HF_MUST_USE;
+hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const char *at) HF_MUST_USE;
+
+/* From snapshots. `from` may be NULL. */
+hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap) HF_MUST_USE;
+hf_error *hf_check_heap_growth(hf_checks *checks, hf_source *source) HF_MUST_USE;
+hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget) HF_MUST_USE;
+hf_error *hf_check_unreachable(hf_checks *checks, hf_heap *heap, const char *selector, const char *from) HF_MUST_USE;
+
+#endif

@@ -1,0 +1,170 @@
+/* The checks that are answered from snapshots. */
+#include "analysis/check/check.h"
+#include "analysis/heap/names.h"
+#include "analysis/heap/selector.h"
+
+enum {
+    EXPLAINING_PATHS = 3
+};
+
+/* Explains a failure by the paths to the set that was measured. */
+static hf_error *report_on_set(hf_checks *checks, hf_heap *heap, const hf_node_set *set, hf_verdict verdict)
+{
+    hf_paths paths = {.files.heap = heap};
+    hf_error *error = hf_verdict_passes(&verdict) ? NULL : hf_paths_add(&paths, set);
+    hf_paths_finish(&paths, EXPLAINING_PATHS);
+    verdict.paths = &paths;
+    if (!error)
+        error = checks->report(checks->context, &verdict);
+    hf_paths_deinit(&paths);
+    return error;
+}
+
+hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap)
+{
+    hf_verdict verdict = {"max-peak", "live in the largest snapshot, with outside buffers",
+                          (double)hf_amount_weight(heap->total), .budget = (double)checks->peak, .exact = true};
+    hf_node_set everything = {0};
+    hf_error *error = hf_verdict_passes(&verdict) ? NULL : hf_select(heap, ".", &everything, NULL);
+    if (!error)
+        error = report_on_set(checks, heap, &everything, verdict);
+    hf_node_set_deinit(&everything);
+    return error;
+}
+
+hf_error *hf_check_heap_growth(hf_checks *checks, hf_source *source)
+{
+    hf_snapshot_ref snapshots[] = {{checks->baseline}, {source}};
+    for (size_t index = 0; index < HF_COUNT(snapshots); index++)
+        HF_TRY(hf_snapshot_choose(snapshots[index].source, checks->settings, "at", &snapshots[index].index));
+
+    hf_heap_diff diff = {0};
+    hf_setting limit = {"limit", "5"};
+    hf_error *error = hf_heap_diff_compute(snapshots, HF_COUNT(snapshots), &(hf_settings){&limit, 1, 1}, &diff);
+    if (!error) {
+        hf_verdict verdict = {"max-growth", "growth of the snapshot", diff.total.growth, .exact = diff.exact};
+        verdict.budget = hf_allowed_growth(checks, (double)hf_amount_weight(diff.total.amounts[0]));
+        verdict.heap_growth = &diff;
+        error = checks->report(checks->context, &verdict);
+    }
+    hf_heap_diff_deinit(&diff);
+    return error;
+}
+
+static hf_error *select_checked(hf_heap *heap, const char *selector, hf_node_set *set, hf_certainty *certainty)
+{
+    HF_TRY(hf_select(heap, selector, set, certainty));
+    if (!certainty->is_known)
+        hf_warn(heap->source->warnings, "%s: \"%s\" matches no root, type or sampled function; is it misspelt?",
+                heap->source->name, selector);
+    return NULL;
+}
+
+static void warn_of_unsampled(const hf_heap *heap, const char *selector)
+{
+    hf_warn(heap->source->warnings,
+            "%s: only sampled blocks are known to come from \"%s\"; record at --rate 1 to check all",
+            heap->source->name, selector);
+}
+
+static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget, hf_node_set *set)
+{
+    hf_certainty certainty;
+    hf_amount retained;
+    HF_TRY(select_checked(heap, budget.selector, set, &certainty));
+    bool is_only_sampled = set->count == set->by_site.sampled.blocks;
+    HF_TRY(hf_node_set_become_retained(set, heap, &retained));
+
+    hf_verdict verdict = {"max-retained", hf_arena_printf(&checks->texts, "retained by \"%s\"", budget.selector),
+                          (double)hf_amount_weight(retained), .budget = (double)budget.bytes};
+    verdict.exact = certainty.is_complete;
+    verdict.error = set->keeps_estimate ? hf_sample_sum_error(set->by_site, heap->all_samples, heap->total) : 0;
+    if (!verdict.exact && is_only_sampled && hf_verdict_passes(&verdict))
+        warn_of_unsampled(heap, budget.selector);
+    return verdict.subject ? report_on_set(checks, heap, set, verdict) : &hf_out_of_memory;
+}
+
+hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget)
+{
+    hf_node_set set = {0};
+    hf_error *error = judge_retained(checks, heap, budget, &set);
+    hf_node_set_deinit(&set);
+    return error;
+}
+
+static const char *field_between(const hf_heap *heap, hf_node_id parent, hf_node_id child)
+{
+    const hf_heap_graph *graph = &heap->graph;
+    uint32_t edge = graph->first_edge[parent];
+    while (graph->edges[edge] != child)
+        edge++;
+    hf_string_id label = graph->edge_field ? hf_node_label(graph, parent, graph->edge_field[edge]) : 0;
+    return label != 0 ? hf_code_name(heap->code, label) : NULL;
+}
+
+/* Blocks of one type that follow each other are one step. */
+static hf_error *fold_path(const hf_heap *heap, const hf_u32_vector *path, hf_witness *witness)
+{
+    const hf_heap_graph *graph = &heap->graph;
+    hf_holder_id holder = heap->holders.of_node[path->items[path->count - 1]];
+    const hf_holder *root = &heap->holders.list.items[holder];
+    witness->root = (hf_root_label){root->name, hf_root_kind_name(root->kind), root->detail};
+    for (size_t index = path->count - 1; index > 0; index--) {
+        hf_node_id parent = path->items[index];
+        hf_node_id node = path->items[index - 1];
+        hf_string_id type = hf_node_shape(graph, node)->type;
+        if (witness->steps.count == 0 || hf_node_shape(graph, parent)->type != type)
+            HF_TRY(hf_vector_push(&witness->steps, (hf_step){hf_type_name(heap->code, type),
+                                                             .fields.names = {field_between(heap, parent, node)}}));
+        hf_step *step = &witness->steps.items[witness->steps.count - 1];
+        hf_heap_site_id site = hf_heap_site_of_node(&heap->sites, graph, node);
+        step->site = site != 0 ? heap->sites.list.items[site].name : NULL;
+        step->count++;
+    }
+    return NULL;
+}
+
+typedef struct {
+    hf_node_set from;
+    hf_node_set to;
+    hf_reach reach;
+    hf_witness witness;
+} search;
+
+static hf_error *judge_reach(hf_checks *checks, hf_heap *heap, const char *selector, const char *from, search *state)
+{
+    hf_certainty of_ends;
+    hf_certainty of_starts = {.is_complete = true};
+    HF_TRY(select_checked(heap, selector, &state->to, &of_ends));
+    hf_node_set_add_values(&state->to, &heap->graph);
+    if (from)
+        HF_TRY(hf_select(heap, from, &state->from, &of_starts));
+    if (from && state->from.count == 0)
+        return hf_error_create(HF_ERROR_ABSENT,
+                               "%s: nothing in the snapshot matches --from \"%s\"; `holdfast heap` lists the names",
+                               heap->source->name, from);
+    HF_TRY(hf_reach_compute(heap, from ? &state->from : NULL, &state->to, &state->reach));
+
+    hf_verdict verdict = {"unreachable", .bytes = (double)hf_amount_weight(state->reach.amount),
+                          .witness = &state->witness};
+    verdict.subject = from ? hf_arena_printf(&checks->texts, "\"%s\" reachable from \"%s\"", selector, from)
+                           : hf_arena_printf(&checks->texts, "\"%s\" reachable", selector);
+    verdict.exact = of_ends.is_complete && of_starts.is_complete;
+    state->witness.blocks = state->reach.count;
+    if (!hf_verdict_passes(&verdict))
+        HF_TRY(fold_path(heap, &state->reach.path, &state->witness));
+    else if (!of_ends.is_complete)
+        warn_of_unsampled(heap, selector);
+    return verdict.subject ? checks->report(checks->context, &verdict) : &hf_out_of_memory;
+}
+
+hf_error *hf_check_unreachable(hf_checks *checks, hf_heap *heap, const char *selector, const char *from)
+{
+    search state = {0};
+    hf_error *error = judge_reach(checks, heap, selector, from, &state);
+    hf_node_set_deinit(&state.from);
+    hf_node_set_deinit(&state.to);
+    hf_vector_deinit(&state.reach.path);
+    hf_vector_deinit(&state.witness.steps);
+    return error;
+}

@@ -1,0 +1,49 @@
+#include "analysis/heap/spanning_tree.h"
+
+hf_error *hf_search_init(hf_search *search, const hf_heap_graph *graph, size_t spare_places)
+{
+    *search = (hf_search){.graph = graph, .count = 1};
+    if (spare_places > UINT32_MAX - graph->node_count)
+        return hf_error_create(HF_ERROR_LIMIT, "a search of the snapshot would start from too many blocks");
+    search->tree.node = hf_array_new(hf_node_id, graph->node_count + spare_places);
+    search->tree.parent = hf_array_new(uint32_t, graph->node_count + spare_places);
+    search->found = hf_array_new(bool, graph->node_count);
+    return search->tree.node && search->tree.parent && search->found ? NULL : &hf_out_of_memory;
+}
+
+void hf_search_deinit(hf_search *search)
+{
+    hf_spanning_tree_deinit(&search->tree);
+    hf_free(search->found);
+}
+
+void hf_search_spread(hf_search *search, uint32_t place)
+{
+    const hf_heap_graph *graph = search->graph;
+    for (; place < search->count; place++) {
+        hf_node_id node = search->tree.node[place];
+        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+            hf_node_id child = graph->edges[edge];
+            if (search->found[child])
+                continue;
+            search->found[child] = true;
+            search->tree.node[search->count] = child;
+            search->tree.parent[search->count++] = place;
+        }
+    }
+}
+
+hf_error *hf_shortest_paths_compute(const hf_heap_graph *graph, const hf_holders *holders, hf_spanning_tree *tree)
+{
+    hf_search search;
+    hf_error *error = hf_search_init(&search, graph, 0);
+    for (hf_holder_id holder = 1; !error && holder < holders->first_shared; holder++) {
+        uint32_t first_place = search.count;
+        for (hf_node_id root = holders->list.items[holder].first_root; root != 0; root = holders->next_root[root])
+            hf_search_start_at(&search, root);
+        hf_search_spread(&search, first_place);
+    }
+    *tree = search.tree;
+    hf_free(search.found);
+    return error;
+}

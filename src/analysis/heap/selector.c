@@ -1,0 +1,224 @@
+#include "analysis/heap/selector.h"
+
+#include "analysis/heap/names.h"
+#include "analysis/heap/table.h"
+
+typedef enum {
+    UNTRIED,
+    MATCHES,
+    DIFFERS,
+} verdict;
+
+/* The arrays hold verdicts. The first failure sticks, and nothing matches after it. */
+typedef struct {
+    hf_heap *heap;
+    hf_node_set *set;
+    hf_pattern *pattern;
+    hf_error *error;
+    hf_buffer text;
+    uint8_t *names;
+    uint8_t *shapes;
+    uint8_t *stacks;
+    uint8_t *holders;
+} matcher;
+
+static bool decide(uint8_t *known, bool matches)
+{
+    *known = matches ? MATCHES : DIFFERS;
+    return matches;
+}
+
+static bool text_matches(matcher *state, const char *text)
+{
+    bool matched = false;
+    if (!state->error)
+        state->error = hf_pattern_match(state->pattern, text, &matched);
+    return matched;
+}
+
+static bool name_matches(matcher *state, hf_string_id name)
+{
+    if (name == 0 || state->names[name] != UNTRIED)
+        return state->names[name] == MATCHES;
+    return decide(&state->names[name], text_matches(state, hf_code_name(state->heap->code, name)));
+}
+
+static bool shape_matches(matcher *state, uint32_t index)
+{
+    if (state->shapes[index] != UNTRIED)
+        return state->shapes[index] == MATCHES;
+    const hf_shape *shape = &state->heap->graph.shapes.items[index];
+    hf_string_id closure = hf_innermost_frame(state->heap->code, shape->location).function;
+    return decide(&state->shapes[index], name_matches(state, shape->type) || name_matches(state, closure));
+}
+
+static bool holder_matches(matcher *state, hf_holder_id holder)
+{
+    if (state->holders[holder] != UNTRIED)
+        return state->holders[holder] == MATCHES;
+    state->text.length = 0;
+    hf_holder_append_name(&state->heap->holders, holder, &state->text);
+    return decide(&state->holders[holder], text_matches(state, hf_buffer_text(&state->text)));
+}
+
+static bool site_matches(matcher *state, uint32_t stack)
+{
+    const hf_heap_site *site = &state->heap->sites.list.items[state->heap->sites.of_stack[stack]];
+    return name_matches(state, site->innermost.function) || name_matches(state, site->caller.function) ||
+           text_matches(state, site->name);
+}
+
+static bool caller_matches(matcher *state, uint32_t stack)
+{
+    hf_frame_walk walk = hf_frame_walk_start(&state->heap->graph, state->heap->code, stack);
+    for (const hf_frame *frame; (frame = hf_frame_walk_next(&walk));) {
+        if (name_matches(state, frame->function))
+            return true;
+    }
+    return false;
+}
+
+/* The next three return whether they came upon any memory. */
+
+static bool add_by_stack(matcher *state, bool (*matches)(matcher *state, uint32_t stack))
+{
+    const hf_heap_graph *graph = &state->heap->graph;
+    memset(state->stacks, UNTRIED, hf_strings_count(&graph->stacks));
+    for (size_t index = 0; index < graph->samples.count; index++) {
+        const hf_node_sample *sample = &graph->samples.items[index];
+        if (state->stacks[sample->stack] == UNTRIED)
+            decide(&state->stacks[sample->stack], matches(state, sample->stack));
+        if (state->stacks[sample->stack] == MATCHES)
+            hf_node_set_add_sample(state->set, graph, sample);
+    }
+    return !hf_amount_is_empty(state->set->by_site.sampled);
+}
+
+static bool add_blocks(matcher *state)
+{
+    const hf_heap_graph *graph = &state->heap->graph;
+    bool found = false;
+    for (hf_node_id node = (hf_node_id)graph->roots.count + 1; node < graph->node_count; node++) {
+        if (shape_matches(state, graph->shape[node])) {
+            hf_node_set_add(state->set, node);
+            found |= !hf_amount_is_empty(hf_node_amount(graph, node));
+        }
+    }
+    return add_by_stack(state, site_matches) || found;
+}
+
+/* A shared row can match although no root does, and its blocks are then the members. */
+static bool add_held(matcher *state, bool has_roots)
+{
+    const hf_heap *heap = state->heap;
+    bool found = false;
+    for (hf_node_id node = 1; node < heap->graph.node_count; node++) {
+        if (hf_amount_is_empty(hf_node_amount(&heap->graph, node)) ||
+            !holder_matches(state, heap->holders.of_node[node]))
+            continue;
+        found = true;
+        if (has_roots)
+            state->set->nodes[node] = HF_HELD;
+        else
+            hf_node_set_add(state->set, node);
+    }
+    return found;
+}
+
+static hf_match_kind add_matches(matcher *state)
+{
+    for (hf_node_id root = 1; root <= state->heap->graph.roots.count; root++) {
+        if (holder_matches(state, state->heap->holders.of_node[root]))
+            hf_node_set_add(state->set, root);
+    }
+    bool has_roots = state->set->count > 0;
+    if (add_blocks(state))
+        return HF_MATCHED_BLOCKS;
+    if (add_held(state, has_roots))
+        return HF_MATCHED_ROOTS;
+    return add_by_stack(state, caller_matches) ? HF_MATCHED_CALLERS : HF_MATCHED_NOTHING;
+}
+
+static hf_certainty judge_pattern(matcher *state)
+{
+    const hf_code *code = state->heap->code;
+    bool is_known = state->set->count > 0;
+    for (hf_string_id name = 1; !is_known && name < hf_strings_count(&code->names); name++)
+        is_known = name_matches(state, name);
+
+    bool names_a_site = state->set->by_site.samples + state->set->by_site.outside_samples > 0;
+    for (hf_location_id location = 1; !names_a_site && location < hf_code_location_count(code); location++) {
+        hf_frames frames = hf_code_frames(code, location);
+        for (size_t index = 0; index < frames.count; index++)
+            names_a_site |= name_matches(state, frames.items[index].function);
+    }
+    return (hf_certainty){is_known, state->heap->graph.sample_rate >= 1 || !names_a_site};
+}
+
+static hf_error *match(matcher *state, hf_certainty *certainty)
+{
+    if (!state->names || !state->shapes || !state->stacks || !state->holders)
+        return &hf_out_of_memory;
+    HF_TRY(hf_pattern_create(state->set->selector, &state->pattern));
+    state->set->matched = add_matches(state);
+    state->set->estimate = hf_heap_estimate(state->heap, state->set->by_site);
+    if (certainty)
+        *certainty = judge_pattern(state);
+    return state->error ? state->error : hf_buffer_error(&state->text);
+}
+
+static hf_error *select_by_pattern(hf_heap *heap, hf_node_set *set, hf_certainty *certainty)
+{
+    matcher state = {.heap = heap, .set = set};
+    state.names = hf_array_new(uint8_t, hf_strings_count(&heap->code->names));
+    state.shapes = hf_array_new(uint8_t, heap->graph.shapes.count);
+    state.stacks = hf_array_new(uint8_t, hf_strings_count(&heap->graph.stacks));
+    state.holders = hf_array_new(uint8_t, heap->holders.list.count);
+
+    hf_error *error = match(&state, certainty);
+    hf_pattern_destroy(state.pattern);
+    hf_buffer_deinit(&state.text);
+    hf_free(state.names);
+    hf_free(state.shapes);
+    hf_free(state.stacks);
+    hf_free(state.holders);
+    return error;
+}
+
+/* A root that holds nothing has no row, but is no misspelling. */
+static bool names_a_root(const hf_holders *holders, const char *name)
+{
+    for (hf_holder_id holder = 1; holder < holders->first_shared; holder++) {
+        if (strcmp(holders->list.items[holder].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static hf_error *select_row(hf_heap *heap, hf_heap_grouping by, hf_node_set *set, hf_certainty *certainty)
+{
+    hf_heap_table table = {0};
+    hf_error *error = hf_heap_table_compute(heap, &HF_PLAIN_HEAP_QUERY(by), &table);
+    for (size_t index = 0; !error && index < table.rows.count; index++) {
+        if (strcmp(table.rows.items[index].selector, set->selector) == 0)
+            hf_heap_row_select(&table, &table.rows.items[index], set);
+    }
+    hf_heap_table_deinit(&table);
+    if (certainty) {
+        certainty->is_known = set->count > 0 || names_a_root(&heap->holders, strchr(set->selector, ':') + 1);
+        certainty->is_complete = by != HF_HEAP_BY_SITE || heap->graph.sample_rate >= 1;
+    }
+    return error;
+}
+
+hf_error *hf_select(hf_heap *heap, const char *selector, hf_node_set *set, hf_certainty *certainty)
+{
+    HF_TRY(hf_heap_need_sites(heap));
+    HF_TRY(hf_heap_need_holders(heap));
+    *set = (hf_node_set){.selector = selector, .nodes = hf_array_new(uint8_t, heap->graph.node_count)};
+    if (!set->nodes)
+        return &hf_out_of_memory;
+    hf_heap_grouping by;
+    return hf_selector_grouping(selector, &by) ? select_row(heap, by, set, certainty)
+                                               : select_by_pattern(heap, set, certainty);
+}

@@ -1,0 +1,67 @@
+#include "query/heaps.h"
+
+#include "analysis/heap/selector.h"
+#include "query/parts.h"
+
+const hf_option hf_snapshot_options[] = {
+    {"at", "MOMENT", "the snapshot: peak (the largest; default), end, a time, or its name"},
+    {0},
+};
+
+const hf_option hf_selector_options[] = {
+    {"pattern", "PATTERN", "which blocks are meant: a regular expression, or a row as KIND:NAME", .is_operand = true},
+    {0},
+};
+
+const hf_option hf_node_options[] = {
+    {"node", "N", "a node of the dominator tree; by default 0, the whole heap", HF_TYPE_COUNT},
+    {0},
+};
+
+typedef struct {
+    unsigned parts;
+    hf_heap_files *files;
+    hf_error *(*add)(const hf_settings *settings, void *result);
+    void *result;
+} heap_visit;
+
+static hf_error *visit_heap(hf_request *request, hf_session_file *file, void *context)
+{
+    heap_visit *visit = context;
+    HF_TRY(hf_session_heap(file, request->settings, visit->parts, &visit->files->heap));
+    visit->files->name = file->path ? file->path : file->source->name;
+    visit->files->count++;
+    return visit->add(request->settings, visit->result);
+}
+
+hf_error *hf_request_each_heap(hf_request *request, unsigned parts, hf_heap_files *files,
+                               hf_error *(*add)(const hf_settings *settings, void *result), void *result)
+{
+    files->is_sum = request->file_count > 1;
+    return hf_request_each_file(request, visit_heap, &(heap_visit){parts, files, add, result});
+}
+
+static hf_error *add_paths(const hf_settings *settings, void *result)
+{
+    hf_paths *paths = result;
+    hf_node_set set = {0};
+    hf_error *error = hf_select(paths->files.heap, hf_settings_get(settings, "pattern"), &set, NULL);
+    if (!error)
+        error = hf_paths_add(paths, &set);
+    hf_node_set_deinit(&set);
+    return error;
+}
+
+hf_error *hf_request_paths(hf_request *request, hf_paths *paths)
+{
+    HF_TRY(hf_request_each_heap(request, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &paths->files, add_paths, paths));
+    hf_paths_finish(paths, request->limit);
+    return NULL;
+}
+
+hf_error *hf_request_tree_view(hf_request *request, hf_tree_view *view)
+{
+    view->limit = request->limit;
+    HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &view->heap));
+    return hf_heap_choose_group(view->heap, request->settings, "node", &view->group);
+}

@@ -1,0 +1,26 @@
+#include "query/heaps.h"
+
+static const hf_option options[] = {
+    {"offset", "N", "how many children to pass over", HF_TYPE_COUNT},
+    {0},
+};
+
+static hf_error *compute(hf_request *request, hf_tree_view *view)
+{
+    view->offset = hf_request_count(request, "offset", 0);
+    return hf_request_tree_view(request, view);
+}
+
+HF_DEFINE_ANSWER(hf_tree_view, compute, NULL, hf_children_json, NULL)
+
+const hf_question hf_question_heap_children = {
+    .name = "heap/children",
+    .summary = "a node of the dominator tree and its children, largest first",
+    .limit = {"children", 50, 2000},
+    .options = {hf_node_options, options, hf_snapshot_options, hf_process_options},
+    .answer = answer,
+    .shape = "Children",
+    .types = "interface DominatorNode extends Root, Amount, Members { id: number; parent: number; child_count: number;"
+             "  self_bytes: number; self_blocks: number; self_outside_bytes: number }"
+             "interface Children { node: DominatorNode; children: DominatorNode[]; rest: Amount & { count: number } }",
+};

@@ -1,0 +1,58 @@
+/* The answers about snapshots, as text and as JSON. */
+#ifndef HF_RENDER_HEAP_REPORTS_H
+#define HF_RENDER_HEAP_REPORTS_H
+
+#include "analysis/heap/origins.h"
+#include "analysis/heap/paths.h"
+#include "analysis/heap/report.h"
+#include "analysis/heap/waste.h"
+#include "render/json.h"
+#include "render/text.h"
+
+void hf_heap_report_text(const hf_heap_report *report, hf_text *text);
+json_t *hf_heap_report_json(const hf_heap_report *report);
+
+/* The short form of one file's table by root, which ends `holdfast run`. */
+void hf_heap_summary_text(const hf_heap_report *report, hf_text *text);
+
+typedef struct {
+    bool outside; /* the rows' outside buffers rather than their blocks */
+    bool with_blocks;
+    bool with_tiny_rows; /* otherwise those under a thousandth are among the rest */
+} hf_rows_layout;
+
+/* A report's first rows, one for the rest, and the total, as aligned columns. */
+void hf_heap_rows_text(const hf_heap_report *report, hf_rows_layout layout, hf_text *text);
+
+/* With a heading, and without. */
+void hf_why_text(const hf_paths *paths, hf_text *text);
+void hf_paths_text(const hf_paths *paths, hf_text *text);
+json_t *hf_paths_json(const hf_paths *paths);
+
+/* A line for each step, but for those in the middle if there are more than `most`, which is even. */
+void hf_steps_text(const hf_step *steps, size_t count, size_t most, hf_text *text);
+
+void hf_waste_text(const hf_waste_table *table, hf_text *text);
+json_t *hf_waste_json(const hf_waste_table *table);
+
+/* A group of a heap's dominator tree, and what was asked about it. */
+typedef struct {
+    hf_heap *heap;
+    hf_group_id group;
+    size_t limit;
+    size_t offset;        /* of the first child */
+    hf_u32_vector icicle; /* see hf_icicle_choose */
+    hf_origins origins;
+} hf_tree_view;
+
+static inline void hf_tree_view_deinit(hf_tree_view *view)
+{
+    hf_vector_deinit(&view->icicle);
+    hf_origins_deinit(&view->origins);
+}
+
+json_t *hf_children_json(const hf_tree_view *view);
+json_t *hf_icicle_json(const hf_tree_view *view);
+json_t *hf_origins_json(const hf_tree_view *view);
+
+#endif
