@@ -4,7 +4,7 @@
 let waiting : unit Event.channel = Event.new_channel ()
 let replies : bool Event.channel = Event.new_channel ()
 
-let read_row number = String.make 2_000 (Char.chr (number land 255))
+let read_row number = (number, String.make 2_000 (Char.chr (number land 255)))
 
 let rec upload batch =
   Event.sync (Event.send waiting ());

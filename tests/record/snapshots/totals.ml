@@ -15,7 +15,8 @@ let large = (Array.make 128 names, Bytes.create 100_000, Array.make 5000 1.5)
 let young = ref []
 let[@inline never] cell index = Some index (* cell *)
 
-let () =
+(* At the top level, flambda would make each local variable a global. *)
+let[@inline never] main () =
   let reachable = Obj.reachable_words (Obj.repr unshared) in
   Gc.full_major ();
   Gc.full_major ();
@@ -29,3 +30,5 @@ let () =
   done;
   Holdfast.snapshot "young";
   Printf.printf {|{"reachable": %d, "liveWords": %d, "liveBlocks": %d}|} reachable live_words live_blocks
+
+let () = main ()
