@@ -15,7 +15,8 @@ configure = cmake -S . -G Ninja --log-level=WARNING $(if $(WERROR),-DHOLDFAST_WE
 node_test = node --test --test-reporter=spec --test-concurrency=$(cores)
 under_wine = HOLDFAST_BINARY=build/windows/holdfast.exe scripts/with-wine
 ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(cores)
-dune_options = --root . --build-dir "$(CURDIR)/build/ocaml" --profile=release
+# Dune installs the paths of a build directory that lies elsewhere than its own _build.
+dune_options = --root . --profile=release
 
 # These need more than a compiler.
 library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs)
@@ -43,7 +44,6 @@ install: all
 	cmake --install build/linux --prefix "$(prefix)"
 
 install-ocaml: needs-ocaml
-	@mkdir -p build
 	dune build $(dune_options) --promote-install-files=false @install
 	dune install $(dune_options) --prefix "$(prefix)" --libdir "$(prefix)/lib"
 	@scripts/install-lwt-backend "$(prefix)"
@@ -151,7 +151,7 @@ bench: needs-ocaml+test+bench node-tools all
 	node bench/run.mjs $(BENCH)
 
 clean:
-	rm -rf build
+	rm -rf build _build
 
 .PHONY: viewer-tools node-tools FORCE
 
