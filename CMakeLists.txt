@@ -37,7 +37,7 @@ endif()
 holdfast_registry(hf_format formats/format.h "src/formats/*/format.c" "([^/]+)/format\\.c$")
 holdfast_registry(hf_question query/question.h "src/query/questions/*.c" "([^/]+)\\.c$")
 holdfast_registry(hf_command cli/command.h "src/cli/commands/*.c" "([^/]+)\\.c$")
-holdfast_registry(hf_exporter export/exporter.h "src/*/exporters/*.c" "([^/]+)\\.c$")
+holdfast_registry(hf_exporter export/exporter.h "src/export/exporters/*.c" "([^/]+)\\.c$")
 
 add_executable(holdfast src/cli/main.c)
 target_link_libraries(holdfast PRIVATE holdfast_core)

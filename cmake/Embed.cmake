@@ -1,4 +1,4 @@
-# A script: writes the files viewer.js and viewer.css of BUNDLE to OUTPUT, as the assets of src/server/assets.h.
+# A script: writes the files viewer.js and viewer.css of BUNDLE to OUTPUT, as the assets of src/export/page/assets.h.
 function(embed name path)
   file(READ "${path}" text)
   string(TOLOWER "${text}" text)
@@ -15,7 +15,7 @@ function(embed name path)
        "const hf_asset hf_viewer_${name} = {${name}, sizeof ${name} - 1, {${digest}}};\n")
 endfunction()
 
-file(WRITE "${OUTPUT}.new" "#include \"server/assets.h\"\n")
+file(WRITE "${OUTPUT}.new" "#include \"export/page/assets.h\"\n")
 embed(script "${BUNDLE}/viewer.js")
 embed(style "${BUNDLE}/viewer.css")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")

@@ -19,6 +19,7 @@ typedef struct {
     const char *help;
     hf_option_type type;
     const char *const *choices; /* the words that shells offer for the value, ending in NULL; may be NULL */
+    const char *by_default;     /* a value that means the same as none; may be NULL. A choice has its first. */
     char letter;                /* the short form, or 0 */
     bool repeatable;            /* otherwise a command refuses a second use, and a route takes the last */
     bool is_required;

@@ -51,6 +51,32 @@ typedef struct {
     size_t shown;   /* the command's default; 0 if it is the route's */
 } hf_limit;
 
+/* What an exported page has answers about, with the settings that export/page/subjects.c names each by. */
+typedef enum {
+    HF_ABOUT_FILE = 1 << 0,
+    HF_ABOUT_MOMENT = 1 << 1,    /* at: the whole run, the peak, the end, the largest snapshot */
+    HF_ABOUT_MARK = 1 << 2,      /* at: the first marks and snapshots */
+    HF_ABOUT_CPU = 1 << 3,       /* cpu */
+    HF_ABOUT_FUNCTION = 1 << 4,  /* at or cpu, function */
+    HF_ABOUT_SOURCE = 1 << 5,    /* at or cpu, name */
+    HF_ABOUT_THREAD = 1 << 6,    /* thread */
+    HF_ABOUT_CHANGE = 1 << 7,    /* from, to, perhaps cpu */
+    HF_ABOUT_GROWTH = 1 << 8,    /* from, to: the first and the last snapshot */
+    HF_ABOUT_SNAPSHOT = 1 << 9,  /* at */
+    HF_ABOUT_LARGEST = 1 << 10,  /* at: the largest snapshot */
+    HF_ABOUT_ROW = 1 << 11,      /* at, pattern: a row of a snapshot's table */
+    HF_ABOUT_NODE = 1 << 12,     /* at, node */
+    HF_ABOUT_HOLDER = 1 << 13,   /* at, holder: the very largest nodes */
+    HF_ABOUT_TIMELINE = 1 << 14, /* limit, as suits its size */
+    HF_ABOUT_TASK = 1 << 15,     /* task */
+} hf_subject;
+
+typedef struct {
+    unsigned about;         /* hf_subject bits */
+    hf_setting settings[2]; /* besides the subject's */
+    const char *for_each;   /* an option of HF_TYPE_CHOICE, to get an answer for each choice; may be NULL */
+} hf_excerpt;
+
 struct hf_question {
     const char *name;    /* of the command */
     const char *route;   /* after api/; NULL if it is the name */
@@ -65,6 +91,11 @@ struct hf_question {
     hf_limit limit;
     hf_option_groups options; /* at most HF_MAX_OPTION_GROUPS - 2 */
     hf_error *(*answer)(hf_request *request, hf_reply *reply);
+
+    /* What an exported page holds; of two excerpts that differ only in their limit, the first. `refinements` names the
+     * options that only add detail, between spaces: the page answers without them. */
+    hf_excerpt excerpts[5];
+    const char *refinements;
 
     /* The JSON but for `warnings`, as a TypeScript type. `types` may declare interfaces and types, which every question
      * can then name. Tests hold real answers to these. */

@@ -7,10 +7,10 @@
 #include <malloc.h>
 #endif
 
+#include "export/page/assets.h"
+#include "export/page/html.h"
 #include "query/route.h"
-#include "server/assets.h"
 #include "server/guard.h"
-#include "server/page.h"
 
 enum {
     MAX_CONNECTIONS = 60,

@@ -1,8 +1,8 @@
 /* The viewer's routes over runs that a test makes up. */
 #include "unit.h"
 
+#include "export/page/answers.h"
 #include "made_heap.h"
-#include "server/summary.h"
 
 enum {
     PROCESSES = 2,

@@ -10,7 +10,7 @@ typedef struct {
     hf_bands marks;      /* where their lines end */
 } hf_task_matches;
 
-/* Fills in zeroed matches, which the caller frees also after a failure. A location is its function, or FILE:LINE. */
+/* A location is its function, or FILE:LINE. */
 hf_error *hf_task_matches_compute(const hf_timeline *timeline, const char *expression,
                                   hf_task_matches *matches) HF_MUST_USE;
 void hf_task_matches_deinit(hf_task_matches *matches);

@@ -42,7 +42,7 @@ typedef struct {
     hf_vector(hf_counter) counters;
 } hf_timeline;
 
-/* Fills in a zeroed timeline, which the caller frees also after a failure. It borrows the source. */
+/* The timeline borrows the source. */
 hf_error *hf_timeline_load(hf_source *source, hf_timeline *timeline) HF_MUST_USE;
 void hf_timeline_deinit(hf_timeline *timeline);
 

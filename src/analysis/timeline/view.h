@@ -9,6 +9,7 @@
 
 enum {
     HF_MAX_VIEW_ROWS = 512,
+    HF_DEFAULT_VIEW_COUNTERS = 4,
     HF_MAX_VIEW_LANES = 64,
     HF_MAX_VIEW_ITEMS = 30000,
     HF_MAX_ARROWS_PER_CELL = 6,
@@ -61,7 +62,7 @@ typedef struct {
     hf_u32_vector step_ends; /* for each counter of the query */
 } hf_view;
 
-/* Fills in a zeroed view, which the caller frees also after a failure. It borrows the timeline and the matches. */
+/* The view borrows the timeline and the matches. */
 hf_error *hf_view_compute(const hf_timeline *timeline, const hf_view_query *query, hf_view *view) HF_MUST_USE;
 void hf_view_deinit(hf_view *view);
 

@@ -28,6 +28,8 @@ const hf_question hf_question_cpu_chart = {
     .limit = {"boxes", 4000, 20000},
     .options = {hf_chart_options, hf_cpu_options, hf_frame_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE}, {HF_ABOUT_THREAD, {{"limit", "2000"}}}},
+    .refinements = "from to",
     .shape = "CpuChart",
     .types = "interface CpuChart extends ChartRange { ns_per_sample: number; thread: Thread | null; frames: Frame[];"
              "  boxes: { frame: number; depth: number; from_us: number; to_us: number; samples: number }[];"

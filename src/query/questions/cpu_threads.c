@@ -30,6 +30,8 @@ const hf_question hf_question_cpu_threads = {
     .limit = {"threads", 12, 64},
     .options = {hf_chart_options, hf_cpu_options, hf_frame_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE, {{"points", "1000"}}}},
+    .refinements = "from to points thread",
     .shape = "CpuThreads",
     .types = "interface Slices { total_samples: number; samples: number[]; filtered: number[] | null }"
              "interface CpuThreads extends ChartRange { ns_per_sample: number; edges_us: number[];"

@@ -38,6 +38,8 @@ const hf_question hf_question_diff_flame = {
     .options = {hf_side_options, hf_flame_options, hf_block_options, hf_cpu_options, hf_frame_options,
                 hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_CHANGE, {{"limit", "600"}}, "direction"}},
+    .refinements = "search node",
     .shape = "Flame<DiffFlameNode>",
     .types = "interface DiffFlameNode extends FlameNode { old: number; new: number }",
 };

@@ -20,6 +20,7 @@ const hf_question hf_question_diff_samples = {
     .options = {hf_side_options, hf_grouping_options, hf_block_options, hf_cpu_options, hf_frame_options,
                 hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_CHANGE, {{"limit", "50"}}, "by"}},
     .shape = "SampledDiff",
     .types = "interface Growth extends Counted<'old_'>, Counted<'new_'>, Amount<'delta_'>, Amount<'error_'> {"
              "  within_error: boolean }"

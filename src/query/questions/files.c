@@ -45,6 +45,7 @@ const hf_question hf_question_files = {
     .name = "files",
     .summary = "the info and the warnings of each open file",
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE}},
     .shape = "Files",
     .types = "interface Files { version: string; has_source: boolean; files: { name: string; info: Info & Answer }[] }",
 };

@@ -38,6 +38,12 @@ const hf_question hf_question_flame = {
     .limit = HF_FLAME_LIMIT,
     .options = {hf_flame_options, options, HF_SAMPLE_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_MOMENT, {{"limit", "1000"}}, "direction"},
+                 {HF_ABOUT_MARK, {{"limit", "300"}}, "direction"},
+                 {HF_ABOUT_CPU, {{"limit", "2000"}}, "direction"},
+                 {HF_ABOUT_FUNCTION, {{"limit", "40"}}},
+                 {HF_ABOUT_FUNCTION, {{"direction", "callers"}, {"limit", "80"}}}},
+    .refinements = "search node opposite",
     .shape = "Flame",
     .types = "interface Frame { name: string; file: string; line: number }"
              "interface FlameNode { id: number; parent: number; frame: number; self: number; total: number }"

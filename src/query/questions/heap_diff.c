@@ -17,6 +17,7 @@ const hf_question hf_question_heap_diff = {
     .options = {hf_side_options, hf_series_options, hf_heap_grouping_options, hf_heap_table_options, hf_size_options,
                 hf_frame_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_GROWTH, {{"limit", "50"}}, "by"}},
     .shape = "HeapDiff",
     .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
              "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"

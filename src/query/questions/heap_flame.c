@@ -5,7 +5,8 @@
 
 static const hf_option options[] = {
     {"at", "MOMENT", "the snapshot; the largest by default"},
-    {"holder", "ID", "a node of the snapshot's tree of holders; the whole heap by default", HF_TYPE_COUNT},
+    {"holder", "ID", "a node of the snapshot's tree of holders; the whole heap by default", HF_TYPE_COUNT,
+     .by_default = "0"},
     {0},
 };
 
@@ -38,5 +39,8 @@ const hf_question hf_question_heap_flame = {
     .limit = HF_FLAME_LIMIT,
     .options = {options, hf_process_options, hf_flame_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_SNAPSHOT, {{"limit", "500"}}, "direction"},
+                 {HF_ABOUT_HOLDER, {{"limit", "80"}}, "direction"}},
+    .refinements = "search node",
     .shape = "Flame",
 };

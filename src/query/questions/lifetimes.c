@@ -53,6 +53,8 @@ const hf_question hf_question_lifetimes = {
     .limit = {"rows", 200, 2000, 20},
     .options = {hf_grouping_options, options, HF_MEMORY_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_MOMENT | HF_ABOUT_MARK, {{"limit", "50"}}, "by"}},
+    .refinements = "sort",
     .shape = "Lifetimes",
     .types = "interface Fates { died_young: number; died_old: number; never_collected: number }"
              "interface LifetimeSite extends Fates { name: string; bytes: number; promoted: number;"

@@ -66,6 +66,8 @@ const hf_question hf_question_memory = {
     .summary = "live memory over time",
     .options = {hf_chart_options, HF_MEMORY_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE, {{"points", "3000"}}}},
+    .refinements = "from to points at",
     .shape = "Memory",
     .types = "interface ChartRange { from_us: number; to_us: number; duration_us: number }"
              "interface Memory extends ChartRange { times_us: number[]; live: number[];"

@@ -18,6 +18,7 @@ const hf_question hf_question_overview = {
     .name = "overview",
     .summary = "a few sentences on the peak, its holders, growth and CPU time",
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE}},
     .shape = "{ findings: Finding[] }",
     .types = "interface Finding { kind: 'peak' | 'site' | 'holder' | 'growth' | 'churn' | 'cpu' | 'note';"
              "  text: string; at?: string; site?: string; node?: number }",

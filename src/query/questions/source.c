@@ -75,6 +75,8 @@ const hf_question hf_question_source = {
     .limit = {"lines of text", 10000, 20000},
     .options = {options, HF_SAMPLE_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_SOURCE}},
+    .refinements = "line",
     .shape = "Source",
     .types = "interface Source { name: string; text: string[] | null; missing?: string; path?: string;"
              "  first_line: number; line_count: number; files?: number;"

@@ -13,6 +13,7 @@ const hf_question hf_question_timeline = {
     .summary = "a timeline's lanes, counters and processes",
     .limit = {"of each", 4000, 4000},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_TIMELINE}},
     .shape = "Outline",
     .types =
         "type LaneKind = 'running' | 'sleep' | 'gc' | 'phase' | 'span' | 'note' | 'lost';"

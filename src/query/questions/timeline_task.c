@@ -23,6 +23,7 @@ const hf_question hf_question_timeline_task = {
     .limit = {"steps", 200, 2000},
     .options = {options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_TASK, {{"limit", "20"}}}},
     .shape = "TaskDetails",
     .types = "interface Step extends Task { from_ns: number; to_ns: number;"
              "  cause: 'create' | 'read' | 'resolve' | 'fail' | 'cancel' | 'signal' | null }"

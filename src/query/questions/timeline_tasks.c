@@ -37,6 +37,7 @@ const hf_question hf_question_timeline_tasks = {
     .limit = {"tasks", 100, 2000},
     .options = {hf_task_search_options, options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_FILE, .for_each = "state"}},
     .shape = "{ count: number; tasks: Task[] }",
     .types =
         "type State = 'pending' | 'resolved' | 'failed' | 'cancelled' | 'merged' | 'unresolved';"

@@ -1,9 +1,5 @@
 #include "query/timeline.h"
 
-enum {
-    DEFAULT_COUNTERS = 4
-};
-
 static const hf_option options[] = {
     {"first-row", "N", "the first row that is given by itself; the others are in bands", HF_TYPE_COUNT},
     {"rows", "N", "how many are given so", HF_TYPE_COUNT},
@@ -25,7 +21,7 @@ static hf_error *choose_counters(const hf_settings *settings, const hf_timeline 
     }
     if (chosen->count > 0)
         return NULL;
-    for (uint32_t id = 0; id < timeline->counters.count && chosen->count < DEFAULT_COUNTERS; id++) {
+    for (uint32_t id = 0; id < timeline->counters.count && chosen->count < HF_DEFAULT_VIEW_COUNTERS; id++) {
         if (timeline->counters.items[id].lane == HF_NO_LANE)
             HF_TRY(hf_vector_push(chosen, id));
     }
@@ -60,6 +56,7 @@ const hf_question hf_question_timeline_view = {
     .limit = {"cells across", 400, 1 << 24},
     .options = {hf_timeline_range_options, options, hf_task_search_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_TIMELINE}},
     .shape = "View",
     .types =
         "type Line = [start: number, end: number, name: number, task: number, state: number, role: number,"

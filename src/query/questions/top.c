@@ -59,6 +59,8 @@ const hf_question hf_question_top = {
     .limit = {"rows", 200, 2000, 20},
     .options = {hf_grouping_options, options, HF_SAMPLE_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_MOMENT | HF_ABOUT_MARK | HF_ABOUT_CPU, {{"inclusive", ""}, {"limit", "100"}}, "by"}},
+    .refinements = "search sort inclusive",
     .shape = "Top",
     .types = "type SiteGrouping = 'function' | 'line' | 'module' | 'file';"
              "interface Site { name: string; function?: string; file?: string; line?: number }"

@@ -21,6 +21,7 @@ const hf_question hf_question_total = {
     .files = HF_SUMMED_FILES,
     .options = {HF_SAMPLE_FILTERS},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_MOMENT | HF_ABOUT_MARK | HF_ABOUT_CPU}},
     .shape = "Total",
     .types =
         "type Amount<P extends string = ''> = Partial<Record<`${P}bytes` | `${P}time_ns` | `${P}samples`, number>>;"

@@ -1,6 +1,6 @@
 /* Answers, from the server or from the exported page itself. */
 import { useEffect, useReducer, useRef, useState } from "preact/hooks";
-import { findAnswer, indexAnswers, spellRequest } from "./request";
+import { answersOf, spellRequest } from "./request";
 import type { Answer, Exported, Failure, Routes } from "./types";
 
 export interface Problem {
@@ -27,7 +27,7 @@ const UNREACHABLE: Problem = {
 
 const embedded = document.getElementById("answers")?.textContent;
 export const exported: Exported | undefined = embedded ? JSON.parse(embedded) : undefined;
-const exportedAnswers = exported && indexAnswers(exported.answers);
+const findExported = exported && answersOf(exported);
 
 const remembered = new Map<string, Answer>();
 const warnings = new Set(Object.values(exported?.answers ?? {}).flatMap((answer) => answer.warnings));
@@ -57,9 +57,9 @@ function remember(request: string, answer: Answer): void {
 }
 
 function recall(request: string): Asked<Answer> | undefined {
-  const answer = exportedAnswers ? findAnswer(exportedAnswers, request) : remembered.get(request);
+  const answer = findExported ? findExported(request) : remembered.get(request);
   if (answer) return { answer, busy: false };
-  return exportedAnswers && { problem: LEFT_OUT, busy: false };
+  return findExported && { problem: LEFT_OUT, busy: false };
 }
 
 async function ask(request: string, signal: AbortSignal): Promise<Asked<Answer>> {

@@ -416,5 +416,6 @@ export interface Routes {
 export interface Exported {
   /** By `ROUTE?QUERY`, without the parameters that are at their defaults. */
   answers: Record<string, Answer>;
+  ignored: Record<string, string>;
   left_out: string[];
 }

@@ -1,6 +1,6 @@
-#include "server/page.h"
+#include "export/page/html.h"
 
-#include "server/assets.h"
+#include "export/page/assets.h"
 
 #define PAGE_START "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
 #define PAGE_HEAD                                                                                                      \

@@ -1,5 +1,5 @@
 #include "export/exporter.h"
-#include "server/summary.h"
+#include "export/page/answers.h"
 
 static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer *page, hf_file *output)
 {

@@ -1,6 +1,6 @@
 /* The bundled page, which cmake/Embed.cmake defines. Neither asset holds text that would end an HTML element. */
-#ifndef HF_SERVER_ASSETS_H
-#define HF_SERVER_ASSETS_H
+#ifndef HF_EXPORT_PAGE_ASSETS_H
+#define HF_EXPORT_PAGE_ASSETS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The viewer's HTML. */
-#ifndef HF_SERVER_PAGE_H
-#define HF_SERVER_PAGE_H
+#ifndef HF_EXPORT_PAGE_HTML_H
+#define HF_EXPORT_PAGE_HTML_H
 
 #include "base/buffer.h"
 

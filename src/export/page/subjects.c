@@ -1,0 +1,225 @@
+/* What matters enough in a file to be in its exported page. Names and numbers come from the answers, as they do when a
+ * reader follows a link. */
+#include "analysis/timeline/view.h"
+#include "base/units.h"
+#include "export/page/answers.h"
+
+enum {
+    MARKS = 6,
+    FUNCTIONS = 20,
+    THREADS = 4,
+    SNAPSHOTS = 5,
+    HEAP_ROWS = 12,
+    NODES_OF_LARGEST = 150,
+    NODES_OF_OTHERS = 20,
+    NODES_PER_HOLDER = 5, /* one node in this many, the largest, also gets its flame graph */
+    EVENTS_AT_FULL_DETAIL = 30000,
+    TASKS = 300,
+};
+
+/* Each of these takes NULL, and gives NULL or 0 for what is not there. */
+
+static const json_t *item(const json_t *object, const char *list, size_t index)
+{
+    return json_array_get(json_object_get(object, list), index);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static long long number_of(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static hf_short_text spell(const char *before, long long number, const char *after)
+{
+    hf_short_text spelt;
+    snprintf(spelt.text, sizeof spelt.text, "%s%lld%s", before, number, after);
+    return spelt;
+}
+
+static const json_t *live_memory(const json_t *info)
+{
+    const json_t *census = json_object_get(info, "census");
+    return census ? census : json_object_get(info, "allocations");
+}
+
+static const char *largest_snapshot(hf_page *page, const json_t *info)
+{
+    size_t index = 0;
+    if (item(info, "snapshots", 0) && !page->error)
+        page->error = hf_moment_choose_snapshot(page->session->files.items->source, NULL, NULL, &index);
+    return text_of(item(info, "snapshots", index), "moment");
+}
+
+static void add_comparisons(hf_page *page, const json_t *info)
+{
+    if (live_memory(info)) {
+        hf_short_text middle = spell("", number_of(live_memory(info), "duration_us") / 2, "us");
+        hf_page_add(page, HF_ABOUT_CHANGE, HF_SUBJECT({"from", middle.text}, {"to", "end"}));
+        hf_page_add(page, HF_ABOUT_CHANGE, HF_SUBJECT({"from", "peak"}, {"to", "end"}));
+        hf_page_leave_out(page, "Allocations can be compared only from half way or the peak to the end.");
+    }
+    long long half = number_of(json_object_get(info, "cpu"), "duration_us") / 2;
+    if (half == 0)
+        return;
+    hf_short_text halves[] = {spell("..", half, "us"), spell("", half + 1, "us..")};
+    hf_page_add(page, HF_ABOUT_CHANGE, HF_SUBJECT({"cpu", "1"}, {"from", halves[0].text}, {"to", halves[1].text}));
+    hf_page_leave_out(page, "CPU time can be compared only between the run's two halves.");
+}
+
+static void add_largest_rows(hf_page *page, hf_setting selection)
+{
+    const json_t *functions = hf_page_answer(page, "top", HF_SUBJECT(selection));
+    const json_t *files = hf_page_answer(page, "top", HF_SUBJECT(selection, {"by", "file"}));
+    const char *name;
+    for (size_t i = 0; i < FUNCTIONS && (name = text_of(item(functions, "rows", i), "name")); i++)
+        hf_page_add(page, HF_ABOUT_FUNCTION, HF_SUBJECT(selection, {"function", name}));
+    for (size_t i = 0; i < FUNCTIONS && (name = text_of(item(files, "rows", i), "name")); i++)
+        hf_page_add(page, HF_ABOUT_SOURCE, HF_SUBJECT(selection, {"name", name}));
+}
+
+static void add_cpu(hf_page *page, const json_t *info)
+{
+    if (!json_object_get(info, "cpu"))
+        return;
+    hf_page_add(page, HF_ABOUT_CPU, HF_SUBJECT({"cpu", "1"}));
+    const json_t *load = hf_page_answer(page, "cpu/threads", HF_SUBJECT({0}));
+    for (size_t i = 0; i < THREADS && item(load, "threads", i); i++) {
+        hf_short_text id = spell("", number_of(item(load, "threads", i), "id"), "");
+        hf_page_add(page, HF_ABOUT_THREAD, HF_SUBJECT({"thread", id.text}));
+    }
+    add_largest_rows(page, (hf_setting){"cpu", "1"});
+    hf_page_leave_out(page,
+                      "CPU time is here for the whole run, without filters or ranges, with the flame charts of the %d "
+                      "busiest threads.",
+                      THREADS);
+}
+
+static int compare_nodes(const void *left_node, const void *right_node)
+{
+    const json_t *left = *(const json_t *const *)left_node;
+    const json_t *right = *(const json_t *const *)right_node;
+    int by_size = HF_COMPARE(number_of(right, "bytes") + number_of(right, "outside_bytes"),
+                             number_of(left, "bytes") + number_of(left, "outside_bytes"));
+    return by_size ? by_size : HF_COMPARE(number_of(left, "id"), number_of(right, "id"));
+}
+
+static void add_largest_nodes(hf_page *page, hf_setting at, size_t wanted)
+{
+    const json_t *icicle = hf_page_answer(page, "heap/icicle", HF_SUBJECT(at));
+    hf_vector(const json_t *) nodes = {0};
+    for (size_t i = 0; !page->error && item(icicle, "nodes", i); i++)
+        page->error = hf_vector_push(&nodes, item(icicle, "nodes", i));
+    hf_vector_sort(&nodes, compare_nodes);
+    for (size_t i = 0; i < HF_MIN(nodes.count, wanted); i++) {
+        hf_short_text id = spell("", number_of(nodes.items[i], "id"), "");
+        hf_page_add(page, HF_ABOUT_NODE, HF_SUBJECT(at, {"node", id.text}));
+        if (i < wanted / NODES_PER_HOLDER)
+            hf_page_add(page, HF_ABOUT_HOLDER, HF_SUBJECT(at, {"holder", id.text}));
+    }
+    hf_vector_deinit(&nodes);
+}
+
+static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
+{
+    static const char *const groupings[] = {"site", "type"};
+    hf_setting at = {"at", moment};
+    hf_page_add(page, HF_ABOUT_SNAPSHOT | (is_largest ? HF_ABOUT_LARGEST : 0), HF_SUBJECT(at));
+    for (size_t by = 0; by < HF_COUNT(groupings); by++) {
+        const json_t *table = hf_page_answer(page, "heap", HF_SUBJECT(at, {"by", groupings[by]}));
+        for (size_t i = 0; i < HEAP_ROWS; i++) {
+            const char *selector = text_of(item(table, "rows", i), "selector");
+            if (selector)
+                hf_page_add(page, HF_ABOUT_ROW, HF_SUBJECT(at, {"pattern", selector}));
+        }
+    }
+    add_largest_nodes(page, at, is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS);
+}
+
+static void add_snapshots(hf_page *page, const json_t *info)
+{
+    size_t count = json_array_size(json_object_get(info, "snapshots"));
+    if (count == 0)
+        return;
+    if (count > 1)
+        hf_page_add(page, HF_ABOUT_GROWTH,
+                    HF_SUBJECT({"from", text_of(item(info, "snapshots", 0), "moment")},
+                               {"to", text_of(item(info, "snapshots", count - 1), "moment")}));
+    const char *largest = largest_snapshot(page, info);
+    add_snapshot(page, largest, true);
+
+    size_t spread = HF_MIN(count, SNAPSHOTS);
+    for (size_t i = 0; spread > 1 && i < spread; i++) {
+        const char *moment = text_of(item(info, "snapshots", (count - 1) * (spread - 1 - i) / (spread - 1)), "moment");
+        if (moment != largest)
+            add_snapshot(page, moment, false);
+    }
+    if (count > SNAPSHOTS)
+        hf_page_leave_out(page, "Of %zu snapshots, the largest and %d evenly spread ones are here.", count, SNAPSHOTS);
+    hf_page_leave_out(page,
+                      "Details of the dominator tree are here for %d nodes of the largest snapshot and %d of another, "
+                      "and holders for the %d largest sites and types. Only the first and last snapshots can be "
+                      "compared.",
+                      NODES_OF_LARGEST, NODES_OF_OTHERS, HEAP_ROWS);
+}
+
+static void add_allocations(hf_page *page, const json_t *info)
+{
+    if (!live_memory(info))
+        return;
+
+    /* NULL is the whole run, and adds nothing when it comes again. */
+    const char *moments[] = {NULL, "peak", "end", largest_snapshot(page, info)};
+    for (size_t i = 0; i < HF_COUNT(moments); i++)
+        hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", moments[i]}));
+    for (size_t i = 0; i < HF_COUNT(moments); i++)
+        add_largest_rows(page, (hf_setting){"at", moments[i]});
+    for (size_t i = 0; i < MARKS; i++) {
+        hf_page_add(page, HF_ABOUT_MARK, HF_SUBJECT({"at", text_of(item(info, "snapshots", i), "moment")}));
+        hf_page_add(page, HF_ABOUT_MARK, HF_SUBJECT({"at", text_of(item(info, "marks", i), "moment")}));
+    }
+    hf_page_leave_out(page,
+                      "Allocations are here for the whole run, the peak, the end, the largest snapshot and the first "
+                      "%d marks and snapshots, without filters or source text. Tables keep their 100 largest rows, "
+                      "flame graphs at most 1,000 nodes, and the %d largest functions their callers and callees.",
+                      MARKS, FUNCTIONS);
+}
+
+static void add_task(hf_page *page, long long task)
+{
+    hf_short_text number = spell("", task, "");
+    hf_page_add(page, HF_ABOUT_TASK, HF_SUBJECT({"task", number.text}));
+}
+
+static void add_timeline(hf_page *page, const json_t *info)
+{
+    static const char *const states[] = {"failed", "unresolved"};
+    const json_t *totals = json_object_get(info, "timeline");
+    if (!totals)
+        return;
+    bool is_short = number_of(totals, "events") <= EVENTS_AT_FULL_DETAIL;
+    hf_page_add(page, HF_ABOUT_TIMELINE, HF_SUBJECT({"limit", is_short ? "all" : "4000"}));
+    for (size_t state = 0; state < HF_COUNT(states); state++) {
+        const json_t *list = hf_page_answer(page, "timeline/tasks", HF_SUBJECT({"state", states[state]}));
+        for (size_t i = 0; item(list, "tasks", i); i++)
+            add_task(page, number_of(item(list, "tasks", i), "task"));
+    }
+    long long task_count = number_of(hf_page_answer(page, "timeline/tasks", HF_SUBJECT({0})), "count");
+    for (long long task = 0; task < HF_MIN(task_count, TASKS); task++)
+        add_task(page, task);
+
+    long long cell = number_of(hf_page_answer(page, "timeline/view", HF_SUBJECT({0})), "cell_ns");
+    hf_page_leave_out(page,
+                      "The timeline is one picture of the whole run, in which things under %s apart are grouped "
+                      "however far you zoom, with its first %d rows and %d counters. It has no search and no figures "
+                      "for a range. The first %d tasks, and the first 100 failed and never resolved ones, have the "
+                      "last 20 steps of their chains of waits.",
+                      hf_format_duration((uint64_t)cell).text, HF_MAX_VIEW_ROWS, HF_DEFAULT_VIEW_COUNTERS, TASKS);
+}
+
+hf_page_section *const hf_page_sections[] = {add_comparisons, add_cpu,      add_snapshots,
+                                             add_allocations, add_timeline, NULL};
