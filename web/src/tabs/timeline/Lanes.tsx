@@ -1,4 +1,5 @@
 /* A file's lanes and counters, over its time axis. */
+import type { LaneKind, View } from "../../api/types";
 import { formatCount, formatShare } from "../../format/units";
 import { go, usePlace } from "../../state/navigation";
 import { GUTTER, MARKER_HEIGHT } from "../../time/draw";
@@ -11,7 +12,6 @@ import { drawLanes, formatReading, stripsOn } from "./drawLanes";
 import { nameIn, painterOf } from "./paint";
 import { formatNanoseconds, type Recording, selectTask } from "./recording";
 import { type LaneChoice, type Shelf, stackShelves } from "./shelves";
-import type { LaneKind, View } from "./types";
 
 const WORDS: Record<LaneKind, readonly [one: string, many: string]> = {
   running: ["Ran for", "runs"],

@@ -1,6 +1,8 @@
 /* One file: what it asks the server, and its lanes over its rows. While the user moves, the last answer is redrawn. */
+
 import { useEffect, useState } from "preact/hooks";
 import { exported, useAnswer } from "../../api/client";
+import type { Counter, Query } from "../../api/types";
 import { searchPattern } from "../../format/names";
 import { formatDuration, spellTime } from "../../format/units";
 import { amend, linkHere, usePlace } from "../../state/navigation";
@@ -13,7 +15,6 @@ import { Lanes } from "./Lanes";
 import { Rows } from "./Rows";
 import { ownSetting, type Recording, selectedTask } from "./recording";
 import { LANES_PER_PAGE, nameOfCounter } from "./shelves";
-import type { Counter, ViewQuery } from "./types";
 
 const SETTLING_MS = 120;
 const CELL_PIXELS = 3;
@@ -76,7 +77,7 @@ function useFocus(setting: string) {
   return { focus: moving ?? settled, onFocus };
 }
 
-function queryOf(recording: Recording, settled: Span, focus: number): ViewQuery {
+function queryOf(recording: Recording, settled: Span, focus: number): Query<"timeline/view"> {
   const margin = OVERSCAN * lengthOf(settled);
   const { from, to } = withinFile({ from: settled.from - margin, to: settled.to + margin }, recording.offset);
   return {

@@ -1,5 +1,7 @@
 /* What ran, and what was allocated, in a selected range. */
+
 import { useAnswer } from "../../api/client";
+import type { Activity } from "../../api/types";
 import { formatBytes, formatCount, formatCounted, share, spellTime } from "../../format/units";
 import { linkToTab } from "../../state/navigation";
 import { spellSpan } from "../../time/shown";
@@ -9,7 +11,6 @@ import { CodeName, Facts } from "../../ui/layout";
 import { withinFile } from "./clocks";
 import { formatNanoseconds, type Recording } from "./recording";
 import { Entry, TaskLink } from "./TaskPanel";
-import type { Activity } from "./types";
 
 const LISTED = 8;
 const KIND_TAGS: Readonly<Record<string, string>> = { gc: "GC", span: "span" };

@@ -1,5 +1,7 @@
 /* A file's promises and fibers. Dragging moves both the time and the focus. */
+
 import { useRef, useState } from "preact/hooks";
+import type { Step, View } from "../../api/types";
 import { formatCount, formatCounted } from "../../format/units";
 import { usePlace } from "../../state/navigation";
 import { drawOverlay, GUTTER, MARKER_HEIGHT } from "../../time/draw";
@@ -10,12 +12,12 @@ import { type Point, pointIn, useCanvas, useSize } from "../../ui/canvas";
 import { handleKey } from "../../ui/keys";
 import { Tooltip } from "../../ui/Tooltip";
 import { type Scale, scaleOf } from "./clocks";
+import { STATES } from "./codes";
 import { drawRows } from "./drawRows";
 import { nameIn, painterOf } from "./paint";
 import { focusBounds, project, ROW_PITCH, rowsThatFit } from "./projection";
 import { formatNanoseconds, type Recording, selectedTask, selectTask } from "./recording";
 import { STATE_WORDS } from "./TaskPanel";
-import { STATES, type Step, type View } from "./types";
 
 const REACH = 4;
 const ROWS_PER_KEY = 3;

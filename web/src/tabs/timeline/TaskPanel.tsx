@@ -1,6 +1,8 @@
 /* A selected task, and lists that lead to one. */
+
 import type { ComponentChildren } from "preact";
 import { exported, useAnswer } from "../../api/client";
+import type { State, Step, Task, TaskDetails } from "../../api/types";
 import { formatPosition, searchPattern } from "../../format/names";
 import { formatCount, formatInstant } from "../../format/units";
 import { linkHere } from "../../state/navigation";
@@ -10,7 +12,6 @@ import { Answered } from "../../ui/Answered";
 import { Facts } from "../../ui/layout";
 import { axisTime } from "./clocks";
 import { formatNanoseconds, ownSetting, type Recording } from "./recording";
-import type { State, Step, Task, TaskDetails } from "./types";
 
 export const STATE_WORDS: Record<State, string> = {
   pending: "still open at the end",

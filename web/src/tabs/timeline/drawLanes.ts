@@ -1,10 +1,10 @@
+import type { Counter, LaneStrip, View } from "../../api/types";
 import { matchesSearch } from "../../format/names";
 import { groupFill } from "../../theme/colours";
 import { GUTTER } from "../../time/draw";
 import { placeRowLabels } from "./legibility";
 import { fillTimes, nameIn, type Painter } from "./paint";
 import type { Shelf } from "./shelves";
-import type { Counter, LaneStrip, View } from "./types";
 
 /** A group is as high as the share of its time that it covers, but is always seen. */
 const LOWEST_GROUP = 2;

@@ -1,9 +1,10 @@
 /* The picture of promises and fibers, from the back to the front. */
+import type { Line, Note, Outline, RowStrip, Step } from "../../api/types";
 import { groupFill } from "../../theme/colours";
+import { ARROW_KINDS, ROLES, STATES } from "./codes";
 import { arrowOpacity, placeRowLabels, type Wish } from "./legibility";
 import { fillTimes, nameIn, type Painter } from "./paint";
 import { type Projection, ROW_PITCH } from "./projection";
-import { ARROW_KINDS, type Line, type Note, type Outline, ROLES, type RowStrip, STATES, type Step } from "./types";
 
 export interface RowPicture {
   readonly projection: Projection;

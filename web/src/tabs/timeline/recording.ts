@@ -1,8 +1,7 @@
-import type { Info } from "../../api/types";
+import type { Info, Outline } from "../../api/types";
 import { formatDuration } from "../../format/units";
 import { go } from "../../state/navigation";
 import { type Settings, wholeNumber } from "../../state/place";
-import type { Outline } from "./types";
 
 /** A file on the axis. */
 export interface Recording {

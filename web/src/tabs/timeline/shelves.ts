@@ -1,6 +1,5 @@
 /* How lanes and counters are stacked, from the top down. */
-import type { Info } from "../../api/types";
-import type { Counter, Lane, LaneKind, Outline } from "./types";
+import type { Counter, Info, Lane, LaneKind, Outline } from "../../api/types";
 
 export const LANES_PER_PAGE = 64;
 const HEIGHTS = { heading: 18, main: 18, alone: 26, nested: 15, gap: 5, counter: 34 };
