@@ -1,6 +1,4 @@
-# The viewer's routes, and its page, which esbuild bundles and the command embeds.
-holdfast_registry(hf_route_group query/route.h "src/server/routes/*.c" "([^/]+)\\.c$")
-
+# The viewer's page, which esbuild bundles and the command embeds.
 set(HOLDFAST_VIEWER_BUNDLE "${PROJECT_SOURCE_DIR}/web/dist" CACHE PATH
     "A directory with a prebuilt viewer.js, viewer.css and notices; if it has them, the build needs no Node.js")
 

@@ -15,13 +15,6 @@ typedef struct {
     hf_option limit[2];
 } question_command;
 
-typedef struct {
-    hf_session session;
-    hf_vector(hf_session_file *) files;
-    char file_numbers[HF_MAX_OPTION_GROUPS][24];
-    hf_text text;
-} question_run;
-
 static const hf_option *operand_of(const hf_question *question)
 {
     const hf_option *option = hf_option_next(question->options, NULL);
@@ -35,52 +28,32 @@ static size_t shown_limit(const hf_question *question)
     return question->limit.shown ? question->limit.shown : question->limit.served;
 }
 
-/* A question knows files by number, so that a route cannot name a path. */
-static hf_error *add_named_files(hf_invocation *invocation, question_run *run)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < invocation->options.count && count < HF_COUNT(run->file_numbers); i++) {
-        hf_setting *setting = &invocation->options.items[i];
-        if (hf_option_find(invocation->command->options, setting->name)->type != HF_TYPE_FILE)
-            continue;
-        snprintf(run->file_numbers[count], sizeof *run->file_numbers, "%zu", run->session.files.count);
-        HF_TRY(hf_session_add_path(&run->session, setting->value, &invocation->warnings));
-        setting->value = run->file_numbers[count++];
-    }
-    return NULL;
-}
-
-static hf_error *answer_and_print(hf_invocation *invocation, question_run *run)
+static hf_error *answer(hf_invocation *invocation, hf_text *text)
 {
     const hf_question *question = invocation->command->question;
     const hf_option *operand = operand_of(question);
-    size_t count = invocation->operand_count - (operand != NULL);
+    size_t file_count = invocation->operand_count - (operand != NULL);
     if (operand)
-        HF_TRY(hf_vector_push(&invocation->options, (hf_setting){operand->name, invocation->operands[count]}));
-    for (size_t i = 0; i < count; i++)
-        HF_TRY(hf_session_add_path(&run->session, invocation->operands[i], &invocation->warnings));
-    HF_TRY(add_named_files(invocation, run));
-    for (size_t i = 0; i < count; i++)
-        HF_TRY(hf_vector_push(&run->files, &run->session.files.items[i]));
+        HF_TRY(hf_vector_push(&invocation->options, (hf_setting){operand->name, invocation->operands[file_count]}));
 
-    hf_request request = {question, &run->session,   &invocation->options, shown_limit(question), &invocation->warnings,
-                          count,    run->files.items};
-    hf_reply reply = {hf_invocation_wants_json(invocation) ? NULL : &run->text};
-    HF_TRY(hf_settings_count(&invocation->options, "limit", &request.limit));
+    hf_request request;
+    hf_reply reply = {hf_invocation_wants_json(invocation) ? NULL : text};
+    HF_TRY(hf_invocation_request(invocation, file_count, &request));
+    request.question = question;
+    request.limit = shown_limit(question);
+    HF_TRY(hf_settings_count(request.settings, "limit", &request.limit));
     HF_TRY(hf_request_answer(&request, &reply));
     invocation->exit_status = request.has_failed;
-    if (reply.object)
-        return hf_invocation_print_json(invocation, reply.object);
-    return hf_invocation_print_text(invocation, HF_STDOUT, &run->text);
+    return reply.object ? hf_json_finish(reply.object, request.warnings, &text->buffer) : NULL;
 }
 
 static hf_error *run_question(hf_invocation *invocation)
 {
-    question_run run = {.session.progress = &invocation->progress, .text = hf_invocation_text(invocation, HF_STDOUT)};
-    hf_error *error = answer_and_print(invocation, &run);
-    hf_buffer_deinit(&run.text.buffer);
-    hf_vector_deinit(&run.files);
-    hf_session_deinit(&run.session);
+    hf_text text = hf_invocation_text(invocation, HF_STDOUT);
+    hf_error *error = answer(invocation, &text);
+    if (!error)
+        return hf_invocation_print_text(invocation, HF_STDOUT, &text);
+    hf_buffer_deinit(&text.buffer);
     return error;
 }
 

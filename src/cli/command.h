@@ -19,6 +19,11 @@ typedef struct {
     size_t warnings_printed;
     hf_progress progress;
     int exit_status; /* used if the command returns no error */
+
+    /* What its request borrows. */
+    hf_session session;
+    hf_vector(hf_session_file *) files;
+    hf_arena file_numbers;
 } hf_invocation;
 
 struct hf_command {
@@ -54,16 +59,11 @@ extern const hf_option hf_names_options[];
 /* Opens an input, with progress on a terminal and the invocation's warnings. */
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;
 
-/* Opens the first `count` operands one at a time, for a visitor that adds each to a sum of analysis/merged/. A file
- * that lacks what was asked for (HF_ERROR_ABSENT) is left out with a warning, unless all do. */
-typedef hf_error *hf_path_visitor(void *context, const char *path, hf_source *source);
-hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_path_visitor *visit,
-                                    void *context) HF_MUST_USE;
+/* Once: a request with the options, about the first `file_count` operands. It lacks its question and its limit. */
+hf_error *hf_invocation_request(hf_invocation *invocation, size_t file_count, hf_request *request_out) HF_MUST_USE;
+void hf_invocation_deinit(hf_invocation *invocation);
 
 bool hf_invocation_wants_json(const hf_invocation *invocation);
-
-/* Takes over `object`, where NULL means that memory ran out, and prints it with the warnings. */
-hf_error *hf_invocation_print_json(hf_invocation *invocation, json_t *object) HF_MUST_USE;
 
 /* An empty text with the colour and width that suit the stream, and the way to print and free it. */
 hf_text hf_invocation_text(const hf_invocation *invocation, hf_stream stream);

@@ -11,18 +11,9 @@ const char hf_overview_examples[] =
 
 static const hf_column two_columns[2];
 
-static void append_heading(hf_text *text, const char *heading)
-{
-    hf_text_printf(text, "\n");
-    hf_text_style(text, HF_STYLE_BOLD);
-    hf_text_printf(text, "%s", heading);
-    hf_text_style(text, HF_STYLE_PLAIN);
-    hf_text_printf(text, "\n");
-}
-
 static void append_examples(hf_text *text, const char *lines)
 {
-    append_heading(text, "Examples:");
+    hf_text_heading(text, "Examples:");
     while (*lines) {
         lines += strspn(lines, " ");
         int length = (int)strcspn(lines, "\n");
@@ -40,7 +31,7 @@ static void finish_whole(hf_table *table, hf_text *text)
 
 static void append_commands(hf_text *text, const char *heading, bool ranked)
 {
-    append_heading(text, heading);
+    hf_text_heading(text, heading);
     hf_table table;
     hf_table_init(&table, two_columns, HF_COUNT(two_columns));
     for (const hf_command *command = NULL; (command = hf_command_next(command));) {
@@ -68,7 +59,7 @@ void hf_help_command(const hf_command *command, hf_text *text)
     hf_buffer_append_text(&text->buffer, command->description);
     if (command->describe_more)
         command->describe_more(text);
-    append_heading(text, "Options:");
+    hf_text_heading(text, "Options:");
 
     hf_table table;
     hf_table_init(&table, two_columns, HF_COUNT(two_columns));

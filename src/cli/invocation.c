@@ -15,52 +15,47 @@ hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_sou
     return hf_source_open(path, &invocation->progress, &invocation->warnings, source_out);
 }
 
-static hf_error *visit_file(hf_invocation *invocation, const char *path, hf_path_visitor *visit, void *context)
+/* A question knows files by number, so that a route cannot name a path. */
+static hf_error *number_file(hf_invocation *invocation, hf_setting *setting)
 {
-    hf_source *source;
-    HF_TRY(hf_invocation_open(invocation, path, &source));
-    hf_error *error = visit(context, path, source);
-    hf_source_close(source);
-    return error;
+    HF_TRY(hf_session_add_path(&invocation->session, setting->value, &invocation->warnings));
+    setting->value = hf_arena_printf(&invocation->file_numbers, "%zu", invocation->session.files.count - 1);
+    return setting->value ? NULL : &hf_out_of_memory;
 }
 
-hf_error *hf_invocation_visit_files(hf_invocation *invocation, size_t count, hf_path_visitor *visit, void *context)
+hf_error *hf_invocation_request(hf_invocation *invocation, size_t file_count, hf_request *request_out)
 {
-    hf_error *first_lack = NULL;
-    size_t left_out = 0;
-    for (size_t index = 0; index < count; index++) {
-        hf_error *error = visit_file(invocation, invocation->operands[index], visit, context);
-        if (error && error->kind != HF_ERROR_ABSENT) {
-            hf_error_destroy(first_lack);
-            return error;
-        }
-        left_out += error != NULL;
-        if (first_lack)
-            hf_error_destroy(error);
-        else
-            first_lack = error;
+    hf_session *session = &invocation->session;
+    session->progress = &invocation->progress;
+    for (size_t i = 0; i < file_count; i++)
+        HF_TRY(hf_session_add_path(session, invocation->operands[i], &invocation->warnings));
+    for (size_t i = 0; i < invocation->options.count; i++) {
+        hf_setting *setting = &invocation->options.items[i];
+        if (hf_option_find(invocation->command->options, setting->name)->type == HF_TYPE_FILE)
+            HF_TRY(number_file(invocation, setting));
     }
-    if (!first_lack || left_out == count)
-        return first_lack;
-    hf_warn(&invocation->warnings, "left out %zu of %zu files%s: %s", left_out, count, left_out > 1 ? ", such as" : "",
-            first_lack->message);
-    hf_error_destroy(first_lack);
+    for (size_t i = 0; i < file_count; i++)
+        HF_TRY(hf_vector_push(&invocation->files, &session->files.items[i]));
+    *request_out = (hf_request){.session = session,
+                                .settings = &invocation->options,
+                                .warnings = &invocation->warnings,
+                                .file_count = file_count,
+                                .files = invocation->files.items};
     return NULL;
+}
+
+void hf_invocation_deinit(hf_invocation *invocation)
+{
+    hf_session_deinit(&invocation->session);
+    hf_vector_deinit(&invocation->files);
+    hf_arena_deinit(&invocation->file_numbers);
+    hf_vector_deinit(&invocation->options);
+    hf_warnings_deinit(&invocation->warnings);
 }
 
 bool hf_invocation_wants_json(const hf_invocation *invocation)
 {
     return hf_settings_get(&invocation->options, "json") != NULL;
-}
-
-hf_error *hf_invocation_print_json(hf_invocation *invocation, json_t *object)
-{
-    hf_text text = {0};
-    hf_error *error = hf_json_finish(object, &invocation->warnings, &text.buffer);
-    if (!error)
-        return hf_invocation_print_text(invocation, HF_STDOUT, &text);
-    hf_buffer_deinit(&text.buffer);
-    return error;
 }
 
 static bool wants_colour(const hf_invocation *invocation, bool on_terminal)

@@ -64,7 +64,6 @@ int main(int argument_count, char **arguments)
         invocation.exit_status = error->kind == HF_ERROR_USAGE ? EXIT_WRONG_USAGE : EXIT_FAILED;
     }
     hf_error_destroy(error);
-    hf_warnings_deinit(&invocation.warnings);
-    hf_vector_deinit(&invocation.options);
+    hf_invocation_deinit(&invocation);
     return invocation.exit_status;
 }

@@ -14,7 +14,7 @@ const hf_option hf_selector_options[] = {
 };
 
 const hf_option hf_node_options[] = {
-    {"node", "N", "a node of the dominator tree; by default 0, the whole heap", HF_TYPE_COUNT},
+    {"node", "N", "a node of the dominator tree; by default 0, the whole heap", HF_TYPE_COUNT, .by_default = "0"},
     {0},
 };
 

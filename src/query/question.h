@@ -106,7 +106,7 @@ struct hf_question {
 /* Ends in NULL. */
 extern const hf_question *const hf_questions[];
 
-/* Defines the function `answer` from the type of the result and these, of which the first is required:
+/* Defines the function `answer` from the type of the result and these functions:
  *
  *     hf_error *compute(hf_request *request, type *result);     fills in a zeroed result
  *     void deinit(type *result);                                may be NULL
@@ -135,6 +135,11 @@ extern const hf_question *const hf_questions[];
 static inline const char *hf_question_route(const hf_question *question)
 {
     return question->route ? question->route : question->name;
+}
+
+static inline bool hf_question_takes_many(const hf_question *question)
+{
+    return question->files == HF_SUMMED_FILES || question->files == HF_EVERY_FILE;
 }
 
 /* Checks the settings, opens the files and answers. The caller fills in the request up to `files`. */

@@ -104,7 +104,7 @@ static hf_error *check_and_answer(hf_request *request, hf_reply *reply)
 
     request->file = request->files[0];
     request->new_file = request->files[request->file_count - 1];
-    if (question->files == HF_ONE_FILE || question->files == HF_TWO_FILES) {
+    if (!hf_question_takes_many(question)) {
         HF_TRY(use_file(request, request->file));
         HF_TRY(use_file(request, request->new_file));
     }

@@ -19,19 +19,4 @@ const hf_question *hf_route_find(const char *route);
 hf_error *hf_route_answer(hf_session *session, const char *route, const hf_settings *query,
                           hf_buffer *output) HF_MUST_USE;
 
-/* The routes of server/routes, which are not questions. */
-typedef struct {
-    const char *path;
-    const char *parameters;
-    hf_error *(*answer)(const hf_request *request, json_t **object_out);
-    size_t default_limit;
-    size_t max_limit;
-} hf_route;
-
-typedef struct {
-    const hf_route *routes;
-} hf_route_group;
-
-extern const hf_route_group *const hf_route_groups[];
-
 #endif

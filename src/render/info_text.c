@@ -8,15 +8,6 @@
 
 static const hf_column label_and_value[2];
 
-static void add_heading(hf_text *text, const char *heading)
-{
-    hf_text_printf(text, "\n");
-    hf_text_style(text, HF_STYLE_BOLD);
-    hf_text_printf(text, "%s", heading);
-    hf_text_style(text, HF_STYLE_PLAIN);
-    hf_text_printf(text, "\n");
-}
-
 /* Starts a row, and returns the table for its value. */
 static hf_table *labelled(hf_table *table, const char *label)
 {
@@ -60,7 +51,7 @@ static void add_one_process(const hf_info *info, const hf_process *process, hf_t
     add_name(info, &table, "host", process->host);
     add_name(info, &table, "context", process->context);
     if (table.cells.count)
-        add_heading(text, "Process");
+        hf_text_heading(text, "Process");
     hf_table_finish(&table, text);
 }
 
@@ -92,7 +83,7 @@ static void add_processes(const hf_info *info, hf_text *text)
         if (hf_process_set_has(&info->processes, index))
             add_process_row(info, &table, &info->source->profile.processes.items[index]);
     }
-    add_heading(text, "Processes");
+    hf_text_heading(text, "Processes");
     hf_table_finish(&table, text);
 }
 
@@ -131,7 +122,7 @@ static void add_allocations(const hf_info *info, hf_text *text)
     hf_table_cell(labelled(&table, "events"), HF_STYLE_PLAIN, "%s allocations, %s promotions, %s collections",
                   hf_format_count(totals->alloc_events).text, hf_format_count(totals->promote_events).text,
                   hf_format_count(totals->collect_events).text);
-    add_heading(text, "Allocations");
+    hf_text_heading(text, "Allocations");
     hf_table_finish(&table, text);
 }
 
@@ -147,7 +138,7 @@ static void add_census(const hf_info *info, hf_text *text)
     if (totals->peak_heap_bytes)
         hf_table_cell(labelled(&table, "largest heap"), HF_STYLE_PLAIN, "%s",
                       hf_format_size((double)totals->peak_heap_bytes).text);
-    add_heading(text, "Censuses of the heap");
+    hf_text_heading(text, "Censuses of the heap");
     hf_table_finish(&table, text);
 }
 
@@ -167,7 +158,7 @@ static void add_cpu(const hf_info *info, hf_text *text)
             hf_table_cell(labelled(&table, "thread"), HF_STYLE_PLAIN, "%" PRIu64 "%s%s", thread->id,
                           thread->name ? " " : "", hf_code_name(&info->source->profile.code, thread->name));
     }
-    add_heading(text, "CPU");
+    hf_text_heading(text, "CPU");
     hf_table_finish(&table, text);
 }
 
@@ -186,7 +177,7 @@ static void add_timeline(const hf_info *info, hf_text *text)
     if (totals->gaps)
         hf_table_cell(labelled(&table, "gaps"), HF_STYLE_YELLOW, "%s, where events were lost",
                       hf_format_count(totals->gaps).text);
-    add_heading(text, "Timeline");
+    hf_text_heading(text, "Timeline");
     hf_table_finish(&table, text);
 }
 
@@ -222,7 +213,7 @@ static void add_moments(const hf_info *info, hf_moment_kind kind, hf_text *text)
         if (info->moments.items[index].moment.kind == kind)
             add_moment_row(info, &table, &info->moments.items[index]);
     }
-    add_heading(text, of_marks ? "Marks" : "Snapshots");
+    hf_text_heading(text, of_marks ? "Marks" : "Snapshots");
     hf_table_finish(&table, text);
 }
 

@@ -88,3 +88,12 @@ void hf_text_style(hf_text *text, hf_style style)
     if (text->colour)
         hf_buffer_printf(&text->buffer, "\033[%sm", codes[style]);
 }
+
+void hf_text_heading(hf_text *text, const char *heading)
+{
+    hf_text_printf(text, "\n");
+    hf_text_style(text, HF_STYLE_BOLD);
+    hf_text_printf(text, "%s", heading);
+    hf_text_style(text, HF_STYLE_PLAIN);
+    hf_text_printf(text, "\n");
+}

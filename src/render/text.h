@@ -29,4 +29,7 @@ void hf_text_printf(hf_text *text, const char *format, ...) HF_PRINTF(2, 3);
 /* Applies until the next call. Does nothing without colour. */
 void hf_text_style(hf_text *text, hf_style style);
 
+/* A line in bold, after an empty one. */
+void hf_text_heading(hf_text *text, const char *heading);
+
 #endif

@@ -90,4 +90,13 @@ export const corrections = [
     at: /^written\.answers\.lifetimes/,
     reason: CENSUS_LIFETIMES,
   },
+  {
+    releases: ["6fedd8f"],
+    part: "exports",
+    cases: /\.holdfast --to html/,
+    at: /^written\.answers\.heap\/(why|holders)\?/,
+    holds: (_, today) => today === undefined,
+    reason:
+      "a row of types linked to a pattern, which could match other blocks; the page now holds the row's own answer",
+  },
 ];

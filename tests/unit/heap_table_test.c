@@ -170,7 +170,7 @@ static void make_series(made_heap *made, hf_snapshot_ref *snapshots)
 static json_t *compare(const hf_snapshot_ref *snapshots, size_t count, const char *by)
 {
     hf_settings settings = {&(hf_setting){"by", by}, 1, 1};
-    hf_heap_diff diff = {0};
+    hf_heap_diff diff = {.limit = HF_HEAP_DEFAULT_LIMIT};
     assert_ok(hf_heap_diff_compute(snapshots, count, &settings, &diff));
     json_t *object = hf_heap_diff_json(&diff);
     hf_heap_diff_deinit(&diff);
@@ -259,7 +259,7 @@ static hf_error *report_everything(hf_heap *heap, hf_text *text)
     HF_TRY(summarise(heap, text));
 
     hf_settings settings = {0};
-    hf_heap_diff diff = {0};
+    hf_heap_diff diff = {.limit = HF_HEAP_DEFAULT_LIMIT};
     hf_error *error = hf_heap_diff_compute((hf_snapshot_ref[]){{heap->source}, {heap->source}}, 2, &settings, &diff);
     if (!error)
         hf_heap_diff_text(&diff, text);

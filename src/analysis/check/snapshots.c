@@ -38,9 +38,8 @@ hf_error *hf_check_heap_growth(hf_checks *checks, hf_source *source)
     for (size_t index = 0; index < HF_COUNT(snapshots); index++)
         HF_TRY(hf_snapshot_choose(snapshots[index].source, checks->settings, "at", &snapshots[index].index));
 
-    hf_heap_diff diff = {0};
-    hf_setting limit = {"limit", "5"};
-    hf_error *error = hf_heap_diff_compute(snapshots, HF_COUNT(snapshots), &(hf_settings){&limit, 1, 1}, &diff);
+    hf_heap_diff diff = {.limit = 5};
+    hf_error *error = hf_heap_diff_compute(snapshots, HF_COUNT(snapshots), &(hf_settings){0}, &diff);
     if (!error) {
         hf_verdict verdict = {"max-growth", "growth of the snapshot", diff.total.growth, .exact = diff.exact};
         verdict.budget = hf_allowed_growth(checks, (double)hf_amount_weight(diff.total.amounts[0]));

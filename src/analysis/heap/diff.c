@@ -123,8 +123,6 @@ static hf_error *compare_snapshots(hf_heap_diff *diff, const hf_settings *settin
 {
     diff->exact = true;
     diff->files.is_sum = true;
-    diff->limit = HF_HEAP_DEFAULT_LIMIT;
-    HF_TRY(hf_settings_count(settings, "limit", &diff->limit));
     HF_TRY(start_row(diff, &diff->total));
     HF_TRY(start_row(diff, &diff->rest));
     for (size_t place = 0; place < diff->snapshots.count; place++)

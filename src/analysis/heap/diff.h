@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     hf_heap_grouping by;
-    size_t limit;
+    size_t limit; /* set by the caller */
     bool exact;
     hf_vector(hf_snapshot_ref) snapshots;
     hf_heap_diff_row total;
@@ -34,7 +34,7 @@ typedef struct {
     hf_arena arena;
 } hf_heap_diff;
 
-/* Compares two or more snapshots, loading one at a time. Reads `limit`, and the settings of hf_heap_query_parse. The
+/* Compares two or more snapshots, loading one at a time. Reads the settings of hf_heap_query_parse. The
  * diff borrows from the sources. */
 hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
                                hf_heap_diff *diff) HF_MUST_USE;

@@ -55,26 +55,11 @@ static void flush_warnings(void *context)
     invocation->warnings_printed = 0;
 }
 
-static hf_error *export_files(hf_invocation *invocation, hf_session *session, hf_session_file **files)
-{
-    size_t count = invocation->operand_count;
-    for (size_t index = 0; index < count; index++)
-        HF_TRY(hf_session_add_path(session, invocation->operands[index], &invocation->warnings));
-    for (size_t index = 0; index < count; index++)
-        files[index] = &session->files.items[index];
-
-    hf_request request = {NULL, session, &invocation->options, .warnings = &invocation->warnings, count, files};
-    return hf_export_run(&(hf_export){request, .flush_warnings = flush_warnings, invocation});
-}
-
 static hf_error *run_export(hf_invocation *invocation)
 {
-    hf_session session = {.progress = &invocation->progress};
-    hf_session_file **files = hf_array_new(hf_session_file *, invocation->operand_count);
-    hf_error *error = files ? export_files(invocation, &session, files) : &hf_out_of_memory;
-    hf_free((void *)files);
-    hf_session_deinit(&session);
-    return error;
+    hf_export job = {.flush_warnings = flush_warnings, invocation};
+    HF_TRY(hf_invocation_request(invocation, invocation->operand_count, &job.request));
+    return hf_export_run(&job);
 }
 
 const hf_command hf_command_export = {

@@ -5,13 +5,6 @@ enum {
     MAX_FILES = 32
 };
 
-/* Each file has its own warnings, which the page shows beside it. */
-typedef struct {
-    hf_warnings warnings[MAX_FILES];
-    hf_session session;
-    hf_server *server;
-} viewer;
-
 static hf_error *parse_port(const hf_settings *options, uint16_t *port_out)
 {
     size_t port = 0;
@@ -24,15 +17,18 @@ static hf_error *parse_port(const hf_settings *options, uint16_t *port_out)
                            hf_settings_get(options, "port"));
 }
 
-static hf_error *open_inputs(viewer *state, hf_invocation *invocation)
+/* Each file has its own warnings, which the page shows beside it. */
+static hf_error *open_inputs(hf_invocation *invocation, hf_warnings *warnings)
 {
+    hf_session *session = &invocation->session;
+    session->keeps = true;
     size_t position = 0;
     for (const char *path; (path = hf_settings_next(&invocation->options, "source", &position));)
-        HF_TRY(hf_session_add_source_directory(&state->session, path));
+        HF_TRY(hf_session_add_source_directory(session, path));
 
     for (size_t i = 0; i < invocation->operand_count; i++) {
-        HF_TRY(hf_session_add_path(&state->session, invocation->operands[i], &state->warnings[i]));
-        HF_TRY(hf_session_open(&state->session, &state->session.files.items[i]));
+        HF_TRY(hf_session_add_path(session, invocation->operands[i], &warnings[i]));
+        HF_TRY(hf_session_open(session, &session->files.items[i]));
     }
     return NULL;
 }
@@ -54,26 +50,28 @@ static hf_error *announce(const hf_server *server, hf_invocation *invocation)
     return hf_invocation_print_text(invocation, HF_STDERR, &notes);
 }
 
-static hf_error *serve(viewer *state, hf_invocation *invocation)
+static hf_error *serve(hf_invocation *invocation, hf_warnings *warnings, hf_server **server_out)
 {
     uint16_t port;
     HF_TRY(parse_port(&invocation->options, &port));
-    HF_TRY(open_inputs(state, invocation));
+    HF_TRY(open_inputs(invocation, warnings));
 
     const char *address = hf_settings_get(&invocation->options, "listen");
-    HF_TRY(hf_server_create(&state->session, address ? address : "127.0.0.1", port, &state->server));
-    HF_TRY(announce(state->server, invocation));
-    return hf_server_run(state->server);
+    HF_TRY(hf_server_create(&invocation->session, address ? address : "127.0.0.1", port, server_out));
+    HF_TRY(announce(*server_out, invocation));
+    return hf_server_run(*server_out);
 }
 
 static hf_error *run_view(hf_invocation *invocation)
 {
-    viewer state = {.session.keeps = true};
-    hf_error *error = serve(&state, invocation);
-    hf_server_destroy(state.server);
-    hf_session_deinit(&state.session);
-    for (size_t i = 0; i < invocation->operand_count; i++)
-        hf_warnings_deinit(&state.warnings[i]);
+    hf_warnings warnings[MAX_FILES] = {0};
+    hf_server *server = NULL;
+    hf_error *error = serve(invocation, warnings, &server);
+    hf_server_destroy(server);
+    for (size_t i = 0; i < invocation->session.files.count; i++) {
+        hf_session_close(&invocation->session.files.items[i]);
+        hf_warnings_deinit(&warnings[i]);
+    }
     return error;
 }
 

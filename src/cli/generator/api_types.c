@@ -30,7 +30,7 @@ static void append_parameter(hf_buffer *module, const hf_option *option)
 
 static void append_route(hf_buffer *module, const hf_question *question)
 {
-    bool takes_many = question->files == HF_SUMMED_FILES || question->files == HF_EVERY_FILE;
+    bool takes_many = hf_question_takes_many(question);
     hf_buffer_printf(module, "  /** %s */\n  '%s': [{\n", question->summary, hf_question_route(question));
     append_parameter(module,
                      &(hf_option){"file", "N", "an index into `files`", HF_TYPE_FILE, .repeatable = takes_many});

@@ -1,23 +1,17 @@
 #include "export/exporter.h"
 #include "export/page/answers.h"
 
-static hf_error *write_session(hf_session *session, hf_source *source, hf_buffer *page, hf_file *output)
-{
-    HF_TRY(hf_session_add_source(session, source));
-    HF_TRY(hf_page_export(session, page));
-    return hf_file_write(output, page->bytes, page->length);
-}
-
 static hf_error *write_html(hf_export *job)
 {
     hf_source *source;
+    job->request.session->keeps = true;
     HF_TRY(hf_export_create(job));
     HF_TRY(hf_export_open(job, &source));
-    hf_session session = {.keeps = true};
     hf_buffer page = {0};
-    hf_error *error = write_session(&session, source, &page, job->output);
+    hf_error *error = hf_page_export(job->request.session, &page);
+    if (!error)
+        error = hf_file_write(job->output, page.bytes, page.length);
     hf_buffer_deinit(&page);
-    hf_session_deinit(&session);
     return error;
 }
 

@@ -1,5 +1,6 @@
 /* What matters enough in a file to be in its exported page. Names and numbers come from the answers, as they do when a
  * reader follows a link. */
+#include "analysis/select/moment.h"
 #include "analysis/timeline/view.h"
 #include "base/units.h"
 #include "export/page/answers.h"
@@ -124,6 +125,22 @@ static void add_largest_nodes(hf_page *page, hf_setting at, size_t wanted)
     hf_vector_deinit(&nodes);
 }
 
+/* The other tabs link from a function to its blocks by a pattern, that of exactPattern in web/src/format/names.ts. */
+static void add_function_blocks(hf_page *page, hf_setting at, const char *name)
+{
+    hf_buffer pattern = {0};
+    hf_buffer_u8(&pattern, '^');
+    for (const char *next = name; *next; next++)
+        hf_buffer_printf(&pattern, "%s%c", strchr("\\^$.*+?()[]{}|", *next) ? "\\" : "", *next);
+    hf_buffer_u8(&pattern, '$');
+
+    const char *text = hf_buffer_text(&pattern);
+    if (!page->error)
+        page->error = hf_buffer_error(&pattern);
+    hf_page_add(page, HF_ABOUT_ROW, HF_SUBJECT(at, {"pattern", text}));
+    hf_buffer_deinit(&pattern);
+}
+
 static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
 {
     static const char *const groupings[] = {"site", "type"};
@@ -135,6 +152,9 @@ static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
             const char *selector = text_of(item(table, "rows", i), "selector");
             if (selector)
                 hf_page_add(page, HF_ABOUT_ROW, HF_SUBJECT(at, {"pattern", selector}));
+            const char *function = text_of(item(table, "rows", i), "function");
+            if (function && *function)
+                add_function_blocks(page, at, function);
         }
     }
     add_largest_nodes(page, at, is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS);

@@ -97,6 +97,7 @@ static hf_error *compute(hf_request *request, comparison *result)
     hf_sides sides = hf_request_sides(request);
     HF_TRY(complete_sides(request, &sides));
     HF_TRY(wants_snapshots(request, &sides, &result->is_of_snapshots));
+    result->exact.limit = hf_request_text(request, "limit") ? request->limit : HF_HEAP_DEFAULT_LIMIT;
     if (result->is_of_snapshots)
         return hf_sides_compare_snapshots(request, &sides, &result->exact);
 

@@ -34,14 +34,15 @@ const hf_question hf_question_heap = {
     .options = {hf_heap_grouping_options, hf_heap_table_options, options, hf_snapshot_options, hf_frame_options,
                 hf_size_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_SNAPSHOT, {{"limit", "50"}}, "by"}},
     .shape = "Heap",
     .types = "type HeapGrouping = 'root' | 'site' | 'type' | 'ref';"
              "interface Root { name: string; kind: string; detail: string }"
-             "interface Amount { bytes: number; blocks: number; outside_bytes: number }"
+             "interface HeapAmount { bytes: number; blocks: number; outside_bytes: number }"
              "interface HeapTotals { exact: boolean; total_bytes: number; total_blocks: number;"
              "  total_outside_bytes: number }"
              "interface SnapshotName { index: number; name: string; time_us: number }"
-             "interface HeapRow extends Amount { name: string; percent: number; rest?: true; count?: number;"
+             "interface HeapRow extends HeapAmount { name: string; percent: number; rest?: true; count?: number;"
              "  selector?: string | null; samples?: number; error_bytes?: number; allocated_by?: string | null;"
              "  kind?: string; detail?: string; roots?: Root[]; more_roots?: boolean; node?: number;"
              "  cell?: string | null; cells?: number; made_by?: string | null; root?: Root;"

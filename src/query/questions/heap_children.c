@@ -19,8 +19,10 @@ const hf_question hf_question_heap_children = {
     .limit = {"children", 50, 2000},
     .options = {hf_node_options, options, hf_snapshot_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_NODE, {{"limit", "25"}}}},
     .shape = "Children",
-    .types = "interface DominatorNode extends Root, Amount, Members { id: number; parent: number; child_count: number;"
-             "  self_bytes: number; self_blocks: number; self_outside_bytes: number }"
-             "interface Children { node: DominatorNode; children: DominatorNode[]; rest: Amount & { count: number } }",
+    .types =
+        "interface DominatorNode extends Root, HeapAmount, Members { id: number; parent: number; child_count: number;"
+        "  self_bytes: number; self_blocks: number; self_outside_bytes: number }"
+        "interface Children { node: DominatorNode; children: DominatorNode[]; rest: HeapAmount & { count: number } }",
 };

@@ -4,6 +4,7 @@
 static hf_error *compute(hf_request *request, hf_heap_diff *diff)
 {
     hf_sides sides = hf_request_sides(request);
+    diff->limit = request->limit;
     return hf_sides_compare_snapshots(request, &sides, diff);
 }
 

@@ -14,8 +14,9 @@ const hf_question hf_question_heap_selection = {
     .limit = {"sites and stacks", 10, 200},
     .options = {hf_node_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_NODE, {{"limit", "3"}}}},
     .shape = "Selection",
-    .types = "interface Origin extends Amount { samples: number }"
+    .types = "interface Origin extends HeapAmount { samples: number }"
              "interface Selection { node: DominatorNode; path: DominatorNode[]; exact: boolean; samples: number;"
              "  sites: (Origin & { name: string; function: string; caller: string; file: string; line: number })[];"
              "  stacks: (Origin & { depth: number; frames: { function: string; file: string; line: number }[] })[] }",

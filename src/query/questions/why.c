@@ -20,13 +20,14 @@ const hf_question hf_question_why = {
     .limit = {"paths", 10, 200, 5},
     .options = {hf_selector_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_ROW, {{"limit", "5"}}}},
     .shape = "Why",
     .types = "interface Members { count: number; linked: boolean; indirect: boolean; fields: number[];"
              "  field_names?: string[]; link_fields: number[]; link_field_names?: string[] }"
              "interface PathStep extends Members { name: string; id?: number }"
-             "interface Path extends Amount { percent: number; root: Root; steps: PathStep[]; merged_paths: number;"
+             "interface Path extends HeapAmount { percent: number; root: Root; steps: PathStep[]; merged_paths: number;"
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"
              "interface Why extends HeapTotals { snapshot: SnapshotName; pattern: string; error_bytes: number;"
              "  matched: 'nothing' | 'blocks' | 'roots' | 'callers' | 'row'; paths: Path[];"
-             "  rest: Amount & { count: number } }",
+             "  rest: HeapAmount & { count: number } }",
 };

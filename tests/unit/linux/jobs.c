@@ -152,8 +152,9 @@ static hf_error *run_command(char *line, job_context *context)
     }
     hf_invocation invocation = {0};
     hf_error *error = run_words(words, &invocation);
-    hf_vector_deinit(&invocation.options);
     context->warnings = invocation.warnings;
+    invocation.warnings = (hf_warnings){0};
+    hf_invocation_deinit(&invocation);
     return error;
 }
 
