@@ -26,7 +26,7 @@ uint64_t hf_hash_bytes(const void *bytes, size_t length)
 }
 
 /* The slot that holds `key`, or the empty one where it belongs. */
-static hf_map_entry *probe(const hf_map *map, uint64_t key)
+static inline hf_map_entry *probe(const hf_map *map, uint64_t key)
 {
     if (key == 0)
         return &map->entries[map->capacity];
@@ -54,7 +54,7 @@ static bool grow(hf_map *map)
     return true;
 }
 
-uint64_t *hf_map_slot(hf_map *map, uint64_t key)
+static HF_ALWAYS_INLINE uint64_t *find_or_add(hf_map *map, uint64_t key)
 {
     if (map->count * 3 >= map->capacity * 2 && !grow(map))
         return NULL;
@@ -68,9 +68,14 @@ uint64_t *hf_map_slot(hf_map *map, uint64_t key)
     return &entry->value;
 }
 
+uint64_t *hf_map_slot(hf_map *map, uint64_t key)
+{
+    return find_or_add(map, key);
+}
+
 hf_error *hf_map_put(hf_map *map, uint64_t key, uint64_t value)
 {
-    uint64_t *slot = hf_map_slot(map, key);
+    uint64_t *slot = find_or_add(map, key);
     if (!slot)
         return &hf_out_of_memory;
     *slot = value;

@@ -3,14 +3,12 @@
 #include <inttypes.h>
 
 #include "analysis/select/time_range.h"
-#include "export/escaped_names.h"
-#include "render/json_stream.h"
+#include "export/output.h"
 
 typedef struct {
     const hf_profile *profile;
     bool as_json;
-    hf_json_stream stream; /* carries the text too */
-    hf_escaped_names names;
+    hf_output stream;
     uint64_t next_id;
     const char *separator;
 
@@ -26,17 +24,17 @@ static void spell_frame(dumper *state, const hf_frame *frame)
         hf_buffer_printf(text,
                          "%s{\"function\":%s,\"file\":%s,\"line\":%" PRIu32 ",\"start_column\":%" PRIu32
                          ",\"end_column\":%" PRIu32 "}",
-                         text->length ? "," : "", hf_json_stream_name(&state->stream, frame->function),
-                         hf_json_stream_name(&state->stream, frame->file), frame->line, frame->start_column,
+                         text->length ? "," : "", hf_output_name(&state->stream, frame->function).text,
+                         hf_output_name(&state->stream, frame->file).text, frame->line, frame->start_column,
                          frame->end_column);
         return;
     }
     hf_buffer_append_text(text, frame->function ? " " : " ?");
-    hf_escaped_names_append(&state->names, frame->function, text);
+    hf_output_append_name(&state->stream, frame->function, text);
     if (!frame->file)
         return;
     hf_buffer_u8(text, '@');
-    hf_escaped_names_append(&state->names, frame->file, text);
+    hf_output_append_name(&state->stream, frame->file, text);
     hf_buffer_printf(text, ":%" PRIu32 ":%" PRIu32 "-%" PRIu32, frame->line, frame->start_column, frame->end_column);
 }
 
@@ -79,7 +77,7 @@ static void put_field(dumper *state, const char *key, uint64_t value)
 static hf_error *end_event(dumper *state)
 {
     hf_buffer_u8(&state->stream.pending, state->as_json ? '}' : '\n');
-    return hf_json_stream_flush(&state->stream, false);
+    return hf_output_flush(&state->stream, false);
 }
 
 static hf_error *on_allocation(void *context, const hf_sample *sample, const hf_stack *stack, uint64_t *tag_out)
@@ -140,11 +138,11 @@ static hf_error *dump(dumper *state, hf_selection *selection)
         hf_buffer_append_text(pending, "],\n\"warnings\":[");
         for (size_t index = 0; index < hf_warnings_count(warnings); index++) {
             hf_buffer_append_text(pending, index ? "," : "");
-            hf_json_stream_text(&state->stream, hf_warnings_text(warnings, index));
+            hf_output_text(&state->stream, hf_warnings_text(warnings, index));
         }
         hf_buffer_append_text(pending, "]}\n");
     }
-    return hf_json_stream_flush(&state->stream, true);
+    return hf_output_flush(&state->stream, true);
 }
 
 hf_error *hf_dump_write(hf_selection *selection, bool as_json, hf_file *output)
@@ -152,12 +150,10 @@ hf_error *hf_dump_write(hf_selection *selection, bool as_json, hf_file *output)
     const hf_profile *profile = &selection->source->profile;
     dumper state = {.profile = profile,
                     .as_json = as_json,
-                    .stream = {output, &profile->code},
-                    .names = {&profile->code},
+                    .stream = {output, &profile->code, !as_json},
                     .separator = "\n"};
     hf_error *error = dump(&state, selection);
-    hf_json_stream_deinit(&state.stream);
-    hf_escaped_names_deinit(&state.names);
+    hf_output_deinit(&state.stream);
     hf_buffer_deinit(&state.stack);
     hf_vector_deinit(&state.stack_lengths);
     return error;

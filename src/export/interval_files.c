@@ -74,10 +74,11 @@ static hf_error *write_intervals(hf_request *request, hf_selection *selection, v
 {
     interval_export *state = context;
     hf_intervals *intervals = &state->intervals;
-    uint64_t last;
+    hf_totals totals;
     uint64_t covered = intervals->covered_samples;
     HF_TRY(hf_selection_refuse_census(selection, "--every"));
-    HF_TRY(hf_last_event_time(selection->source, &last));
+    HF_TRY(hf_samples_sampled_totals(selection->samples, NULL, &totals));
+    uint64_t last = totals.last_time;
     intervals->to = intervals->is_final ? last : last - HF_MIN(last, LATENESS);
     HF_TRY(hf_intervals_read(intervals, selection));
     if (intervals->earlier_samples > covered)

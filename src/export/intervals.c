@@ -15,44 +15,6 @@ uint64_t hf_interval_end(const hf_profile *profile, uint64_t period, uint64_t ti
     return time + HF_MIN(rest, UINT64_MAX - time);
 }
 
-static hf_error *note_time(void *latest, uint64_t time)
-{
-    *(uint64_t *)latest = HF_MAX(*(uint64_t *)latest, time);
-    return NULL;
-}
-
-static hf_error *note_allocation(void *latest, const hf_allocation *allocation)
-{
-    return note_time(latest, allocation->time);
-}
-
-static hf_error *note_block_event(void *latest, const hf_block_event *event)
-{
-    return note_time(latest, event->time);
-}
-
-static hf_error *note_gauge(void *latest, const hf_gauge *gauge)
-{
-    return note_time(latest, gauge->time);
-}
-
-static hf_error *note_cpu_sample(void *latest, const hf_cpu_sample *sample)
-{
-    return note_time(latest, sample->time);
-}
-
-hf_error *hf_last_event_time(hf_source *source, uint64_t *time_out)
-{
-    *time_out = 0;
-    return source->read(source, &(hf_sink){.context = time_out,
-                                           .skip_stacks = true,
-                                           .allocation = note_allocation,
-                                           .promotion = note_block_event,
-                                           .collection = note_block_event,
-                                           .gauge = note_gauge,
-                                           .cpu_sample = note_cpu_sample});
-}
-
 static hf_error *close_interval(cutter *state, uint64_t end)
 {
     hf_intervals *intervals = state->intervals;

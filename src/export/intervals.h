@@ -27,9 +27,6 @@ typedef struct {
 /* The end of the interval that has this time. */
 uint64_t hf_interval_end(const hf_profile *profile, uint64_t period, uint64_t time);
 
-/* The time of the last event that has to do with memory or with the CPU. */
-hf_error *hf_last_event_time(hf_source *source, uint64_t *time_out) HF_MUST_USE;
-
 /* Moves `from` past each interval that it visits. */
 hf_error *hf_intervals_read(hf_intervals *intervals, hf_selection *selection) HF_MUST_USE;
 

@@ -24,7 +24,7 @@ typedef struct {
     hf_stack_export *own;
     size_t column;
     bool keeps_order;
-    hf_map track_by_thread; /* from 1 */
+    hf_numbering tracks; /* by process and thread */
 } gatherer;
 
 void hf_stack_export_init(hf_stack_export *stacks, const hf_selection *selection, bool has_all_columns)
@@ -100,14 +100,11 @@ static hf_error *write_or_add(gatherer *state, const hf_source *source, const hf
 
 static hf_error *add_to_track(gatherer *state, const hf_sample *sample, hf_stack_id stack)
 {
-    uint64_t *number = hf_map_slot(&state->track_by_thread, hf_pair(sample->process, sample->thread));
-    if (!number)
-        return &hf_out_of_memory;
-    if (*number == 0) {
+    uint64_t number;
+    HF_TRY(hf_numbering_use(&state->tracks, hf_pair(sample->process, sample->thread), &number));
+    if (number == state->own->tracks.count)
         HF_TRY(hf_vector_push(&state->own->tracks, (hf_sample_track){sample->process, sample->thread}));
-        *number = state->own->tracks.count;
-    }
-    hf_sample_track *track = &state->own->tracks.items[*number - 1];
+    hf_sample_track *track = &state->own->tracks.items[number];
     return hf_vector_push(&track->samples, (hf_timed_sample){sample->start.time, stack, sample->count});
 }
 
@@ -226,7 +223,7 @@ hf_error *hf_export_stacks(hf_export *job, const hf_stack_format *format)
         error = write_stacks(&state, &state.sum);
     }
     hf_stack_export_deinit(&state.sum);
-    hf_map_deinit(&state.track_by_thread);
+    hf_numbering_deinit(&state.tracks);
     return error;
 }
 

@@ -59,23 +59,6 @@ hf_error *hf_request_weigh(hf_request *request, hf_stack_detail detail, hf_selec
     return hf_selection_sum_finish(sum, request->settings, request->warnings);
 }
 
-static hf_error *load_live_index(hf_session_file *file, const void *context, hf_live_index *index)
-{
-    (void)context;
-    hf_samples *samples;
-    const hf_store *store;
-    HF_TRY(hf_session_samples(file, &samples));
-    HF_TRY(hf_samples_store(samples, hf_profile_memory_measure(&file->source->profile), &store));
-    return hf_live_index_compute(store, index);
-}
-
-HF_DEFINE_PART(live_index_part, hf_live_index, load_live_index, hf_live_index_deinit)
-
-hf_error *hf_session_live_index(hf_session_file *file, hf_live_index **index_out)
-{
-    return live_index_part(file, HF_NO_KEY, NULL, index_out);
-}
-
 /* The session keeps the paths, so that a node's id stays good when the page turns to another file. */
 hf_error *hf_flame_compute(hf_request *request, const hf_stack_column *columns, size_t side_count, hf_flame *flame)
 {

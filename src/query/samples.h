@@ -2,7 +2,6 @@
 #ifndef HF_QUERY_SAMPLES_H
 #define HF_QUERY_SAMPLES_H
 
-#include "analysis/series/live_index.h"
 #include "analysis/stacks/call_paths.h"
 #include "analysis/stacks/selection.h"
 #include "query/question.h"
@@ -23,9 +22,6 @@ hf_error *hf_request_select(hf_request *request, hf_session_file *file, hf_setti
 
 /* Sums what they select in all of the request's files. */
 hf_error *hf_request_weigh(hf_request *request, hf_stack_detail detail, hf_selection_sum *sum) HF_MUST_USE;
-
-/* Only for a file with samples of memory. It belongs to the file. */
-hf_error *hf_session_live_index(hf_session_file *file, hf_live_index **index_out) HF_MUST_USE;
 
 /* A call tree that is asked for as a flame graph, whose nodes have ids that a later request can give. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef HF_ANALYSIS_FINDINGS_INFO_H
 #define HF_ANALYSIS_FINDINGS_INFO_H
 
-#include "analysis/series/totals.h"
+#include "analysis/stacks/totals.h"
 #include "analysis/stacks/scale.h"
 
 /* A zeroed one is empty. */

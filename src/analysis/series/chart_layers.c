@@ -10,7 +10,7 @@ typedef struct {
 } site_weight;
 
 typedef struct {
-    const hf_live_index *index;
+    const hf_store *store;
     hf_stack_sites sites;
     hf_label *site_of_block;
     site_weight *weights; /* by label */
@@ -18,19 +18,17 @@ typedef struct {
 
 static void weigh_sites(chooser *state)
 {
-    const hf_live_index *index = state->index;
-    const hf_store *store = index->store;
-    const uint32_t *ended = index->ended;
-    const uint32_t *last_ended = ended + index->ended_count;
-    for (size_t block = 0; block < store->count; block++) {
-        for (; ended < last_ended && store->end_order[*ended] <= block + 1; ended++)
-            state->weights[state->site_of_block[*ended]].live -= store->samples[*ended];
+    const hf_store *store = state->store;
+    const uint32_t *ended = store->ended.items;
+    for (size_t block = 0, next = 0; block < store->count; block++) {
+        for (; next < store->ended.count && store->end_order[ended[next]] <= block + 1; next++)
+            state->weights[state->site_of_block[ended[next]]].live -= store->samples[ended[next]];
 
         state->site_of_block[block] = hf_block_site(&state->sites, store, block);
         site_weight *weight = &state->weights[state->site_of_block[block]];
         weight->live += store->samples[block];
         weight->highest = HF_MAX(weight->highest, weight->live);
-        uint64_t end = HF_MIN(store->end_time[block], index->duration_us * 1000);
+        uint64_t end = HF_MIN(store->end_time[block], store->duration_us * 1000);
         weight->area += (double)store->samples[block] * (double)(end - store->start_time[block]);
     }
 }
@@ -38,7 +36,7 @@ static void weigh_sites(chooser *state)
 /* A site's highest level gives every hump of the chart a name, and its mean level favours what lasts. */
 static void choose_sites(chooser *state, hf_chart_layers *layers)
 {
-    double duration = 1e3 * (double)(state->index->duration_us + 1);
+    double duration = 1e3 * (double)(state->store->duration_us + 1);
     size_t label_count = hf_labels_count(&state->sites.labels);
     for (size_t label = 0; label < label_count; label++)
         state->weights[label].layer = HF_CHART_SITES;
@@ -61,7 +59,7 @@ static void choose_sites(chooser *state, hf_chart_layers *layers)
 
 static hf_error *assign_layers(chooser *state, hf_chart_layers *layers)
 {
-    const hf_store *store = state->index->store;
+    const hf_store *store = state->store;
     HF_TRY(hf_stack_sites_compute(store, NULL, HF_BY_FUNCTION, &state->sites));
     state->weights = hf_array_new(site_weight, hf_labels_count(&state->sites.labels));
     state->site_of_block = hf_array_new(hf_label, store->count);
@@ -76,9 +74,9 @@ static hf_error *assign_layers(chooser *state, hf_chart_layers *layers)
     return NULL;
 }
 
-hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_chart_layers *layers)
+hf_error *hf_chart_layers_compute(const hf_store *store, hf_chart_layers *layers)
 {
-    chooser state = {.index = index};
+    chooser state = {store};
     hf_error *error = assign_layers(&state, layers);
     layers->labels = state.sites.labels;
     hf_free(state.sites.by_stack);

@@ -3,7 +3,7 @@
 #ifndef HF_ANALYSIS_SERIES_CHART_LAYERS_H
 #define HF_ANALYSIS_SERIES_CHART_LAYERS_H
 
-#include "analysis/series/live_index.h"
+#include "analysis/stacks/store.h"
 #include "analysis/stacks/labels.h"
 
 enum {
@@ -18,7 +18,7 @@ typedef struct {
 } hf_chart_layers;
 
 /* Fills in zeroed `layers`, which the caller frees also after a failure. */
-hf_error *hf_chart_layers_compute(const hf_live_index *index, hf_chart_layers *layers) HF_MUST_USE;
+hf_error *hf_chart_layers_compute(const hf_store *store, hf_chart_layers *layers) HF_MUST_USE;
 void hf_chart_layers_deinit(hf_chart_layers *layers);
 
 #endif

@@ -41,10 +41,10 @@ static hf_fate fate_of(unsigned flags)
     return (flags & (HF_SAMPLE_MINOR | HF_SAMPLE_PROMOTED)) == HF_SAMPLE_MINOR ? HF_DIED_YOUNG : HF_DIED_OLD;
 }
 
-static void count_block(file_counts *counts, const hf_store *store, size_t block, uint64_t duration_us)
+static void count_block(file_counts *counts, const hf_store *store, size_t block)
 {
     uint64_t start = store->start_time[block];
-    uint64_t end = store->end_time[block] == UINT64_MAX ? duration_us * 1000 : store->end_time[block];
+    uint64_t end = store->end_time[block] == UINT64_MAX ? store->duration_us * 1000 : store->end_time[block];
     uint64_t lifetime = end > start ? end - start : 0;
     uint64_t samples = store->samples[block];
     hf_fate fate = fate_of(store->flags[block]);
@@ -88,14 +88,14 @@ static hf_error *add_site(hf_lifetimes *lifetimes, const char *name, const site_
     return NULL;
 }
 
-static hf_error *add_file(hf_lifetimes *lifetimes, const hf_live_index *index, const hf_u32_vector *blocks,
+static hf_error *add_file(hf_lifetimes *lifetimes, const hf_store *store, const hf_u32_vector *blocks,
                           file_counts *counts)
 {
     HF_TRY(hf_vector_extend(&counts->by_label, hf_labels_count(&counts->sites.labels)));
     for (size_t i = 0; i < blocks->count; i++)
-        count_block(counts, index->store, blocks->items[i], index->duration_us);
+        count_block(counts, store, blocks->items[i]);
 
-    double bytes = hf_profile_bytes_per_sample(index->store->profile);
+    double bytes = hf_profile_bytes_per_sample(store->profile);
     for (hf_label label = 0; label < counts->by_label.count; label++)
         HF_TRY(add_site(lifetimes, hf_label_name(&counts->sites.labels, label), &counts->by_label.items[label], bytes));
     for (size_t bucket = 0; bucket < HF_LIFETIME_BUCKETS; bucket++) {
@@ -106,13 +106,13 @@ static hf_error *add_file(hf_lifetimes *lifetimes, const hf_live_index *index, c
     return NULL;
 }
 
-hf_error *hf_lifetimes_add(hf_lifetimes *lifetimes, const hf_live_index *index, const hf_u32_vector *blocks,
+hf_error *hf_lifetimes_add(hf_lifetimes *lifetimes, const hf_store *store, const hf_u32_vector *blocks,
                            hf_frame_filter *frames)
 {
     file_counts counts = {0};
-    hf_error *error = hf_stack_sites_compute(index->store, frames, lifetimes->by, &counts.sites);
+    hf_error *error = hf_stack_sites_compute(store, frames, lifetimes->by, &counts.sites);
     if (!error)
-        error = add_file(lifetimes, index, blocks, &counts);
+        error = add_file(lifetimes, store, blocks, &counts);
     hf_stack_sites_deinit(&counts.sites);
     hf_vector_deinit(&counts.by_label);
     return error;

@@ -3,7 +3,7 @@
 #define HF_ANALYSIS_SERIES_LIFETIMES_H
 
 #include "analysis/select/ranking.h"
-#include "analysis/series/live_index.h"
+#include "analysis/stacks/store.h"
 #include "analysis/series/stack_sites.h"
 
 typedef enum {
@@ -45,7 +45,7 @@ typedef struct {
 } hf_lifetimes;
 
 /* Adds one file's blocks. One that is never collected counts as living until its process ends, or the run does. */
-hf_error *hf_lifetimes_add(hf_lifetimes *lifetimes, const hf_live_index *index, const hf_u32_vector *blocks,
+hf_error *hf_lifetimes_add(hf_lifetimes *lifetimes, const hf_store *store, const hf_u32_vector *blocks,
                            hf_frame_filter *frames) HF_MUST_USE;
 void hf_lifetimes_rank(hf_lifetimes *lifetimes, hf_lifetime_order order, size_t limit);
 void hf_lifetimes_deinit(hf_lifetimes *lifetimes);

@@ -1,7 +1,7 @@
 #include "analysis/series/live_series.h"
 
 typedef struct {
-    const hf_live_index *index;
+    const hf_store *store;
     const uint8_t *layers;
     hf_live_point now;
     size_t next_start;
@@ -24,8 +24,7 @@ static void count_block(sweep *state, size_t block, uint64_t samples)
 /* Applies the events up to and including `time_us`, and gives the microsecond of the next. */
 static uint64_t advance(sweep *state, uint64_t time_us)
 {
-    const hf_live_index *index = state->index;
-    const hf_store *store = index->store;
+    const hf_store *store = state->store;
     uint64_t time = nanosecond_of(time_us);
     state->now.time_us = time_us;
 
@@ -33,14 +32,14 @@ static uint64_t advance(sweep *state, uint64_t time_us)
     for (; start < store->count && store->start_time[start] <= time; start++)
         count_block(state, start, store->samples[start]);
     size_t end = state->next_end;
-    for (; end < index->ended_count && store->end_time[index->ended[end]] <= time; end++)
-        count_block(state, index->ended[end], 0 - store->samples[index->ended[end]]);
+    for (; end < store->ended.count && store->end_time[store->ended.items[end]] <= time; end++)
+        count_block(state, store->ended.items[end], 0 - store->samples[store->ended.items[end]]);
     state->next_start = start;
     state->next_end = end;
 
     uint64_t next = start < store->count ? store->start_time[start] : UINT64_MAX;
-    if (end < index->ended_count)
-        next = HF_MIN(next, store->end_time[index->ended[end]]);
+    if (end < store->ended.count)
+        next = HF_MIN(next, store->end_time[store->ended.items[end]]);
     return next == UINT64_MAX ? next : hf_microsecond_of(next);
 }
 
@@ -106,11 +105,11 @@ static hf_error *add_gauges(const hf_store *store, hf_live_series *series)
     return NULL;
 }
 
-hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_time_range range,
+hf_error *hf_live_series_compute(const hf_store *store, const hf_chart_layers *layers, hf_time_range range,
                                  hf_live_series *series)
 {
-    HF_TRY(add_points(&(sweep){index, layers->by_block}, range, series));
-    return add_gauges(index->store, series);
+    HF_TRY(add_points(&(sweep){store, layers->by_block}, range, series));
+    return add_gauges(store, series);
 }
 
 /* The first point that is not before `time`; the number of points if there is none. Points are nearly evenly spaced,

@@ -21,7 +21,7 @@ typedef hf_vector(hf_live_point) hf_live_series;
 
 /* Fills in a zeroed series, all but `selected`, with a point for each slice and at least three. The caller frees it
  * also after a failure. */
-hf_error *hf_live_series_compute(const hf_live_index *index, const hf_chart_layers *layers, hf_time_range range,
+hf_error *hf_live_series_compute(const hf_store *store, const hf_chart_layers *layers, hf_time_range range,
                                  hf_live_series *series) HF_MUST_USE;
 
 /* Sets each point's `selected` to what is live of these blocks, which are in order. */
@@ -29,7 +29,7 @@ void hf_live_series_select(const hf_store *store, const hf_u32_vector *blocks, h
 
 /* All is borrowed. */
 typedef struct {
-    const hf_live_index *index;
+    const hf_store *store;
     hf_time_range range;
     hf_chart_layers *layers;
     hf_live_series *series;

@@ -2,7 +2,7 @@
 #ifndef HF_ANALYSIS_SERIES_STACK_SITES_H
 #define HF_ANALYSIS_SERIES_STACK_SITES_H
 
-#include "analysis/series/store.h"
+#include "analysis/stacks/store.h"
 #include "analysis/stacks/labels.h"
 
 typedef struct {

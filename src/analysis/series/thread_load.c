@@ -29,42 +29,48 @@ static int compare_tracks(const void *left_track, const void *right_track)
     return HF_COMPARE(left->thread, right->thread);
 }
 
-static hf_error *rank_threads(const hf_store *store, hf_thread_load *load)
+static void add_track(void *sum, const void *track)
 {
-    for (size_t i = 0; i < store->count; i++) {
-        HF_TRY(hf_vector_extend(&load->tracks, (size_t)store->thread[i] + 1));
-        load->tracks.items[store->thread[i]].thread = store->thread[i];
-        load->tracks.items[store->thread[i]].total_samples += store->samples[i];
-    }
-    hf_vector_sort(&load->tracks, compare_tracks);
+    ((hf_thread_track *)sum)->total_samples += ((const hf_thread_track *)track)->total_samples;
+}
+
+static hf_error *add_slices(hf_thread_load *load, hf_thread_track *track)
+{
+    track->samples = hf_arena_allocate(&load->counts, 2 * (size_t)load->range.slices, sizeof(uint64_t));
+    if (!track->samples)
+        return &hf_out_of_memory;
+    track->selected = track->samples + load->range.slices;
     return NULL;
 }
 
-/* `track_of` gets each thread's track. */
-static hf_error *make_tracks(hf_thread_load *load, size_t limit, hf_u32_vector *track_of)
+/* `row_of` gets each thread's row, counted from 1; 0 for the rest. */
+static hf_error *rank_threads(const hf_store *store, size_t limit, hf_thread_load *load, hf_u32_vector *row_of)
 {
-    hf_thread_track *tracks = load->tracks.items;
-    HF_TRY(hf_vector_extend(track_of, load->tracks.count));
-    size_t active = 0;
-    for (; active < load->tracks.count && tracks[active].total_samples > 0; active++) {
-        track_of->items[tracks[active].thread] = (uint32_t)HF_MIN(active, limit);
-        if (active > limit)
-            tracks[limit].total_samples += tracks[active].total_samples;
+    static const hf_ranking_rules rules = {compare_tracks, add_track};
+    for (size_t i = 0; i < store->count; i++) {
+        HF_TRY(hf_vector_extend(row_of, (size_t)store->thread[i] + 1));
+        uint32_t *row = &row_of->items[store->thread[i]];
+        if (store->samples[i] == 0)
+            continue;
+        if (*row == 0) {
+            HF_TRY(hf_vector_push(&load->rows, (hf_thread_track){store->thread[i]}));
+            *row = (uint32_t)load->rows.count;
+        }
+        load->rows.items[*row - 1].total_samples += store->samples[i];
     }
-    load->rest_threads = active > limit ? active - limit : 0;
-    load->tracks.count = active > limit ? limit + 1 : active;
+    hf_ranking_cut(load, &rules, limit);
 
-    for (size_t i = 0; i < load->tracks.count; i++) {
-        tracks[i].samples = hf_arena_allocate(&load->counts, 2 * (size_t)load->range.slices, sizeof(uint64_t));
-        if (!tracks[i].samples)
-            return &hf_out_of_memory;
-        tracks[i].selected = tracks[i].samples + load->range.slices;
+    for (size_t thread = 0; thread < row_of->count; thread++)
+        row_of->items[thread] = 0;
+    for (uint32_t row = 0; row < load->rows.count; row++) {
+        row_of->items[load->rows.items[row].thread] = row + 1;
+        HF_TRY(add_slices(load, &load->rows.items[row]));
     }
-    return NULL;
+    return add_slices(load, &load->rest);
 }
 
 /* A slice has its first microsecond, and the last slice also its last. */
-static void count_samples(const hf_store *store, const hf_u32_vector *selected, const uint32_t *track_of,
+static void count_samples(const hf_store *store, const hf_u32_vector *selected, const uint32_t *row_of,
                           hf_thread_load *load)
 {
     hf_time_range range = load->range;
@@ -80,7 +86,8 @@ static void count_samples(const hf_store *store, const hf_u32_vector *selected, 
         while (time_us >= next_edge && slice + 1 < range.slices)
             next_edge = hf_time_range_edge(range, ++slice + 1);
 
-        hf_thread_track *track = &load->tracks.items[track_of[store->thread[i]]];
+        uint32_t row = row_of[store->thread[i]];
+        hf_thread_track *track = row ? &load->rows.items[row - 1] : &load->rest;
         track->samples[slice] += store->samples[i];
         track->selected[slice] += is_selected ? store->samples[i] : 0;
     }
@@ -92,18 +99,17 @@ hf_error *hf_thread_load_compute(const hf_store *store, const hf_u32_vector *sel
     uint64_t least_us = HF_MAX(hf_cpu_period(store) / 1000 * LEAST_PERIODS_IN_SLICE, 1);
     *load = (hf_thread_load){store, selected != NULL, range};
     load->range.slices = HF_MAX(HF_MIN(range.slices, (range.to_us - range.from_us) / least_us), 1);
-    HF_TRY(rank_threads(store, load));
 
-    hf_u32_vector track_of = {0};
-    hf_error *error = make_tracks(load, limit, &track_of);
+    hf_u32_vector row_of = {0};
+    hf_error *error = rank_threads(store, limit, load, &row_of);
     if (!error)
-        count_samples(store, selected, track_of.items, load);
-    hf_vector_deinit(&track_of);
+        count_samples(store, selected, row_of.items, load);
+    hf_vector_deinit(&row_of);
     return error;
 }
 
 void hf_thread_load_deinit(hf_thread_load *load)
 {
-    hf_vector_deinit(&load->tracks);
+    hf_vector_deinit(&load->rows);
     hf_arena_deinit(&load->counts);
 }

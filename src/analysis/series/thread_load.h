@@ -2,8 +2,8 @@
 #ifndef HF_ANALYSIS_SERIES_THREAD_LOAD_H
 #define HF_ANALYSIS_SERIES_THREAD_LOAD_H
 
-#include "analysis/select/time_range.h"
-#include "analysis/series/store.h"
+#include "analysis/select/ranking.h"
+#include "analysis/stacks/store.h"
 
 typedef struct {
     uint32_t thread;        /* index into the profile's threads */
@@ -16,8 +16,7 @@ typedef struct {
     const hf_store *store;
     bool has_selected;   /* whether the tracks' `selected` is set */
     hf_time_range range; /* with the slices that were made, which are long enough for a few samples each */
-    hf_vector(hf_thread_track) tracks; /* the busiest of the whole run first, then the rest if there is one */
-    size_t rest_threads;
+    hf_ranking(hf_thread_track); /* the busiest of the whole run first; `total` has no slices */
     hf_arena counts;
 } hf_thread_load;
 

@@ -61,7 +61,8 @@ static hf_error *find_peak(hf_samples *samples, const hf_process_set *processes,
     if (samples->in_memory) {
         const hf_store *store;
         HF_TRY(hf_samples_store(samples, hf_profile_memory_measure(&samples->source->profile), &store));
-        return hf_store_peak(store, processes, peak_out);
+        *peak_out = hf_store_peak(store, processes);
+        return NULL;
     }
     hf_totals totals;
     HF_TRY(hf_samples_sampled_totals(samples, processes, &totals));

@@ -7,7 +7,7 @@
 #ifndef HF_ANALYSIS_STACKS_SAMPLES_H
 #define HF_ANALYSIS_STACKS_SAMPLES_H
 
-#include "analysis/series/store.h"
+#include "analysis/stacks/store.h"
 #include "base/buffer.h"
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "analysis/timeline/spans.h"
 #include "analysis/timeline/tasks.h"
 #include "base/queue.h"
-#include "render/json_stream.h"
+#include "export/output.h"
 
 /* Thread numbers: two for each lane, then two for each row of tasks. */
 enum {
@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     hf_source *source;
     const hf_process_set *processes;
-    hf_json_stream json;
+    hf_output json;
     bool has_events;
     hf_map named_tracks;
 
@@ -111,24 +111,24 @@ static hf_error *write_task(writer *write, hf_task_index index)
 {
     static const char *const states[] = {"pending", "resolved", "failed", "cancelled", "merged"};
     const hf_task *task = &write->whole.tasks.items[index];
-    hf_json_stream *json = &write->json;
+    hf_output *json = &write->json;
     hf_string_id name = task->label ? task->label : task->kind;
-    begin_slice(write, task->is_object ? "object" : "task", name ? hf_json_stream_name(json, name) : "\"task\"",
+    begin_slice(write, task->is_object ? "object" : "task", name ? hf_output_name(json, name).text : "\"task\"",
                 task_track(write, index, false), task->start, task->end + 1);
     hf_buffer_printf(&json->pending, ",\"args\":{\"id\":\"%" PRIu64 "\",\"kind\":%s,\"state\":\"%s\"", task->id,
-                     hf_json_stream_name(json, task->kind), states[task->state]);
+                     hf_output_name(json, task->kind).text, states[task->state]);
     if (task->failure)
-        hf_buffer_printf(&json->pending, ",\"failure\":%s", hf_json_stream_name(json, task->failure));
+        hf_buffer_printf(&json->pending, ",\"failure\":%s", hf_output_name(json, task->failure).text);
 
     hf_frames frames = hf_code_frames(json->code, task->location);
     if (frames.count) {
         const hf_frame *frame = &frames.items[frames.count - 1];
         hf_buffer_printf(&json->pending, ",\"function\":%s,\"file\":%s,\"line\":%" PRIu32,
-                         hf_json_stream_name(json, frame->function), hf_json_stream_name(json, frame->file),
+                         hf_output_name(json, frame->function).text, hf_output_name(json, frame->file).text,
                          frame->line);
     }
     end_event(write, "}");
-    return hf_json_stream_flush(json, false);
+    return hf_output_flush(json, false);
 }
 
 /* Tasks come in the order of their starts, and each takes the lowest free row. */
@@ -181,14 +181,14 @@ static void write_span(writer *write, const hf_span *span, hf_task_index task, u
     const hf_lane *lane = &write->spans.lanes.items[span->lane];
     track where = task == HF_NO_TASK_INDEX ? lane_track(write, lane->process, lane->number, span->kind != HF_SPAN_USER)
                                            : task_track(write, task, true);
-    begin_slice(write, categories[span->kind], hf_json_stream_name(&write->json, span->name), where, span->start, end);
+    begin_slice(write, categories[span->kind], hf_output_name(&write->json, span->name).text, where, span->start, end);
     end_event(write, "");
 }
 
 static void write_point(writer *write, const hf_timeline_event *event, hf_task_index task)
 {
     const char *name =
-        event->kind == HF_TIMELINE_LOST ? "\"events were lost\"" : hf_json_stream_name(&write->json, event->name);
+        event->kind == HF_TIMELINE_LOST ? "\"events were lost\"" : hf_output_name(&write->json, event->name).text;
     if (event->kind == HF_TIMELINE_COUNTER) {
         begin_event(write, "C", "counter", name, lane_track(write, event->process, event->lane, false), event->time);
         if (event->of_runtime)
@@ -254,7 +254,7 @@ static hf_error *write_event(void *context, const hf_timeline_event *event)
     if (ended)
         write_span(write, &span, pair.task, span.end);
     write_for_kind(write, event, pair, &write->runs.items[lane]);
-    return hf_json_stream_flush(&write->json, false);
+    return hf_output_flush(&write->json, false);
 }
 
 static void write_unfinished(writer *write)
@@ -284,13 +284,13 @@ static hf_error *write_all(writer *write, hf_queue *busy, hf_queue *free_rows)
             continue;
         begin_event(write, "M", "__metadata", "\"process_name\"", (track){index, 0}, 0);
         hf_buffer_printf(&write->json.pending, ",\"args\":{\"name\":%s}}",
-                         hf_json_stream_name(&write->json, process->command_line));
+                         hf_output_name(&write->json, process->command_line).text);
     }
     HF_TRY(write_tasks(write, busy, free_rows));
     HF_TRY(source->read(source, &(hf_sink){.context = write, .timeline = write_event}));
     write_unfinished(write);
     hf_buffer_append_text(&write->json.pending, "\n]}\n");
-    return hf_json_stream_flush(&write->json, true);
+    return hf_output_flush(&write->json, true);
 }
 
 /* Reads the source twice. */
@@ -302,7 +302,7 @@ static hf_error *write_trace(hf_source *source, const hf_process_set *processes,
     hf_error *error = write_all(&write, &busy, &free_rows);
     hf_vector_deinit(&busy);
     hf_vector_deinit(&free_rows);
-    hf_json_stream_deinit(&write.json);
+    hf_output_deinit(&write.json);
     hf_map_deinit(&write.named_tracks);
     hf_tasks_deinit(&write.whole);
     hf_tasks_deinit(&write.so_far);

@@ -7,8 +7,7 @@
 
 #include "analysis/select/time_range.h"
 #include "analysis/stacks/sites.h"
-#include "export/escaped_names.h"
-#include "render/output.h"
+#include "export/output.h"
 
 #define NEVER UINT64_MAX
 
@@ -30,10 +29,7 @@ typedef struct {
 } live_block;
 
 typedef struct {
-    const hf_code *code;
-    hf_file *output;
-    hf_buffer pending;
-    hf_escaped_names names;
+    hf_output output;
     hf_u32_vector locations;
 
     const hf_profile *profile;
@@ -47,8 +43,7 @@ typedef struct {
 
 static void writer_deinit(writer *state)
 {
-    hf_buffer_deinit(&state->pending);
-    hf_escaped_names_deinit(&state->names);
+    hf_output_deinit(&state->output);
     hf_vector_deinit(&state->locations);
     hf_stack_builder_deinit(&state->stacks);
     hf_vector_deinit(&state->sites);
@@ -75,7 +70,7 @@ static void adapt_name(hf_buffer *output, hf_slice name)
 
 static void put_number(writer *state, uint64_t number)
 {
-    hf_buffer_printf(&state->pending, "%" PRIu64 ",", number);
+    hf_buffer_printf(&state->output.pending, "%" PRIu64 ",", number);
 }
 
 static void put_number_if(writer *state, bool is_known, uint64_t number)
@@ -83,7 +78,7 @@ static void put_number_if(writer *state, bool is_known, uint64_t number)
     if (is_known)
         put_number(state, number);
     else
-        hf_buffer_u8(&state->pending, ',');
+        hf_buffer_u8(&state->output.pending, ',');
 }
 
 static void put_time(writer *state, uint64_t time)
@@ -94,16 +89,16 @@ static void put_time(writer *state, uint64_t time)
 static void put_name(writer *state, hf_string_id name)
 {
     if (name) {
-        hf_buffer_u8(&state->pending, '"');
-        hf_escaped_names_append(&state->names, name, &state->pending);
-        hf_buffer_u8(&state->pending, '"');
+        hf_buffer_u8(&state->output.pending, '"');
+        hf_output_append_name(&state->output, name, &state->output.pending);
+        hf_buffer_u8(&state->output.pending, '"');
     }
-    hf_buffer_u8(&state->pending, ',');
+    hf_buffer_u8(&state->output.pending, ',');
 }
 
 static hf_frame frame_of(const writer *state, hf_location_id location)
 {
-    return location ? hf_code_frames(state->code, location).items[0] : (hf_frame){0};
+    return location ? hf_code_frames(state->output.code, location).items[0] : (hf_frame){0};
 }
 
 static void put_frame(writer *state, hf_location_id location)
@@ -117,20 +112,20 @@ static void put_frame(writer *state, hf_location_id location)
 /* The stack that was last unwound into `locations`. */
 static void put_stack(writer *state)
 {
-    hf_buffer_u8(&state->pending, '"');
+    hf_buffer_u8(&state->output.pending, '"');
     for (size_t depth = state->locations.count; depth > 0; depth--) {
-        hf_escaped_names_append(&state->names, frame_of(state, state->locations.items[depth - 1]).function,
-                                &state->pending);
-        hf_buffer_append_text(&state->pending, depth > 1 ? " > " : "");
+        hf_output_append_name(&state->output, frame_of(state, state->locations.items[depth - 1]).function,
+                                &state->output.pending);
+        hf_buffer_append_text(&state->output.pending, depth > 1 ? " > " : "");
     }
-    hf_buffer_append_text(&state->pending, "\",");
+    hf_buffer_append_text(&state->output.pending, "\",");
 }
 
 static hf_error *end_row(writer *state)
 {
-    HF_TRY(hf_buffer_error(&state->pending));
-    state->pending.bytes[state->pending.length - 1] = '\n';
-    return hf_output_flush(&state->pending, state->output, false);
+    HF_TRY(hf_buffer_error(&state->output.pending));
+    state->output.pending.bytes[state->output.pending.length - 1] = '\n';
+    return hf_output_flush(&state->output, false);
 }
 
 static hf_error *end_row_with_origin(writer *state, origin place)
@@ -146,7 +141,7 @@ static hf_error *end_row_with_origin(writer *state, origin place)
 
 static hf_error *find_origin(writer *state, const hf_stack *stack, origin *origin_out)
 {
-    HF_TRY(hf_sites_update(&state->sites, state->code, NULL));
+    HF_TRY(hf_sites_update(&state->sites, state->output.code, NULL));
     *origin_out = (origin){.innermost = stack->locations[stack->depth - 1]};
     for (uint32_t depth = stack->depth; depth > 0 && !origin_out->user; depth--)
         origin_out->user = state->sites.items[stack->locations[depth - 1]].user;
@@ -188,7 +183,7 @@ static hf_error *end_block(void *context, const hf_sample *sample, uint64_t tag)
     writer *state = context;
     put_start(state, sample);
     put_number(state, sample->thread);
-    hf_buffer_printf(&state->pending, "%s,", hf_heap_kind_name(hf_sample_heap(sample)));
+    hf_buffer_printf(&state->output.pending, "%s,", hf_heap_kind_name(hf_sample_heap(sample)));
     put_number(state, sample->bytes);
     put_number(state, sample->count);
     put_amount(state, sample);
@@ -233,7 +228,7 @@ static hf_error *write_samples(writer *state, hf_selection *selection, table *wh
     if (whole->columns && whole->columns != columns[measure])
         return hf_mixed_census_error(source);
     if (!whole->columns)
-        hf_buffer_printf(&state->pending,
+        hf_buffer_printf(&state->output.pending,
                          "input,time_us,pid,%s,function,file,line,user_function,user_file,user_line%s\n",
                          columns[measure], state->with_stacks ? ",stack" : "");
     whole->columns = columns[measure];
@@ -243,16 +238,14 @@ static hf_error *write_samples(writer *state, hf_selection *selection, table *wh
         sink = (hf_sample_sink){state, HF_SHOW_LINES, start_block, end_block, promote_block};
     HF_TRY(hf_code_intern_name(&source->profile.code, hf_slice_of(source->name), &state->input));
     HF_TRY(hf_selection_read(selection, &sink));
-    return hf_output_flush(&state->pending, state->output, true);
+    return hf_output_flush(&state->output, true);
 }
 
 static hf_error *add_selection(hf_request *request, hf_selection *selection, void *context)
 {
     table *whole = context;
     const hf_profile *profile = &selection->source->profile;
-    writer state = {.code = &profile->code,
-                    .output = whole->output,
-                    .names = {&profile->code, adapt_name},
+    writer state = {.output = {whole->output, &profile->code, .is_text = true, adapt_name},
                     .profile = profile,
                     .scale = selection->scale,
                     .with_stacks = hf_request_text(request, "stacks") != NULL};
@@ -268,7 +261,7 @@ static hf_error *add_file(hf_request *request, hf_session_file *file, void *whol
 
 static hf_error *write_paths(writer *state, const hf_stack_export *stacks)
 {
-    hf_buffer_append_text(&state->pending, "root,type,blocks,bytes,outside_bytes,path\n");
+    hf_buffer_append_text(&state->output.pending, "root,type,blocks,bytes,outside_bytes,path\n");
     for (size_t row = 0; row < stacks->table.rows.count; row++) {
         HF_TRY(hf_stack_builder_unwind(&stacks->table.builder, stacks->table.rows.items[row], &state->locations));
         const hf_u32_vector *path = &state->locations;
@@ -279,12 +272,12 @@ static hf_error *write_paths(writer *state, const hf_stack_export *stacks)
         put_stack(state);
         HF_TRY(end_row(state));
     }
-    return hf_output_flush(&state->pending, state->output, true);
+    return hf_output_flush(&state->output, true);
 }
 
 static hf_error *write_retained(const hf_stack_export *stacks, const hf_export *job)
 {
-    writer state = {stacks->table.code, job->output, .names = {stacks->table.code, adapt_name}};
+    writer state = {{job->output, stacks->table.code, .is_text = true, adapt_name}};
     hf_error *error = write_paths(&state, stacks);
     writer_deinit(&state);
     return error;

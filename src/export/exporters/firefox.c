@@ -6,7 +6,7 @@
 
 #include "analysis/heap/names.h"
 #include "analysis/stacks/sites.h"
-#include "render/json_stream.h"
+#include "export/output.h"
 
 enum {
     LIBRARY_CATEGORY = 1,
@@ -16,7 +16,7 @@ enum {
 typedef struct {
     const hf_stack_export *stacks;
     const hf_profile *profile;
-    hf_json_stream json;
+    hf_output json;
     hf_numbering frames; /* of locations */
     hf_function_list functions;
     hf_numbering sources; /* of names */
@@ -74,7 +74,7 @@ static hf_error *put_table(writer *state, const char *name, size_t length, const
                 columns->cell(state, row);
             else
                 put_text(state, columns->constant);
-            HF_TRY(hf_json_stream_flush(&state->json, false));
+            HF_TRY(hf_output_flush(&state->json, false));
         }
         put_text(state, "]");
     }
@@ -146,7 +146,7 @@ static hf_error *write_thread(writer *state, size_t number)
     else
         hf_buffer_append_text(&state->name, hf_show_column(stacks, stacks->main_column, false).name);
     put_text(state, number ? ",\n{\"name\":" : "\n{\"name\":");
-    hf_json_stream_text(&state->json, hf_buffer_text(&state->name));
+    hf_output_text(&state->json, hf_buffer_text(&state->name));
     HF_TRY(hf_buffer_error(&state->name));
     hf_buffer_printf(&state->json.pending,
                      ",\"isMainThread\":%s,\"pid\":\"%" PRIu64 "\",\"tid\":%zu,\"processType\":\"default\","
@@ -250,8 +250,8 @@ static hf_error *write_shared(writer *state)
                     "\"functionSize\":[]},\n\"stringArray\":[");
     for (size_t index = 0; index < state->strings.keys.count; index++) {
         put_text(state, index ? "," : "");
-        put_text(state, hf_json_stream_name(&state->json, (hf_string_id)state->strings.keys.items[index]));
-        HF_TRY(hf_json_stream_flush(&state->json, false));
+        put_text(state, hf_output_name(&state->json, (hf_string_id)state->strings.keys.items[index]).text);
+        HF_TRY(hf_output_flush(&state->json, false));
     }
     put_text(state, "]");
     return NULL;
@@ -268,7 +268,7 @@ static void write_meta(writer *state)
                     "\"categories\":[{\"name\":\"Other\",\"color\":\"grey\",\"subcategories\":[\"Other\"]},"
                     "{\"name\":\"Library\",\"color\":\"blue\",\"subcategories\":[\"Other\"]},"
                     "{\"name\":\"Program\",\"color\":\"yellow\",\"subcategories\":[\"Other\"]}],\"product\":");
-    hf_json_stream_text(&state->json, hf_base_name(state->stacks->name));
+    hf_output_text(&state->json, hf_base_name(state->stacks->name));
     put_text(state, ",\"interval\":");
     put_milliseconds(state, period ? period : 1000000);
     put_text(state, ",\"startTime\":");
@@ -287,7 +287,7 @@ static hf_error *write_file(writer *state)
     put_text(state, "],\n\"shared\":{");
     HF_TRY(write_shared(state));
     put_text(state, "}}\n");
-    return hf_json_stream_flush(&state->json, true);
+    return hf_output_flush(&state->json, true);
 }
 
 /* Each track is a thread; without tracks the rows are one. */
@@ -295,7 +295,7 @@ static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *jo
 {
     writer state = {stacks, stacks->profile, {job->output, stacks->table.code}};
     hf_error *error = write_file(&state);
-    hf_json_stream_deinit(&state.json);
+    hf_output_deinit(&state.json);
     hf_numbering_deinit(&state.frames);
     hf_function_list_deinit(&state.functions);
     hf_numbering_deinit(&state.sources);

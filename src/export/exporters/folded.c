@@ -2,14 +2,7 @@
 
 #include <inttypes.h>
 
-#include "export/escaped_names.h"
-#include "render/output.h"
-
-typedef struct {
-    hf_escaped_names names;
-    hf_u32_vector locations;
-    hf_buffer pending;
-} writer;
+#include "export/output.h"
 
 /* Where the blank before a name's last word is, if that word is a number; otherwise the name's length. */
 static size_t blank_before_number(hf_slice name)
@@ -36,40 +29,38 @@ static void adapt_name(hf_buffer *output, hf_slice name)
     }
 }
 
-static hf_error *write_row(writer *state, const hf_stack_export *stacks, size_t row)
+static hf_error *write_rows(const hf_stack_export *stacks, hf_output *output, hf_u32_vector *locations)
 {
-    uint64_t count = hf_shown_value(stacks, hf_show_column(stacks, stacks->main_column, true), row);
-    if (count == 0)
-        return NULL;
+    hf_shown_column shown = hf_show_column(stacks, stacks->main_column, true);
+    for (size_t row = 0; row < stacks->table.rows.count; row++) {
+        uint64_t count = hf_shown_value(stacks, shown, row);
+        if (count == 0)
+            continue;
 
-    HF_TRY(hf_stack_builder_unwind(&stacks->table.builder, stacks->table.rows.items[row], &state->locations));
-    for (size_t depth = state->locations.count; depth > 0; depth--) {
-        hf_escaped_names_append(&state->names, hf_only_frame(stacks, state->locations.items[depth - 1])->function,
-                                &state->pending);
-        hf_buffer_u8(&state->pending, depth > 1 ? ';' : ' ');
+        HF_TRY(hf_stack_builder_unwind(&stacks->table.builder, stacks->table.rows.items[row], locations));
+        for (size_t depth = locations->count; depth > 0; depth--) {
+            hf_output_append_name(output, hf_only_frame(stacks, locations->items[depth - 1])->function, &output->pending);
+            hf_buffer_u8(&output->pending, depth > 1 ? ';' : ' ');
+        }
+        hf_buffer_printf(&output->pending, "%" PRIu64 "\n", count);
+        HF_TRY(hf_output_flush(output, false));
     }
-    hf_buffer_printf(&state->pending, "%" PRIu64 "\n", count);
-    return NULL;
+    return hf_output_flush(output, true);
 }
 
-static hf_error *write_rows(const hf_stack_export *stacks, const hf_export *job)
+static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *job)
 {
-    writer state = {.names = {stacks->table.code, adapt_name}};
-    hf_error *error = NULL;
-    for (size_t index = 0; !error && index < stacks->table.rows.count; index++) {
-        error = write_row(&state, stacks, index);
-        if (!error)
-            error = hf_output_flush(&state.pending, job->output, index + 1 == stacks->table.rows.count);
-    }
-    hf_escaped_names_deinit(&state.names);
-    hf_vector_deinit(&state.locations);
-    hf_buffer_deinit(&state.pending);
+    hf_output output = {job->output, stacks->table.code, .is_text = true, adapt_name};
+    hf_u32_vector locations = {0};
+    hf_error *error = write_rows(stacks, &output, &locations);
+    hf_output_deinit(&output);
+    hf_vector_deinit(&locations);
     return error;
 }
 
 static hf_error *export_folded(hf_export *job)
 {
-    return hf_export_stacks(job, &(hf_stack_format){HF_SHOW_FUNCTIONS, .write = write_rows});
+    return hf_export_stacks(job, &(hf_stack_format){HF_SHOW_FUNCTIONS, .write = write_stacks});
 }
 
 const hf_exporter hf_exporter_folded = {

@@ -12,7 +12,7 @@
 #include "analysis/heap/names.h"
 #include "export/numbering.h"
 #include "query/parts.h"
-#include "render/json_stream.h"
+#include "export/output.h"
 
 /* Places in the lists of META. */
 enum {
@@ -44,7 +44,7 @@ typedef struct {
     hf_heap *heap;
     const hf_heap_graph *graph;
     hf_code *code;
-    hf_json_stream json;
+    hf_output json;
     hf_numbering strings; /* of names */
     hf_buffer text;
     const char *separator;
@@ -82,7 +82,7 @@ static hf_error *write_node(writer *state, unsigned type, hf_string_id name, uin
     HF_TRY(hf_numbering_use(&state->strings, name, &string));
     hf_buffer_printf(&state->json.pending, "%s%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",0,0\n",
                      node ? "," : "", type, string, 2 * node + 1, bytes, edges);
-    return hf_json_stream_flush(&state->json, false);
+    return hf_output_flush(&state->json, false);
 }
 
 static hf_error *write_edge(writer *state, unsigned type, uint64_t name_or_index, uint64_t to)
@@ -92,7 +92,7 @@ static hf_error *write_edge(writer *state, unsigned type, uint64_t name_or_index
     hf_buffer_printf(&state->json.pending, "%s%u,%" PRIu64 ",%" PRIu64 "\n", state->separator, type, name_or_index,
                      to * NODE_FIELDS);
     state->separator = ",";
-    return hf_json_stream_flush(&state->json, false);
+    return hf_output_flush(&state->json, false);
 }
 
 /* The node's next weak edge, or NULL. Nodes must be asked for in order. */
@@ -194,11 +194,11 @@ static hf_error *write_file(writer *state)
                                    "\"locations\":[],\n\"strings\":[");
     for (size_t index = 0; index < state->strings.keys.count; index++) {
         hf_buffer_printf(pending, "%s%s", index ? ",\n" : "",
-                         hf_json_stream_name(&state->json, (hf_string_id)state->strings.keys.items[index]));
-        HF_TRY(hf_json_stream_flush(&state->json, false));
+                         hf_output_name(&state->json, (hf_string_id)state->strings.keys.items[index]).text);
+        HF_TRY(hf_output_flush(&state->json, false));
     }
     hf_buffer_append_text(pending, "]}\n");
-    return hf_json_stream_flush(&state->json, true);
+    return hf_output_flush(&state->json, true);
 }
 
 static int compare_edges(const void *left_item, const void *right_item)
@@ -217,7 +217,7 @@ static hf_error *write_heap(hf_heap *heap, hf_file *output)
     hf_code *code = &heap->source->profile.code;
     writer state = {.heap = heap, .graph = &heap->graph, .code = code, .json = {output, code}};
     hf_error *error = write_file(&state);
-    hf_json_stream_deinit(&state.json);
+    hf_output_deinit(&state.json);
     hf_numbering_deinit(&state.strings);
     hf_buffer_deinit(&state.text);
     return error;

@@ -7,7 +7,7 @@
 
 #include "memtrace/layout.h"
 #include "memtrace/writer.h"
-#include "render/output.h"
+#include "export/output.h"
 
 /* The tag of a block that lost all its samples. The writer ignores an id that it did not give out. */
 #define LEFT_OUT (HF_UNTAGGED - 1)
@@ -22,8 +22,7 @@ typedef struct {
     const hf_profile *profile;
     uint64_t subsample; /* one sample in this many is kept */
     bool strips_names;
-    hf_file *output;
-    hf_buffer pending;
+    hf_output output;
     hf_memtrace_writer *writer;
     uint64_t start_ns;
     uint64_t draws;
@@ -35,8 +34,8 @@ typedef struct {
 static bool append_packet(void *context, const uint8_t *packet, size_t length)
 {
     exporter *state = context;
-    hf_buffer_append(&state->pending, packet, length);
-    return !state->pending.failed;
+    hf_buffer_append(&state->output.pending, packet, length);
+    return !state->output.pending.failed;
 }
 
 /* A key is a location plus one. */
@@ -57,7 +56,7 @@ static hf_error *flush(exporter *state, bool all)
 {
     if (hf_memtrace_writer_failed(state->writer))
         return &hf_out_of_memory;
-    return hf_output_flush(&state->pending, state->output, all);
+    return hf_output_flush(&state->output, all);
 }
 
 static uint64_t unix_us(const exporter *state, uint64_t time)
@@ -171,7 +170,7 @@ static hf_error *write_selection(hf_request *request, hf_selection *selection, v
     state->start_ns = state->strips_names ? 0 : state->profile->start_unix_ns;
     hf_error *error = write_trace(state, selection);
     hf_memtrace_writer_destroy(state->writer);
-    hf_buffer_deinit(&state->pending);
+    hf_output_deinit(&state->output);
     hf_vector_deinit(&state->stack);
     return error;
 }
@@ -186,7 +185,7 @@ static hf_error *export_memtrace(hf_export *job)
     hf_source *source;
     HF_TRY(hf_export_create(job));
     HF_TRY(hf_export_open(job, &source));
-    state.output = job->output;
+    state.output.file = job->output;
     return hf_request_select(&job->request, job->request.file, (hf_setting){0}, write_selection, &state);
 }
 

@@ -2,7 +2,7 @@
  *
  * The fields of a protocol buffer may come in any order, so each string, function and location is written when it is
  * first used. Their ids are then dense and in order, as Parca requires. */
-#include "export/gzip_output.h"
+#include "export/output.h"
 #include "export/intervals.h"
 #include "render/text.h"
 
@@ -64,11 +64,10 @@ typedef struct {
     const hf_code *code;
     hf_shown_column values[HF_MAX_COLUMNS + 1];
     size_t value_count;
-    hf_gzip_output *gzip;
-    hf_buffer profile;
+    hf_output output;
 
     hf_strings strings;
-    hf_map functions;           /* ids, by name and file */
+    hf_numbering functions; /* by name and file; an id is one more */
     hf_u32_vector location_ids; /* by location; 0 until it is written */
     uint32_t location_count;
     hf_buffer labels; /* as fields of a sample */
@@ -108,7 +107,7 @@ static hf_error *put_string(writer *state, hf_buffer *message, unsigned field, c
     hf_string_id id;
     HF_TRY(hf_strings_intern(&state->strings, escaped->bytes, escaped->length, &id));
     if (id == known)
-        put_nested(&state->profile, PROFILE_STRING, escaped);
+        put_nested(&state->output.pending, PROFILE_STRING, escaped);
     escaped->length = 0;
     put_number(message, field, id);
     return NULL;
@@ -118,24 +117,21 @@ static hf_error *put_value_type(writer *state, unsigned field, const char *name,
 {
     HF_TRY(put_string(state, &state->leaf, VALUE_TYPE_NAME, name));
     HF_TRY(put_string(state, &state->leaf, VALUE_TYPE_UNIT, unit));
-    put_nested(&state->profile, field, &state->leaf);
+    put_nested(&state->output.pending, field, &state->leaf);
     return NULL;
 }
 
 /* A function has no system name, as pprof would take one with <> in it for C++, and shorten it. */
 static hf_error *find_function(writer *state, const hf_frame *frame, uint64_t *id_out)
 {
-    uint64_t *id = hf_map_slot(&state->functions, hf_pair(frame->function, frame->file));
-    if (!id)
-        return &hf_out_of_memory;
-    if (*id == 0) {
-        *id = state->functions.count;
-        put_number(&state->leaf, FUNCTION_ID, *id);
-        HF_TRY(put_string(state, &state->leaf, FUNCTION_NAME, hf_code_name(state->code, frame->function)));
-        HF_TRY(put_string(state, &state->leaf, FUNCTION_FILE, hf_code_name(state->code, frame->file)));
-        put_nested(&state->profile, PROFILE_FUNCTION, &state->leaf);
-    }
-    *id_out = *id;
+    size_t known = state->functions.keys.count;
+    HF_TRY(hf_numbering_use(&state->functions, hf_pair(frame->function, frame->file), id_out));
+    if (++*id_out <= known)
+        return NULL;
+    put_number(&state->leaf, FUNCTION_ID, *id_out);
+    HF_TRY(put_string(state, &state->leaf, FUNCTION_NAME, hf_code_name(state->code, frame->function)));
+    HF_TRY(put_string(state, &state->leaf, FUNCTION_FILE, hf_code_name(state->code, frame->file)));
+    put_nested(&state->output.pending, PROFILE_FUNCTION, &state->leaf);
     return NULL;
 }
 
@@ -152,7 +148,7 @@ static hf_error *write_location(writer *state, hf_location_id location)
         put_number(&state->leaf, LINE_NUMBER, frames.items[index - 1].line);
         put_nested(&state->location, LOCATION_LINE, &state->leaf);
     }
-    put_nested(&state->profile, PROFILE_LOCATION, &state->location);
+    put_nested(&state->output.pending, PROFILE_LOCATION, &state->location);
     return NULL;
 }
 
@@ -177,8 +173,8 @@ static hf_error *write_sample(writer *state, size_t row)
         hf_buffer_varint(&state->list, hf_shown_value(stacks, state->values[index], row));
     put_nested(&state->sample, SAMPLE_VALUES, &state->list);
     hf_buffer_append(&state->sample, state->labels.bytes, state->labels.length);
-    put_nested(&state->profile, PROFILE_SAMPLE, &state->sample);
-    return hf_gzip_output_flush(state->gzip, &state->profile, false);
+    put_nested(&state->output.pending, PROFILE_SAMPLE, &state->sample);
+    return hf_output_flush(&state->output, false);
 }
 
 /* The mapping says that all is symbolised, so that no tool looks for the executable. */
@@ -193,7 +189,7 @@ static hf_error *write_mapping(writer *state)
     HF_TRY(put_string(state, &state->leaf, MAPPING_FILE, hf_code_name(state->code, executable)));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINE_FRAMES; field++)
         put_number(&state->leaf, field, true);
-    put_nested(&state->profile, PROFILE_MAPPING, &state->leaf);
+    put_nested(&state->output.pending, PROFILE_MAPPING, &state->leaf);
     return NULL;
 }
 
@@ -206,18 +202,18 @@ static hf_error *write_description(writer *state)
         state->values[state->value_count++] = hf_show_column(stacks, column, false);
 
     hf_shown_column shown = hf_show_column(stacks, stacks->main_column, false);
-    put_nested(&state->profile, PROFILE_STRING, &state->leaf);
+    put_nested(&state->output.pending, PROFILE_STRING, &state->leaf);
     for (size_t index = 0; index < state->value_count; index++)
         HF_TRY(put_value_type(state, PROFILE_SAMPLE_TYPE, state->values[index].name, state->values[index].unit));
-    HF_TRY(put_string(state, &state->profile, PROFILE_DEFAULT_SAMPLE_TYPE, shown.name));
+    HF_TRY(put_string(state, &state->output.pending, PROFILE_DEFAULT_SAMPLE_TYPE, shown.name));
     HF_TRY(put_value_type(state, PROFILE_PERIOD_TYPE, stacks->measure == HF_MEASURE_CPU ? shown.name : "space",
                           shown.unit));
-    put_number(&state->profile, PROFILE_PERIOD, hf_export_number(shown.per_sample));
+    put_number(&state->output.pending, PROFILE_PERIOD, hf_export_number(shown.per_sample));
 
     uint64_t start = stacks->profile->start_unix_ns;
     if (start)
-        put_number(&state->profile, PROFILE_TIME, start + stacks->from);
-    put_number(&state->profile, PROFILE_DURATION, stacks->to - stacks->from);
+        put_number(&state->output.pending, PROFILE_TIME, start + stacks->from);
+    put_number(&state->output.pending, PROFILE_DURATION, stacks->to - stacks->from);
     return write_mapping(state);
 }
 
@@ -235,27 +231,26 @@ static hf_error *prepare_labels(writer *state, const hf_settings *settings)
     return hf_buffer_error(&state->labels);
 }
 
-static hf_error *write_profile(writer *state, const hf_settings *settings, hf_file *output)
+static hf_error *write_profile(writer *state, const hf_settings *settings)
 {
-    HF_TRY(hf_gzip_output_create(output, &state->gzip));
     HF_TRY(hf_vector_extend(&state->location_ids, hf_code_location_count(state->code)));
     HF_TRY(write_description(state));
     HF_TRY(prepare_labels(state, settings));
     for (size_t index = 0; index < state->stacks->table.rows.count; index++)
         HF_TRY(write_sample(state, index));
-    return hf_gzip_output_flush(state->gzip, &state->profile, true);
+    return hf_output_flush(&state->output, true);
 }
 
 static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *job)
 {
-    writer state = {stacks, stacks->table.code};
-    hf_error *error = write_profile(&state, job->request.settings, job->output);
-    hf_gzip_output_destroy(state.gzip);
+    writer state = {stacks, stacks->table.code, .output = {job->output, .is_compressed = true}};
+    hf_error *error = write_profile(&state, job->request.settings);
+    hf_output_deinit(&state.output);
     hf_strings_deinit(&state.strings);
-    hf_map_deinit(&state.functions);
+    hf_numbering_deinit(&state.functions);
     hf_vector_deinit(&state.location_ids);
     hf_vector_deinit(&state.stack);
-    hf_buffer *buffers[] = {&state.profile, &state.labels,   &state.text.buffer, &state.sample,
+    hf_buffer *buffers[] = {&state.labels,   &state.text.buffer, &state.sample,
                             &state.list,    &state.location, &state.leaf};
     for (size_t index = 0; index < HF_COUNT(buffers); index++)
         hf_buffer_deinit(buffers[index]);

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 
 #include "analysis/heap/names.h"
-#include "render/json_stream.h"
+#include "export/output.h"
 
 typedef struct {
     const hf_stack_export *stacks;
     hf_shown_column shown;
-    hf_json_stream json;
+    hf_output json;
     hf_function_list frames;
     hf_buffer name;
 
@@ -32,7 +32,7 @@ static hf_error *write_event(writer *state, char type, hf_location_id location)
     hf_buffer_printf(&state->json.pending, "%s{\"type\":\"%c\",\"frame\":%" PRIu64 ",\"at\":%" PRIu64 "}",
                      state->separator, type, frame, position(state));
     state->separator = ",";
-    return hf_json_stream_flush(&state->json, false);
+    return hf_output_flush(&state->json, false);
 }
 
 /* A parent has a smaller number, so the greater of two stacks is never their common prefix. */
@@ -64,7 +64,7 @@ static hf_error *write_profile(writer *state, const hf_sample_track *track)
     else
         hf_buffer_printf(&state->name, "%s: %s", hf_base_name(stacks->name), state->shown.name);
     hf_buffer_append_text(pending, "{\"type\":\"evented\",\"name\":");
-    hf_json_stream_text(&state->json, hf_buffer_text(&state->name));
+    hf_output_text(&state->json, hf_buffer_text(&state->name));
     HF_TRY(hf_buffer_error(&state->name));
     hf_buffer_printf(pending, ",\"unit\":\"%s\",\"startValue\":0,\"events\":[",
                      strcmp(state->shown.unit, "count") == 0 ? "none" : state->shown.unit);
@@ -84,10 +84,10 @@ static hf_error *write_profile(writer *state, const hf_sample_track *track)
 static hf_error *write_file(writer *state)
 {
     const hf_stack_export *stacks = state->stacks;
-    hf_json_stream *json = &state->json;
+    hf_output *json = &state->json;
     hf_buffer_append_text(&json->pending, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                                           "\"exporter\":\"holdfast\",\"name\":");
-    hf_json_stream_text(json, hf_base_name(stacks->name));
+    hf_output_text(json, hf_base_name(stacks->name));
     hf_buffer_append_text(&json->pending, ",\n\"profiles\":[");
     if (stacks->tracks.count == 0)
         HF_TRY(write_profile(state, NULL));
@@ -100,14 +100,14 @@ static hf_error *write_file(writer *state)
     for (size_t index = 0; index < state->frames.files.count; index++) {
         hf_string_id name = (hf_string_id)state->frames.names.keys.items[index];
         hf_string_id file = state->frames.files.items[index];
-        hf_buffer_printf(&json->pending, "%s{\"name\":%s", index ? "," : "", hf_json_stream_name(json, name));
+        hf_buffer_printf(&json->pending, "%s{\"name\":%s", index ? "," : "", hf_output_name(json, name).text);
         if (file)
-            hf_buffer_printf(&json->pending, ",\"file\":%s", hf_json_stream_name(json, file));
+            hf_buffer_printf(&json->pending, ",\"file\":%s", hf_output_name(json, file).text);
         hf_buffer_u8(&json->pending, '}');
-        HF_TRY(hf_json_stream_flush(json, false));
+        HF_TRY(hf_output_flush(json, false));
     }
     hf_buffer_append_text(&json->pending, "]}}\n");
-    return hf_json_stream_flush(json, true);
+    return hf_output_flush(json, true);
 }
 
 /* Each track is a profile; without tracks the rows are one. */
@@ -115,7 +115,7 @@ static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *jo
 {
     writer state = {stacks, hf_show_column(stacks, stacks->main_column, false), {job->output, stacks->table.code}};
     hf_error *error = write_file(&state);
-    hf_json_stream_deinit(&state.json);
+    hf_output_deinit(&state.json);
     hf_function_list_deinit(&state.frames);
     hf_buffer_deinit(&state.name);
     hf_vector_deinit(&state.opening);

@@ -8,27 +8,19 @@ static const hf_option options[] = {
     {0},
 };
 
-typedef struct {
-    hf_session_file *file;
-    hf_lifetimes *lifetimes;
-} addition;
-
-static hf_error *add_blocks(hf_request *request, hf_selection *selection, void *context)
+static hf_error *add_blocks(hf_request *request, hf_selection *selection, void *lifetimes)
 {
     (void)request;
-    const addition *state = context;
-    hf_live_index *index;
     const hf_store *store;
     const hf_u32_vector *blocks;
     HF_TRY(hf_selection_refuse_census(selection, "lifetimes"));
-    HF_TRY(hf_session_live_index(state->file, &index));
     HF_TRY(hf_selection_indices(selection, &store, &blocks));
-    return hf_lifetimes_add(state->lifetimes, index, blocks, &selection->filter.frames);
+    return hf_lifetimes_add(lifetimes, store, blocks, &selection->filter.frames);
 }
 
 static hf_error *add_file(hf_request *request, hf_session_file *file, void *lifetimes)
 {
-    return hf_request_select(request, file, (hf_setting){0}, add_blocks, &(addition){file, lifetimes});
+    return hf_request_select(request, file, (hf_setting){0}, add_blocks, lifetimes);
 }
 
 static hf_error *compute(hf_request *request, hf_lifetimes *lifetimes)

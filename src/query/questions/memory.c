@@ -9,13 +9,13 @@ enum {
 static hf_error *load_layers(hf_session_file *file, const hf_memory_chart *chart, hf_chart_layers *layers)
 {
     (void)file;
-    return hf_chart_layers_compute(chart->index, layers);
+    return hf_chart_layers_compute(chart->store, layers);
 }
 
 static hf_error *load_series(hf_session_file *file, const hf_memory_chart *chart, hf_live_series *series)
 {
     (void)file;
-    return hf_live_series_compute(chart->index, chart->layers, chart->range, series);
+    return hf_live_series_compute(chart->store, chart->layers, chart->range, series);
 }
 
 HF_DEFINE_PART(layers_part, hf_chart_layers, load_layers, hf_chart_layers_deinit)
@@ -24,9 +24,9 @@ HF_DEFINE_PART(series_part, hf_live_series, load_series, hf_vector_deinit)
 static hf_error *chart_memory(hf_request *request, hf_selection *selection, void *result)
 {
     hf_memory_chart *chart = result;
-    hf_live_index *index;
-    HF_TRY(hf_session_live_index(request->file, &index));
-    *chart = (hf_memory_chart){index, {0, index->duration_us, DEFAULT_POINTS}};
+    const hf_store *store;
+    HF_TRY(hf_samples_store(selection->samples, selection->filter.measure, &store));
+    *chart = (hf_memory_chart){store, {0, store->duration_us, DEFAULT_POINTS}};
     HF_TRY(hf_time_range_parse(request->settings, MAX_POINTS, &chart->range));
     HF_TRY(layers_part(request->file, HF_NO_KEY, chart, &chart->layers));
     hf_slice range = {(const char *)&chart->range, sizeof chart->range};
@@ -35,7 +35,6 @@ static hf_error *chart_memory(hf_request *request, hf_selection *selection, void
     chart->has_selected = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
     if (!chart->has_selected)
         return NULL;
-    const hf_store *store;
     const hf_u32_vector *blocks;
     HF_TRY(hf_selection_indices(selection, &store, &blocks));
     hf_live_series_select(store, blocks, chart->series);

@@ -25,9 +25,8 @@ static json_t *counts_json(const uint64_t *counts, uint64_t slices)
     return array;
 }
 
-static json_t *with_track(json_t *object, const hf_thread_load *load, size_t index)
+static json_t *with_track(json_t *object, const hf_thread_load *load, const hf_thread_track *track)
 {
-    const hf_thread_track *track = &load->tracks.items[index];
     object = hf_json_set(object, "total_samples", json_integer((json_int_t)track->total_samples));
     object = hf_json_set(object, "samples", counts_json(track->samples, load->range.slices));
     return hf_json_set(object, "filtered",
@@ -41,14 +40,13 @@ json_t *hf_thread_load_json(const hf_thread_load *load)
     for (uint64_t slice = 0; slice <= load->range.slices; slice++)
         edges = hf_json_append(edges, json_integer((json_int_t)hf_time_range_edge(load->range, slice)));
 
-    size_t named = load->tracks.count - (load->rest_threads > 0);
     json_t *threads = json_array();
-    for (size_t i = 0; i < named; i++)
+    for (size_t i = 0; i < load->rows.count; i++)
         threads =
-            hf_json_append(threads, with_track(thread_json(store->profile, load->tracks.items[i].thread), load, i));
+            hf_json_append(threads, with_track(thread_json(store->profile, load->rows.items[i].thread), load, &load->rows.items[i]));
     json_t *rest = json_null();
-    if (load->rest_threads > 0)
-        rest = with_track(json_pack("{s:I}", "count", (json_int_t)load->rest_threads), load, named);
+    if (load->rest_rows > 0)
+        rest = with_track(json_pack("{s:I}", "count", (json_int_t)load->rest_rows), load, &load->rest);
 
     json_t *object = hf_json_set(range_json(store, load->range), "edges_us", edges);
     return hf_json_set(hf_json_set(object, "threads", threads), "rest", rest);

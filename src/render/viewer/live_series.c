@@ -20,11 +20,11 @@ static json_t *column_json(const hf_live_series *series, const uint64_t *first, 
 
 json_t *hf_memory_chart_json(const hf_memory_chart *chart)
 {
-    const hf_live_index *index = chart->index;
+    const hf_store *store = chart->store;
     const hf_chart_layers *layers = chart->layers;
     const hf_live_series *series = chart->series;
     const hf_live_point *first = series->items;
-    double bytes = hf_scale_of(index->store->profile, index->store->measure).per_sample;
+    double bytes = hf_scale_of(store->profile, store->measure).per_sample;
     json_t *sites = json_array();
     for (size_t site = 0; site < layers->site_count; site++) {
         json_t *name = hf_json_name(hf_label_name(&layers->labels, layers->sites[site]));
@@ -34,7 +34,7 @@ json_t *hf_memory_chart_json(const hf_memory_chart *chart)
 
     json_t *object =
         json_pack("{s:I, s:I, s:I}", "from_us", (json_int_t)first->time_us, "to_us",
-                  (json_int_t)first[series->count - 1].time_us, "duration_us", (json_int_t)index->duration_us);
+                  (json_int_t)first[series->count - 1].time_us, "duration_us", (json_int_t)store->duration_us);
     object = hf_json_set(object, "times_us", column_json(series, &first->time_us, 1, false));
     object = hf_json_set(object, "live", column_json(series, &first->live, bytes, false));
     object = hf_json_set(object, "sites", sites);

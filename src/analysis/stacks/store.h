@@ -1,9 +1,10 @@
 /* All of a source's samples of one measure in memory: a column for each field, in time order. */
-#ifndef HF_ANALYSIS_SERIES_STORE_H
-#define HF_ANALYSIS_SERIES_STORE_H
+#ifndef HF_ANALYSIS_STACKS_STORE_H
+#define HF_ANALYSIS_STACKS_STORE_H
 
 #include "analysis/select/filter.h"
-#include "analysis/series/totals.h"
+#include "analysis/stacks/totals.h"
+#include "analysis/select/time_range.h"
 #include "analysis/stacks/stack_table.h"
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
     uint32_t *thread;
     uint8_t *flags;
 
+    hf_u32_vector ended; /* the samples that have an end, in the order of their ends */
+    uint64_t duration_us; /* no sample, end, gauge, mark or snapshot is later */
     hf_totals totals;                /* of all processes, and of the store's measure only */
     hf_u64_vector process_end_times; /* by process; UINT64_MAX for one that lasts to the end */
     hf_vector(hf_gauge) gauges;      /* with memory only */
@@ -37,7 +40,7 @@ void hf_store_deinit(hf_store *store);
 hf_error *hf_store_append(hf_store *store, const hf_sample *sample, hf_stack_id stack) HF_MUST_USE;
 
 /* Where the live samples of these processes, which may be NULL, first reach their greatest sum. */
-hf_error *hf_store_peak(const hf_store *store, const hf_process_set *processes, hf_instant *peak_out) HF_MUST_USE;
+hf_instant hf_store_peak(const hf_store *store, const hf_process_set *processes);
 
 /* Replaces `indices` by those, in order, of the samples within the bounds whose stacks `frames` keeps. */
 hf_error *hf_store_select(const hf_store *store, const hf_bounds *bounds, hf_frame_filter *frames,

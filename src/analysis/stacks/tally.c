@@ -1,6 +1,6 @@
 /* The reading that sees every sampled event. It gives the totals, and can fill a store on the way. */
 #include "analysis/select/live_blocks.h"
-#include "analysis/series/store.h"
+#include "analysis/stacks/store.h"
 
 typedef struct {
     uint64_t live_samples;
@@ -34,7 +34,7 @@ static hf_error *end_kept(void *context, uint64_t index, hf_instant end)
     hf_store *store = context;
     store->end_time[index] = end.time;
     store->end_order[index] = (uint32_t)end.order;
-    return NULL;
+    return hf_vector_push(&store->ended, (uint32_t)index);
 }
 
 static hf_error *collect_kept(hf_store *store, uint64_t index, uint64_t time)
@@ -159,6 +159,7 @@ static hf_error *count_gauge(tally *state, const hf_gauge *gauge)
 static hf_error *on_gauge(void *context, const hf_gauge *gauge)
 {
     tally *state = context;
+    state->totals.last_time = HF_MAX(state->totals.last_time, gauge->time);
     HF_TRY(count_gauge(state, gauge));
     return state->store ? hf_vector_push(&state->store->gauges, *gauge) : NULL;
 }
@@ -212,6 +213,8 @@ static hf_error *read_measures(tally *state, hf_source *source, unsigned measure
     sink.skip_stacks = !state->store;
     sink.cpu_sample = measures & HF_HAS_CPU ? on_cpu_sample : NULL;
     hf_error *error = source->read(source, &sink);
+    hf_totals *totals = &state->totals;
+    totals->last_time = HF_MAX(totals->last_time, HF_MAX(totals->allocations.duration, totals->cpu.duration));
     hf_vector_deinit(&state->by_process);
     hf_live_blocks_deinit(&state->live);
     return error;
@@ -226,6 +229,19 @@ hf_error *hf_totals_compute(hf_source *source, const hf_process_set *processes, 
     return error;
 }
 
+static uint64_t last_time(const hf_store *store)
+{
+    const hf_profile *profile = store->profile;
+    uint64_t time = store->totals.last_time;
+    if (store->ended.count)
+        time = HF_MAX(time, store->end_time[store->ended.items[store->ended.count - 1]]);
+    if (profile->marks.count)
+        time = HF_MAX(time, profile->marks.items[profile->marks.count - 1].time);
+    if (profile->snapshots.count)
+        time = HF_MAX(time, profile->snapshots.items[profile->snapshots.count - 1].time);
+    return time;
+}
+
 static hf_error *load(tally *state, hf_source *source)
 {
     hf_store *store = state->store;
@@ -233,6 +249,7 @@ static hf_error *load(tally *state, hf_source *source)
         HF_TRY(hf_vector_push(&store->process_end_times, UINT64_MAX));
     HF_TRY(read_measures(state, source, 1u << store->measure));
     store->totals = state->totals;
+    store->duration_us = hf_microsecond_of(last_time(store));
 
     hf_stack_id *renumbered;
     HF_TRY(hf_stack_builder_seal(&state->stacks, &store->stacks, &renumbered));

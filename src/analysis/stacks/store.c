@@ -1,4 +1,4 @@
-#include "analysis/series/store.h"
+#include "analysis/stacks/store.h"
 
 #include <string.h>
 
@@ -66,37 +66,29 @@ void hf_store_deinit(hf_store *store)
     hf_free(store->flags);
     hf_vector_deinit(&store->process_end_times);
     hf_vector_deinit(&store->gauges);
+    hf_vector_deinit(&store->ended);
     *store = (hf_store){0};
 }
 
-hf_error *hf_store_peak(const hf_store *store, const hf_process_set *processes, hf_instant *peak_out)
+hf_instant hf_store_peak(const hf_store *store, const hf_process_set *processes)
 {
-    *peak_out = store->totals.allocations.peak;
     if (!processes || !processes->chosen)
-        return NULL;
+        return store->totals.allocations.peak;
 
-    /* By order, the samples that end just before that allocation. */
-    uint64_t *ending = hf_array_new(uint64_t, store->count + 1);
-    if (!ending)
-        return &hf_out_of_memory;
-
+    const uint32_t *ended = store->ended.items;
+    hf_instant peak = {0};
     uint64_t live = 0;
     uint64_t most = 0;
-    *peak_out = (hf_instant){0};
-    for (size_t index = 0; index < store->count; index++) {
-        live -= ending[index + 1];
-        if (!hf_process_set_has(processes, store->process[index]))
-            continue;
-        if (store->end_order[index] <= store->count)
-            ending[store->end_order[index]] += store->samples[index];
-        live += store->samples[index];
+    for (size_t index = 0, next = 0; index < store->count; index++) {
+        for (; next < store->ended.count && store->end_order[ended[next]] <= index + 1; next++)
+            live -= hf_process_set_has(processes, store->process[ended[next]]) ? store->samples[ended[next]] : 0;
+        live += hf_process_set_has(processes, store->process[index]) ? store->samples[index] : 0;
         if (live > most) {
             most = live;
-            *peak_out = (hf_instant){store->start_time[index], index + 1};
+            peak = (hf_instant){store->start_time[index], index + 1};
         }
     }
-    hf_free(ending);
-    return NULL;
+    return peak;
 }
 
 /* How many blocks start before this time. */

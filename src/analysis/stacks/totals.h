@@ -1,6 +1,6 @@
 /* The figures of a whole profile that `info` shows, and the place of the peak. */
-#ifndef HF_ANALYSIS_SERIES_TOTALS_H
-#define HF_ANALYSIS_SERIES_TOTALS_H
+#ifndef HF_ANALYSIS_STACKS_TOTALS_H
+#define HF_ANALYSIS_STACKS_TOTALS_H
 
 #include "analysis/select/moment.h"
 #include "analysis/timeline/totals.h"
@@ -30,6 +30,7 @@ typedef struct {
     hf_allocation_totals allocations;
     hf_cpu_totals cpu;
     hf_timeline_totals timeline;
+    uint64_t last_time; /* of any event that has to do with memory or with the CPU */
 } hf_totals;
 
 /* The totals of every measure, from one reading without stacks. `processes` may be NULL. */
