@@ -63,7 +63,7 @@ jobs:
       - uses: ocaml/setup-ocaml@v3
         with:
           ocaml-compiler: "5.3"
-      - run: brew install cmake ninja pkgconf node zstd jansson pcre2 libmicrohttpd cmocka
+      - run: brew install cmake ninja pkgconf node zstd jansson pcre2 utf8proc libmicrohttpd cmocka
       - run: make install PREFIX="$RUNNER_TEMP/prefix"
       - name: Run the unit tests
         run: cmake --build build/linux --target unit_tests && ctest --test-dir build/linux --output-on-failure

@@ -1,7 +1,5 @@
 #include "base/utf8.h"
 
-#include "base/compiler.h"
-
 size_t hf_utf8_decode(const char *text, size_t length, uint32_t *character_out)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -37,22 +35,4 @@ size_t hf_utf8_encode(uint32_t character, char *bytes)
     }
     bytes[0] = (char)(count == 1 ? character : (0xf00U >> count | character) & 0xff);
     return count;
-}
-
-unsigned hf_character_width(uint32_t character)
-{
-    /* The main blocks of combining marks, East Asian scripts and emoji. */
-    static const struct {
-        uint32_t first;
-        uint32_t last;
-        unsigned width;
-    } blocks[] = {
-        {0x300, 0x36f, 0},   {0x1100, 0x115f, 2}, {0x2e80, 0xa4cf, 2},   {0xac00, 0xd7a3, 2},   {0xf900, 0xfaff, 2},
-        {0xfe00, 0xfe0f, 0}, {0xff00, 0xff60, 2}, {0x1f300, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
-    };
-    for (size_t index = 0; index < HF_COUNT(blocks) && character >= blocks[index].first; index++) {
-        if (character <= blocks[index].last)
-            return blocks[index].width;
-    }
-    return 1;
 }

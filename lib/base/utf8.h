@@ -11,7 +11,4 @@ size_t hf_utf8_decode(const char *text, size_t length, uint32_t *character_out);
 /* Stores at most 4 bytes, and returns their number. */
 size_t hf_utf8_encode(uint32_t character, char *bytes);
 
-/* How many columns of a terminal a printable character takes. */
-unsigned hf_character_width(uint32_t character);
-
 #endif

@@ -206,6 +206,9 @@ unsigned hf_terminal_columns(hf_stream stream);
 /* Call first. Replaces main's arguments by UTF-8 ones. */
 void hf_os_start(int *argument_count, char ***arguments);
 
+/* Appends the UTF-8 of an even number of bytes, at most a few megabytes. Invalid UTF-16 is an HF_ERROR_DAMAGED. */
+hf_error *hf_utf16_to_utf8(const void *bytes, size_t length, bool big_endian, hf_buffer *text) HF_MUST_USE;
+
 /* Unpredictable bytes. */
 hf_error *hf_random_bytes(void *bytes, size_t length) HF_MUST_USE;
 

@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "base/memory.h"
+#include "formats/lines.h"
 
 typedef struct {
     hf_source source; /* first, so that a source leads back here */
@@ -48,20 +49,7 @@ static const hf_format *find_format(hf_cursor start)
 
 static bool is_known(hf_cursor start)
 {
-    return find_format(start) != NULL;
-}
-
-/* The format that the input would have if its control characters were blanks, or NULL. */
-static const hf_format *find_spoilt_format(hf_slice bytes, size_t *first_control_out)
-{
-    char cleaned[HF_SNIFF_BYTES];
-    for (size_t index = bytes.length; index-- > 0;) {
-        bool is_control = (uint8_t)bytes.text[index] < '\t';
-        cleaned[index] = (char)(is_control ? ' ' : bytes.text[index]);
-        if (is_control)
-            *first_control_out = index;
-    }
-    return find_format(hf_cursor_over(cleaned, bytes.length, 0));
+    return hf_is_utf16(start) || find_format(start) != NULL;
 }
 
 static hf_error *unrecognised(hf_cursor start)
@@ -73,15 +61,13 @@ static hf_error *unrecognised(hf_cursor start)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "this is perf's binary data; give holdfast what perf script prints for it");
 
-    size_t offset = 0;
-    const hf_format *spoilt = find_spoilt_format(bytes, &offset);
-    if (spoilt)
-        return hf_error_create(HF_ERROR_DAMAGED, "it looks like %s, but byte %zu is 0x%02x, which is not text",
-                               spoilt->description, offset, (unsigned)bytes.text[offset]);
-
     hf_buffer known = {0};
     for (const hf_format *const *format = hf_formats; *format; format++)
         hf_buffer_printf(&known, "%s%s", format == hf_formats ? "" : ", ", (*format)->description);
+    size_t binary = hf_first_binary_byte(bytes);
+    if (binary < bytes.length)
+        hf_buffer_printf(&known, ". Nor is it text, as byte %zu is 0x%02x; UTF-16 needs a byte order mark", binary,
+                         (unsigned)bytes.text[binary]);
     hf_error *error = hf_error_create(HF_ERROR_UNRECOGNISED, "not a format that holdfast reads; it reads: %s",
                                       hf_buffer_text(&known));
     hf_buffer_deinit(&known);
@@ -92,6 +78,10 @@ static hf_error *open_format(file_source *file, hf_buffer *storage)
 {
     hf_cursor start;
     HF_TRY(hf_input_view(file->input, 0, HF_SNIFF_BYTES, storage, &start));
+    if (hf_is_utf16(start)) {
+        HF_TRY(hf_input_convert_utf16(file->input));
+        HF_TRY(hf_input_view(file->input, 0, HF_SNIFF_BYTES, storage, &start));
+    }
     file->format = find_format(start);
     if (!file->format)
         return unrecognised(start);

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 
 enum {
-    PROGRESS_STEP_BYTES = 1 << 20
+    PROGRESS_STEP_BYTES = 1 << 20,
+    UTF16_BLOCK_BYTES = 256 * 1024,
 };
 
 struct hf_input {
@@ -117,4 +118,46 @@ hf_error *hf_input_view(hf_input *input, uint64_t offset, size_t length, hf_buff
         input->progress.report(input->progress.context, offset + length, input->size);
     }
     return NULL;
+}
+
+bool hf_is_utf16(hf_cursor start)
+{
+    uint16_t mark = hf_cursor_u16(&start);
+    return mark == 0xfeff || mark == 0xfffe;
+}
+
+static hf_error *write_utf8(hf_input *input, hf_file *to, hf_buffer *storage, hf_buffer *text)
+{
+    bool big_endian = false;
+    for (uint64_t offset = 0;;) {
+        hf_cursor block;
+        HF_TRY(hf_input_view(input, offset, UTF16_BLOCK_BYTES, storage, &block));
+        size_t length = hf_cursor_remaining(&block) / 2 * 2;
+        big_endian = offset == 0 && length > 0 ? block.next[0] == 0xfe : big_endian;
+        /* The first half of a surrogate pair waits for the second. */
+        if (length > 0 && (block.next[length - 1 - big_endian] & 0xfc) == 0xd8)
+            length -= 2;
+        if (length == 0)
+            return NULL;
+        text->length = 0;
+        HF_TRY(hf_utf16_to_utf8(block.next, length, big_endian, text));
+        HF_TRY(hf_file_write(to, text->bytes, text->length));
+        offset += length;
+    }
+}
+
+hf_error *hf_input_convert_utf16(hf_input *input)
+{
+    hf_file *scratch;
+    hf_buffer storage = {0};
+    hf_buffer text = {0};
+    HF_TRY(hf_file_open_scratch(&scratch));
+    hf_error *error = write_utf8(input, scratch, &storage, &text);
+    hf_buffer_deinit(&storage);
+    hf_buffer_deinit(&text);
+    if (!input->borrows_file)
+        hf_file_close(input->file);
+    *input = (hf_input){.file = scratch, .progress = input->progress};
+    hf_file_size(scratch, &input->size);
+    return error;
 }

@@ -30,6 +30,12 @@ hf_error *hf_input_borrow(hf_file *file, hf_input **input_out) HF_MUST_USE;
 hf_error *hf_input_over(const void *bytes, size_t length, hf_input **input_out) HF_MUST_USE;
 void hf_input_close(hf_input *input);
 
+/* Whether the bytes start with the byte order mark of UTF-16. */
+bool hf_is_utf16(hf_cursor start);
+
+/* Replaces the contents of such an input by their UTF-8, in a scratch file. A cut last character is dropped. */
+hf_error *hf_input_convert_utf16(hf_input *input) HF_MUST_USE;
+
 /* What messages call the input at `path`. */
 const char *hf_input_name(const char *path);
 

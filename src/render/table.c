@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#define UTF8PROC_STATIC
+#include <utf8proc.h>
+
 #include "base/utf8.h"
 
 enum {
@@ -50,9 +53,10 @@ static size_t measure(const hf_table *table, const hf_cell *cell, size_t room, s
     while (length < cell->length) {
         uint32_t character;
         size_t step = hf_utf8_decode(text + length, cell->length - length, &character);
-        if (*width_out + hf_character_width(character) > room)
+        size_t width = (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
+        if (*width_out + width > room)
             break;
-        *width_out += hf_character_width(character);
+        *width_out += width;
         length += HF_MAX(step, 1);
     }
     return length;

@@ -1,7 +1,7 @@
 // CPU profiles from other tools: perf script output and folded stacks.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertRefused, holdfastJson } from "../support/command.mjs";
+import { assertRefused, holdfastJson, holdfastText } from "../support/command.mjs";
 
 const folded = `# two spellings of one function, and a name with blanks
 main;camlMain__entry;camlStdlib__List__map_12;camlMain__caf\u00e9_7 30
@@ -37,9 +37,8 @@ const savings = {
   "without a last line end": (text) => text.trimEnd(),
   "with a byte order mark and blank lines": (text) => `\ufeff\n${text}\n\n`,
   "with spaces for tabs": (text) => text.replaceAll("\t", "    "),
-  "in Windows-1252": (text) => Buffer.from(text, "latin1"),
   "in UTF-16 by PowerShell": (text) => utf16(`\ufeff${text.replaceAll("\n", "\r\n")}`),
-  "in big-endian UTF-16 without a mark": (text) => utf16(text).swap16(),
+  "in big-endian UTF-16": (text) => utf16(`\ufeff${text}`).swap16(),
 };
 
 const top = (input, ...flags) => holdfastJson(["top", "-", "--cpu", "--limit", "all", ...flags], { input });
@@ -47,9 +46,24 @@ const samples = (answer) =>
   Object.fromEntries(answer.rows.filter((row) => row.samples).map((row) => [row.name, row.samples]));
 
 test("a control character is named at the start of a file, and does not end a name later", () => {
-  assertRefused(["info", "-"], 1, /looks like folded stacks, but byte 7 is 0x00/, { input: "main;be\0fore 3\n" });
+  assertRefused(["info", "-"], 1, /Nor is it text, as byte 7 is 0x00/, { input: "main;be\0fore 3\n" });
   const input = `${"main;f 1\n".repeat(500)}main;f\0g 3\n`;
   assert.deepEqual(samples(top(input)), { f: 500, "f\ufffdg": 3 });
+});
+
+test("text is taken as its bytes, and UTF-16 that is unmarked or broken is refused with the cause", () => {
+  const input = Buffer.from(folded, "latin1");
+  assert.equal(samples(top(input))["Main.caf\ufffd"], 30);
+  assert.match(holdfastText(["top", "-", "--cpu"], { input }), /Main\.caf\\xe9/);
+  assertRefused(["info", "-"], 1, /byte 1 is 0x00; UTF-16 needs a byte order mark/, { input: utf16(folded) });
+  assertRefused(["info", "-"], 1, /standard input: it is marked as UTF-16, but has half of a surrogate pair/, {
+    input: utf16("\ufeffmain;\udc00 3\n"),
+  });
+  assert.deepEqual(samples(top(utf16("\ufeffmain;f 3\nmain;\ud83d\ude00").subarray(0, -1))), { f: 3 });
+});
+
+test("a name that the export joined to its number comes back with its blank", () => {
+  assert.deepEqual(samples(top("Cache;tag 0, size\u00a02 7\nCache;string 1\n")), { "tag 0, size 2": 7, string: 1 });
 });
 
 test("perf script's output that is cut inside a frame does not invent a function", () => {

@@ -1,6 +1,8 @@
 // The command lines that both builds run. A line is split at its spaces.
 //
 // Every input gets each command's plain forms. The flags are tried on a few inputs that have something for each.
+import { ENCODED } from "./inputs.mjs";
+
 export const PHASES = "recorded/phases.holdfast";
 export const DOMAINS = "recorded/domains.holdfast";
 export const NAMED = "recorded/named.holdfast";
@@ -75,6 +77,7 @@ function sampled(inputs) {
     ),
     ...each("top", DOMAINS, ["--domain 1", "--cpu --by line --inclusive"], BOTH),
     ...each("dump", [TRACE, `${PHASES} --cpu`], ["--json", COLOURED]),
+    ...each("top", Object.keys(ENCODED), "--cpu"),
     ...each("top", TRACE, "--heap external", BOTH),
     ...each(["info", "top", "gc"], PROCESSES, ["--process slice", "--process nothing", COLOURED], BOTH),
     ...each("gc", [DOMAINS, `${DOMAINS} ${PHASES}`], ["--limit 2", "--limit all", "--process domains", COLOURED], BOTH),

@@ -15,6 +15,13 @@ const sameLines = (pattern) => (old, today) => linesLike(pattern, old).join() ==
 export const corrections = [
   {
     releases: ["6fedd8f"],
+    part: "sampled",
+    cases: /^top (latin-1|utf-16-unmarked)\.txt/,
+    at: /^(status|stdout|stderr)$/,
+    reason: "an encoding was guessed: text is now its bytes, unless a byte order mark says that it is UTF-16",
+  },
+  {
+    releases: ["6fedd8f"],
     part: "heap",
     cases: /^why \S+\/\S+ \S+\/\S+ (?!.*--json)/,
     at: /^stdout$/,

@@ -1,6 +1,6 @@
 // The files that both builds read. Each has a short name in one folder, so that answers don't depend on the clone.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { corpus, fixture } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
@@ -8,6 +8,16 @@ import { digest } from "./releases.mjs";
 
 const PROFILE = /\.(holdfast|ctf|hp|eventlog|events|fxt|prof|folded|perf)(\.gz|\.zst)?$/;
 const LARGE_BYTES = 500_000;
+
+const STACKS = "main;caf\u00e9 3\r\nmain;serve 2\r\n";
+
+/** These are not among `all`. */
+export const ENCODED = {
+  "utf-8.txt": Buffer.from(`\ufeff${STACKS}`),
+  "utf-16.txt": Buffer.from(`\ufeff${STACKS}`, "utf16le"),
+  "utf-16-unmarked.txt": Buffer.from(STACKS, "utf16le"),
+  "latin-1.txt": Buffer.from(STACKS, "latin1"),
+};
 
 function profilesUnder(folder, prefix) {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
@@ -31,6 +41,10 @@ export async function inputsOf(release) {
   symlinkSync(join(release.recordings, "programs"), join(folder, "sources"));
 
   const digests = new Map();
+  for (const [name, bytes] of Object.entries(ENCODED)) {
+    writeFileSync(join(folder, name), bytes);
+    digests.set(name, digest(bytes));
+  }
   const all = [];
   for (const { name, path } of found) {
     const contents = digest(readFileSync(path));

@@ -42,6 +42,20 @@ static void a_table_aligns_by_width_and_fits_the_terminal(void **state)
                        "  Some_rather_long.func\xe2\x80\xa6   1234  x\n");
 }
 
+static void a_combining_mark_of_any_script_takes_no_column(void **state)
+{
+    static const hf_column columns[] = {{"", false}, {"", true}};
+    hf_text text = {0};
+    hf_table table;
+    (void)state;
+    hf_table_init(&table, columns, HF_COUNT(columns));
+    static const char *const cells[] = {"\xe0\xb8\x81\xe0\xb8\xb1" /* Thai */, "1", "a", "2"};
+    for (size_t index = 0; index < HF_COUNT(cells); index++)
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", cells[index]);
+    hf_table_finish(&table, &text);
+    assert_text(&text, "  \xe0\xb8\x81\xe0\xb8\xb1  1\n  a  2\n");
+}
+
 static void json_is_valid_whatever_the_name(void **state)
 {
     hf_text text = {0};
@@ -58,6 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_formats_own_line_ends_survive),
         cmocka_unit_test(a_table_aligns_by_width_and_fits_the_terminal),
+        cmocka_unit_test(a_combining_mark_of_any_script_takes_no_column),
         cmocka_unit_test(json_is_valid_whatever_the_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,7 +26,18 @@ test("the zip holds a working executable and the notices of all that is in it", 
 
   const result = wine(join(folder, "holdfast.exe"), ["info", fixture("memtrace/rate1-5.3.ctf"), "--json"]);
   assert.equal(JSON.parse(result.stdout).format, "memtrace");
-  const libraries = ["d3-scale", "d3-zoom", "jansson", "libmicrohttpd", "mingw-w64", "pcre2", "preact", "zlib", "zstd"];
+  const libraries = [
+    "d3-scale",
+    "d3-zoom",
+    "jansson",
+    "libmicrohttpd",
+    "mingw-w64",
+    "pcre2",
+    "preact",
+    "utf8proc",
+    "zlib",
+    "zstd",
+  ];
   for (const file of ["LICENSE.txt", "docs/windows.md", ...libraries.map((name) => `notices/${name}.txt`)]) {
     assert.ok(statSync(join(folder, file)).size > 0, file);
   }

@@ -12,6 +12,7 @@ typedef struct {
     const hf_sink *sink;
     hf_text_frames frames;
     hf_u32_vector stack;
+    hf_buffer name;
     hf_skipped_lines skipped;
     uint64_t total_samples;
     uint64_t stack_count;
@@ -80,6 +81,14 @@ static hf_error *push_frame(reading *read, hf_slice symbol, const hf_lines *line
     if (hf_slice_split_last(symbol, '`', &before, &after) && hf_slice_starts_with(after, "caml"))
         symbol = after;
 
+    /* Our export joins a number at the end of a name to it by a no-break space. */
+    if (hf_slice_split_last(symbol, '\xa0', &before, &after) && hf_slice_ends_with(before, "\xc2")) {
+        read->name.length = 0;
+        hf_buffer_printf(&read->name, "%.*s %.*s", (int)before.length - 1, before.text, (int)after.length, after.text);
+        symbol = hf_slice_of(hf_buffer_text(&read->name));
+        HF_TRY(hf_buffer_error(&read->name));
+    }
+
     hf_location_id location;
     HF_TRY(hf_text_frames_location(&read->frames, symbol, position, &location));
     return hf_text_stack_push(&read->stack, location, lines);
@@ -125,6 +134,7 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink)
     hf_error *error = hf_lines_read(source->state, read_line, &read);
     hf_text_frames_deinit(&read.frames);
     hf_vector_deinit(&read.stack);
+    hf_buffer_deinit(&read.name);
     HF_TRY(error);
 
     if (read.stack_count > 1 && read.stacks_ending_in_numbers == read.stack_count)
