@@ -148,10 +148,8 @@ static hf_error *dump(dumper *state, hf_selection *selection)
 hf_error *hf_dump_write(hf_selection *selection, bool as_json, hf_file *output)
 {
     const hf_profile *profile = &selection->source->profile;
-    dumper state = {.profile = profile,
-                    .as_json = as_json,
-                    .stream = {output, &profile->code, !as_json},
-                    .separator = "\n"};
+    dumper state = {
+        .profile = profile, .as_json = as_json, .stream = {output, &profile->code, !as_json}, .separator = "\n"};
     hf_error *error = dump(&state, selection);
     hf_output_deinit(&state.stream);
     hf_buffer_deinit(&state.stack);

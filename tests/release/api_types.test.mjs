@@ -27,7 +27,14 @@ const visits = [
   ...visitsFor(inputs.all.filter(({ large }) => !large)),
   ...[PHASES, SHOP, HASKELL, CENSUS, TRACE].map((name) => ({
     args: [name, name],
-    browse: askEveryRoute(["", "cpu", "file=0&file=1", "file=0&file=1&by=site", "file=0&file=1&pattern=.", "new-file=1"]),
+    browse: askEveryRoute([
+      "",
+      "cpu",
+      "file=0&file=1",
+      "file=0&file=1&by=site",
+      "file=0&file=1&pattern=.",
+      "new-file=1",
+    ]),
   })),
   {
     args: [PHASES, DOMAINS, SHOP],

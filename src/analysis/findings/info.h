@@ -2,8 +2,8 @@
 #ifndef HF_ANALYSIS_FINDINGS_INFO_H
 #define HF_ANALYSIS_FINDINGS_INFO_H
 
-#include "analysis/stacks/totals.h"
 #include "analysis/stacks/scale.h"
+#include "analysis/stacks/totals.h"
 
 /* A zeroed one is empty. */
 typedef struct {

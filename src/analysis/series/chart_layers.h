@@ -3,8 +3,8 @@
 #ifndef HF_ANALYSIS_SERIES_CHART_LAYERS_H
 #define HF_ANALYSIS_SERIES_CHART_LAYERS_H
 
-#include "analysis/stacks/store.h"
 #include "analysis/stacks/labels.h"
+#include "analysis/stacks/store.h"
 
 enum {
     HF_CHART_SITES = 8

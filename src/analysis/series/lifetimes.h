@@ -3,8 +3,8 @@
 #define HF_ANALYSIS_SERIES_LIFETIMES_H
 
 #include "analysis/select/ranking.h"
-#include "analysis/stacks/store.h"
 #include "analysis/series/stack_sites.h"
+#include "analysis/stacks/store.h"
 
 typedef enum {
     HF_DIED_YOUNG, /* in the minor heap */

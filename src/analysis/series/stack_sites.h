@@ -2,8 +2,8 @@
 #ifndef HF_ANALYSIS_SERIES_STACK_SITES_H
 #define HF_ANALYSIS_SERIES_STACK_SITES_H
 
-#include "analysis/stacks/store.h"
 #include "analysis/stacks/labels.h"
+#include "analysis/stacks/store.h"
 
 typedef struct {
     hf_labels labels;

@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const hf_store *store;
-    bool has_selected;   /* whether the tracks' `selected` is set */
-    hf_time_range range; /* with the slices that were made, which are long enough for a few samples each */
+    bool has_selected;           /* whether the tracks' `selected` is set */
+    hf_time_range range;         /* with the slices that were made, which are long enough for a few samples each */
     hf_ranking(hf_thread_track); /* the busiest of the whole run first; `total` has no slices */
     hf_arena counts;
 } hf_thread_load;

@@ -3,9 +3,9 @@
 #define HF_ANALYSIS_STACKS_STORE_H
 
 #include "analysis/select/filter.h"
-#include "analysis/stacks/totals.h"
 #include "analysis/select/time_range.h"
 #include "analysis/stacks/stack_table.h"
+#include "analysis/stacks/totals.h"
 
 typedef struct {
     const hf_profile *profile;
@@ -25,8 +25,8 @@ typedef struct {
     uint32_t *thread;
     uint8_t *flags;
 
-    hf_u32_vector ended; /* the samples that have an end, in the order of their ends */
-    uint64_t duration_us; /* no sample, end, gauge, mark or snapshot is later */
+    hf_u32_vector ended;             /* the samples that have an end, in the order of their ends */
+    uint64_t duration_us;            /* no sample, end, gauge, mark or snapshot is later */
     hf_totals totals;                /* of all processes, and of the store's measure only */
     hf_u64_vector process_end_times; /* by process; UINT64_MAX for one that lasts to the end */
     hf_vector(hf_gauge) gauges;      /* with memory only */

@@ -115,7 +115,7 @@ static void put_stack(writer *state)
     hf_buffer_u8(&state->output.pending, '"');
     for (size_t depth = state->locations.count; depth > 0; depth--) {
         hf_output_append_name(&state->output, frame_of(state, state->locations.items[depth - 1]).function,
-                                &state->output.pending);
+                              &state->output.pending);
         hf_buffer_append_text(&state->output.pending, depth > 1 ? " > " : "");
     }
     hf_buffer_append_text(&state->output.pending, "\",");

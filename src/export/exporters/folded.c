@@ -39,7 +39,8 @@ static hf_error *write_rows(const hf_stack_export *stacks, hf_output *output, hf
 
         HF_TRY(hf_stack_builder_unwind(&stacks->table.builder, stacks->table.rows.items[row], locations));
         for (size_t depth = locations->count; depth > 0; depth--) {
-            hf_output_append_name(output, hf_only_frame(stacks, locations->items[depth - 1])->function, &output->pending);
+            hf_output_append_name(output, hf_only_frame(stacks, locations->items[depth - 1])->function,
+                                  &output->pending);
             hf_buffer_u8(&output->pending, depth > 1 ? ';' : ' ');
         }
         hf_buffer_printf(&output->pending, "%" PRIu64 "\n", count);

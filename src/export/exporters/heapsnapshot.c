@@ -11,8 +11,8 @@
 
 #include "analysis/heap/names.h"
 #include "export/numbering.h"
-#include "query/parts.h"
 #include "export/output.h"
+#include "query/parts.h"
 
 /* Places in the lists of META. */
 enum {

@@ -5,9 +5,9 @@
 
 #include <inttypes.h>
 
+#include "export/output.h"
 #include "memtrace/layout.h"
 #include "memtrace/writer.h"
-#include "export/output.h"
 
 /* The tag of a block that lost all its samples. The writer ignores an id that it did not give out. */
 #define LEFT_OUT (HF_UNTAGGED - 1)

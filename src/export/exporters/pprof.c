@@ -2,8 +2,8 @@
  *
  * The fields of a protocol buffer may come in any order, so each string, function and location is written when it is
  * first used. Their ids are then dense and in order, as Parca requires. */
-#include "export/output.h"
 #include "export/intervals.h"
+#include "export/output.h"
 #include "render/text.h"
 
 static const hf_option options[] = {
@@ -67,7 +67,7 @@ typedef struct {
     hf_output output;
 
     hf_strings strings;
-    hf_numbering functions; /* by name and file; an id is one more */
+    hf_numbering functions;     /* by name and file; an id is one more */
     hf_u32_vector location_ids; /* by location; 0 until it is written */
     uint32_t location_count;
     hf_buffer labels; /* as fields of a sample */
@@ -250,8 +250,8 @@ static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *jo
     hf_numbering_deinit(&state.functions);
     hf_vector_deinit(&state.location_ids);
     hf_vector_deinit(&state.stack);
-    hf_buffer *buffers[] = {&state.labels,   &state.text.buffer, &state.sample,
-                            &state.list,    &state.location, &state.leaf};
+    hf_buffer *buffers[] = {&state.labels, &state.text.buffer, &state.sample,
+                            &state.list,   &state.location,    &state.leaf};
     for (size_t index = 0; index < HF_COUNT(buffers); index++)
         hf_buffer_deinit(buffers[index]);
     return error;

@@ -46,6 +46,7 @@ static bool recognise(hf_cursor bytes)
     size_t lines = 0;
     size_t counted = 0;
     size_t joined = 0;
+    size_t ended = 0;
     hf_slice line;
     for (bool whole; hf_text_start_next(&start, &line, &whole);) {
         if (is_comment(line))
@@ -57,9 +58,11 @@ static bool recognise(hf_cursor bytes)
         lines += has_count || !goes_on;
         counted += has_count;
         joined += has_count && has_frames;
+        ended += has_count && whole;
     }
-    /* Lines of single frames are told from other text only by having no exception. */
-    return counted > 0 && (counted == lines || (joined > 0 && counted * 2 >= lines));
+    /* Lines of single frames are told from other text only by having no exception, and from the cut start of
+     * perf script's output, such as "shop.exe 42", by a line end. */
+    return joined > 0 ? counted * 2 >= lines : ended > 0 && counted == lines;
 }
 
 /* Understands "symbol_[k]" (kernel and similar notes), "module`symbol" and "symbol (file:line)". */

@@ -42,8 +42,8 @@ json_t *hf_thread_load_json(const hf_thread_load *load)
 
     json_t *threads = json_array();
     for (size_t i = 0; i < load->rows.count; i++)
-        threads =
-            hf_json_append(threads, with_track(thread_json(store->profile, load->rows.items[i].thread), load, &load->rows.items[i]));
+        threads = hf_json_append(
+            threads, with_track(thread_json(store->profile, load->rows.items[i].thread), load, &load->rows.items[i]));
     json_t *rest = json_null();
     if (load->rest_rows > 0)
         rest = with_track(json_pack("{s:I}", "count", (json_int_t)load->rest_rows), load, &load->rest);
