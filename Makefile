@@ -1,4 +1,4 @@
-# A thin front for CMake, dune and the scripts. docs/contributing.md describes each target.
+# A thin front for CMake, dune and the scripts. docs/contributing.md describes the targets.
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 600
 

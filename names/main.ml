@@ -1,4 +1,4 @@
-(* docs/names.md describes the table's bytes. *)
+(* docs/file-format.md describes the table's bytes. *)
 
 let usage = "usage: holdfast-types EXECUTABLE STARTED [DIRECTORY...]\nIt is run by `holdfast run` and `holdfast names`."
 let output = Buffer.create 65536

@@ -1,4 +1,4 @@
-# docs/install.md says which of these systems have been tested.
+# docs/platforms.md says which of these systems have been tested.
 name: CI
 
 on:

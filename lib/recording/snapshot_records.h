@@ -1,4 +1,4 @@
-/* The numbers in a snapshot's chunks, which docs/file-format-snapshots.md describes. */
+/* The numbers in a snapshot's chunks, which docs/file-format.md describes. */
 #ifndef HF_RECORDING_SNAPSHOT_RECORDS_H
 #define HF_RECORDING_SNAPSHOT_RECORDS_H
 

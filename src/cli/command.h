@@ -28,11 +28,11 @@ typedef struct {
 
 struct hf_command {
     const char *name;
-    unsigned rank;           /* ten times its row in the manual's table; 0 for a question that only has JSON */
-    const char *operands;    /* such as "FILE PATTERN" */
-    const char *summary;     /* one short line */
-    const char *description; /* lines of at most 100 columns, each with its line end */
-    const char *examples;    /* likewise */
+    unsigned rank;                        /* its place in the help; 0 for a question that only has JSON */
+    const char *operands;                 /* such as "FILE PATTERN" */
+    const char *summary;                  /* one short line */
+    const char *description;              /* lines of at most 100 columns, each with its line end */
+    const char *examples;                 /* likewise */
     void (*describe_more)(hf_text *text); /* adds to the description; may be NULL */
     hf_option_groups options;
     void (*prepare)(void); /* fills in options that are made at run time; may be NULL, and is called often */

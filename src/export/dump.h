@@ -1,4 +1,4 @@
-/* Sampled events one by one, as lines of text or as one JSON object. docs/memtrace.md describes both. */
+/* Sampled events one by one, as lines of text or as one JSON object. docs/memtrace.md and api.md describe them. */
 #ifndef HF_EXPORT_DUMP_H
 #define HF_EXPORT_DUMP_H
 

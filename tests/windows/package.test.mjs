@@ -38,7 +38,7 @@ test("the zip holds a working executable and the notices of all that is in it", 
     "zlib",
     "zstd",
   ];
-  for (const file of ["LICENSE.txt", "docs/windows.md", ...libraries.map((name) => `notices/${name}.txt`)]) {
+  for (const file of ["LICENSE.txt", "docs/platforms.md", ...libraries.map((name) => `notices/${name}.txt`)]) {
     assert.ok(statSync(join(folder, file)).size > 0, file);
   }
 });

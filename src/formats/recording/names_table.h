@@ -1,5 +1,5 @@
 /* What holdfast-types learnt from a program's build files: its units' slots, its allocation sites and its types.
- * docs/names.md describes the bytes. */
+ * docs/file-format.md describes the bytes. */
 #ifndef HF_FORMATS_RECORDING_NAMES_TABLE_H
 #define HF_FORMATS_RECORDING_NAMES_TABLE_H
 

@@ -1,4 +1,4 @@
-/* A comparison of snapshots, as text and as JSON. docs/heap.md describes the keys. */
+/* A comparison of snapshots, as text and as JSON. docs/api.md describes the keys. */
 #ifndef HF_RENDER_HEAP_DIFF_H
 #define HF_RENDER_HEAP_DIFF_H
 

@@ -1,4 +1,4 @@
-/* The timeline's answers to the viewer; docs/timeline-api.md describes them. */
+/* The timeline's answers to the viewer; docs/api.md describes them. */
 #ifndef HF_RENDER_TIMELINE_ANSWERS_H
 #define HF_RENDER_TIMELINE_ANSWERS_H
 
