@@ -32,7 +32,12 @@ bool hf_ocaml_symbol_is(const char *symbol, const char *part)
     return strcmp(end, part) == 0 && (end[-1] == '.' || end[-1] == '$' || (end[-1] == '_' && end[-2] == '_'));
 }
 
-static bool is_marker(const char *symbol)
+bool hf_ocaml_symbol_is_of_a_module(const char *symbol)
+{
+    return strncmp(symbol, prefix, sizeof prefix - 1) == 0 && symbol[4] >= 'A' && symbol[4] <= 'Z';
+}
+
+bool hf_ocaml_symbol_is_marker(const char *symbol)
 {
     return hf_ocaml_symbol_is(symbol, "code_begin") || hf_ocaml_symbol_is(symbol, "code_end") ||
            hf_ocaml_symbol_is(symbol, "data_begin") || hf_ocaml_symbol_is(symbol, "data_end");
@@ -40,6 +45,6 @@ static bool is_marker(const char *symbol)
 
 const hf_symbol *hf_ocaml_symbol_at(const hf_symbols *symbols, uintptr_t address)
 {
-    const hf_symbol *symbol = hf_symbols_covering(symbols, address, is_marker);
-    return symbol && !is_marker(symbol->name) ? symbol : NULL;
+    const hf_symbol *symbol = hf_symbols_covering(symbols, address, hf_ocaml_symbol_is_marker);
+    return symbol && !hf_ocaml_symbol_is_marker(symbol->name) ? symbol : NULL;
 }

@@ -21,13 +21,13 @@ void hf_sleep_ms(unsigned milliseconds);
 void hf_yield_processor(void);
 
 uint64_t hf_process_id(void);
+uint64_t hf_parent_process_id(void);
 
 /* Differs between calls and between processes, forks included. Never 0. */
 uint64_t hf_unique_number(void);
 
 /* A text that the system does not offer is empty. */
 typedef struct {
-    uint64_t parent_pid;
     const char *executable;
     const char *command_line;
     const char *host;
@@ -162,6 +162,9 @@ const char *hf_handle_rename_if_named(const hf_handle *handle, const char *from,
 /* "NAME: ACTION: CAUSE", or NULL if there is no cause. */
 hf_error *hf_system_error(const char *name, const char *action, const char *cause) HF_MUST_USE;
 
+/* Appends all that is left to read. */
+const char *hf_handle_read_rest(const hf_handle *handle, hf_buffer *contents);
+
 typedef struct hf_file hf_file;
 
 /* Opens for reading. "-" is standard input. A directory is refused. */
@@ -211,8 +214,5 @@ hf_error *hf_utf16_to_utf8(const void *bytes, size_t length, bool big_endian, hf
 
 /* Unpredictable bytes. */
 hf_error *hf_random_bytes(void *bytes, size_t length) HF_MUST_USE;
-
-/* Asks the user's browser to show `url`, and does not wait for it. */
-hf_error *hf_open_browser(const char *url) HF_MUST_USE;
 
 #endif

@@ -15,7 +15,6 @@ hf_process_description hf_describe_own_process(void)
     hf_identity identity = hf_own_identity();
     return (hf_process_description){
         .pid = hf_process_id(),
-        .parent_pid = identity.parent_pid,
         .unix_ns = hf_unix_ns(),
         .word_size = 8 * sizeof(void *),
         .executable = identity.executable,

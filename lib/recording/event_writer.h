@@ -30,7 +30,7 @@ typedef struct {
     uint64_t cpu_period_ns;
 } hf_process_description;
 
-/* This process, now. The texts last until the next call, so callers take turns. */
+/* This process, now, without its parent. The texts last until the next call, so callers take turns. */
 hf_process_description hf_describe_own_process(void);
 
 typedef struct {

@@ -14,7 +14,7 @@ enum {
 typedef enum {
     IDLE,
     RECORDING,
-    FORKED, /* the writer is still the parent's */
+    PENDING, /* until the first event; in a fork the writer is still the parent's */
     BROKEN,
 } session_state;
 
@@ -28,6 +28,7 @@ static struct {
     hf_event_writer observers[HF_SESSION_STREAM_COUNT]; /* without a process number until they start */
     uint64_t start_time;
     uint64_t start_unix_ns;
+    uint64_t parent_pid; /* noted early for the CPU sampler, whose first event may come after the parent has gone */
     uint64_t forked_from;
     uint64_t heap_bytes;
     uint64_t resident_bytes;
@@ -79,6 +80,8 @@ static void tick(void)
 static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, unsigned observes, uint64_t first_id)
 {
     hf_process_description process = hf_describe_own_process();
+    process.parent_pid = session.parent_pid ? session.parent_pid : hf_parent_process_id();
+    process.cpu_period_ns = session.program.cpu_period_ns;
     process.forked_from = session.forked_from;
     process.first_id = first_id;
     process.unix_ns = session.start_unix_ns;
@@ -90,30 +93,25 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
                          session.start_time, &process);
 }
 
-static void begin_process(uint64_t forked_from, uint64_t first_id)
+static void begin_process(void)
 {
-    session.forked_from = forked_from;
-    start_writer(&session.writer, session.program.resolver, 0, first_id);
+    bool samples_cpu = session.program.cpu_period_ns > 0;
+    uint64_t first_id = session.forked_from ? session.writer.next_id : session.program.first_id;
+    drop_writers();
+    hf_rotation_forked(&session.rotation);
+    start_writer(&session.writer, session.program.resolver, samples_cpu ? HF_CHUNKS_CPU : 0, first_id);
     session.state = RECORDING;
-    if (!session.has_ticker)
-        session.has_ticker = hf_platform_start_ticker(tick, FLUSH_INTERVAL_MS);
+    if (samples_cpu || session.has_ticker)
+        return;
+    session.has_ticker = hf_platform_start_ticker(tick, FLUSH_INTERVAL_MS);
     if (!session.has_ticker)
         hf_notice("cannot start a thread; if the program is killed, the end of its recording will be missing");
 }
 
-static void begin_forked_process(void)
-{
-    uint64_t parent = session.writer.output.process;
-    uint64_t next_id = session.writer.next_id;
-    drop_writers();
-    hf_rotation_forked(&session.rotation);
-    begin_process(parent, next_id);
-}
-
 hf_event_writer *hf_session_writer(void)
 {
-    if (HF_UNLIKELY(session.state == FORKED))
-        begin_forked_process();
+    if (HF_UNLIKELY(session.state == PENDING))
+        begin_process();
     if (HF_UNLIKELY(session.state == RECORDING && (session.writer.failed || session.output.failed))) {
         if (!session.output.failed)
             hf_notice("out of memory; recording stops here. A lower rate needs less");
@@ -153,6 +151,11 @@ uint64_t hf_session_memory(void)
     return bytes;
 }
 
+unsigned hf_session_part(void)
+{
+    return session.rotation.part;
+}
+
 hf_output *hf_session_output(void)
 {
     return &session.output;
@@ -180,6 +183,7 @@ static void note_start(void)
 {
     session.start_time = hf_monotonic_ns();
     session.start_unix_ns = hf_unix_ns();
+    session.parent_pid = session.program.cpu_period_ns ? hf_parent_process_id() : 0;
 }
 
 static void in_forked_child(void)
@@ -187,24 +191,35 @@ static void in_forked_child(void)
     note_start();
     session.has_ticker = false;
     session.rotation.holds = 0;
+    /* A parent that has no number yet stands in with one that names nobody. */
+    session.forked_from = session.writer.output.process ? session.writer.output.process : hf_unique_number();
     if (session.state == RECORDING)
-        session.state = FORKED;
+        session.state = PENDING;
     if (session.state == BROKEN)
         session.writer.output.process = 0;
 }
 
-static hf_error *join(const char *path, const hf_session_program *program)
+hf_error *hf_session_join(const char *path, const hf_session_program *program)
 {
     HF_TRY(hf_output_open(&session.output, path));
     hf_platform_on_fork(in_forked_child);
-    if (!session.has_exit_handler)
-        session.has_exit_handler = atexit(hf_session_stop) == 0;
-
     hf_platform_lock();
     session.program = *program;
-    hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), false);
+    session.forked_from = 0;
+    session.state = PENDING;
+    hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), program->cpu_period_ns > 0);
     note_start();
-    begin_process(0, program->first_id);
+    hf_platform_unlock();
+    return NULL;
+}
+
+static hf_error *join_and_begin(const char *path, const hf_session_program *program)
+{
+    HF_TRY(hf_session_join(path, program));
+    if (!session.has_exit_handler)
+        session.has_exit_handler = atexit(hf_session_stop) == 0;
+    hf_platform_lock();
+    hf_session_writer();
     hf_platform_unlock();
     return NULL;
 }
@@ -212,13 +227,13 @@ static hf_error *join(const char *path, const hf_session_program *program)
 hf_error *hf_session_start(const char *path, const hf_session_program *program)
 {
     HF_TRY(hf_rotation_set_aside(path, hf_recorder_max_size()));
-    return join(path, program);
+    return join_and_begin(path, program);
 }
 
 hf_error *hf_session_start_shared(const char *path, const hf_session_program *program)
 {
     if (hf_recorder_switch(HF_VARIABLE_APPEND))
-        return join(path, program);
+        return join_and_begin(path, program);
 
     HF_TRY(hf_session_start(path, program));
     hf_environment_set(HF_VARIABLE_FILE, hf_output_path(&session.output));

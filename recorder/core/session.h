@@ -9,8 +9,8 @@
  * waits for a runtime. It is not recursive. Work that must leave it, such as a try at the peak or stopping, is first
  * claimed under it by a flag. A thread of ours takes it four times a second to flush, so that an idle or killed program
  * loses little; the timeline's rings and a memtrace trace have such threads too. The CPU sampler is a library of its
- * own with its own lock, and its signal handler takes none. Between processes, one appending write a chunk is enough.
- * Only renaming a full file, and on Windows appending, takes a lock on the file.
+ * own, with its own session and lock, and its signal handler takes none. Between processes, one appending write a chunk
+ * is enough. Only renaming a full file, and on Windows appending, takes a lock on the file.
  *
  * FORKS. fork holds the lock, so the child inherits whole structures, but none of our threads and none of the claims
  * of other threads. It drops its parent's unwritten events, and at its first own event becomes a process of the
@@ -44,6 +44,7 @@ typedef struct {
     double sample_rate;
     uint64_t first_id;
     hf_code_resolver resolver;
+    uint64_t cpu_period_ns; /* 0 but for the CPU sampler */
 } hf_session_program;
 
 /* Starts a new recording at `path`, and sets aside any file that is there. */
@@ -51,6 +52,10 @@ hf_error *hf_session_start(const char *path, const hf_session_program *program) 
 
 /* Starts the recording that HOLDFAST names, or joins it if an ancestor has; children then join it too. */
 hf_error *hf_session_start_shared(const char *path, const hf_session_program *program) HF_MUST_USE;
+
+/* For the CPU sampler, which observes a process from a library of its own: adds to the recording at `path`, from its
+ * first event on. It flushes and stops by itself. */
+hf_error *hf_session_join(const char *path, const hf_session_program *program) HF_MUST_USE;
 
 /* Writes the end of the process. It also happens by itself when the process calls exit. */
 void hf_session_stop(void);
@@ -80,6 +85,9 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
 
 /* What tags this process's chunks. 0 in a fork that has recorded nothing, which hf_session_writer would change. */
 uint64_t hf_session_process(void);
+
+/* Counts the files that a capped recording has left. */
+unsigned hf_session_part(void);
 
 /* The bytes in the writers' buffers and tables. */
 uint64_t hf_session_memory(void);

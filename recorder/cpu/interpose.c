@@ -6,11 +6,13 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "core/session.h"
 #include "cpu/naming.h"
 #include "cpu/objects.h"
 #include "cpu/sample_queue.h"
 #include "cpu/sample_writer.h"
 #include "cpu/sampled_thread.h"
+#include "ocaml/code_names.h"
 #include "ocaml/program_symbols.h"
 #include "os/os.h"
 #include "recording/notice.h"
@@ -155,7 +157,8 @@ static hf_error *prepare(const char *path)
 {
     if (!hf_sample_queue_init() || !hf_sampled_threads_init())
         return &hf_out_of_memory;
-    HF_TRY(hf_sample_writer_open(path));
+    hf_session_program program = {.resolver = {hf_naming_resolve}, .cpu_period_ns = HF_CPU_PERIOD_NS};
+    HF_TRY(hf_session_join(path, &program));
     hf_naming_init();
     hf_objects_refresh();
 
@@ -188,6 +191,7 @@ __attribute__((destructor)) static void stop(void)
     if (!sampling)
         return;
     hf_platform_lock();
-    hf_sample_writer_finish();
+    hf_sample_writer_drain();
     hf_platform_unlock();
+    hf_session_stop();
 }

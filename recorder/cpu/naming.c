@@ -23,17 +23,11 @@ static hf_vector(object_lines) line_tables; /* their files stay mapped */
 static hf_map verdicts;                     /* by key: 1, plus 1 for overhead */
 static hf_buffer text;
 
-static uintptr_t find_symbol(void *context, const char *name)
-{
-    (void)context;
-    return hf_program_symbol(name);
-}
-
 void hf_naming_init(void)
 {
-    hf_error *error = hf_ocaml_detect_layout((hf_symbol_finder){find_symbol, NULL}, &space, &runtime.layout);
+    hf_error *error = hf_ocaml_detect_layout(hf_program_symbols, &space, &runtime.layout);
     if (!error)
-        runtime.caml_frametable = find_symbol(NULL, "caml_frametable");
+        runtime.caml_frametable = hf_program_symbol("caml_frametable");
     hf_error_destroy(error);
 }
 

@@ -1,17 +1,14 @@
-/* Moves samples from the queue into the recording, as an observer of this process. Everything but `open` needs the
- * platform's lock. A process appears with its first sample, so a fork that only calls exec leaves no trace. */
+/* Moves samples from the queue into the session. Everything here needs the platform's lock. */
 #ifndef HF_RECORDER_CPU_SAMPLE_WRITER_H
 #define HF_RECORDER_CPU_SAMPLE_WRITER_H
 
-#include "base/error.h"
+#include "recording/event_writer.h"
 
-hf_error *hf_sample_writer_open(const char *path) HF_MUST_USE;
+/* Gives the session's writer, or NULL if this process has had no sample or can write no more. */
+hf_event_writer *hf_sample_writer_drain(void);
 
 /* On the writer's own thread, whose CPU time it records as overhead. */
 void hf_sample_writer_tick(void);
-
-/* Writes the rest and the end. Later calls do nothing. */
-void hf_sample_writer_finish(void);
 
 /* Forgets what was the parent's. */
 void hf_sample_writer_forked(void);

@@ -1,7 +1,7 @@
 #include "ocaml/backtrace.h"
 
 #include "base/demangle.h"
-#include "object/symbols.h"
+#include "ocaml/names.h"
 #include "ocaml/program_symbols.h"
 
 enum {
@@ -46,10 +46,10 @@ static const char *symbol_at(uintptr_t address)
 {
     static unsigned searches;
     const char *name = searches++ < SEARCHES_BEFORE_SORTING ? hf_program_function_at(address) : NULL;
-    if (name && !hf_is_module_marker(name))
+    if (name && !hf_ocaml_symbol_is_marker(name))
         return name;
-    const hf_symbol *symbol = hf_symbols_covering(own_symbols(), address, hf_is_module_marker);
-    return symbol && !hf_is_module_marker(symbol->name) ? symbol->name : NULL;
+    const hf_symbol *symbol = hf_ocaml_symbol_at(own_symbols(), address);
+    return symbol ? symbol->name : NULL;
 }
 
 static size_t name_by_symbol(uintptr_t slot, hf_source_frame *frame)

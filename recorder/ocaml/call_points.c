@@ -48,11 +48,6 @@ void hf_call_finder_deinit(hf_call_finder *finder)
     hf_symbols_deinit(&finder->symbols);
 }
 
-static bool is_of_a_module(hf_slice name)
-{
-    return hf_slice_starts_with(name, "caml") && name.text[4] >= 'A' && name.text[4] <= 'Z';
-}
-
 /* False for what is no call in the source, such as that of the collector, and for one with arguments in memory. */
 static bool describe_call(hf_call_finder *finder, uintptr_t return_address, hf_call_point *point_out)
 {
@@ -69,9 +64,9 @@ static bool describe_call(hf_call_finder *finder, uintptr_t return_address, hf_c
     const uint64_t *arity = hf_map_find(&finder->arities, target);
     if (hf_slice_starts_with(name, "caml_apply"))
         point_out->value_count = (unsigned)strtoul(name.text + strlen("caml_apply"), NULL, 10) + 1;
-    else if (is_of_a_module(name) && arity)
+    else if (hf_ocaml_symbol_is_of_a_module(name.text) && arity)
         point_out->value_count = (unsigned)*arity;
-    else if (is_of_a_module(name) || target == finder->c_call)
+    else if (hf_ocaml_symbol_is_of_a_module(name.text) || target == finder->c_call)
         *point_out = (hf_call_point){return_address, target != finder->c_call, true};
     else
         return false;

@@ -1,8 +1,7 @@
 #include "ocaml/program_symbols.h"
 
 #include "base/map.h"
-#include "base/slice.h"
-#include "object/symbols.h"
+#include "ocaml/names.h"
 #include "os/os.h"
 
 #ifdef __linux__
@@ -10,14 +9,8 @@
 #endif
 
 static hf_symbols table;
-static hf_map by_name; /* from a name's hash to the symbol's index */
+static hf_map by_name; /* from a name's hash to its index; without the modules', which are many and hardly asked for */
 static bool is_prepared;
-
-/* The great majority, and hardly ever asked for. */
-static bool is_of_a_module(const char *name)
-{
-    return strncmp(name, "caml", 4) == 0 && name[4] != '_';
-}
 
 static hf_error *load_table(void)
 {
@@ -26,7 +19,7 @@ static hf_error *load_table(void)
 #endif
     for (size_t index = 0; index < table.all.count; index++) {
         const char *name = table.all.items[index].name;
-        if (!is_of_a_module(name))
+        if (!hf_ocaml_symbol_is_of_a_module(name))
             HF_TRY(hf_map_put(&by_name, hf_hash_bytes(name, strlen(name)), index));
     }
     return NULL;
@@ -51,7 +44,7 @@ static void prepare(void)
 
 static uintptr_t find_in_table(const char *name)
 {
-    if (is_of_a_module(name))
+    if (hf_ocaml_symbol_is_of_a_module(name))
         return hf_symbols_find(&table, name);
     const uint64_t *index = hf_map_find(&by_name, hf_hash_bytes(name, strlen(name)));
     return index && strcmp(table.all.items[*index].name, name) == 0 ? table.all.items[*index].address : 0;
@@ -64,10 +57,13 @@ uintptr_t hf_program_symbol(const char *name)
     return address ? address : (uintptr_t)hf_platform_find_function(name);
 }
 
-bool hf_is_module_marker(const char *name)
+static uintptr_t find(void *context, const char *name)
 {
-    return hf_slice_ends_with(hf_slice_of(name), "code_begin") || hf_slice_ends_with(hf_slice_of(name), "code_end");
+    (void)context;
+    return hf_program_symbol(name);
 }
+
+const hf_symbol_finder hf_program_symbols = {find, NULL};
 
 const char *hf_program_function_at(uintptr_t address)
 {
@@ -75,6 +71,6 @@ const char *hf_program_function_at(uintptr_t address)
     if (exported)
         return exported;
     prepare();
-    const hf_symbol *symbol = hf_symbols_covering(&table, address, hf_is_module_marker);
+    const hf_symbol *symbol = hf_ocaml_symbol_at(&table, address);
     return symbol ? symbol->name : NULL;
 }

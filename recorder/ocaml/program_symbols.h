@@ -5,17 +5,14 @@
 #ifndef HF_RECORDER_OCAML_PROGRAM_SYMBOLS_H
 #define HF_RECORDER_OCAML_PROGRAM_SYMBOLS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "ocaml/runtime.h"
 
 /* An address, or 0. That of a thread-local variable is the one in the thread that called first. */
 uintptr_t hf_program_symbol(const char *name);
+extern const hf_symbol_finder hf_program_symbols;
 
 /* The name of the function that holds `address`, or NULL. */
 const char *hf_program_function_at(uintptr_t address);
-
-/* Whether the symbol only marks where a module's code begins or ends. */
-bool hf_is_module_marker(const char *name);
 
 /* Frees the table in a program that has turned out not to be OCaml. */
 void hf_program_symbols_forget(void);

@@ -44,12 +44,6 @@ static hf_ocaml_layout layout;
 /* From the thread pointer to `caml_state`, which is the same in every thread. */
 static uintptr_t domain_state_offset;
 
-static uintptr_t find(void *context, const char *name)
-{
-    (void)context;
-    return hf_program_symbol(name);
-}
-
 static bool locate(void *debuginfo, hf_source_frame *frame_out)
 {
     const hf_ocaml_offsets *at = &layout.at;
@@ -135,7 +129,7 @@ static hf_error *find_symbols(hf_symbol_finder symbols, hf_host_gc_hooks *hooks_
 hf_error *hf_preload_host_init(void)
 {
     static hf_debuginfo_reader reader;
-    hf_symbol_finder symbols = {find, NULL};
+    hf_symbol_finder symbols = hf_program_symbols;
     hf_host_gc_hooks hooks;
     HF_TRY(hf_ocaml_detect_layout(symbols, &(hf_address_space){0}, &layout));
     HF_TRY(find_symbols(symbols, &hooks));

@@ -15,6 +15,18 @@ hf_error *hf_system_error(const char *name, const char *action, const char *caus
     return cause ? hf_error_create(HF_ERROR_SYSTEM, "%s: %s: %s", name, action, cause) : NULL;
 }
 
+const char *hf_handle_read_rest(const hf_handle *handle, hf_buffer *contents)
+{
+    const size_t step = 1 << 16;
+    for (size_t count = step; count == step; contents->length += count) {
+        uint8_t *room = hf_buffer_room(contents, step);
+        const char *cause = room ? hf_handle_read(handle, NULL, room, step, &count) : hf_out_of_memory.message;
+        if (cause)
+            return cause;
+    }
+    return NULL;
+}
+
 static hf_error *file_start(const char *name, hf_error *(*open_it)(hf_file *), hf_file **file_out)
 {
     hf_file *file = hf_new(hf_file);

@@ -64,6 +64,11 @@ uint64_t hf_process_id(void)
     return (uint64_t)getpid();
 }
 
+uint64_t hf_parent_process_id(void)
+{
+    return (uint64_t)getppid();
+}
+
 static const char *read_command_line(void)
 {
     static char text[COMMAND_LINE_MAX_BYTES];
@@ -89,7 +94,7 @@ hf_identity hf_own_identity(void)
     executable[HF_MAX(length, 0)] = '\0';
     gethostname(host, sizeof host - 1);
     errno = saved_errno;
-    return (hf_identity){(uint64_t)getppid(), executable, read_command_line(), host};
+    return (hf_identity){executable, read_command_line(), host};
 }
 
 static uint64_t read_memory_status(unsigned field)

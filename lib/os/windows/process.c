@@ -56,16 +56,16 @@ uint64_t hf_process_id(void)
     return GetCurrentProcessId();
 }
 
-static DWORD parent_process_id(void)
+uint64_t hf_parent_process_id(void)
 {
+    hf_program_errors saved = hf_program_errors_save();
     HANDLE processes = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
-    if (processes == INVALID_HANDLE_VALUE)
-        return 0;
     PROCESSENTRY32W entry = {.dwSize = sizeof entry};
-    bool listed = Process32FirstW(processes, &entry);
+    bool listed = processes != INVALID_HANDLE_VALUE && Process32FirstW(processes, &entry);
     while (listed && entry.th32ProcessID != GetCurrentProcessId())
         listed = Process32NextW(processes, &entry);
     CloseHandle(processes);
+    hf_program_errors_restore(saved);
     return listed ? entry.th32ParentProcessID : 0;
 }
 
@@ -93,8 +93,7 @@ hf_identity hf_own_identity(void)
         if (GetComputerNameExW(ComputerNameDnsHostname, name, &length))
             hf_buffer_append_wide(&host, name, length);
     }
-    hf_identity identity = {parent_process_id(), hf_buffer_text(&executable), hf_buffer_text(&command_line),
-                            hf_buffer_text(&host)};
+    hf_identity identity = {hf_buffer_text(&executable), hf_buffer_text(&command_line), hf_buffer_text(&host)};
     hf_program_errors_restore(saved);
     return identity;
 }

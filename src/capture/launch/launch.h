@@ -39,4 +39,7 @@ void hf_launch_repeat_signal(const hf_launch_result *result);
  * there. The program is not recorded. Its standard output is appended to `output`, and its standard error is ours. */
 hf_error *hf_tool_run(char *const *arguments, hf_buffer *output) HF_MUST_USE;
 
+/* Asks the user's browser to show `url`, and does not wait for it. */
+hf_error *hf_open_browser(const char *url) HF_MUST_USE;
+
 #endif

@@ -1,3 +1,4 @@
+#include "capture/launch/launch.h"
 #include "cli/command.h"
 #include "server/server.h"
 

@@ -2,23 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifdef __APPLE__
-#include <crt_externs.h>
-#define environ (*_NSGetEnviron())
-#define DEFAULT_OPENER "open"
-#else
-#define DEFAULT_OPENER "xdg-open"
-#endif
 
 static void remove_drafts_and_die(int signal_number)
 {
@@ -139,33 +129,4 @@ hf_error *hf_random_bytes(void *bytes, size_t length)
     if (!error && count < length)
         return hf_error_create(HF_ERROR_SYSTEM, "/dev/urandom: it gave too few bytes");
     return error;
-}
-
-/* In a process group of its own, so that Ctrl-C here leaves the browser open, and away from our output. */
-static int spawn_detached(char *const *arguments)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
-
-    pid_t child;
-    int failure = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-hf_error *hf_open_browser(const char *url)
-{
-    const char *opener = getenv("BROWSER");
-    if (!opener || !*opener)
-        opener = DEFAULT_OPENER;
-
-    char *const arguments[] = {(char *)opener, (char *)url, NULL};
-    int failure = spawn_detached(arguments);
-    return failure ? hf_system_error(opener, "cannot start a browser with it", strerror(failure)) : NULL;
 }

@@ -72,26 +72,3 @@ hf_error *hf_random_bytes(void *bytes, size_t length)
         return hf_error_create(HF_ERROR_SYSTEM, "the system gave no random bytes");
     return NULL;
 }
-
-hf_error *hf_open_browser(const char *url)
-{
-    const char *browser = hf_environment("BROWSER");
-    bool chosen = browser && *browser;
-    wchar_t *wide_url = hf_widen(url, strlen(url));
-    if (!wide_url)
-        return &hf_out_of_memory;
-
-    SHELLEXECUTEINFOW request = {
-        .cbSize = sizeof request,
-        .fMask = SEE_MASK_FLAG_NO_UI | SEE_MASK_NOASYNC,
-        .lpFile = chosen ? _wgetenv(L"BROWSER") : wide_url,
-        .lpParameters = chosen ? wide_url : NULL,
-        .nShow = SW_SHOWNORMAL,
-    };
-    bool started = ShellExecuteExW(&request);
-    hf_free_keeping_error(wide_url);
-    if (started)
-        return NULL;
-    return chosen ? hf_windows_error(browser, "cannot start a browser with it")
-                  : hf_windows_error(url, "cannot show it in the default browser");
-}

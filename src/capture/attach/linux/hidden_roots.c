@@ -1,6 +1,6 @@
 /* From inside, the runtime is asked for its domains, threads, finalisers and registered names. From outside they are
  * found in its private structures, each of which is recognised by pointers that must agree. */
-#include "capture/attach/linux/statics.h"
+#include "capture/attach/linux/target.h"
 
 enum {
     MAX_THREAD_LOCAL_BYTES = 1 << 20,

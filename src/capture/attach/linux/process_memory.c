@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "capture/attach/linux/tracee.h"
+#include "os/os.h"
 
 #define PAGE_IN_MEMORY_OR_SWAP (UINT64_C(3) << 62)
 
@@ -74,10 +75,8 @@ static hf_error *read_entry(int pid, const char *name, hf_buffer *contents)
     int descriptor = open_entry(pid, name);
     if (descriptor < 0)
         return hf_tracee_refusal(pid, errno);
-    char piece[PAGE_BYTES];
     contents->length = 0;
-    for (ssize_t length; (length = read(descriptor, piece, sizeof piece)) > 0;)
-        hf_buffer_append(contents, piece, (size_t)length);
+    hf_handle_read_rest(&(hf_handle){.number = descriptor}, contents);
     close(descriptor);
     hf_buffer_text(contents);
     return hf_buffer_error(contents);

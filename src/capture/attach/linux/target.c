@@ -1,6 +1,5 @@
 #include "capture/attach/linux/target.h"
 
-#include "capture/attach/linux/statics.h"
 #include "ocaml/names.h"
 
 static uintptr_t find(void *target, const char *name)
@@ -15,7 +14,38 @@ bool hf_target_is_compiled(const hf_target *target, uintptr_t address)
 
     /* Dynlink's modules. */
     const hf_symbol *symbol = hf_ocaml_symbol_at(&target->program.symbols, address);
-    return symbol && strncmp(symbol->name, "caml", 4) == 0 && symbol->name[4] >= 'A' && symbol->name[4] <= 'Z';
+    return symbol && hf_ocaml_symbol_is_of_a_module(symbol->name);
+}
+
+static hf_code_range function_range(const hf_target *target, const char *name)
+{
+    const hf_symbols *symbols = &target->program.symbols;
+    uintptr_t start = hf_symbols_find(symbols, name);
+    const hf_symbol *symbol = start ? hf_symbols_covering(symbols, start, NULL) : NULL;
+    return (hf_code_range){start, symbol ? hf_symbols_end(symbols, symbol) : start};
+}
+
+hf_statics hf_target_statics(hf_target *target, const char *function)
+{
+    hf_statics found = {0};
+    hf_code_range code = function_range(target, function);
+    for (uintptr_t address = code.start; address < code.end; address++) {
+        uintptr_t variable = hf_arch_accessed_variable(&target->space, address);
+        if (variable < target->image.zeroed_start || variable >= target->image.zeroed_end)
+            continue;
+        size_t slot = 0;
+        while (slot < HF_MAX_STATICS && found.addresses[slot] && found.addresses[slot] != variable)
+            slot++;
+        if (slot < HF_MAX_STATICS)
+            found.addresses[slot] = variable;
+    }
+    return found;
+}
+
+uintptr_t hf_target_static(hf_target *target, const char *name, const char *function)
+{
+    uintptr_t address = hf_symbols_find(&target->program.symbols, name);
+    return address ? address : hf_target_statics(target, function).addresses[0];
 }
 
 /* The calls of the collector lie after their function, each followed by a jump back. */
@@ -40,7 +70,7 @@ static void find_code(hf_target *target)
     }
     target->glue = (hf_code_range){find(target, "caml_system__code_begin"), find(target, "caml_system__code_end")};
     target->call_gc = find(target, "caml_call_gc");
-    target->compactor = hf_target_function(target, "caml_compact_heap");
+    target->compactor = function_range(target, "caml_compact_heap");
 }
 
 static bool is_ocaml(hf_target *target)

@@ -35,6 +35,22 @@ void hf_target_deinit(hf_target *target);
 
 bool hf_target_is_compiled(const hf_target *target, uintptr_t address);
 
+enum {
+    HF_MAX_STATICS = 16
+};
+
+/* Distinct, in the order of their first use. The rest are 0. */
+typedef struct {
+    uintptr_t addresses[HF_MAX_STATICS];
+} hf_statics;
+
+/* The variables without an initial value that a function of the runtime uses. Their addresses are among its
+ * instructions, so they are found in a stripped executable too. */
+hf_statics hf_target_statics(hf_target *target, const char *function);
+
+/* The variable with this name, or else the first that the function uses; or 0. */
+uintptr_t hf_target_static(hf_target *target, const char *name, const char *function);
+
 /* Lists the running domains in `program`. `memory` is the image's, or that of the stopped process. */
 hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory) HF_MUST_USE;
 

@@ -3,16 +3,20 @@
 #include "capture/launch/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/slice.h"
 #include "base/vector.h"
+#include "os/os.h"
 
-enum {
-    READ_BYTES = 1 << 16
-};
+#ifdef __APPLE__
+#define DEFAULT_OPENER "open"
+#else
+#define DEFAULT_OPENER "xdg-open"
+#endif
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not every C library declares it */
 
@@ -28,31 +32,25 @@ static hf_error *copy_environment_without_recorder(variable_list *variables)
     return hf_vector_push(variables, NULL);
 }
 
-/* 0, or an errno. */
-static int start(char *const *arguments, char *const *variables, const int ends[2], pid_t *pid_out)
+/* Gives 0, or an errno. Without a pipe for its output it is detached: away from our streams, and in a process group of
+ * its own, where Ctrl-C does not reach it. */
+static int start(char *const *arguments, char *const *variables, const int *ends, pid_t *pid_out)
 {
     posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
-        return cause;
-    cause = posix_spawn_file_actions_addclose(&actions, ends[0]);
-    if (!cause)
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    int cause = ends ? posix_spawn_file_actions_addclose(&actions, ends[0])
+                     : posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    if (ends && !cause)
         cause = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    for (int descriptor = STDIN_FILENO; !ends && !cause && descriptor <= STDERR_FILENO; descriptor++)
+        cause = posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
     if (!cause)
-        cause = posix_spawnp(pid_out, arguments[0], &actions, NULL, arguments, variables);
+        cause = posix_spawnp(pid_out, arguments[0], &actions, &attributes, arguments, variables);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
-}
-
-static void read_all(int descriptor, hf_buffer *output)
-{
-    for (uint8_t *room; (room = hf_buffer_room(output, READ_BYTES));) {
-        ssize_t length = read(descriptor, room, READ_BYTES);
-        if (length > 0)
-            output->length += (size_t)length;
-        else if (length == 0 || errno != EINTR)
-            return;
-    }
 }
 
 static hf_error *run_with(char *const *arguments, char *const *variables, hf_buffer *output)
@@ -64,7 +62,7 @@ static hf_error *run_with(char *const *arguments, char *const *variables, hf_buf
     int cause = start(arguments, variables, ends, &pid);
     close(ends[1]);
     if (!cause)
-        read_all(ends[0], output);
+        hf_handle_read_rest(&(hf_handle){.number = ends[0]}, output);
     close(ends[0]);
 
     /* A directory on PATH that cannot be searched gives EACCES. */
@@ -88,4 +86,16 @@ hf_error *hf_tool_run(char *const *arguments, hf_buffer *output)
         error = run_with(arguments, variables.items, output);
     hf_vector_deinit(&variables);
     return error;
+}
+
+hf_error *hf_open_browser(const char *url)
+{
+    const char *opener = hf_environment("BROWSER");
+    if (!opener || !*opener)
+        opener = DEFAULT_OPENER;
+
+    char *const arguments[] = {(char *)opener, (char *)url, NULL};
+    pid_t browser;
+    int failure = start(arguments, environ, NULL, &browser);
+    return failure ? hf_system_error(opener, "cannot start a browser with it", strerror(failure)) : NULL;
 }

@@ -1,6 +1,7 @@
 /* Nothing can be preloaded on Windows: the variables reach the programs that are linked with the recorder. */
 #include "capture/launch/launch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -11,6 +12,8 @@
 #include "os/windows/win32.h"
 #include "recording/notice.h"
 #include "recording/options.h"
+
+#include <shellapi.h>
 
 enum {
     INTERRUPT_DELAY_MS = 2000,
@@ -211,4 +214,27 @@ hf_error *hf_tool_run(char *const *arguments, hf_buffer *output)
 {
     (void)output;
     return hf_error_create(HF_ERROR_ABSENT, "%s is not available on Windows", arguments[0]);
+}
+
+hf_error *hf_open_browser(const char *url)
+{
+    const char *browser = hf_environment("BROWSER");
+    bool chosen = browser && *browser;
+    wchar_t *wide_url = hf_widen(url, strlen(url));
+    if (!wide_url)
+        return &hf_out_of_memory;
+
+    SHELLEXECUTEINFOW request = {
+        .cbSize = sizeof request,
+        .fMask = SEE_MASK_FLAG_NO_UI | SEE_MASK_NOASYNC,
+        .lpFile = chosen ? _wgetenv(L"BROWSER") : wide_url,
+        .lpParameters = chosen ? wide_url : NULL,
+        .nShow = SW_SHOWNORMAL,
+    };
+    bool started = ShellExecuteExW(&request);
+    hf_free_keeping_error(wide_url);
+    if (started)
+        return NULL;
+    return chosen ? hf_windows_error(browser, "cannot start a browser with it")
+                  : hf_windows_error(url, "cannot show it in the default browser");
 }
