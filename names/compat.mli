@@ -14,6 +14,9 @@ val describe : Types.type_expr -> form
 val identify : Types.type_expr -> int
 val local_definition : Typedtree.expression -> local_definition option
 
+(** False unless the expression makes a record. *)
+val has_mutable_field : Typedtree.expression -> bool
+
 (** The digest of a source file, as a .cmt file has it. *)
 val source_digest : string -> string
 

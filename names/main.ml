@@ -30,9 +30,12 @@ let write_layout { Layouts.name; cell; is_partial; cases; otherwise } =
   List.iter write_number [ Bool.to_int is_partial; Option.fold otherwise ~none:0 ~some:succ ];
   write_list write_case cases
 
-let write_slot layouts scope { Slots.name; contents } =
+let slot_type layouts scope { Slots.contents; _ } =
+  match contents with Value expression -> Layouts.number layouts scope expression | _ -> 0
+
+let write_slot ({ Slots.name; contents }, type_number) =
   write_text name;
-  write_number (match contents with Value expression -> Layouts.number layouts scope expression | _ -> 0);
+  write_number type_number;
   write_number (match contents with Spread_module -> 1 | _ -> 0)
 
 let write_site { Sites.line; start_column; end_column; contents } =
@@ -41,14 +44,27 @@ let write_site { Sites.line; start_column; end_column; contents } =
 let write_unit layouts scope_of (name, (compiled : Build_files.compiled)) =
   let scope = scope_of name in
   write_text name;
-  write_list (write_slot layouts scope) (Slots.of_unit compiled);
+  write_list (fun slot -> write_slot (slot, slot_type layouts scope slot)) (Slots.of_unit compiled);
   Option.fold compiled.implementation ~none:[] ~some:(Sites.of_structure layouts scope ~unit_name:name)
   |> write_list write_site
 
+(* The table gives lifted values after the types, so their types are numbered beforehand. *)
+let lifted_groups layouts scope_of (unit_name, compiled) =
+  let numbered slot = (slot, slot_type layouts (scope_of unit_name) slot) in
+  List.map (fun (symbol, slots) -> (unit_name ^ "." ^ symbol, List.map numbered slots)) (Lifted.of_unit compiled)
+
+let write_group (symbol, slots) =
+  write_text symbol;
+  write_list write_slot slots;
+  write_list write_site []
+
 let write_table units =
   let layouts = Layouts.create () in
-  write_list (write_unit layouts (Scope.of_units units)) units;
+  let scope_of = Scope.of_units units in
+  write_list (write_unit layouts scope_of) units;
+  let groups = List.concat_map (lifted_groups layouts scope_of) units in
   write_list write_layout (Layouts.finish layouts);
+  if groups <> [] then write_list write_group groups;
   set_binary_mode_out stdout true;
   Buffer.output_buffer stdout output
 

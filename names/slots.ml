@@ -36,7 +36,6 @@ let included_structure expression =
   | Tmod_structure _ when not Compat.spreads_plain_include -> None
   | _ -> written_structure expression
 
-(* The structure within an item whose bindings get slots, and the prefix of their names. *)
 let inner_structure ~prefix item =
   let named prefix = Option.map (fun structure -> (prefix, structure)) in
   match item.str_desc with
@@ -67,8 +66,7 @@ let plain_slot ~prefix (item : Types.signature_item) =
   let contents = match item with Sig_value (_, { val_type; _ }, _) -> Value val_type | _ -> Other in
   { name = prefix ^ Ident.name (identifier item); contents }
 
-(* Gives the slot of each identifier that the structure binds. *)
-let slot_finder ~prefix structure =
+let finder ~prefix structure =
   let slots = Ident.Tbl.create 64 in
   let visible = visible_items structure.str_type in
   let add item =
@@ -88,7 +86,7 @@ let slot_finder ~prefix structure =
   fun id -> Option.value (Ident.Tbl.find_opt slots id) ~default:{ name = prefix ^ Ident.name id; contents = Other }
 
 let rec all_slots (prefix, structure) =
-  let slot_of = slot_finder ~prefix structure in
+  let slot_of = finder ~prefix structure in
   let of_item item =
     match item.str_desc with
     | Tstr_module { mb_id = None; _ } -> []
@@ -98,10 +96,15 @@ let rec all_slots (prefix, structure) =
 
 and inner_slots ~prefix item = Option.fold (inner_structure ~prefix item) ~none:[] ~some:all_slots
 
-let of_implementation interface structure =
-  let slot_of = slot_finder ~prefix:"" structure in
+let exported_items interface structure =
   let visible = visible_items structure.str_type in
-  let exported = List.map (fun item -> Option.get (visible item)) (stored_items interface) in
+  List.map (fun item -> Option.get (visible item)) (stored_items interface)
+
+let exported interface structure = List.map identifier (exported_items interface structure)
+
+let of_implementation interface structure =
+  let slot_of = finder ~prefix:"" structure in
+  let exported = exported_items interface structure in
   let hidden = List.filter (fun item -> not (List.memq item exported)) (stored_items structure.str_type) in
   List.map (fun item -> slot_of (identifier item)) (exported @ hidden)
   @ List.concat_map (inner_slots ~prefix:"") structure.str_items

@@ -10,7 +10,6 @@ typedef struct {
     hf_address_space *space;
     const hf_ocaml_offsets *at;
     hf_root_set found;
-    hf_u64_vector tables;
     hf_map named_values;
     char thread[64]; /* whose roots are being gathered */
 } root_finder;
@@ -29,30 +28,6 @@ static hf_error *add(root_finder *roots, hf_snapshot_root root, uintptr_t value)
 static hf_error *add_named(root_finder *roots, hf_root_kind kind, const char *name, uintptr_t value)
 {
     return add(roots, (hf_snapshot_root){kind, name, -1}, value);
-}
-
-static hf_error *add_module(root_finder *roots, uintptr_t block)
-{
-    const hf_symbol *symbol = hf_ocaml_symbol_at(&roots->walker->program->symbols, block);
-    hf_ocaml_name name = hf_ocaml_symbol_name(symbol && symbol->address == block ? symbol->name : "<unknown module>");
-    uintptr_t words = hf_ocaml_words(roots->walker, hf_ocaml_header(roots->walker, block));
-    for (uintptr_t slot = 0; slot < words && !roots->space->faulted; slot++) {
-        hf_snapshot_root root = {HF_ROOT_GLOBAL, name.text, (int32_t)slot};
-        HF_TRY(add(roots, root, hf_space_field(roots->space, block, slot)));
-    }
-    return NULL;
-}
-
-static hf_error *add_modules(root_finder *roots)
-{
-    const hf_ocaml_program *program = roots->walker->program;
-    HF_TRY(hf_ocaml_unit_tables(roots->space, &program->symbols, program->runtime->caml_globals, "gc_roots",
-                                &roots->tables));
-    for (size_t index = 0; index < roots->tables.count; index++) {
-        for (uintptr_t at = (uintptr_t)roots->tables.items[index]; word_at(roots, at, 0); at += HF_WORD_BYTES)
-            HF_TRY(add_module(roots, word_at(roots, at, 0)));
-    }
-    return NULL;
 }
 
 static bool is_domain_field(const root_finder *roots, uintptr_t slot, uint32_t offset)
@@ -273,7 +248,6 @@ static hf_error *add_other_roots(root_finder *roots)
 static hf_error *gather(root_finder *roots)
 {
     const hf_ocaml_program *program = roots->walker->program;
-    HF_TRY(add_modules(roots));
     HF_TRY(add_c_globals(roots, program->runtime->caml_global_roots));
     HF_TRY(add_c_globals(roots, program->runtime->caml_global_roots_young));
     HF_TRY(add_c_globals(roots, program->runtime->caml_global_roots_old));
@@ -283,6 +257,9 @@ static hf_error *gather(root_finder *roots)
         HF_TRY(add_finaliser(roots, (uintptr_t)program->finaliser_functions.items[index]));
     for (size_t index = 0; index < program->finalising_values.count; index++)
         HF_TRY(add_finalising_value(roots, (uintptr_t)program->finalising_values.items[index]));
+
+    /* This may begin the walk, which must know by then whose continuations are part of a stack. */
+    HF_TRY(hf_ocaml_write_globals(roots->walker, &roots->named_values));
     return add_other_roots(roots);
 }
 
@@ -298,7 +275,6 @@ hf_error *hf_ocaml_write_roots(hf_ocaml_walker *walker)
     if (!error)
         error = hf_root_set_write(&roots.found, &walker->writer, add_edge, walker);
     hf_root_set_deinit(&roots.found);
-    hf_vector_deinit(&roots.tables);
     hf_map_deinit(&roots.named_values);
     return error;
 }

@@ -151,7 +151,10 @@ hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr
 /* For a record of 3 or 4 fields, which may be a Buffer or a Hashtbl. */
 hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
 
-/* roots.c and ephemerons.c */
+/* globals.c, roots.c and ephemerons.c */
+
+/* Adds each value that a global holds to the keys of `values`. */
+hf_error *hf_ocaml_write_globals(hf_ocaml_walker *walker, hf_map *values) HF_MUST_USE;
 
 hf_error *hf_ocaml_write_roots(hf_ocaml_walker *walker) HF_MUST_USE;
 

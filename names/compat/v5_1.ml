@@ -12,5 +12,10 @@ let identify = Types.get_id
 let local_definition (expression : Typedtree.expression) =
   match expression.exp_desc with Texp_letmodule (Some id, _, _, body, _) -> Some (`Module (id, body)) | _ -> None
 
+let has_mutable_field (expression : Typedtree.expression) =
+  match expression.exp_desc with
+  | Texp_record { fields; _ } -> Array.exists (fun (label, _) -> label.Types.lbl_mut = Mutable) fields
+  | _ -> false
+
 let source_digest = Digest.file
 let spreads_plain_include = true

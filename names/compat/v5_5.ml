@@ -12,5 +12,10 @@ let identify = Types.get_id
 let local_definition (expression : Typedtree.expression) =
   match expression.exp_desc with Texp_struct_item (item, _) -> Some (`Item item) | _ -> None
 
+let has_mutable_field (expression : Typedtree.expression) =
+  match expression.exp_desc with
+  | Texp_record { fields; _ } -> Array.exists (fun (label, _) -> label.Data_types.lbl_mut = Mutable) fields
+  | _ -> false
+
 let source_digest = Digest.BLAKE128.file
 let spreads_plain_include = true

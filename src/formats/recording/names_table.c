@@ -95,6 +95,8 @@ hf_error *hf_names_table_read(hf_cursor *bytes, hf_names_table *table)
     hf_item_range range;
     HF_TRY(read_list(&reader, read_unit, 0, &range));
     HF_TRY(read_list(&reader, read_type, 0, &range));
+    if (hf_cursor_remaining(bytes))
+        HF_TRY(read_list(&reader, read_unit, 0, &range));
     if (reader.greatest_type > table->types.count)
         hf_cursor_fail(bytes, "a type is used but not defined");
     return NULL;

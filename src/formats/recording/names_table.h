@@ -48,6 +48,7 @@ typedef struct {
     hf_type_number type;
 } hf_typed_site;
 
+/* Also a group of values that flambda may lift under one name, such as "Store.(value)": its slots are those values. */
 typedef struct {
     hf_item_range slots;
     hf_item_range sites;

@@ -3,6 +3,7 @@
 #include "formats/recording/naming.h"
 
 #include "base/buffer.h"
+#include "formats/recording/names_lifted.h"
 #include "formats/recording/type_flow.h"
 
 typedef struct {
@@ -16,16 +17,9 @@ typedef struct {
     hf_buffer text;
 } namer;
 
-/* 0 unless the root holds exactly one block. */
-static hf_node_id block_of_root(const hf_heap_graph *graph, size_t root)
-{
-    uint32_t edge = graph->first_edge[root + 1];
-    return graph->first_edge[root + 2] == edge + 1 ? graph->edges[edge] : 0;
-}
-
 static const hf_unit_slot *find_slot(const namer *state, const hf_root *root)
 {
-    if (root->kind != HF_ROOT_GLOBAL || root->slot < 0)
+    if (root->kind != HF_ROOT_GLOBAL || root->slot < 0 || hf_is_lifted_root(state->flow.code, root))
         return NULL;
     const hf_names_table *table = state->flow.table;
     const hf_named_unit *unit = hf_names_table_unit(table, hf_slice_of(hf_code_name(state->flow.code, root->name)));
@@ -41,7 +35,7 @@ static hf_error *find_slots(namer *state)
         const hf_root *root = &graph->roots.items[index];
         const hf_unit_slot *slot = find_slot(state, root);
         state->slot_of_root[index] = slot;
-        if (!slot || hf_type_flow_admits(&state->flow, block_of_root(graph, index), slot->type) ||
+        if (!slot || hf_type_flow_admits(&state->flow, hf_block_of_root(graph, index), slot->type) ||
             hf_map_find(&state->refuted_units, root->name))
             continue;
         hf_warn(state->source->warnings, "%s: %s.%.*s does not hold what its type says, so its unit is left unnamed",
@@ -60,14 +54,14 @@ static hf_error *name_root(namer *state, size_t index)
 {
     const hf_unit_slot *slot = state->slot_of_root[index];
     hf_root *root = &state->flow.graph->roots.items[index];
-    hf_node_id block = block_of_root(state->flow.graph, index);
+    hf_node_id block = hf_block_of_root(state->flow.graph, index);
     HF_TRY(hf_map_put(&state->unit_values, hf_pair(root->name, block), 0));
     if (slot->is_spread_module && block != 0)
         HF_TRY(hf_map_put(&state->spread_blocks, block, root->name));
 
     state->text.length = 0;
-    hf_buffer_printf(&state->text, "%s.%.*s", hf_code_name(state->flow.code, root->name), (int)slot->name.length,
-                     slot->name.text);
+    const char *unit = hf_code_name(state->flow.code, root->name);
+    hf_buffer_printf(&state->text, "%.*s.%.*s", (int)strcspn(unit, "."), unit, (int)slot->name.length, slot->name.text);
     const char *name = hf_buffer_text(&state->text);
     HF_TRY(hf_buffer_error(&state->text));
     root->slot = -1;
@@ -131,7 +125,7 @@ static hf_error *spread_types(namer *state, bool partial)
     const hf_heap_graph *graph = state->flow.graph;
     for (size_t index = 0; index < graph->roots.count; index++) {
         if (state->slot_of_root[index])
-            HF_TRY(seed_if(state, block_of_root(graph, index), state->slot_of_root[index]->type, partial));
+            HF_TRY(seed_if(state, hf_block_of_root(graph, index), state->slot_of_root[index]->type, partial));
     }
     HF_TRY(hf_type_flow_spread(&state->flow));
     for (size_t index = 0; index < graph->samples.count; index++) {
@@ -146,6 +140,7 @@ static hf_error *name_all(namer *state)
     if (!state->slot_of_root || !state->type_of_stack)
         return &hf_out_of_memory;
     HF_TRY(find_slots(state));
+    HF_TRY(hf_match_lifted_roots(&state->flow, state->slot_of_root));
     type_stacks(state);
     HF_TRY(spread_types(state, false));
     HF_TRY(spread_types(state, true));

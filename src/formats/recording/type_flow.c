@@ -37,6 +37,12 @@ static const hf_type_case *find_case(const hf_type_flow *flow, const hf_shape *s
     return *type != 0 ? find_own_case(flow, shape, *type) : NULL;
 }
 
+hf_node_id hf_block_of_root(const hf_heap_graph *graph, size_t root)
+{
+    uint32_t edge = graph->first_edge[root + 1];
+    return graph->first_edge[root + 2] == edge + 1 ? graph->edges[edge] : 0;
+}
+
 bool hf_type_flow_admits(const hf_type_flow *flow, hf_node_id node, hf_type_number type)
 {
     return find_case(flow, hf_node_shape(flow->graph, node), &type) || type == 0;

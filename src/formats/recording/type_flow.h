@@ -18,6 +18,9 @@ typedef struct {
 
 void hf_type_flow_deinit(hf_type_flow *flow);
 
+/* 0 unless the root holds exactly one block. */
+hf_node_id hf_block_of_root(const hf_heap_graph *graph, size_t root);
+
 /* False if the block's tag or size rules the type out. */
 bool hf_type_flow_admits(const hf_type_flow *flow, hf_node_id node, hf_type_number type);
 
