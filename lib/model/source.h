@@ -20,7 +20,7 @@ struct hf_source {
      * the reading goes on or stops at the last event that can be trusted. */
     hf_error *(*read)(hf_source *source, const hf_sink *sink);
 
-    /* Loads an entry of `profile.snapshots` into a zeroed graph, which the caller frees also after a failure.
+    /* Loads an entry of `profile.snapshots` into a graph.
      * `parts` holds hf_graph_parts bits. NULL for formats without snapshots. */
     hf_error *(*load_snapshot)(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph);
 

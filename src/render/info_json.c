@@ -51,9 +51,7 @@ static json_t *processes_json(const hf_info *info)
 json_t *hf_moment_spelling_json(const hf_profile *profile, const hf_named_moment *named)
 {
     hf_buffer moment = {0};
-    hf_buffer_append_text(&moment, hf_moment_name(profile, named->moment));
-    if (named->needs_number)
-        hf_buffer_printf(&moment, "#%zu", named->repeat);
+    hf_moment_append_spelling(profile, named, &moment);
     const char *spelling = hf_buffer_text(&moment);
     json_t *string = moment.failed ? NULL : hf_json_name(spelling);
     hf_buffer_deinit(&moment);

@@ -46,15 +46,7 @@ static hf_error *find_cpu(hf_samples *samples, hf_findings *findings)
 
 static hf_error *find_holders(hf_findings *findings)
 {
-    hf_named_moments moments = {0};
-    hf_error *error = hf_named_moments_list(&findings->heap->source->profile, NULL, &moments);
-    for (size_t i = 0; i < moments.count; i++) {
-        if (moments.items[i].moment.kind == HF_MOMENT_SNAPSHOT &&
-            moments.items[i].moment.index == findings->heap->snapshot)
-            findings->heap_moment = moments.items[i];
-    }
-    hf_vector_deinit(&moments);
-    HF_TRY(error);
+    HF_TRY(hf_named_snapshot(&findings->heap->source->profile, findings->heap->snapshot, &findings->heap_moment));
     HF_TRY(hf_heap_need_dominators(findings->heap));
     return add(findings, HF_FOUND_HOLDERS);
 }

@@ -20,7 +20,6 @@ typedef struct {
     hf_origin_list stacks;
 } hf_origins;
 
-/* Fills in a zeroed value, which the caller frees also after a failure. */
 hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins) HF_MUST_USE;
 void hf_origins_deinit(hf_origins *origins);
 

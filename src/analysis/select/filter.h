@@ -57,7 +57,7 @@ typedef struct {
     bool narrows;                     /* whether any setting but `at`, `hide` and `cpu` was given */
 } hf_filter;
 
-/* Fills in a zeroed filter, which the caller frees also after a failure. It is valid for this source alone. Fails with
+/* The filter is valid for this source alone. Fails with
  * HF_ERROR_ABSENT if the source has no samples of the kind asked for. */
 hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, hf_filter *filter) HF_MUST_USE;
 void hf_filter_deinit(hf_filter *filter);

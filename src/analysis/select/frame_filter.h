@@ -31,7 +31,7 @@ typedef struct {
     hf_vector(hf_matches) by_name;
 } hf_frame_filter;
 
-/* Reads `focus`, `ignore` and `hide` into a zeroed filter, which the caller frees also after a failure. */
+/* Reads `focus`, `ignore` and `hide`. */
 hf_error *hf_frame_filter_parse(const hf_settings *settings, hf_frame_filter *filter) HF_MUST_USE;
 void hf_frame_filter_deinit(hf_frame_filter *filter);
 

@@ -117,6 +117,25 @@ static hf_error *unknown_name(const hf_source *source, const hf_named_moments *l
     return error;
 }
 
+void hf_moment_append_spelling(const hf_profile *profile, const hf_named_moment *named, hf_buffer *text)
+{
+    hf_buffer_append_text(text, hf_moment_name(profile, named->moment));
+    if (named->needs_number)
+        hf_buffer_printf(text, "#%zu", named->repeat);
+}
+
+hf_error *hf_named_snapshot(const hf_profile *profile, size_t index, hf_named_moment *named_out)
+{
+    hf_named_moments list = {0};
+    hf_error *error = hf_named_moments_list(profile, NULL, &list);
+    for (size_t place = 0; place < list.count; place++) {
+        if (list.items[place].moment.kind == HF_MOMENT_SNAPSHOT && list.items[place].moment.index == index)
+            *named_out = list.items[place];
+    }
+    hf_vector_deinit(&list);
+    return error;
+}
+
 /* How many have the name. Gives the one of number `repeat`, if there is one. */
 static size_t find_repeat(const hf_profile *profile, const hf_named_moments *list, hf_slice name, size_t repeat,
                           hf_moment *moment_out)

@@ -6,6 +6,7 @@
 #define HF_ANALYSIS_SELECT_MOMENT_H
 
 #include "analysis/select/processes.h"
+#include "base/buffer.h"
 
 typedef enum {
     HF_MOMENT_NONE,
@@ -37,6 +38,12 @@ typedef hf_vector(hf_named_moment) hf_named_moments;
 /* Appends the marks and snapshots together in time order, which is how repeats are counted. */
 hf_error *hf_named_moments_list(const hf_profile *profile, const hf_process_set *processes,
                                 hf_named_moments *list) HF_MUST_USE;
+
+/* As --at takes it, such as "every#3". */
+void hf_moment_append_spelling(const hf_profile *profile, const hf_named_moment *named, hf_buffer *text);
+
+/* The snapshot's entry in the list of all processes. */
+hf_error *hf_named_snapshot(const hf_profile *profile, size_t index, hf_named_moment *named_out) HF_MUST_USE;
 
 /* A repeated name without a number gives the first, with a warning. */
 hf_error *hf_moment_parse(const hf_source *source, const hf_process_set *processes, const char *text,

@@ -17,7 +17,6 @@ typedef struct {
     uint8_t *by_block; /* an index into `sites`; HF_CHART_SITES for the rest */
 } hf_chart_layers;
 
-/* Fills in zeroed `layers`, which the caller frees also after a failure. */
 hf_error *hf_chart_layers_compute(const hf_store *store, hf_chart_layers *layers) HF_MUST_USE;
 void hf_chart_layers_deinit(hf_chart_layers *layers);
 

@@ -32,8 +32,7 @@ typedef struct {
 } hf_flame_chart;
 
 /* Charts the thread that has most of the `selected` samples, which are indices into the store, in order. Keeps the
- * `limit` longest boxes, of those at least as long as a slice. The caller frees the zeroed chart also after a failure.
- */
+ * `limit` longest boxes, of those at least as long as a slice. */
 hf_error *hf_flame_chart_compute(const hf_store *store, const hf_u32_vector *selected, hf_frame_filter *frames,
                                  hf_time_range range, size_t limit, hf_flame_chart *chart) HF_MUST_USE;
 void hf_flame_chart_deinit(hf_flame_chart *chart);

@@ -19,8 +19,7 @@ typedef struct {
 /* In time order, from one end of the range to the other. */
 typedef hf_vector(hf_live_point) hf_live_series;
 
-/* Fills in a zeroed series, all but `selected`, with a point for each slice and at least three. The caller frees it
- * also after a failure. */
+/* Gives a point for each slice and at least three, without their `selected`. */
 hf_error *hf_live_series_compute(const hf_store *store, const hf_chart_layers *layers, hf_time_range range,
                                  hf_live_series *series) HF_MUST_USE;
 

@@ -20,7 +20,6 @@ typedef struct {
     hf_stack_sites stack_sites;
 } hf_site_trends;
 
-/* Fills in zeroed `trends`, which the caller frees also after a failure. */
 hf_error *hf_site_trends_compute(const hf_store *store, uint64_t duration, hf_site_trends *trends) HF_MUST_USE;
 void hf_site_trends_deinit(hf_site_trends *trends);
 

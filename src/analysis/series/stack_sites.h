@@ -10,7 +10,7 @@ typedef struct {
     hf_label *by_stack;
 } hf_stack_sites;
 
-/* Fills in zeroed `sites`, which the caller frees also after a failure. `frames` may be NULL. */
+/* `frames` may be NULL. */
 hf_error *hf_stack_sites_compute(const hf_store *store, hf_frame_filter *frames, hf_grouping grouping,
                                  hf_stack_sites *sites) HF_MUST_USE;
 void hf_stack_sites_deinit(hf_stack_sites *sites);

@@ -20,7 +20,7 @@ typedef struct {
     hf_arena counts;
 } hf_thread_load;
 
-/* Fills in a zeroed load, which the caller frees also after a failure. `selected` holds indices into the store, in
+/* `selected` holds indices into the store, in
  * order, and may be NULL. At most `limit` threads get a track of their own. */
 hf_error *hf_thread_load_compute(const hf_store *store, const hf_u32_vector *selected, hf_time_range range,
                                  size_t limit, hf_thread_load *load) HF_MUST_USE;

@@ -42,7 +42,7 @@ typedef struct {
     hf_labels labels;
 } hf_flat_table;
 
-/* Fills in a zeroed table, which the caller frees also after a failure. It needs the profile, but not `column`. */
+/* The table needs the profile, but not `column`. */
 hf_error *hf_flat_table_compute(const hf_stack_column *column, const hf_flat_query *query,
                                 hf_flat_table *table) HF_MUST_USE;
 void hf_flat_table_deinit(hf_flat_table *table);

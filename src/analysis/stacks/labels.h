@@ -24,7 +24,7 @@ typedef struct {
     hf_vector(const hf_frame *) frames; /* beside `labels` */
 } hf_labels;
 
-/* Labels every location that `code` has now. The caller frees the zeroed `labels` also after a failure. */
+/* Labels every location that `code` has now. */
 hf_error *hf_labels_compute(const hf_code *code, hf_frame_filter *frames, hf_grouping grouping,
                             hf_labels *labels) HF_MUST_USE;
 void hf_labels_deinit(hf_labels *labels);

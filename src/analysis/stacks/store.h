@@ -32,7 +32,7 @@ typedef struct {
     hf_vector(hf_gauge) gauges;      /* with memory only */
 } hf_store;
 
-/* Reads the source once into a zeroed store, which the caller frees also after a failure. */
+/* Reads the source once. */
 hf_error *hf_store_load(hf_source *source, hf_measure measure, hf_store *store) HF_MUST_USE;
 void hf_store_deinit(hf_store *store);
 

@@ -40,7 +40,7 @@ typedef struct {
 /* No label has this value. */
 #define HF_NO_LABEL UINT32_MAX
 
-/* For a walk whose first three fields are set and whose others are zero. The caller frees it also after a failure. */
+/* For a walk whose first three fields are set and whose others are zero. */
 hf_error *hf_tree_walk_init(hf_tree_walk *walk) HF_MUST_USE;
 void hf_tree_walk_deinit(hf_tree_walk *walk);
 

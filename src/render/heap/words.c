@@ -43,15 +43,10 @@ void hf_append_snapshot_name(const hf_profile *profile, size_t index, hf_text *t
 {
     const char *name = hf_code_name(&profile->code, profile->snapshots.items[index].name);
     hf_text_printf(text, "\"%s", name);
-    hf_named_moments moments = {0};
-    text->buffer.failed |= hf_has_failed(hf_named_moments_list(profile, NULL, &moments));
-    for (size_t place = 0; place < moments.count; place++) {
-        const hf_named_moment *named = &moments.items[place];
-        bool is_numbered = named->needs_number && named->moment.kind == HF_MOMENT_SNAPSHOT;
-        if (is_numbered && named->moment.index == index && (named->repeat > 1 || strcmp(name, "peak") != 0))
-            hf_text_printf(text, "#%llu", (unsigned long long)named->repeat);
-    }
-    hf_vector_deinit(&moments);
+    hf_named_moment named = {0};
+    text->buffer.failed |= hf_has_failed(hf_named_snapshot(profile, index, &named));
+    if (named.needs_number && (named.repeat > 1 || strcmp(name, "peak") != 0))
+        hf_text_printf(text, "#%zu", named.repeat);
     hf_text_printf(text, "\"");
 }
 
