@@ -71,9 +71,9 @@ static hf_error *add_node(printer *state, const hf_tree_node *node)
     close_nodes(state, node->depth - root->depth);
     add_figures(state, HF_STYLE_PLAIN, node->sides->samples, node->sides->self_samples);
     if (node == root)
-        hf_table_cell(&state->cells, HF_STYLE_BOLD, "%s", node->name);
+        hf_table_cell(&state->cells, HF_STYLE_BOLD, "%s", hf_source_spelling(node->name));
     else
-        add_branch(state, HF_STYLE_PLAIN, node->name);
+        add_branch(state, HF_STYLE_PLAIN, hf_source_spelling(node->name));
     hf_table_place(&state->cells, state->tree->by, node->place);
 
     /* A rest that is a sliver, or is all there is, shows in the figures without a line of its own. */

@@ -59,7 +59,7 @@ void hf_table_place(hf_table *table, hf_grouping by, hf_place place)
     else if (by == HF_BY_FUNCTION)
         hf_table_cell(table, HF_STYLE_DIM, "%s", place.file);
     else
-        hf_table_cell(table, HF_STYLE_DIM, "%s", by == HF_BY_LINE && *place.file ? place.function : "");
+        hf_table_cell(table, HF_STYLE_DIM, "%s", by == HF_BY_LINE && *place.file ? hf_source_spelling(place.function) : "");
 }
 
 void hf_table_callers(hf_table *table, const hf_flat_row *row)
@@ -70,7 +70,7 @@ void hf_table_callers(hf_table *table, const hf_flat_row *row)
         double percent = hf_percent(caller->samples, row->samples);
         if (index > 0 && percent < SECOND_CALLER_PERCENT)
             break;
-        hf_buffer_printf(&list, "%s%s", index ? ", " : "", caller->place.function);
+        hf_buffer_printf(&list, "%s%s", index ? ", " : "", hf_source_spelling(caller->place.function));
         if (caller->samples < row->samples)
             hf_buffer_printf(&list, " %.0f%%", HF_MAX(HF_MIN(percent, 99), 1));
     }

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "render/json.h"
 #include "render/table.h"
+#include "base/spelling.h"
 
 #define HF_PLUS_MINUS "\xc2\xb1"
 

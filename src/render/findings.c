@@ -39,11 +39,11 @@ static void append_site(hf_buffer *text, const hf_flat_row *row)
         hf_buffer_append_text(text, "code without debug information");
         return;
     }
-    hf_buffer_append_text(text, row->name);
+    hf_buffer_append_text(text, hf_source_spelling(row->name));
     const hf_flat_caller *caller = &row->callers[0];
     if (row->caller_count > 0 && caller->samples > row->samples / 2) {
         hf_buffer_printf(text, " (%scalled by %s", caller->samples < row->samples ? "mostly " : "",
-                         caller->place.function);
+                         hf_source_spelling(caller->place.function));
         append_position(text, ", ", caller->place);
         hf_buffer_append_text(text, ")");
     } else if (*row->place.file) {

@@ -58,7 +58,7 @@ static void add_row(hf_table *cells, const hf_flat_table *table, const hf_flat_r
     add_figures(cells, table, HF_STYLE_PLAIN, row->samples, tenths);
     if (table->query.inclusive)
         hf_table_cell(cells, HF_STYLE_PLAIN, "%s", hf_format_samples(table->scale, row->inclusive_samples).text);
-    hf_table_cell(cells, HF_STYLE_BOLD, "%s", row->name);
+    hf_table_cell(cells, HF_STYLE_BOLD, "%s", hf_source_spelling(row->name));
     if (table->query.by == HF_BY_FUNCTION || table->query.by == HF_BY_LINE)
         hf_table_place(cells, table->query.by, row->place);
     hf_table_callers(cells, row);

@@ -38,7 +38,7 @@ void hf_lifetimes_text(const hf_lifetimes *lifetimes, hf_text *text)
     hf_table_init(&cells, columns, HF_COUNT(columns));
     for (size_t index = 0; index < lifetimes->rows.count; index++) {
         add_figures(&cells, HF_STYLE_PLAIN, &lifetimes->rows.items[index]);
-        hf_table_cell(&cells, HF_STYLE_BOLD, "%s", lifetimes->rows.items[index].name);
+        hf_table_cell(&cells, HF_STYLE_BOLD, "%s", hf_source_spelling(lifetimes->rows.items[index].name));
     }
     if (lifetimes->rest_rows) {
         add_figures(&cells, HF_STYLE_PLAIN, &lifetimes->rest);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/spelling.h"
 
 /* Far above what a sensible pattern needs for one name. */
 enum {
@@ -85,6 +86,8 @@ static hf_error *match_spelling(hf_pattern *pattern, const char *name, bool *mat
 hf_error *hf_pattern_match(hf_pattern *pattern, const char *name, bool *matched_out)
 {
     HF_TRY(match_spelling(pattern, name, matched_out));
+    if (!*matched_out && hf_source_spelling(name) != name)
+        HF_TRY(match_spelling(pattern, hf_source_spelling(name), matched_out));
     const char *separator = strstr(name, "__");
     if (*matched_out || !separator)
         return NULL;

@@ -116,7 +116,7 @@ static hf_error *queue_children(grower *state)
     HF_TRY(hf_vector_reserve(&state->queue, state->queue.count + walk->reached.count));
     uint32_t child = parent < state->links.count ? state->links.items[parent].first_child : 0;
     for (; child; child = state->links.items[child].next_sibling) {
-        hf_label label = hf_tree_walk_label(walk, nodes[child].name);
+        hf_label label = hf_labels_find(walk->labels, nodes[child].name);
         if (label != HF_NO_LABEL && walk->groups[label].count > 0)
             HF_TRY(queue_child(state, label, child));
     }
@@ -183,7 +183,7 @@ static hf_error *descend(grower *state, const char *name)
     HF_TRY(count_current(state));
     candidate *current = &state->current;
     current->node++;
-    current->label = hf_tree_walk_label(&state->walk, name);
+    current->label = hf_labels_find_given(state->walk.labels, name);
     current->samples = current->label == HF_NO_LABEL ? 0 : state->walk.groups[current->label].samples;
     if (current->samples)
         HF_TRY(claim_group(state, current->label, &current->cursors));
@@ -195,7 +195,7 @@ static hf_error *find_root(grower *state)
 {
     const hf_tree_query *query = state->query;
     candidate *root = &state->current;
-    root->label = query->root ? hf_tree_walk_label(&state->walk, query->root) : HF_NO_LABEL;
+    root->label = query->root ? hf_labels_find_given(state->walk.labels, query->root) : HF_NO_LABEL;
     if (query->root) {
         HF_TRY(hf_tree_walk_start_at(&state->walk, root->label, &root->cursors));
         HF_TRY(hf_tree_walk_narrow(&state->walk, root->label, query, &root->cursors));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/spelling.h"
 
 #define UNKNOWN_FILE "<unknown file>"
 
@@ -85,6 +86,24 @@ hf_error *hf_labels_compute(const hf_code *code, hf_frame_filter *frames, hf_gro
     }
     hf_buffer_deinit(&scratch);
     return error;
+}
+
+hf_label hf_labels_find(const hf_labels *labels, const char *name)
+{
+    hf_label label;
+    if (strcmp(name, HF_NAME_NONE) == 0)
+        return 0;
+    return *name && hf_strings_find(&labels->names, name, strlen(name), &label) ? label : HF_NO_LABEL;
+}
+
+hf_label hf_labels_find_given(const hf_labels *labels, const char *name)
+{
+    hf_label found = hf_labels_find(labels, name);
+    for (hf_label label = 1; found == HF_NO_LABEL && label < hf_labels_count(labels); label++) {
+        if (strcmp(hf_source_spelling(hf_label_name(labels, label)), name) == 0)
+            found = label;
+    }
+    return found;
 }
 
 void hf_labels_deinit(hf_labels *labels)

@@ -39,6 +39,15 @@ static inline const char *hf_label_name(const hf_labels *labels, hf_label label)
     return label ? hf_strings_text(&labels->names, label) : HF_NAME_NONE;
 }
 
+/* No label has this value. */
+#define HF_NO_LABEL UINT32_MAX
+
+/* The label of exactly that name, or HF_NO_LABEL. */
+hf_label hf_labels_find(const hf_labels *labels, const char *name);
+
+/* For a name that the user gave: failing that, the first label that the source spells so. */
+hf_label hf_labels_find_given(const hf_labels *labels, const char *name);
+
 /* 0 if the location has no label. */
 static inline hf_label hf_labels_innermost(const hf_labels *labels, hf_location_id location)
 {

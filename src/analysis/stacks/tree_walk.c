@@ -189,14 +189,6 @@ void hf_tree_walk_distribute(hf_tree_walk *walk)
     }
 }
 
-hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name)
-{
-    hf_label label;
-    if (strcmp(name, HF_NAME_NONE) == 0)
-        return 0;
-    return *name && hf_strings_find(&walk->labels->names, name, strlen(name), &label) ? label : HF_NO_LABEL;
-}
-
 /* `cursors` is scratch space. */
 static hf_error *follow_opposite(hf_tree_walk *opposite, hf_label label, const hf_tree_query *query,
                                  hf_tree_cursors *cursors, hf_tree_cursor *start)
@@ -207,7 +199,7 @@ static hf_error *follow_opposite(hf_tree_walk *opposite, hf_label label, const h
         (hf_tree_cursor){start->stack, opposite->callers ? start->position - 1 : start->position + 1, start->samples}));
     for (size_t index = 0; index < query->opposite.count && start->samples; index++) {
         HF_TRY(hf_tree_walk_step(opposite, cursors, query->keep_recursion ? HF_NO_LABEL : label));
-        label = hf_tree_walk_label(opposite, query->opposite.items[index]);
+        label = hf_labels_find_given(opposite->labels, query->opposite.items[index]);
         start->samples = label == HF_NO_LABEL ? 0 : opposite->groups[label].samples;
         if (start->samples == 0)
             break;

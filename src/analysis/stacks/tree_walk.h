@@ -37,9 +37,6 @@ typedef struct {
     hf_tree_cursors pending;
 } hf_tree_walk;
 
-/* No label has this value. */
-#define HF_NO_LABEL UINT32_MAX
-
 /* For a walk whose first three fields are set and whose others are zero. */
 hf_error *hf_tree_walk_init(hf_tree_walk *walk) HF_MUST_USE;
 void hf_tree_walk_deinit(hf_tree_walk *walk);
@@ -56,9 +53,6 @@ hf_error *hf_tree_walk_narrow(const hf_tree_walk *walk, hf_label label, const hf
 
 /* The samples of the stacks that have a label which matches the pattern. */
 hf_error *hf_tree_walk_search(const hf_tree_walk *walk, const char *search, uint64_t *samples_out) HF_MUST_USE;
-
-/* HF_NO_LABEL if no frame has this name. */
-hf_label hf_tree_walk_label(const hf_tree_walk *walk, const char *name);
 
 /* Moves each cursor over any frames of the label `folded`, and then over one more. */
 hf_error *hf_tree_walk_step(hf_tree_walk *walk, const hf_tree_cursors *cursors, hf_label folded) HF_MUST_USE;

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "query/samples.h"
 #include "render/sampled.h"
+#include "base/spelling.h"
 
 #define DEFAULT_MIN_PERCENT 0.5
 
@@ -47,10 +48,11 @@ static hf_error *parse_query(const hf_request *request, hf_tree_query *query)
 static hf_error *check_name(const call_tree *result, const char *name)
 {
     const hf_labels *labels = &result->tree.sides->labels;
+    if (hf_labels_find_given(labels, name) != HF_NO_LABEL)
+        return NULL;
     hf_suggestion suggestion = hf_suggestion_start(name);
     for (hf_label label = 1; label < hf_labels_count(labels); label++) {
-        if (strcmp(hf_label_name(labels, label), name) == 0)
-            return NULL;
+        hf_suggestion_consider(&suggestion, hf_source_spelling(hf_label_name(labels, label)));
         hf_suggestion_consider(&suggestion, hf_label_name(labels, label));
     }
     const char *kind = hf_grouping_names[result->tree.by];

@@ -1,4 +1,4 @@
-import { fitName } from "../format/names";
+import { fitName, sourceSpelling } from "../format/names";
 import { neutralFill } from "../theme/colours";
 import { positionOf, type Span } from "../time/span";
 import type { Surface } from "../ui/canvas";
@@ -49,10 +49,11 @@ function drawBox<Node extends TreeNode>(surface: Surface, scene: Scene<Node>, bo
   if (room < NARROWEST_LABEL) return;
 
   const measure = (text: string) => context.measureText(text).width;
-  const label = fitName(box.node.name, room - 2 * PADDING, measure);
+  const name = sourceSpelling(box.node.name);
+  const label = fitName(name, room - 2 * PADDING, measure);
   context.fillStyle = theme.text;
   context.fillText(label, left + PADDING, top + BOX_HEIGHT / 2);
-  if (label !== box.node.name) return;
+  if (label !== name) return;
   const figure = scene.figureOf(box.node);
   const figureLeft = measure(label) + 3 * PADDING;
   context.globalAlpha = 0.68 * opacity;

@@ -10,6 +10,11 @@ export function isLibraryName(name: string): boolean {
   return /^(Stdlib|Camlinternal|Std_exit|caml_|<)/.test(name);
 }
 
+/** Text with its names as the source spells them: "List.map" for "Stdlib__List.map", "Main" for "Dune__exe__Main". */
+export function sourceSpelling(text: string): string {
+  return text.replace(/(?<=^|\s)(?:Stdlib__|Dune__exe__)/g, "");
+}
+
 /** The longest of: the name; its last parts, as in "…map"; the start of its last part, as in "ma…"; nothing. */
 export function fitName(name: string, width: number, measure: (text: string) => number): string {
   if (measure(name) <= width) return name;

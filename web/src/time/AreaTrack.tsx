@@ -59,7 +59,7 @@ function SeriesName({ series, curves }: { series: Series; curves: Curves }) {
   return (
     <>
       <Swatch colour={series.colour} shape={curves.lines.includes(series) ? lineShape : "area"} />
-      <span class="code-name">{series.name}</span>
+      <span class="code-name">{sourceSpelling(series.name)}</span>
     </>
   );
 }

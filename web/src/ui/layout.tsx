@@ -57,9 +57,9 @@ export function Swatch({ colour, shape = "area" }: { colour: string; shape?: "ar
 /** A name from the program, with its position in the source. */
 export function CodeName({ name, position }: { name: string; position?: string | undefined }) {
   return (
-    <span class="code-name" title={position ? `${name}  ${position}` : name}>
-      <span class="code">{name}</span>
-      {position && <span class="position"> {position}</span>}
+    <span class="code-name" title={sourceSpelling(position ? `${name}  ${position}` : name)}>
+      <span class="code">{sourceSpelling(name)}</span>
+      {position && <span class="position"> {sourceSpelling(position)}</span>}
     </span>
   );
 }
