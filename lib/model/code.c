@@ -4,6 +4,7 @@ void hf_code_deinit(hf_code *code)
 {
     hf_strings_deinit(&code->names);
     hf_strings_deinit(&code->locations);
+    hf_map_deinit(&code->installed_files);
 }
 
 hf_error *hf_code_intern_function(hf_code *code, hf_slice name, hf_location_id *id_out)
@@ -23,6 +24,8 @@ hf_error *hf_code_copy_location(hf_code *to, const hf_code *from, hf_location_id
         error = hf_code_copy_name(to, from, &copies[index].function);
         if (!error)
             error = hf_code_copy_name(to, from, &copies[index].file);
+        if (!error && hf_map_find(&from->installed_files, frames.items[index].file))
+            error = hf_map_put(&to->installed_files, copies[index].file, 0);
     }
     if (!error)
         error = hf_code_intern_location(to, copies, frames.count, copy_out);

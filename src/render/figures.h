@@ -29,7 +29,7 @@ hf_short_text hf_format_files(size_t count);
 /* A cell with "FILE:LINE", or with the function where the row's name is a line; empty for a module or a file. */
 void hf_table_place(hf_table *table, hf_grouping by, hf_place place);
 
-/* A cell with the row's main callers outside the standard library. */
+/* A cell with the row's main callers outside the libraries. */
 void hf_table_callers(hf_table *table, const hf_flat_row *row);
 
 /* Ends a row with "(212 others)". */

@@ -37,6 +37,19 @@ static void append_function(finder *state, hf_string_id function)
     hf_buffer_append_text(&state->name, hf_source_spelling(hf_code_name(state->code, function)));
 }
 
+/* A stack with none of the program's own code still passes over the standard library. */
+static hf_error *find_user_origin(const finder *state, hf_frame_walk walk, uint8_t *origin_out)
+{
+    *origin_out = HF_CODE_INSTALLED;
+    for (const hf_frame *frame; *origin_out != HF_CODE_OWN && (frame = hf_frame_walk_next(&walk));) {
+        hf_matches matches;
+        HF_TRY(hf_frame_filter_test(state->frames, state->code, frame, &matches));
+        if (!(matches & HF_MATCH_HIDE))
+            *origin_out = HF_MAX(*origin_out, hf_frame_origin(state->code, frame));
+    }
+    return NULL;
+}
+
 /* Also starts the site's name. A function that calls itself is named once. */
 static hf_error *find_frames(finder *state, hf_frame_walk walk, hf_heap_site *site, bool *kept_out)
 {
@@ -44,6 +57,8 @@ static hf_error *find_frames(finder *state, hf_frame_walk walk, hf_heap_site *si
     unsigned user_count = 0;
     hf_string_id previous = 0;
     hf_matches all_matches = 0;
+    uint8_t user_origin;
+    HF_TRY(find_user_origin(state, walk, &user_origin));
     state->name.length = 0;
     for (const hf_frame *frame; (needs_all || user_count < state->depth) && (frame = hf_frame_walk_next(&walk));) {
         hf_matches matches;
@@ -51,7 +66,7 @@ static hf_error *find_frames(finder *state, hf_frame_walk walk, hf_heap_site *si
         all_matches |= matches;
         if (user_count == state->depth || (matches & HF_MATCH_HIDE) || frame->function == previous)
             continue;
-        bool is_library = hf_is_library_function(hf_code_name(state->code, frame->function));
+        bool is_library = hf_frame_origin(state->code, frame) < user_origin;
         if (previous == 0)
             site->innermost = *frame;
         else if (is_library)

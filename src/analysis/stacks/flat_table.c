@@ -93,12 +93,12 @@ static hf_error *count_line(hf_map *lines, uint32_t owner, const hf_frame *frame
 }
 
 /* NULL if the location has no such frame. */
-static const hf_frame *innermost_frame(const tabulator *state, hf_location_id location, bool outside_library)
+static const hf_frame *innermost_frame(const tabulator *state, hf_location_id location, uint8_t least_origin)
 {
     const hf_labels *labels = &state->table->labels;
     for (uint32_t index = labels->first[location + 1]; index > labels->first[location]; index--) {
         const hf_frame *frame = labels->frames.items[index - 1];
-        if (!outside_library || !hf_is_library_function(hf_code_name(state->column->code, frame->function)))
+        if (hf_frame_origin(state->column->code, frame) >= least_origin)
             return frame;
     }
     return NULL;
@@ -125,8 +125,8 @@ static hf_error *sum_by_label(tabulator *state)
     for (const hf_map_entry *entry; (entry = hf_map_next(&state->site_samples.by_key, &position));) {
         hf_site site = hf_site_of_key(entry->key);
         hf_label label = hf_labels_innermost(&state->table->labels, site.innermost);
-        const hf_frame *frame = innermost_frame(state, site.innermost, false);
-        const hf_frame *caller = innermost_frame(state, site.user, true);
+        const hf_frame *frame = innermost_frame(state, site.innermost, HF_CODE_STANDARD);
+        const hf_frame *caller = innermost_frame(state, site.user, state->sites.items[site.user].origin);
         HF_TRY(count_line(&state->label_lines, label, frame, entry->value, &state->tallies[label].self));
         if (caller && caller != frame)
             HF_TRY(count_caller(state, label, caller, entry->value));

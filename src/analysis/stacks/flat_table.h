@@ -30,7 +30,7 @@ typedef struct {
     uint64_t samples;
     uint64_t inclusive_samples; /* of the stacks that have it anywhere, each counted once */
 
-    /* For samples in the standard library, the nearest functions outside it, largest first. */
+    /* For samples in a library, the nearest functions of its users (sites.h), largest first. */
     hf_flat_caller callers[HF_FLAT_MAX_CALLERS];
     size_t caller_count;
 } hf_flat_row;

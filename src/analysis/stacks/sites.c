@@ -12,6 +12,13 @@ bool hf_is_library_function(const char *name)
     return strcmp(name, "Stdlib") == 0;
 }
 
+uint8_t hf_frame_origin(const hf_code *code, const hf_frame *frame)
+{
+    if (hf_is_library_function(hf_code_name(code, frame->function)))
+        return HF_CODE_STANDARD;
+    return hf_map_find(&code->installed_files, frame->file) ? HF_CODE_INSTALLED : HF_CODE_OWN;
+}
+
 static hf_error *site_of_location(const hf_code *code, hf_frame_filter *filter, hf_location_id location, hf_site *site)
 {
     hf_frames frames = hf_code_frames(code, location);
@@ -23,7 +30,8 @@ static hf_error *site_of_location(const hf_code *code, hf_frame_filter *filter, 
         if (!frame->function || (matches & HF_MATCH_HIDE))
             continue;
         site->innermost = location;
-        if (!hf_is_library_function(hf_code_name(code, frame->function)))
+        site->origin = HF_MAX(site->origin, hf_frame_origin(code, frame));
+        if (site->origin != HF_CODE_STANDARD)
             site->user = location;
     }
     return NULL;

@@ -5,11 +5,21 @@
 
 #include "analysis/select/frame_filter.h"
 
+/* Whose code a frame is. A stack's user is its innermost frame of the last of these that it has, but never the first. */
+enum {
+    HF_CODE_STANDARD, /* see hf_is_library_function */
+    HF_CODE_INSTALLED,
+    HF_CODE_OWN,
+};
+
+uint8_t hf_frame_origin(const hf_code *code, const hf_frame *frame);
+
 /* Only frames that have a name and are not hidden count. */
 typedef struct {
     hf_location_id innermost; /* the last location with a frame, or 0 */
-    hf_location_id user;      /* the last location with a frame outside the standard library, or 0 */
+    hf_location_id user;      /* that of the user's frame, or 0 */
     hf_matches matches;
+    uint8_t origin; /* of that frame */
 } hf_site;
 
 /* The site of each location by itself. */
@@ -20,8 +30,9 @@ hf_error *hf_sites_update(hf_sites *sites, const hf_code *code, hf_frame_filter 
 
 static inline hf_site hf_site_extend(hf_site outer, hf_site inner)
 {
-    return (hf_site){inner.innermost ? inner.innermost : outer.innermost, inner.user ? inner.user : outer.user,
-                     (hf_matches)(outer.matches | inner.matches)};
+    hf_site user = inner.user && inner.origin >= outer.origin ? inner : outer;
+    return (hf_site){inner.innermost ? inner.innermost : outer.innermost, user.user,
+                     (hf_matches)(outer.matches | inner.matches), user.origin};
 }
 
 /* A site without its matches, as the key of a map. */

@@ -31,7 +31,7 @@ static inline bool find_site_nearby(const hf_site *sites, const hf_stack *stack,
     for (size_t depth = stack->depth; depth > last; depth--) {
         const hf_site *site = &sites[stack->locations[depth - 1]];
         innermost = innermost ? innermost : site->innermost;
-        if (site->user) {
+        if (site->origin == HF_CODE_OWN) {
             *site_out = (hf_site){innermost, site->user};
             return true;
         }

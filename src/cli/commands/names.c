@@ -1,3 +1,4 @@
+#include "capture/libraries.h"
 #include "capture/names.h"
 #include "cli/command.h"
 
@@ -13,6 +14,7 @@ static hf_error *run(hf_invocation *invocation)
     HF_TRY(hf_names_options_check(&invocation->options));
     size_t count;
     HF_TRY(hf_store_names(&invocation->options, path, &count));
+    HF_TRY(hf_store_installed_files(path));
     if (count == 0)
         return hf_error_create(HF_ERROR_ABSENT,
                                "%s: nothing to name; that takes a snapshot of a running native OCaml program, its "

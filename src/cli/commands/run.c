@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "capture/launch/launch.h"
+#include "capture/libraries.h"
 #include "capture/names.h"
 #include "cli/command.h"
 #include "cli/progress.h"
@@ -153,7 +154,9 @@ static void add_names(run *state, const char *path)
 {
     const hf_settings *options = &state->invocation->options;
     size_t count;
-    hf_error *error = hf_store_names(options, path, &count);
+    hf_error *error = hf_store_installed_files(path);
+    if (!error)
+        error = hf_store_names(options, path, &count);
     if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(options, "build-dir")))
         hf_warn(&state->invocation->warnings, "%s", error->message);
     hf_error_destroy(error);

@@ -7,6 +7,7 @@
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
 #include "formats/recording/timeline_reader.h"
+#include "formats/recording/installed_files.h"
 
 static bool recognise(hf_cursor start)
 {
@@ -37,6 +38,7 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
     HF_TRY(hf_recording_read_processes(recording));
+    HF_TRY(hf_recording_read_installed_files(recording));
     return hf_recording_list_snapshots(recording);
 }
 

@@ -1,0 +1,13 @@
+/* Tells a program's own code from that of installed libraries, and adds the answer to its recording.
+ *
+ * Debug information names a source file relative to where its compiler ran. A program's own files are therefore found
+ * from its executable's directory or one above it, as they are in dune's build tree, and a library's are not. */
+#ifndef HF_CAPTURE_LIBRARIES_H
+#define HF_CAPTURE_LIBRARIES_H
+
+#include "base/error.h"
+
+/* `path` is an uncompressed recording. Adds nothing unless files of both kinds turn up. */
+hf_error *hf_store_installed_files(const char *path) HF_MUST_USE;
+
+#endif
