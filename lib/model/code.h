@@ -32,10 +32,10 @@ typedef struct {
 } hf_frames;
 
 typedef struct {
-    hf_strings names;     /* raw bytes from the input: escape them for the place where they are shown */
-    hf_strings locations; /* each is the bytes of an array of hf_frame */
+    hf_strings names;       /* raw bytes from the input: escape them for the place where they are shown */
+    hf_strings locations;   /* each is the bytes of an array of hf_frame */
     hf_map installed_files; /* its keys are the names of source files that belong to installed libraries */
-    bool dotted_modules;  /* module names hold dots, as in Haskell: Data.Map.insert is in Data.Map */
+    bool dotted_modules;    /* module names hold dots, as in Haskell: Data.Map.insert is in Data.Map */
 } hf_code;
 
 void hf_code_deinit(hf_code *code);

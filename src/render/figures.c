@@ -59,7 +59,8 @@ void hf_table_place(hf_table *table, hf_grouping by, hf_place place)
     else if (by == HF_BY_FUNCTION)
         hf_table_cell(table, HF_STYLE_DIM, "%s", place.file);
     else
-        hf_table_cell(table, HF_STYLE_DIM, "%s", by == HF_BY_LINE && *place.file ? hf_source_spelling(place.function) : "");
+        hf_table_cell(table, HF_STYLE_DIM, "%s",
+                      by == HF_BY_LINE && *place.file ? hf_source_spelling(place.function) : "");
 }
 
 void hf_table_callers(hf_table *table, const hf_flat_row *row)

@@ -3,10 +3,10 @@
 #define HF_RENDER_FIGURES_H
 
 #include "analysis/stacks/flat_table.h"
+#include "base/spelling.h"
 #include "base/units.h"
 #include "render/json.h"
 #include "render/table.h"
-#include "base/spelling.h"
 
 #define HF_PLUS_MINUS "\xc2\xb1"
 

@@ -58,7 +58,9 @@ static json_t *with_fates(json_t *object, const double *fates)
 
 static json_t *row_json(const hf_lifetime_row *row, const char *name)
 {
-    json_t *mean = collected(row) > 0 ? hf_json_rounded(row->collected_lifetimes / collected(row) / 1000) : json_null();
+    /* Scaling to bytes can leave an exact half a hair short, and it must still round up. */
+    double lifetimes_us = row->collected_lifetimes * (1 + 1e-14) / 1000;
+    json_t *mean = collected(row) > 0 ? hf_json_rounded(lifetimes_us / collected(row)) : json_null();
     json_t *object = json_pack("{s:o, s:o, s:o, s:o}", "name", hf_json_name(name), "bytes", hf_json_rounded(row->bytes),
                                "promoted", hf_json_rounded(row->promoted), "mean_lifetime_us", mean);
     return with_fates(object, row->fates);

@@ -54,7 +54,8 @@ static void add_table(const hf_sampled_diff *diff, hf_text *text)
     for (size_t index = 0; index < diff->rows.count; index++) {
         const hf_growth *row = &diff->rows.items[index];
         add_figures(&cells, unit, row);
-        hf_table_cell(&cells, row->within_error ? HF_STYLE_DIM : HF_STYLE_BOLD, "%s", hf_source_spelling(row->row->name));
+        hf_table_cell(&cells, row->within_error ? HF_STYLE_DIM : HF_STYLE_BOLD, "%s",
+                      hf_source_spelling(row->row->name));
         hf_table_place(&cells, diff->by, row->row->place);
         hf_table_callers(&cells, row->row);
     }

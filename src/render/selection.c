@@ -48,11 +48,28 @@ void hf_selection_text(const hf_selection *selection, uint64_t samples, hf_text 
     append_total(selection->filter.narrows, selection->scale, samples, text);
 }
 
+/* The peak is the largest snapshot, which samples overestimate. */
+static void append_true_peak(const hf_selection *selection, hf_text *text)
+{
+    const hf_profile *profile = selection->filter.profile;
+    if (selection->filter.at.kind != HF_MOMENT_PEAK || profile->snapshots.count == 0)
+        return;
+    uint64_t bytes = 0;
+    for (size_t index = 0; index < profile->snapshots.count; index++) {
+        if (hf_process_set_has(&selection->filter.processes, profile->snapshots.items[index].process))
+            bytes = HF_MAX(bytes, profile->snapshots.items[index].total_bytes);
+    }
+    if (bytes > 0)
+        hf_text_printf(text, "Samples count garbage until it is collected. Without it, the largest snapshot has %s.\n",
+                       hf_format_size((double)bytes).text);
+}
+
 void hf_selection_sum_text(const hf_selection_sum *sum, hf_text *text)
 {
     uint64_t samples = hf_column_total(&sum->column, 0);
     if (!sum->is_of_many) {
         hf_selection_text(&sum->selection, samples, text);
+        append_true_peak(&sum->selection, text);
         return;
     }
 

@@ -16,7 +16,7 @@ import {
   visit,
   withPage,
 } from "../support/browser.mjs";
-import { fixture, holdfastJson } from "../support/command.mjs";
+import { fixture, holdfastJson, spelt } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
 import { startView } from "../support/view.mjs";
 
@@ -47,7 +47,7 @@ async function assertTableIsTop(page, flags) {
   assert.ok(expected.length > 0, `nothing passes ${flags}`);
   assert.deepEqual(
     shown.map((row) => [row.name, row.Samples]),
-    expected.map((row) => [row.name, row.samples.toLocaleString("en-US")]),
+    expected.map((row) => [spelt(row.name), row.samples.toLocaleString("en-US")]),
   );
   for (const [index, row] of shown.entries()) assertSize(row.Self, expected[index].bytes);
   assertSize(foot.at(-1).Self, top.total_bytes);
@@ -117,12 +117,12 @@ test("the flame graph answers the mouse and the keyboard, in both directions", (
     const graph = page.locator('canvas[aria-label="Flame graph"]');
     async function assertSelected({ name, bytes }) {
       await settled(page);
-      assert.equal(await page.locator("footer .code").textContent(), name);
+      assert.equal(await page.locator("footer .code").textContent(), spelt(name));
       assertSize(await page.locator("footer b").textContent(), bytes);
     }
     await page.mouse.click(...(await pointOn(graph, 0.02, 30)));
     await assertSelected(first);
-    assert.ok((await page.getByRole("tooltip").textContent()).startsWith(first.name));
+    assert.ok((await page.getByRole("tooltip").textContent()).startsWith(spelt(first.name)));
     await page.keyboard.press("ArrowRight");
     await assertSelected(second);
 
@@ -150,11 +150,11 @@ test("a row leads to its callers and its source, and hot paths and lifetimes add
     const names = (await readTable(page, "Sites")).rows.map(({ name }) => name);
     assert.deepEqual(names, [...names].sort(new Intl.Collator("en", { numeric: true }).compare));
 
-    await page.getByText(top.rows[0].name).dblclick();
+    await page.getByText(spelt(top.rows[0].name), { exact: true }).dblclick();
     assertSize((await readTable(page, "Callee")).foot[0].Bytes, top.rows[0].bytes);
     const caller = holdfastJson(["tree", trace, "--callers"]).nodes.find(({ depth }) => depth === 2);
     const [shownCaller] = (await readTable(page, "Caller")).rows;
-    assert.equal(shownCaller.name, caller.name);
+    assert.equal(shownCaller.name, spelt(caller.name));
     assertSize(shownCaller.Bytes, caller.bytes);
 
     await visit(
@@ -192,7 +192,8 @@ test("Compare is `holdfast diff`, of two files and of two moments", () =>
       const diff = holdfastJson(["diff", ...args, "--limit", "all"]);
       const { rows, foot } = await readTable(page, "Growth");
       assert.ok(rows.length > 0);
-      for (const row of rows) assertSize(row.Change, diff.rows.find(({ name }) => name === row.name).delta_bytes);
+      for (const row of rows)
+        assertSize(row.Change, diff.rows.find(({ name }) => spelt(name) === row.name).delta_bytes);
       assertSize(foot.at(-1).Change, diff.delta_bytes);
     }
     await assertIsDiff([trace, otherTrace, "--from", "peak", "--to", "peak"]);

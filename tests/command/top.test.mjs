@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertRefused, fixture, holdfastJson, holdfastText } from "../support/command.mjs";
+import { assertRefused, fixture, holdfastJson, holdfastText, spelt } from "../support/command.mjs";
 
 const domains = fixture("memtrace", "domains-v3-5.3.ctf.zst");
 const external = fixture("memtrace", "external-custom-4.14.ctf");
@@ -44,7 +44,7 @@ test("a row in the standard library names the caller that --hide would charge", 
   assert.ok(
     holdfastText(["top", domains])
       .split("\n")
-      .some((line) => line.includes(row.name) && line.includes(caller.name)),
+      .some((line) => line.includes(` ${spelt(row.name)} `) && line.includes(spelt(caller.name))),
   );
 
   const samplesOfCaller = (...flags) =>

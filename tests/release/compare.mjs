@@ -65,7 +65,8 @@ export class Comparison {
     if (wanted) return;
 
     assert.ok(this.#count > 0, "nothing was compared");
-    const stale = this.#corrections.filter((entry) => !this.#used.has(entry) && (corpus || !entry.needsCorpus));
+    const mustOccur = (entry) => !entry.varies && (corpus || !entry.needsCorpus);
+    const stale = this.#corrections.filter((entry) => !this.#used.has(entry) && mustOccur(entry));
     const reasons = stale.map((entry) => entry.reason).join("\n");
     assert.ok(stale.length === 0, `these corrections no longer differ from the release:\n${reasons}`);
   }

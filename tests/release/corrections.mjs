@@ -6,13 +6,36 @@
 // at:          a pattern for the places in their answers that may differ, such as /^stdout\.paths/
 // holds:       optionally, a function of the old and the new value there that says whether the change is the meant one
 // needsCorpus: whether only the corpus shows it
+// varies:      whether only some of the recordings that the release makes show it
 // reason:      what was wrong
 const CENSUS_LIFETIMES = "a census does not follow blocks, yet each band was reported as one that lived until the next";
 
 const linesLike = (pattern, text) => text.split("\n").filter((line) => pattern.test(line));
 const sameLines = (pattern) => (old, today) => linesLike(pattern, old).join() === linesLike(pattern, today).join();
 
+const SPELLING = "one function had two spellings: text now has the source's, without Stdlib__ or Dune__exe__";
+const PEAK_NOTE = /^Samples count garbage until it is collected\..*\n/m;
+
+/** Shorter names make narrower columns. */
+const respelt = (text) => text.replace(/Stdlib__|Dune__exe__/g, "").replace(/ +/g, " ");
+const sameButSpelling = (old, today) => typeof today === "string" && respelt(old) === respelt(today);
+
 export const corrections = [
+  ...[
+    { part: "sampled", cases: /^(top|tree) (?!.*--json)/, at: /^stdout$/ },
+    { part: "diff", cases: /^diff (?!.*--json)/, at: /^stdout$/ },
+    { part: "heap", cases: /^check (?!.*--json)/, at: /^stdout$/ },
+    { part: "routes", cases: /: overview\?/, at: /^body\.findings\[\d+\]\.text$/ },
+    { part: "exports", cases: / --to html/, at: /^written\.answers\.overview\.findings\[\d+\]\.text$/ },
+  ].map((where) => ({ releases: ["6fedd8f"], ...where, holds: sameButSpelling, reason: SPELLING })),
+  {
+    releases: ["6fedd8f"],
+    part: "sampled",
+    cases: /^(top|tree) .*--at peak/,
+    at: /^stdout$/,
+    holds: (old, today) => sameButSpelling(old, today.replace(PEAK_NOTE, "")),
+    reason: "the samples' peak counts garbage, and nothing said why it was larger than the snapshot's",
+  },
   {
     releases: ["6fedd8f"],
     part: "sampled",
@@ -34,6 +57,7 @@ export const corrections = [
     cases: /^why \S+\/\S+ \S+\/\S+ /,
     at: /^stdout\.paths\[\d+\]\.steps\[\d+\]\.count$/,
     holds: (old, today) => today < old,
+    varies: true,
     reason: "`why` on several files counted a step's blocks again for each path of one file that it merged there",
   },
   {

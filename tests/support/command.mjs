@@ -13,6 +13,9 @@ export const corpus = process.env.HOLDFAST_CORPUS ? resolve(root, process.env.HO
 /** Under `make soak`, tests that repeat something do so at their full size. */
 export const soaking = Boolean(process.env.HOLDFAST_SOAK);
 
+/** A function's name in JSON, as text shows it. */
+export const spelt = (name) => name.replace(/^(Stdlib|Dune__exe)__/, "");
+
 export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 
 const commandLine = (args, program = binary) => (underWine ? ["wine", [program, ...args]] : [program, args]);

@@ -1,8 +1,8 @@
 /* The allocation sites of a snapshot's stacks.
  *
- * A site is a stack's innermost line outside the standard and the installed libraries, together with the library function that allocated
- * for it, if one did: "Buffer.resize < Http.read_body http.ml:12". With a depth above 1, its callers follow: "mkRef <
- * leak". */
+ * A site is a stack's innermost line outside the standard and the installed libraries, together with the library
+ * function that allocated for it, if one did: "Buffer.resize < Http.read_body http.ml:12". With a depth above 1, its
+ * callers follow: "mkRef < leak". */
 #ifndef HF_ANALYSIS_HEAP_SITES_H
 #define HF_ANALYSIS_HEAP_SITES_H
 

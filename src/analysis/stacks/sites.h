@@ -5,7 +5,8 @@
 
 #include "analysis/select/frame_filter.h"
 
-/* Whose code a frame is. A stack's user is its innermost frame of the last of these that it has, but never the first. */
+/* Whose code a frame is. A stack's user is its innermost frame of the last of these that it has, but never the first.
+ */
 enum {
     HF_CODE_STANDARD, /* see hf_is_library_function */
     HF_CODE_INSTALLED,

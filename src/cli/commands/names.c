@@ -1,5 +1,5 @@
-#include "capture/libraries.h"
 #include "capture/names.h"
+#include "capture/libraries.h"
 #include "cli/command.h"
 
 const hf_option hf_names_options[] = {

@@ -3,11 +3,11 @@
 
 #include "formats/recording/allocation_reader.h"
 #include "formats/recording/cpu_reader.h"
+#include "formats/recording/installed_files.h"
 #include "formats/recording/names_reader.h"
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
 #include "formats/recording/timeline_reader.h"
-#include "formats/recording/installed_files.h"
 
 static bool recognise(hf_cursor start)
 {

@@ -35,7 +35,7 @@ const hf_question hf_question_heap = {
                 hf_size_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_SNAPSHOT, {{"limit", "50"}}, "by"}},
-    .shape = "Heap",
+    .shape = "Heap | HeapSum",
     .types = "type HeapGrouping = 'root' | 'site' | 'type' | 'ref';"
              "interface Root { name: string; kind: string; detail: string }"
              "interface HeapAmount { bytes: number; blocks: number; outside_bytes: number }"
@@ -49,5 +49,7 @@ const hf_question hf_question_heap = {
              "  function?: string; caller?: string; file?: string; line?: number }"
              "interface Heap extends HeapTotals { snapshot: SnapshotName; by: HeapGrouping; has_cells: boolean;"
              "  typed_bytes?: number; rows: HeapRow[]; outside: HeapRow[]; summary: string[];"
-             "  account: { resident_bytes: number; rows: { key: string; name: string; bytes: number }[] } }",
+             "  account: { resident_bytes: number; rows: { key: string; name: string; bytes: number }[] } }"
+             "interface HeapSum extends HeapTotals { files: number; by: HeapGrouping;"
+             "  rows: (HeapRow & Partial<Spread>)[] }",
 };

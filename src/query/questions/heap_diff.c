@@ -22,7 +22,7 @@ const hf_question hf_question_heap_diff = {
     .shape = "HeapDiff",
     .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
              "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"
-             "interface HeapDiff extends HeapGrowth { snapshots: unknown[]; by: HeapGrouping; exact: boolean;"
+             "interface HeapDiff extends HeapGrowth { snapshots: SnapshotName[]; by: HeapGrouping; exact: boolean;"
              "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
              "  rest: HeapGrowth & { count: number } }",
 };

@@ -16,5 +16,5 @@ const hf_question hf_question_heap_holders = {
     .options = {hf_selector_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_ROW, {{"limit", "5"}}}},
-    .shape = "Why",
+    .shape = "Why | WhySum",
 };

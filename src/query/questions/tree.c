@@ -1,8 +1,8 @@
+#include "base/spelling.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "query/samples.h"
 #include "render/sampled.h"
-#include "base/spelling.h"
 
 #define DEFAULT_MIN_PERCENT 0.5
 

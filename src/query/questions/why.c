@@ -21,7 +21,7 @@ const hf_question hf_question_why = {
     .options = {hf_selector_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_ROW, {{"limit", "5"}}}},
-    .shape = "Why",
+    .shape = "Why | WhySum",
     .types = "interface Members { count: number; linked: boolean; indirect: boolean; fields: number[];"
              "  field_names?: string[]; link_fields: number[]; link_field_names?: string[] }"
              "interface PathStep extends Members { name: string; id?: number }"
@@ -29,5 +29,8 @@ const hf_question hf_question_why = {
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"
              "interface Why extends HeapTotals { snapshot: SnapshotName; pattern: string; error_bytes: number;"
              "  matched: 'nothing' | 'blocks' | 'roots' | 'callers' | 'row'; paths: Path[];"
-             "  rest: HeapAmount & { count: number } }",
+             "  rest: HeapAmount & { count: number } }"
+             "interface Spread { files: number; most_bytes: number; most_in: string }"
+             "interface WhySum extends Omit<Why, 'snapshot' | 'paths'> { files: number;"
+             "  paths: (Path & Spread & { partly_shared: boolean })[] }",
 };

@@ -1,7 +1,7 @@
 /* Answers, from the server or from the exported page itself. */
 import { useEffect, useReducer, useRef, useState } from "preact/hooks";
 import { answersOf, spellRequest } from "./request";
-import type { Answer, Exported, Failure, Routes } from "./types";
+import type { Answer, AnswerOf, Exported, Failure, Routes } from "./types";
 
 export interface Problem {
   readonly title: string;
@@ -79,7 +79,7 @@ async function ask(request: string, signal: AbortSignal): Promise<Asked<Answer>>
 export function useAnswers<Route extends keyof Routes>(
   route: Route,
   queries: readonly Routes[Route][0][],
-): Asked<Routes[Route][1]>[] {
+): Asked<AnswerOf<Route>>[] {
   const requests = queries.map((query) => spellRequest(route, query));
   const settled = useRef(new Map<string, Asked<Answer>>());
   const [, countArrival] = useReducer<number, void>((count) => count + 1, 0);
@@ -102,14 +102,14 @@ export function useAnswers<Route extends keyof Routes>(
     return () => controller.abort();
   }, [requests.join(" ")]);
 
-  return requests.map((request) => settled.current.get(request) ?? { busy: true }) as Asked<Routes[Route][1]>[];
+  return requests.map((request) => settled.current.get(request) ?? { busy: true }) as Asked<AnswerOf<Route>>[];
 }
 
 /** Asks nothing without a query. */
 export function useAnswer<Route extends keyof Routes>(
   route: Route,
   query: Routes[Route][0] | undefined,
-): Asked<Routes[Route][1]> {
+): Asked<AnswerOf<Route>> {
   const [asked = { busy: false }] = useAnswers(route, query ? [query] : []);
   const latest = useRef(asked);
   latest.current = asked.busy ? { answer: latest.current.answer, busy: true } : asked;

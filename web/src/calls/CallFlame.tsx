@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Flame, FlameNode, Frame } from "../api/types";
 import type { Appearance } from "../flame/draw";
 import { FlameGraph } from "../flame/FlameGraph";
-import { formatPosition, matchesSearch, searchPattern } from "../format/names";
+import { formatPosition, matchesSearch, searchPattern, sourceSpelling } from "../format/names";
 import { formatShare } from "../format/units";
 import { amountInFlame, type Measure } from "../state/measure";
 import { amend, go, usePlace } from "../state/navigation";
@@ -119,7 +119,7 @@ export function CallFlame<Node extends FlameNode>({
       onSelect={({ id }) => amend({ picked: undefined, "caller-picked": undefined, [`${prefix}picked`]: id })}
       tooltip={(call) => (
         <>
-          <span class="code">{call.name}</span>
+          <span class="code">{sourceSpelling(call.name)}</span>
           {call.file && <span class="muted">{formatPosition(call.file, call.line)}</span>}
           <span>{reading.describe(call)}</span>
         </>

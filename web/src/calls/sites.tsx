@@ -32,7 +32,7 @@ export function positionOfSite({ file, line }: { file?: string; line?: number })
 }
 
 /** A function's position; or, in the standard library, the caller that is responsible for most of it. */
-export function originOfSite(row: Pick<TopRow, "callers" | "file" | "line">): string {
+export function originOfSite(row: Partial<Pick<TopRow, "callers" | "file" | "line">>): string {
   const [caller, other] = row.callers ?? [];
   if (!caller) return positionOfSite(row);
   return other ? `from ${caller.name} and others` : `from ${caller.name}`;

@@ -3,11 +3,13 @@ import { test } from "node:test";
 import { lanesOf, loadAt } from "./lanes";
 
 const answer = {
-  warnings: [],
+  from_us: 0,
+  to_us: 12_000,
+  duration_us: 12_000,
   ns_per_sample: 1e6,
   edges_us: [0, 4000, 12_000],
-  threads: [{ id: 7, pid: 7, name: "main", samples: [2, 2], filtered: [1, 0] }],
-  rest: { count: 3, samples: [0, 4], filtered: null },
+  threads: [{ id: 7, pid: 7, name: "main", total_samples: 4, samples: [2, 2], filtered: [1, 0] }],
+  rest: { count: 3, total_samples: 4, samples: [0, 4], filtered: null },
 };
 
 test("load is the samples' time over the slice's", () => {

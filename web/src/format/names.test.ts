@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exactPattern, fitName, matchesSearch, moduleOf, readablePattern } from "./names";
+import { exactPattern, fitName, matchesSearch, moduleOf, readablePattern, sourceSpelling } from "./names";
 
 const letters = (text: string) => [...text].length;
+
+test("a name is shown as its source spells it", () => {
+  assert.equal(sourceSpelling("from Dune__exe__Main.run < Stdlib__List.map"), "from Main.run < List.map");
+  assert.equal(sourceSpelling("My_Stdlib__List.map"), "My_Stdlib__List.map");
+});
 
 test("a label loses its modules first, then its end, and never overflows", () => {
   const name = "Stdlib__Hashtbl.Make.replace";

@@ -1,6 +1,6 @@
 /* The filters, as settings in the URL. They have the names and the syntax of the commands' flags. */
 import type { Filters } from "../api/types";
-import { readablePattern } from "../format/names";
+import { readablePattern, sourceSpelling } from "../format/names";
 import { formatDuration, parseTime } from "../format/units";
 import { type Changes, pick, type Settings } from "./place";
 
@@ -79,7 +79,7 @@ const PATTERN_WORDS = { focus: "Inside", ignore: "Outside", hide: "Hiding" };
 export function activeFilters(settings: Settings): { text: string; removal: Changes }[] {
   const patterns = PATTERN_FILTERS.flatMap((name) =>
     patternsOf(settings, name).map((pattern, _, all) => ({
-      text: `${PATTERN_WORDS[name]} ${readablePattern(pattern)}`,
+      text: `${PATTERN_WORDS[name]} ${sourceSpelling(readablePattern(pattern))}`,
       removal: { [name]: all.filter((other) => other !== pattern).join("\n") },
     })),
   );

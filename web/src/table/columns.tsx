@@ -1,4 +1,5 @@
 /* Columns that many tables have. */
+import { sourceSpelling } from "../format/names";
 import { formatBytes, formatCount } from "../format/units";
 import { CodeName } from "../ui/layout";
 import { ShareBar } from "./cells";
@@ -11,7 +12,7 @@ export function nameColumn<Row extends { name: string }>(
   return {
     id: "name",
     title,
-    sortBy: ({ name }) => name,
+    sortBy: ({ name }) => sourceSpelling(name),
     cell: (row) => <CodeName name={row.name} position={positionOf?.(row)} />,
   };
 }

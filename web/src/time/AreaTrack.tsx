@@ -1,4 +1,5 @@
 /* A track of stacked areas with lines over them, and what explains it: a legend, and the values under the pointer. */
+import { sourceSpelling } from "../format/names";
 import { withoutTrailingZeros } from "../format/units";
 import { type Surface, useCanvas } from "../ui/canvas";
 import { Swatch } from "../ui/layout";

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { sourceSpelling } from "../format/names";
 
 interface PanelProps {
   title: string;

@@ -1,8 +1,10 @@
 /* One function in the middle: its callers grow upwards from it, and its callees downwards. */
+
 import { useMemo } from "preact/hooks";
 import { type Asked, useAnswer } from "../../api/client";
 import type { Flame } from "../../api/types";
 import { layOut, rowCount } from "../../flame/layout";
+import { sourceSpelling } from "../../format/names";
 import { amountInFlame, useMeasure } from "../../state/measure";
 import { usePlace } from "../../state/navigation";
 import { wholeNumber } from "../../state/place";
@@ -85,7 +87,11 @@ function Butterfly({ name }: { name: string }) {
     ? { flame: callers.answer, prefix: "caller-" as const }
     : { flame: callees.answer };
   if (callees.answer && !callees.answer.nodes[0]?.total) {
-    return <Empty title={`No sample here is inside ${name}`}>Choose another moment, or remove a filter.</Empty>;
+    return (
+      <Empty title={`No sample here is inside ${sourceSpelling(name)}`}>
+        Choose another moment, or remove a filter.
+      </Empty>
+    );
   }
   return (
     <div class="columns fills">

@@ -1,5 +1,5 @@
 import { useAnswer } from "../../api/client";
-import type { DiffQuery, DiffRow } from "../../api/types";
+import type { Diff, DiffQuery, DiffRow } from "../../api/types";
 import { Search } from "../../calls/CallFlame";
 import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
@@ -103,7 +103,7 @@ function Comparison({ sides }: { sides: Sides }) {
         <GrowthFlame query={query} />
       ) : (
         <Panel title="What changed" hint="The largest changes, either way." tools={tools} fills>
-          <Answered asked={asked}>
+          <Answered<Diff> asked={asked}>
             {(diff) => (
               <GrowthTable diff={diff} title={by.label} onOpen={by.id === "function" ? openFunction : undefined} />
             )}

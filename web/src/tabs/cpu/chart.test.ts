@@ -13,7 +13,8 @@ test("calls lie where they ran, each under the caller of that time", () => {
   ] as const;
   const boxes = spans.map(([depth, from_us, to_us]) => ({ frame: depth, depth, from_us, to_us, samples: 1 }));
   const layout = layOutChart({
-    warnings: [],
+    ns_per_sample: 1e6,
+    duration_us: 9000,
     from_us: 0,
     to_us: 9000,
     thread: null,

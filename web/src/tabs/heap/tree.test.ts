@@ -10,6 +10,8 @@ function node(id: number, parent: number, bytes: number): DominatorNode {
     outside_bytes: 0,
     self_bytes: 0,
     self_blocks: 0,
+    self_outside_bytes: 0,
+    link_fields: [],
     count: 1,
     child_count: 1,
   };
@@ -18,7 +20,6 @@ function node(id: number, parent: number, bytes: number): DominatorNode {
 
 function page(children: DominatorNode[], hidden: number): Children {
   return {
-    warnings: [],
     node: node(0, 0, 0),
     children,
     rest: { count: hidden, bytes: hidden, blocks: hidden, outside_bytes: 0 },

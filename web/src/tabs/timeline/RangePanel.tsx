@@ -52,7 +52,7 @@ function Sampled({ file, span, cpu }: { file: number | undefined; span: string; 
       <Answered asked={asked}>
         {({ rows, total_samples }) => (
           <ol class="timeline-list" aria-label={title}>
-            {rows.map(({ name, samples, bytes }) => (
+            {rows.map(({ name, samples, bytes = 0 }) => (
               <Entry
                 key={name}
                 figure={cpu ? formatCount(samples) : formatBytes(bytes)}

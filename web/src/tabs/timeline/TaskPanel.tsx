@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { exported, useAnswer } from "../../api/client";
-import type { State, Step, Task, TaskDetails } from "../../api/types";
+import type { Query, State, Step, Task, TaskDetails } from "../../api/types";
 import { formatPosition, searchPattern } from "../../format/names";
 import { formatCount, formatInstant } from "../../format/units";
 import { linkHere } from "../../state/navigation";
@@ -118,7 +118,9 @@ export function TaskPanel({ recording, task }: { recording: Recording; task: num
   );
 }
 
-export function TaskList({ recording, search, state }: { recording: Recording; search?: string; state?: string }) {
+type TaskListProps = { recording: Recording } & Pick<Query<"timeline/tasks">, "search" | "state">;
+
+export function TaskList({ recording, search, state }: TaskListProps) {
   const query = { file: recording.file, search: exported ? undefined : searchPattern(search), state };
   return (
     <Answered asked={useAnswer("timeline/tasks", query)}>
