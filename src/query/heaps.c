@@ -13,8 +13,15 @@ const hf_option hf_selector_options[] = {
     {0},
 };
 
+const hf_option hf_tree_options[] = {
+    {"by", "KEY", "root for the dominator tree (default), or owner for the tree of owners", HF_TYPE_CHOICE,
+     HF_CHOICES("root", "owner")},
+    {"under", "NAME", "in place of a node's number, the owner whose node is meant"},
+    {0},
+};
+
 const hf_option hf_node_options[] = {
-    {"node", "N", "a node of the dominator tree; by default 0, the whole heap", HF_TYPE_COUNT, .by_default = "0"},
+    {"node", "N", "a node of the tree; by default 0, the whole heap", HF_TYPE_COUNT, .by_default = "0"},
     {0},
 };
 
@@ -29,6 +36,9 @@ static hf_error *visit_heap(hf_request *request, hf_session_file *file, void *co
 {
     heap_visit *visit = context;
     HF_TRY(hf_session_heap(file, request->settings, visit->parts, &visit->files->heap));
+    if (visit->files->is_sum)
+        HF_TRY(hf_heap_rule_owners(visit->files->heap, request->settings,
+                                   (hf_owner_rules){.is_for_matching = true, .never_splits = true}));
     visit->files->name = file->path ? file->path : file->source->name;
     visit->files->count++;
     return visit->add(request->settings, visit->result);

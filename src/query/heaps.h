@@ -5,9 +5,10 @@
 #include "query/question.h"
 #include "render/heap/reports.h"
 
-/* --at; the operand PATTERN; and --node. */
+/* --at; the operand PATTERN; a tree's --by and --under; and --node. */
 extern const hf_option hf_snapshot_options[];
 extern const hf_option hf_selector_options[];
+extern const hf_option hf_tree_options[];
 extern const hf_option hf_node_options[];
 
 /* Makes each file's chosen snapshot, with these hf_graph_parts, the latest of `files`, and calls `add`. */

@@ -68,12 +68,21 @@ const hf_option hf_frame_options[] = {
 };
 
 const hf_option hf_heap_grouping_options[] = {
-    {"by", "KEY", "root (who holds it; default), site (who allocated it), type, or ref (in which mutable cell)",
+    {"by", "KEY", "owner, root (who alone holds it; default), site (who allocated it), type, or ref (which cell)",
      HF_TYPE_CHOICE, hf_heap_grouping_names},
     {0},
 };
 
+#define DEMOTE_OPTION                                                                                                  \
+    {                                                                                                                  \
+        "demote", "PATTERN", "let matching roots own only what no other reaches; may be repeated", .repeatable = true  \
+    }
+
+const hf_option hf_owner_options[] = {DEMOTE_OPTION, {0}};
+
 const hf_option hf_heap_table_options[] = {
+    {"under", "NAME", "only the blocks of this owner, or of those that match it as a pattern"},
+    DEMOTE_OPTION,
     {"cells", "KINDS", "with --by ref, only these kinds of cell count, such as IORef,MVar,TVar,StablePtr"},
     {"depth", "N|all", "name a snapshot's site by this many callers (default 1; 3 for GHC)", HF_TYPE_COUNT},
     {0},

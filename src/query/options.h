@@ -55,9 +55,12 @@ extern const hf_option hf_size_options[];
 /* --focus, --ignore and --hide. */
 extern const hf_option hf_frame_options[];
 
-/* A heap table's --by, and its --cells and --depth. */
+/* A heap table's --by, and its --under, --demote, --cells and --depth. */
 extern const hf_option hf_heap_grouping_options[];
 extern const hf_option hf_heap_table_options[];
+
+/* --demote alone. */
+extern const hf_option hf_owner_options[];
 
 /* --process. */
 extern const hf_option hf_process_options[];

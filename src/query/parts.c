@@ -63,5 +63,5 @@ hf_error *hf_session_heap(hf_session_file *file, const hf_settings *settings, un
     HF_TRY(hf_snapshot_choose(file->source, settings, "at", &key.index));
     HF_TRY(heap_part(file, (hf_slice){(const char *)&key, sizeof key}, &key, &heap));
     *heap_out = *heap;
-    return NULL;
+    return hf_heap_rule_owners(*heap, settings, (hf_owner_rules){0});
 }

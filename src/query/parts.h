@@ -14,7 +14,7 @@ hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out) HF
 hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings, hf_info *info) HF_MUST_USE;
 
 /* The snapshot that the settings `at` and `process` choose, with at least these hf_graph_parts. It lasts until
- * another is asked for. */
+ * another is asked for. Its owners follow the setting `demote`. */
 hf_error *hf_session_heap(hf_session_file *file, const hf_settings *settings, unsigned parts,
                           hf_heap **heap_out) HF_MUST_USE;
 

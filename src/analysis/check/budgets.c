@@ -16,16 +16,24 @@ static hf_error *parse_size(const hf_checks *checks, const char *flag, uint64_t 
     return hf_error_create(HF_ERROR_USAGE, "--%s: \"%s\" is not a size; give one such as 200MB", flag, text);
 }
 
-static hf_error *parse_retained(hf_checks *checks, const char *text)
+static hf_error *parse_set_budget(hf_checks *checks, const char *flag, const char *text, hf_set_budgets *budgets)
 {
     hf_slice selector = {0};
     hf_slice size = {0};
-    hf_retained_budget budget;
+    hf_set_budget budget;
     hf_slice_split_last(hf_slice_of(text), '=', &selector, &size);
     if (selector.length == 0 || !hf_parse_size(size, &budget.bytes))
-        return hf_error_create(HF_ERROR_USAGE, "--max-retained: \"%s\" is not PATTERN=SIZE, such as Cache=10MB", text);
+        return hf_error_create(HF_ERROR_USAGE, "--%s: \"%s\" is not PATTERN=SIZE, such as Cache=10MB", flag, text);
     budget.selector = hf_arena_duplicate(&checks->texts, selector.text, selector.length);
-    return budget.selector ? hf_vector_push(&checks->retained, budget) : &hf_out_of_memory;
+    return budget.selector ? hf_vector_push(budgets, budget) : &hf_out_of_memory;
+}
+
+static hf_error *parse_set_budgets(hf_checks *checks, const char *flag, hf_set_budgets *budgets)
+{
+    size_t position = 0;
+    for (const char *text; (text = hf_settings_next(checks->settings, flag, &position));)
+        HF_TRY(parse_set_budget(checks, flag, text, budgets));
+    return NULL;
 }
 
 static hf_error *parse_growth(hf_checks *checks)
@@ -42,7 +50,7 @@ static hf_error *parse_growth(hf_checks *checks)
 
 static bool needs_heap(const hf_checks *checks)
 {
-    return has(checks, "max-retained") || has(checks, "unreachable");
+    return has(checks, "max-retained") || has(checks, "max-owned") || has(checks, "unreachable");
 }
 
 static bool wants_stacks(const hf_checks *checks)
@@ -59,21 +67,24 @@ hf_error *hf_checks_parse(hf_checks *checks)
     if (!has(checks, "max-peak") && !has(checks, "max-allocated") && !has(checks, "baseline") && !needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE, "give a budget, such as --max-peak 200MB; --help lists them");
     if (has(checks, "at") && !has(checks, "baseline") && !needs_heap(checks))
-        return hf_error_create(HF_ERROR_USAGE, "--at is for --max-retained, --unreachable and --baseline");
+        return hf_error_create(HF_ERROR_USAGE, "--at is for --max-retained, --max-owned, --unreachable and --baseline");
+    if (has(checks, "demote") && !needs_heap(checks))
+        return hf_error_create(HF_ERROR_USAGE, "--demote goes with --max-owned");
     if (wants_stacks(checks) && needs_heap(checks))
-        return hf_error_create(HF_ERROR_USAGE, "--focus and --ignore do not apply to --max-retained and --unreachable");
+        return hf_error_create(HF_ERROR_USAGE,
+                               "--focus and --ignore do not apply to --max-retained, --max-owned and --unreachable");
 
     HF_TRY(parse_size(checks, "max-peak", &checks->peak));
     HF_TRY(parse_size(checks, "max-allocated", &checks->allocated));
-    size_t position = 0;
-    for (const char *text; (text = hf_settings_next(checks->settings, "max-retained", &position));)
-        HF_TRY(parse_retained(checks, text));
+    HF_TRY(parse_set_budgets(checks, "max-retained", &checks->retained));
+    HF_TRY(parse_set_budgets(checks, "max-owned", &checks->owned));
     return parse_growth(checks);
 }
 
 void hf_checks_deinit(hf_checks *checks)
 {
     hf_vector_deinit(&checks->retained);
+    hf_vector_deinit(&checks->owned);
     hf_arena_deinit(&checks->texts);
 }
 
@@ -108,6 +119,9 @@ static hf_error *check_peak(hf_checks *checks, hf_source *source)
 
 static hf_error *check_sets(hf_checks *checks, hf_heap *heap)
 {
+    HF_TRY(hf_heap_rule_owners(heap, checks->settings, (hf_owner_rules){0}));
+    for (size_t index = 0; index < checks->owned.count; index++)
+        HF_TRY(hf_check_owned(checks, heap, checks->owned.items[index]));
     for (size_t index = 0; index < checks->retained.count; index++)
         HF_TRY(hf_check_retained(checks, heap, checks->retained.items[index]));
     size_t position = 0;

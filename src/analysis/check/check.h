@@ -37,7 +37,9 @@ static inline bool hf_verdict_passes(const hf_verdict *verdict)
 typedef struct {
     const char *selector;
     uint64_t bytes;
-} hf_retained_budget;
+} hf_set_budget;
+
+typedef hf_vector(hf_set_budget) hf_set_budgets;
 
 typedef struct {
     const hf_settings *settings;
@@ -48,7 +50,8 @@ typedef struct {
     /* From the settings. */
     uint64_t peak;
     uint64_t allocated;
-    hf_vector(hf_retained_budget) retained;
+    hf_set_budgets retained;
+    hf_set_budgets owned;
     uint64_t growth_bytes;
     double growth_percent;
     hf_arena texts;
@@ -72,7 +75,8 @@ hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const ch
 /* From snapshots. `from` may be NULL. */
 hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap) HF_MUST_USE;
 hf_error *hf_check_heap_growth(hf_checks *checks, hf_source *source) HF_MUST_USE;
-hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget) HF_MUST_USE;
+hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_set_budget budget) HF_MUST_USE;
+hf_error *hf_check_owned(hf_checks *checks, hf_heap *heap, hf_set_budget budget) HF_MUST_USE;
 hf_error *hf_check_unreachable(hf_checks *checks, hf_heap *heap, const char *selector, const char *from) HF_MUST_USE;
 
 #endif

@@ -2,6 +2,7 @@
 #include "analysis/check/check.h"
 #include "analysis/heap/names.h"
 #include "analysis/heap/selector.h"
+#include "base/units.h"
 
 enum {
     EXPLAINING_PATHS = 3
@@ -66,7 +67,7 @@ static void warn_of_unsampled(const hf_heap *heap, const char *selector)
             heap->source->name, selector);
 }
 
-static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget, hf_node_set *set)
+static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_set_budget budget, hf_node_set *set)
 {
     hf_certainty certainty;
     hf_amount retained;
@@ -83,11 +84,51 @@ static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_retained_bu
     return verdict.subject ? report_on_set(checks, heap, set, verdict) : &hf_out_of_memory;
 }
 
-hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_retained_budget budget)
+hf_error *hf_check_retained(hf_checks *checks, hf_heap *heap, hf_set_budget budget)
 {
     hf_node_set set = {0};
     hf_error *error = judge_retained(checks, heap, budget, &set);
     hf_node_set_deinit(&set);
+    return error;
+}
+
+/* Data that a more specific owner has taken is not in the figure, and may be what the budget was meant for. */
+static void warn_of_reach(const hf_heap *heap, const bool *owners, hf_set_budget budget)
+{
+    for (hf_owner_id id = 1; id < heap->owners.list.count; id++) {
+        const hf_owner *owner = &heap->owners.list.items[id];
+        if (owners[id] && owner->whole == 0 && hf_amount_weight(owner->reachable) > budget.bytes)
+            hf_warn(heap->source->warnings, "%s: %s reaches %s, counting what other owners are charged for",
+                    heap->source->name, owner->name, hf_format_size((double)hf_amount_weight(owner->reachable)).text);
+    }
+}
+
+static hf_error *judge_owned(hf_checks *checks, hf_heap *heap, hf_set_budget budget, const bool *owners,
+                             hf_node_set *set)
+{
+    hf_verdict verdict = {"max-owned", hf_arena_printf(&checks->texts, "owned by \"%s\"", budget.selector),
+                          .budget = (double)budget.bytes, .exact = true};
+    if (!set->nodes || !verdict.subject)
+        return &hf_out_of_memory;
+    hf_node_set_add_owned(set, heap, owners);
+    uint64_t bytes = 0;
+    for (hf_node_id node = 1; node < heap->graph.node_count; node++)
+        bytes += hf_node_set_has(set, node) ? hf_amount_weight(hf_node_amount(&heap->graph, node)) : 0;
+    verdict.bytes = (double)bytes;
+    if (hf_verdict_passes(&verdict))
+        warn_of_reach(heap, owners, budget);
+    return report_on_set(checks, heap, set, verdict);
+}
+
+hf_error *hf_check_owned(hf_checks *checks, hf_heap *heap, hf_set_budget budget)
+{
+    bool *owners;
+    HF_TRY(hf_heap_need_owners(heap));
+    HF_TRY(hf_owners_require(&heap->owners, heap->source->name, budget.selector, HF_BY_PATTERN, &owners));
+    hf_node_set set = {.selector = budget.selector, .nodes = hf_array_new(uint8_t, heap->graph.node_count)};
+    hf_error *error = judge_owned(checks, heap, budget, owners, &set);
+    hf_node_set_deinit(&set);
+    hf_free(owners);
     return error;
 }
 

@@ -32,7 +32,10 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
         hf_heap_diff_row *found;
         HF_TRY(find_row(diff, table, row, &found));
         const hf_heap_site *site = hf_row_main_site(row, row->amount.outside_bytes > row->amount.bytes).site;
-        found->site = site && diff->by != HF_HEAP_BY_SITE ? hf_heap_files_keep(&diff->files, site->name) : NULL;
+        if (place >= found->last_place) {
+            found->site = site && diff->by != HF_HEAP_BY_SITE ? hf_heap_files_keep(&diff->files, site->name) : NULL;
+            found->last_place = place;
+        }
         hf_amount_add(&found->amounts[place], row->amount);
         if (place == 0 || place + 1 == diff->snapshots.count)
             found->variance += row->error * row->error;
@@ -40,16 +43,24 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
     return hf_heap_files_error(&diff->files);
 }
 
-static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_settings *settings)
+static hf_error *open_heap(hf_heap_diff *diff, size_t place, const hf_settings *settings, hf_heap **heap_out)
 {
     hf_snapshot_ref snapshot = diff->snapshots.items[place];
+    unsigned parts = HF_GRAPH_SAMPLES | (hf_heap_query_needs_owners(settings) ? HF_GRAPH_FIELDS : 0);
+    HF_TRY(hf_heap_open(snapshot.source, snapshot.index, parts, heap_out));
+    return hf_heap_rule_owners(*heap_out, settings, (hf_owner_rules){.is_for_matching = true, .plan = &diff->plan});
+}
+
+static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_settings *settings)
+{
     hf_heap_query query;
     hf_heap *heap = NULL;
     hf_heap_table table = {0};
     hf_error *error = hf_heap_query_parse(settings, &query);
     diff->by = query.by;
+    query.under_may_be_absent = place + 1 < diff->snapshots.count;
     if (!error)
-        error = hf_heap_open(snapshot.source, snapshot.index, HF_GRAPH_SAMPLES, &heap);
+        error = open_heap(diff, place, settings, &heap);
     if (!error)
         error = hf_heap_table_compute(heap, &query, &table);
     if (!error)
@@ -125,8 +136,10 @@ static hf_error *compare_snapshots(hf_heap_diff *diff, const hf_settings *settin
     diff->files.is_sum = true;
     HF_TRY(start_row(diff, &diff->total));
     HF_TRY(start_row(diff, &diff->rest));
-    for (size_t place = 0; place < diff->snapshots.count; place++)
-        HF_TRY(add_snapshot(diff, place, settings));
+    /* The last snapshot comes first, and makes the plan for the owners of all. */
+    size_t last = diff->snapshots.count - 1;
+    for (size_t turn = 0; turn <= last; turn++)
+        HF_TRY(add_snapshot(diff, turn == 0 ? last : turn - 1, settings));
     rank_rows(diff);
     return NULL;
 }
@@ -159,5 +172,6 @@ void hf_heap_diff_deinit(hf_heap_diff *diff)
     hf_vector_deinit(&diff->snapshots);
     hf_vector_deinit(&diff->rows);
     hf_heap_files_deinit(&diff->files);
+    hf_owner_plan_deinit(&diff->plan);
     hf_arena_deinit(&diff->arena);
 }

@@ -12,8 +12,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *kind;   /* of its root, by root or by ref; otherwise NULL */
+    const char *kind;   /* of its root, unless by site or by type; otherwise NULL */
     const char *site;   /* which allocated the most of it, in the last snapshot that has the row; may be NULL */
+    size_t last_place;  /* of that snapshot */
     hf_amount *amounts; /* by snapshot */
     double growth;      /* from the first snapshot to the last, in bytes */
     double variance;    /* the square of the growth's error, at 95% confidence */
@@ -31,6 +32,7 @@ typedef struct {
     size_t rest_rows;                 /* those that changed least, or not at all */
     hf_heap_diff_row rest;
     hf_heap_files files;
+    hf_owner_plan plan;
     hf_arena arena;
 } hf_heap_diff;
 

@@ -52,6 +52,12 @@ hf_root_label hf_heap_files_root(hf_heap_files *files, hf_holder_id holder)
                            holders->list.items[holder].detail};
 }
 
+hf_root_label hf_heap_files_owner(hf_heap_files *files, hf_owner_id owner)
+{
+    hf_root_label label = hf_owner_label(&files->heap->owners.list.items[owner]);
+    return (hf_root_label){hf_heap_files_keep(files, label.name), label.kind, files->is_sum ? "" : label.detail};
+}
+
 /* Several rows of one file can have the same key. */
 void hf_spread_add(hf_spread *spread, const hf_heap_files *files, uint64_t bytes)
 {

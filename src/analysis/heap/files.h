@@ -42,8 +42,16 @@ typedef struct {
     const char *detail;
 } hf_root_label;
 
+static inline hf_root_label hf_owner_label(const hf_owner *owner)
+{
+    return (hf_root_label){owner->name, owner->kind, owner->location ? owner->location : ""};
+}
+
 /* A holder of the latest heap. In a sum it has its lasting name, and no detail. */
 hf_root_label hf_heap_files_root(hf_heap_files *files, hf_holder_id holder);
+
+/* The same for one of its owners. */
+hf_root_label hf_heap_files_owner(hf_heap_files *files, hf_owner_id owner);
 
 /* Which files a row's memory is in. */
 typedef struct {

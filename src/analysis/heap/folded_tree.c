@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
     const hf_heap_graph *graph;
-    const hf_holders *holders;
+    hf_tree_holders holders;
     const hf_spanning_tree *tree;
     hf_folded_tree *folded;
     uint32_t depth_limit;
@@ -41,7 +41,7 @@ static hf_error *number_types(folder *state)
 
 static bool is_like(const folder *state, const hf_group *left, const hf_group *right)
 {
-    return left->depth > HOLDER_DEPTH && right->depth > HOLDER_DEPTH && left->holder == right->holder &&
+    return left->depth > 0 && !left->is_holder && !right->is_holder && left->holder == right->holder &&
            state->type_of_shape[left->shape] == state->type_of_shape[right->shape];
 }
 
@@ -62,11 +62,9 @@ static hf_group_id find_spine(const folder *state, const hf_group *wanted)
 /* The map's entry for the step from a group to a node. */
 static hf_error *find_step(folder *state, hf_group_id from, hf_node_id node, uint64_t **step_out)
 {
-    hf_holder_id holder = state->holders->of_node[node];
+    hf_holder_id holder = state->holders.of_node[node];
     uint32_t type = state->type_of_shape[state->graph->shape[node]];
-    if (from == 0) {
-        type = holder;
-    } else if (holder != state->folded->groups.items[from].holder) {
+    if (holder != state->folded->groups.items[from].holder) {
         uint32_t key[] = {type, holder};
         HF_TRY(hf_strings_intern(&state->types, key, sizeof key, &type));
     }
@@ -82,7 +80,7 @@ static hf_error *take_step(folder *state, hf_group_id from, hf_node_id node, hf_
     HF_TRY(find_step(state, from, node, &step));
     if (*step == 0) {
         hf_group group = {.parent = from, .depth = state->folded->groups.items[from].depth + 1};
-        group.holder = state->holders->of_node[node];
+        group.holder = state->holders.of_node[node];
         group.shape = state->graph->shape[node];
         *step = find_spine(state, &group);
         if (*step == 0) {
@@ -92,6 +90,31 @@ static hf_error *take_step(folder *state, hf_group_id from, hf_node_id node, hf_
     }
     *to_out = (hf_group_id)*step;
     return NULL;
+}
+
+/* Goes from the whole heap, or from an outer holder, to the group of a holder. */
+static hf_error *enter_holder(folder *state, hf_holder_id holder, hf_group_id *group)
+{
+    uint64_t *step = hf_map_slot(&state->steps, hf_pair(*group, holder));
+    if (!step)
+        return &hf_out_of_memory;
+    if (*step == 0) {
+        *step = state->folded->groups.count;
+        uint32_t depth = state->folded->groups.items[*group].depth + 1;
+        HF_TRY(hf_vector_push(&state->folded->groups,
+                              (hf_group){.parent = *group, .depth = depth, .holder = holder, .is_holder = true}));
+    }
+    *group = (hf_group_id)*step;
+    return NULL;
+}
+
+static hf_error *find_holder(folder *state, hf_node_id node, hf_group_id *group_out)
+{
+    hf_holder_id holder = state->holders.of_node[node];
+    *group_out = 0;
+    if (state->holders.outer && state->holders.outer[holder] != 0)
+        HF_TRY(enter_holder(state, state->holders.outer[holder], group_out));
+    return enter_holder(state, holder, group_out);
 }
 
 static void note_label(hf_string_id label, hf_field_names *labels)
@@ -129,12 +152,13 @@ static hf_error *fold_node(folder *state, uint32_t place)
     hf_node_id parent_node = state->tree->node[parent_place];
     hf_group_id parent = state->folded->found_as[parent_node];
     if (parent == 0 && !hf_node_root(state->graph, node))
-        HF_TRY(take_step(state, 0, node, &parent));
+        HF_TRY(find_holder(state, node, &parent));
 
-    bool too_deep = state->folded->groups.items[parent].depth == state->depth_limit;
-    hf_group_id from = too_deep ? state->folded->groups.items[parent].parent : parent;
+    const hf_group *above = &state->folded->groups.items[parent];
+    bool too_deep = above->depth >= state->depth_limit && !above->is_holder;
+    hf_group_id from = too_deep ? above->parent : parent;
     hf_group_id id;
-    HF_TRY(take_step(state, from, node, &id));
+    HF_TRY(from == 0 ? find_holder(state, node, &id) : take_step(state, from, node, &id));
     state->folded->found_as[node] = id;
     state->chain_length[place] = id == parent ? state->chain_length[parent_place] + 1 : 1;
 
@@ -291,7 +315,7 @@ static hf_error *fold(folder *state)
     return renumber_groups(state);
 }
 
-hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, const hf_holders *holders, const hf_spanning_tree *tree,
+hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, hf_tree_holders holders, const hf_spanning_tree *tree,
                                  hf_folded_tree *folded)
 {
     folder state = {.graph = graph, .holders = holders, .tree = tree, .folded = folded};

@@ -29,8 +29,9 @@ typedef struct {
     hf_group_id end; /* one past its last descendant */
     uint32_t child_count;
     uint32_t depth;
-    hf_holder_id holder;
-    uint32_t shape; /* of one member; below the holders only */
+    hf_holder_id holder; /* in a tree of owners, an hf_owner_id */
+    bool is_holder;      /* rather than some of its blocks */
+    uint32_t shape;      /* of one member; below the holders only */
 
     uint32_t count;   /* of members */
     uint32_t entries; /* members that hang from the parent group; the rest are linked from within */
@@ -61,7 +62,13 @@ typedef struct {
     hf_group_id *renumbered;             /* by such a number */
 } hf_folded_tree;
 
-hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, const hf_holders *holders, const hf_spanning_tree *tree,
+/* The holders at the top of a tree. */
+typedef struct {
+    const hf_holder_id *of_node;
+    const hf_holder_id *outer; /* by holder: the one to show it under, or 0. May be NULL. */
+} hf_tree_holders;
+
+hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, hf_tree_holders holders, const hf_spanning_tree *tree,
                                  hf_folded_tree *folded) HF_MUST_USE;
 void hf_folded_tree_deinit(hf_folded_tree *folded);
 

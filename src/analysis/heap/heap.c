@@ -79,6 +79,12 @@ hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap 
     return NULL;
 }
 
+static void drop_owners(hf_heap *heap)
+{
+    hf_owners_deinit(&heap->owners);
+    hf_folded_tree_deinit(&heap->owned);
+}
+
 void hf_heap_close(hf_heap *heap)
 {
     if (!heap)
@@ -88,6 +94,8 @@ void hf_heap_close(hf_heap *heap)
     hf_holders_deinit(&heap->holders);
     hf_folded_tree_deinit(&heap->dominators);
     hf_folded_tree_deinit(&heap->paths);
+    drop_owners(heap);
+    hf_buffer_deinit(&heap->owner_rules.demoted);
     hf_free(heap);
 }
 
@@ -117,7 +125,7 @@ static hf_error *fold(hf_heap *heap, hf_error *error, hf_spanning_tree *tree, hf
     if (!error)
         error = hf_heap_need_holders(heap);
     if (!error)
-        error = hf_folded_tree_compute(&heap->graph, &heap->holders, tree, folded);
+        error = hf_folded_tree_compute(&heap->graph, (hf_tree_holders){heap->holders.of_node}, tree, folded);
     hf_spanning_tree_deinit(tree);
     if (error)
         hf_folded_tree_deinit(folded);
@@ -146,16 +154,101 @@ hf_error *hf_heap_need_paths(hf_heap *heap)
     return fold(heap, hf_shortest_paths_compute(&heap->graph, &heap->holders, &tree), &tree, &heap->paths);
 }
 
-hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key, hf_group_id *group_out)
+static bool are_same_rules(const hf_owner_rules *left, const hf_owner_rules *right)
 {
+    return left->is_for_matching == right->is_for_matching && left->never_splits == right->never_splits &&
+           left->plan == right->plan && left->demoted.length == right->demoted.length &&
+           (left->demoted.length == 0 || memcmp(left->demoted.bytes, right->demoted.bytes, left->demoted.length) == 0);
+}
+
+hf_error *hf_heap_rule_owners(hf_heap *heap, const hf_settings *settings, hf_owner_rules rules)
+{
+    size_t position = 0;
+    for (const char *pattern; (pattern = hf_settings_next(settings, "demote", &position));)
+        hf_buffer_append(&rules.demoted, pattern, strlen(pattern) + 1);
+    if (!are_same_rules(&rules, &heap->owner_rules))
+        drop_owners(heap);
+    hf_buffer_deinit(&heap->owner_rules.demoted);
+    heap->owner_rules = rules;
+    return hf_buffer_error(&rules.demoted);
+}
+
+hf_error *hf_heap_need_owners(hf_heap *heap)
+{
+    if (heap->owners.of_node)
+        return NULL;
+    hf_error *error = hf_owners_compute(&heap->graph, heap->code, hf_amount_weight(heap->total), &heap->owner_rules,
+                                        heap->source->warnings, &heap->owners);
+    if (error)
+        drop_owners(heap);
+    return error && error->kind == HF_ERROR_USAGE ? error : name_source(heap, error);
+}
+
+static hf_error *fold_owned(hf_heap *heap, hf_owner_id *modules, hf_spanning_tree *tree)
+{
+    const hf_owners *owners = &heap->owners;
+    for (hf_owner_id id = 1; id < owners->list.count; id++)
+        modules[id] = owners->list.items[id].module;
+    HF_TRY(hf_owned_paths_compute(&heap->graph, owners->of_node, &owners->starts, tree));
+    return hf_folded_tree_compute(&heap->graph, (hf_tree_holders){owners->of_node, modules}, tree, &heap->owned);
+}
+
+hf_error *hf_heap_need_owned(hf_heap *heap)
+{
+    if (heap->owned.groups.count > 0)
+        return NULL;
+    HF_TRY(hf_heap_need_owners(heap));
+    hf_spanning_tree tree = {0};
+    hf_owner_id *modules = hf_array_new(hf_owner_id, heap->owners.list.count);
+    hf_error *error = modules ? fold_owned(heap, modules, &tree) : &hf_out_of_memory;
+    hf_free(modules);
+    hf_spanning_tree_deinit(&tree);
+    if (error)
+        hf_folded_tree_deinit(&heap->owned);
+    return error;
+}
+
+hf_error *hf_heap_find_owned(hf_heap *heap, const char *name, hf_u32_vector *groups)
+{
+    bool *chosen;
+    HF_TRY(hf_heap_need_owned(heap));
+    HF_TRY(hf_owners_require(&heap->owners, heap->source->name, name, HF_BY_NAME_OR_PATTERN, &chosen));
+    hf_error *error = NULL;
+    for (hf_group_id id = 1; !error && id < heap->owned.groups.count;) {
+        const hf_group *group = &heap->owned.groups.items[id];
+        if (chosen[group->holder])
+            error = hf_vector_push(groups, id);
+        bool is_module = heap->owners.list.items[group->holder].form == HF_OWNER_MODULE;
+        id = is_module && !chosen[group->holder] ? id + 1 : group->end;
+    }
+    hf_free(chosen);
+    return error;
+}
+
+static hf_error *choose_owned(hf_heap *heap, const char *name, hf_group_id *group_out)
+{
+    hf_u32_vector groups = {0};
+    hf_error *error = hf_heap_find_owned(heap, name, &groups);
+    if (!error && groups.count == 0)
+        error = hf_error_create(HF_ERROR_ABSENT, "%s: \"%s\" owns nothing", heap->source->name, name);
+    *group_out = groups.count > 0 ? groups.items[0] : 0;
+    hf_vector_deinit(&groups);
+    return error;
+}
+
+hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key, hf_heap_group *group_out)
+{
+    const char *by = hf_settings_get(settings, "by");
+    const char *under = hf_settings_get(settings, "under");
+    bool is_owned = under || (by && strcmp(by, "owner") == 0);
     size_t group = 0;
     HF_TRY(hf_settings_count(settings, key, &group));
-    HF_TRY(hf_heap_need_dominators(heap));
-    if (group >= heap->dominators.groups.count)
-        return hf_error_create(HF_ERROR_USAGE, "the snapshot's dominator tree has no node %s",
-                               hf_settings_get(settings, key));
-    *group_out = (hf_group_id)group;
-    return NULL;
+    HF_TRY(is_owned ? hf_heap_need_owned(heap) : hf_heap_need_dominators(heap));
+    *group_out = (hf_heap_group){is_owned ? &heap->owned : &heap->dominators, (hf_group_id)group};
+    if (group >= group_out->tree->groups.count)
+        return hf_error_create(HF_ERROR_USAGE, "the snapshot's %s has no node %s",
+                               is_owned ? "tree of owners" : "dominator tree", hf_settings_get(settings, key));
+    return under ? choose_owned(heap, under, &group_out->id) : NULL;
 }
 
 hf_amount hf_heap_estimate(const hf_heap *heap, hf_sample_sum part)

@@ -3,6 +3,7 @@
 #define HF_ANALYSIS_HEAP_HEAP_H
 
 #include "analysis/heap/folded_tree.h"
+#include "analysis/heap/owners.h"
 #include "analysis/heap/sites.h"
 #include "model/source.h"
 
@@ -14,12 +15,15 @@ typedef struct hf_heap {
     hf_amount total;
     hf_sample_sum all_samples;
     unsigned site_depth; /* that suits the program's language */
+    hf_owner_rules owner_rules;
 
     /* Each is empty until its function below has succeeded. */
     hf_heap_sites sites;
     hf_holders holders;
     hf_folded_tree dominators;
     hf_folded_tree paths;
+    hf_owners owners;
+    hf_folded_tree owned; /* under each owner, the shortest paths through its own blocks */
 } hf_heap;
 
 /* The index in `profile.snapshots` that the setting `key` (such as "at") and `process` name. Without that setting, or
@@ -37,13 +41,28 @@ hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_owners(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_owned(hf_heap *heap) HF_MUST_USE;
+
+/* Sets the rules, with the patterns of the setting `demote`. Owners that were found by other rules are dropped. */
+hf_error *hf_heap_rule_owners(hf_heap *heap, const hf_settings *settings, hf_owner_rules rules) HF_MUST_USE;
 
 /* The dominator tree unfolded, which the heap does not keep. */
 hf_error *hf_heap_dominators(const hf_heap *heap, hf_spanning_tree *tree) HF_MUST_USE;
 
-/* The group of the dominator tree that the setting `key` gives by number; without it, the whole heap. */
+/* A group of the heap's `dominators` or `owned`. */
+typedef struct {
+    const hf_folded_tree *tree;
+    hf_group_id id;
+} hf_heap_group;
+
+/* The setting `by` chooses the tree, and `key` gives a group by number, or `under` by its owner's name. Without
+ * those, it is the whole heap. */
 hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const char *key,
-                               hf_group_id *group_out) HF_MUST_USE;
+                               hf_heap_group *group_out) HF_MUST_USE;
+
+/* The outermost groups of `owned` that are the owners that hf_owners_require finds, largest first among siblings. */
+hf_error *hf_heap_find_owned(hf_heap *heap, const char *name, hf_u32_vector *groups) HF_MUST_USE;
 
 /* Whether figures by site are exact: every block was sampled, or none. */
 static inline bool hf_heap_sites_are_exact(const hf_heap *heap)

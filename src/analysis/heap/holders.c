@@ -133,6 +133,8 @@ static hf_error *add_root_holder(builder *state, const root_set *set)
 
 static hf_error *add_root_holders(builder *state)
 {
+    if (!state->holders->next_root)
+        return &hf_out_of_memory;
     for (hf_node_id node = 1; node <= state->graph->roots.count; node++)
         HF_TRY(add_root(state, node));
     hf_vector_sort(&state->root_sets, compare_root_sets);
@@ -199,10 +201,8 @@ static hf_error *walk_from(builder *state, hf_node_id root)
 static hf_error *assign_holders(builder *state)
 {
     hf_holders *holders = state->holders;
-    if (!holders->of_node || !holders->next_root || !state->pending)
+    if (!holders->of_node || !state->pending)
         return &hf_out_of_memory;
-    HF_TRY(add_root_holders(state));
-
     for (state->walker = 1; state->walker < holders->first_shared; state->walker++) {
         state->first_made = (hf_holder_id)holders->list.count;
         hf_node_id root = holders->list.items[state->walker].first_root;
@@ -216,17 +216,25 @@ static hf_error *assign_holders(builder *state)
     return NULL;
 }
 
-hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
+hf_error *hf_holders_list_roots(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
 {
     builder state = {.graph = graph, .code = code, .holders = holders};
-    holders->of_node = hf_array_new(hf_holder_id, graph->node_count);
     holders->next_root = hf_array_new(hf_node_id, graph->roots.count + 1);
-    state.pending = hf_array_new(hf_node_id, graph->node_count);
-
-    hf_error *error = assign_holders(&state);
+    hf_error *error = add_root_holders(&state);
     hf_strings_deinit(&state.root_keys);
     hf_vector_deinit(&state.root_sets);
     hf_buffer_deinit(&state.text);
+    return error;
+}
+
+hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
+{
+    HF_TRY(hf_holders_list_roots(graph, code, holders));
+    builder state = {.graph = graph, .holders = holders};
+    holders->of_node = hf_array_new(hf_holder_id, graph->node_count);
+    state.pending = hf_array_new(hf_node_id, graph->node_count);
+
+    hf_error *error = assign_holders(&state);
     hf_vector_deinit(&state.extended);
     hf_free(state.pending);
     return error;

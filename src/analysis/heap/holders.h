@@ -38,6 +38,9 @@ typedef struct {
 } hf_holders;
 
 hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders) HF_MUST_USE;
+
+/* Only the root holders, without `of_node`. */
+hf_error *hf_holders_list_roots(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders) HF_MUST_USE;
 void hf_holders_deinit(hf_holders *holders);
 
 /* A root kind's name, or "shared". */

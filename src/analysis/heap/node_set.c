@@ -16,6 +16,23 @@ void hf_node_set_add_sample(hf_node_set *set, const hf_heap_graph *graph, const 
     hf_sample_sum_add(&set->by_site, hf_sample_sum_of(graph, sample));
 }
 
+void hf_node_set_add_owned(hf_node_set *set, const hf_heap *heap, const bool *owners)
+{
+    for (hf_node_id node = 1; node < heap->graph.node_count; node++) {
+        if (owners[heap->owners.of_node[node]])
+            hf_node_set_add(set, node);
+    }
+    set->matched = HF_MATCHED_ROW;
+    set->is_of_owners = true;
+
+    size_t outermost_count = 0;
+    for (hf_owner_id id = 1; id < heap->owners.list.count; id++) {
+        const hf_owner *owner = &heap->owners.list.items[id];
+        if (owners[id] && !owners[owner->whole] && !owners[owner->module])
+            set->owner = outermost_count++ == 0 ? id : 0;
+    }
+}
+
 void hf_node_set_add_values(hf_node_set *set, const hf_heap_graph *graph)
 {
     for (hf_node_id root = 1; root <= graph->roots.count; root++) {
@@ -34,6 +51,7 @@ static hf_amount keep_retained(hf_node_set *set, const hf_heap *heap, hf_search 
     for (uint32_t place = 0; place < search->count; place++)
         hf_amount_subtract(&retained, hf_node_amount(graph, search->tree.node[place]));
 
+    set->is_of_owners = false;
     set->keeps_estimate = hf_amount_weight(set->estimate) > hf_amount_weight(retained);
     for (hf_node_id node = 1; node < graph->node_count; node++) {
         if (!set->keeps_estimate)

@@ -29,6 +29,8 @@ typedef struct {
     size_t count;          /* of members */
     hf_sample_sum by_site; /* of the members that are named by a sample */
     hf_amount estimate;    /* what those stand for in the whole heap */
+    bool is_of_owners;     /* its members are all the nodes of some owners */
+    hf_owner_id owner;     /* if it is of just one, with its parts or members */
     bool keeps_estimate;   /* it has been shown as a figure, so parts of the set must add up to it */
 } hf_node_set;
 
@@ -47,6 +49,9 @@ static inline void hf_node_set_add(hf_node_set *set, hf_node_id node)
 
 /* Does nothing if the sample's node is a member already. */
 void hf_node_set_add_sample(hf_node_set *set, const hf_heap_graph *graph, const hf_node_sample *sample);
+
+/* Makes an empty set that of the nodes of some owners. See hf_owners_find. */
+void hf_node_set_add_owned(hf_node_set *set, const hf_heap *heap, const bool *owners);
 
 /* Adds what the set's roots point to. */
 void hf_node_set_add_values(hf_node_set *set, const hf_heap_graph *graph);

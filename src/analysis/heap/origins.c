@@ -13,12 +13,12 @@ static hf_error *credit(hf_origin_list *list, hf_map *positions, uint32_t id, hf
     return NULL;
 }
 
-static hf_error *gather(const hf_heap *heap, hf_group_id group, hf_map *site_positions, hf_map *stack_positions,
+static hf_error *gather(const hf_heap *heap, hf_heap_group group, hf_map *site_positions, hf_map *stack_positions,
                         hf_origins *origins)
 {
-    const hf_folded_tree *tree = &heap->dominators;
-    size_t end = hf_folded_tree_first_samples(tree, tree->groups.items[group].end);
-    for (size_t index = hf_folded_tree_first_samples(tree, group); index < end; index++) {
+    const hf_folded_tree *tree = group.tree;
+    size_t end = hf_folded_tree_first_samples(tree, tree->groups.items[group.id].end);
+    for (size_t index = hf_folded_tree_first_samples(tree, group.id); index < end; index++) {
         const hf_group_samples *samples = &tree->samples.items[index];
         hf_sample_sum_add(&origins->samples, samples->sum);
         HF_TRY(credit(&origins->sites, site_positions, heap->sites.of_stack[samples->stack], samples->sum));
@@ -45,7 +45,7 @@ static void rank(const hf_heap *heap, hf_amount retained, hf_sample_sum all, hf_
     hf_vector_sort(list, compare_origins);
 }
 
-hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins)
+hf_error *hf_origins_compute(hf_heap *heap, hf_heap_group group, hf_origins *origins)
 {
     HF_TRY(hf_heap_need_sites(heap));
     hf_map site_positions = {0};
@@ -55,7 +55,7 @@ hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origi
     hf_map_deinit(&stack_positions);
     HF_TRY(error);
 
-    hf_amount retained = heap->dominators.groups.items[group].retained;
+    hf_amount retained = group.tree->groups.items[group.id].retained;
     rank(heap, retained, origins->samples, &origins->sites);
     rank(heap, retained, origins->samples, &origins->stacks);
     return NULL;
@@ -67,7 +67,7 @@ void hf_origins_deinit(hf_origins *origins)
     hf_vector_deinit(&origins->stacks);
 }
 
-hf_error *hf_heap_weigh(hf_heap *heap, hf_group_id group, hf_stack_table *table)
+hf_error *hf_heap_weigh(hf_heap *heap, hf_heap_group group, hf_stack_table *table)
 {
     *table = (hf_stack_table){heap->code, NULL, 1, {hf_scale_of_rate(heap->graph.sample_rate, heap->graph.word_size)}};
     hf_origins origins = {0};

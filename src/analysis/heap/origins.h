@@ -1,4 +1,4 @@
-/* Who allocated what a group of the dominator tree retains. */
+/* Who allocated what is at and under a group. */
 #ifndef HF_ANALYSIS_HEAP_ORIGINS_H
 #define HF_ANALYSIS_HEAP_ORIGINS_H
 
@@ -20,10 +20,10 @@ typedef struct {
     hf_origin_list stacks;
 } hf_origins;
 
-hf_error *hf_origins_compute(hf_heap *heap, hf_group_id group, hf_origins *origins) HF_MUST_USE;
+hf_error *hf_origins_compute(hf_heap *heap, hf_heap_group group, hf_origins *origins) HF_MUST_USE;
 void hf_origins_deinit(hf_origins *origins);
 
 /* A sealed table of all the sampled stacks that a group retains. */
-hf_error *hf_heap_weigh(hf_heap *heap, hf_group_id group, hf_stack_table *table) HF_MUST_USE;
+hf_error *hf_heap_weigh(hf_heap *heap, hf_heap_group group, hf_stack_table *table) HF_MUST_USE;
 
 #endif

@@ -32,6 +32,11 @@ typedef struct {
     hf_map counted; /* path and group, where the group is in the count of the path's step */
 } finder;
 
+static bool is_owned(const finder *state)
+{
+    return state->tree == &state->heap->owned;
+}
+
 static hf_sample_sum samples_of_group(const hf_folded_tree *tree, hf_group_id id)
 {
     hf_sample_sum all = {0};
@@ -138,7 +143,9 @@ static hf_fields fields_of(const hf_code *code, uint32_t numbers, const hf_field
 hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id id)
 {
     const hf_group *group = &tree->groups.items[id];
-    hf_step step = {hf_heap_group_type(heap, group), id, group->count, hf_group_is_linked(group), group->indirect};
+    const char *name = tree == &heap->owned && group->is_holder ? heap->owners.list.items[group->holder].name
+                                                                : hf_heap_group_type(heap, group);
+    hf_step step = {name, id, group->count, hf_group_is_linked(group), group->indirect};
     step.fields = fields_of(heap->code, group->fields, &group->labels);
     step.links = fields_of(heap->code, group->link_fields, &group->link_labels);
     return step;
@@ -194,10 +201,11 @@ static hf_error *find_path(finder *state, const hf_lineage *lineage, size_t *ind
 {
     hf_paths *paths = state->paths;
     const hf_group *groups = state->tree->groups.items;
-    hf_path path = {hf_heap_files_root(&paths->files, groups[lineage->groups[0]].holder)};
+    hf_holder_id top = groups[lineage->groups[0]].holder;
+    hf_path path = {is_owned(state) ? hf_heap_files_owner(&paths->files, top) : hf_heap_files_root(&paths->files, top)};
     for (uint32_t depth = 0; paths->files.is_sum && depth < lineage->count; depth++) {
         const char *name =
-            depth > 0 ? hf_heap_group_type(state->heap, &groups[lineage->groups[depth]]) : path.root.name;
+            depth > 0 ? hf_step_of(state->heap, state->tree, lineage->groups[depth]).type : path.root.name;
         hf_buffer_append(&paths->files.key, name, strlen(name) + 1);
     }
     hf_buffer_append_text(&paths->files.key, path.root.kind);
@@ -227,10 +235,12 @@ static hf_error *add_path(finder *state, bundle end)
             join_step(files, &path->steps[depth - 1], hf_step_of(state->heap, state->tree, lineage.groups[depth]));
     }
 
-    const hf_holder *holder = &state->heap->holders.list.items[state->tree->groups.items[end.last_group].holder];
-    if (!state->paths->follows_dominators)
-        join_sharers(files, path, holder);
-    path->has_more_sharers |= holder->has_more_sharers;
+    if (!is_owned(state)) {
+        const hf_holder *holder = &state->heap->holders.list.items[state->tree->groups.items[end.last_group].holder];
+        if (!state->paths->follows_dominators)
+            join_sharers(files, path, holder);
+        path->has_more_sharers |= holder->has_more_sharers;
+    }
     path->last_group = end.last_group;
     path->merged_count = HF_MAX(path->merged_count, end.path_count);
     hf_amount_add(&path->amount, end.amount);
@@ -238,11 +248,24 @@ static hf_error *add_path(finder *state, bundle end)
     return hf_heap_files_error(files);
 }
 
+/* Who else holds an owner's blocks is known for the owner, and not for each path. */
+static hf_error *choose_tree(finder *state, const hf_node_set *set)
+{
+    hf_paths *paths = state->paths;
+    hf_heap *heap = paths->files.heap;
+    if (paths->follows_dominators || !set->is_of_owners) {
+        state->tree = paths->follows_dominators ? &heap->dominators : &heap->paths;
+        return paths->follows_dominators ? hf_heap_need_dominators(heap) : hf_heap_need_paths(heap);
+    }
+    state->tree = &heap->owned;
+    paths->owner = paths->files.is_sum ? 0 : set->owner;
+    return hf_heap_need_owned(heap);
+}
+
 hf_error *hf_paths_add(hf_paths *paths, const hf_node_set *set)
 {
-    hf_heap *heap = paths->files.heap;
-    HF_TRY(paths->follows_dominators ? hf_heap_need_dominators(heap) : hf_heap_need_paths(heap));
-    finder state = {paths, heap, paths->follows_dominators ? &heap->dominators : &heap->paths};
+    finder state = {paths, paths->files.heap};
+    HF_TRY(choose_tree(&state, set));
     state.shares = hf_array_new(group_share, state.tree->groups.count);
     if (!state.shares)
         return &hf_out_of_memory;

@@ -50,6 +50,7 @@ typedef struct {
     bool follows_dominators; /* rather than pointers */
     const char *selector;
     hf_match_kind matched;
+    hf_owner_id owner; /* in one file, the owner that the selector names; or 0 */
     bool is_estimated;
     double error; /* of the total's bytes, at 95% confidence */
     hf_ranking(hf_path) paths;

@@ -2,7 +2,12 @@
 
 #include <math.h>
 
+#include "analysis/heap/icicle.h"
 #include "analysis/heap/selector.h"
+
+enum {
+    DEFAULT_TREE_LINES = 40
+};
 
 static hf_error *add_to_sum(hf_heap_report *report, const hf_heap_table *added)
 {
@@ -23,6 +28,25 @@ static hf_error *add_to_sum(hf_heap_report *report, const hf_heap_table *added)
     return NULL;
 }
 
+static hf_error *find_tree(hf_heap_report *report, const hf_heap_query *query)
+{
+    hf_heap *heap = report->files.heap;
+    hf_heap_query without_under = *query;
+    without_under.under = NULL;
+    if (report->files.is_sum)
+        return hf_error_create(HF_ERROR_USAGE, "--tree shows one file");
+    if (hf_heap_query_filters(&without_under))
+        return hf_error_create(HF_ERROR_USAGE, "--tree takes no filter but --under");
+    if (query->by != HF_HEAP_BY_OWNER && (query->by != HF_HEAP_BY_ROOT || query->under))
+        return hf_error_create(HF_ERROR_USAGE, "--tree goes with --by owner, or without --under with --by root");
+
+    report->tree = query->by == HF_HEAP_BY_OWNER ? &heap->owned : &heap->dominators;
+    if (query->under)
+        return hf_heap_find_owned(heap, query->under, &report->tops);
+    HF_TRY(query->by == HF_HEAP_BY_OWNER ? hf_heap_need_owned(heap) : hf_heap_need_dominators(heap));
+    return hf_vector_push(&report->tops, 0);
+}
+
 static hf_error *compute_table(hf_heap_report *report, const hf_settings *settings, hf_heap_query *query,
                                hf_node_set *set, hf_heap_table *table)
 {
@@ -31,6 +55,8 @@ static hf_error *compute_table(hf_heap_report *report, const hf_settings *settin
     HF_TRY(hf_heap_query_parse(settings, query));
     query->names_rows = !report->files.is_sum;
     query->within = selector ? set : NULL;
+    if (hf_settings_get(settings, "tree"))
+        HF_TRY(find_tree(report, query));
     /* The overview's words need the dominator tree, which takes the least memory when it comes first. */
     if (query->by == HF_HEAP_BY_ROOT && !hf_heap_query_filters(query) && !report->files.is_sum)
         HF_TRY(hf_heap_need_dominators(heap));
@@ -75,6 +101,26 @@ static void add_amount(void *sum, const void *row)
     hf_amount_add(&((hf_heap_row *)sum)->amount, ((const hf_heap_row *)row)->amount);
 }
 
+/* Each top gets its share of the lines. */
+static hf_error *cut_tree(hf_heap_report *report, size_t limit)
+{
+    double total = fmax(1, (double)hf_amount_weight(report->table.total));
+    hf_u32_vector chosen = {0};
+    hf_error *error = NULL;
+    for (size_t index = 0; !error && index < report->tops.count; index++) {
+        hf_group_id top = report->tops.items[index];
+        double share = (double)hf_amount_weight(report->tree->groups.items[top].retained) / total;
+        size_t lines = limit > UINT32_MAX ? limit : (size_t)round(share * (double)limit) + (top == 0);
+        if (lines == 0)
+            continue;
+        error = hf_icicle_choose(report->tree, top, lines, &chosen);
+        for (size_t place = top == 0; !error && place < chosen.count; place++)
+            error = hf_vector_push(&report->groups, chosen.items[place]);
+    }
+    hf_vector_deinit(&chosen);
+    return error;
+}
+
 hf_error *hf_heap_report_finish(hf_heap_report *report, size_t limit)
 {
     bool is_sum = report->files.is_sum;
@@ -89,7 +135,7 @@ hf_error *hf_heap_report_finish(hf_heap_report *report, size_t limit)
     hf_ranking_cut(&report->blocks, &of_blocks, limit);
     hf_ranking_cut(&report->outside, &of_outside, limit);
     report->limit = limit;
-    return NULL;
+    return cut_tree(report, report->has_limit ? limit : DEFAULT_TREE_LINES);
 }
 
 void hf_heap_report_deinit(hf_heap_report *report)
@@ -98,4 +144,6 @@ void hf_heap_report_deinit(hf_heap_report *report)
     hf_heap_table_deinit(&report->table);
     hf_vector_deinit(&report->blocks.rows);
     hf_vector_deinit(&report->outside.rows);
+    hf_vector_deinit(&report->tops);
+    hf_vector_deinit(&report->groups);
 }

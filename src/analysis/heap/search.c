@@ -24,7 +24,7 @@ void hf_search_spread(hf_search *search, uint32_t place)
         hf_node_id node = search->tree.node[place];
         for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
             hf_node_id child = graph->edges[edge];
-            if (search->found[child])
+            if (search->found[child] || (search->region && search->region[child] != search->region[node]))
                 continue;
             search->found[child] = true;
             search->tree.node[search->count] = child;
@@ -41,6 +41,27 @@ hf_error *hf_shortest_paths_compute(const hf_heap_graph *graph, const hf_holders
         uint32_t first_place = search.count;
         for (hf_node_id root = holders->list.items[holder].first_root; root != 0; root = holders->next_root[root])
             hf_search_start_at(&search, root);
+        hf_search_spread(&search, first_place);
+    }
+    *tree = search.tree;
+    hf_free(search.found);
+    return error;
+}
+
+hf_error *hf_owned_paths_compute(const hf_heap_graph *graph, const uint32_t *owner_of_node, const hf_u32_vector *starts,
+                                 hf_spanning_tree *tree)
+{
+    hf_search search;
+    hf_error *error = hf_search_init(&search, graph, 0);
+    if (!error) {
+        search.region = owner_of_node;
+        hf_search_spread(&search, 0);
+        uint32_t first_place = search.count;
+        for (size_t index = 0; index < starts->count; index++) {
+            if (!search.found[starts->items[index]])
+                hf_search_start_at(&search, starts->items[index]);
+            search.found[starts->items[index]] = true;
+        }
         hf_search_spread(&search, first_place);
     }
     *tree = search.tree;

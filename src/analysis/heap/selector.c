@@ -211,6 +211,19 @@ static hf_error *select_row(hf_heap *heap, hf_heap_grouping by, hf_node_set *set
     return error;
 }
 
+static hf_error *select_owner(hf_heap *heap, hf_node_set *set, hf_certainty *certainty)
+{
+    bool *chosen;
+    HF_TRY(hf_heap_need_owners(heap));
+    HF_TRY(hf_owners_find(&heap->owners, set->selector, HF_BY_NAME, &chosen));
+    if (chosen)
+        hf_node_set_add_owned(set, heap, chosen);
+    if (chosen && certainty)
+        *certainty = (hf_certainty){.is_known = true, .is_complete = true};
+    hf_free(chosen);
+    return NULL;
+}
+
 hf_error *hf_select(hf_heap *heap, const char *selector, hf_node_set *set, hf_certainty *certainty)
 {
     HF_TRY(hf_heap_need_sites(heap));
@@ -219,6 +232,11 @@ hf_error *hf_select(hf_heap *heap, const char *selector, hf_node_set *set, hf_ce
     if (!set->nodes)
         return &hf_out_of_memory;
     hf_heap_grouping by;
-    return hf_selector_grouping(selector, &by) ? select_row(heap, by, set, certainty)
-                                               : select_by_pattern(heap, set, certainty);
+    if (!hf_selector_grouping(selector, &by))
+        HF_TRY(select_by_pattern(heap, set, certainty));
+    else if (by != HF_HEAP_BY_OWNER)
+        return select_row(heap, by, set, certainty);
+    else if (certainty)
+        *certainty = (hf_certainty){.is_complete = true};
+    return set->count == 0 ? select_owner(heap, set, certainty) : NULL;
 }

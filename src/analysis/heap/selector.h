@@ -1,10 +1,11 @@
 /* The one way to say which nodes of a heap are meant, for `why`, `check`, `heap --matching` and the viewer.
  *
- * KIND:NAME is one row of a table, exactly. The kind is site, type, ref, shared, or a root's, as in "global:Leak[0]".
+ * KIND:NAME is one row of a table, exactly. The kind is owner, site, type, ref, shared, or a root's, as in
+ * "global:Leak[0]".
  *
  * Anything else is a pattern. It names roots, and blocks by their type, closure or allocation site. If it names no
  * block, its roots stand for their rows of `heap --by root`. If those hold nothing either, it names the blocks that
- * have a matching function anywhere in their allocation stack. */
+ * have a matching function anywhere in their allocation stack. Last, it is tried as the name of an owner. */
 #ifndef HF_ANALYSIS_HEAP_SELECTOR_H
 #define HF_ANALYSIS_HEAP_SELECTOR_H
 

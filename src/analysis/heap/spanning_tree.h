@@ -17,6 +17,10 @@ hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tr
 hf_error *hf_shortest_paths_compute(const hf_heap_graph *graph, const hf_holders *holders,
                                     hf_spanning_tree *tree) HF_MUST_USE;
 
+/* Each node at the end of a shortest path from one of the `starts`, through nodes of its own owner. */
+hf_error *hf_owned_paths_compute(const hf_heap_graph *graph, const uint32_t *owner_of_node, const hf_u32_vector *starts,
+                                 hf_spanning_tree *tree) HF_MUST_USE;
+
 static inline void hf_spanning_tree_deinit(hf_spanning_tree *tree)
 {
     hf_free(tree->node);
@@ -32,7 +36,8 @@ typedef struct {
     const hf_heap_graph *graph;
     hf_spanning_tree tree;
     uint32_t count;
-    bool *found; /* by node; the search does not enter these */
+    bool *found;            /* by node; the search does not enter these */
+    const uint32_t *region; /* by node, or NULL; the search follows no edge between two regions */
 } hf_search;
 
 /* Has only the program's place, and room for each node once and for `spare_places`. */

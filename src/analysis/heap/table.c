@@ -4,7 +4,7 @@
 
 #include "analysis/heap/names.h"
 
-const char *const hf_heap_grouping_names[] = {"root", "site", "type", "ref", NULL};
+const char *const hf_heap_grouping_names[] = {"root", "site", "type", "ref", "owner", NULL};
 
 static hf_error *parse_depth(const hf_settings *settings, hf_heap_query *query)
 {
@@ -19,13 +19,16 @@ static hf_error *parse_depth(const hf_settings *settings, hf_heap_query *query)
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out)
 {
     *query_out = (hf_heap_query){0};
-    unsigned by = HF_HEAP_BY_ROOT;
+    unsigned by = hf_settings_get(settings, "tree") ? HF_HEAP_BY_OWNER : HF_HEAP_BY_ROOT;
     HF_TRY(hf_settings_choice(settings, "by", hf_heap_grouping_names, &by));
     query_out->by = (hf_heap_grouping)by;
     HF_TRY(parse_depth(settings, query_out));
     query_out->cells = hf_settings_get(settings, "cells");
     if (query_out->cells && by != HF_HEAP_BY_REF)
         return hf_error_create(HF_ERROR_USAGE, "--cells goes with --by ref");
+    query_out->under = hf_settings_get(settings, "under");
+    if (hf_settings_get(settings, "demote") && !hf_heap_query_needs_owners(settings))
+        return hf_error_create(HF_ERROR_USAGE, "--demote goes with --by owner or --under");
     HF_TRY(hf_size_range_parse(settings, &query_out->size));
     query_out->renames = query_out->depth > 0 || query_out->cells || hf_settings_get(settings, "hide");
     return hf_frame_filter_parse(settings, &query_out->frames);
@@ -36,9 +39,17 @@ void hf_heap_query_deinit(hf_heap_query *query)
     hf_frame_filter_deinit(&query->frames);
 }
 
+bool hf_heap_query_needs_owners(const hf_settings *settings)
+{
+    const char *by = hf_settings_get(settings, "by");
+    return (by && strcmp(by, hf_heap_grouping_names[HF_HEAP_BY_OWNER]) == 0) || hf_settings_get(settings, "under") ||
+           hf_settings_get(settings, "tree") || hf_settings_get(settings, "matching");
+}
+
 bool hf_heap_query_filters(const hf_heap_query *query)
 {
-    return query->within || query->frames.drops_stacks || query->size.least > 0 || query->size.most < UINT64_MAX;
+    return query->within || query->under || query->frames.drops_stacks || query->size.least > 0 ||
+           query->size.most < UINT64_MAX;
 }
 
 typedef struct {
@@ -58,6 +69,8 @@ static size_t id_count(const hf_heap_table *table)
         return table->heap->holders.list.count;
     if (table->by == HF_HEAP_BY_REF)
         return table->cells.sets.count;
+    if (table->by == HF_HEAP_BY_OWNER)
+        return table->heap->owners.list.count;
     return table->by == HF_HEAP_BY_SITE ? table->sites.list.count : hf_strings_count(&table->heap->code->names);
 }
 
@@ -67,6 +80,10 @@ static inline uint32_t id_of(const hf_heap_table *table, hf_node_id node, hf_hea
         return table->heap->holders.of_node[node];
     if (table->by == HF_HEAP_BY_REF)
         return table->cells.of_node[node];
+    if (table->by == HF_HEAP_BY_OWNER) {
+        hf_owner_id owner = table->heap->owners.of_node[node];
+        return table->under ? owner : hf_owner_row(&table->heap->owners, owner);
+    }
     return table->by == HF_HEAP_BY_SITE ? site : hf_node_shape(&table->heap->graph, node)->type;
 }
 
@@ -104,13 +121,18 @@ static hf_error *add_row(counter *state, uint32_t id)
     } else if (table->by == HF_HEAP_BY_REF) {
         hf_cell_set_append_name(&table->cells.sets.items[id], true, &state->text);
         row.name = hf_keep_text(&table->texts, &state->text);
+    } else if (table->by == HF_HEAP_BY_OWNER) {
+        const hf_owner *owner = &table->heap->owners.list.items[id];
+        row.selector = hf_arena_printf(&table->texts, HF_OWNER_PREFIX "%s", owner->short_name);
+        row.name = row.selector ? owner->name : NULL;
+        row.kind = owner->kind;
     } else {
         row.name =
             table->by == HF_HEAP_BY_SITE ? table->sites.list.items[id].name : hf_type_name(table->heap->code, id);
     }
     if (!row.name)
         return &hf_out_of_memory;
-    if (state->names_rows)
+    if (state->names_rows && !row.selector)
         HF_TRY(add_selector(state, &row));
     HF_TRY(hf_vector_push(&table->rows, row));
     state->row_of_id[id] = (uint32_t)table->rows.count;
@@ -125,6 +147,8 @@ static inline hf_error *find_row(counter *state, hf_node_id node, hf_heap_site_i
     *row_out = NULL;
     if (site == HF_SITE_FILTERED_OUT || hf_amount_is_empty(hf_shape_amount(shape)) ||
         !hf_range_has(state->query->size, shape->bytes) || (within && within->nodes[node] == HF_LEFT_OUT))
+        return NULL;
+    if (state->table->under && !state->table->under[state->table->heap->owners.of_node[node]])
         return NULL;
 
     uint32_t id = id_of(state->table, node, site);
@@ -248,6 +272,17 @@ static hf_error *count(counter *state)
     return NULL;
 }
 
+static hf_error *choose_owners(hf_heap_table *table, const hf_heap_query *query)
+{
+    const hf_owners *owners = &table->heap->owners;
+    if (!query->under_may_be_absent)
+        return hf_owners_require(owners, table->heap->source->name, query->under, HF_BY_NAME_OR_PATTERN, &table->under);
+    HF_TRY(hf_owners_find(owners, query->under, HF_BY_NAME_OR_PATTERN, &table->under));
+    if (!table->under)
+        table->under = hf_array_new(bool, owners->list.count);
+    return table->under ? NULL : &hf_out_of_memory;
+}
+
 hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_table *table)
 {
     table->heap = heap;
@@ -262,6 +297,10 @@ hf_error *hf_heap_table_compute(hf_heap *heap, hf_heap_query *query, hf_heap_tab
         HF_TRY(hf_cells_compute(heap, query->cells, depth, &table->cells));
     if (query->by == HF_HEAP_BY_ROOT)
         HF_TRY(hf_heap_need_holders(heap));
+    if (query->by == HF_HEAP_BY_OWNER || query->under)
+        HF_TRY(hf_heap_need_owners(heap));
+    if (query->under)
+        HF_TRY(choose_owners(table, query));
 
     counter state = {.table = table, .graph = &heap->graph, .query = query};
     state.names_rows = query->names_rows && !query->renames && !table->filtered;
@@ -279,6 +318,7 @@ void hf_heap_table_deinit(hf_heap_table *table)
     hf_vector_deinit(&table->rows);
     hf_heap_sites_deinit(&table->sites);
     hf_cells_deinit(&table->cells);
+    hf_free(table->under);
     hf_arena_deinit(&table->texts);
     hf_strings_deinit(&table->selectors);
 }
@@ -331,6 +371,10 @@ static const char *append_stable_name(const hf_heap_table *table, const hf_heap_
     const hf_holders *holders = &table->heap->holders;
     if (table->by == HF_HEAP_BY_ROOT)
         return hf_holder_append_lasting_name(holders, row->id, name);
+    if (table->by == HF_HEAP_BY_OWNER) {
+        hf_buffer_append_text(name, row->name);
+        return row->kind;
+    }
     if (table->by == HF_HEAP_BY_REF) {
         const hf_cell_set *set = &table->cells.sets.items[row->id];
         hf_cell_set_append_name(set, false, name);

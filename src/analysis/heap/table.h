@@ -1,4 +1,4 @@
-/* A snapshot's memory by root, site, type or mutable cell. The rows partition the total. */
+/* A snapshot's memory by root, site, type, mutable cell or owner. The rows partition the total. */
 #ifndef HF_ANALYSIS_HEAP_TABLE_H
 #define HF_ANALYSIS_HEAP_TABLE_H
 
@@ -12,6 +12,7 @@ typedef enum {
     HF_HEAP_BY_SITE,
     HF_HEAP_BY_TYPE,
     HF_HEAP_BY_REF,
+    HF_HEAP_BY_OWNER,
 } hf_heap_grouping;
 
 /* By hf_heap_grouping, then NULL. */
@@ -29,14 +30,19 @@ typedef struct {
     hf_range size;
     hf_frame_filter frames;    /* serves one source */
     const hf_node_set *within; /* if not NULL, only its members count, and what they hold */
-    bool names_rows;           /* by selectors, unless the options above make the rows other than the plain ones */
+    const char *under;         /* if not NULL, only these owners' nodes count; borrowed from the settings */
+    bool under_may_be_absent;
+    bool names_rows; /* by selectors, unless the options above make the rows other than the plain ones */
 } hf_heap_query;
 
 #define HF_PLAIN_HEAP_QUERY(grouping) ((hf_heap_query){.by = (grouping), .size = {0, UINT64_MAX}, .names_rows = true})
 
-/* Reads `by`, `depth`, `cells`, `size`, `focus`, `ignore` and `hide`. */
+/* Reads `by`, `tree`, `under`, `depth`, `cells`, `size`, `focus`, `ignore` and `hide`. */
 hf_error *hf_heap_query_parse(const hf_settings *settings, hf_heap_query *query_out) HF_MUST_USE;
 void hf_heap_query_deinit(hf_heap_query *query);
+
+/* Whether the settings ask for something that depends on the owners, which need HF_GRAPH_FIELDS. */
+bool hf_heap_query_needs_owners(const hf_settings *settings);
 
 /* Whether it may leave some blocks out. */
 bool hf_heap_query_filters(const hf_heap_query *query);
@@ -50,9 +56,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *kind;     /* of its root, by root; otherwise NULL */
+    const char *kind;     /* of its root, by root or by owner; otherwise NULL */
     const char *selector; /* KIND:NAME, with #2 and so on if that is another row's; may be NULL */
-    uint32_t id;          /* its holder, its site, its type's name, or its set of cells */
+    uint32_t id;          /* its holder, its site, its type's name, its set of cells, or its owner */
     hf_amount amount;
     hf_sample_sum samples;
     double error; /* of its bytes, at 95% confidence */
@@ -84,6 +90,7 @@ typedef struct {
     hf_vector(hf_heap_row) rows; /* by bytes, largest first; none is empty */
     hf_heap_sites sites;
     hf_cells cells; /* by ref only */
+    bool *under;    /* by owner, whether its nodes count; NULL if all do */
     hf_arena texts;
     hf_strings selectors;
 } hf_heap_table;
@@ -102,7 +109,7 @@ void hf_heap_row_select(const hf_heap_table *table, const hf_heap_row *row, hf_n
 typedef struct {
     size_t index;
     const char *name; /* which a rebuild does not change */
-    const char *kind; /* of its root, by root or by ref; otherwise NULL */
+    const char *kind; /* of its root, unless by site or by type; otherwise NULL */
 } hf_stable_row;
 
 /* Finds a row among those of other snapshots, as hf_heap_files_find_row does in a sum. */

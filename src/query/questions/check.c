@@ -6,6 +6,8 @@ static const hf_option options[] = {
     {"max-allocated", "SIZE", "the most that may be allocated in all"},
     {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated",
      .repeatable = true},
+    {"max-owned", "PATTERN=SIZE", "the most that matching owners may own, shared or not; may be repeated",
+     .repeatable = true},
     {"unreachable", "PATTERN", "no matching block may be reachable; may be repeated", .repeatable = true},
     {"from", "PATTERN", "with --unreachable: from matching roots and blocks, rather than from anywhere"},
     {"baseline", "FILE", "nothing may have grown since this recording, beyond the sampling error", HF_TYPE_FILE},
@@ -53,11 +55,11 @@ const hf_question hf_question_check = {
         "Holds each file to every budget given. If one is broken, shows the stacks or the paths that are to\n"
         "blame, and exits with 1.\n",
     .examples = "holdfast check test.holdfast --max-peak 200MB --max-allocated 2GB\n"
-                "holdfast check test.holdfast --max-retained Cache.table=10MB\n"
+                "holdfast check test.holdfast --max-owned Cache.table=10MB\n"
                 "holdfast check test.holdfast --baseline main.holdfast --max-growth 5%\n"
                 "holdfast check test.holdfast --at logged-out --unreachable Session.t --from Router\n",
     .files = HF_EVERY_FILE,
-    .options = {options, hf_frame_options, hf_process_options},
+    .options = {options, hf_owner_options, hf_frame_options, hf_process_options},
     .answer = answer,
     .shape = "Check",
     .types = "interface Verdict { file: string; name: string; subject: string; passed: boolean; bytes: number;"

@@ -5,8 +5,8 @@
 
 /* The first are those of hf_grouping. */
 static const hf_option options[] = {
-    {"by", "KEY", "function, line, module or file for samples; root, site, type or ref for snapshots", HF_TYPE_CHOICE,
-     HF_CHOICES("function", "line", "module", "file", "root", "site", "type", "ref")},
+    {"by", "KEY", "function, line, module or file for samples; owner, root, site, type or ref for snapshots",
+     HF_TYPE_CHOICE, HF_CHOICES("function", "line", "module", "file", "root", "site", "type", "ref", "owner")},
     {0},
 };
 
@@ -77,7 +77,8 @@ static hf_error *wants_snapshots(const hf_request *request, const hf_sides *side
 {
     const char *for_samples = flag_for_samples(request);
     *wanted_out = sides->is_series || hf_request_choice(request, "by") > HF_BY_FILE ||
-                  hf_request_text(request, "cells") || hf_request_text(request, "depth");
+                  hf_request_text(request, "cells") || hf_request_text(request, "depth") ||
+                  hf_request_text(request, "under") || hf_request_text(request, "demote");
     if (*wanted_out && for_samples)
         return hf_error_create(HF_ERROR_USAGE,
                                "this --%s is for samples, and the other arguments ask for snapshots; compare samples "
@@ -142,7 +143,7 @@ const hf_question hf_question_diff = {
     .examples = "holdfast diff app.holdfast --from warmed-up --to end\n"
                 "holdfast diff before.holdfast after.holdfast\n"
                 "holdfast diff before.ctf after.ctf --at peak --by module\n"
-                "holdfast diff server.holdfast --by type\n",
+                "holdfast diff server.holdfast --by owner\n",
     .files = HF_TWO_FILES,
     .limit = {"rows", 200, 2000, 20},
     .options = {hf_side_options, hf_series_options, options, hf_heap_table_options, HF_SAMPLE_FILTERS},

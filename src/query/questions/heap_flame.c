@@ -1,4 +1,5 @@
 #include "analysis/heap/origins.h"
+#include "query/heaps.h"
 #include "query/parts.h"
 #include "query/samples.h"
 #include "render/viewer/charts.h"
@@ -13,8 +14,8 @@ static const hf_option options[] = {
 static hf_error *compute(hf_request *request, hf_flame *flame)
 {
     hf_heap *heap;
-    hf_group_id group;
-    HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES, &heap));
+    hf_heap_group group;
+    HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &heap));
     HF_TRY(hf_heap_choose_group(heap, request->settings, "holder", &group));
 
     hf_stack_table table = {0};
@@ -37,7 +38,7 @@ const hf_question hf_question_heap_flame = {
     .name = "heap/flame",
     .summary = "a flame graph of who allocated what a holder retains",
     .limit = HF_FLAME_LIMIT,
-    .options = {options, hf_process_options, hf_flame_options},
+    .options = {options, hf_tree_options, hf_owner_options, hf_process_options, hf_flame_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_SNAPSHOT, {{"limit", "500"}}, "direction"},
                  {HF_ABOUT_HOLDER, {{"limit", "80"}}, "direction"}},

@@ -11,14 +11,14 @@ const hf_question hf_question_why = {
         "Finds the blocks of a snapshot whose allocation site, type or closure matches PATTERN, a regular\n"
         "expression, and shows the few distinct ways in which roots reach them. If no block matches,\n"
         "PATTERN is tried on the names of roots, and then on the callers in allocation stacks.\n"
-        "KIND:NAME is exactly one row of `holdfast heap`; KIND is site, type, ref, shared or a root's kind.\n",
+        "KIND:NAME is exactly one row of `holdfast heap`; KIND is owner, site, type, ref, shared or a root's kind.\n",
     .examples = "holdfast why app.holdfast Login.create\n"
                 "holdfast why app.holdfast login.ml:41 --at end\n"
                 "holdfast why app.holdfast \"float array\"\n"
                 "holdfast why app.holdfast global:Login.table\n",
     .files = HF_SUMMED_FILES,
     .limit = {"paths", 10, 200, 5},
-    .options = {hf_selector_options, hf_snapshot_options, hf_process_options},
+    .options = {hf_selector_options, hf_owner_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_ROW, {{"limit", "5"}}}},
     .shape = "Why | WhySum",
@@ -29,6 +29,7 @@ const hf_question hf_question_why = {
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"
              "interface Why extends HeapTotals { snapshot: SnapshotName; pattern: string; error_bytes: number;"
              "  matched: 'nothing' | 'blocks' | 'roots' | 'callers' | 'row'; paths: Path[];"
+             "  owner?: Root & HeapAmount & Ownership;"
              "  rest: HeapAmount & { count: number } }"
              "interface Spread { files: number; most_bytes: number; most_in: string }"
              "interface WhySum extends Omit<Why, 'snapshot' | 'paths'> { files: number;"

@@ -1,4 +1,5 @@
 #include "render/heap/json_parts.h"
+#include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/shares.h"
 
@@ -50,6 +51,8 @@ json_t *hf_paths_json(const hf_paths *paths)
     object = hf_json_set(object, "exact", json_boolean(!paths->is_estimated));
     object = hf_heap_json_amount(object, "total_", paths->paths.total.amount);
     object = hf_json_set(object, "error_bytes", hf_json_rounded(paths->error));
+    if (paths->owner != 0)
+        object = hf_json_set(object, "owner", hf_owner_json(&paths->files.heap->owners, paths->owner));
     object = hf_json_set(object, "paths", list);
     return hf_json_set(object, "rest", hf_heap_json_rest(paths->paths.rest_rows, paths->paths.rest.amount));
 }

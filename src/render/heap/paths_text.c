@@ -1,3 +1,4 @@
+#include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
 
@@ -31,9 +32,10 @@ static void append_fields(const hf_fields *fields, hf_text *text)
     }
 }
 
-static void append_step(const hf_step *step, hf_text *text)
+void hf_step_text(const hf_step *step, hf_text *text)
 {
-    hf_text_printf(text, step->indirect ? "  -> ... " : "  -> ");
+    if (step->indirect)
+        hf_text_printf(text, "... ");
     if (step->count > 1)
         hf_text_printf(text, "%s " HF_TIMES " ", hf_format_count(step->count).text);
     hf_text_printf(text, "%s", step->type);
@@ -53,7 +55,7 @@ static void append_step(const hf_step *step, hf_text *text)
     if (says_where || step->linked)
         hf_text_printf(text, ")");
     hf_text_style(text, HF_STYLE_PLAIN);
-    hf_text_printf(text, "%s%s\n", step->site ? "  allocated by " : "", step->site ? step->site : "");
+    hf_text_printf(text, "%s%s", step->site ? "  allocated by " : "", step->site ? step->site : "");
 }
 
 void hf_steps_text(const hf_step *steps, size_t count, size_t most, hf_text *text)
@@ -63,7 +65,9 @@ void hf_steps_text(const hf_step *steps, size_t count, size_t most, hf_text *tex
             hf_text_printf(text, "  -> ... %zu more steps\n", count - most);
             index += count - most;
         }
-        append_step(&steps[index], text);
+        hf_text_printf(text, "  -> ");
+        hf_step_text(&steps[index], text);
+        hf_text_printf(text, "\n");
     }
 }
 
@@ -178,5 +182,7 @@ void hf_why_text(const hf_paths *paths, hf_text *text)
         hf_text_printf(text, ", from samples (" HF_PLUS_MINUS " %s).\n", hf_format_size(paths->error).text);
     else
         hf_text_printf(text, ", from samples.\n");
+    if (paths->owner != 0)
+        hf_append_sharing(&paths->files.heap->owners, paths->owner, text);
     hf_paths_text(paths, text);
 }

@@ -32,13 +32,20 @@ json_t *hf_paths_json(const hf_paths *paths);
 /* A line for each step, but for those in the middle if there are more than `most`, which is even. */
 void hf_steps_text(const hf_step *steps, size_t count, size_t most, hf_text *text);
 
+/* A step without the start and the end of its line. */
+void hf_step_text(const hf_step *step, hf_text *text);
+
+/* The tree of a report that has one. */
+void hf_heap_tree_text(const hf_heap_report *report, hf_text *text);
+json_t *hf_heap_tree_json(const hf_heap_report *report);
+
 void hf_waste_text(const hf_waste_table *table, hf_text *text);
 json_t *hf_waste_json(const hf_waste_table *table);
 
-/* A group of a heap's dominator tree, and what was asked about it. */
+/* A group of one of a heap's trees, and what was asked about it. */
 typedef struct {
     hf_heap *heap;
-    hf_group_id group;
+    hf_heap_group group;
     size_t limit;
     size_t offset;        /* of the first child */
     hf_u32_vector icicle; /* see hf_icicle_choose */

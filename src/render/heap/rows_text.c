@@ -1,3 +1,4 @@
+#include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
 #include "render/table.h"
@@ -11,6 +12,7 @@ typedef struct {
     bool with_error;
     bool with_outside;
     bool with_sites;
+    bool with_sharing;
     size_t shown_count;
     size_t rest_count;
     hf_amount rest;
@@ -41,8 +43,8 @@ static void choose_rows(printer *state)
     state->rest = table->total;
     for (size_t index = 0; index < state->shown_count; index++) {
         hf_amount_subtract(&state->rest, state->rows[index].amount);
-        state->with_sites |=
-            table->by != HF_HEAP_BY_SITE && hf_row_main_site(&state->rows[index], state->layout.outside).site;
+        state->with_sites |= table->by != HF_HEAP_BY_SITE && !state->with_sharing &&
+                             hf_row_main_site(&state->rows[index], state->layout.outside).site;
     }
 }
 
@@ -62,6 +64,10 @@ static void start_table(printer *state)
     } else if (state->table->by == HF_HEAP_BY_REF) {
         state->columns[count++] = (hf_column){"CELLS", true};
         state->columns[count++] = (hf_column){hf_heap_heading(HF_HEAP_BY_ROOT), false};
+    } else if (state->with_sharing) {
+        state->columns[count++] = (hf_column){"ALONE", true};
+        state->columns[count++] = (hf_column){"REACHES", true};
+        state->columns[count++] = (hf_column){"ALSO HELD BY", false};
     } else if (state->layout.with_blocks) {
         state->columns[count++] = (hf_column){"BLOCKS", true};
     }
@@ -79,7 +85,7 @@ static void add_figures(printer *state, hf_style style, hf_amount amount, double
     hf_table_cell(cells, style, "%s", hf_format_tenths(tenths).text);
     if (state->with_outside)
         hf_table_cell(cells, style, "%s", hf_size_text(amount.outside_bytes).text);
-    if (state->layout.with_blocks && state->table->by != HF_HEAP_BY_REF)
+    if (state->layout.with_blocks && state->table->by != HF_HEAP_BY_REF && !state->with_sharing)
         hf_table_cell(cells, style, "%s", hf_format_count(amount.blocks).text);
 }
 
@@ -92,12 +98,22 @@ static void add_site(hf_table *cells, hf_main_site main_site)
                       main_site.site->name);
 }
 
+static void add_sharing(printer *state, hf_style style, hf_owner_id id)
+{
+    const hf_owners *owners = &state->table->heap->owners;
+    hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owners->list.items[id].exclusive)).text);
+    hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owners->list.items[id].reachable)).text);
+    hf_table_co_holders(&state->cells, owners, id);
+}
+
 static void add_row(printer *state, const hf_heap_row *row, unsigned tenths)
 {
     const hf_heap_table *table = state->table;
     bool in_full = state->report->limit == SIZE_MAX;
     hf_style style = tenths >= 250 && !state->is_sum ? HF_STYLE_BOLD : HF_STYLE_PLAIN;
-    if (table->by != HF_HEAP_BY_ROOT)
+    if (table->by == HF_HEAP_BY_OWNER && !state->is_sum)
+        hf_table_owner(&state->cells, style, &table->heap->owners.list.items[row->id]);
+    else if (table->by != HF_HEAP_BY_ROOT)
         hf_table_cell(&state->cells, style, "%s", row->name);
     else if (state->is_sum)
         hf_table_cell(&state->cells, style, "%s (%s)", row->name, row->kind);
@@ -108,6 +124,8 @@ static void add_row(printer *state, const hf_heap_row *row, unsigned tenths)
     if (state->is_sum) {
         hf_table_cell(&state->cells, style, "%s", hf_format_count(row->spread.file_count).text);
         hf_table_cell(&state->cells, style, "%s in %s", hf_size_text(row->spread.most).text, row->spread.most_in);
+    } else if (state->with_sharing) {
+        add_sharing(state, style, row->id);
     } else if (table->by == HF_HEAP_BY_REF) {
         const hf_cell_set *set = &table->cells.sets.items[row->id];
         hf_table_cell(&state->cells, style, "%s", set->kind ? hf_format_count(set->count).text : "");
@@ -144,6 +162,7 @@ void hf_heap_rows_text(const hf_heap_report *report, hf_rows_layout layout, hf_t
     printer state = {report, &report->table, .layout = layout, .is_sum = report->files.is_sum};
     state.with_error = !report->table.exact && !layout.outside;
     state.with_outside = state.is_sum && hf_has_notable_outside(report->table.total);
+    state.with_sharing = report->table.by == HF_HEAP_BY_OWNER && !state.is_sum;
     choose_rows(&state);
     start_table(&state);
     uint64_t *bytes = hf_array_new(uint64_t, state.shown_count + 1);

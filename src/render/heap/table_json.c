@@ -1,5 +1,6 @@
 #include "analysis/heap/account.h"
 #include "render/heap/json_parts.h"
+#include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
 
@@ -45,6 +46,8 @@ static json_t *add_details(json_t *object, const answer *state, const hf_heap_ro
     const hf_heap_table *table = state->table;
     if (table->by == HF_HEAP_BY_ROOT)
         object = add_holder(object, state, row->id);
+    if (table->by == HF_HEAP_BY_OWNER)
+        object = hf_json_set_ownership(object, &table->heap->owners, row->id);
     if (table->by == HF_HEAP_BY_REF)
         object = add_cells(object, table, &table->cells.sets.items[row->id]);
     object = hf_json_set(object, "selector", row->selector ? hf_json_name(row->selector) : json_null());
@@ -76,7 +79,7 @@ static json_t *rows_json(const answer *state, bool outside)
 
     json_t *rest = json_pack("{s:s,s:b,s:o}", "name", hf_others_text(ranking->rest_rows).text, "rest", 1, "count",
                              hf_heap_json_count(ranking->rest_rows));
-    if (state->table->by == HF_HEAP_BY_ROOT)
+    if (state->table->by == HF_HEAP_BY_ROOT || state->table->by == HF_HEAP_BY_OWNER)
         rest = hf_json_set(rest, "kind", json_string("other"));
     return hf_json_append(rows, add_figures(rest, state, ranking->rest.amount, outside));
 }
@@ -118,6 +121,8 @@ static json_t *table_json(const answer *state)
     if (heap->graph.has_types)
         object = hf_json_set(object, "typed_bytes", hf_heap_json_count(heap->graph.typed_bytes));
     object = hf_json_set(object, "has_cells", json_boolean(hf_heap_has_cells(heap)));
+    if (state->report->tree)
+        object = hf_json_set(object, "tree", hf_heap_tree_json(state->report));
     object = hf_json_set(object, "outside", rows_json(state, true));
     object = hf_json_set(object, "summary", sentences_json(&state->sentences));
     return hf_json_set(object, "account", account_json(heap));

@@ -178,9 +178,13 @@ void hf_heap_report_text(const hf_heap_report *report, hf_text *text)
     append_headline(table->heap, text);
     hf_text_printf(text, table->exact && !table->filtered ? " " : "\n");
     append_precision(table, text);
+    if (report->tree) {
+        hf_heap_tree_text(report, text);
+        return;
+    }
     if (table->by == HF_HEAP_BY_TYPE || table->by == HF_HEAP_BY_REF)
         append_untyped_share(table->heap, text);
-    if (is_overview || table->by == HF_HEAP_BY_REF)
+    if (is_overview || table->by == HF_HEAP_BY_REF || table->by == HF_HEAP_BY_OWNER)
         append_description(table, text);
     append_tables(report, (hf_rows_layout){.with_blocks = true, .with_tiny_rows = report->has_limit}, text);
     if (is_overview)

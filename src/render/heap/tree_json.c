@@ -1,14 +1,29 @@
-/* The folded dominator tree, a screen at a time. */
+/* A folded tree, a screen at a time. */
 #include "render/heap/json_parts.h"
+#include "render/heap/owners.h"
 #include "render/heap/reports.h"
 
 enum {
     MAX_FRAMES = 64
 };
 
-static json_t *add_identity(json_t *object, const hf_heap *heap, const hf_group *group)
+static json_t *add_owner(json_t *object, const hf_owner *owner)
 {
-    if (group->depth == 1)
+    object = hf_heap_json_root(object, hf_owner_label(owner));
+    hf_buffer selector = {0};
+    hf_buffer_printf(&selector, HF_OWNER_PREFIX "%s", owner->short_name);
+    const char *text = hf_buffer_text(&selector);
+    object = hf_json_set(object, "selector", selector.failed ? NULL : hf_json_name(text));
+    hf_buffer_deinit(&selector);
+    object = hf_json_set(object, "exclusive_bytes", hf_heap_json_count(owner->exclusive.bytes));
+    return hf_json_set(object, "reachable_bytes", hf_heap_json_count(owner->reachable.bytes));
+}
+
+static json_t *add_identity(json_t *object, const hf_heap *heap, const hf_folded_tree *tree, const hf_group *group)
+{
+    if (group->is_holder && tree == &heap->owned)
+        return add_owner(object, &heap->owners.list.items[group->holder]);
+    if (group->is_holder)
         return hf_heap_json_holder(object, &heap->holders, group->holder);
     if (group->depth == 0)
         return hf_heap_json_root(object, (hf_root_label){"<heap>", "heap", ""});
@@ -17,12 +32,12 @@ static json_t *add_identity(json_t *object, const hf_heap *heap, const hf_group 
     return hf_heap_json_root(object, (hf_root_label){hf_heap_group_type(heap, group), kind, ""});
 }
 
-static json_t *node_json(const hf_heap *heap, hf_group_id id)
+static json_t *node_json(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id id)
 {
-    const hf_group *group = &heap->dominators.groups.items[id];
+    const hf_group *group = &tree->groups.items[id];
     json_t *object = json_pack("{s:I,s:I}", "id", (json_int_t)id, "parent", (json_int_t)group->parent);
-    object = hf_heap_json_amount(add_identity(object, heap, group), "", group->retained);
-    hf_step members = hf_step_of(heap, &heap->dominators, id);
+    object = hf_heap_json_amount(add_identity(object, heap, tree, group), "", group->retained);
+    hf_step members = hf_step_of(heap, tree, id);
     object = hf_heap_json_members(hf_heap_json_amount(object, "self_", group->self), &members);
     return hf_json_set(object, "child_count", json_integer(group->child_count));
 }
@@ -30,8 +45,9 @@ static json_t *node_json(const hf_heap *heap, hf_group_id id)
 json_t *hf_children_json(const hf_tree_view *view)
 {
     const hf_heap *heap = view->heap;
-    hf_group_id id = view->group;
-    const hf_group *groups = heap->dominators.groups.items;
+    const hf_folded_tree *tree = view->group.tree;
+    hf_group_id id = view->group.id;
+    const hf_group *groups = tree->groups.items;
     hf_amount rest = groups[id].retained;
     hf_amount_subtract(&rest, groups[id].self);
     json_t *children = json_array();
@@ -40,23 +56,32 @@ json_t *hf_children_json(const hf_tree_view *view)
         if (passed >= view->offset && passed - view->offset >= view->limit)
             break;
         if (passed++ >= view->offset)
-            children = hf_json_append(children, node_json(heap, child));
+            children = hf_json_append(children, node_json(heap, tree, child));
         hf_amount_subtract(&rest, groups[child].retained);
     }
-    return json_pack("{s:o,s:o,s:o}", "node", node_json(heap, id), "children", children, "rest",
+    return json_pack("{s:o,s:o,s:o}", "node", node_json(heap, tree, id), "children", children, "rest",
                      hf_heap_json_rest(groups[id].child_count - passed, rest));
+}
+
+static json_t *nodes_json(const hf_heap *heap, hf_heap_group top, const hf_u32_vector *ids)
+{
+    const hf_group *groups = top.tree->groups.items;
+    json_t *nodes = json_array();
+    for (size_t index = 0; index < ids->count; index++) {
+        json_t *depth = json_integer(groups[ids->items[index]].depth - groups[top.id].depth);
+        nodes = hf_json_append(nodes, hf_json_set(node_json(heap, top.tree, ids->items[index]), "depth", depth));
+    }
+    return nodes;
 }
 
 json_t *hf_icicle_json(const hf_tree_view *view)
 {
-    const hf_group *groups = view->heap->dominators.groups.items;
-    json_t *nodes = json_array();
-    for (size_t index = 0; index < view->icicle.count; index++) {
-        hf_group_id id = view->icicle.items[index];
-        json_t *depth = json_integer(groups[id].depth - groups[view->group].depth);
-        nodes = hf_json_append(nodes, hf_json_set(node_json(view->heap, id), "depth", depth));
-    }
-    return json_pack("{s:o}", "nodes", nodes);
+    return json_pack("{s:o}", "nodes", nodes_json(view->heap, view->group, &view->icicle));
+}
+
+json_t *hf_heap_tree_json(const hf_heap_report *report)
+{
+    return nodes_json(report->table.heap, (hf_heap_group){report->tree}, &report->groups);
 }
 
 static json_t *site_json(const hf_heap *heap, uint32_t id)
@@ -101,12 +126,16 @@ static json_t *origins_json(const hf_heap *heap, const hf_origin_list *origins, 
 json_t *hf_origins_json(const hf_tree_view *view)
 {
     const hf_heap *heap = view->heap;
-    hf_lineage lineage = hf_lineage_of(&heap->dominators, view->group);
+    const hf_folded_tree *tree = view->group.tree;
+    hf_lineage lineage = hf_lineage_of(tree, view->group.id);
     json_t *path = json_array();
     for (uint32_t index = 0; index < lineage.count; index++)
-        path = hf_json_append(path, node_json(heap, lineage.groups[index]));
-    return json_pack("{s:o,s:o,s:b,s:o,s:o,s:o}", "node", node_json(heap, view->group), "path", path, "exact",
-                     hf_heap_sites_are_exact(heap), "samples", samples_json(view->origins.samples), "sites",
-                     origins_json(heap, &view->origins.sites, view->limit, site_json), "stacks",
-                     origins_json(heap, &view->origins.stacks, view->limit, stack_json));
+        path = hf_json_append(path, node_json(heap, tree, lineage.groups[index]));
+    json_t *object = json_pack("{s:o,s:o,s:b,s:o,s:o,s:o}", "node", node_json(heap, tree, view->group.id), "path", path,
+                               "exact", hf_heap_sites_are_exact(heap), "samples", samples_json(view->origins.samples),
+                               "sites", origins_json(heap, &view->origins.sites, view->limit, site_json), "stacks",
+                               origins_json(heap, &view->origins.stacks, view->limit, stack_json));
+    if (tree != &heap->owned || view->group.id == 0)
+        return object;
+    return hf_json_set(object, "owner", hf_owner_json(&heap->owners, tree->groups.items[view->group.id].holder));
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/heap/structure.h"
 #include "analysis/select/moment.h"
+#include "render/heap/owners.h"
 
 enum {
     MAX_PARAGRAPHS = 3,
@@ -35,7 +36,7 @@ void hf_table_holder(hf_table *table, hf_style style, const hf_holders *holders,
 
 const char *hf_heap_heading(hf_heap_grouping by)
 {
-    static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE", "HELD IN"};
+    static const char *const headings[] = {"HELD BY", "ALLOCATED BY", "TYPE", "HELD IN", "OWNER"};
     return headings[by];
 }
 
@@ -223,6 +224,8 @@ static hf_error *describe_cells(const hf_heap_table *table, hf_buffer *sentences
 
 hf_error *hf_heap_describe(const hf_heap_table *table, hf_buffer *sentences)
 {
+    if (table->by == HF_HEAP_BY_OWNER)
+        return hf_describe_ephemerons(table, sentences);
     if (table->by != HF_HEAP_BY_ROOT)
         return table->by == HF_HEAP_BY_REF ? describe_cells(table, sentences) : NULL;
     hf_u32_vector subjects = {0};

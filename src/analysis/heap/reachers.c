@@ -1,0 +1,112 @@
+/* The strongly connected components are put in topological order, by Pearce's variant of Tarjan's search. Sets then
+ * flow along each edge once. A node without edges passes nothing on, and is left out of the order. */
+#include "analysis/heap/reachers.h"
+
+/* Greater than any number that the search gives. */
+#define LEADS_COMPONENT (UINT32_MAX - 1)
+#define FINISHED UINT32_MAX
+
+typedef struct {
+    hf_node_id node;
+    uint32_t next_edge;
+    uint32_t number;
+} visit;
+
+typedef struct {
+    const hf_heap_graph *graph;
+    uint32_t *least; /* by node: 0 until it is found, then the least number that it leads back to */
+    uint32_t found_count;
+    hf_vector(visit) visits;
+
+    /* Nodes whose component is not complete wait at the start, and the order grows down from the end. */
+    hf_node_id *order;
+    uint32_t waiting_count;
+    uint32_t first_ordered;
+} search;
+
+static void finish_visit(search *state, visit done)
+{
+    if (state->least[done.node] != done.number) {
+        state->order[state->waiting_count++] = done.node;
+        return;
+    }
+    while (state->waiting_count > 0 && state->least[state->order[state->waiting_count - 1]] >= done.number) {
+        hf_node_id member = state->order[--state->waiting_count];
+        state->least[member] = FINISHED;
+        state->order[--state->first_ordered] = member;
+    }
+    state->least[done.node] = LEADS_COMPONENT;
+    state->order[--state->first_ordered] = done.node;
+}
+
+static visit start_visit(search *state, hf_node_id node)
+{
+    state->least[node] = ++state->found_count;
+    return (visit){node, state->graph->first_edge[node], state->found_count};
+}
+
+static hf_error *search_from(search *state, hf_node_id start)
+{
+    const hf_heap_graph *graph = state->graph;
+    uint32_t *least = state->least;
+    for (visit current = start_visit(state, start);;) {
+        hf_node_id target = current.node;
+        if (current.next_edge == graph->first_edge[current.node + 1]) {
+            finish_visit(state, current);
+            if (state->visits.count == 0)
+                return NULL;
+            current = state->visits.items[--state->visits.count];
+        } else {
+            target = graph->edges[current.next_edge++];
+        }
+        if (least[target] != 0) {
+            least[current.node] = HF_MIN(least[current.node], least[target]);
+        } else if (graph->first_edge[target] != graph->first_edge[target + 1]) {
+            HF_TRY(hf_vector_push(&state->visits, current));
+            current = start_visit(state, target);
+        }
+    }
+}
+
+static void flow(const search *state, hf_id_sets *sets, hf_set_id *set_of_node)
+{
+    const hf_heap_graph *graph = state->graph;
+    for (uint32_t place = state->first_ordered; place < graph->node_count;) {
+        hf_set_id set = set_of_node[state->order[place]];
+        uint32_t end = place + 1;
+        for (; end < graph->node_count && state->least[state->order[end]] == FINISHED; end++)
+            set = hf_id_set_join(sets, set, set_of_node[state->order[end]]);
+        for (; place < end; place++) {
+            hf_node_id node = state->order[place];
+            for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+                set_of_node[graph->edges[edge]] = hf_id_set_join(sets, set_of_node[graph->edges[edge]], set);
+        }
+    }
+}
+
+static hf_error *spread(search *state, const hf_u32_vector *barriers, hf_id_sets *sets, hf_set_id *set_of_node)
+{
+    if (!state->least || !state->order)
+        return &hf_out_of_memory;
+    for (size_t index = 0; index < barriers->count; index++)
+        state->least[barriers->items[index]] = FINISHED;
+    for (hf_node_id node = 0; node < state->graph->node_count; node++) {
+        if (set_of_node[node] != 0 && state->least[node] == 0)
+            HF_TRY(search_from(state, node));
+    }
+    flow(state, sets, set_of_node);
+    return hf_id_sets_error(sets);
+}
+
+hf_error *hf_reachers_spread(const hf_heap_graph *graph, const hf_u32_vector *barriers, hf_id_sets *sets,
+                             hf_set_id *set_of_node)
+{
+    search state = {.graph = graph, .first_ordered = graph->node_count};
+    state.least = hf_array_new(uint32_t, graph->node_count);
+    state.order = hf_array_new(hf_node_id, graph->node_count);
+    hf_error *error = spread(&state, barriers, sets, set_of_node);
+    hf_free(state.least);
+    hf_free(state.order);
+    hf_vector_deinit(&state.visits);
+    return error;
+}

@@ -1,0 +1,28 @@
+/* What the answers say about an owner, in words and in JSON. */
+#ifndef HF_RENDER_HEAP_OWNERS_H
+#define HF_RENDER_HEAP_OWNERS_H
+
+#include "analysis/heap/table.h"
+#include "render/json.h"
+#include "render/table.h"
+
+/* "Login.table  login.ml:12", or "Server.loop (stack)  server.ml:88". */
+void hf_append_owner(const hf_owner *owner, hf_buffer *text);
+void hf_table_owner(hf_table *table, hf_style style, const hf_owner *owner);
+
+/* A cell with "Undo.log and 2 more". */
+void hf_table_co_holders(hf_table *table, const hf_owners *owners, hf_owner_id owner);
+
+/* Lines that say how much it holds alone and reaches, and who else holds its blocks. */
+void hf_append_sharing(const hf_owners *owners, hf_owner_id owner, hf_text *text);
+
+/* A sentence for each large row of ephemerons' data, as hf_heap_describe gives them. */
+hf_error *hf_describe_ephemerons(const hf_heap_table *table, hf_buffer *sentences) HF_MUST_USE;
+
+/* Adds the keys that a row has for being an owner's. */
+json_t *hf_json_set_ownership(json_t *object, const hf_owners *owners, hf_owner_id owner);
+
+/* Those keys, with its name, kind and amount. */
+json_t *hf_owner_json(const hf_owners *owners, hf_owner_id owner);
+
+#endif
