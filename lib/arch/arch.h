@@ -24,6 +24,9 @@ size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target);
 /* Whether a call ends at `address`, as one does at every return address. */
 bool hf_arch_follows_call(hf_address_space *space, uintptr_t address);
 
+/* Where that call begins, or 0. */
+uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address);
+
 /* Each is 0 unless the instruction is of that kind: a direct call, a direct jump without a condition, or an operation
  * on a word of a global variable. */
 uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address);
@@ -39,6 +42,9 @@ bool hf_arch_is_signal_return(hf_address_space *space, uintptr_t address);
 
 bool hf_arch_is_closure_call(hf_address_space *space, uintptr_t return_address);
 
+/* The C function that a call of caml_c_call is for; or 0 if the code before it does not tell. */
+uintptr_t hf_arch_called_primitive(hf_address_space *space, uintptr_t return_address);
+
 /* From anywhere in the check of an allocation or a poll, to where the code goes on. The check changes no value. */
 uintptr_t hf_arch_skip_heap_check(hf_address_space *space, uintptr_t address);
 
@@ -52,6 +58,39 @@ size_t hf_arch_pops_left_in_raise(hf_address_space *space, uintptr_t address, bo
 
 /* Whether only the return address is left of the frame, also where the unwinding tables miss that. */
 bool hf_arch_has_left_frame(hf_address_space *space, uintptr_t address);
+
+/* ---- Where ocamlopt's code stores what it makes ---- */
+
+typedef enum {
+    HF_ORIGIN_NONE,
+    HF_ORIGIN_RESULT,
+    HF_ORIGIN_FIELD, /* of a result, at any depth */
+    HF_ORIGIN_ALLOCATION,
+} hf_origin_kind;
+
+typedef struct {
+    hf_origin_kind kind;
+    uintptr_t return_address; /* of the call, or of the collector's call for an allocation */
+    int32_t offset;           /* of the value, in all that the allocation takes */
+    size_t earlier_stores;    /* how many came before the value was made */
+} hf_value_origin;
+
+typedef struct hf_store_tracer {
+    /* HF_ORIGIN_NONE for a call without a descriptor. */
+    hf_origin_kind (*kind_of_call)(struct hf_store_tracer *tracer, uintptr_t return_address);
+
+    /* `origin` is NULL for a value that no call or allocation is known to have made. */
+    void (*on_store)(struct hf_store_tracer *tracer, uintptr_t address, const hf_value_origin *origin);
+
+    /* The address of static data or code is stored into a block that is being made. */
+    void (*on_reference)(struct hf_store_tracer *tracer, uintptr_t address, const hf_value_origin *block);
+    size_t store_count;
+} hf_store_tracer;
+
+/* Reports each store into static data or of its address, from `start` to the first return after `last_call`. Gives 0,
+ * or the address at which it met no instruction. */
+uintptr_t hf_arch_trace_static_stores(hf_address_space *space, uintptr_t start, uintptr_t last_call,
+                                      hf_store_tracer *tracer);
 
 /* ---- From OCaml into C, with HF_ARCH_HAS_TRAMPOLINES ---- */
 

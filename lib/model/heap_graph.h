@@ -35,12 +35,16 @@ typedef enum {
     HF_SPACE_COUNT,
 } hf_space;
 
+/* How the function of a global's location ends if the global is the block of a submodule. */
+#define HF_MODULE_BLOCK_SUFFIX ".(module)"
+
 typedef struct {
     hf_root_kind kind;
     hf_string_id name;       /* a global's module or binding, a frame's function, a C variable */
     int32_t slot;            /* index in the module's block while the binding has no name; otherwise -1 */
-    hf_location_id location; /* where a frame stands or a finaliser is defined; may be 0 */
+    hf_location_id location; /* where a frame stands, or a global or a finaliser is defined; may be 0 */
     hf_string_id thread;     /* whose stack or state this is; may be 0 */
+    hf_string_id slot_name;  /* what a global was called before it got its name, such as "Leak[0]"; or 0 */
 } hf_root;
 
 typedef struct {

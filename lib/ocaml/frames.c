@@ -32,7 +32,8 @@ hf_ocaml_descriptor hf_ocaml_descriptor_at(hf_address_space *space, uintptr_t ad
     uintptr_t end = descriptor.live_offsets + 2 * (uintptr_t)descriptor.live_count;
     uint32_t calls = 1;
     if (size_and_flags & HAS_ALLOCATIONS) {
-        calls = hf_space_u8(space, end);
+        calls = descriptor.block_count = hf_space_u8(space, end);
+        descriptor.block_sizes = end + 1;
         end += 1 + calls;
     }
     if (size_and_flags & HAS_SOURCE) {
@@ -82,16 +83,15 @@ hf_error *hf_ocaml_frames_init(hf_ocaml_frames *frames, const hf_ocaml_runtime *
                                const hf_symbols *symbols)
 {
     *frames = (hf_ocaml_frames){.space = space, .has_wide_locations = runtime->layout.has_wide_locations};
-    hf_u64_vector tables = {0};
-    hf_error *error = hf_ocaml_unit_tables(space, symbols, runtime->caml_frametable, "frametable", &tables);
-    for (size_t index = 0; !error && index < tables.count; index++)
-        error = add_table(frames, (uintptr_t)tables.items[index]);
-    hf_vector_deinit(&tables);
-    return error ? error : hf_address_table_sort(&frames->descriptors);
+    HF_TRY(hf_ocaml_unit_tables(space, symbols, runtime->caml_frametable, "frametable", &frames->tables));
+    for (size_t index = 0; index < frames->tables.count; index++)
+        HF_TRY(add_table(frames, (uintptr_t)frames->tables.items[index]));
+    return hf_address_table_sort(&frames->descriptors);
 }
 
 void hf_ocaml_frames_deinit(hf_ocaml_frames *frames)
 {
+    hf_vector_deinit(&frames->tables);
     hf_vector_deinit(&frames->descriptors);
 }
 
@@ -124,17 +124,21 @@ static hf_source_frame decode_call(const hf_ocaml_frames *frames, uintptr_t call
     return source;
 }
 
-/* The innermost call of the first source that the descriptor has, or 0. */
+/* The innermost call of one of a descriptor's sources, or 0. */
+static uintptr_t call_of_part(hf_address_space *space, const hf_ocaml_descriptor *descriptor, size_t part)
+{
+    uintptr_t source = descriptor->sources + 4 * part;
+    uint32_t offset = part < descriptor->source_count ? hf_space_u32(space, source) : 0;
+    return offset ? source + offset : 0;
+}
+
 static uintptr_t first_call(hf_address_space *space, uintptr_t address)
 {
     hf_ocaml_descriptor descriptor = hf_ocaml_descriptor_at(space, address);
-    for (uintptr_t index = 0; index < descriptor.source_count; index++) {
-        uintptr_t source = descriptor.sources + 4 * index;
-        uint32_t offset = hf_space_u32(space, source);
-        if (offset)
-            return source + offset;
-    }
-    return 0;
+    uintptr_t call = 0;
+    for (size_t part = 0; !call && part < descriptor.source_count; part++)
+        call = call_of_part(space, &descriptor, part);
+    return call;
 }
 
 static uintptr_t caller_of(hf_address_space *space, uintptr_t call)
@@ -142,13 +146,24 @@ static uintptr_t caller_of(hf_address_space *space, uintptr_t call)
     return hf_space_u32(space, call) & HAS_CALLER ? call + CALL_BYTES : 0;
 }
 
-size_t hf_ocaml_frames_source(const hf_ocaml_frames *frames, uintptr_t descriptor, hf_source_frame *source)
+static size_t decode_calls(const hf_ocaml_frames *frames, uintptr_t call, hf_source_frame *source)
 {
     size_t count = 0;
-    uintptr_t call = first_call(frames->space, descriptor);
     for (; call && count < HF_MAX_INLINED_FRAMES; call = caller_of(frames->space, call))
         source[count++] = decode_call(frames, call);
     return count;
+}
+
+size_t hf_ocaml_frames_source(const hf_ocaml_frames *frames, uintptr_t descriptor, hf_source_frame *source)
+{
+    return decode_calls(frames, first_call(frames->space, descriptor), source);
+}
+
+size_t hf_ocaml_frames_source_of_part(const hf_ocaml_frames *frames, uintptr_t descriptor, size_t part,
+                                      hf_source_frame *source)
+{
+    hf_ocaml_descriptor decoded = hf_ocaml_descriptor_at(frames->space, descriptor);
+    return decode_calls(frames, call_of_part(frames->space, &decoded, part), source);
 }
 
 bool hf_ocaml_frames_outermost(const hf_ocaml_frames *frames, uintptr_t descriptor, hf_source_frame *source_out)

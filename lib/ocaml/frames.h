@@ -12,6 +12,7 @@
 typedef struct {
     hf_address_space *space;
     bool has_wide_locations;
+    hf_u64_vector tables;         /* one for each unit */
     hf_address_table descriptors; /* by return address */
 } hf_ocaml_frames;
 
@@ -21,6 +22,8 @@ typedef struct {
     uint32_t frame_bytes;
     uint32_t live_count;
     uintptr_t live_offsets; /* 16 bits each: an even offset from the stack pointer, or twice a register's number + 1 */
+    uint32_t block_count;   /* that are allocated here at once */
+    uintptr_t block_sizes;  /* 8 bits each */
     uint32_t source_count;  /* one for each block of a combined allocation; 0 without debug information */
     uintptr_t sources;
     uintptr_t next; /* the following descriptor of its table */
@@ -50,6 +53,10 @@ size_t hf_ocaml_frames_source(const hf_ocaml_frames *frames, uintptr_t descripto
 
 /* The last of those calls, which lies in the function that owns the frame. */
 bool hf_ocaml_frames_outermost(const hf_ocaml_frames *frames, uintptr_t descriptor, hf_source_frame *source_out);
+
+/* As hf_ocaml_frames_source, for one block of a combined allocation. */
+size_t hf_ocaml_frames_source_of_part(const hf_ocaml_frames *frames, uintptr_t descriptor, size_t part,
+                                      hf_source_frame *source);
 
 /* Of the descriptors for the code from `start` to `end`, the one that is earliest in the source; or 0. */
 uintptr_t hf_ocaml_frames_earliest(const hf_ocaml_frames *frames, uintptr_t start, uintptr_t end);

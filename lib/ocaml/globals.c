@@ -30,6 +30,7 @@ typedef struct {
     hf_string_id name;
     int32_t slot;
     uintptr_t value;
+    uint32_t definition;
 } lifted_value;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     hf_slice prefix; /* of its symbols; empty if they are not known */
     uint64_t least_stamp;
     uint64_t last_stamp;
+    hf_map bindings; /* the definition of a lifted value that is a top-level binding's own */
 } global_finder;
 
 static uintptr_t block_at(const global_finder *finder, size_t index)
@@ -63,6 +65,11 @@ static uintptr_t words_of(const global_finder *finder, uintptr_t block)
     return hf_ocaml_words(finder->walker, hf_ocaml_header(finder->walker, block));
 }
 
+static uint32_t definition_of(const global_finder *finder, uintptr_t block, uintptr_t field)
+{
+    return hf_ocaml_definition_at(&finder->walker->definitions, block + field * HF_WORD_BYTES);
+}
+
 static hf_error *add_unit_block(global_finder *finder, uintptr_t block)
 {
     hf_ocaml_name name = hf_ocaml_symbol_name(symbol_of(finder, block));
@@ -72,7 +79,11 @@ static hf_error *add_unit_block(global_finder *finder, uintptr_t block)
         if (!hf_ocaml_block_of(finder->walker, value))
             continue;
         HF_TRY(hf_map_put(finder->values, value, finder->table));
-        HF_TRY(hf_root_set_add(&finder->found, (hf_snapshot_root){HF_ROOT_GLOBAL, name.text, (int32_t)slot}, value));
+        const uint64_t *lifted = hf_map_find(&finder->bindings, value);
+        uint32_t definition = lifted ? (uint32_t)*lifted : definition_of(finder, block, slot);
+        hf_snapshot_root root = {HF_ROOT_GLOBAL, name.text, (int32_t)slot,
+                                 hf_ocaml_definition_location(finder->walker, definition)};
+        HF_TRY(hf_root_set_add(&finder->found, root, value));
     }
     return NULL;
 }
@@ -151,7 +162,8 @@ static hf_error *describe_lifted(global_finder *finder, size_t index, lifted_val
 
 static hf_error *add_lifted_root(global_finder *finder, lifted_value lifted)
 {
-    hf_snapshot_root root = {HF_ROOT_GLOBAL, hf_strings_text(&finder->names, lifted.name), lifted.slot};
+    hf_snapshot_root root = {HF_ROOT_GLOBAL, hf_strings_text(&finder->names, lifted.name), lifted.slot,
+                             hf_ocaml_definition_location(finder->walker, lifted.definition)};
     return hf_root_set_add(&finder->found, root, lifted.value);
 }
 
@@ -163,6 +175,7 @@ static hf_error *add_lifted_block(global_finder *finder, size_t index)
     HF_TRY(describe_lifted(finder, index, &lifted));
     for (uintptr_t field = 0; field < words_of(finder, block) && !space->faulted; field++) {
         lifted.value = hf_space_field(space, block, field);
+        lifted.definition = definition_of(finder, block, field);
         const uint64_t *holder = hf_map_find(finder->values, lifted.value);
         if (!hf_ocaml_block_of(finder->walker, lifted.value) || (holder && *holder == finder->table))
             continue;
@@ -187,6 +200,25 @@ static bool is_lifted(const global_finder *finder, const char *symbol)
     return prefix.length > 0 && strlen(symbol) > prefix.length + 2 && memcmp(symbol, prefix.text, prefix.length) == 0;
 }
 
+/* The unit's block only copies what was lifted. Of the values in a binding's scope the last one is the binding's,
+ * unless it is a variable of another name: the second in a pattern has the scope of the first. */
+static hf_error *note_binding(global_finder *finder, uintptr_t block)
+{
+    const hf_ocaml_definitions *definitions = &finder->walker->definitions;
+    uint32_t number = words_of(finder, block) == 1 ? definition_of(finder, block, 0) : 0;
+    if (number == 0)
+        return NULL;
+    const char *scope = definitions->places.items[number - 1].function;
+    if (number < definitions->places.count && strcmp(definitions->places.items[number].function, scope) == 0)
+        return NULL;
+
+    hf_ocaml_name name = lifted_name(finder, symbol_of(finder, block));
+    const char *variable = strrchr(name.text, '.');
+    bool is_its_own =
+        variable && (is_primitive(hf_slice_of(variable + 1)) || hf_slice_ends_with(hf_slice_of(scope), variable));
+    return is_its_own ? hf_map_put(&finder->bindings, hf_space_word(finder->walker->space, block), number) : NULL;
+}
+
 static hf_error *add_unit(global_finder *finder, uintptr_t table)
 {
     finder->table = table;
@@ -194,11 +226,16 @@ static hf_error *add_unit(global_finder *finder, uintptr_t table)
     finder->least_stamp = finder->last_stamp = UINT64_MAX / 2;
     for (size_t index = 0; block_at(finder, index); index++) {
         const char *symbol = symbol_of(finder, block_at(finder, index));
-        if (is_lifted(finder, symbol))
-            finder->least_stamp = HF_MIN(finder->least_stamp, stamp_of(symbol));
-        else
+        if (!is_lifted(finder, symbol))
+            continue;
+        finder->least_stamp = HF_MIN(finder->least_stamp, stamp_of(symbol));
+        HF_TRY(note_binding(finder, block_at(finder, index)));
+    }
+    for (size_t index = 0; block_at(finder, index); index++) {
+        if (!is_lifted(finder, symbol_of(finder, block_at(finder, index))))
             HF_TRY(add_unit_block(finder, block_at(finder, index)));
     }
+    hf_map_deinit(&finder->bindings);
     for (size_t index = 0; block_at(finder, index); index++) {
         if (is_lifted(finder, symbol_of(finder, block_at(finder, index))))
             HF_TRY(add_lifted_block(finder, index));
@@ -237,6 +274,7 @@ static hf_error *write_globals(global_finder *finder)
 {
     hf_ocaml_walker *walker = finder->walker;
     const hf_ocaml_program *program = walker->program;
+    HF_TRY(hf_ocaml_define_globals(&walker->definitions, &walker->frames, &program->symbols));
     HF_TRY(hf_ocaml_unit_tables(walker->space, &program->symbols, program->runtime->caml_globals, "gc_roots",
                                 &finder->tables));
     for (size_t index = 0; index < finder->tables.count; index++)
@@ -253,6 +291,7 @@ hf_error *hf_ocaml_write_globals(hf_ocaml_walker *walker, hf_map *values)
     hf_root_set_deinit(&finder.found);
     hf_vector_deinit(&finder.tables);
     hf_strings_deinit(&finder.names);
+    hf_map_deinit(&finder.bindings);
     hf_vector_deinit(&finder.unnamed);
     return error;
 }

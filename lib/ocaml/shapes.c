@@ -11,6 +11,7 @@ enum {
 };
 
 static const char unknown_function[] = "<unknown function>";
+static const char anonymous[] = ".(fun)";
 
 static hf_error *name_by_symbol(hf_ocaml_walker *walker, const hf_symbol *symbol, hf_ocaml_function *function)
 {
@@ -29,6 +30,32 @@ static bool name_by_descriptor(hf_ocaml_walker *walker, uintptr_t descriptor, hf
     return true;
 }
 
+/* A descriptor's address is even. */
+uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number)
+{
+    return number ? hf_snapshot_writer_location(&walker->writer, (uintptr_t)number << 1 | 1) : 0;
+}
+
+size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *frames)
+{
+    hf_ocaml_walker *walker = context;
+    if (key % 2 == 0)
+        return hf_ocaml_frames_outermost(&walker->frames, key, frames);
+    frames[0] = walker->definitions.places.items[key / 2 - 1];
+    return 1;
+}
+
+static hf_error *name_by_allocation(hf_ocaml_walker *walker, uintptr_t code, hf_ocaml_function *function)
+{
+    HF_TRY(hf_ocaml_define_closure(&walker->definitions, &walker->frames, &walker->program->symbols, code));
+    uint32_t number = hf_ocaml_definition_at(&walker->definitions, code);
+    const char *scope = number ? walker->definitions.places.items[number - 1].function : "";
+    if (hf_slice_ends_with(hf_slice_of(scope), anonymous))
+        function->name = scope;
+    function->location = hf_ocaml_definition_location(walker, number);
+    return NULL;
+}
+
 /* Debug information is kept for calls and allocations only, so a function that has neither has just its symbol. */
 static hf_error *name_code(hf_ocaml_walker *walker, uintptr_t code, hf_ocaml_function *function)
 {
@@ -37,7 +64,11 @@ static hf_error *name_code(hf_ocaml_walker *walker, uintptr_t code, hf_ocaml_fun
     uintptr_t descriptor =
         symbol ? hf_ocaml_frames_earliest(&walker->frames, symbol->address, hf_symbols_end(symbols, symbol)) : 0;
     function->is_partial_application = symbol && strncmp(symbol->name, "caml_curry", strlen("caml_curry")) == 0;
-    return name_by_descriptor(walker, descriptor, function) ? NULL : name_by_symbol(walker, symbol, function);
+    if (name_by_descriptor(walker, descriptor, function))
+        return NULL;
+    HF_TRY(name_by_symbol(walker, symbol, function));
+    return hf_slice_ends_with(hf_slice_of(function->name), anonymous) ? name_by_allocation(walker, code, function)
+                                                                      : NULL;
 }
 
 /* The function's place in `functions`, from 1. */

@@ -42,11 +42,6 @@ static hf_error *mark_chunks(hf_ocaml_walker *walker)
     return NULL;
 }
 
-static size_t resolve_descriptor(void *context, uintptr_t descriptor, hf_source_frame *frames)
-{
-    return hf_ocaml_frames_outermost(context, descriptor, frames);
-}
-
 /* A custom block can be sampled twice: for itself, and for the memory that it owns. */
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
@@ -78,7 +73,7 @@ static void write_notes(hf_ocaml_walker *walker)
 static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output, hf_snapshot_description description)
 {
     hf_ocaml_program *program = walker->program;
-    hf_code_resolver resolver = {resolve_descriptor, &walker->frames};
+    hf_code_resolver resolver = {hf_ocaml_resolve_location, walker};
     HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
     HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
     for (size_t index = 0; index < program->domains.count; index++)
@@ -122,6 +117,7 @@ static void walker_destroy(hf_ocaml_walker *walker)
         return;
     hf_snapshot_writer_deinit(&walker->writer);
     hf_block_numbers_deinit(&walker->numbers);
+    hf_ocaml_definitions_deinit(&walker->definitions);
     hf_ocaml_frames_deinit(&walker->frames);
     hf_vector_deinit(&walker->queue);
     hf_vector_deinit(&walker->stacks.values);

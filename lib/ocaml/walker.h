@@ -7,6 +7,7 @@
 #ifndef HF_OCAML_WALKER_H
 #define HF_OCAML_WALKER_H
 
+#include "ocaml/definitions.h"
 #include "ocaml/names.h"
 #include "ocaml/stacks.h"
 #include "ocaml/walk.h"
@@ -56,6 +57,7 @@ struct hf_ocaml_walker {
     const hf_ocaml_layout *layout;
     hf_memory_sizes memory;
     hf_ocaml_frames frames;
+    hf_ocaml_definitions definitions;
     hf_ocaml_stack_scan stacks;
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
@@ -117,6 +119,12 @@ hf_error *hf_ocaml_add_edge(hf_ocaml_walker *walker, uintptr_t value) HF_MUST_US
 hf_error *hf_ocaml_drain(hf_ocaml_walker *walker) HF_MUST_USE;
 
 /* shapes.c */
+
+/* The writer's resolver, with the walker as its context. */
+size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *frames);
+
+/* For the number of a place in `definitions`, or 0. */
+uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number);
 
 hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_t *shape_out) HF_MUST_USE;
 

@@ -27,24 +27,32 @@ static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
                            (int)text.length, text.text);
 }
 
-static hf_error *parse_line(hf_slice word, hf_snapshot_schedule *schedule)
+static bool is_function_name(hf_slice word)
 {
-    if (schedule->line_count == HF_MAX_SNAPSHOT_LINES)
-        return hf_error_create(HF_ERROR_USAGE, "there can be at most %d lines", HF_MAX_SNAPSHOT_LINES);
+    return word.length > 0 && word.text[0] >= 'A' && word.text[0] <= 'Z' && memchr(word.text, '.', word.length) &&
+           !memchr(word.text, ':', word.length) && !hf_slice_ends_with(word, ".ml");
+}
 
-    hf_snapshot_line line = {.name = word};
-    hf_slice number = {"", 0};
+static hf_error *parse_place(hf_slice word, hf_snapshot_schedule *schedule)
+{
+    if (schedule->place_count == HF_MAX_SNAPSHOT_PLACES)
+        return hf_error_create(HF_ERROR_USAGE, "there can be at most %d lines", HF_MAX_SNAPSHOT_PLACES);
+
+    hf_snapshot_place place = {.name = word};
+    hf_slice last = word;
     hf_slice count = hf_slice_of("1");
-    hf_slice_split_last(word, ':', &line.file, &number);
-    hf_slice_split_last(number, '@', &number, &count);
-    if (line.file.length == 0 || !hf_slice_to_count(number, &line.line) || !hf_slice_to_count(count, &line.count) ||
-        line.line == 0 || line.count == 0) {
+    bool has_line = hf_slice_split_last(word, ':', &place.where, &last);
+    hf_slice_split_last(last, '@', &last, &count);
+    if (!has_line)
+        place.where = last;
+    bool is_line = place.where.length > 0 && hf_slice_to_count(last, &place.line) && place.line > 0;
+    if ((has_line && !is_line) || !hf_slice_to_count(count, &place.count) || place.count == 0) {
         return hf_error_create(HF_ERROR_USAGE,
                                "\"%.*s\" is not a line; give one such as parser.ml:120, or parser.ml:120@3 for the "
                                "third time there",
                                (int)word.length, word.text);
     }
-    schedule->lines[schedule->line_count++] = line;
+    schedule->places[schedule->place_count++] = place;
     return NULL;
 }
 
@@ -52,8 +60,8 @@ static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
 {
     if (hf_slice_starts_with(word, "every="))
         return parse_interval(hf_slice_from(word, strlen("every=")), schedule);
-    if (memchr(word.text, ':', word.length))
-        return parse_line(word, schedule);
+    if (memchr(word.text, ':', word.length) || is_function_name(word))
+        return parse_place(word, schedule);
 
     if (hf_slice_equals(word, "peak"))
         schedule->at_peak = true;
@@ -62,7 +70,8 @@ static hf_error *parse_trigger(hf_slice word, hf_snapshot_schedule *schedule)
     else if (hf_slice_equals(word, "none"))
         return hf_error_create(HF_ERROR_USAGE, "none cannot be combined with another choice");
     else
-        return hf_error_create(HF_ERROR_USAGE, "\"%.*s\" is not one of peak, exit, every=10s, FILE.ml:LINE and none",
+        return hf_error_create(HF_ERROR_USAGE,
+                               "\"%.*s\" is not one of peak, exit, every=10s, FILE.ml:LINE, Module.function and none",
                                (int)word.length, word.text);
     return NULL;
 }

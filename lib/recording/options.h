@@ -19,24 +19,24 @@
 #define HF_VARIABLE_SCRATCH "HOLDFAST_SCRATCH"
 
 enum {
-    HF_MAX_SNAPSHOT_LINES = 16
+    HF_MAX_SNAPSHOT_PLACES = 16
 };
 
-/* FILE:LINE, or FILE:LINE@COUNT. The slices borrow the text that was parsed. */
+/* FILE:LINE or Module.function, and after either perhaps @COUNT. The slices borrow the text that was parsed. */
 typedef struct {
-    hf_slice name; /* all of it */
-    hf_slice file;
-    uint64_t line;
+    hf_slice name;  /* all of it */
+    hf_slice where; /* the file or the function */
+    uint64_t line;  /* 0 for a function */
     uint64_t count;
-} hf_snapshot_line;
+} hf_snapshot_place;
 
 typedef struct {
     bool chosen; /* by the user, not by default */
     bool at_peak;
     bool at_exit;
     uint64_t interval_ns; /* or 0 */
-    hf_snapshot_line lines[HF_MAX_SNAPSHOT_LINES];
-    size_t line_count;
+    hf_snapshot_place places[HF_MAX_SNAPSHOT_PLACES];
+    size_t place_count;
 } hf_snapshot_schedule;
 
 typedef struct {

@@ -28,12 +28,12 @@ typedef struct {
     size_t trigger;
 } armed_call;
 
-static trigger triggers[HF_MAX_SNAPSHOT_LINES];
+static trigger triggers[HF_MAX_SNAPSHOT_PLACES];
 static void (*take_snapshot)(hf_slice name);
 static HF_THREAD_LOCAL const trigger *firing;
 
 /* A preloaded recorder's snapshots show this name. */
-static hf_value arguments_of_the_call[HF_MAX_SNAPSHOT_LINES][HF_ARGUMENT_REGISTERS];
+static hf_value arguments_of_the_call[HF_MAX_SNAPSHOT_PLACES][HF_ARGUMENT_REGISTERS];
 
 static void fire(void)
 {
@@ -83,7 +83,7 @@ static uint8_t *map_near(uintptr_t code, size_t bytes)
 }
 
 /* The stubs and their data stay for as long as the program runs. */
-static hf_error *arm_calls(size_t index, uint64_t count, const hf_line_calls *calls, uintptr_t c_call)
+static hf_error *arm_calls(size_t index, uint64_t count, const hf_place_calls *calls, uintptr_t c_call)
 {
     size_t bytes = calls->points.count * HF_TRAP_STUB_BYTES;
     uint8_t *stubs = map_near(calls->points.items[0].return_address, bytes);
@@ -101,61 +101,62 @@ static hf_error *arm_calls(size_t index, uint64_t count, const hf_line_calls *ca
     return is_allowed ? NULL : hf_error_create(HF_ERROR_SYSTEM, "the system does not let the program change its code");
 }
 
-static void explain_absence(const char *name, const hf_line_calls *calls)
+static void explain_absence(const hf_snapshot_place *place, const hf_place_calls *calls)
 {
     /* `holdfast run` speaks for all its processes, of which most may lack the file. */
-    if (!calls->has_file) {
-        if (!hf_recorder_variable(HF_VARIABLE_SCRATCH))
-            hf_notice("%s: the program has no such file, or it was compiled without -g", name);
+    if (!calls->is_in_program && hf_recorder_variable(HF_VARIABLE_SCRATCH))
         return;
-    }
-    hf_buffer lines = {0};
-    for (size_t index = 0; index < 2 * (size_t)HF_NEAREST_LINES; index++) {
-        uint32_t line = index < HF_NEAREST_LINES ? calls->before[HF_NEAREST_LINES - 1 - index]
-                                                 : calls->after[index - HF_NEAREST_LINES];
-        if (line)
-            hf_buffer_printf(&lines, "%s%u", lines.length ? ", " : "", (unsigned)line);
-    }
-    hf_notice("%s: that line has no call to stop at (a tail call or an inlined one is none); %s%s", name,
-              lines.length ? "the nearest lines that have one: " : "nor has any other line of the file",
-              hf_buffer_text(&lines));
-    hf_buffer_deinit(&lines);
+    hf_buffer text = {0};
+    hf_place_explain_absence(place, calls, &text);
+    hf_notice("%s", hf_buffer_text(&text));
+    hf_buffer_deinit(&text);
 }
 
-static hf_error *arm_lines(hf_call_finder *finder, const hf_snapshot_schedule *schedule, hf_line_calls *calls)
+typedef struct {
+    hf_address_space space;
+    hf_symbols symbols;
+    hf_ocaml_frames frames;
+    hf_call_finder finder;
+    hf_place_calls calls[HF_MAX_SNAPSHOT_PLACES];
+} search;
+
+static hf_error *arm_places(search *found, const hf_snapshot_schedule *schedule)
 {
-    HF_TRY(hf_call_finder_init(finder, &hf_host.runtime));
+    HF_TRY(hf_symbols_load_own(&found->symbols));
+    HF_TRY(hf_ocaml_frames_init(&found->frames, &hf_host.runtime, &found->space, &found->symbols));
+    HF_TRY(hf_call_finder_init(&found->finder, &found->frames, &found->symbols));
 
     /* Once redirected, a call would no longer be recognised. */
-    for (size_t index = 0; index < schedule->line_count; index++)
-        HF_TRY(hf_call_finder_search(finder, &schedule->lines[index], &calls[index]));
-    for (size_t index = 0; index < schedule->line_count; index++) {
-        const hf_snapshot_line *line = &schedule->lines[index];
-        triggers[index].name = (hf_slice){hf_duplicate(line->name.text, line->name.length), line->name.length};
+    for (size_t index = 0; index < schedule->place_count; index++)
+        HF_TRY(hf_call_finder_search(&found->finder, &schedule->places[index], &found->calls[index]));
+    for (size_t index = 0; index < schedule->place_count; index++) {
+        const hf_snapshot_place *place = &schedule->places[index];
+        triggers[index].name = (hf_slice){hf_duplicate(place->name.text, place->name.length), place->name.length};
         if (!triggers[index].name.text)
             return &hf_out_of_memory;
-        if (calls[index].points.count == 0)
-            explain_absence(triggers[index].name.text, &calls[index]);
+        if (found->calls[index].points.count == 0)
+            explain_absence(place, &found->calls[index]);
         else
-            HF_TRY(arm_calls(index, line->count, &calls[index], finder->c_call));
+            HF_TRY(arm_calls(index, place->count, &found->calls[index], found->finder.c_call));
     }
     return NULL;
 }
 
 void hf_line_triggers_arm(const hf_snapshot_schedule *schedule, void (*take)(hf_slice name))
 {
-    if (schedule->line_count == 0 || take_snapshot)
+    if (schedule->place_count == 0 || take_snapshot)
         return;
     take_snapshot = take;
-    hf_call_finder finder = {0};
-    hf_line_calls calls[HF_MAX_SNAPSHOT_LINES] = {0};
-    hf_error *error = arm_lines(&finder, schedule, calls);
+    search found = {0};
+    hf_error *error = arm_places(&found, schedule);
     if (error)
         hf_notice("cannot take a snapshot at a line: %s", error->message);
     hf_error_destroy(error);
-    for (size_t index = 0; index < schedule->line_count; index++)
-        hf_vector_deinit(&calls[index].points);
-    hf_call_finder_deinit(&finder);
+    for (size_t index = 0; index < schedule->place_count; index++)
+        hf_vector_deinit(&found.calls[index].points);
+    hf_call_finder_deinit(&found.finder);
+    hf_ocaml_frames_deinit(&found.frames);
+    hf_symbols_deinit(&found.symbols);
 }
 
 #else
@@ -163,7 +164,7 @@ void hf_line_triggers_arm(const hf_snapshot_schedule *schedule, void (*take)(hf_
 void hf_line_triggers_arm(const hf_snapshot_schedule *schedule, void (*take)(hf_slice name))
 {
     (void)take;
-    if (schedule->line_count > 0)
+    if (schedule->place_count > 0)
         hf_notice("a snapshot at a line needs x86-64 Linux; call Holdfast.snapshot there instead");
 }
 

@@ -50,7 +50,7 @@ void hf_ocaml_snapshots_start(const hf_recorder_options *options)
 {
     hf_snapshot_schedule schedule = options->snapshots;
     if (hf_host.snapshot_obstacle) {
-        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns || schedule.line_count))
+        if (schedule.chosen && (schedule.at_peak || schedule.at_exit || schedule.interval_ns || schedule.place_count))
             explain_once(hf_host.snapshot_obstacle);
         schedule = (hf_snapshot_schedule){0};
     }

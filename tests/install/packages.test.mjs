@@ -64,8 +64,8 @@ function assertWorks(prefix) {
   assert.equal(holdfast("--version"), `holdfast ${version}\n`);
   assert.equal(holdfast("run", "--cpu", "--snapshot", "exit", "--", "../example/leak"), "served 100000 visitors\n");
   const [leak] = JSON.parse(holdfast("heap", "leak.holdfast", "--json")).rows;
-  assert.deepEqual([leak.kind, leak.name, leak.blocks], ["global", "Leak[0]", LEAKED_BLOCKS]);
-  assert.match(holdfast("why", "leak.holdfast", "Leak.login"), /Leak\[0\]/);
+  assert.deepEqual([leak.kind, leak.name, leak.blocks], ["global", "Leak.sessions", LEAKED_BLOCKS]);
+  assert.match(holdfast("why", "leak.holdfast", "Leak.login"), /Leak\.sessions/);
   assert.ok(JSON.parse(holdfast("info", "leak.holdfast", "--json")).cpu.samples > 0);
 
   const page = holdfast("export", "leak.holdfast", "--to", "html", "-o", "-");

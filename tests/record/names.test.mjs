@@ -9,6 +9,7 @@ import { compile, compilers, placeSources, temporaryDirectory } from "../support
 
 const sources = ["store.mli", "store.ml", "main.ml"].map((name) => `tests/record/names/${name}`);
 const build = (compiler) => compile(compiler, { sources, flags: ["-bin-annot"] });
+const buildBare = (compiler) => compile(compiler, { sources, debug: false, flags: ["-bin-annot"] });
 const withTool = (compiler) => ({ env: compiler.envWithTypeReader });
 const EXACT = ["--rate", "1", "--snapshot", "exit"];
 
@@ -46,7 +47,7 @@ for (const compiler of compilers) {
     const program = build(compiler);
     const { file, summary } = record(program, withTool(compiler));
     rmSync(dirname(program), { recursive: true });
-    assert.match(summary, /The global Store\.table holds/);
+    assert.match(summary, /The global Store\.table \(store\.ml:10\) holds/);
     assert.doesNotMatch(summary, /^holdfast:/m);
     assertBlocks(file, "root", BLOCKS_BY_GLOBAL);
     assertBlocks(file, "type", {
@@ -120,7 +121,7 @@ for (const compiler of compilers) {
 const compiler = compilers.at(-1);
 
 test("--build-dir finds the files of a program that was moved, and `names` adds them later", () => {
-  const built = build(compiler);
+  const built = buildBare(compiler);
   const program = join(temporaryDirectory(), "moved.exe");
   copyFileSync(built, program);
   const early = record(program, withTool(compiler), [...EXACT, "--build-dir", dirname(built)]).file;
@@ -141,7 +142,7 @@ test("--build-dir finds the files of a program that was moved, and `names` adds 
 });
 
 test("build files of another build give no names", () => {
-  const program = build(compiler);
+  const program = buildBare(compiler);
   const cwd = dirname(program);
   const store = join(cwd, "store.ml");
 
@@ -156,7 +157,9 @@ test("build files of another build give no names", () => {
   compiler.run("ocamlc", ["-c", "store.mli"], { cwd });
   const changedInterface = record(program, withTool(compiler));
   assert.match(changedInterface.summary, /the build files of Store do not match it/);
-  assert.ok(largestHolders(changedInterface.file).every((name) => !name.includes("Store.")));
+  const withoutReader = record(program, { env: compiler.env });
+  const inStore = ({ file }) => largestHolders(file).filter((name) => name.startsWith("Store"));
+  assert.deepEqual(inStore(changedInterface), inStore(withoutReader));
 });
 
 test("a block that contradicts its type is not given it", () => {
@@ -167,12 +170,12 @@ test("a block that contradicts its type is not given it", () => {
   });
   const { file, summary } = record(program, withTool(compiler));
   assert.match(summary, /Outer\.wrong does not hold what its type says/);
-  assertBlocks(file, "root", { "Inner.box": 2, "Outer[0]": 1 });
+  assertBlocks(file, "root", { "Inner.box": 2, "Outer.wrong": 1 });
   assertBlocks(file, "type", { "(int * int) ref": 1, "int * int": undefined });
 });
 
 test("a damaged table of names costs only the names", () => {
-  const { file } = record(build(compiler), withTool(compiler));
+  const { file } = record(buildBare(compiler), withTool(compiler));
   const bytes = readFileSync(file);
   bytes[bytes.length - 1] ^= 1;
   writeFileSync(file, bytes);

@@ -35,7 +35,7 @@ function assertPlanted(rows, thousands, kind, name, detail = "") {
     (row) => row.bytes > thousands * 1000 * WORD && row.bytes < (thousands * 1000 + 60) * WORD,
   );
   assert.deepEqual(
-    holders.map((row) => [row.kind, row.name.replace(/\[\d+\]$/, "[]"), row.detail]),
+    holders.map((row) => [row.kind, row.name, row.detail]),
     [[kind, name, detail]],
     `the array of ${thousands} thousand`,
   );
@@ -73,18 +73,18 @@ function compilePlugin(compiler) {
 function checkCommonRoots(file) {
   const { rows, total_bytes: total } = table(file, "root");
   const at = (comment) => lineOf("roots.ml", comment);
-  assertPlanted(rows, 11, "global", "Roots[]");
+  assertPlanted(rows, 11, "global", "Roots.global", "roots.ml:8");
   assertPlanted(rows, 12, "c-root", "forgotten_root");
   assertPlanted(rows, 13, "c-root", "caml_register_global_root");
   assertPlanted(rows, 14, "c-root", 'Callback.register "planted"');
   assertPlanted(rows, 15, "finaliser", "Roots.finalise_with_itself.(fun)", at("finaliser"));
   assertPlanted(rows, 16, "weak", "data of ephemerons");
-  assertPlanted(rows, 17, "global", "Roots[]");
-  assertPlanted(rows, 18, "global", "Roots[]");
+  assertPlanted(rows, 17, "global", "Roots.partial", "roots.ml:42");
+  assertPlanted(rows, 18, "global", "Roots.infix", "roots.ml:49");
   assertPlanted(rows, 19, "stack", "Roots.blocked_thread", `${at("thread")}, thread 1`);
   assertPlanted(rows, 20, "stack", "Roots.below_c", `${at("below C")}, thread 0`);
   assertPlanted(rows, 21, "c-root", "CAMLlocal", "thread 0 and others");
-  assertPlanted(rows, 23, "global", "Plugin[]");
+  assertPlanted(rows, 23, "global", "Plugin.table", "plugin.ml:1");
   assert.ok(total < 900_000 * WORD, "what is held only weakly is not counted");
 
   assertPlanted(rows, 22, "stack", "Roots.recurse", `${at("last call")} and other lines, thread 0`);
@@ -106,7 +106,7 @@ function checkTypes(file) {
 function checkFibers(file) {
   const { rows } = table(file, "root");
   const at = (comment) => lineOf("fibers.ml", comment);
-  assertPlanted(rows, 11, "global", "Fibers[]");
+  assertPlanted(rows, 11, "global", "Fibers.paused", "fibers.ml:10");
   assertPlanted(rows, 13, "domain-local", "Domain.DLS", "domain 0 and others");
   const stacks = [
     [12, "Fibers.thread_of_domain", `${at("thread")}, domain 1`],
@@ -209,7 +209,7 @@ for (const compiler of compilers) {
       const { snapshots, warnings } = holdfastJson(["info", file]);
       assert.deepEqual([snapshots.length, warnings], [100, []]);
       for (const { moment } of snapshots.filter((_, index) => index % 10 === 0)) {
-        const anchor = table(file, "root", moment).rows.find((row) => row.name === "Busy[0]");
+        const anchor = table(file, "root", moment).rows.find((row) => row.name === "Busy.anchor");
         assert.equal(anchor.bytes, (10_001 + 10_000 * 2) * WORD);
       }
     });

@@ -33,12 +33,12 @@ for (const compiler of compilers) {
         .filter(({ root }) => root.name.startsWith("Main"))
         .map(({ root, kind, count, bytes }) => [root.name, kind, count, bytes]),
       [
-        ["Main[3]", "sparse-hashtbl", 1, (65536 - 100) * 8],
-        ["Main[2]", "oversized-buffer", 2, 2 * (100_000 - 10)],
-        ["Main[0]", "duplicate-string", 996, 996 * 32],
-        ["Main[1]", "duplicate-string", 2, 2 * 8008],
-        ["Main[5]", "boxed-float", 500, 500 * 16],
-        ["Main[4]", "degenerate-hashtbl", 1, 511 * 8],
+        ["Main.sparse", "sparse-hashtbl", 1, (65536 - 100) * 8],
+        ["Main.emptied", "oversized-buffer", 2, 2 * (100_000 - 10)],
+        ["Main.copies", "duplicate-string", 996, 996 * 32],
+        ["Main.long_copies", "duplicate-string", 2, 2 * 8008],
+        ["Main.boxed", "boxed-float", 500, 500 * 16],
+        ["Main.colliding", "degenerate-hashtbl", 1, 511 * 8],
       ],
     );
     const twice = holdfastJson(["waste", file, file, "--limit", "all"]);
@@ -49,7 +49,7 @@ for (const compiler of compilers) {
     assert.equal(first.rows[0].bytes + first.rest.bytes, waste.wasted_bytes);
     assert.match(
       holdfastText(["waste", file]),
-      /sparse Hashtbls +523 kB +1 +Main\[3\] \(global\)[\s\S]*Hashtbl\.reset/,
+      /sparse Hashtbls +523 kB +1 +Main\.sparse \(global, main\.ml:5\)[\s\S]*Hashtbl\.reset/,
     );
     assert.ok(!readFileSync(file).includes("secret"));
   });

@@ -21,6 +21,14 @@ const respelt = (text) => text.replace(/Stdlib__|Dune__exe__/g, "").replace(/ +/
 const sameButSpelling = (old, today) => typeof today === "string" && respelt(old) === respelt(today);
 
 export const corrections = [
+  {
+    releases: ["6fedd8f"],
+    part: "heap",
+    cases: /^why (?!.*--json)/,
+    at: /^stdout$/,
+    holds: (old, today) => today.replaceAll(/(?<=\.\(fun\)) at \S+:\d+/g, "") === old,
+    reason: "the anonymous closures of one function could not be told apart on a path",
+  },
   ...[
     { part: "sampled", cases: /^(top|tree) (?!.*--json)/, at: /^stdout$/ },
     { part: "diff", cases: /^diff (?!.*--json)/, at: /^stdout$/ },

@@ -132,9 +132,11 @@ export function placeSources(sources, directory) {
  *
  * sources:  .mli, .ml, .c and .h files in link order, as for placeSources
  * packages: findlib packages, such as "unix", "holdfast" or "holdfast.memtrace"
+ * debug:    false leaves out -g, so that the executable itself gives no names
  * bytecode: builds bytecode with the runtime linked in, which needs no environment to run
  */
-export function compile(compiler, { sources, packages = [], threads = false, bytecode = false, flags = [], name }) {
+export function compile(compiler, options) {
+  const { sources, packages = [], threads = false, bytecode = false, debug = true, flags = [], name } = options;
   const directory = temporaryDirectory();
   const files = placeSources(sources, directory).filter((file) => !file.endsWith(".h"));
   const output = join(directory, name ?? "program.exe");
@@ -146,7 +148,7 @@ export function compile(compiler, { sources, packages = [], threads = false, byt
       ...(bytecode ? ["ocamlc", "-custom"] : ["ocamlopt"]),
       ...(threads ? ["-thread"] : []),
       ...linked.flatMap((linkedPackage) => ["-package", linkedPackage]),
-      ...["-linkpkg", "-g", ...flags, ...files, "-o", output],
+      ...["-linkpkg", ...(debug ? ["-g"] : []), ...flags, ...files, "-o", output],
     ],
     { cwd: directory, env: needsOurs ? compiler.envWithLibraries : compiler.env },
   );

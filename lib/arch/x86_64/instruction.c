@@ -62,6 +62,7 @@ static void read_operands(hf_cursor *code, unsigned rex, hf_instruction *instruc
         return;
     }
     bool has_index = false;
+    instruction->is_relative = mode == 0 && (byte & 7) == HF_RBP;
     if ((byte & 7) == HF_RSP) {
         byte = hf_cursor_u8(code);
         has_index = extended(byte >> 3, rex & REX_INDEX) != HF_RSP;

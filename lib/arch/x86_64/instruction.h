@@ -35,6 +35,7 @@ typedef struct {
     hf_register reg;     /* the register in the operand byte, or in the opcode */
     hf_register operand; /* the other operand, if that is a register */
     hf_register base;    /* if the other operand is the memory at exactly base + displacement */
+    bool is_relative;    /* if it is the memory at next + displacement */
     int32_t displacement;
     int64_t immediate;
 } hf_instruction;

@@ -34,15 +34,22 @@ static uintptr_t relative_to(hf_address_space *space, uintptr_t end)
     return end + (uintptr_t)(int32_t)hf_space_u32(space, end - 4);
 }
 
-bool hf_arch_follows_call(hf_address_space *space, uintptr_t address)
+uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address)
 {
+    if (hf_arch_call_target(space, address))
+        return address - DIRECT_CALL_BYTES;
     for (uintptr_t length = 2; length <= LONGEST_CALL; length++) {
         hf_instruction instruction;
         if (hf_instruction_decode(space, address - length, &instruction) && instruction.next == address &&
             (instruction.opcode == 0xE8 || (instruction.opcode == 0xFF && instruction.extension == 2)))
-            return true;
+            return address - length;
     }
-    return false;
+    return 0;
+}
+
+bool hf_arch_follows_call(hf_address_space *space, uintptr_t address)
+{
+    return hf_arch_call_start(space, address) != 0;
 }
 
 uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address)
@@ -84,6 +91,15 @@ bool hf_arch_is_signal_return(hf_address_space *space, uintptr_t address)
 bool hf_arch_is_closure_call(hf_address_space *space, uintptr_t return_address)
 {
     return CODE_IS(space, return_address - DIRECT_CALL_BYTES, "\x48\x8b\x3b\xff\xd7");
+}
+
+/* lea PRIMITIVE(%rip), %rax; or, in a program with a fixed address, mov $PRIMITIVE, %rax */
+uintptr_t hf_arch_called_primitive(hf_address_space *space, uintptr_t return_address)
+{
+    uintptr_t call = return_address - DIRECT_CALL_BYTES;
+    if (CODE_IS(space, call - 7, "\x48\x8d\x05????"))
+        return relative_to(space, call);
+    return CODE_IS(space, call - 7, "\x48\xc7\xc0????") ? hf_space_u32(space, call - 4) : 0;
 }
 
 /* sub $BYTES, %r15; cmp (%r14), %r15; then a branch to the collector, or in a loop's poll, back into the loop. */

@@ -124,6 +124,8 @@ static hf_error *add_root_holder(builder *state, const root_set *set)
     if (set->slot >= 0)
         hf_buffer_printf(&state->text, "[%d]", (int)set->slot);
     holder.name = hf_keep_text(&holders->texts, &state->text);
+    hf_string_id slot_name = hf_node_root(state->graph, set->first_root)->slot_name;
+    holder.slot_name = slot_name ? hf_code_name(state->code, slot_name) : holder.name;
     describe_roots(state, set);
     holder.detail = hf_keep_text(&holders->texts, &state->text);
     if (!holder.name || !holder.detail)
@@ -274,6 +276,13 @@ static void append_sharers(const hf_holders *holders, const hf_holder *set, size
 void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
 {
     append_sharers(holders, &holders->list.items[holder], SIZE_MAX, text);
+}
+
+void hf_holder_append_slot_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text)
+{
+    const hf_holder *set = &holders->list.items[holder];
+    for (uint32_t index = 0; index < set->sharer_count; index++)
+        hf_buffer_printf(text, "%s%s", index > 0 ? " + " : "", holders->list.items[set->sharers[index]].slot_name);
 }
 
 hf_holder hf_lasting_sharers(const hf_holders *holders, hf_holder_id holder)

@@ -25,8 +25,9 @@ typedef struct {
     /* For root holders only. */
     hf_root_kind kind;
     hf_node_id first_root;
-    const char *name;   /* "Login[3]" */
-    const char *detail; /* "server.ml:88"; may be empty */
+    const char *name;      /* "Login[3]" */
+    const char *slot_name; /* what that name was before the global got its own; or the same */
+    const char *detail;    /* "server.ml:88"; may be empty */
 } hf_holder;
 
 typedef struct {
@@ -48,6 +49,9 @@ const char *hf_holder_kind_name(const hf_holders *holders, hf_holder_id holder);
 
 /* "Login[3]", or "Login[3] + Server.loop". A rebuild does not change it. */
 void hf_holder_append_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
+
+/* The same, with each global called by its slot. */
+void hf_holder_append_slot_name(const hf_holders *holders, hf_holder_id holder, hf_buffer *text);
 
 /* A holder without the stack frames among its sharers, if some longer-lived root comes before them. Which calls are
  * using a global at the moment of a snapshot is chance. */

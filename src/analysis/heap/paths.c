@@ -3,6 +3,8 @@
  * or has reached its root. In a sum, paths with the same root and types are one. */
 #include "analysis/heap/paths.h"
 
+#include "analysis/heap/names.h"
+
 #include <math.h>
 
 enum {
@@ -148,6 +150,11 @@ hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id 
     hf_step step = {name, id, group->count, hf_group_is_linked(group), group->indirect};
     step.fields = fields_of(heap->code, group->fields, &group->labels);
     step.links = fields_of(heap->code, group->link_fields, &group->link_labels);
+    hf_frame written = hf_innermost_frame(heap->code, heap->graph.shapes.items[group->shape].location);
+    if (written.line != 0 && hf_slice_ends_with(hf_slice_of(step.type), ".(fun)")) {
+        step.file = hf_base_name(hf_code_name(heap->code, written.file));
+        step.line = written.line;
+    }
     return step;
 }
 
@@ -169,6 +176,12 @@ static void join_fields(hf_heap_files *files, hf_fields *joined, const hf_fields
 
 static void join_step(hf_heap_files *files, hf_step *joined, hf_step added)
 {
+    if (!joined->type && added.file) {
+        joined->file = hf_heap_files_keep(files, added.file);
+        joined->line = added.line;
+    } else if (joined->line != added.line) {
+        joined->file = NULL;
+    }
     joined->type = joined->type ? joined->type : hf_heap_files_keep(files, added.type);
     joined->group = added.group;
     joined->count += added.count;

@@ -22,6 +22,8 @@ typedef struct {
     hf_fields fields;
     hf_fields links;
     const char *site; /* that allocated the last of them; only on a path through single blocks */
+    const char *file; /* where an anonymous closure is written; or NULL */
+    uint32_t line;
 } hf_step;
 
 hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id group);

@@ -58,6 +58,10 @@ static bool holder_matches(matcher *state, hf_holder_id holder)
         return state->holders[holder] == MATCHES;
     state->text.length = 0;
     hf_holder_append_name(&state->heap->holders, holder, &state->text);
+    if (text_matches(state, hf_buffer_text(&state->text)))
+        return decide(&state->holders[holder], true);
+    state->text.length = 0;
+    hf_holder_append_slot_name(&state->heap->holders, holder, &state->text);
     return decide(&state->holders[holder], text_matches(state, hf_buffer_text(&state->text)));
 }
 

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "capture/attach/places.h"
 #include "capture/launch/launch.h"
 #include "capture/libraries.h"
 #include "capture/names.h"
@@ -14,7 +15,7 @@
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", .letter = 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
-    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE or none; may be repeated",
+    {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE, Module.function or none; may be repeated",
      .repeatable = true, .choices = HF_CHOICES("peak", "exit", "none")},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
@@ -175,8 +176,8 @@ static hf_error *warn_of_missed_lines(run *state)
 {
     hf_source *source;
     HF_TRY(hf_invocation_open(state->invocation, state->path, &source));
-    for (size_t index = 0; index < state->triggers.line_count; index++) {
-        hf_slice name = state->triggers.lines[index].name;
+    for (size_t index = 0; index < state->triggers.place_count; index++) {
+        hf_slice name = state->triggers.places[index].name;
         if (!has_snapshot(&source->profile, name)) {
             hf_warn(
                 &state->invocation->warnings,
@@ -202,20 +203,25 @@ static hf_error *report(run *state)
     bool was_rotated = state->max_bytes > 0 && hf_output_state_of(older) == HF_OUTPUT_FILLED_FILE;
     if (was_rotated)
         add_names(state, older);
-    else if (state->triggers.line_count > 0)
+    else if (state->triggers.place_count > 0)
         HF_TRY(warn_of_missed_lines(state));
     if (hf_settings_get(&state->invocation->options, "quiet"))
         return NULL;
     return hf_summary_print(state->invocation, state->path);
 }
 
+static void flush_warnings(hf_invocation *invocation)
+{
+    hf_invocation_print_warnings(invocation);
+    hf_warnings_deinit(&invocation->warnings);
+    invocation->warnings = (hf_warnings){0};
+}
+
 /* From the launch on, the exit status is the program's, whatever happens to us. */
 static hf_error *leave_status_to_program(run *state, hf_error *error)
 {
     hf_terminal_progress_clear();
-    hf_invocation_print_warnings(state->invocation);
-    hf_warnings_deinit(&state->invocation->warnings);
-    state->invocation->warnings = (hf_warnings){0};
+    flush_warnings(state->invocation);
     if (error)
         hf_invocation_print_error(state->invocation, error);
     hf_error_destroy(error);
@@ -231,6 +237,9 @@ static hf_error *run_program(run *state)
     hf_error *error = hf_launch_find(state->launch.arguments[0], &state->executable, &state->result);
     if (error)
         return leave_status_to_program(state, error);
+    error = hf_places_check(hf_buffer_text(&state->executable), &state->triggers, &state->invocation->warnings);
+    HF_TRY(blame(state, "snapshot", HF_VARIABLE_SNAPSHOT, error));
+    flush_warnings(state->invocation);
 
     bool is_new = hf_output_state_of(state->path) != HF_OUTPUT_EMPTY_FILE;
     HF_TRY(hf_scratch_directory_create(&state->scratch));

@@ -1,5 +1,6 @@
 #include "formats/recording/names_reader.h"
 
+#include "formats/recording/global_names.h"
 #include "formats/recording/naming.h"
 #include "formats/recording/snapshot_reader.h"
 
@@ -41,7 +42,7 @@ static hf_error *apply_table(hf_recording *recording, const hf_chunk_entry *chun
     return error;
 }
 
-hf_error *hf_recording_load_named_snapshot(hf_recording *recording, size_t index, unsigned parts, hf_heap_graph *graph)
+static hf_error *load_with_table(hf_recording *recording, size_t index, unsigned parts, hf_heap_graph *graph)
 {
     const hf_chunk_entry *table = find_table(recording, recording->source->profile.snapshots.items[index].process);
     if (!table)
@@ -54,4 +55,10 @@ hf_error *hf_recording_load_named_snapshot(hf_recording *recording, size_t index
         graph->edge_field = NULL;
     }
     return NULL;
+}
+
+hf_error *hf_recording_load_named_snapshot(hf_recording *recording, size_t index, unsigned parts, hf_heap_graph *graph)
+{
+    HF_TRY(load_with_table(recording, index, parts, graph));
+    return hf_name_globals_by_location(&recording->source->profile.code, graph);
 }

@@ -2,7 +2,7 @@
  * with unknown parameters, such as a site in List.map has, come last. */
 #include "formats/recording/naming.h"
 
-#include "base/buffer.h"
+#include "formats/recording/global_names.h"
 #include "formats/recording/names_lifted.h"
 #include "formats/recording/type_flow.h"
 
@@ -12,9 +12,7 @@ typedef struct {
     const hf_unit_slot **slot_of_root; /* NULL for a root that gets no name */
     hf_type_number *type_of_stack;
     hf_map refuted_units; /* by name */
-    hf_map unit_values;   /* a unit's name and a block that one of its slots holds */
-    hf_map spread_blocks; /* block -> its unit's name */
-    hf_buffer text;
+    hf_global_namer globals;
 } namer;
 
 static const hf_unit_slot *find_slot(const namer *state, const hf_root *root)
@@ -38,7 +36,7 @@ static hf_error *find_slots(namer *state)
         if (!slot || hf_type_flow_admits(&state->flow, hf_block_of_root(graph, index), slot->type) ||
             hf_map_find(&state->refuted_units, root->name))
             continue;
-        hf_warn(state->source->warnings, "%s: %s.%.*s does not hold what its type says, so its unit is left unnamed",
+        hf_warn(state->source->warnings, "%s: %s.%.*s does not hold what its type says, so its unit is left untyped",
                 state->source->name, hf_code_name(state->flow.code, root->name), (int)slot->name.length,
                 slot->name.text);
         HF_TRY(hf_map_put(&state->refuted_units, root->name, 0));
@@ -48,43 +46,6 @@ static hf_error *find_slots(namer *state)
             state->slot_of_root[index] = NULL;
     }
     return NULL;
-}
-
-static hf_error *name_root(namer *state, size_t index)
-{
-    const hf_unit_slot *slot = state->slot_of_root[index];
-    hf_root *root = &state->flow.graph->roots.items[index];
-    hf_node_id block = hf_block_of_root(state->flow.graph, index);
-    HF_TRY(hf_map_put(&state->unit_values, hf_pair(root->name, block), 0));
-    if (slot->is_spread_module && block != 0)
-        HF_TRY(hf_map_put(&state->spread_blocks, block, root->name));
-
-    state->text.length = 0;
-    const char *unit = hf_code_name(state->flow.code, root->name);
-    hf_buffer_printf(&state->text, "%.*s.%.*s", (int)strcspn(unit, "."), unit, (int)slot->name.length, slot->name.text);
-    const char *name = hf_buffer_text(&state->text);
-    HF_TRY(hf_buffer_error(&state->text));
-    root->slot = -1;
-    return hf_code_intern_name(state->flow.code, hf_slice_of(name), &root->name);
-}
-
-/* A submodule's block repeats its members' slots. With those edges, no member would ever be the sole holder. */
-static void drop_repeated_edges(const namer *state)
-{
-    hf_heap_graph *graph = state->flow.graph;
-    uint32_t kept = 0;
-    for (hf_node_id node = 0; node < graph->node_count; node++) {
-        const uint64_t *unit = hf_map_find(&state->spread_blocks, node);
-        uint32_t edge = graph->first_edge[node];
-        graph->first_edge[node] = kept;
-        for (; edge < graph->first_edge[node + 1]; edge++) {
-            if (unit && hf_map_find(&state->unit_values, hf_pair((uint32_t)*unit, graph->edges[edge])))
-                continue;
-            graph->edges[kept] = graph->edges[edge];
-            graph->edge_field[kept++] = graph->edge_field[edge];
-        }
-    }
-    graph->first_edge[graph->node_count] = kept;
 }
 
 static hf_type_number type_of_frame(const namer *state, hf_frame frame)
@@ -145,17 +106,19 @@ static hf_error *name_all(namer *state)
     HF_TRY(spread_types(state, false));
     HF_TRY(spread_types(state, true));
     for (size_t index = 0; index < state->flow.graph->roots.count; index++) {
-        if (state->slot_of_root[index])
-            HF_TRY(name_root(state, index));
+        const hf_unit_slot *slot = state->slot_of_root[index];
+        if (slot)
+            HF_TRY(hf_global_namer_name(&state->globals, index, slot->name, slot->is_spread_module));
     }
-    drop_repeated_edges(state);
+    hf_global_namer_finish(&state->globals);
     state->flow.graph->has_types = true;
     return NULL;
 }
 
 hf_error *hf_name_snapshot(hf_source *source, const hf_names_table *table, hf_heap_graph *graph)
 {
-    namer state = {.source = source, .flow = {table, &source->profile.code, graph}};
+    namer state = {
+        .source = source, .flow = {table, &source->profile.code, graph}, .globals = {&source->profile.code, graph}};
     state.slot_of_root = hf_array_new(const hf_unit_slot *, graph->roots.count + 1);
     state.type_of_stack = hf_array_new(hf_type_number, hf_strings_count(&graph->stacks));
     hf_error *error = name_all(&state);
@@ -163,8 +126,6 @@ hf_error *hf_name_snapshot(hf_source *source, const hf_names_table *table, hf_he
     hf_free((void *)state.slot_of_root);
     hf_free(state.type_of_stack);
     hf_map_deinit(&state.refuted_units);
-    hf_map_deinit(&state.unit_values);
-    hf_map_deinit(&state.spread_blocks);
-    hf_buffer_deinit(&state.text);
+    hf_global_namer_deinit(&state.globals);
     return error;
 }

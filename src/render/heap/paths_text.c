@@ -39,6 +39,8 @@ void hf_step_text(const hf_step *step, hf_text *text)
     if (step->count > 1)
         hf_text_printf(text, "%s " HF_TIMES " ", hf_format_count(step->count).text);
     hf_text_printf(text, "%s", step->type);
+    if (step->file)
+        hf_text_printf(text, " at %s:%u", step->file, (unsigned)step->line);
 
     hf_text_style(text, HF_STYLE_DIM);
     bool says_where = has_fields(&step->fields) && !step->indirect;

@@ -159,14 +159,19 @@ static const hf_loaded_file *loaded_executable(const hf_image *image)
     return found;
 }
 
-static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *symbols)
+static hf_error *open_executable(hf_image *image, const char *path, hf_elf_file *file_out)
 {
     if (access(path, R_OK) != 0)
         return hf_error_create(HF_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
-    hf_elf_file file;
-    HF_TRY(hf_image_open_file(image, path, &file));
-    if (!first_segment(file))
-        return hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an x86-64 executable", path);
+    HF_TRY(hf_image_open_file(image, path, file_out));
+    return first_segment(*file_out) ? NULL
+                                    : hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an x86-64 executable", path);
+}
+
+static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *symbols)
+{
+    hf_elf_file file = {0};
+    HF_TRY(open_executable(image, path, &file));
 
     const hf_loaded_file *loaded = loaded_executable(image);
     uintptr_t bias = image->entry_point - file.header->e_entry;
@@ -196,5 +201,37 @@ hf_error *hf_image_load_files(hf_image *image, const char *path, const char *roo
         if (first_segment(file) && is_loaded_at(image, file, loaded->start))
             HF_TRY(add_loaded_file(image, file, loaded->start - first_segment(file)->p_vaddr, symbols));
     }
+    return hf_symbols_sort(symbols);
+}
+
+static hf_error *copy_initial_data(hf_image *image, hf_elf_file file)
+{
+    for (const Elf64_Phdr *segment = file.segments; segment < file.segments + file.segment_count; segment++) {
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W) || segment->p_offset > file.bytes.length)
+            continue;
+        size_t length = HF_MIN(segment->p_filesz, file.bytes.length - segment->p_offset);
+        char *copy = hf_arena_duplicate(&image->texts, file.bytes.text + segment->p_offset, length);
+        if (!copy)
+            return &hf_out_of_memory;
+        HF_TRY(hf_image_add_memory(image, (hf_memory_range){segment->p_vaddr, segment->p_vaddr + length, copy}));
+    }
+    return NULL;
+}
+
+/* The program lies at the addresses that its file states. Some linkers leave its pointers only in the relocations. */
+hf_error *hf_image_load_unstarted(hf_image *image, const char *path, hf_symbols *symbols)
+{
+    hf_elf_file file = {0};
+    image->executable = "it";
+    HF_TRY(open_executable(image, path, &file));
+    HF_TRY(copy_initial_data(image, file));
+    hf_slice section = hf_elf_file_section(file, ".rela.dyn");
+    for (size_t offset = 0; offset + sizeof(Elf64_Rela) <= section.length; offset += sizeof(Elf64_Rela)) {
+        Elf64_Rela relocation;
+        memcpy(&relocation, section.text + offset, sizeof relocation);
+        if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
+            hf_image_store(image, relocation.r_offset, (uintptr_t)relocation.r_addend);
+    }
+    HF_TRY(add_loaded_file(image, file, 0, symbols));
     return hf_symbols_sort(symbols);
 }

@@ -68,4 +68,7 @@ void hf_image_store(hf_image *image, uintptr_t address, uintptr_t word);
  * still on disk under `root`. */
 hf_error *hf_image_load_files(hf_image *image, const char *path, const char *root, hf_symbols *symbols) HF_MUST_USE;
 
+/* Fills an empty image with an executable alone, as it is before its first instruction. */
+hf_error *hf_image_load_unstarted(hf_image *image, const char *path, hf_symbols *symbols) HF_MUST_USE;
+
 #endif

@@ -83,9 +83,8 @@ static bool is_ocaml(hf_target *target)
     return false;
 }
 
-hf_error *hf_target_open(hf_target *target, const char *executable, const char *root)
+static hf_error *examine_image(hf_target *target)
 {
-    HF_TRY(hf_image_load_files(&target->image, executable, root, &target->program.symbols));
     if (!is_ocaml(target)) {
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an OCaml program, or is stripped of all its symbols",
                                target->image.executable);
@@ -106,6 +105,18 @@ hf_error *hf_target_open(hf_target *target, const char *executable, const char *
     if (layout.has_domains)
         target->stop_leader = hf_target_static(target, "stw_leader", "caml_try_run_on_all_domains_with_spin_work");
     return find_resumptions(target);
+}
+
+hf_error *hf_target_open(hf_target *target, const char *executable, const char *root)
+{
+    HF_TRY(hf_image_load_files(&target->image, executable, root, &target->program.symbols));
+    return examine_image(target);
+}
+
+hf_error *hf_target_open_file(hf_target *target, const char *executable)
+{
+    HF_TRY(hf_image_load_unstarted(&target->image, executable, &target->program.symbols));
+    return hf_error_prefix(examine_image(target), "%s", executable);
 }
 
 void hf_target_deinit(hf_target *target)

@@ -31,6 +31,9 @@ typedef struct {
 
 /* The image must have been filled. The arguments are those of hf_image_load_files. */
 hf_error *hf_target_open(hf_target *target, const char *executable, const char *root) HF_MUST_USE;
+
+/* A program that has not started: only its code and its frames can be asked for. */
+hf_error *hf_target_open_file(hf_target *target, const char *executable) HF_MUST_USE;
 void hf_target_deinit(hf_target *target);
 
 bool hf_target_is_compiled(const hf_target *target, uintptr_t address);

@@ -34,10 +34,10 @@ export function SiteName({ site }: { site: string }) {
   return <CodeName name={name} position={position.join("  ")} />;
 }
 
-export function GroupName({ name, detail, kind, count = 1, linked }: Link | DominatorNode) {
+export function GroupName({ name, detail, kind, count = 1, linked, file, line }: Link | DominatorNode) {
   return (
     <>
-      <CodeName name={name} position={detail} />
+      <CodeName name={name} position={file ? `${file}:${line}` : detail} />
       <KindTag kind={kind} />
       {count > 1 && <span class="muted members">× {formatCount(count)}</span>}
       {linked && (
