@@ -89,6 +89,16 @@ static inline bool hf_slice_split_last(hf_slice slice, char separator, hf_slice 
     return false;
 }
 
+/* A path without its directory, on either system. */
+static inline const char *hf_base_name(const char *path)
+{
+    for (const char *letter = path; *letter; letter++) {
+        if (*letter == '/' || *letter == '\\')
+            path = letter + 1;
+    }
+    return path;
+}
+
 /* False unless the slice is 1 to 18 decimal digits. */
 static inline bool hf_slice_to_count(hf_slice slice, uint64_t *count_out)
 {

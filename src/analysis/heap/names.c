@@ -11,15 +11,6 @@ hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location)
     return frames.count > 0 ? frames.items[frames.count - 1] : (hf_frame){0};
 }
 
-const char *hf_base_name(const char *path)
-{
-    for (const char *letter = path; *letter; letter++) {
-        if (*letter == '/' || *letter == '\\')
-            path = letter + 1;
-    }
-    return path;
-}
-
 void hf_append_position(hf_buffer *text, const hf_code *code, hf_frame frame)
 {
     const char *file = hf_base_name(hf_code_name(code, frame.file));

@@ -11,9 +11,6 @@ const char *hf_type_name(const hf_code *code, hf_string_id type);
 /* The innermost frame of a location, or a zeroed one. */
 hf_frame hf_innermost_frame(const hf_code *code, hf_location_id location);
 
-/* A path without its directory. */
-const char *hf_base_name(const char *path);
-
 /* Appends "login.ml:41", without the directory; nothing if the file is unknown. */
 void hf_append_position(hf_buffer *text, const hf_code *code, hf_frame frame);
 

@@ -143,8 +143,10 @@ static hf_error *find_origin(writer *state, const hf_stack *stack, origin *origi
 {
     HF_TRY(hf_sites_update(&state->sites, state->output.code, NULL));
     *origin_out = (origin){.innermost = stack->locations[stack->depth - 1]};
-    for (uint32_t depth = stack->depth; depth > 0 && !origin_out->user; depth--)
-        origin_out->user = state->sites.items[stack->locations[depth - 1]].user;
+    hf_site site = {0};
+    for (uint32_t depth = stack->depth; depth > 0 && site.origin != HF_CODE_OWN; depth--)
+        site = hf_site_extend(state->sites.items[stack->locations[depth - 1]], site);
+    origin_out->user = site.user;
     return state->with_stacks ? hf_stack_builder_add(&state->stacks, stack, &origin_out->stack) : NULL;
 }
 

@@ -67,11 +67,7 @@ double hf_evidence_index_cost(const hf_memtrace_frame *frame, unsigned file_inde
 /* Whether Library__Parser, say, is named after src/parser.mly. */
 static bool is_named_after(hf_slice module, const char *path)
 {
-    const char *stem = path;
-    for (const char *next = path; *next; next++) {
-        if (*next == '/' || *next == '\\')
-            stem = next + 1;
-    }
+    const char *stem = hf_base_name(path);
     size_t length = strcspn(stem, ".");
     if (length == 0 || length > module.length)
         return false;

@@ -16,12 +16,7 @@ typedef struct {
 
 static const char *executable_name(const hf_profile *profile, size_t index)
 {
-    const char *name = hf_code_name(&profile->code, profile->processes.items[index].executable);
-    for (const char *next = name; *next; next++) {
-        if (*next == '/' || *next == '\\')
-            name = next + 1;
-    }
-    return name;
+    return hf_base_name(hf_code_name(&profile->code, profile->processes.items[index].executable));
 }
 
 static unsigned stream_bit(const hf_recorded_process *observer)

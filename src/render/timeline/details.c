@@ -17,11 +17,8 @@ json_t *hf_task_name_json(const hf_timeline *timeline, hf_task_index index)
     hf_frame frame = hf_task_frame(code, task->location);
     hf_buffer text = {0};
     hf_buffer_append_text(&text, task->kind ? hf_code_name(code, task->kind) : "task");
-    if (frame.file) {
-        const char *path = hf_code_name(code, frame.file);
-        const char *slash = strrchr(path, '/');
-        hf_buffer_printf(&text, " %s:%u", slash ? slash + 1 : path, (unsigned)frame.line);
-    }
+    if (frame.file)
+        hf_buffer_printf(&text, " %s:%u", hf_base_name(hf_code_name(code, frame.file)), (unsigned)frame.line);
     const char *whole = hf_buffer_text(&text);
     json_t *name = text.failed ? NULL : hf_json_name(whole);
     hf_buffer_deinit(&text);
