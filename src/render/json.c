@@ -26,6 +26,17 @@ json_t *hf_json_name(const char *name)
     return string;
 }
 
+json_t *hf_json_names(const hf_buffer *names)
+{
+    json_t *list = names->failed ? NULL : json_array();
+    for (size_t start = 0; list && start < names->length;) {
+        const char *name = (const char *)names->bytes + start;
+        list = hf_json_append(list, hf_json_name(name));
+        start += strlen(name) + 1;
+    }
+    return list;
+}
+
 json_t *hf_json_append(json_t *array, json_t *value)
 {
     if (json_array_append_new(array, value) == 0)

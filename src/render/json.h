@@ -13,6 +13,9 @@
 /* Bytes that are not UTF-8 become U+FFFD. */
 json_t *hf_json_name(const char *name);
 
+/* A list of the names that `names` holds, each followed by a NUL. */
+json_t *hf_json_names(const hf_buffer *names);
+
 /* These take over `value` and return the container; on failure they free both and return NULL. */
 json_t *hf_json_append(json_t *array, json_t *value);
 json_t *hf_json_set(json_t *object, const char *key, json_t *value);

@@ -27,10 +27,4 @@ json_t *hf_sampled_diff_json(const hf_sampled_diff *diff);
 void hf_lifetimes_text(const hf_lifetimes *lifetimes, hf_text *text);
 json_t *hf_lifetimes_json(const hf_lifetimes *lifetimes);
 
-/* For `run`: a line on the peak of the sampled live memory, and a short table of who had allocated it. */
-hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;
-
-/* For `run --cpu`: the CPU time, a short table of where it went, and the command to try next. */
-hf_error *hf_cpu_summary_text(hf_source *source, hf_text *text) HF_MUST_USE;
-
 #endif

@@ -2,12 +2,6 @@
 
 #include "render/figures.h"
 
-enum {
-    SUMMARY_ROWS = 8,
-    CPU_SUMMARY_ROWS = 10,
-    FEW_SAMPLES = 100,
-};
-
 static void describe_moment(const hf_profile *profile, const hf_bounds *bounds, hf_text *text)
 {
     hf_moment at = bounds->filter->at;
@@ -52,16 +46,11 @@ void hf_selection_text(const hf_selection *selection, uint64_t samples, hf_text 
 static void append_true_peak(const hf_selection *selection, hf_text *text)
 {
     const hf_profile *profile = selection->filter.profile;
-    if (selection->filter.at.kind != HF_MOMENT_PEAK || profile->snapshots.count == 0)
+    size_t largest = hf_largest_snapshot(profile, &selection->filter.processes);
+    if (selection->filter.at.kind != HF_MOMENT_PEAK || largest == SIZE_MAX)
         return;
-    uint64_t bytes = 0;
-    for (size_t index = 0; index < profile->snapshots.count; index++) {
-        if (hf_process_set_has(&selection->filter.processes, profile->snapshots.items[index].process))
-            bytes = HF_MAX(bytes, profile->snapshots.items[index].total_bytes);
-    }
-    if (bytes > 0)
-        hf_text_printf(text, "Samples count garbage until it is collected. Without it, the largest snapshot has %s.\n",
-                       hf_format_size((double)bytes).text);
+    hf_text_printf(text, "Samples count garbage until it is collected. Without it, the largest snapshot has %s.\n",
+                   hf_format_size((double)profile->snapshots.items[largest].total_bytes).text);
 }
 
 void hf_selection_sum_text(const hf_selection_sum *sum, hf_text *text)
@@ -87,37 +76,4 @@ void hf_selection_sum_text(const hf_selection_sum *sum, hf_text *text)
 json_t *hf_json_set_files(json_t *object, const hf_selection_sum *sum)
 {
     return sum->is_of_many ? hf_json_set(object, "files", json_integer((json_int_t)sum->table.added_tables)) : object;
-}
-
-static hf_error *summarise(hf_source *source, hf_setting setting, size_t rows, hf_text *text)
-{
-    hf_samples samples = {.source = source};
-    hf_selection selection = {0};
-    hf_flat_table table = {0};
-    hf_error *error = hf_selection_open(&samples, NULL, setting, &selection);
-    if (!error)
-        error = hf_selection_table(&selection, &(hf_flat_query){.limit = rows}, &table);
-    if (!error) {
-        hf_selection_text(&selection, table.total.samples, text);
-        hf_flat_table_text(&table, text);
-        if (table.scale.unit == HF_UNIT_BYTES && table.total.samples < FEW_SAMPLES && table.scale.variance > 0)
-            hf_text_printf(text, "%sSo few samples give a rough picture: a higher --rate sharpens it.\n",
-                           table.total.samples ? "  " : "");
-    }
-    hf_flat_table_deinit(&table);
-    hf_selection_close(&selection);
-    hf_samples_deinit(&samples);
-    return error;
-}
-
-hf_error *hf_sampled_summary_text(hf_source *source, hf_text *text)
-{
-    return summarise(source, (hf_setting){"at", "peak"}, SUMMARY_ROWS, text);
-}
-
-hf_error *hf_cpu_summary_text(hf_source *source, hf_text *text)
-{
-    HF_TRY(summarise(source, (hf_setting){"cpu", ""}, CPU_SUMMARY_ROWS, text));
-    hf_text_printf(text, "\nNext: holdfast tree %s --cpu\n", source->name);
-    return NULL;
 }

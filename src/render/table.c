@@ -62,7 +62,42 @@ static size_t measure(const hf_table *table, const hf_cell *cell, size_t room, s
     return length;
 }
 
-static void shorten(const hf_table *table, size_t room, size_t *widths)
+/* Takes a cell's first words: as many as fit in `room` columns, but at least one. */
+static hf_cell take_words(const hf_table *table, hf_cell *rest, size_t room, size_t *width_out)
+{
+    const uint8_t *text = table->contents.buffer.bytes + rest->start;
+    size_t fitting = measure(table, rest, room, width_out);
+    size_t end = fitting;
+    while (end > 0 && end < rest->length && text[end] != ' ')
+        end--;
+    if (end == 0) {
+        const uint8_t *space = memchr(text + fitting, ' ', rest->length - fitting);
+        end = space ? (size_t)(space - text) : rest->length;
+    }
+    hf_cell words = {rest->start, end, rest->style};
+    while (words.length > 0 && text[words.length - 1] == ' ')
+        words.length--;
+    while (end < rest->length && text[end] == ' ')
+        end++;
+    rest->start += end;
+    rest->length -= end;
+    measure(table, &words, SIZE_MAX, width_out);
+    return words;
+}
+
+static size_t longest_word(const hf_table *table, hf_cell cell)
+{
+    size_t longest = 0;
+    while (cell.length > 0) {
+        size_t width;
+        take_words(table, &cell, 0, &width);
+        longest = HF_MAX(longest, width);
+    }
+    return longest;
+}
+
+/* Narrows the widest left-aligned columns, but none below its entry in `least`. */
+static void shorten(const hf_table *table, size_t room, const size_t *least, size_t *widths)
 {
     size_t total = 0;
     for (size_t column = 0; column < table->column_count; column++) {
@@ -72,7 +107,8 @@ static void shorten(const hf_table *table, size_t room, size_t *widths)
     for (; total > room; total--) {
         size_t *widest = NULL;
         for (size_t column = 0; column < table->column_count; column++) {
-            if (!table->columns[column].right_aligned && (!widest || widths[column] >= *widest))
+            bool can_narrow = !table->columns[column].right_aligned && widths[column] > least[column];
+            if (can_narrow && (!widest || widths[column] >= *widest))
                 widest = &widths[column];
         }
         if (!widest || *widest <= NARROWEST_SHORTENED)
@@ -106,24 +142,70 @@ static void append_cell(const hf_table *table, const hf_cell *cell, size_t room,
     *spaces += right_aligned ? 0 : room - width;
 }
 
-static void append_rows(const hf_table *table, hf_text *text)
+/* Takes one line from what is left of a row's cells, and returns whether more is left. A word that is too long for its
+ * column ends the line, and has one to itself, further to the left, if it would pass the last column. */
+static bool append_wrapped_line(const hf_table *table, hf_cell *rest, const size_t *widths, hf_text *text)
 {
+    size_t spaces = 0;
+    size_t position = 0;
+    for (size_t column = 0; column < table->column_count; position += GAP + widths[column++]) {
+        bool is_figure = table->columns[column].right_aligned;
+        hf_cell left = rest[column];
+        size_t width;
+        hf_cell words = take_words(table, &left, widths[column], &width);
+        size_t end = position + GAP + width;
+        size_t excess = width > widths[column] && end > text->columns ? end - text->columns : 0;
+        if (excess > 0 && spaces < position)
+            break;
+        spaces -= HF_MIN(excess, spaces);
+        append_cell(table, &words, HF_MAX(width, widths[column]), is_figure, &spaces, text);
+        rest[column] = left;
+        if (width > widths[column])
+            break;
+    }
+    hf_buffer_u8(&text->buffer, '\n');
+
+    bool has_more = false;
+    for (size_t column = 0; column < table->column_count; column++)
+        has_more |= rest[column].length > 0;
+    return has_more;
+}
+
+static void append_row(const hf_table *table, hf_cell *cells, const size_t *widths, hf_text *text)
+{
+    if (text->wraps && text->columns) {
+        while (append_wrapped_line(table, cells, widths, text))
+            continue;
+        return;
+    }
+    size_t spaces = 0;
+    for (size_t column = 0; column < table->column_count; column++)
+        append_cell(table, &cells[column], widths[column], table->columns[column].right_aligned, &spaces, text);
+    hf_buffer_u8(&text->buffer, '\n');
+}
+
+static void append_rows(hf_table *table, hf_text *text)
+{
+    static const size_t no_least[HF_TABLE_MAX_COLUMNS];
     size_t widths[HF_TABLE_MAX_COLUMNS] = {0};
+    size_t words[HF_TABLE_MAX_COLUMNS] = {0};
     for (size_t index = 0; index < table->cells.count; index++) {
+        size_t column = index % table->column_count;
         size_t width;
         measure(table, &table->cells.items[index], SIZE_MAX, &width);
-        widths[index % table->column_count] = HF_MAX(widths[index % table->column_count], width);
+        widths[column] = HF_MAX(widths[column], width);
+        if (text->wraps)
+            words[column] = HF_MAX(words[column], longest_word(table, table->cells.items[index]));
     }
-    if (text->columns)
-        shorten(table, HF_MAX(text->columns, (unsigned)NARROWEST_SHORTENED), widths);
-
-    for (size_t first = 0; first < table->cells.count; first += table->column_count) {
-        size_t spaces = 0;
-        for (size_t column = 0; column < table->column_count; column++)
-            append_cell(table, &table->cells.items[first + column], widths[column],
-                        table->columns[column].right_aligned, &spaces, text);
-        hf_buffer_u8(&text->buffer, '\n');
+    if (text->columns) {
+        size_t room = HF_MAX(text->columns, (unsigned)NARROWEST_SHORTENED);
+        size_t first_word[HF_TABLE_MAX_COLUMNS] = {words[0]};
+        shorten(table, room, words, widths);
+        shorten(table, room, first_word, widths);
+        shorten(table, room, no_least, widths);
     }
+    for (size_t first = 0; first < table->cells.count; first += table->column_count)
+        append_row(table, &table->cells.items[first], widths, text);
 }
 
 void hf_table_finish(hf_table *table, hf_text *text)

@@ -89,6 +89,46 @@ void hf_text_style(hf_text *text, hf_style style)
         hf_buffer_printf(&text->buffer, "\033[%sm", codes[style]);
 }
 
+void hf_text_paragraph(hf_text *text, char *words)
+{
+    size_t width = text->columns > 0 ? HF_MIN(text->columns, (unsigned)HF_PARAGRAPH_COLUMNS) : HF_PARAGRAPH_COLUMNS;
+    size_t column = 0;
+    for (bool more = true; more; words++) {
+        size_t length = strcspn(words, " ");
+        more = words[length] != '\0';
+        words[length] = '\0';
+        if (column > 0) {
+            bool fits = column + 1 + length <= width;
+            hf_buffer_u8(&text->buffer, fits ? ' ' : '\n');
+            column = fits ? column + 1 : 0;
+        }
+        hf_text_append_name(text, words);
+        column += length;
+        words += length;
+    }
+    hf_text_printf(text, "\n");
+}
+
+/* The characters that a shell acts on between double quotes. A path on Windows is full of backslashes. */
+#ifdef _WIN32
+#define ACTIVE_IN_DOUBLE_QUOTES "\"`$!"
+#else
+#define ACTIVE_IN_DOUBLE_QUOTES "\"`$!\\"
+#endif
+
+/* Double quotes where they will do, as Windows knows no others. */
+void hf_text_argument(hf_text *text, const char *argument)
+{
+    if (!strpbrk(argument, ACTIVE_IN_DOUBLE_QUOTES)) {
+        hf_text_printf(text, *argument && !strpbrk(argument, " \t'&|;<>()[]{}*?#~^") ? " %s" : " \"%s\"", argument);
+        return;
+    }
+    hf_text_printf(text, " '");
+    for (const char *quote; (quote = strchr(argument, '\'')); argument = quote + 1)
+        hf_text_printf(text, "%.*s'\\''", (int)(quote - argument), argument);
+    hf_text_printf(text, "%s'", argument);
+}
+
 void hf_text_heading(hf_text *text, const char *heading)
 {
     hf_text_printf(text, "\n");

@@ -16,7 +16,7 @@ import {
   visit,
   withPage,
 } from "../support/browser.mjs";
-import { binary, holdfastJson, holdfastText, underWine } from "../support/command.mjs";
+import { binary, holdfastJson, holdfastText, spelt, underWine } from "../support/command.mjs";
 import { examples } from "../support/examples.mjs";
 import { root, temporaryDirectory } from "../support/files.mjs";
 import { compile, compilers } from "../support/ocaml.mjs";
@@ -44,6 +44,12 @@ async function hunt(page) {
   assert.match(holder.name, leak.root);
   const summary = await page.getByLabel("Summary").textContent();
   assert.ok(summary.includes(holder.name) && summary.includes(leak.site), summary);
+  const explained = holdfastJson(["explain", recording]);
+  for (const sentence of explained.summary) assert.ok(summary.includes(sentence), sentence);
+  assert.doesNotMatch(summary, /peaks at/);
+  const [owner] = (await readTable(page, "Owners")).rows;
+  assert.deepEqual([owner.name, owner.What], [explained.owners[0].name, explained.owners[0].what]);
+  assertSize(owner.Bytes, explained.owners[0].bytes);
 
   await page
     .getByRole("row", { name: `Bytes.make from ${leak.site}` })
@@ -157,7 +163,7 @@ test("one range shows what was allocated in it and what ran in it", () =>
     const ran = holdfastJson(["top", recording, "--cpu", "--during", allocated]);
     assert.deepEqual(
       (await readTable(page, title)).rows.map(({ name }) => name),
-      ran.rows.slice(0, 5).map(({ name }) => name),
+      ran.rows.slice(0, 5).map(({ name }) => spelt(name)),
     );
 
     await page.getByRole("region", { name: title }).getByText("Flame graph").click();

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { holdfast, holdfastJson } from "../support/command.mjs";
 import { examples } from "../support/examples.mjs";
+import { assertFits, assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compile, compilers, root, temporaryDirectory } from "../support/ocaml.mjs";
 
 function record(program, ...flags) {
@@ -28,15 +29,16 @@ for (const compiler of compilers) {
       const held = rows.filter((row) => row.roots[0].name === holder.name);
       assert.ok(held.reduce((percent, row) => percent + row.percent, 0) > 80, summary);
 
+      const { owners, outside } = holdfastJson(["explain", file]);
+      const [owner] = example.outside ? outside : owners;
+      assert.deepEqual([owner.roots[0].name, owner.kind], [holder.name, example.kind], summary);
       const lines = summary.trimEnd().split("\n");
-      const firstRow = lines[lines.findIndex((line) => line.includes("HELD BY")) + 1];
+      const firstRow = lines[lines.findIndex((line) => line.startsWith("  OWNER")) + 1];
       assert.ok(lines.length <= 24, summary);
-      assert.ok(firstRow.startsWith(`  ${holder.name} `) && firstRow.includes(example.site ?? ""), summary);
+      assert.ok(firstRow.startsWith(`  ${holder.name}`) && summary.includes(example.site ?? ""), summary);
+      assertFits(summary);
 
-      const suggested = summary.match(/^Next: holdfast why \S+ "?(.+?)"? {2}/m)[1];
-      assert.equal(suggested, rows[0].selector);
-      const why = holdfastJson(["why", file, suggested]);
-      assert.deepEqual([why.total_bytes, why.total_outside_bytes], [rows[0].bytes, rows[0].outside_bytes]);
+      const why = assertNextAnswersAbout(owner, summary);
       assert.equal(why.paths[0].root.name, holder.name);
     });
   }

@@ -198,7 +198,7 @@ test("an installed copy works from a path with a space", () => {
     copyFileSync(join(dirname(binary), name), join(prefix, folder, name));
   }
   const result = runAlone([join(prefix, "bin/holdfast"), "run", anyProgram(), "leak"]);
-  assert.match(result.stderr, /^Peak: 10\.\d MB.* program\.holdfast/);
+  assert.match(result.stderr, /^The process reached .* 10\.\d MB live.* program\.holdfast/s);
 });
 
 test("wrong flags and missing programs are refused before anything is written", () => {

@@ -47,7 +47,7 @@ for (const compiler of compilers) {
     const program = build(compiler);
     const { file, summary } = record(program, withTool(compiler));
     rmSync(dirname(program), { recursive: true });
-    assert.match(summary, /The global Store\.table \(store\.ml:10\) holds/);
+    assert.match(summary, /^ {2}OWNER .*\n {2}Store\.table\b.* store\.ml:10 /m);
     assert.doesNotMatch(summary, /^holdfast:/m);
     assertBlocks(file, "root", BLOCKS_BY_GLOBAL);
     assertBlocks(file, "type", {

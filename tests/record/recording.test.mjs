@@ -217,8 +217,8 @@ test("dune exec is recorded with the program that it runs, and the summary names
   writeFileSync(join(cwd, "app.ml"), "let kept = Array.make 5_000_000 0\nlet () = print_int (Array.length kept)");
   const result = holdfast(["run", "--", "dune", "exec", "--root", ".", "./app.exe"], { cwd, env: compiler.env });
   assert.deepEqual([result.status, result.stdout], [0, "5000000"]);
-  assert.match(result.stderr, /^Peak: 40\.\d MB .* dune\.holdfast/);
-  assert.match(result.stderr, /App.* \(global\) +40\.0 MB/);
+  assert.match(result.stderr, /^app\.exe \(pid \d+\) reached .* 40\.\d MB live.* dune\.holdfast/s);
+  assert.match(result.stderr, /^ {2}App(\[0\]|\.kept).* 40\.0 MB/m);
   const file = join(cwd, "dune.holdfast");
   assertSampled(top(file, "--process", "app.exe").total_bytes, 40 * MB);
   assert.match(holdfastText(["info", file]), /ocamlopt/);

@@ -88,8 +88,9 @@ export const corrections = [
     part: "recording",
     cases: /^(run|snapshot) /,
     at: /^hint$/,
-    holds: (_, today) => /^Next: holdfast why \S+ "?(global|stack|shared):/.test(today),
-    reason: "the `Next:` hint gave a function as a pattern, which could match other blocks than its row's",
+    holds: (_, today) => /^Next: holdfast (why \S+ "?owner:|tree \S+ --at peak)/.test(today),
+    reason:
+      "the `Next:` hint gave a function as a pattern, which could match other blocks than its row's, and a run without a snapshot had none",
   },
   {
     releases: ["6fedd8f"],

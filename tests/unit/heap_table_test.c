@@ -226,18 +226,6 @@ static void a_dip_does_not_hide_steady_growth(void **state)
     assert_false(is_steady((uint64_t[]){100, 200, 300, 400, 120}));
 }
 
-static hf_error *summarise(hf_heap *heap, hf_text *text)
-{
-    hf_heap_report report = {.files.heap = heap};
-    hf_error *error = hf_heap_report_add(&report, &(hf_settings){0});
-    if (!error)
-        error = hf_heap_report_finish(&report, 5);
-    if (!error)
-        hf_heap_summary_text(&report, text);
-    hf_heap_report_deinit(&report);
-    return error;
-}
-
 static hf_error *report_everything(hf_heap *heap, hf_text *text)
 {
     static const char *const questions[][2] = {{"heap", ""},
@@ -249,6 +237,7 @@ static hf_error *report_everything(hf_heap *heap, hf_text *text)
                                                {"heap/icicle", ""},
                                                {"heap/selection", ""},
                                                {"waste", ""},
+                                               {"explain", ""},
                                                {"check", "max-retained=Cache=1 unreachable=string"}};
     for (size_t index = 0; index < 2 * HF_COUNT(questions); index++) {
         hf_reply reply = {.text = index % 2 ? text : NULL};
@@ -256,7 +245,6 @@ static hf_error *report_everything(hf_heap *heap, hf_text *text)
         json_decref(reply.object);
         HF_TRY(error);
     }
-    HF_TRY(summarise(heap, text));
 
     hf_settings settings = {0};
     hf_heap_diff diff = {.limit = HF_HEAP_DEFAULT_LIMIT};

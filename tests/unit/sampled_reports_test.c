@@ -1,6 +1,7 @@
 /* Moments, totals, the sampled diff, and the reports when memory runs out. */
 #include <math.h>
 
+#include "made_heap.h"
 #include "made_samples.h"
 #include "render/info.h"
 #include "render/sampled.h"
@@ -244,11 +245,12 @@ static void any_allocation_may_fail(void **state)
     unit_fail_each_allocation(attempt_every_report, &(hf_samples){.source = source, .in_memory = true});
 }
 
-static void a_runs_summary_is_the_table_at_the_peak(void **state)
+static void without_a_snapshot_the_summary_is_the_table_at_the_peak(void **state)
 {
     hf_samples samples = {.source = &((made_samples *)*state)->source};
     hf_text text = {0};
-    assert_ok(hf_sampled_summary_text(samples.source, &text));
+    samples.source->profile.snapshots.count = 0;
+    assert_ok(made_reply(samples.source, "explain", "", &(hf_reply){&text}));
     const char *summary = hf_buffer_text(&text.buffer);
     assert_non_null(strstr(summary, "Live at the peak"));
     assert_non_null(strstr(summary, hf_format_size(800 * (double)total_at(&samples, "at=peak")).text));
@@ -267,7 +269,7 @@ int main(void)
         WITH_SOURCE(totals_agree_with_the_tables),
         WITH_SOURCE(blocks_on_both_sides_add_no_error),
         WITH_SOURCE(any_allocation_may_fail),
-        WITH_SOURCE(a_runs_summary_is_the_table_at_the_peak),
+        WITH_SOURCE(without_a_snapshot_the_summary_is_the_table_at_the_peak),
         cmocka_unit_test(shares_sum_to_a_hundred_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,7 +96,7 @@ static hf_error *find_sites(hf_samples *samples, hf_findings *findings)
     return NULL;
 }
 
-hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, hf_findings *findings)
+hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, bool with_holders, hf_findings *findings)
 {
     unsigned contents = samples->source->profile.contents;
     findings->heap = largest;
@@ -107,7 +107,7 @@ hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, hf_findings
     bool has_samples = findings->totals.allocations.total_samples > 0;
     if (has_samples)
         HF_TRY(add(findings, HF_FOUND_PEAK));
-    if (largest)
+    if (largest && with_holders)
         HF_TRY(find_holders(findings));
     if (has_samples)
         return find_sites(samples, findings);

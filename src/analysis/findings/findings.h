@@ -50,7 +50,8 @@ typedef struct {
 } hf_findings;
 
 /* `largest` is the source's largest snapshot, or NULL if it has none. */
-hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, hf_findings *findings) HF_MUST_USE;
+hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, bool with_holders,
+                              hf_findings *findings) HF_MUST_USE;
 void hf_findings_deinit(hf_findings *findings);
 
 #endif

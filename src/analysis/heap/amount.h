@@ -47,4 +47,15 @@ static inline bool hf_amount_is_empty(hf_amount amount)
     return amount.blocks == 0 && hf_amount_weight(amount) == 0;
 }
 
+/* Less than this outside the heap, or than a hundredth of it, is only the usual channel buffers. */
+static inline bool hf_has_notable_outside(hf_amount amount)
+{
+    return amount.outside_bytes >= 1000000 && amount.outside_bytes >= amount.bytes / 100;
+}
+
+static inline bool hf_is_mostly_outside(hf_amount amount)
+{
+    return hf_has_notable_outside(amount) && amount.outside_bytes > amount.bytes;
+}
+
 #endif

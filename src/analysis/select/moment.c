@@ -205,11 +205,16 @@ static size_t best_snapshot(const hf_profile *profile, const hf_process_set *pro
     return best;
 }
 
+size_t hf_largest_snapshot(const hf_profile *profile, const hf_process_set *processes)
+{
+    return best_snapshot(profile, processes, (hf_moment){HF_MOMENT_PEAK});
+}
+
 hf_error *hf_moment_choose_snapshot(const hf_source *source, const hf_process_set *processes, const char *text,
                                     size_t *index_out)
 {
     const hf_profile *profile = &source->profile;
-    if (best_snapshot(profile, processes, (hf_moment){HF_MOMENT_END}) == SIZE_MAX)
+    if (hf_largest_snapshot(profile, processes) == SIZE_MAX)
         return hf_error_create(HF_ERROR_ABSENT,
                                "%s has no snapshot%s; record one with `holdfast run --snapshot peak`, or call "
                                "Holdfast.snapshot in the program",

@@ -49,6 +49,9 @@ hf_error *hf_named_snapshot(const hf_profile *profile, size_t index, hf_named_mo
 hf_error *hf_moment_parse(const hf_source *source, const hf_process_set *processes, const char *text,
                           hf_moment *moment_out) HF_MUST_USE;
 
+/* The index of the snapshot with the most bytes, or SIZE_MAX if those processes have none. */
+size_t hf_largest_snapshot(const hf_profile *profile, const hf_process_set *processes);
+
 /* The snapshot that `text` asks for: the largest for NULL or `peak`, the last for `end`, and for a time or a mark the
  * last one not after it. Fails, saying how to record one, if there is none. */
 hf_error *hf_moment_choose_snapshot(const hf_source *source, const hf_process_set *processes, const char *text,

@@ -2,6 +2,11 @@
 #include "query/question.h"
 #include "render/info.h"
 
+static const hf_option options[] = {
+    {"no-holders", NULL, "leave out the snapshot's holders, which cost a dominator tree"},
+    {0},
+};
+
 static hf_error *compute(hf_request *request, hf_findings *findings)
 {
     hf_samples *samples;
@@ -9,7 +14,7 @@ static hf_error *compute(hf_request *request, hf_findings *findings)
     HF_TRY(hf_session_samples(request->file, &samples));
     if (request->file->source->profile.snapshots.count > 0)
         HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &largest));
-    return hf_findings_compute(samples, largest, findings);
+    return hf_findings_compute(samples, largest, !hf_request_text(request, "no-holders"), findings);
 }
 
 HF_DEFINE_ANSWER(hf_findings, compute, hf_findings_deinit, hf_findings_json, NULL)
@@ -17,8 +22,10 @@ HF_DEFINE_ANSWER(hf_findings, compute, hf_findings_deinit, hf_findings_json, NUL
 const hf_question hf_question_overview = {
     .name = "overview",
     .summary = "a few sentences on the peak, its holders, growth and CPU time",
+    .options = {options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_FILE}},
+    .refinements = "no-holders",
     .shape = "{ findings: Finding[] }",
     .types = "interface Finding { kind: 'peak' | 'site' | 'holder' | 'growth' | 'churn' | 'cpu' | 'note';"
              "  text: string; at?: string; site?: string; node?: number }",

@@ -1,5 +1,6 @@
 #include "render/heap/owners.h"
 
+#include "analysis/heap/names.h"
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
 
@@ -34,15 +35,33 @@ void hf_table_owner(hf_table *table, hf_style style, const hf_owner *owner)
     hf_buffer_deinit(&label);
 }
 
-void hf_table_co_holders(hf_table *table, const hf_owners *owners, hf_owner_id owner)
+void hf_append_what(const hf_heap *heap, const hf_heap_row *row, hf_buffer *text)
 {
-    hf_co_holders holders;
-    table->contents.buffer.failed |= hf_has_failed(hf_co_holders_of(owners, owner, &holders));
-    const char *first = owners->list.items[holders.owners[0]].short_name;
-    if (holders.count > 1)
-        hf_table_cell(table, HF_STYLE_PLAIN, "%s and %s more", first, hf_format_count(holders.count - 1).text);
-    else
-        hf_table_cell(table, HF_STYLE_PLAIN, "%s", first);
+    const hf_owner *owner = &heap->owners.list.items[row->id];
+    if (owner->value != 0) {
+        hf_buffer_append_text(text, hf_type_name(heap->code, hf_node_shape(&heap->graph, owner->value)->type));
+        return;
+    }
+    if (owner->form == HF_OWNER_MODULE)
+        hf_buffer_printf(text, "%s values, ", hf_format_count(owner->member_count).text);
+    hf_buffer_printf(text, "%d%% %s", (int)hf_percent(row->bulk.weight, hf_amount_weight(owner->owned)),
+                     hf_type_name(heap->code, row->bulk.type));
+}
+
+void hf_table_what(hf_table *table, const hf_heap *heap, const hf_heap_row *row)
+{
+    hf_buffer text = {0};
+    hf_append_what(heap, row, &text);
+    hf_co_holders holders = {0};
+    text.failed |= hf_has_failed(hf_co_holders_of(&heap->owners, row->id, &holders));
+    bool is_notable = hf_percent(holders.bytes[0], hf_amount_weight(row->amount)) >= NOTABLE_PERCENT;
+    if (holders.count > 0 && is_notable)
+        hf_buffer_printf(&text, "; also in %s", heap->owners.list.items[holders.owners[0]].short_name);
+    if (holders.count > 1 && is_notable)
+        hf_buffer_printf(&text, " and %s more", hf_format_count(holders.count - 1).text);
+    hf_table_cell(table, HF_STYLE_PLAIN, "%s", hf_buffer_text(&text));
+    table->contents.buffer.failed |= text.failed;
+    hf_buffer_deinit(&text);
 }
 
 void hf_append_sharing(const hf_owners *owners, hf_owner_id owner, hf_text *text)

@@ -10,8 +10,11 @@
 void hf_append_owner(const hf_owner *owner, hf_buffer *text);
 void hf_table_owner(hf_table *table, hf_style style, const hf_owner *owner);
 
-/* A cell with "Undo.log and 2 more". */
-void hf_table_co_holders(hf_table *table, const hf_owners *owners, hf_owner_id owner);
+/* What a row's owner is: its value in words or, if it has several, the type that takes most of its memory. */
+void hf_append_what(const hf_heap *heap, const hf_heap_row *row, hf_buffer *text);
+
+/* A cell with that, and with who else holds a notable part of it. */
+void hf_table_what(hf_table *table, const hf_heap *heap, const hf_heap_row *row);
 
 /* Lines that say how much it holds alone and reaches, and who else holds its blocks. */
 void hf_append_sharing(const hf_owners *owners, hf_owner_id owner, hf_text *text);

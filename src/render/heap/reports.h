@@ -12,9 +12,6 @@
 void hf_heap_report_text(const hf_heap_report *report, hf_text *text);
 json_t *hf_heap_report_json(const hf_heap_report *report);
 
-/* The short form of one file's table by root, which ends `holdfast run`. */
-void hf_heap_summary_text(const hf_heap_report *report, hf_text *text);
-
 typedef struct {
     bool outside; /* the rows' outside buffers rather than their blocks */
     bool with_blocks;
@@ -23,6 +20,9 @@ typedef struct {
 
 /* A report's first rows, one for the rest, and the total, as aligned columns. */
 void hf_heap_rows_text(const hf_heap_report *report, hf_rows_layout layout, hf_text *text);
+
+/* Those of its blocks and, if they matter, of its outside buffers, which come first if they are the larger part. */
+void hf_heap_tables_text(const hf_heap_report *report, hf_rows_layout layout, hf_text *text);
 
 /* With a heading, and without. */
 void hf_why_text(const hf_paths *paths, hf_text *text);

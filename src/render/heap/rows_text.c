@@ -66,8 +66,9 @@ static void start_table(printer *state)
         state->columns[count++] = (hf_column){hf_heap_heading(HF_HEAP_BY_ROOT), false};
     } else if (state->with_sharing) {
         state->columns[count++] = (hf_column){"ALONE", true};
-        state->columns[count++] = (hf_column){"REACHES", true};
-        state->columns[count++] = (hf_column){"ALSO HELD BY", false};
+        if (state->layout.with_blocks)
+            state->columns[count++] = (hf_column){"REACHES", true};
+        state->columns[count++] = (hf_column){"WHAT", false};
     } else if (state->layout.with_blocks) {
         state->columns[count++] = (hf_column){"BLOCKS", true};
     }
@@ -98,12 +99,13 @@ static void add_site(hf_table *cells, hf_main_site main_site)
                       main_site.site->name);
 }
 
-static void add_sharing(printer *state, hf_style style, hf_owner_id id)
+static void add_sharing(printer *state, hf_style style, const hf_heap_row *row)
 {
-    const hf_owners *owners = &state->table->heap->owners;
-    hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owners->list.items[id].exclusive)).text);
-    hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owners->list.items[id].reachable)).text);
-    hf_table_co_holders(&state->cells, owners, id);
+    const hf_owner *owner = &state->table->heap->owners.list.items[row->id];
+    hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owner->exclusive)).text);
+    if (state->layout.with_blocks)
+        hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owner->reachable)).text);
+    hf_table_what(&state->cells, state->table->heap, row);
 }
 
 static void add_row(printer *state, const hf_heap_row *row, unsigned tenths)
@@ -125,7 +127,7 @@ static void add_row(printer *state, const hf_heap_row *row, unsigned tenths)
         hf_table_cell(&state->cells, style, "%s", hf_format_count(row->spread.file_count).text);
         hf_table_cell(&state->cells, style, "%s in %s", hf_size_text(row->spread.most).text, row->spread.most_in);
     } else if (state->with_sharing) {
-        add_sharing(state, style, row->id);
+        add_sharing(state, style, row);
     } else if (table->by == HF_HEAP_BY_REF) {
         const hf_cell_set *set = &table->cells.sets.items[row->id];
         hf_table_cell(&state->cells, style, "%s", set->kind ? hf_format_count(set->count).text : "");

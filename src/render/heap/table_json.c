@@ -41,13 +41,23 @@ static json_t *add_cells(json_t *object, const hf_heap_table *table, const hf_ce
     return hf_json_set(object, "root", hf_heap_json_holder(json_object(), &table->heap->holders, set->holder));
 }
 
+static json_t *add_owner(json_t *object, const hf_heap *heap, const hf_heap_row *row)
+{
+    hf_buffer what = {0};
+    hf_append_what(heap, row, &what);
+    const char *words = hf_buffer_text(&what);
+    object = hf_json_set(object, "what", what.failed ? NULL : hf_json_name(words));
+    hf_buffer_deinit(&what);
+    return hf_json_set_ownership(object, &heap->owners, row->id);
+}
+
 static json_t *add_details(json_t *object, const answer *state, const hf_heap_row *row, bool outside)
 {
     const hf_heap_table *table = state->table;
     if (table->by == HF_HEAP_BY_ROOT)
         object = add_holder(object, state, row->id);
     if (table->by == HF_HEAP_BY_OWNER)
-        object = hf_json_set_ownership(object, &table->heap->owners, row->id);
+        object = add_owner(object, table->heap, row);
     if (table->by == HF_HEAP_BY_REF)
         object = add_cells(object, table, &table->cells.sets.items[row->id]);
     object = hf_json_set(object, "selector", row->selector ? hf_json_name(row->selector) : json_null());
@@ -84,17 +94,6 @@ static json_t *rows_json(const answer *state, bool outside)
     return hf_json_append(rows, add_figures(rest, state, ranking->rest.amount, outside));
 }
 
-static json_t *sentences_json(const hf_buffer *sentences)
-{
-    json_t *list = json_array();
-    for (size_t start = 0; start < sentences->length;) {
-        const char *sentence = (const char *)sentences->bytes + start;
-        list = hf_json_append(list, hf_json_name(sentence));
-        start += strlen(sentence) + 1;
-    }
-    return list;
-}
-
 static json_t *account_json(const hf_heap *heap)
 {
     hf_account account = hf_account_of(&heap->graph.memory, heap->total);
@@ -124,7 +123,7 @@ static json_t *table_json(const answer *state)
     if (state->report->tree)
         object = hf_json_set(object, "tree", hf_heap_tree_json(state->report));
     object = hf_json_set(object, "outside", rows_json(state, true));
-    object = hf_json_set(object, "summary", sentences_json(&state->sentences));
+    object = hf_json_set(object, "summary", hf_json_names(&state->sentences));
     return hf_json_set(object, "account", account_json(heap));
 }
 

@@ -1,13 +1,9 @@
-/* What surrounds a snapshot's table: the headline, the summary in words, the account and the next step. */
+/* What surrounds a snapshot's table: the headline, the summary in words and the account. */
 #include "analysis/heap/account.h"
 #include "analysis/heap/names.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
 #include "render/table.h"
-
-enum {
-    PARAGRAPH_COLUMNS = 100,
-};
 
 static void append_headline(const hf_heap *heap, hf_text *text)
 {
@@ -37,27 +33,6 @@ static void append_headline(const hf_heap *heap, hf_text *text)
     hf_text_printf(text, ".");
 }
 
-/* Overwrites the spaces in `words`. */
-static void append_paragraph(char *words, hf_text *text)
-{
-    size_t width = text->columns > 0 ? HF_MIN(text->columns, (unsigned)PARAGRAPH_COLUMNS) : PARAGRAPH_COLUMNS;
-    size_t column = 0;
-    for (bool more = true; more; words++) {
-        size_t length = strcspn(words, " ");
-        more = words[length] != '\0';
-        words[length] = '\0';
-        if (column > 0) {
-            bool fits = column + 1 + length <= width;
-            hf_buffer_u8(&text->buffer, fits ? ' ' : '\n');
-            column = fits ? column + 1 : 0;
-        }
-        hf_text_append_name(text, words);
-        column += length;
-        words += length;
-    }
-    hf_text_printf(text, "\n");
-}
-
 static void append_description(const hf_heap_table *table, hf_text *text)
 {
     hf_buffer sentences = {0};
@@ -67,26 +42,20 @@ static void append_description(const hf_heap_table *table, hf_text *text)
     for (size_t start = 0; !text->buffer.failed && start < sentences.length;) {
         char *sentence = (char *)sentences.bytes + start;
         start += strlen(sentence) + 1;
-        append_paragraph(sentence, text);
+        hf_text_paragraph(text, sentence);
     }
     hf_buffer_deinit(&sentences);
 }
 
-static bool is_mostly_outside(hf_amount amount)
-{
-    return hf_has_notable_outside(amount) && amount.outside_bytes > amount.bytes;
-}
-
-/* The outside buffers come first if they are the larger part. */
-static void append_tables(const hf_heap_report *report, hf_rows_layout layout, hf_text *text)
+void hf_heap_tables_text(const hf_heap_report *report, hf_rows_layout layout, hf_text *text)
 {
     hf_amount total = report->table.total;
     hf_rows_layout outside = {.outside = true, .with_tiny_rows = layout.with_tiny_rows};
-    if (is_mostly_outside(total))
+    if (hf_is_mostly_outside(total))
         hf_heap_rows_text(report, outside, text);
     if (total.bytes > 0 && (layout.with_blocks || total.bytes >= total.outside_bytes / 100))
         hf_heap_rows_text(report, layout, text);
-    if (!is_mostly_outside(total) && total.outside_bytes > 0 &&
+    if (!hf_is_mostly_outside(total) && total.outside_bytes > 0 &&
         (hf_has_notable_outside(total) || report->limit == SIZE_MAX))
         hf_heap_rows_text(report, outside, text);
 }
@@ -109,33 +78,6 @@ static void append_account(const hf_heap *heap, hf_text *text)
     }
     hf_text_printf(text, "\n");
     hf_table_finish(&cells, text);
-}
-
-/* Double quotes where they will do, as Windows knows no others. */
-static void append_argument(const char *argument, hf_text *text)
-{
-    if (!strpbrk(argument, "\"`$!")) {
-        hf_text_printf(text, *argument && !strpbrk(argument, " \t'&|;<>()[]{}*?#~^") ? " %s" : " \"%s\"", argument);
-        return;
-    }
-    hf_text_printf(text, " '");
-    for (const char *quote; (quote = strchr(argument, '\'')); argument = quote + 1)
-        hf_text_printf(text, "%.*s'\\''", (int)(quote - argument), argument);
-    hf_text_printf(text, "%s'", argument);
-}
-
-static void append_next_step(const hf_heap_report *report, hf_text *text)
-{
-    const hf_heap_ranking *ranking = is_mostly_outside(report->table.total) ? &report->outside : &report->blocks;
-    if (ranking->rows.count == 0)
-        return;
-    const char *file = report->files.heap->source->name;
-    hf_text_printf(text, "\nNext: holdfast why");
-    append_argument(file, text);
-    append_argument(ranking->rows.items[0].selector, text);
-    hf_text_printf(text, "  \xc2\xb7  holdfast view");
-    append_argument(file, text);
-    hf_text_printf(text, "\n");
 }
 
 static void append_precision(const hf_heap_table *table, hf_text *text)
@@ -186,16 +128,7 @@ void hf_heap_report_text(const hf_heap_report *report, hf_text *text)
         append_untyped_share(table->heap, text);
     if (is_overview || table->by == HF_HEAP_BY_REF || table->by == HF_HEAP_BY_OWNER)
         append_description(table, text);
-    append_tables(report, (hf_rows_layout){.with_blocks = true, .with_tiny_rows = report->has_limit}, text);
+    hf_heap_tables_text(report, (hf_rows_layout){.with_blocks = true, .with_tiny_rows = report->has_limit}, text);
     if (is_overview)
         append_account(table->heap, text);
-}
-
-void hf_heap_summary_text(const hf_heap_report *report, hf_text *text)
-{
-    append_headline(report->table.heap, text);
-    hf_text_printf(text, " Recorded in %s.\n", report->table.heap->source->name);
-    append_description(&report->table, text);
-    append_tables(report, (hf_rows_layout){0}, text);
-    append_next_step(report, text);
 }

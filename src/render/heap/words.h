@@ -8,12 +8,6 @@
 
 #define HF_TIMES "\xc3\x97"
 
-/* Less than this outside the heap, or than a hundredth of it, is only the usual channel buffers. */
-static inline bool hf_has_notable_outside(hf_amount amount)
-{
-    return amount.outside_bytes >= 1000000 && amount.outside_bytes >= amount.bytes / 100;
-}
-
 static inline hf_short_text hf_size_text(uint64_t bytes)
 {
     return hf_format_size((double)bytes);

@@ -23,6 +23,8 @@ static const struct {
     {ANY, "info FILE"},
     {ANY, "info FILE --json"},
     {ANY, "/overview"},
+    {ANY, "explain FILE"},
+    {ANY, "/explain"},
     {HF_HAS_MEMORY, "top FILE"},
     {HF_HAS_MEMORY, "top FILE --at peak --by line --json"},
     {HF_HAS_MEMORY, "top FILE --at end --by module --inclusive --focus a --hide e"},

@@ -1,6 +1,6 @@
 /* The server's live memory as curves for a chart. */
 import type { Info, Memory } from "../api/types";
-import { liveMemoryOf } from "../state/moments";
+import { liveMemoryOf, nameOfSampledPeak } from "../state/moments";
 import { seriesProperty } from "../theme/colours";
 import type { Marker } from "../time/draw";
 import type { Curves, Series } from "../time/series";
@@ -38,6 +38,7 @@ export function markersOf(info: Info): Marker[] {
     shape,
   });
   const peakTime = liveMemoryOf(info)?.peak_time_us;
-  const peak: Marker[] = peakTime === undefined ? [] : [{ id: "peak", label: "peak", time: peakTime, shape: "dot" }];
+  const label = nameOfSampledPeak(info);
+  const peak: Marker[] = peakTime === undefined ? [] : [{ id: "peak", label, time: peakTime, shape: "dot" }];
   return [...info.snapshots.map(named("diamond")), ...peak, ...info.marks.map(named("triangle"))];
 }

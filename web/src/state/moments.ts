@@ -30,12 +30,18 @@ export function timeOfMoment(info: Info, moment: string | undefined): number | u
   return namedMoment(info, moment)?.time_us ?? parseTime(moment);
 }
 
+/** Where there are snapshots, the peak is the largest of them. The moment "peak" of samples counts garbage too. */
+export function nameOfSampledPeak(info: Info): string {
+  return info.snapshots.length > 0 ? "high point with garbage" : "peak";
+}
+
 /** To follow "at": "the peak (8.30 s)". */
 export function describeMoment(info: Info, moment: string): string {
   const time = timeOfMoment(info, moment);
   const when = time === undefined ? "" : formatDuration(time);
   const named = namedMoment(info, moment);
-  if (moment === "peak" || moment === "end") return when ? `the ${moment} (${when})` : `the ${moment}`;
+  const name = moment === "peak" ? nameOfSampledPeak(info) : moment;
+  if (moment === "peak" || moment === "end") return when ? `the ${name} (${when})` : `the ${name}`;
   if (named) return `${"total_bytes" in named ? "snapshot" : "mark"} “${named.name}” (${when})`;
   return when || moment;
 }

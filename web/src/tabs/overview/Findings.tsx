@@ -2,13 +2,15 @@ import { useAnswer } from "../../api/client";
 import type { Finding } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
 import { useFile } from "../../state/file";
+import { snapshotFor } from "../../state/moments";
 import { linkToTab } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { Answered } from "../../ui/Answered";
+import { FirstScreen, useExplanation } from "./Explanation";
+import { Sentence, type Step } from "./Sentence";
 
 /** The tables below the chart have the rest. */
 const TOPICS: readonly { kind: Finding["kind"]; label: string; most?: number }[] = [
-  { kind: "holder", label: "Held by" },
   { kind: "growth", label: "Growing", most: 2 },
   { kind: "site", label: "At the peak", most: 1 },
   { kind: "churn", label: "Whole run" },
@@ -16,22 +18,10 @@ const TOPICS: readonly { kind: Finding["kind"]; label: string; most?: number }[]
   { kind: "note", label: "Note" },
 ];
 
-function nextStep({ kind, at, site, node }: Finding): readonly [label: string, link: string] | undefined {
-  if (kind === "holder") return ["See the holders", linkToTab("heap", { snapshot: at, picked: node })];
+function nextStep({ kind, at, site }: Finding): Step | undefined {
   if (kind === "cpu") return ["See the flame graph", linkToTab("cpu", NO_FILTERS)];
   if (site !== undefined) return ["See its callers", linkToFunction(site, { ...NO_FILTERS, at })];
   return kind === "peak" ? ["See the flame graph", linkToTab("allocations", { ...NO_FILTERS, at })] : undefined;
-}
-
-function Sentence({ finding, linked }: { finding: Finding; linked: boolean }) {
-  const step = linked && nextStep(finding);
-  const pieces = finding.text.split(/(?<![±.\d])(\d[\d.]* (?:[kMGT]?B\b|m?s(?= of CPU)))/);
-  return (
-    <p>
-      {pieces.map((piece, index) => (index % 2 === 1 ? <b key={index}>{piece}</b> : piece))}{" "}
-      {step && <a href={step[1]}>{step[0]} →</a>}
-    </p>
-  );
 }
 
 function Summary({ findings }: { findings: readonly Finding[] }) {
@@ -42,7 +32,7 @@ function Summary({ findings }: { findings: readonly Finding[] }) {
   }));
   return (
     <>
-      {peak && <Sentence finding={peak} linked />}
+      {peak && <Sentence text={peak.text} step={nextStep(peak)} />}
       <dl class="facts">
         {topics
           .filter(({ items }) => items.length > 0)
@@ -53,8 +43,8 @@ function Summary({ findings }: { findings: readonly Finding[] }) {
                 {items.map((finding, index) => (
                   <Sentence
                     key={finding.text}
-                    finding={finding}
-                    linked={index === 0 || (finding.kind !== "cpu" && (finding.site ?? finding.node) !== undefined)}
+                    text={finding.text}
+                    step={index === 0 || (finding.kind !== "cpu" && finding.site) ? nextStep(finding) : undefined}
                   />
                 ))}
               </dd>
@@ -65,11 +55,19 @@ function Summary({ findings }: { findings: readonly Finding[] }) {
   );
 }
 
+/** A snapshot says what the peak was. The samples' own idea of it counts garbage, and is then left to the chart. */
 export function Findings() {
-  const overview = useAnswer("overview", { file: useFile().index });
+  const { index, info } = useFile();
+  const snapshot = snapshotFor(info, "peak");
+  const explanation = useExplanation(snapshot);
+  const overview = useAnswer("overview", { file: index, "no-holders": snapshot && 1 });
+  const isShown = ({ kind }: Finding) => !snapshot || !["peak", "site", "holder"].includes(kind);
   return (
     <section class="panel findings" aria-label="Summary">
-      <Answered asked={overview}>{({ findings }) => <Summary findings={findings} />}</Answered>
+      {snapshot && (
+        <Answered asked={explanation}>{(answer) => <FirstScreen explanation={answer} snapshot={snapshot} />}</Answered>
+      )}
+      <Answered asked={overview}>{({ findings }) => <Summary findings={findings.filter(isShown)} />}</Answered>
     </section>
   );
 }

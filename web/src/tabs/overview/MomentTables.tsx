@@ -14,8 +14,8 @@ import { type Column, Table } from "../../table/Table";
 import { Answered } from "../../ui/Answered";
 import { Panel } from "../../ui/layout";
 import { GrowthTable } from "../compare/GrowthTable";
-import { HeapTable } from "../heap/HeapTable";
 import { isAboutMemory } from "../tab";
+import { linkToOwner, Owners, useExplanation } from "./Explanation";
 
 const ROWS = 5;
 
@@ -90,17 +90,11 @@ function Growth({ range }: { range: string }) {
 }
 
 function Holders({ snapshot }: { snapshot: Snapshot }) {
-  const { index, info } = useFile();
-  const heap = useAnswer("heap", { file: index, at: snapshot.moment, limit: ROWS });
-  const link = (picked?: number) => linkToTab("heap", { snapshot: snapshot.moment, picked });
+  const title = `Owned at ${describeMoment(useFile().info, snapshot.moment)}`;
   return (
-    <Panel
-      title={`Held at ${describeMoment(info, snapshot.moment)}`}
-      hint="Exact, and without garbage."
-      tools={<a href={link()}>Heap →</a>}
-    >
-      <Answered asked={heap}>
-        {(answer) => <HeapTable heap={answer} brief={ROWS} onOpen={({ node }) => follow(link(node))} />}
+    <Panel title={title} hint="Exact, and without garbage." tools={<a href={linkToOwner(snapshot)}>Heap →</a>}>
+      <Answered asked={useExplanation(snapshot)}>
+        {(answer) => <Owners explanation={answer} snapshot={snapshot} label={title} />}
       </Answered>
     </Panel>
   );
@@ -122,7 +116,7 @@ export function MomentTables() {
   return (
     <div class="columns">
       {liveMemoryOf(info) && <Sites title={`Live at ${describeMoment(info, at)}`} selection={{ at }} />}
-      {snapshot ? (
+      {snapshot && snapshot !== snapshotFor(info, "peak") ? (
         <Holders snapshot={snapshot} />
       ) : (
         info.allocations && <Sites title="Allocated in the whole run" selection={{}} />
