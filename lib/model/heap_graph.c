@@ -6,6 +6,7 @@ void hf_heap_graph_deinit(hf_heap_graph *graph)
     hf_free(graph->first_edge);
     hf_free(graph->edges);
     hf_free(graph->edge_field);
+    hf_vector_deinit(&graph->static_fields);
     hf_vector_deinit(&graph->shapes);
     hf_vector_deinit(&graph->roots);
     hf_vector_deinit(&graph->weak_edges);

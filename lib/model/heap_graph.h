@@ -38,6 +38,34 @@ typedef enum {
 /* How the function of a global's location ends if the global is the block of a submodule. */
 #define HF_MODULE_BLOCK_SUFFIX ".(module)"
 
+/* The part that an OCaml block plays in a standard container. */
+typedef enum {
+    /* The walker finds these by their invariants, and their numbers are stored in recordings. */
+    HF_FORM_NONE,  /* no record, tuple, constructor or array; or its walker did not look */
+    HF_FORM_PLAIN, /* none of the below */
+    HF_FORM_HASHTBL,
+    HF_FORM_SHADOWED_BINDING,
+    HF_FORM_MAP,
+    HF_FORM_SET,
+    HF_FORM_QUEUE,
+    HF_FORM_BUFFER,
+    HF_FORM_PROMISE,
+    HF_STORED_FORM_COUNT,
+
+    /* These follow from the graph. */
+    HF_FORM_BUCKETS = HF_STORED_FORM_COUNT,
+    HF_FORM_BINDING,
+    HF_FORM_QUEUE_CELL,
+    HF_FORM_BUFFER_PART,
+    HF_FORM_PROMISE_STATE,
+    HF_FORM_PROMISE_CALLBACKS,
+    HF_FORM_CALLBACK_LIST,
+    HF_FORM_LIST,
+    HF_FORM_OPTION,
+    HF_FORM_REF,
+    HF_FORM_COUNT,
+} hf_form;
+
 typedef struct {
     hf_root_kind kind;
     hf_string_id name;       /* a global's module or binding, a frame's function, a C variable */
@@ -56,6 +84,11 @@ typedef struct {
     hf_string_id cell;       /* the kind of mutable cell that it is, such as "IORef"; or 0 */
     uint32_t first_label;    /* the names of its fields, in the graph's `labels` */
     uint32_t label_count;
+    bool is_typed;    /* by build files */
+    bool is_inferred; /* its type is likely, but not certain */
+    hf_form form;
+    hf_string_id plain_type; /* its tag and size, if `type` comes from its form or from `made_in`; or 0 */
+    hf_string_id made_in;    /* where the sampled blocks that are reached like it were made; or 0 */
 } hf_shape;
 
 /* A node whose allocation stack is known. */
@@ -70,6 +103,13 @@ typedef struct {
     hf_node_id to;
 } hf_edge;
 
+/* The fields of an OCaml block that point to static data, which has no node. Other fields without an edge are numbers.
+ */
+typedef struct {
+    hf_node_id node;
+    uint32_t fields; /* bit N % 32 for field N */
+} hf_static_fields;
+
 /* The numbers are stored in recordings. */
 typedef enum {
     HF_WASTE_DUPLICATE_STRING,
@@ -77,6 +117,9 @@ typedef enum {
     HF_WASTE_SPARSE_TABLE,
     HF_WASTE_DEGENERATE_TABLE,
     HF_WASTE_BOXED_FLOAT,
+    HF_STORED_WASTE_KIND_COUNT,
+
+    HF_WASTE_SHADOWED_BINDING = HF_STORED_WASTE_KIND_COUNT, /* is found from the forms of blocks */
     HF_WASTE_KIND_COUNT,
 } hf_waste_kind;
 
@@ -101,10 +144,11 @@ typedef struct {
 
 typedef struct {
     uint32_t node_count;
-    uint32_t *shape;      /* by node */
-    uint32_t *first_edge; /* node N's edges are first_edge[N] up to first_edge[N + 1] */
-    hf_node_id *edges;    /* strong edges only */
-    uint32_t *edge_field; /* by edge, the field that holds it; NULL unless asked for */
+    uint32_t *shape;                           /* by node */
+    uint32_t *first_edge;                      /* node N's edges are first_edge[N] up to first_edge[N + 1] */
+    hf_node_id *edges;                         /* strong edges only */
+    uint32_t *edge_field;                      /* by edge, the field that holds it; NULL unless asked for */
+    hf_vector(hf_static_fields) static_fields; /* ordered by node; comes with `edge_field` */
 
     hf_vector(hf_shape) shapes;
     hf_vector(hf_root) roots;
@@ -152,6 +196,12 @@ static inline hf_string_id hf_node_label(const hf_heap_graph *graph, hf_node_id 
 {
     const hf_shape *shape = hf_node_shape(graph, node);
     return field < shape->label_count ? graph->labels.items[shape->first_label + field] : 0;
+}
+
+/* The number of fields of a block. */
+static inline uint64_t hf_shape_words(const hf_heap_graph *graph, const hf_shape *shape)
+{
+    return shape->bytes / (graph->word_size == 32 ? 4 : 8) - (shape->bytes > 0);
 }
 
 /* NULL if the node is not a root. */

@@ -178,13 +178,14 @@ static const char *name_of_tag(const hf_ocaml_walker *walker, unsigned tag, uint
     }
 }
 
-static uint32_t define_shape(hf_ocaml_walker *walker, uintptr_t block, const hf_ocaml_function *function)
+static uint32_t define_shape(hf_ocaml_walker *walker, uintptr_t block, const hf_ocaml_function *function, hf_form form)
 {
     uintptr_t header = hf_ocaml_header(walker, block);
     uintptr_t words = hf_ocaml_words(walker, header);
     hf_ocaml_name type;
     hf_snapshot_shape shape = {((uint64_t)words + 1) * HF_WORD_BYTES, HF_SPACE_HEAP, type.text,
                                function ? function->location : 0, hf_ocaml_tag(header)};
+    shape.form = shape.tag < HF_TAG_CONTINUATION ? form : HF_FORM_NONE;
     const char *name = name_of_tag(walker, shape.tag, words);
     if (function)
         snprintf(type.text, sizeof type.text, "closure %s", hf_source_spelling(function->name));
@@ -219,7 +220,7 @@ hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_
     HF_TRY(find_variant(walker, block, tag, &variant));
     const hf_ocaml_function *function = tag == HF_TAG_CLOSURE ? &walker->functions.items[variant - 1] : NULL;
     if (words >= MAX_CACHED_WORDS) {
-        *shape_out = define_shape(walker, block, function);
+        *shape_out = define_shape(walker, block, function, HF_FORM_PLAIN);
         return NULL;
     }
 
@@ -227,9 +228,18 @@ hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_
     if (!cached)
         return &hf_out_of_memory;
     if (!*cached)
-        *cached = define_shape(walker, block, function);
+        *cached = define_shape(walker, block, function, HF_FORM_PLAIN);
     *shape_out = (uint32_t)*cached;
     if (words < HF_SMALL_BLOCK_WORDS && tag != HF_TAG_CLOSURE && tag != HF_TAG_CUSTOM)
         walker->small_shapes[tag][words] = *shape_out;
     return NULL;
+}
+
+uint32_t hf_ocaml_form_shape(hf_ocaml_walker *walker, uintptr_t block, hf_form form)
+{
+    uintptr_t words = hf_ocaml_words(walker, hf_ocaml_header(walker, block));
+    uint32_t *shape = &walker->form_shapes[form][words];
+    if (HF_UNLIKELY(!*shape))
+        *shape = define_shape(walker, block, NULL, form);
+    return *shape;
 }

@@ -55,8 +55,10 @@ static inline hf_error *link_value(hf_ocaml_walker *walker, uint64_t field, uint
     }
 
     uintptr_t block = hf_ocaml_block_in(walker, region, value);
-    if (!block)
+    if (!block) {
+        walker->static_fields |= UINT32_C(1) << field % 32;
         return NULL;
+    }
     if (HF_UNLIKELY(!number || block != value || *hf_region_mark(region, block) == HF_PAGE_MINOR))
         return link_slowly(walker, field, block);
     return discover(walker, field, block, number);
@@ -167,7 +169,12 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
     uintptr_t words = hf_ocaml_words(walker, header);
     unsigned tag = hf_ocaml_tag(header);
     uint32_t shape = words < HF_SMALL_BLOCK_WORDS ? walker->small_shapes[tag][words] : 0;
-    if (HF_UNLIKELY(!shape))
+    hf_ocaml_container container;
+    bool may_have_form = tag == 0 && words != 2 && words <= HF_LARGEST_FORM_WORDS;
+    hf_form form = may_have_form ? hf_ocaml_form_of(walker, block, words, &container) : HF_FORM_PLAIN;
+    if (form != HF_FORM_PLAIN)
+        shape = hf_ocaml_form_shape(walker, block, form);
+    else if (HF_UNLIKELY(!shape))
         HF_TRY(hf_ocaml_block_shape(walker, block, &shape));
     hf_snapshot_writer_node(&walker->writer, shape);
     if (HF_UNLIKELY(walker->reached))
@@ -177,13 +184,20 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
         return hf_ocaml_note_string(walker, block, words);
     if (tag == HF_TAG_FLOAT)
         hf_snapshot_writer_waste(&walker->writer, HF_WASTE_BOXED_FLOAT, (uint64_t)(words + 1) * HF_WORD_BYTES);
-    if (tag == 0 && (words == 3 || words == 4))
-        HF_TRY(hf_ocaml_note_record(walker, block, words));
+    if (form == HF_FORM_BUFFER)
+        HF_TRY(hf_ocaml_note_buffer(walker, &container));
+    if (form == HF_FORM_HASHTBL)
+        HF_TRY(hf_ocaml_note_table(walker, &container));
     if (tag >= HF_TAG_ABSTRACT)
         return tag == HF_TAG_CUSTOM ? link_buffer(walker, block) : NULL;
     if (HF_UNLIKELY(tag == HF_TAG_CONTINUATION && walker->has_domains))
         return link_suspended_frames(walker, block);
-    return link_fields(walker, block, tag == HF_TAG_CLOSURE ? start_of_environment(walker, block) : 0, words);
+
+    walker->static_fields = 0;
+    HF_TRY(link_fields(walker, block, tag == HF_TAG_CLOSURE ? start_of_environment(walker, block) : 0, words));
+    if (walker->static_fields != 0 && tag < HF_TAG_CONTINUATION)
+        hf_snapshot_writer_static_fields(&walker->writer, walker->static_fields);
+    return NULL;
 }
 
 static hf_error *write_stand_in(hf_ocaml_walker *walker, hf_ocaml_stand_in stand_in)

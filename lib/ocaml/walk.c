@@ -128,6 +128,7 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_map_deinit(&walker->buffers);
     hf_map_deinit(&walker->strings);
     hf_map_deinit(&walker->buffer_contents);
+    hf_map_deinit(&walker->shadowed_bindings);
     hf_map_deinit(&walker->shapes);
     hf_map_deinit(&walker->function_numbers);
     hf_strings_deinit(&walker->custom_identifiers);

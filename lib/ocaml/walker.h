@@ -14,7 +14,9 @@
 #include "recording/block_numbers.h"
 
 enum {
-    HF_SMALL_BLOCK_WORDS = 32
+    HF_SMALL_BLOCK_WORDS = 32,
+    HF_LARGEST_FORM_WORDS = 5,
+    HF_FEWEST_BUCKETS = 16,
 };
 
 /* The marks of pages. OCaml 5's major heap has none. */
@@ -44,7 +46,8 @@ struct hf_ocaml_walker {
     hf_block_numbers numbers;
     hf_vector(uintptr_t) queue;
     size_t queue_head;
-    uint32_t node; /* the number of the last one begun */
+    uint32_t node;          /* the number of the last one begun */
+    uint32_t static_fields; /* of that one */
     hf_snapshot_writer writer;
 
     /* Only while ephemerons' data is walked: an edge to a node up to this number is weak, and `reached` is told of
@@ -63,10 +66,13 @@ struct hf_ocaml_walker {
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
     hf_map strings;            /* the address of the first by a hash of its contents */
     hf_map buffer_contents;    /* the bytes of Buffers, which are not compared */
+    hf_map shadowed_bindings;  /* by address */
+    uint64_t vain_steps;       /* along lists that proved not to be a Queue's */
     hf_vector(hf_ocaml_stand_in) stand_ins;
     hf_vector(uintptr_t) held_values;
 
     uint32_t small_shapes[HF_TAG_COUNT][HF_SMALL_BLOCK_WORDS];
+    uint32_t form_shapes[HF_STORED_FORM_COUNT][HF_LARGEST_FORM_WORDS + 1];
     hf_map shapes;
     hf_map function_numbers; /* by code address */
     hf_vector(hf_ocaml_function) functions;
@@ -110,6 +116,15 @@ static inline uintptr_t hf_ocaml_block_of(const hf_ocaml_walker *walker, uintptr
     return value % HF_WORD_BYTES ? 0 : hf_ocaml_block_in(walker, hf_block_numbers_find(&walker->numbers, value), value);
 }
 
+/* The size in words of the heap block with this tag that `value` is, or 0. */
+static inline uintptr_t hf_ocaml_words_with_tag(const hf_ocaml_walker *walker, uintptr_t value, unsigned tag)
+{
+    if (value == 0 || hf_ocaml_block_of(walker, value) != value)
+        return 0;
+    uintptr_t header = hf_ocaml_header(walker, value);
+    return hf_ocaml_tag(header) == tag ? hf_ocaml_words(walker, header) : 0;
+}
+
 /* traversal.c */
 
 /* An edge from the current root or node to whatever heap block the value points into. */
@@ -127,6 +142,9 @@ size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *
 uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number);
 
 hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_t *shape_out) HF_MUST_USE;
+
+/* For a block that hf_ocaml_form_of has found to be more than plain. */
+uint32_t hf_ocaml_form_shape(hf_ocaml_walker *walker, uintptr_t block, hf_form form);
 
 /* A suspended frame, or the handlers of suspended fibers for descriptor 0. */
 hf_error *hf_ocaml_frame_shape(hf_ocaml_walker *walker, uintptr_t descriptor, uint32_t *shape_out) HF_MUST_USE;
@@ -152,12 +170,23 @@ hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t bloc
 /* The name in a custom block's operations, such as "_j". */
 const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block);
 
-/* waste.c. Both are for the block that was begun last. */
+/* containers.c */
+
+typedef struct {
+    uintptr_t contents; /* a Buffer's bytes, or a Hashtbl's buckets */
+    uintptr_t capacity; /* the number of those */
+    uintptr_t used;     /* how many of them are in use */
+    uintptr_t bindings;
+} hf_ocaml_container;
+
+/* For a block of tag 0 with at most HF_LARGEST_FORM_WORDS fields. It fills in what its form has. */
+hf_form hf_ocaml_form_of(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words, hf_ocaml_container *container);
+
+/* waste.c. These are for the block that was begun last. */
 
 hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
-
-/* For a record of 3 or 4 fields, which may be a Buffer or a Hashtbl. */
-hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
+hf_error *hf_ocaml_note_buffer(hf_ocaml_walker *walker, const hf_ocaml_container *buffer) HF_MUST_USE;
+hf_error *hf_ocaml_note_table(hf_ocaml_walker *walker, const hf_ocaml_container *table) HF_MUST_USE;
 
 /* globals.c, roots.c and ephemerons.c */
 

@@ -1,6 +1,4 @@
-/* Finds waste during the walk, while contents can be seen: a snapshot keeps only the findings.
- *
- * A Buffer or a Hashtbl is known by the invariants of its record, so this needs no types. */
+/* Finds waste during the walk, while contents can be seen: a snapshot keeps only the findings. */
 #include "ocaml/walker.h"
 
 enum {
@@ -9,9 +7,12 @@ enum {
     PIECE_BYTES = 64,
 
     SMALLEST_OVERSIZED_BUFFER = 1024,
-    FEWEST_BUCKETS = 16,
     FEWEST_SPARSE_BUCKETS = 256,
     LONG_CHAIN = 16,
+
+    /* Keys are compared in every table up to this size, and in a larger one if its buckets are unevenly filled. */
+    ALWAYS_COMPARED_BINDINGS = 4096,
+    COMPARED_BLOCKS = 16, /* of one key */
 };
 
 static uint64_t hash_contents(const uint8_t *contents, size_t length)
@@ -46,75 +47,94 @@ hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr
     return NULL;
 }
 
-/* The size in words of the heap block with this tag that `value` is, or 0. */
-static uintptr_t words_with_tag(const hf_ocaml_walker *walker, uintptr_t value, unsigned tag)
+hf_error *hf_ocaml_note_buffer(hf_ocaml_walker *walker, const hf_ocaml_container *buffer)
 {
-    if (value == 0 || hf_ocaml_block_of(walker, value) != value)
-        return 0;
-    uintptr_t header = hf_ocaml_header(walker, value);
-    return hf_ocaml_tag(header) == tag ? hf_ocaml_words(walker, header) : 0;
+    if (buffer->capacity >= SMALLEST_OVERSIZED_BUFFER && buffer->used < buffer->capacity / 4)
+        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_OVERSIZED_BUFFER, buffer->capacity - buffer->used);
+    return hf_map_put(&walker->buffer_contents, buffer->contents, 1);
 }
 
-/* `position` and `length` are still tagged. */
-static hf_error *note_buffer(hf_ocaml_walker *walker, uintptr_t contents, uintptr_t position, uintptr_t length)
+/* Whether `compare` would call them equal. It says no when in doubt, as about closures, static data or large values. */
+static bool are_equal(hf_ocaml_walker *walker, uintptr_t left, uintptr_t right, unsigned *budget)
 {
-    uintptr_t size = words_with_tag(walker, contents, HF_TAG_STRING) * HF_WORD_BYTES;
-    uintptr_t capacity = length >> 1;
-    if (size == 0 || !(length & 1) || position > length ||
-        capacity != size - 1 - hf_space_u8(walker->space, contents + size - 1))
-        return NULL;
+    if (left == right)
+        return true;
+    if ((left | right) & 1 || *budget == 0 || left == 0 || hf_ocaml_block_of(walker, left) != left)
+        return false;
+    --*budget;
+    uintptr_t header = hf_ocaml_header(walker, left);
+    uintptr_t words = hf_ocaml_words(walker, header);
+    unsigned tag = hf_ocaml_tag(header);
+    if (hf_ocaml_words_with_tag(walker, right, tag) != words)
+        return false;
 
-    uintptr_t used = position >> 1;
-    if (capacity >= SMALLEST_OVERSIZED_BUFFER && used < capacity / 4)
-        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_OVERSIZED_BUFFER, capacity - used);
-    return hf_map_put(&walker->buffer_contents, contents, 1);
+    const uintptr_t *fields = hf_space_bytes(walker->space, left, words * HF_WORD_BYTES);
+    const uintptr_t *others = hf_space_bytes(walker->space, right, words * HF_WORD_BYTES);
+    if (!fields || !others)
+        return false;
+    if (tag >= HF_TAG_CONTINUATION)
+        return tag > HF_TAG_ABSTRACT && memcmp(fields, others, words * HF_WORD_BYTES) == 0;
+    for (uintptr_t field = 0; field < words; field++) {
+        if (!are_equal(walker, fields[field], others[field], budget))
+            return false;
+    }
+    return true;
 }
 
-static bool is_bucket_count(uintptr_t count)
+static bool is_among(hf_ocaml_walker *walker, uintptr_t key, const uintptr_t *keys, size_t count)
 {
-    return count >= FEWEST_BUCKETS && (count & (count - 1)) == 0;
+    for (size_t index = 0; index < count; index++) {
+        unsigned budget = COMPARED_BLOCKS;
+        if (are_equal(walker, key, keys[index], &budget))
+            return true;
+    }
+    return false;
 }
 
-/* The fields are the number of bindings, the buckets, the seed, and the first number of buckets, negated while the
- * table is being traversed. */
-static void note_table(hf_ocaml_walker *walker, const uintptr_t *fields)
+/* A binding is shadowed if an earlier one in its bucket has an equal key. Only the first few different keys are kept.
+ * `*unseen` counts down the table's bindings, so that a chain which is none ends too. */
+static hf_error *find_shadowed(hf_ocaml_walker *walker, uintptr_t binding, uintptr_t *unseen)
 {
-    uintptr_t initial = (intptr_t)fields[3] < 0 ? (2 - fields[3]) >> 1 : fields[3] >> 1;
-    uintptr_t count = is_bucket_count(initial) ? words_with_tag(walker, fields[1], 0) : 0;
-    const uintptr_t *buckets =
-        is_bucket_count(count) ? hf_space_bytes(walker->space, fields[1], count * HF_WORD_BYTES) : NULL;
-    if (!buckets)
-        return;
+    uintptr_t keys[LONG_CHAIN];
+    size_t count = 0;
+    for (; *unseen > 0 && hf_ocaml_words_with_tag(walker, binding, 0) == 3; --*unseen) {
+        uintptr_t key = hf_space_field(walker->space, binding, 0);
+        /* An Ephemeron table has only the key's hash there. */
+        if (is_among(walker, key, keys, count) &&
+            !hf_ocaml_words_with_tag(walker, hf_space_field(walker->space, binding, 1), HF_TAG_ABSTRACT))
+            HF_TRY(hf_map_put(&walker->shadowed_bindings, binding, 1));
+        else if (count < HF_COUNT(keys))
+            keys[count++] = key;
+        binding = hf_space_field(walker->space, binding, 2);
+    }
+    return NULL;
+}
 
-    uintptr_t bindings = fields[0] >> 1;
-    uintptr_t used = 0;
-    for (uintptr_t bucket = 0; bucket < count; bucket++)
-        used += buckets[bucket] != 1;
-    if (used > bindings || (used == 0) != (bindings == 0))
-        return;
+/* Different keys leave e^-load of the buckets empty. Chance stays within 2% of that in a large table. */
+static bool is_evenly_filled(const hf_ocaml_container *table)
+{
+    double empty_share = 1 - HF_MIN((double)table->bindings / (double)table->capacity, 16.0) / 1024;
+    for (unsigned squarings = 0; squarings < 10; squarings++)
+        empty_share *= empty_share;
+    return (double)table->used >= 0.98 * (1 - empty_share) * (double)table->capacity;
+}
 
-    if (bindings > used * LONG_CHAIN && bindings >= (uintptr_t)4 * LONG_CHAIN)
-        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_DEGENERATE_TABLE, (uint64_t)(count - used) * HF_WORD_BYTES);
-    else if (count >= FEWEST_SPARSE_BUCKETS && bindings < count / 8)
+hf_error *hf_ocaml_note_table(hf_ocaml_walker *walker, const hf_ocaml_container *table)
+{
+    size_t known = walker->shadowed_bindings.count;
+    if (table->bindings > table->used && (table->bindings <= ALWAYS_COMPARED_BINDINGS || !is_evenly_filled(table))) {
+        uintptr_t unseen = table->bindings;
+        for (uintptr_t bucket = 0; bucket < table->capacity; bucket++)
+            HF_TRY(find_shadowed(walker, hf_space_field(walker->space, table->contents, bucket), &unseen));
+    }
+
+    uintptr_t visible = table->bindings - (walker->shadowed_bindings.count - known);
+    uintptr_t needed = HF_MAX(table->bindings, (uintptr_t)HF_FEWEST_BUCKETS);
+    if (visible > table->used * LONG_CHAIN && visible >= (uintptr_t)4 * LONG_CHAIN)
+        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_DEGENERATE_TABLE,
+                                 (uint64_t)(table->capacity - table->used) * HF_WORD_BYTES);
+    else if (table->capacity >= FEWEST_SPARSE_BUCKETS && table->bindings < table->capacity / 8)
         hf_snapshot_writer_waste(&walker->writer, HF_WASTE_SPARSE_TABLE,
-                                 (uint64_t)(count - HF_MAX(bindings, (uintptr_t)FEWEST_BUCKETS)) * HF_WORD_BYTES);
-}
-
-hf_error *hf_ocaml_note_record(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words)
-{
-    const uintptr_t *fields = hf_space_bytes(walker->space, block, words * HF_WORD_BYTES);
-    if (fields && words == 4 && fields[0] & fields[2] & fields[3] & 1)
-        note_table(walker, fields);
-
-    /* A Buffer's second field is its position, and its last its first bytes. */
-    if (!fields || !(fields[1] & 1) || fields[0] & 1 || !words_with_tag(walker, fields[words - 1], HF_TAG_STRING))
-        return NULL;
-    if (words == 4)
-        return note_buffer(walker, fields[0], fields[1], fields[2]);
-
-    /* OCaml 5 keeps the bytes and their length in a record of their own. */
-    if (!walker->has_domains || words_with_tag(walker, fields[0], 0) != 2)
-        return NULL;
-    return note_buffer(walker, hf_space_field(walker->space, fields[0], 0), fields[1],
-                       hf_space_field(walker->space, fields[0], 1));
+                                 (uint64_t)(table->capacity - needed) * HF_WORD_BYTES);
+    return NULL;
 }

@@ -106,8 +106,10 @@ uint32_t hf_snapshot_writer_shape(hf_snapshot_writer *writer, const hf_snapshot_
     append_text(body, shape->type);
     hf_buffer_varint(body, shape->location);
     hf_buffer_varint(body, shape->tag);
-    if (shape->cell)
+    if (shape->cell || shape->form)
         append_text(body, shape->cell);
+    if (shape->form)
+        hf_buffer_varint(body, shape->form);
 
     hf_string_id number = 0;
     note_error(writer, hf_buffer_error(body));
@@ -164,6 +166,14 @@ void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, ui
     hf_buffer_varint(&writer->body, kind);
     hf_buffer_varint(&writer->body, bytes);
     write_sized(writer, HF_SIZED_WASTE);
+}
+
+void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t fields)
+{
+    hf_snapshot_writer_record(writer, HF_GRAPH_SIZED, HF_SIZED_STATIC_FIELDS);
+    uint8_t *length = writer->graph.bytes + writer->graph.length++;
+    hf_snapshot_writer_varint(writer, fields);
+    *length = (uint8_t)(writer->graph.bytes + writer->graph.length - length - 1);
 }
 
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text)

@@ -33,6 +33,7 @@ typedef struct {
     uint32_t location;
     uint32_t tag;
     const char *cell;
+    hf_form form;
 } hf_snapshot_shape;
 
 typedef struct {
@@ -146,6 +147,7 @@ void hf_snapshot_writer_stack_sample(hf_snapshot_writer *writer, uint32_t node, 
 
 /* Of the node that was begun last. */
 void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, uint64_t bytes);
+void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t fields);
 
 /* A warning that readers show when they load the snapshot. */
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text);

@@ -86,7 +86,7 @@ for (const compiler of compilers) {
       const child = await start(context, spinning, [], "..");
       for (let round = 0; round < 8; round++) {
         const { rows } = heap(attach(child.pid), "type");
-        const cells = rows.find((row) => row.name === "tag 0, size 2").blocks;
+        const cells = rows.find((row) => row.name === "list").blocks;
         assert.ok(cells >= 19_998 && cells < 20_050, `${cells} cells`);
         assert.equal(Math.floor(rows.find((row) => row.name === "array").bytes / 56_000), 2);
       }

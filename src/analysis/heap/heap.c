@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/heap/inference.h"
 #include "analysis/heap/names.h"
 #include "analysis/select/moment.h"
 #include "base/invariant.h"
@@ -51,7 +52,8 @@ static void warn_of_missing_samples(const hf_heap *heap)
 static hf_error *load(hf_heap *heap, unsigned parts)
 {
     hf_heap_graph *graph = &heap->graph;
-    HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts, graph));
+    bool infers = parts & HF_GRAPH_SAMPLES;
+    HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts | (infers ? HF_GRAPH_FIELDS : 0), graph));
     HF_TRY(name_source(heap, check_roots(graph)));
     HF_VALIDATE(hf_heap_graph_fault(graph, heap->code));
     /* A whole binding, often a small helper, says less than a line does. */
@@ -61,6 +63,13 @@ static hf_error *load(hf_heap *heap, unsigned parts)
     for (size_t index = 0; index < graph->samples.count; index++)
         hf_sample_sum_add(&heap->all_samples, hf_sample_sum_of(graph, &graph->samples.items[index]));
     warn_of_missing_samples(heap);
+    if (infers)
+        HF_TRY(hf_heap_infer_types(heap));
+    if (!(parts & HF_GRAPH_FIELDS)) {
+        hf_free(graph->edge_field);
+        graph->edge_field = NULL;
+        hf_vector_deinit(&graph->static_fields);
+    }
     return NULL;
 }
 

@@ -31,8 +31,8 @@ typedef struct hf_heap {
 hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, const char *key,
                              size_t *index_out) HF_MUST_USE;
 
-/* `parts` holds hf_graph_parts bits: without samples no site is known, and without fields paths name none. The source
- * must outlive the heap. */
+/* `parts` holds hf_graph_parts bits: without samples no site is known and no type is inferred, and without fields paths
+ * name none. The source must outlive the heap. */
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out) HF_MUST_USE;
 void hf_heap_close(hf_heap *heap);
 

@@ -17,4 +17,17 @@ void hf_append_position(hf_buffer *text, const hf_code *code, hf_frame frame);
 /* A copy of the text in the arena, which empties the buffer. NULL if memory ran out, now or while it was written. */
 const char *hf_keep_text(hf_arena *arena, hf_buffer *text);
 
+static inline const char *hf_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Consumes an error that can only be a lack of memory, for a renderer to pass on in its own way. */
+static inline bool hf_has_failed(hf_error *error)
+{
+    bool failed = error != NULL;
+    hf_error_destroy(error);
+    return failed;
+}
+
 #endif

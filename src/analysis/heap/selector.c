@@ -49,7 +49,10 @@ static bool shape_matches(matcher *state, uint32_t index)
         return state->shapes[index] == MATCHES;
     const hf_shape *shape = &state->heap->graph.shapes.items[index];
     hf_string_id closure = hf_innermost_frame(state->heap->code, shape->location).function;
-    return decide(&state->shapes[index], name_matches(state, shape->type) || name_matches(state, closure));
+    /* A function's name means the blocks that are known to be made there, not those that only seem to be. */
+    hf_string_id type = shape->made_in == 0 || strstr(state->set->selector, "made in ") ? shape->type : 0;
+    return decide(&state->shapes[index],
+                  name_matches(state, type) || name_matches(state, shape->plain_type) || name_matches(state, closure));
 }
 
 static bool holder_matches(matcher *state, hf_holder_id holder)

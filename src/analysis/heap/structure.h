@@ -5,12 +5,12 @@
 #include "analysis/heap/heap.h"
 
 typedef enum {
-    HF_FORM_UNKNOWN,
-    HF_FORM_ARRAY,
-    HF_FORM_HASH_TABLE,
-    HF_FORM_LIST,
-    HF_FORM_TREE,
-} hf_form;
+    HF_LOOKS_UNKNOWN,
+    HF_LOOKS_LIKE_ARRAY,
+    HF_LOOKS_LIKE_HASH_TABLE,
+    HF_LOOKS_LIKE_LIST,
+    HF_LOOKS_LIKE_TREE,
+} hf_outline;
 
 /* Some members of a structure that have one type. */
 typedef struct {
@@ -20,9 +20,11 @@ typedef struct {
 } hf_typed_part;
 
 typedef struct {
-    hf_form form;
-    hf_typed_part bulk;     /* the type with the most bytes */
-    hf_typed_part closures; /* the first through which most of it is held; their own bytes */
+    hf_outline outline;
+    const hf_shape *container; /* the standard container through which most of it is held, or NULL */
+    uint64_t shadowed;         /* bindings of that one */
+    hf_typed_part bulk;        /* the type with the most bytes */
+    hf_typed_part closures;    /* the first through which most of it is held; their own bytes */
 } hf_structure;
 
 /* `top` is a group of the heap's dominator tree. */

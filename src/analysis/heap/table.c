@@ -2,6 +2,7 @@
  * blocks have one; then each row gets its share of the exact total. */
 #include "analysis/heap/table.h"
 
+#include "analysis/heap/inference.h"
 #include "analysis/heap/names.h"
 
 const char *const hf_heap_grouping_names[] = {"root", "site", "type", "ref", "owner", NULL};
@@ -381,8 +382,10 @@ static const char *append_stable_name(const hf_heap_table *table, const hf_heap_
         hf_buffer_append_text(name, ", held by ");
         return hf_holder_append_lasting_name(holders, set->holder, name);
     }
-    hf_buffer_append_text(name,
-                          table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name);
+    /* Where unsampled blocks seem to be made depends on the luck of the samples. */
+    const char *text = table->by == HF_HEAP_BY_SITE ? table->sites.list.items[row->id].stable_name : row->name;
+    const char *place = table->by == HF_HEAP_BY_TYPE ? strstr(text, HF_MADE_IN) : NULL;
+    hf_buffer_append(name, text, place ? (size_t)(place - text) : strlen(text));
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/heap/waste.h"
 
+#include "analysis/heap/shadowed.h"
+
 static hf_error *find_row(hf_waste_table *table, hf_waste_kind kind, hf_holder_id holder, uint64_t *number_out)
 {
     hf_waste_row row = {kind, holder, hf_heap_files_root(&table->files, holder)};
@@ -10,10 +12,11 @@ static hf_error *find_row(hf_waste_table *table, hf_waste_kind kind, hf_holder_i
     return index < table->waste.rows.count ? NULL : hf_vector_push(&table->waste.rows, row);
 }
 
-static hf_error *group(hf_waste_table *table, const hf_heap *heap, hf_map *row_by_key)
+static hf_error *group(hf_waste_table *table, const hf_waste *list, size_t count, hf_map *row_by_key)
 {
-    for (size_t index = 0; index < heap->graph.waste.count; index++) {
-        const hf_waste *waste = &heap->graph.waste.items[index];
+    const hf_heap *heap = table->files.heap;
+    for (size_t index = 0; index < count; index++) {
+        const hf_waste *waste = &list[index];
         hf_holder_id holder = heap->holders.of_node[waste->node];
         uint64_t *number = hf_map_slot(row_by_key, hf_pair(waste->kind, holder));
         if (!number)
@@ -33,7 +36,11 @@ hf_error *hf_waste_table_add(hf_waste_table *table)
     HF_TRY(hf_heap_need_holders(heap));
     table->live_bytes += hf_heap_entry(heap)->total_bytes;
     hf_map row_by_key = {0};
-    hf_error *error = group(table, heap, &row_by_key);
+    hf_waste_list all = {0};
+    hf_error *error = hf_waste_with_shadowed(&heap->graph, &all);
+    if (!error)
+        error = group(table, all.items, all.count, &row_by_key);
+    hf_vector_deinit(&all);
     hf_map_deinit(&row_by_key);
     return error;
 }

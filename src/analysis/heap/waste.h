@@ -20,7 +20,7 @@ typedef struct {
     uint64_t bytes_by_kind[HF_WASTE_KIND_COUNT];
 } hf_waste_table;
 
-/* Adds the latest of the files, whose heap must have HF_GRAPH_WASTE. */
+/* Adds the latest of the files, whose heap must have HF_GRAPH_WASTE and HF_GRAPH_FIELDS. */
 hf_error *hf_waste_table_add(hf_waste_table *table) HF_MUST_USE;
 void hf_waste_table_finish(hf_waste_table *table, size_t limit);
 void hf_waste_table_deinit(hf_waste_table *table);

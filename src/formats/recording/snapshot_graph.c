@@ -92,6 +92,8 @@ static hf_error *read_shape(graph_reader *reader, hf_cursor *body)
     shape.tag = (uint32_t)hf_cursor_varint_below(body, UINT64_C(1) << 32);
     if (hf_cursor_remaining(body))
         HF_TRY(read_text(reader, body, &shape.cell));
+    uint64_t form = hf_cursor_remaining(body) ? hf_cursor_varint(body) : HF_FORM_NONE;
+    shape.form = form < HF_STORED_FORM_COUNT ? (hf_form)form : HF_FORM_PLAIN;
     return hf_vector_push(&reader->graph->shapes, shape);
 }
 
@@ -132,9 +134,18 @@ static hf_error *read_waste(graph_reader *reader, hf_cursor *body)
     uint64_t bytes = hf_cursor_varint_below(body, totals->heap_bytes + 1);
     if (reader->in_root || reader->begun == 0 || reader->begun > totals->nodes)
         hf_cursor_fail(body, "waste belongs to no node");
-    if (body->problem || kind >= HF_WASTE_KIND_COUNT)
+    if (body->problem || kind >= HF_STORED_WASTE_KIND_COUNT)
         return NULL;
     return hf_vector_push(&reader->graph->waste, (hf_waste){totals->roots + reader->begun, (hf_waste_kind)kind, bytes});
+}
+
+static hf_error *read_static_fields(graph_reader *reader, hf_cursor *body)
+{
+    hf_static_fields found = {reader->snapshot->totals.roots + reader->begun};
+    found.fields = (uint32_t)hf_cursor_varint_below(body, UINT64_C(1) << 32);
+    if (reader->in_root || reader->begun == 0)
+        hf_cursor_fail(body, "static fields belong to no node");
+    return body->problem ? NULL : hf_vector_push(&reader->graph->static_fields, found);
 }
 
 static void read_note(const graph_reader *reader, hf_cursor *body)
@@ -162,6 +173,8 @@ static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t ki
         read_note(reader, &body);
     else if (kind == HF_SIZED_WASTE && reader->with_waste)
         HF_TRY(read_waste(reader, &body));
+    else if (kind == HF_SIZED_STATIC_FIELDS && reader->graph->edge_field)
+        HF_TRY(read_static_fields(reader, &body));
     return hf_cursor_error(&body);
 }
 

@@ -67,6 +67,7 @@ static hf_error *add_shape(hf_type_flow *flow, hf_shape shape, hf_type_number ty
     if (layout->name.length > 0)
         HF_TRY(hf_code_intern_name(flow->code, layout->name, &shape.type));
     HF_TRY(hf_code_intern_name(flow->code, layout->cell, &shape.cell));
+    shape.is_typed = true;
     HF_TRY(add_labels(flow, found, &shape));
     HF_TRY(hf_vector_extend(&flow->case_of_shape, flow->graph->shapes.count));
     HF_TRY(hf_vector_push(&flow->case_of_shape, (uint32_t)(found - flow->table->cases.items) + 1));

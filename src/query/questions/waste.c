@@ -8,7 +8,7 @@ static hf_error *add_heap(const hf_settings *settings, void *table)
 
 static hf_error *compute(hf_request *request, hf_waste_table *table)
 {
-    HF_TRY(hf_request_each_heap(request, HF_GRAPH_WASTE, &table->files, add_heap, table));
+    HF_TRY(hf_request_each_heap(request, HF_GRAPH_WASTE | HF_GRAPH_FIELDS, &table->files, add_heap, table));
     hf_waste_table_finish(table, request->limit);
     return NULL;
 }
@@ -19,8 +19,8 @@ const hf_question hf_question_waste = {
     .name = "waste",
     .rank = 65,
     .summary = "show memory that a snapshot could do without",
-    .description = "Lists an OCaml snapshot's duplicate strings, oversized Buffers, sparse or degenerate Hashtbls and\n"
-                   "boxed floats, by who holds them, with what to do about each.\n",
+    .description = "Lists an OCaml snapshot's duplicate strings, oversized Buffers, sparse or degenerate Hashtbls,\n"
+                   "shadowed bindings and boxed floats, by who holds them, with what to do about each.\n",
     .examples = "holdfast waste app.holdfast\n"
                 "holdfast waste app.holdfast --at after-parse --json\n",
     .files = HF_SUMMED_FILES,

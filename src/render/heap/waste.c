@@ -13,6 +13,7 @@ static const struct {
     {"degenerate-hashtbl", "degenerate Hashtbls",
      "keys collide, so lookups are slow too; hash all of the key, or use replace rather than add"},
     {"boxed-float", "boxed floats", "keep them in a float array, or in a record whose fields are all floats"},
+    {"shadowed-binding", "shadowed bindings", "call Hashtbl.replace rather than Hashtbl.add, unless you need them"},
 };
 
 static void add_figures(hf_table *table, hf_style style, const hf_waste_row *row)

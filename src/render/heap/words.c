@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/heap/inference.h"
 #include "analysis/heap/structure.h"
 #include "analysis/select/moment.h"
 #include "render/heap/owners.h"
@@ -101,14 +102,21 @@ static void append_part(hf_typed_part part, hf_buffer *text)
 
 static void append_structure(const hf_structure *structure, uint64_t weight, hf_buffer *text)
 {
-    static const char *const forms[] = {
-        [HF_FORM_ARRAY] = "an array",
-        [HF_FORM_HASH_TABLE] = "a hash table",
-        [HF_FORM_LIST] = "a list or queue",
-        [HF_FORM_TREE] = "a tree",
+    static const char *const outlines[] = {
+        [HF_LOOKS_LIKE_ARRAY] = "an array",
+        [HF_LOOKS_LIKE_HASH_TABLE] = "a hash table",
+        [HF_LOOKS_LIKE_LIST] = "a list or queue",
+        [HF_LOOKS_LIKE_TREE] = "a tree",
     };
-    if (structure->form != HF_FORM_UNKNOWN)
-        hf_buffer_printf(text, ", in what looks like %s", forms[structure->form]);
+    if (structure->container)
+        hf_buffer_printf(text, ", in %sa%s %s", structure->container->is_inferred ? "what looks like " : "",
+                         structure->container->form == HF_FORM_PROMISE ? "n" : "",
+                         hf_form_name(structure->container->form));
+    else if (structure->outline != HF_LOOKS_UNKNOWN)
+        hf_buffer_printf(text, ", in what looks like %s", outlines[structure->outline]);
+    if (structure->shadowed > 0)
+        hf_buffer_printf(text, " with %s shadowed binding%s", hf_format_count(structure->shadowed).text,
+                         hf_plural(structure->shadowed));
     hf_buffer_append_text(text, ".");
     if (structure->bulk.bytes <= weight / 2)
         return;

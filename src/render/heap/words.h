@@ -2,6 +2,7 @@
 #ifndef HF_RENDER_HEAP_WORDS_H
 #define HF_RENDER_HEAP_WORDS_H
 
+#include "analysis/heap/names.h"
 #include "analysis/heap/table.h"
 #include "render/figures.h"
 #include "render/shares.h"
@@ -11,19 +12,6 @@
 static inline hf_short_text hf_size_text(uint64_t bytes)
 {
     return hf_format_size((double)bytes);
-}
-
-static inline const char *hf_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-/* Consumes an error that can only be a lack of memory, for a renderer to pass on in its own way. */
-static inline bool hf_has_failed(hf_error *error)
-{
-    bool failed = error != NULL;
-    hf_error_destroy(error);
-    return failed;
 }
 
 /* "Server.loop (stack, server.ml:88)". */
