@@ -26,6 +26,6 @@ test("dune test passes within the budget, and fails with the path once a global 
   assert.equal(over.status, 1);
   assert.match(
     over.stderr + over.stdout,
-    /FAILED .* 40\.\d MB, over the 20\.0 MB allowed[\s\S]*Server_test.* \(global\)/,
+    /FAILED .* 40\.\d MB, over the 20\.0 MB allowed[\s\S]*Server_test\.kept \(global, server_test\.ml:1\)/,
   );
 });

@@ -5,8 +5,14 @@
 // site:             the function that allocated the leaked memory; unknown once only a slice of it is left
 // outside:          the memory is outside the heap
 export const examples = [
-  { name: "leak", sources: ["examples/leak.ml"], kind: "global", root: /^Leak\b/, site: "Leak.login" },
-  { name: "closure", sources: ["examples/closure.ml"], kind: "global", root: /^Closure\b/, site: "Closure.download" },
+  { name: "leak", sources: ["examples/leak.ml"], kind: "global", root: /^Leak\.sessions$/, site: "Leak.login" },
+  {
+    name: "closure",
+    sources: ["examples/closure.ml"],
+    kind: "global",
+    root: /^Closure\.on_shutdown$/,
+    site: "Closure.download",
+  },
   {
     name: "global_root",
     sources: ["examples/global_root_stubs.c", "examples/global_root.ml"],
@@ -18,14 +24,14 @@ export const examples = [
     name: "finaliser",
     sources: ["examples/finaliser.ml"],
     kind: "finaliser",
-    root: /^Finaliser\b.*release/,
+    root: /^Finaliser\.connect\.release$/,
     site: "Finaliser.connect",
   },
   {
     name: "slice",
     sources: ["examples/slice.ml"],
     kind: "global",
-    root: /^Slice\b/,
+    root: /^Slice\.headers$/,
     outside: true,
   },
   {
