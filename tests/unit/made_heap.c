@@ -13,6 +13,8 @@ void made_heap_deinit(made_heap *made)
     hf_vector_deinit(&made->shapes);
     hf_vector_deinit(&made->roots);
     hf_vector_deinit(&made->edges);
+    hf_vector_deinit(&made->weak_edges);
+    hf_vector_deinit(&made->labels);
     hf_vector_deinit(&made->samples);
     hf_strings_deinit(&made->stacks);
 }
@@ -34,6 +36,18 @@ hf_node_id made_node(made_heap *made, hf_space space, const char *type, uint64_t
 void made_edge(made_heap *made, hf_node_id from, hf_node_id to)
 {
     assert_ok(hf_vector_push(&made->edges, (hf_edge){from, to}));
+}
+
+void made_labels(made_heap *made, hf_node_id node, const char *names)
+{
+    hf_shape *shape = &made->shapes.items[node - 1];
+    shape->first_label = (uint32_t)made->labels.count;
+    for (; *names; names += strspn(names, " ")) {
+        hf_string_id label = intern(made, (hf_slice){names, strcspn(names, " ")});
+        assert_ok(hf_vector_push(&made->labels, label));
+        shape->label_count++;
+        names += strcspn(names, " ");
+    }
 }
 
 hf_node_id made_root(made_heap *made, hf_root_kind kind, const char *name)
@@ -137,6 +151,10 @@ static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, 
     }
     for (size_t root = 0; root < made->roots.count; root++)
         HF_TRY(hf_vector_push(&graph->roots, made->roots.items[root]));
+    for (size_t edge = 0; edge < made->weak_edges.count; edge++)
+        HF_TRY(hf_vector_push(&graph->weak_edges, made->weak_edges.items[edge]));
+    for (size_t label = 0; label < made->labels.count; label++)
+        HF_TRY(hf_vector_push(&graph->labels, made->labels.items[label]));
     for (size_t sample = 0; sample < made->samples.count; sample++)
         HF_TRY(hf_vector_push(&graph->samples, made->samples.items[sample]));
     for (hf_string_id stack = 1, copy; stack < hf_strings_count(&made->stacks); stack++)

@@ -12,6 +12,8 @@ typedef struct {
     hf_vector(hf_shape) shapes; /* node N has shape N - 1 */
     hf_vector(hf_root) roots;
     hf_vector(hf_edge) edges; /* a node's Nth edge is in its field N */
+    hf_vector(hf_edge) weak_edges;
+    hf_vector(hf_string_id) labels;
     hf_vector(hf_node_sample) samples;
     hf_strings stacks;
     double sample_rate;
@@ -26,6 +28,9 @@ hf_node_id made_node(made_heap *made, hf_space space, const char *type, uint64_t
 /* A new mutable cell of 16 bytes, with an edge from `parent`. */
 hf_node_id made_cell(made_heap *made, hf_node_id parent, const char *kind, const char *type);
 void made_edge(made_heap *made, hf_node_id from, hf_node_id to);
+
+/* Names a node's fields, which `names` separates by spaces. */
+void made_labels(made_heap *made, hf_node_id node, const char *names);
 
 /* A new block with an edge from `parent`. */
 hf_node_id made_child(made_heap *made, hf_node_id parent, const char *type, uint64_t bytes);
