@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { useAnswers } from "../../api/client";
-import type { DominatorNode, SnapshotQuery } from "../../api/types";
+import type { DominatorNode } from "../../api/types";
 import { formatBytes, formatCount } from "../../format/units";
 import { amend, currentPlace, usePlace } from "../../state/navigation";
 import { bytesColumn, countColumn, shareColumn } from "../../table/columns";
@@ -11,8 +11,10 @@ import {
   isOutsideNotable,
   type Page,
   parsePages,
+  picking,
   spellPage,
   spellPages,
+  type TreeQuery,
   type TreeRow,
   treeRows,
   WHOLE_HEAP,
@@ -63,27 +65,40 @@ function RowName({ row }: { row: TreeRow }) {
 
 export const OUTSIDE_HINT = "Buffers outside the heap, such as those of bigarrays";
 
-function columnsOf(whole: DominatorNode): Column<TreeRow>[] {
+export const ALONE_HINT = "What nothing else reaches, and so would be freed if this owner went away";
+export const REACHES_HINT = "All that it keeps alive, counting what others own";
+
+function figureColumn(title: string, hint: string, bytesOf: (node: DominatorNode) => number | undefined): Column<TreeRow> {
+  function cell({ node }: TreeRow): string {
+    const bytes = node && bytesOf(node);
+    return bytes === undefined ? "" : formatBytes(bytes);
+  }
+  return { id: title.toLowerCase(), title, hint, width: 84, numeric: true, cell };
+}
+
+const OF_DOMINATORS: Column<TreeRow>[] = [
+  figureColumn("Self", "The size of these blocks alone", (node) => node.self_bytes || undefined),
+  countColumn("blocks", "Blocks", (row) => row.blocks, "All the blocks that it retains"),
+];
+
+const OF_OWNERS: Column<TreeRow>[] = [
+  figureColumn("Alone", ALONE_HINT, (node) => node.exclusive_bytes),
+  figureColumn("Reaches", REACHES_HINT, (node) => node.reachable_bytes),
+];
+
+function columnsOf(whole: DominatorNode, { by }: TreeQuery): Column<TreeRow>[] {
   const outside = bytesColumn<TreeRow>("outside", "Outside", (row) => row.outside_bytes, OUTSIDE_HINT);
   return [
-    { id: "name", title: "Held by", cell: (row) => <RowName row={row} /> },
-    bytesColumn("bytes", "Retained", (row) => row.bytes),
+    { id: "name", title: by ? "Owner" : "Held by", cell: (row) => <RowName row={row} /> },
+    bytesColumn("bytes", by ? "Owns" : "Retained", (row) => row.bytes),
     shareColumn("share", (row) => row.bytes, whole.bytes),
     ...(isOutsideNotable(whole.bytes, whole.outside_bytes) ? [outside] : []),
-    {
-      id: "self",
-      title: "Self",
-      hint: "The size of these blocks alone",
-      width: 84,
-      numeric: true,
-      cell: ({ node }) => (node?.self_bytes ? formatBytes(node.self_bytes) : ""),
-    },
-    countColumn("blocks", "Blocks", (row) => row.blocks, "All the blocks that it retains"),
+    ...(by ? OF_OWNERS : OF_DOMINATORS),
   ];
 }
 
 interface DominatorTableProps {
-  query: SnapshotQuery;
+  query: TreeQuery;
   picked: number | undefined;
   /** To the picked node, which the tree opens to. */
   path: readonly DominatorNode[] | undefined;
@@ -104,10 +119,11 @@ export function DominatorTable({ query, picked, path }: DominatorTableProps) {
   const problem = asked.slice(1).find((page) => page.problem)?.problem;
   const selected = rows.find(({ node }) => node && node.id === picked);
   const below = selected && rows[rows.indexOf(selected) + 1];
+  const pick = (node: number | undefined) => amend(picking(query, node));
   const keys = {
-    ArrowRight: () => selected && (selected.expanded ? amend({ picked: below?.node?.id }) : toggle(selected)),
+    ArrowRight: () => selected && (selected.expanded ? pick(below?.node?.id) : toggle(selected)),
     ArrowLeft: () =>
-      selected && (selected.expanded ? toggle(selected) : amend({ picked: selected.node?.parent || picked })),
+      selected && (selected.expanded ? toggle(selected) : pick(selected.node?.parent || picked)),
   };
   return (
     <Answered asked={{ ...asked[0], busy: asked.some(({ busy }) => busy) }}>
@@ -115,8 +131,8 @@ export function DominatorTable({ query, picked, path }: DominatorTableProps) {
         <>
           {problem && <p class="notice">Some rows cannot be expanded. {problem.explanation}</p>}
           <Table
-            label="Dominator tree"
-            columns={columnsOf(whole)}
+            label={query.by ? "Owners" : "Dominator tree"}
+            columns={columnsOf(whole, query)}
             rows={rows}
             keyOf={({ key }) => key}
             foot={[
@@ -128,7 +144,7 @@ export function DominatorTable({ query, picked, path }: DominatorTableProps) {
               },
             ]}
             selected={selected?.key}
-            onSelect={(row) => (row.node ? amend({ picked: row.node.id }) : toggle(row))}
+            onSelect={(row) => (row.node ? pick(row.node.id) : toggle(row))}
             onOpen={toggle}
             keys={keys}
           />

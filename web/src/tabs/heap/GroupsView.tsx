@@ -4,15 +4,22 @@ import { Search } from "../../calls/CallFlame";
 import { follow, go, linkHere, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst } from "../../state/place";
 import { Answered } from "../../ui/Answered";
-import { Segments } from "../../ui/controls";
+import { Chip, Segments } from "../../ui/controls";
 import { CodeName, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS, HeapTable, keyOfRow, namedRows, useHeapGroupings } from "./HeapTable";
 import { useLinkToAllocations } from "./SelectionPanel";
+import { demotedIn, picking } from "./tree";
 
 const MOST_ROWS = 1000;
 
-function linkOfRow({ node, selector }: HeapRow): string {
-  if (node !== undefined) return linkHere({ view: undefined, picked: node });
+function isOwner(row: HeapRow): boolean {
+  return row.exclusive_bytes !== undefined;
+}
+
+function linkOfRow(row: HeapRow): string {
+  const { node, selector } = row;
+  if (isOwner(row)) return linkHere({ view: undefined, owner: selector ?? undefined, under: undefined });
+  if (node !== undefined) return linkHere({ ...picking({}, node), under: undefined });
   return linkHere({ view: "why", pattern: selector ?? undefined });
 }
 
@@ -29,9 +36,11 @@ function RowActions({ row }: { row: HeapRow | undefined }) {
           Callers and callees
         </a>
       )}
-      <a class="button primary" href={linkOfRow(row)}>
-        {row.node === undefined ? "Who holds it?" : "What does it hold?"}
-      </a>
+      {(row.selector || row.node !== undefined) && (
+        <a class="button primary" href={linkOfRow(row)}>
+          {row.node === undefined && !isOwner(row) ? "Who holds it?" : "What does it hold?"}
+        </a>
+      )}
     </>
   );
 }
@@ -39,10 +48,13 @@ function RowActions({ row }: { row: HeapRow | undefined }) {
 export function GroupsView({ query }: { query: SnapshotQuery }) {
   const { settings } = usePlace();
   const by = oneOf(settings.by, HEAP_GROUPINGS);
-  const asked = useAnswer("heap", { ...query, by: unlessFirst(by, HEAP_GROUPINGS), limit: MOST_ROWS });
+  const { under } = settings;
+  const demote = under || by.id === "owner" ? demotedIn(settings) : [];
+  const asked = useAnswer("heap", { ...query, under, demote, by: unlessFirst(by, HEAP_GROUPINGS), limit: MOST_ROWS });
   const groupings = useHeapGroupings(query);
   const tools = (
     <>
+      {under && <Chip onRemove={() => go({ under: undefined })}>{`Owned by ${under.replace(/^owner:/, "")}`}</Chip>}
       <Segments label="Group by" options={groupings} value={by.id} onChange={(id) => go({ by: id, row: undefined })} />
       <Search label="Find a name" />
     </>

@@ -6,12 +6,13 @@ import { formatBytes, formatCount, formatShare } from "../../format/units";
 import { amend, usePlace } from "../../state/navigation";
 import { bytesColumn, countColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
-import { OUTSIDE_HINT } from "./DominatorTable";
+import { ALONE_HINT, OUTSIDE_HINT, REACHES_HINT } from "./DominatorTable";
 import { GroupName, SiteName } from "./Path";
 import { isOutsideNotable, weightOf } from "./tree";
 
 export const HEAP_GROUPINGS = [
   { id: "root", label: "Root", title: "Held by", hint: "What would be freed if each root alone went away." },
+  { id: "owner", label: "Owner", title: "Owner", hint: "The most specific root that reaches each block." },
   { id: "site", label: "Site", title: "Allocated by", hint: "The code that allocated the blocks." },
   { id: "type", label: "Type", title: "Type", hint: "What kind of blocks they are." },
   {
@@ -55,6 +56,10 @@ function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
     { id: "root", title: "Held by", cell: ({ root }) => root && <GroupName {...root} /> },
     countColumn("cells", "Cells", (row) => row.cells ?? 0),
   ];
+  const sharing = [
+    bytesColumn<HeapRow>("alone", "Alone", (row) => row.exclusive_bytes ?? 0, ALONE_HINT),
+    bytesColumn<HeapRow>("reaches", "Reaches", (row) => row.reachable_bytes ?? 0, REACHES_HINT),
+  ];
   return [
     name,
     ...(heap.by === "ref" ? cells : []),
@@ -64,6 +69,7 @@ function columnsOf(heap: Heap, isBrief: boolean): Column<HeapRow>[] {
     ...(isOutsideNotable(heap.total_bytes, heap.total_outside_bytes)
       ? [bytesColumn<HeapRow>("outside", "Outside", (row) => row.outside_bytes, OUTSIDE_HINT)]
       : []),
+    ...(heap.by === "owner" && !isBrief ? sharing : []),
     ...(isBrief ? [] : [countColumn<HeapRow>("blocks", "Blocks", (row) => row.blocks)]),
   ];
 }

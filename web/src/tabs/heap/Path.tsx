@@ -14,6 +14,7 @@ const ROOT_KINDS: Readonly<Record<string, string>> = {
   weak: "A weak pointer whose key is alive",
   runtime: "The runtime's own data",
   shared: "Several roots hold this, so removing one of them frees none of it",
+  module: "Many small values at the top level of one module",
   outside: "A buffer outside the collected heap",
 };
 

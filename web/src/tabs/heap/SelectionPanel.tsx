@@ -1,4 +1,4 @@
-/* For a node of the dominator tree: who holds it, and who allocated what it retains. */
+/* For a node of a tree: who holds it, and who allocated what is under it. */
 import type { Asked } from "../../api/client";
 import type { Selection } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
@@ -11,7 +11,7 @@ import { NO_FILTERS } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Panel } from "../../ui/layout";
 import { Path, SiteName } from "./Path";
-import { weightOf } from "./tree";
+import { picking, type TreeQuery, weightOf } from "./tree";
 
 /** The way back from the heap: a function's allocations that are live at the snapshot. Undefined if there are none. */
 export function useLinkToAllocations(): (name: string) => string | undefined {
@@ -40,7 +40,8 @@ function Stack({ stack, first }: { stack: Selection["stacks"][number]; first: bo
   );
 }
 
-function Origins({ node, sites, stacks, exact, samples }: Selection) {
+export function Origins({ query, selection }: { query: TreeQuery; selection: Selection }) {
+  const { node, sites, stacks, exact, samples } = selection;
   const linkOf = useLinkToAllocations();
   if (samples === 0)
     return <p class="muted">None of these blocks was sampled. A higher --rate may tell who allocated them.</p>;
@@ -61,28 +62,31 @@ function Origins({ node, sites, stacks, exact, samples }: Selection) {
       {stacks.map((stack, index) => (
         <Stack key={`${node.id} ${index}`} stack={stack} first={index === 0} />
       ))}
-      <a href={linkHere({ view: "stacks", holder: node.id || undefined, node: undefined, picked: undefined })}>
+      <a href={linkHere({ view: "stacks", tree: query.by, holder: node.id || undefined, node: undefined, picked: undefined })}>
         All of them, as a flame graph →
       </a>
     </>
   );
 }
 
-export function SelectionPanel({ asked }: { asked: Asked<Selection> }) {
+export function SelectedPath({ query, selection }: { query: TreeQuery; selection: Selection }) {
+  const links = selection.path.map((node) => ({
+    ...node,
+    figure: formatBytes(weightOf(node)),
+    href: linkHere(picking(query, node.id)),
+  }));
+  return <Path links={links} />;
+}
+
+export function SelectionPanel({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
   return (
     <Panel title="Why it is alive" hint="From the root to the selection." fills>
       <Answered asked={asked}>
         {(selection) => (
           <div class="panel-body">
-            <Path
-              links={selection.path.map((node) => ({
-                ...node,
-                figure: formatBytes(weightOf(node)),
-                href: linkHere({ picked: node.id }),
-              }))}
-            />
+            <SelectedPath query={query} selection={selection} />
             <h3>What it retains was allocated by</h3>
-            <Origins {...selection} />
+            <Origins query={query} selection={selection} />
           </div>
         )}
       </Answered>

@@ -8,10 +8,12 @@ import { NO_NODES } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 import { Chip } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
+import { byOwner, picking, type TreeQuery } from "./tree";
 
-export function StacksView({ query }: { query: SnapshotQuery }) {
+export function StacksView({ query: snapshot }: { query: SnapshotQuery }) {
   const { settings } = usePlace();
   const holder = wholeNumber(settings.holder);
+  const query: TreeQuery = holder && settings.tree ? byOwner(snapshot, settings) : snapshot;
   const asked = useAnswer("heap/flame", { ...query, holder, ...flameQueryOf(settings) });
   const path = useAnswer("heap/selection", holder ? { ...query, node: holder } : undefined).answer?.path;
   const tools = (
@@ -19,10 +21,10 @@ export function StacksView({ query }: { query: SnapshotQuery }) {
       {path && (
         <Chip
           onRemove={() => go({ ...NO_NODES, holder: undefined })}
-        >{`Retained by ${path.map(({ name }) => name).join(" → ")}`}</Chip>
+        >{`${query.by ? "Owned" : "Retained"} by ${path.map(({ name }) => name).join(" → ")}`}</Chip>
       )}
       {holder && (
-        <a href={linkHere({ ...NO_NODES, view: undefined, holder: undefined, picked: holder })}>Show in the tree</a>
+        <a href={linkHere({ ...NO_NODES, ...picking(query, holder), holder: undefined, tree: undefined })}>Show in the tree</a>
       )}
       <FlameTools />
     </>

@@ -9,7 +9,7 @@ import { Segments, TextField } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
 import { Path } from "./Path";
 import { useLinkToAllocations } from "./SelectionPanel";
-import { weightOf } from "./tree";
+import { demotedIn, picking, weightOf } from "./tree";
 
 const WAYS = [
   {
@@ -22,7 +22,7 @@ const WAYS = [
 
 function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes }: Why) {
   const linkOf = (picked: number | undefined) =>
-    picked === undefined ? undefined : linkHere({ view: undefined, picked });
+    picked === undefined ? undefined : linkHere(picking({}, picked));
   const whole = total_bytes + total_outside_bytes;
   if (paths.length === 0) {
     return (
@@ -71,9 +71,11 @@ function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_by
 }
 
 export function WhyView({ query }: { query: SnapshotQuery }) {
-  const { pattern = "", way: chosenWay } = usePlace().settings;
+  const { settings } = usePlace();
+  const { pattern = "", way: chosenWay } = settings;
   const way = oneOf(chosenWay, WAYS);
-  const asked = useAnswer(`heap/${way.id}`, pattern ? { ...query, pattern } : undefined);
+  const demote = demotedIn(settings);
+  const asked = useAnswer(`heap/${way.id}`, pattern ? { ...query, pattern, demote } : undefined);
   const text = readablePattern(pattern);
   const name = asked.answer?.matched === "row" ? pattern.slice(pattern.indexOf(":") + 1) : text;
   const allocations = useLinkToAllocations()(name);

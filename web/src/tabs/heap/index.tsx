@@ -9,27 +9,30 @@ import { Empty } from "../../ui/layout";
 import { isAboutMemory, type Tab } from "../tab";
 import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
-import { HoldersView } from "./HoldersView";
+import { HoldersView, OwnersView } from "./HoldersView";
 import { StacksView } from "./StacksView";
-import { isOutsideNotable } from "./tree";
+import { byOwner, isOutsideNotable } from "./tree";
 import { WhyView } from "./WhyView";
 import "./heap.css";
 
 const VIEWS = [
-  { id: "holders", label: "Holders", View: HoldersView },
+  { id: "owners", label: "Owners", View: OwnersView },
+  { id: "holders", label: "Dominators", View: HoldersView },
   { id: "table", label: "Table", View: GroupsView },
   { id: "why", label: "Who holds…?", View: WhyView },
   { id: "stacks", label: "Allocation stacks", View: StacksView },
   { id: "account", label: "Process memory", View: AccountView },
 ] as const;
 
-const OF_ONE_VIEW = without(["node", "picked", "order", "row", "search", "holder"]);
+const OF_ONE_VIEW = without(["node", "picked", "order", "row", "search", "holder", "tree", "owner", "under"]);
 
 function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
   const { index, info } = useFile();
-  const view = oneOf(usePlace().settings.view, VIEWS);
+  const { settings } = usePlace();
+  const view = oneOf(settings.view ?? (settings.picked ? "holders" : undefined), VIEWS);
   const query = { file: index, at: snapshot.moment };
-  const { summary, total_outside_bytes = 0 } = useAnswer("heap", { ...query, limit: 1 }).answer ?? {};
+  const summarised = view.id === "holders" ? query : byOwner(query, settings);
+  const { summary, total_outside_bytes = 0 } = useAnswer("heap", { ...summarised, limit: 1 }).answer ?? {};
   const options = info.snapshots.map(({ moment, total_bytes }) => ({
     id: moment,
     label: `At ${describeMoment(info, moment)}: ${formatBytes(total_bytes)}`,
@@ -63,9 +66,9 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
         </header>
       </section>
       <div>
-        <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => go({ ...OF_ONE_VIEW, view: id })} />
+        <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })} />
       </div>
-      <view.View key={snapshot.moment} query={query} />
+      <view.View key={`${snapshot.moment} ${settings.demote}`} query={query} />
     </>
   );
 }

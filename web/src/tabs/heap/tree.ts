@@ -1,8 +1,26 @@
-/* The dominator tree, as rows of a table and as an icicle. */
-import type { Children, DominatorNode } from "../../api/types";
+/* The dominator tree and the tree of owners, as rows of a table and as an icicle. */
+import type { Children, DominatorNode, SnapshotQuery } from "../../api/types";
 import type { TreeNode } from "../../flame/layout";
+import type { Changes, Settings } from "../../state/place";
 
 export const WHOLE_HEAP = 0;
+
+/** Without `by`, it is about the dominator tree. */
+export type TreeQuery = SnapshotQuery & { by?: "owner"; demote?: string[] | undefined };
+
+/** The setting `demote` has one pattern to a line. */
+export function demotedIn(settings: Settings): string[] {
+  return settings.demote?.split("\n") ?? [];
+}
+
+export function byOwner(query: SnapshotQuery, settings: Settings): TreeQuery {
+  return { ...query, by: "owner", demote: demotedIn(settings) };
+}
+
+/** A node's number means something in one tree only, so it goes with that tree's view. */
+export function picking({ by }: Pick<TreeQuery, "by">, node: number | undefined): Changes {
+  return { view: by ? "owners" : "holders", picked: node, owner: undefined };
+}
 
 /** Some of a node's children, from `offset` on. The URL lists the pages that are open. */
 export interface Page {
