@@ -65,8 +65,8 @@ typedef enum {
     HF_ABOUT_SNAPSHOT = 1 << 9,  /* at */
     HF_ABOUT_LARGEST = 1 << 10,  /* at: the largest snapshot */
     HF_ABOUT_ROW = 1 << 11,      /* at, pattern: a row of a snapshot's table */
-    HF_ABOUT_NODE = 1 << 12,     /* at, node */
-    HF_ABOUT_HOLDER = 1 << 13,   /* at, holder: the very largest nodes */
+    HF_ABOUT_NODE = 1 << 12,     /* at, by, node */
+    HF_ABOUT_HOLDER = 1 << 13,   /* at, by, holder: the very largest nodes */
     HF_ABOUT_TIMELINE = 1 << 14, /* limit, as suits its size */
     HF_ABOUT_TASK = 1 << 15,     /* task */
 } hf_subject;

@@ -86,20 +86,11 @@ static hf_error *weigh_fields(splitter *state)
     const hf_owners *owners = state->builder->owners;
     hf_search *search = &state->search;
     HF_TRY(hf_search_init(search, state->graph, 0));
-    for (hf_node_id node = 0; node < state->graph->node_count; node++)
-        search->found[node] = owners->of_node[node] != state->whole;
-    search->found[owners->list.items[state->whole].value] = true;
-    hf_search_start_at(search, owners->list.items[state->whole].value);
+    search->region = owners->of_node;
+    hf_search_start_once(search, owners->list.items[state->whole].value);
     hf_search_spread(search, 1);
-
-    state->weights = hf_array_new(uint64_t, search->count);
-    if (!state->weights)
-        return &hf_out_of_memory;
-    for (uint32_t place = search->count - 1; place > 0; place--) {
-        state->weights[place] += hf_amount_weight(hf_node_amount(state->graph, search->tree.node[place]));
-        state->weights[search->tree.parent[place]] += state->weights[place];
-    }
-    return NULL;
+    state->weights = hf_search_weigh(search);
+    return state->weights ? NULL : &hf_out_of_memory;
 }
 
 static uint32_t field_between(const hf_heap_graph *graph, hf_node_id parent, hf_node_id child)

@@ -1,6 +1,6 @@
 #include "analysis/heap/owner_builder.h"
 
-#include "analysis/heap/names.h"
+#include "analysis/heap/spanning_tree.h"
 
 enum {
     SPARE_SUBTRIES = 1 << 23
@@ -21,9 +21,15 @@ hf_error *hf_owners_add(hf_owner_builder *builder, hf_owner owner, hf_owner_id *
     }
     HF_TRY(hf_buffer_error(text));
     HF_TRY(hf_strings_intern(&builder->short_names, text->bytes, text->length, &id));
-    owner.name = owner.short_name = hf_keep_text(&builder->owners->texts, text);
+    owner.selector =
+        hf_arena_printf(&builder->owners->texts, HF_OWNER_PREFIX "%s", hf_strings_text(&builder->short_names, id));
+    text->length = 0;
+    if (!owner.selector)
+        return &hf_out_of_memory;
+    owner.name = owner.short_name = owner.selector + strlen(HF_OWNER_PREFIX);
+    owner.main_value = owner.value;
     *id_out = (hf_owner_id)builder->owners->list.count;
-    return owner.name ? hf_vector_push(&builder->owners->list, owner) : &hf_out_of_memory;
+    return hf_vector_push(&builder->owners->list, owner);
 }
 
 static void note_reach(hf_owners *owners, const hf_contest *contest)
@@ -129,6 +135,42 @@ static hf_error *plan_order(const hf_owner_builder *builder)
     return NULL;
 }
 
+static hf_error *find_main_values(hf_owners *owners, hf_search *search)
+{
+    search->region = owners->of_node;
+    for (size_t index = 0; index < owners->starts.count; index++) {
+        hf_node_id start = owners->starts.items[index];
+        const hf_owner *owner = &owners->list.items[owners->of_node[start]];
+        if (owner->value == 0 && owner->form != HF_OWNER_REST)
+            hf_search_start_once(search, start);
+    }
+    uint32_t start_count = search->count;
+    hf_search_spread(search, 1);
+    uint64_t *weights = hf_search_weigh(search);
+    uint64_t *most = hf_array_new(uint64_t, owners->list.count);
+    bool has_memory = weights && most;
+    for (uint32_t place = 1; has_memory && place < start_count; place++) {
+        hf_owner_id id = owners->of_node[search->tree.node[place]];
+        if (weights[place] > most[id]) {
+            most[id] = weights[place];
+            owners->list.items[id].main_value = search->tree.node[place];
+        }
+    }
+    hf_free(weights);
+    hf_free(most);
+    return has_memory ? NULL : &hf_out_of_memory;
+}
+
+static hf_error *choose_main_values(const hf_heap_graph *graph, hf_owners *owners)
+{
+    hf_search search;
+    hf_error *error = hf_search_init(&search, graph, 0);
+    if (!error)
+        error = find_main_values(owners, &search);
+    hf_search_deinit(&search);
+    return error;
+}
+
 static int compare_shares(const void *left_item, const void *right_item)
 {
     const hf_owned_share *left = left_item;
@@ -168,7 +210,7 @@ hf_error *hf_owners_compute(const hf_heap_graph *graph, const hf_code *code, uin
     hf_contest_deinit(&builder.contest);
     hf_strings_deinit(&builder.short_names);
     hf_buffer_deinit(&builder.text);
-    return error;
+    return error || rules->is_for_matching ? error : choose_main_values(graph, owners);
 }
 
 void hf_owners_deinit(hf_owners *owners)

@@ -35,9 +35,11 @@ typedef struct {
     hf_owner_form form;
     const char *name;       /* "Login.table", or "Login.table = Admin.sessions" */
     const char *short_name; /* "Login.table" */
+    const char *selector;   /* "owner:Login.table" */
     const char *kind;       /* a root kind's name, or "module" */
     const char *location;   /* "login.ml:12", or NULL */
     hf_node_id value;       /* the block that it holds; 0 if there are several */
+    hf_node_id main_value;  /* that, or the one of its own through which it holds the most; may be 0 */
     uint32_t first_root;    /* in `roots`; for a part, its whole's; 0 for a module */
 
     hf_amount owned;     /* for a module or a divided owner, that of its members or parts */

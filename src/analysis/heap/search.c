@@ -1,3 +1,4 @@
+#include "analysis/heap/amount.h"
 #include "analysis/heap/spanning_tree.h"
 
 hf_error *hf_search_init(hf_search *search, const hf_heap_graph *graph, size_t spare_places)
@@ -33,6 +34,16 @@ void hf_search_spread(hf_search *search, uint32_t place)
     }
 }
 
+uint64_t *hf_search_weigh(const hf_search *search)
+{
+    uint64_t *weights = hf_array_new(uint64_t, search->count);
+    for (uint32_t place = search->count - 1; weights && place > 0; place--) {
+        weights[place] += hf_amount_weight(hf_node_amount(search->graph, search->tree.node[place]));
+        weights[search->tree.parent[place]] += weights[place];
+    }
+    return weights;
+}
+
 hf_error *hf_shortest_paths_compute(const hf_heap_graph *graph, const hf_holders *holders, hf_spanning_tree *tree)
 {
     hf_search search;
@@ -57,11 +68,8 @@ hf_error *hf_owned_paths_compute(const hf_heap_graph *graph, const uint32_t *own
         search.region = owner_of_node;
         hf_search_spread(&search, 0);
         uint32_t first_place = search.count;
-        for (size_t index = 0; index < starts->count; index++) {
-            if (!search.found[starts->items[index]])
-                hf_search_start_at(&search, starts->items[index]);
-            search.found[starts->items[index]] = true;
-        }
+        for (size_t index = 0; index < starts->count; index++)
+            hf_search_start_once(&search, starts->items[index]);
         hf_search_spread(&search, first_place);
     }
     *tree = search.tree;

@@ -50,7 +50,18 @@ static inline void hf_search_start_at(hf_search *search, hf_node_id node)
     search->tree.node[search->count++] = node;
 }
 
+/* The same for a node that is not found yet, which it then is. */
+static inline void hf_search_start_once(hf_search *search, hf_node_id node)
+{
+    if (!search->found[node])
+        hf_search_start_at(search, node);
+    search->found[node] = true;
+}
+
 /* Finds all that the nodes from `place` on lead to. */
 void hf_search_spread(hf_search *search, uint32_t place);
+
+/* By place, the weight of its node and of all that was found through it; or NULL. The caller frees it. */
+uint64_t *hf_search_weigh(const hf_search *search);
 
 #endif

@@ -124,8 +124,8 @@ static hf_error *add_row(counter *state, uint32_t id)
         row.name = hf_keep_text(&table->texts, &state->text);
     } else if (table->by == HF_HEAP_BY_OWNER) {
         const hf_owner *owner = &table->heap->owners.list.items[id];
-        row.selector = hf_arena_printf(&table->texts, HF_OWNER_PREFIX "%s", owner->short_name);
-        row.name = row.selector ? owner->name : NULL;
+        row.selector = owner->selector;
+        row.name = owner->name;
         row.kind = owner->kind;
     } else {
         row.name =

@@ -109,20 +109,31 @@ static int compare_nodes(const void *left_node, const void *right_node)
     return by_size ? by_size : HF_COMPARE(number_of(left, "id"), number_of(right, "id"));
 }
 
-static void add_largest_nodes(hf_page *page, hf_setting at, size_t wanted)
+static void add_largest_nodes(hf_page *page, hf_setting at, hf_setting by, size_t wanted)
 {
-    const json_t *icicle = hf_page_answer(page, "heap/icicle", HF_SUBJECT(at));
+    const json_t *icicle = hf_page_answer(page, "heap/icicle", HF_SUBJECT(at, by));
     hf_vector(const json_t *) nodes = {0};
     for (size_t i = 0; !page->error && item(icicle, "nodes", i); i++)
         page->error = hf_vector_push(&nodes, item(icicle, "nodes", i));
     hf_vector_sort(&nodes, compare_nodes);
     for (size_t i = 0; i < HF_MIN(nodes.count, wanted); i++) {
         hf_short_text id = spell("", number_of(nodes.items[i], "id"), "");
-        hf_page_add(page, HF_ABOUT_NODE, HF_SUBJECT(at, {"node", id.text}));
+        hf_page_add(page, HF_ABOUT_NODE, HF_SUBJECT(at, by, {"node", id.text}));
         if (i < wanted / NODES_PER_HOLDER)
-            hf_page_add(page, HF_ABOUT_HOLDER, HF_SUBJECT(at, {"holder", id.text}));
+            hf_page_add(page, HF_ABOUT_HOLDER, HF_SUBJECT(at, by, {"holder", id.text}));
     }
     hf_vector_deinit(&nodes);
+}
+
+/* Deep nodes of the largest can crowd out the owners that the first screen shows. */
+static void add_largest_owners(hf_page *page, hf_setting at)
+{
+    hf_setting by = {"by", "owner"};
+    const json_t *top = hf_page_answer(page, "heap/children", HF_SUBJECT(at, by));
+    for (size_t i = 0; i < HEAP_ROWS && item(top, "children", i); i++) {
+        hf_short_text id = spell("", number_of(item(top, "children", i), "id"), "");
+        hf_page_add(page, HF_ABOUT_NODE, HF_SUBJECT(at, by, {"node", id.text}));
+    }
 }
 
 /* The other tabs link from a function to its blocks by a pattern, that of exactPattern in web/src/format/names.ts. */
@@ -157,7 +168,11 @@ static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
                 add_function_blocks(page, at, function);
         }
     }
-    add_largest_nodes(page, at, is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS);
+    size_t wanted = is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS;
+    add_largest_nodes(page, at, (hf_setting){"by", "root"}, wanted);
+    add_largest_nodes(page, at, (hf_setting){"by", "owner"}, wanted);
+    if (is_largest)
+        add_largest_owners(page, at);
 }
 
 static void add_snapshots(hf_page *page, const json_t *info)
@@ -181,7 +196,7 @@ static void add_snapshots(hf_page *page, const json_t *info)
     if (count > SNAPSHOTS)
         hf_page_leave_out(page, "Of %zu snapshots, the largest and %d evenly spread ones are here.", count, SNAPSHOTS);
     hf_page_leave_out(page,
-                      "Details of the dominator tree are here for %d nodes of the largest snapshot and %d of another, "
+                      "Details of each tree are here for %d nodes of the largest snapshot and %d of another, "
                       "and holders for the %d largest sites and types. Only the first and last snapshots can be "
                       "compared.",
                       NODES_OF_LARGEST, NODES_OF_OTHERS, HEAP_ROWS);

@@ -15,7 +15,7 @@ const hf_question hf_question_heap_icicle = {
     .limit = {"nodes", 1000, 5000},
     .options = {hf_node_options, hf_tree_options, hf_owner_options, hf_snapshot_options, hf_process_options},
     .answer = answer,
-    .excerpts = {{HF_ABOUT_LARGEST, {{"limit", "600"}}}, {HF_ABOUT_SNAPSHOT, {{"limit", "200"}}}},
+    .excerpts = {{HF_ABOUT_LARGEST, {{"limit", "600"}}, "by"}, {HF_ABOUT_SNAPSHOT, {{"limit", "200"}}, "by"}},
     .shape = "Icicle",
     .types = "interface Icicle { nodes: (DominatorNode & { depth: number })[] }",
 };

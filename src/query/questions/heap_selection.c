@@ -18,7 +18,7 @@ const hf_question hf_question_heap_selection = {
     .shape = "Selection",
     .types = "interface Origin extends HeapAmount { samples: number }"
              "interface Selection { node: DominatorNode; path: DominatorNode[]; exact: boolean; samples: number;"
-             "  owner?: Root & HeapAmount & Ownership;"
+             "  owner?: Owner;"
              "  sites: (Origin & { name: string; function: string; caller: string; file: string; line: number })[];"
              "  stacks: (Origin & { depth: number; frames: { function: string; file: string; line: number }[] })[] }",
 };

@@ -162,6 +162,7 @@ json_t *hf_json_set_ownership(json_t *object, const hf_owners *owners, hf_owner_
 
 json_t *hf_owner_json(const hf_owners *owners, hf_owner_id owner)
 {
-    return hf_heap_json_amount(hf_json_set_ownership(json_object(), owners, owner), "",
-                               owners->list.items[owner].owned);
+    const hf_owner *described = &owners->list.items[owner];
+    json_t *object = hf_heap_json_amount(hf_json_set_ownership(json_object(), owners, owner), "", described->owned);
+    return hf_json_set(object, "selector", hf_json_name(described->selector));
 }

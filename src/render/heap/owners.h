@@ -25,7 +25,7 @@ hf_error *hf_describe_ephemerons(const hf_heap_table *table, hf_buffer *sentence
 /* Adds the keys that a row has for being an owner's. */
 json_t *hf_json_set_ownership(json_t *object, const hf_owners *owners, hf_owner_id owner);
 
-/* Those keys, with its name, kind and amount. */
+/* Those keys, with its amount and selector. */
 json_t *hf_owner_json(const hf_owners *owners, hf_owner_id owner);
 
 #endif

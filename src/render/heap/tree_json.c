@@ -10,11 +10,7 @@ enum {
 static json_t *add_owner(json_t *object, const hf_owner *owner)
 {
     object = hf_heap_json_root(object, hf_owner_label(owner));
-    hf_buffer selector = {0};
-    hf_buffer_printf(&selector, HF_OWNER_PREFIX "%s", owner->short_name);
-    const char *text = hf_buffer_text(&selector);
-    object = hf_json_set(object, "selector", selector.failed ? NULL : hf_json_name(text));
-    hf_buffer_deinit(&selector);
+    object = hf_json_set(object, "selector", hf_json_name(owner->selector));
     object = hf_json_set(object, "exclusive_bytes", hf_heap_json_count(owner->exclusive.bytes));
     return hf_json_set(object, "reachable_bytes", hf_heap_json_count(owner->reachable.bytes));
 }
