@@ -20,6 +20,7 @@ function rowsFor(program, shape, millions) {
   const runs = millions < 10 ? 3 : 2;
   const { fullMajor, pause, capture, reachable } = record(program, shape, millions * 1e6, runs);
   const analysis = bestOf(runs, holdfastBinary, ["heap", file, "--by", "root", "--json"]);
+  const byOwner = bestOf(runs, holdfastBinary, ["heap", file, "--by", "owner", "--json"]);
   const blocks = JSON.parse(analysis.stdout).total_blocks;
   const heap = `${shape}, ${millions} M blocks`;
   return [
@@ -27,6 +28,7 @@ function rowsFor(program, shape, millions) {
     { name: `${heap}: capture / Obj.reachable_words`, ours: capture, peer: reachable, atMost: 1 },
     { name: `${heap}: heap --by root / Obj.reachable_words`, ours: analysis.cpuSeconds, peer: reachable, atMost: 1 },
     { name: `${heap}: memory of heap --by root`, ours: analysis.peakBytes / blocks, unit: "B/block", atMost: 40 },
+    { name: `${heap}: heap --by owner / --by root`, ours: byOwner.cpuSeconds, peer: analysis.cpuSeconds, atMost: 1.5 },
   ];
 }
 
