@@ -10,6 +10,7 @@ enum {
 typedef struct {
     hf_contest *contest;
     hf_id_sets *sets;
+    hf_set_weights *weights;
     uint64_t notable;
     size_t id_count;
     uint32_t *keys;  /* by id */
@@ -96,18 +97,10 @@ static uint64_t weight_taken(const hf_contest *contest, hf_set_id set, size_t tu
 static hf_error *sum_reached(const referee *state, uint64_t (*measure)(const hf_contest *, hf_set_id, size_t),
                              size_t turn)
 {
-    hf_map weights = {0};
-    hf_error *error = NULL;
-    for (hf_set_id set = 1; !error && set < state->contest->amount_of_set.count; set++) {
-        uint64_t weight = measure(state->contest, set, turn);
-        if (weight > 0)
-            error = hf_map_put(&weights, set, weight);
-    }
+    for (hf_set_id set = 1; set < state->contest->amount_of_set.count; set++)
+        HF_TRY(hf_set_weights_add(state->weights, set, measure(state->contest, set, turn)));
     memset(state->sums, 0, state->id_count * sizeof *state->sums);
-    if (!error)
-        error = hf_id_sets_weigh(state->sets, &weights, state->sums);
-    hf_map_deinit(&weights);
-    return error;
+    return hf_id_sets_weigh(state->sets, state->weights, state->sums);
 }
 
 static hf_error *measure_reach(const referee *state)
@@ -236,7 +229,8 @@ static hf_error *judge(const referee *state, const hf_heap_graph *graph)
 
 hf_error *hf_contest_run(hf_contest *contest, const hf_heap_graph *graph, uint64_t heap_weight, hf_id_sets *sets)
 {
-    referee state = {contest, sets, HF_MAX(1, heap_weight / NOTABLE_ONE_IN)};
+    hf_set_weights weights = {0};
+    referee state = {contest, sets, &weights, HF_MAX(1, heap_weight / NOTABLE_ONE_IN)};
     for (size_t turn = 0; turn < contest->claimants.count; turn++)
         state.id_count = HF_MAX(state.id_count, (size_t)contest->claimants.items[turn].id + 1);
     state.keys = hf_array_new(uint32_t, state.id_count);
@@ -245,6 +239,7 @@ hf_error *hf_contest_run(hf_contest *contest, const hf_heap_graph *graph, uint64
     contest->set_of_node = hf_array_new(hf_set_id, graph->node_count);
 
     hf_error *error = judge(&state, graph);
+    hf_set_weights_deinit(&weights);
     hf_free(state.keys);
     hf_free(state.sums);
     hf_free(state.taken);

@@ -3,6 +3,7 @@
 enum {
     LEAF_BITS = 32,
     KNOWN_UNIONS = 1 << 14,
+    FEW_SETS = 32,
 };
 
 #define LEAF_MARK (UINT32_C(1) << 31)
@@ -93,6 +94,68 @@ hf_set_id hf_id_set_join_distinct(hf_id_sets *sets, hf_set_id left, hf_set_id ri
     return joined;
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+    return HF_COMPARE(*(const hf_set_id *)left, *(const hf_set_id *)right);
+}
+
+/* Returns how many are left. */
+static size_t drop_repeats(hf_set_id *ids, size_t count)
+{
+    bool is_sorted = count > FEW_SETS;
+    if (is_sorted)
+        hf_sort(ids, count, sizeof *ids, compare_ids);
+    size_t kept = 0;
+    for (size_t index = 0; index < count; index++) {
+        size_t same = is_sorted && kept > 0 ? kept - 1 : 0;
+        while (same < kept && ids[same] != ids[index])
+            same++;
+        if (same == kept)
+            ids[kept++] = ids[index];
+    }
+    return kept;
+}
+
+static hf_set_id join_from(hf_id_sets *sets, hf_u32_vector *list, size_t first);
+
+static hf_set_id join_halves(hf_id_sets *sets, hf_u32_vector *list, size_t first, uint32_t (*half_of)(uint64_t trie))
+{
+    size_t end = list->count;
+    for (size_t index = first; index < end; index++) {
+        hf_set_id half = half_of(sets->tries.items[list->items[index]]);
+        sets->failed |= half != 0 && hf_vector_push(list, half);
+    }
+    hf_set_id joined = join_from(sets, list, end);
+    list->count = end;
+    return joined;
+}
+
+/* The list is also the stack of the recursion. */
+static hf_set_id join_from(hf_id_sets *sets, hf_u32_vector *list, size_t first)
+{
+    if (list->count == first || sets->failed)
+        return 0;
+    list->count = first + drop_repeats(list->items + first, list->count - first);
+    if (list->count - first <= 2)
+        return hf_id_set_join(sets, list->items[first], list->items[list->count - 1]);
+    uint64_t trie = 0;
+    if (is_leaf(sets->tries.items[list->items[first]])) {
+        for (size_t index = first; index < list->count; index++)
+            trie |= sets->tries.items[list->items[index]];
+    } else {
+        hf_set_id half = join_halves(sets, list, first, first_half);
+        trie = hf_pair(half, join_halves(sets, list, first, second_half));
+    }
+    return intern(sets, trie);
+}
+
+hf_set_id hf_id_set_join_all(hf_id_sets *sets, hf_u32_vector *list)
+{
+    hf_set_id joined = join_from(sets, list, 0);
+    list->count = 0;
+    return joined;
+}
+
 bool hf_id_set_has(const hf_id_sets *sets, hf_set_id set, uint32_t member)
 {
     for (unsigned level = sets->height; level-- > 0;) {
@@ -126,44 +189,43 @@ hf_error *hf_id_sets_least(const hf_id_sets *sets, const uint32_t *key_of_member
     return NULL;
 }
 
-static hf_error *add_weight(hf_map *weights, hf_set_id set, uint64_t weight)
+void hf_set_weights_deinit(hf_set_weights *weights)
 {
-    if (set == 0)
+    hf_vector_deinit(&weights->of_set);
+    hf_vector_deinit(&weights->weighted);
+}
+
+/* A failure takes all the weights off. */
+hf_error *hf_set_weights_add(hf_set_weights *weights, hf_set_id set, uint64_t weight)
+{
+    if (set == 0 || weight == 0)
         return NULL;
-    uint64_t *sum = hf_map_slot(weights, set);
-    if (!sum)
+    if (hf_vector_extend(&weights->of_set, (size_t)set + 1) ||
+        (weights->of_set.items[set] == 0 && hf_vector_push(&weights->weighted, set))) {
+        hf_set_weights_deinit(weights);
         return &hf_out_of_memory;
-    *sum += weight;
+    }
+    weights->of_set.items[set] += weight;
     return NULL;
 }
 
-static hf_error *weigh_halves(const hf_id_sets *sets, const hf_map *weights, hf_map *of_halves)
+/* The list is a queue, and the tries have one height, so a subtrie has all its weight when its turn comes. */
+hf_error *hf_id_sets_weigh(const hf_id_sets *sets, hf_set_weights *weights, uint64_t *sum_of_member)
 {
-    size_t position = 0;
-    for (const hf_map_entry *entry; (entry = hf_map_next(weights, &position));) {
-        uint64_t trie = sets->tries.items[entry->key];
-        HF_TRY(add_weight(of_halves, first_half(trie), entry->value));
-        HF_TRY(add_weight(of_halves, second_half(trie), entry->value));
+    for (size_t index = 0; index < weights->weighted.count; index++) {
+        hf_set_id set = weights->weighted.items[index];
+        uint64_t trie = sets->tries.items[set];
+        uint64_t weight = weights->of_set.items[set];
+        weights->of_set.items[set] = 0;
+        if (!is_leaf(trie)) {
+            HF_TRY(hf_set_weights_add(weights, first_half(trie), weight));
+            HF_TRY(hf_set_weights_add(weights, second_half(trie), weight));
+            continue;
+        }
+        uint32_t member = first_member(trie);
+        for (uint32_t bits = second_half(trie); bits != 0; bits >>= 1, member++)
+            sum_of_member[member] += bits & 1 ? weight : 0;
     }
+    weights->weighted.count = 0;
     return NULL;
-}
-
-hf_error *hf_id_sets_weigh(const hf_id_sets *sets, hf_map *weight_of_set, uint64_t *sum_of_member)
-{
-    hf_error *error = NULL;
-    for (unsigned level = 0; !error && level < sets->height; level++) {
-        hf_map of_halves = {0};
-        error = weigh_halves(sets, weight_of_set, &of_halves);
-        hf_map_deinit(weight_of_set);
-        *weight_of_set = of_halves;
-    }
-    size_t position = 0;
-    for (const hf_map_entry *entry; !error && (entry = hf_map_next(weight_of_set, &position));) {
-        uint64_t leaf = sets->tries.items[entry->key];
-        uint32_t member = first_member(leaf);
-        for (uint32_t bits = second_half(leaf); bits != 0; bits >>= 1, member++)
-            sum_of_member[member] += bits & 1 ? entry->value : 0;
-    }
-    hf_map_deinit(weight_of_set);
-    return error;
 }

@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-/* Set 0 is empty. Subtries have ids too, each below that of any trie that it is in. */
+/* Set 0 is empty. Subtries have ids too, each below that of any trie that it is in. Ids have 31 bits. */
 typedef uint32_t hf_set_id;
 
 typedef struct {
@@ -40,13 +40,25 @@ static inline hf_set_id hf_id_set_join(hf_id_sets *sets, hf_set_id left, hf_set_
     return left == right || left == 0 || right == 0 ? left | right : hf_id_set_join_distinct(sets, left, right);
 }
 
+/* The union of a list of sets that are not empty, which it empties. Joining them one by one would keep each step's set as well. */
+hf_set_id hf_id_set_join_all(hf_id_sets *sets, hf_u32_vector *list);
+
 bool hf_id_set_has(const hf_id_sets *sets, hf_set_id set, uint32_t member);
 
 /* Gives every set the least key of its members, or UINT32_MAX if it is empty. */
 hf_error *hf_id_sets_least(const hf_id_sets *sets, const uint32_t *key_of_member,
                            hf_u32_vector *key_of_set) HF_MUST_USE;
 
-/* Adds the weight of each of some sets to the sums of all its members, and frees `weight_of_set`. */
-hf_error *hf_id_sets_weigh(const hf_id_sets *sets, hf_map *weight_of_set, uint64_t *sum_of_member) HF_MUST_USE;
+/* Weights on a few of the sets. A zeroed one has none, and its memory serves again after each hf_id_sets_weigh. */
+typedef struct {
+    hf_u64_vector of_set;
+    hf_u32_vector weighted;
+} hf_set_weights;
+
+hf_error *hf_set_weights_add(hf_set_weights *weights, hf_set_id set, uint64_t weight) HF_MUST_USE;
+void hf_set_weights_deinit(hf_set_weights *weights);
+
+/* Takes each set's weight off, and adds it to the sums of all its members. */
+hf_error *hf_id_sets_weigh(const hf_id_sets *sets, hf_set_weights *weights, uint64_t *sum_of_member) HF_MUST_USE;
 
 #endif

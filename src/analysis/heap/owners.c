@@ -183,6 +183,9 @@ static hf_error *build(hf_owner_builder *builder)
     const hf_heap_graph *graph = builder->graph;
     const hf_owner_rules *rules = builder->rules;
     hf_owners *owners = builder->owners;
+    owners->weights = hf_arena_allocate(&owners->texts, 1, sizeof *owners->weights);
+    if (!owners->weights)
+        return &hf_out_of_memory;
     HF_TRY(hf_owners_add_roots(builder));
     /* Each kind of division also makes a part for the rest. */
     uint32_t capacity = (uint32_t)owners->list.count + HF_MAX_FIELD_PARTS + HF_MAX_EPHEMERON_PARTS + 2;
@@ -222,6 +225,8 @@ void hf_owners_deinit(hf_owners *owners)
     hf_vector_deinit(&owners->starts);
     hf_id_sets_deinit(&owners->sets);
     hf_vector_deinit(&owners->shares);
+    if (owners->weights)
+        hf_set_weights_deinit(owners->weights);
     hf_arena_deinit(&owners->texts);
     *owners = (hf_owners){0};
 }
@@ -232,7 +237,7 @@ void hf_owner_plan_deinit(hf_owner_plan *plan)
     hf_split_plan_deinit(&plan->split);
 }
 
-static hf_error *add_shares(const hf_owners *owners, hf_owner_id owner, hf_map *weights)
+static hf_error *add_shares(const hf_owners *owners, hf_owner_id owner)
 {
     size_t low = 0;
     for (size_t high = owners->shares.count; low < high;) {
@@ -243,7 +248,7 @@ static hf_error *add_shares(const hf_owners *owners, hf_owner_id owner, hf_map *
             high = middle;
     }
     for (; low < owners->shares.count && owners->shares.items[low].owner == owner; low++)
-        HF_TRY(hf_map_put(weights, owners->shares.items[low].reachers,
+        HF_TRY(hf_set_weights_add(owners->weights, owners->shares.items[low].reachers,
                           hf_amount_weight(owners->shares.items[low].amount)));
     return NULL;
 }
@@ -269,16 +274,16 @@ static void rank_co_holder(const hf_owners *owners, hf_owner_id id, uint64_t byt
     }
 }
 
-static hf_error *find_co_holders(const hf_owners *owners, hf_owner_id id, hf_map *weights, uint64_t *reached,
+static hf_error *find_co_holders(const hf_owners *owners, hf_owner_id id, uint64_t *reached,
                                  hf_co_holders *holders)
 {
     const hf_owner *owner = &owners->list.items[id];
-    HF_TRY(add_shares(owners, id, weights));
+    HF_TRY(add_shares(owners, id));
     for (hf_owner_id member = 1; owner->form == HF_OWNER_MODULE && member < owners->list.count; member++) {
         if (owners->list.items[member].module == id)
-            HF_TRY(add_shares(owners, member, weights));
+            HF_TRY(add_shares(owners, member));
     }
-    HF_TRY(hf_id_sets_weigh(&owners->sets, weights, reached));
+    HF_TRY(hf_id_sets_weigh(&owners->sets, owners->weights, reached));
     for (hf_owner_id other = 1; other < owners->list.count; other++) {
         if (reached[other] > 0 && other != owner->whole && !hf_owner_is_in(owners, other, id))
             rank_co_holder(owners, other, reached[other], holders);
@@ -291,10 +296,8 @@ hf_error *hf_co_holders_of(const hf_owners *owners, hf_owner_id owner, hf_co_hol
     *holders_out = (hf_co_holders){0};
     if (hf_amount_weight(owners->list.items[owner].exclusive) == hf_amount_weight(owners->list.items[owner].owned))
         return NULL;
-    hf_map weights = {0};
     uint64_t *reached = hf_array_new(uint64_t, owners->list.count);
-    hf_error *error = reached ? find_co_holders(owners, owner, &weights, reached, holders_out) : &hf_out_of_memory;
-    hf_map_deinit(&weights);
+    hf_error *error = reached ? find_co_holders(owners, owner, reached, holders_out) : &hf_out_of_memory;
     hf_free(reached);
     return error;
 }

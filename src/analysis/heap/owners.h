@@ -106,6 +106,7 @@ typedef struct {
     hf_u32_vector starts;           /* from these, each owner reaches all its nodes through its own */
     hf_id_sets sets;
     hf_vector(hf_owned_share) shares; /* ordered by owner */
+    hf_set_weights *weights;          /* scratch */
     hf_arena texts;
 } hf_owners;
 

@@ -24,6 +24,21 @@ typedef struct {
     uint32_t first_ordered;
 } search;
 
+/* Until a node's sets are joined, its entry in `set_of_node` may be this plus the index of the last to arrive. */
+#define FIRST_ARRIVAL (UINT32_C(1) << 31)
+
+typedef struct {
+    hf_set_id set;
+    uint32_t earlier; /* what the node's entry was before */
+} arrival;
+
+typedef struct {
+    hf_id_sets *sets;
+    hf_set_id *set_of_node;
+    hf_vector(arrival) arrivals;
+    hf_u32_vector gathered;
+} flow;
+
 static void finish_visit(search *state, visit done)
 {
     if (state->least[done.node] != done.number) {
@@ -68,34 +83,74 @@ static hf_error *search_from(search *state, hf_node_id start)
     }
 }
 
-static void flow(const search *state, hf_id_sets *sets, hf_set_id *set_of_node)
+static hf_error *send(flow *state, hf_set_id set, hf_node_id target)
 {
-    const hf_heap_graph *graph = state->graph;
-    for (uint32_t place = state->first_ordered; place < graph->node_count;) {
-        hf_set_id set = set_of_node[state->order[place]];
-        uint32_t end = place + 1;
-        for (; end < graph->node_count && state->least[state->order[end]] == FINISHED; end++)
-            set = hf_id_set_join(sets, set, set_of_node[state->order[end]]);
-        for (; place < end; place++) {
-            hf_node_id node = state->order[place];
-            for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-                set_of_node[graph->edges[edge]] = hf_id_set_join(sets, set_of_node[graph->edges[edge]], set);
-        }
+    uint32_t *arrived = &state->set_of_node[target];
+    if (*arrived == 0 || *arrived == set) {
+        *arrived = set;
+        return NULL;
     }
+    if (*arrived >= FIRST_ARRIVAL && state->arrivals.items[*arrived - FIRST_ARRIVAL].set == set)
+        return NULL;
+    if (state->arrivals.count == FIRST_ARRIVAL)
+        return hf_error_create(HF_ERROR_LIMIT, "the snapshot has over 2 billion pointers to shared blocks");
+    HF_TRY(hf_vector_push(&state->arrivals, (arrival){set, *arrived}));
+    *arrived = FIRST_ARRIVAL + (uint32_t)(state->arrivals.count - 1);
+    return NULL;
 }
 
-static hf_error *spread(search *state, const hf_u32_vector *barriers, hf_id_sets *sets, hf_set_id *set_of_node)
+static hf_error *gather(flow *state, hf_node_id node)
+{
+    uint32_t arrived = state->set_of_node[node];
+    for (; arrived >= FIRST_ARRIVAL; arrived = state->arrivals.items[arrived - FIRST_ARRIVAL].earlier)
+        HF_TRY(hf_vector_push(&state->gathered, state->arrivals.items[arrived - FIRST_ARRIVAL].set));
+    return arrived != 0 ? hf_vector_push(&state->gathered, arrived) : NULL;
+}
+
+/* Gives all the nodes of a component the union of what has arrived at them. */
+static hf_error *settle(flow *state, const hf_node_id *nodes, uint32_t count)
+{
+    if (count == 1 && state->set_of_node[*nodes] < FIRST_ARRIVAL)
+        return NULL;
+    for (uint32_t index = 0; index < count; index++)
+        HF_TRY(gather(state, nodes[index]));
+    hf_set_id set = hf_id_set_join_all(state->sets, &state->gathered);
+    for (uint32_t index = 0; index < count; index++)
+        state->set_of_node[nodes[index]] = set;
+    return set == 0 ? hf_id_sets_error(state->sets) : NULL;
+}
+
+static hf_error *flow_in_order(flow *state, const search *ordered)
+{
+    const hf_heap_graph *graph = ordered->graph;
+    for (uint32_t place = ordered->first_ordered; place < graph->node_count;) {
+        uint32_t end = place + 1;
+        while (end < graph->node_count && ordered->least[ordered->order[end]] == FINISHED)
+            end++;
+        HF_TRY(settle(state, &ordered->order[place], end - place));
+        for (; place < end; place++) {
+            hf_node_id node = ordered->order[place];
+            for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
+                HF_TRY(send(state, state->set_of_node[node], graph->edges[edge]));
+        }
+    }
+    for (hf_node_id node = 0; node < graph->node_count; node++)
+        HF_TRY(settle(state, &node, 1));
+    return NULL;
+}
+
+static hf_error *spread(search *state, const hf_u32_vector *barriers, flow *flowing)
 {
     if (!state->least || !state->order)
         return &hf_out_of_memory;
     for (size_t index = 0; index < barriers->count; index++)
         state->least[barriers->items[index]] = FINISHED;
     for (hf_node_id node = 0; node < state->graph->node_count; node++) {
-        if (set_of_node[node] != 0 && state->least[node] == 0)
+        if (flowing->set_of_node[node] != 0 && state->least[node] == 0)
             HF_TRY(search_from(state, node));
     }
-    flow(state, sets, set_of_node);
-    return hf_id_sets_error(sets);
+    hf_vector_deinit(&state->visits);
+    return flow_in_order(flowing, state);
 }
 
 hf_error *hf_reachers_spread(const hf_heap_graph *graph, const hf_u32_vector *barriers, hf_id_sets *sets,
@@ -104,7 +159,10 @@ hf_error *hf_reachers_spread(const hf_heap_graph *graph, const hf_u32_vector *ba
     search state = {.graph = graph, .first_ordered = graph->node_count};
     state.least = hf_array_new(uint32_t, graph->node_count);
     state.order = hf_array_new(hf_node_id, graph->node_count);
-    hf_error *error = spread(&state, barriers, sets, set_of_node);
+    flow flowing = {sets, set_of_node};
+    hf_error *error = spread(&state, barriers, &flowing);
+    hf_vector_deinit(&flowing.arrivals);
+    hf_vector_deinit(&flowing.gathered);
     hf_free(state.least);
     hf_free(state.order);
     hf_vector_deinit(&state.visits);
