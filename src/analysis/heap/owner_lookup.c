@@ -5,7 +5,7 @@
 hf_error *hf_owner_root_matches(const hf_owners *owners, hf_owner_root root, hf_pattern *pattern, bool *matched_out)
 {
     HF_TRY(hf_pattern_match(pattern, root.name, matched_out));
-    const char *holder = owners->holders.list.items[root.holder].name;
+    const char *holder = owners->holders.list.items[root.holder].slot_name;
     return *matched_out || holder == root.name ? NULL : hf_pattern_match(pattern, holder, matched_out);
 }
 
@@ -18,7 +18,9 @@ static bool has_own_name(const hf_owners *owners, const hf_owner *owner, const c
 static bool has_root_named(const hf_owners *owners, const hf_owner *owner, const char *name)
 {
     for (uint32_t root = owner->first_root; owner->whole == 0 && root != 0; root = owners->roots.items[root].next) {
-        if (strcmp(owners->roots.items[root].name, name) == 0)
+        const hf_holder *holder = &owners->holders.list.items[owners->roots.items[root].holder];
+        if (strcmp(owners->roots.items[root].name, name) == 0 ||
+            (holder->kind == HF_ROOT_GLOBAL && strcmp(holder->slot_name, name) == 0))
             return true;
     }
     return false;
