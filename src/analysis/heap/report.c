@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/heap/bulk.h"
 #include "analysis/heap/icicle.h"
 #include "analysis/heap/selector.h"
 
@@ -136,10 +135,6 @@ hf_error *hf_heap_report_finish(hf_heap_report *report, size_t limit)
     hf_ranking_cut(&report->blocks, &of_blocks, limit);
     hf_ranking_cut(&report->outside, &of_outside, limit);
     report->limit = limit;
-    if (report->table.by == HF_HEAP_BY_OWNER && !is_sum) {
-        HF_TRY(hf_find_bulks(report->table.heap, report->blocks.rows.items, report->blocks.rows.count));
-        HF_TRY(hf_find_bulks(report->table.heap, report->outside.rows.items, report->outside.rows.count));
-    }
     return cut_tree(report, report->has_limit ? limit : DEFAULT_TREE_LINES);
 }
 

@@ -54,12 +54,6 @@ typedef struct {
     uint64_t all_samples;
 } hf_main_site;
 
-/* See bulk.h. */
-typedef struct {
-    hf_string_id type;
-    uint64_t weight; /* 0 if it was not looked for */
-} hf_bulk;
-
 typedef struct {
     const char *name;
     const char *kind;     /* of its root, by root or by owner; otherwise NULL */
@@ -70,7 +64,6 @@ typedef struct {
     double error; /* of its bytes, at 95% confidence */
     hf_main_site of_blocks;
     hf_main_site of_outside;
-    hf_bulk bulk;
     hf_spread spread; /* in a sum */
 } hf_heap_row;
 

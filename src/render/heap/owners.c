@@ -1,6 +1,6 @@
 #include "render/heap/owners.h"
 
-#include "analysis/heap/names.h"
+#include "analysis/heap/describe.h"
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
 
@@ -35,33 +35,54 @@ void hf_table_owner(hf_table *table, hf_style style, const hf_owner *owner)
     hf_buffer_deinit(&label);
 }
 
-void hf_append_what(const hf_heap *heap, const hf_heap_row *row, hf_buffer *text)
+static const char *largest_member(const hf_owners *owners, hf_owner_id module)
 {
-    const hf_owner *owner = &heap->owners.list.items[row->id];
-    if (owner->value != 0) {
-        hf_buffer_append_text(text, hf_type_name(heap->code, hf_node_shape(&heap->graph, owner->value)->type));
-        return;
+    const hf_owner *largest = owners->list.items;
+    for (const hf_owner *member = largest; member < owners->list.items + owners->list.count; member++) {
+        if (member->module == module && hf_amount_weight(member->owned) > hf_amount_weight(largest->owned))
+            largest = member;
     }
-    if (owner->form == HF_OWNER_MODULE)
-        hf_buffer_printf(text, "%s values, ", hf_format_count(owner->member_count).text);
-    hf_buffer_printf(text, "%d%% %s", (int)hf_percent(row->bulk.weight, hf_amount_weight(owner->owned)),
-                     hf_type_name(heap->code, row->bulk.type));
+    return largest->short_name;
 }
 
-void hf_table_what(hf_table *table, const hf_heap *heap, const hf_heap_row *row)
+bool hf_append_what(const hf_heap *heap, hf_owner_id owner, hf_buffer *text)
+{
+    const hf_owner *described = &heap->owners.list.items[owner];
+    if (described->form == HF_OWNER_MODULE)
+        hf_buffer_printf(text, "%s, led by %s", hf_format_count(described->member_count).text,
+                         largest_member(&heap->owners, owner));
+    if (described->main_value == 0)
+        return false;
+    if (described->value == 0)
+        hf_buffer_append_text(text, described->form == HF_OWNER_WHOLE ? "chiefly " : "such as ");
+    return hf_describe_block(heap, described->main_value, text);
+}
+
+void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
 {
     hf_buffer text = {0};
-    hf_append_what(heap, row, &text);
+    bool is_inferred = hf_append_what(heap, owner, &text);
     hf_co_holders holders = {0};
-    text.failed |= hf_has_failed(hf_co_holders_of(&heap->owners, row->id, &holders));
-    bool is_notable = hf_percent(holders.bytes[0], hf_amount_weight(row->amount)) >= NOTABLE_PERCENT;
-    if (holders.count > 0 && is_notable)
-        hf_buffer_printf(&text, "; also in %s", heap->owners.list.items[holders.owners[0]].short_name);
-    if (holders.count > 1 && is_notable)
-        hf_buffer_printf(&text, " and %s more", hf_format_count(holders.count - 1).text);
-    hf_table_cell(table, HF_STYLE_PLAIN, "%s", hf_buffer_text(&text));
+    text.failed |= hf_has_failed(hf_co_holders_of(&heap->owners, owner, &holders));
+    const hf_owner *list = heap->owners.list.items;
+    if (hf_percent(holders.bytes[0], hf_amount_weight(list[owner].owned)) >= NOTABLE_PERCENT) {
+        hf_buffer_printf(&text, "%salso in %s", text.length > 0 ? "; " : "", list[holders.owners[0]].short_name);
+        if (holders.count > 1)
+            hf_buffer_printf(&text, " and %s more", hf_format_count(holders.count - 1).text);
+    }
+    hf_table_cell(table, HF_STYLE_PLAIN, "%s%s", is_inferred ? "~" : "", hf_buffer_text(&text));
     table->contents.buffer.failed |= text.failed;
     hf_buffer_deinit(&text);
+}
+
+const char *hf_what_heading(const hf_heap *heap, const hf_heap_row *rows, size_t count)
+{
+    hf_buffer unused = {0};
+    bool is_inferred = false;
+    for (size_t index = 0; !is_inferred && index < count; index++)
+        is_inferred = hf_append_what(heap, rows[index].id, &unused);
+    hf_buffer_deinit(&unused);
+    return is_inferred ? "WHAT (~ is inferred)" : "WHAT";
 }
 
 void hf_append_sharing(const hf_owners *owners, hf_owner_id owner, hf_text *text)
@@ -141,10 +162,21 @@ static json_t *ephemeron_json(const hf_owners *owners, const hf_owner *data)
                      data->dies_with_keys ? hf_heap_json_count(freed_with_keys(owners, data)) : json_null());
 }
 
-json_t *hf_json_set_ownership(json_t *object, const hf_owners *owners, hf_owner_id owner)
+static json_t *add_what(json_t *object, const hf_heap *heap, hf_owner_id owner)
 {
+    hf_buffer what = {0};
+    bool is_inferred = hf_append_what(heap, owner, &what);
+    const char *words = hf_buffer_text(&what);
+    object = hf_json_set(object, "what", what.failed ? NULL : hf_json_name(words));
+    hf_buffer_deinit(&what);
+    return hf_json_set(object, "inferred", json_boolean(is_inferred));
+}
+
+json_t *hf_json_set_ownership(json_t *object, const hf_heap *heap, hf_owner_id owner)
+{
+    const hf_owners *owners = &heap->owners;
     const hf_owner *described = &owners->list.items[owner];
-    object = hf_heap_json_root(object, hf_owner_label(described));
+    object = add_what(hf_heap_json_root(object, hf_owner_label(described)), heap, owner);
     object = hf_json_set(object, "location", described->location ? hf_json_name(described->location) : json_null());
     object = hf_json_set(object, "exclusive_bytes", hf_heap_json_count(described->exclusive.bytes));
     object = hf_json_set(object, "exclusive_outside_bytes", hf_heap_json_count(described->exclusive.outside_bytes));
@@ -160,9 +192,9 @@ json_t *hf_json_set_ownership(json_t *object, const hf_owners *owners, hf_owner_
     return object;
 }
 
-json_t *hf_owner_json(const hf_owners *owners, hf_owner_id owner)
+json_t *hf_owner_json(const hf_heap *heap, hf_owner_id owner)
 {
-    const hf_owner *described = &owners->list.items[owner];
-    json_t *object = hf_heap_json_amount(hf_json_set_ownership(json_object(), owners, owner), "", described->owned);
+    const hf_owner *described = &heap->owners.list.items[owner];
+    json_t *object = hf_heap_json_amount(hf_json_set_ownership(json_object(), heap, owner), "", described->owned);
     return hf_json_set(object, "selector", hf_json_name(described->selector));
 }

@@ -52,7 +52,7 @@ json_t *hf_paths_json(const hf_paths *paths)
     object = hf_heap_json_amount(object, "total_", paths->paths.total.amount);
     object = hf_json_set(object, "error_bytes", hf_json_rounded(paths->error));
     if (paths->owner != 0)
-        object = hf_json_set(object, "owner", hf_owner_json(&paths->files.heap->owners, paths->owner));
+        object = hf_json_set(object, "owner", hf_owner_json(paths->files.heap, paths->owner));
     object = hf_json_set(object, "paths", list);
     return hf_json_set(object, "rest", hf_heap_json_rest(paths->paths.rest_rows, paths->paths.rest.amount));
 }

@@ -68,7 +68,7 @@ static void start_table(printer *state)
         state->columns[count++] = (hf_column){"ALONE", true};
         if (state->layout.with_blocks)
             state->columns[count++] = (hf_column){"REACHES", true};
-        state->columns[count++] = (hf_column){"WHAT", false};
+        state->columns[count++] = (hf_column){hf_what_heading(state->table->heap, state->rows, state->shown_count), false};
     } else if (state->layout.with_blocks) {
         state->columns[count++] = (hf_column){"BLOCKS", true};
     }
@@ -105,7 +105,7 @@ static void add_sharing(printer *state, hf_style style, const hf_heap_row *row)
     hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owner->exclusive)).text);
     if (state->layout.with_blocks)
         hf_table_cell(&state->cells, style, "%s", hf_size_text(bytes_of(state, owner->reachable)).text);
-    hf_table_what(&state->cells, state->table->heap, row);
+    hf_table_what(&state->cells, state->table->heap, row->id);
 }
 
 static void add_row(printer *state, const hf_heap_row *row, unsigned tenths)

@@ -41,23 +41,13 @@ static json_t *add_cells(json_t *object, const hf_heap_table *table, const hf_ce
     return hf_json_set(object, "root", hf_heap_json_holder(json_object(), &table->heap->holders, set->holder));
 }
 
-static json_t *add_owner(json_t *object, const hf_heap *heap, const hf_heap_row *row)
-{
-    hf_buffer what = {0};
-    hf_append_what(heap, row, &what);
-    const char *words = hf_buffer_text(&what);
-    object = hf_json_set(object, "what", what.failed ? NULL : hf_json_name(words));
-    hf_buffer_deinit(&what);
-    return hf_json_set_ownership(object, &heap->owners, row->id);
-}
-
 static json_t *add_details(json_t *object, const answer *state, const hf_heap_row *row, bool outside)
 {
     const hf_heap_table *table = state->table;
     if (table->by == HF_HEAP_BY_ROOT)
         object = add_holder(object, state, row->id);
     if (table->by == HF_HEAP_BY_OWNER)
-        object = add_owner(object, table->heap, row);
+        object = hf_json_set_ownership(object, table->heap, row->id);
     if (table->by == HF_HEAP_BY_REF)
         object = add_cells(object, table, &table->cells.sets.items[row->id]);
     object = hf_json_set(object, "selector", row->selector ? hf_json_name(row->selector) : json_null());

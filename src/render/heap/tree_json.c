@@ -133,5 +133,5 @@ json_t *hf_origins_json(const hf_tree_view *view)
                                origins_json(heap, &view->origins.stacks, view->limit, stack_json));
     if (tree != &heap->owned || view->group.id == 0)
         return object;
-    return hf_json_set(object, "owner", hf_owner_json(&heap->owners, tree->groups.items[view->group.id].holder));
+    return hf_json_set(object, "owner", hf_owner_json(heap, tree->groups.items[view->group.id].holder));
 }

@@ -57,7 +57,7 @@ function OwnerFacts({ owner }: { owner: Owner }) {
       <p>
         <output aria-label="Owner">
           <CodeName name={owner.name} /> owns <b>{formatBytes(owner.bytes)}</b>
-          {owner.what && `: ${owner.what}`}. It holds <b>{formatBytes(owner.exclusive_bytes)}</b> alone, and reaches{" "}
+          {owner.what && `: ${owner.what}${owner.inferred ? " (inferred)" : ""}`}. It holds <b>{formatBytes(owner.exclusive_bytes)}</b> alone, and reaches{" "}
           <b>{formatBytes(owner.reachable_bytes)}</b>.
         </output>
       </p>
