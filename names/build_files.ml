@@ -3,13 +3,14 @@
    changed since the executable was linked. *)
 
 type compiled = { interface : Types.signature; implementation : Typedtree.structure option }
-type t = { units : (string * compiled) list; stale : string list }
 
-type search = {
+type t = {
   executable : string;
   linked_at : float;
   interfaces : (string, string) Hashtbl.t;  (** the paths of .cmi files, by unit *)
-  visited : (string, unit) Hashtbl.t;
+  installed : (string, string) Hashtbl.t;  (** the same for libraries that the program may not even use *)
+  linked : (string, Executable.linked_unit) Hashtbl.t;
+  visited : (string, int) Hashtbl.t;  (** to what depth *)
   mutable stale_units : string list;
 }
 
@@ -23,18 +24,36 @@ let rec ancestors path =
   let parent = Filename.dirname path in
   if parent = path then [] else parent :: ancestors parent
 
-let rec scan search ~depth directory =
-  let directory = real_path directory in
-  if not (Hashtbl.mem search.visited directory) then (
-    Hashtbl.add search.visited directory ();
-    Option.iter (Array.iter (scan_entry search ~depth directory)) (attempt Sys.readdir directory))
+let may_be_directory name = name <> ".sandbox" && not (List.mem (Filename.extension name) [ ".ml"; ".mli"; ".cmo"; ".cmx"; ".cmt"; ".cmti"; ".o"; ".a" ])
 
-and scan_entry search ~depth directory name =
-  let path = directory / name in
-  if Filename.check_suffix name ".cmi" then
-    Hashtbl.add search.interfaces (String.capitalize_ascii (Filename.remove_extension name)) (real_path path)
-  else if depth > 0 && name <> ".sandbox" && attempt Sys.is_directory path = Some true then
-    scan search ~depth:(depth - 1) path
+let rec scan_into table search ~depth directory =
+  let scan_entry directory name =
+    let path = directory / name in
+    if Filename.check_suffix name ".cmi" then (
+      let unit_name = String.capitalize_ascii (Filename.remove_extension name) in
+      if Hashtbl.mem search.linked unit_name then Hashtbl.add table unit_name (real_path path))
+    else if depth > 0 && may_be_directory name && attempt Sys.is_directory path = Some true then
+      scan_into table search ~depth:(depth - 1) path
+  in
+  let directory = real_path directory in
+  if Option.fold (Hashtbl.find_opt search.visited directory) ~none:true ~some:(( > ) depth) then (
+    Hashtbl.replace search.visited directory depth;
+    Option.iter (Array.iter (scan_entry directory)) (attempt Sys.readdir directory))
+
+let scan search = scan_into search.interfaces search
+
+(* Where findlib looks: Debian puts libraries within the compiler's folder, and opam beside it. *)
+let library_roots =
+  lazy
+    (let parent = Filename.dirname Config.standard_library in
+     let variable name = Option.value (Sys.getenv_opt name) ~default:"" in
+     let switch = match variable "OPAM_SWITCH_PREFIX" with "" -> [] | prefix -> [ prefix / "lib" ] in
+     (Config.standard_library :: (if Sys.file_exists (parent / "findlib.conf") then [ parent ] else []))
+     @ switch @ String.split_on_char ':' (variable "OCAMLPATH")
+     |> List.filter (fun path -> not (Filename.is_relative path))
+     |> List.map real_path)
+
+let library_depth = 5
 
 let scan_defaults search =
   let is_context path = Filename.basename (Filename.dirname path) = "_build" in
@@ -78,13 +97,15 @@ let is_current search path (cmt : Cmt_format.cmt_infos) =
   | [] -> modified path <= search.linked_at
   | sources -> List.exists is_unchanged sources
 
-(* Installing does not keep the times of files, and the compiler's own are never built with -opaque. *)
+(* Installing does not keep the times of files, and what is installed is not built with -opaque. *)
+let is_installed path = List.exists (fun root -> is_under root path) (Lazy.force library_roots)
+
 let came_with_compiler path =
   let directories = [ Config.standard_library; Config.standard_library / "compiler-libs" ] in
   List.mem (Filename.dirname path) (List.map real_path directories)
 
 let note_stale search (linked : Executable.linked_unit) =
-  search.stale_units <- linked.name :: search.stale_units;
+  if not (List.mem linked.name search.stale_units) then search.stale_units <- linked.name :: search.stale_units;
   None
 
 let read_implementation search (linked : Executable.linked_unit) cmi_path =
@@ -92,8 +113,7 @@ let read_implementation search (linked : Executable.linked_unit) cmi_path =
   match attempt Cmt_format.read_cmt path with
   | Some ({ cmt_annots = Implementation structure; _ } as cmt) ->
       let has_interface = List.mem (linked.name, linked.interface) cmt.cmt_imports in
-      scan_includes search (Array.to_list cmt.cmt_args);
-      if has_interface && (came_with_compiler path || is_current search path cmt) then Some structure
+      if has_interface && (is_installed path || is_current search path cmt) then Some structure
       else note_stale search linked
   | Some _ | None -> None
 
@@ -105,23 +125,51 @@ let choose search paths =
   let is_at_home path = List.nth_opt (ancestors path) 2 = Some home in
   List.find_map only [ paths; List.filter (is_under (home / objects)) paths; List.filter is_at_home paths ]
 
+let paths_in table name = List.sort_uniq String.compare (Hashtbl.find_all table name)
+let all_paths search name = paths_in search.interfaces name @ paths_in search.installed name
+
 let read_unit search (linked : Executable.linked_unit) =
   let read_matching path =
     match attempt Cmi_format.read_cmi path with
     | Some cmi when List.mem (linked.name, linked.interface) cmi.cmi_crcs -> Some (path, cmi.cmi_sign)
     | Some _ | None -> None
   in
-  let paths = List.sort_uniq String.compare (Hashtbl.find_all search.interfaces linked.name) in
-  match List.filter_map read_matching paths with
+  let paths = paths_in search.interfaces linked.name in
+  let matching =
+    match List.filter_map read_matching paths with
+    | [] -> List.filter_map read_matching (paths_in search.installed linked.name)
+    | found -> found
+  in
+  match matching with
   | [] -> if paths = [] || linked.implementation = None then None else note_stale search linked
-  | (_, interface) :: _ as matching ->
+  | (_, interface) :: _ ->
       let implementation =
         match List.filter (fun path -> not (has_other_code linked path)) (List.map fst matching) with
         | _ when linked.implementation = None -> None
-        | [] -> note_stale search linked
+        | [] -> if paths = [] then None else note_stale search linked
         | paths -> Option.bind (choose search paths) (read_implementation search linked)
       in
-      Some (linked.name, { interface; implementation })
+      Some { interface; implementation }
+
+let read search name = Option.bind (Hashtbl.find_opt search.linked name) (read_unit search)
+let stale search = search.stale_units
+let is_of_compiler search name = List.exists came_with_compiler (all_paths search name)
+let beside path extension = Filename.remove_extension path ^ extension
+
+(* The unit that was linked last was compiled against all the libraries. *)
+let scan_libraries search (linked_units : Executable.linked_unit list) =
+  let is_own path = not (is_installed path) && Sys.file_exists (beside path ".cmt") in
+  let own_paths (linked : Executable.linked_unit) = List.filter is_own (all_paths search linked.name) in
+  let follow path =
+    Option.iter
+      (fun (cmt : Cmt_format.cmt_infos) -> scan_includes search (Array.to_list cmt.cmt_args))
+      (attempt Cmt_format.read_cmt (beside path ".cmt"))
+  in
+  let is_missing (linked : Executable.linked_unit) = all_paths search linked.name = [] in
+  if List.exists is_missing linked_units then
+    List.rev_map own_paths linked_units |> List.find_opt (( <> ) []) |> Option.iter (List.iter follow);
+  if List.exists is_missing linked_units then
+    List.iter (scan_into search.installed search ~depth:library_depth) (Lazy.force library_roots)
 
 let find ~executable ~directories linked_units =
   let search =
@@ -129,15 +177,25 @@ let find ~executable ~directories linked_units =
       executable = real_path executable;
       linked_at = modified executable;
       interfaces = Hashtbl.create 512;
+      installed = Hashtbl.create 512;
+      linked = Hashtbl.create 512;
       visited = Hashtbl.create 64;
       stale_units = [];
     }
   in
+  List.iter (fun (linked : Executable.linked_unit) -> Hashtbl.replace search.linked linked.name linked) linked_units;
   if directories = [] then scan_defaults search else List.iter (scan search ~depth:max_int) directories;
   let scan_standard folder = scan search ~depth:0 (Config.standard_library / folder) in
   List.iter scan_standard [ ""; "compiler-libs"; "threads"; "unix" ];
-  (* The last linked come first, as they lead to the libraries. *)
-  let with_code, without = List.partition (fun linked -> linked.Executable.implementation <> None) linked_units in
-  let units = List.filter_map (read_unit search) (List.rev with_code) in
-  let interfaces = List.filter_map (read_unit search) without in
-  { units = units @ interfaces; stale = search.stale_units }
+  scan_libraries search (List.filter (fun linked -> linked.Executable.implementation <> None) linked_units);
+  search
+
+let fingerprint search =
+  let state path =
+    match Unix.stat path with
+    | { st_size; st_mtime; st_ctime; _ } -> Printf.sprintf "%s %d %h %h" path st_size st_mtime st_ctime
+    | exception Unix.Unix_error _ -> path
+  in
+  let names = List.sort String.compare (List.of_seq (Hashtbl.to_seq_keys search.linked)) in
+  let files = List.concat_map (fun path -> [ path; beside path ".cmt" ]) (List.concat_map (all_paths search) names) in
+  Digest.string (String.concat "\n" (List.map state (Sys.executable_name :: search.executable :: files)))

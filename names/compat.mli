@@ -5,6 +5,9 @@
 type form =
   | Tuple of (string option * Types.type_expr) list  (** with each part's label *)
   | Function
+  | Variant of { tags : (string * Types.type_expr list) list; is_closed : bool }
+      (** polymorphic; a tag has no type if it is constant, and several if its argument must have them all *)
+  | Package of Path.t  (** a first-class module *)
   | Other of Types.type_desc
 
 (** What an expression defines for its body alone. *)

@@ -104,7 +104,7 @@ let rec visit_structure ~note ~note_module ~is_exported (prefix, structure) =
 let of_implementation interface structure =
   let found = Hashtbl.create 64 in
   let note_module = Hashtbl.add found in
-  let note ~symbol name contents = Hashtbl.add found symbol { Slots.name; contents = Value contents } in
+  let note ~symbol name contents = Hashtbl.add found symbol { Slots.name; contents = Value contents; is_spread = false } in
   let exported = Slots.exported interface structure in
   visit_structure ~note ~note_module ~is_exported:(fun id -> List.exists (Ident.same id) exported) ("", structure);
   List.sort_uniq String.compare (List.of_seq (Hashtbl.to_seq_keys found))

@@ -23,20 +23,19 @@ let places ({ loc_start = first; loc_end = last; _ } : Location.t) =
     (fun line_start -> (first.pos_lnum, first.pos_cnum - first.pos_bol, last.pos_cnum - line_start))
     [ first.pos_bol; last.pos_bol ]
 
-let of_structure layouts scope ~unit_name structure =
-  let found = Hashtbl.create 256 in
+type t = (int * int * int, Layouts.number) Hashtbl.t
+
+let create () = Hashtbl.create 256
+
+let visit found layouts scope expression =
   let note contents place =
     let agrees = Option.fold (Hashtbl.find_opt found place) ~none:true ~some:(( = ) contents) in
     Hashtbl.replace found place (if agrees then contents else 0)
   in
-  let visit iterator expression =
-    let note_at location = List.iter (note (Layouts.number layouts scope expression.exp_type)) (places location) in
-    Option.iter (Scope.define_locally scope ~prefix:unit_name) (Compat.local_definition expression);
-    Option.iter note_at (allocation expression);
-    Tast_iterator.default_iterator.expr iterator expression
-  in
-  let iterator = { Tast_iterator.default_iterator with expr = visit } in
-  iterator.structure iterator structure;
+  let note_at location = List.iter (note (Layouts.number layouts scope expression.exp_type)) (places location) in
+  Option.iter note_at (allocation expression)
+
+let to_list found =
   let keep (line, start_column, end_column) contents sites =
     if contents = 0 || line < 1 || start_column < 0 || end_column < 0 then sites
     else { line; start_column; end_column; contents } :: sites

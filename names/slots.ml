@@ -3,8 +3,13 @@
 
 open Typedtree
 
-type contents = Value of Types.type_expr | Spread_module | Other
-type slot = { name : string; contents : contents }
+type contents =
+  | Value of Types.type_expr
+  | Module of Ident.t * Types.module_type
+  | Extension of Types.extension_constructor
+  | Other
+
+type slot = { name : string; contents : contents; is_spread : bool }
 
 (* The namespace and identifier of an item that exists at run time. *)
 let stored : Types.signature_item -> _ = function
@@ -62,9 +67,14 @@ let visible_items signature =
   List.iter (fun item -> Option.iter (fun key -> Hashtbl.replace visible key item) (key item)) signature;
   fun item -> Option.bind (key item) (Hashtbl.find_opt visible)
 
-let plain_slot ~prefix (item : Types.signature_item) =
-  let contents = match item with Sig_value (_, { val_type; _ }, _) -> Value val_type | _ -> Other in
-  { name = prefix ^ Ident.name (identifier item); contents }
+let contents_of : Types.signature_item -> contents = function
+  | Sig_value (_, { val_type; _ }, _) -> Value val_type
+  | Sig_module (id, _, { md_type; _ }, _, _) -> Module (id, md_type)
+  | Sig_typext (_, constructor, _, _) -> Extension constructor
+  | _ -> Other
+
+let plain_slot ~prefix item = { name = prefix ^ Ident.name (identifier item); contents = contents_of item; is_spread = false }
+let of_signature signature = List.map (plain_slot ~prefix:"") (stored_items signature)
 
 let finder ~prefix structure =
   let slots = Ident.Tbl.create 64 in
@@ -78,12 +88,12 @@ let finder ~prefix structure =
   let mark_spread item =
     match item.str_desc with
     | Tstr_module { mb_id = Some id; mb_expr; _ } when Option.is_some (written_structure mb_expr) ->
-        Ident.Tbl.replace slots id { (Ident.Tbl.find slots id) with contents = Spread_module }
+        Ident.Tbl.replace slots id { (Ident.Tbl.find slots id) with is_spread = true }
     | _ -> ()
   in
   List.iter add structure.str_type;
   List.iter mark_spread structure.str_items;
-  fun id -> Option.value (Ident.Tbl.find_opt slots id) ~default:{ name = prefix ^ Ident.name id; contents = Other }
+  fun id -> Option.value (Ident.Tbl.find_opt slots id) ~default:{ name = prefix ^ Ident.name id; contents = Other; is_spread = false }
 
 let rec all_slots (prefix, structure) =
   let slot_of = finder ~prefix structure in
@@ -111,4 +121,4 @@ let of_implementation interface structure =
 
 let of_unit : Build_files.compiled -> slot list = function
   | { interface; implementation = Some structure } -> of_implementation interface structure
-  | { interface; implementation = None } -> List.map (plain_slot ~prefix:"") (stored_items interface)
+  | { interface; implementation = None } -> of_signature interface

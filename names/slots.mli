@@ -2,10 +2,23 @@
 
 type contents =
   | Value of Types.type_expr
-  | Spread_module  (** its members have slots of their own *)
+  | Module of Ident.t * Types.module_type
+  | Extension of Types.extension_constructor  (** such as an exception *)
   | Other
 
-type slot = { name : string;  (** within the unit, such as [Cache.table] *) contents : contents }
+type slot = {
+  name : string;  (** within the unit, such as [Cache.table] *)
+  contents : contents;
+  is_spread : bool;  (** a submodule whose members have slots of their own *)
+}
+
+val contents_of : Types.signature_item -> contents
+
+(** The fields of the block of a module that has this signature. *)
+val of_signature : Types.signature -> slot list
+
+(** What an item defines that exists at run time. *)
+val bound_identifiers : Typedtree.structure_item -> Ident.t list
 
 val of_unit : Build_files.compiled -> slot list
 

@@ -1,10 +1,26 @@
-type form = Tuple of (string option * Types.type_expr) list | Function | Other of Types.type_desc
+type form =
+  | Tuple of (string option * Types.type_expr) list
+  | Function
+  | Variant of { tags : (string * Types.type_expr list) list; is_closed : bool }
+  | Package of Path.t
+  | Other of Types.type_desc
+
 type local_definition = [ `Module of Ident.t * Typedtree.module_expr | `Item of Typedtree.structure_item ]
+
+let possible_tag (name, field) =
+  match Btype.row_field_repr field with
+  | Rpresent argument -> Some (name, Option.to_list argument)
+  | Reither (_, arguments, _, _) -> Some (name, arguments)
+  | Rabsent -> None
 
 let describe ty =
   match (Btype.repr ty).desc with
   | Ttuple parts -> Tuple (List.map (fun part -> (None, part)) parts)
   | Tarrow _ -> Function
+  | Tvariant row ->
+      let { Types.row_fields; row_closed; _ } = Btype.row_repr row in
+      Variant { tags = List.filter_map possible_tag row_fields; is_closed = row_closed }
+  | Tpackage (path, _) -> Package path
   | other -> Other other
 
 let identify ty = (Btype.repr ty).id

@@ -1,10 +1,24 @@
-type form = Tuple of (string option * Types.type_expr) list | Function | Other of Types.type_desc
+type form =
+  | Tuple of (string option * Types.type_expr) list
+  | Function
+  | Variant of { tags : (string * Types.type_expr list) list; is_closed : bool }
+  | Package of Path.t
+  | Other of Types.type_desc
+
 type local_definition = [ `Module of Ident.t * Typedtree.module_expr | `Item of Typedtree.structure_item ]
+
+let possible_tag (name, field) =
+  match Types.row_field_repr field with
+  | Rpresent argument -> Some (name, Option.to_list argument)
+  | Reither (_, arguments, _) -> Some (name, arguments)
+  | Rabsent -> None
 
 let describe ty =
   match Types.get_desc ty with
   | Ttuple parts -> Tuple parts
   | Tarrow _ | Tfunctor _ -> Function
+  | Tvariant row -> Variant { tags = List.filter_map possible_tag (Types.row_fields row); is_closed = Types.row_closed row }
+  | Tpackage { pack_path; _ } -> Package pack_path
   | other -> Other other
 
 let identify = Types.get_id
