@@ -86,6 +86,7 @@ typedef struct {
     uint32_t label_count;
     bool is_typed;    /* by build files */
     bool is_inferred; /* its type is likely, but not certain */
+    bool labels_are_inferred; /* they name a closure's, an object's or a frame's variables, each the only one that fits */
     hf_form form;
     hf_string_id plain_type; /* its tag and size, if `type` comes from its form or from `made_in`; or 0 */
     hf_string_id made_in;    /* where the sampled blocks that are reached like it were made; or 0 */
@@ -165,6 +166,7 @@ typedef struct {
     /* What a program's build files add. */
     bool has_types;
     uint64_t typed_bytes;
+    uint64_t inferred_bytes; /* a part of those */
     hf_vector(hf_string_id) labels;
 
     unsigned word_size; /* in bits */

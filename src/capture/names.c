@@ -1,25 +1,43 @@
 #include "capture/names.h"
 
-#include <stdio.h>
-
-#include "capture/launch/launch.h"
+#include "capture/names_tool.h"
 #include "formats/format.h"
 #include "formats/recording/names_reader.h"
+#include "formats/recording/names_request.h"
+#include "formats/recording/snapshot_reader.h"
 #include "os/os.h"
+#include "recording/options.h"
 #include "recording/output.h"
+
+enum {
+    MAX_SNAPSHOTS_READ = 16
+};
 
 typedef struct {
     const hf_settings *options;
+    hf_naming_extent extent;
     hf_source *source;
     hf_map asked; /* by executable */
-    hf_vector(const char *) arguments;
+    hf_vector(const char *) directories;
+    hf_vector(size_t) snapshots; /* of the current executable, latest first */
+    hf_strings request;
     hf_buffer chunk;
     hf_output output;
     size_t count;
 } name_store;
 
+static bool is_mode(const hf_settings *options, const char *mode)
+{
+    const char *given = hf_settings_get(options, "names");
+    given = given ? given : hf_recorder_variable("HOLDFAST_NAMES");
+    return strcmp(given ? given : "auto", mode) == 0;
+}
+
 hf_error *hf_names_options_check(const hf_settings *options)
 {
+    if (!is_mode(options, "auto") && !is_mode(options, "installed") && !is_mode(options, "off"))
+        return hf_error_create(HF_ERROR_USAGE, "%s must be auto, installed or off",
+                               hf_settings_get(options, "names") ? "--names" : "HOLDFAST_NAMES");
     const char *directory;
     for (size_t position = 0; (directory = hf_settings_next(options, "build-dir", &position));) {
         if (hf_path_kind_of(directory) != HF_PATH_DIRECTORY)
@@ -28,23 +46,69 @@ hf_error *hf_names_options_check(const hf_settings *options)
     return NULL;
 }
 
+/* A core does not say when its process began, so the file at its executable's path may be of a later build. */
+static bool can_be_named(const hf_profile *profile, const hf_snapshot_entry *snapshot)
+{
+    const hf_process *process = &profile->processes.items[snapshot->process];
+    bool is_core =
+        snapshot->time == process->start_time && strcmp(hf_code_name(&profile->code, snapshot->name), "core") == 0;
+    return !is_core && hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, process->runtime)), "OCaml");
+}
+
+/* The reports tell of a damaged snapshot. */
+static hf_error *add_snapshot(name_store *store, size_t index, unsigned parts)
+{
+    hf_heap_graph graph = {0};
+    hf_error *error = hf_recording_load_snapshot(store->source->state, index, parts, &graph);
+    if (!error)
+        error = hf_names_request_add(&store->request, &store->source->profile.code, &graph);
+    hf_heap_graph_deinit(&graph);
+    if (!error || error->kind != HF_ERROR_DAMAGED)
+        return error;
+    hf_error_destroy(error);
+    return NULL;
+}
+
+/* Of many snapshots it reads only some, the last among them, and asks about all globals and sites instead. */
+static hf_error *make_request(name_store *store, hf_string_id executable)
+{
+    const hf_profile *profile = &store->source->profile;
+    store->snapshots.count = 0;
+    for (size_t index = profile->snapshots.count; index-- > 0;) {
+        if (profile->processes.items[profile->snapshots.items[index].process].executable == executable)
+            HF_TRY(hf_vector_push(&store->snapshots, index));
+    }
+    size_t stride = (store->snapshots.count + MAX_SNAPSHOTS_READ - 1) / MAX_SNAPSHOTS_READ;
+    bool wants_all = store->extent == HF_NAME_ALL_UNITS || stride > 1;
+
+    hf_strings_deinit(&store->request);
+    store->request = (hf_strings){0};
+    hf_string_id line;
+    if (wants_all)
+        HF_TRY(hf_strings_intern(&store->request, HF_REQUEST_ALL, strlen(HF_REQUEST_ALL), &line));
+    for (size_t index = 0; index < store->snapshots.count; index += stride)
+        HF_TRY(add_snapshot(store, store->snapshots.items[index], wants_all ? 0 : HF_GRAPH_SAMPLES));
+    return NULL;
+}
+
 /* Leaves the answer as the payload of a begun chunk. */
 static hf_error *ask(name_store *store, const hf_process *process)
 {
     const hf_profile *profile = &store->source->profile;
-    char started[32];
-    (void)snprintf(started, sizeof started, "%.6f", (double)(profile->start_unix_ns + process->start_time) / 1e9);
-    store->arguments.count = 0;
-    HF_TRY(hf_vector_push(&store->arguments, "holdfast-types"));
-    HF_TRY(hf_vector_push(&store->arguments, hf_code_name(&profile->code, process->executable)));
-    HF_TRY(hf_vector_push(&store->arguments, started));
-    const char *directory;
-    for (size_t position = 0; (directory = hf_settings_next(store->options, "build-dir", &position));)
-        HF_TRY(hf_vector_push(&store->arguments, directory));
-    HF_TRY(hf_vector_push(&store->arguments, NULL));
-
+    HF_TRY(make_request(store, process->executable));
+    hf_slice runtime = hf_slice_of(hf_code_name(&profile->code, process->runtime));
+    hf_slice_take_word(&runtime);
+    hf_names_question question = {
+        .executable = hf_code_name(&profile->code, process->executable),
+        .version = hf_slice_take_word(&runtime),
+        .started = (double)(profile->start_unix_ns + process->start_time) / 1e9,
+        .directories = store->directories.items,
+        .request = &store->request,
+        .may_build = !is_mode(store->options, "installed") && !hf_slice_equals(runtime, "bytecode"),
+        .was_just_run = store->extent == HF_NAME_WHAT_IS_NEEDED,
+    };
     hf_chunk_begin(&store->chunk);
-    return hf_tool_run((char *const *)store->arguments.items, &store->chunk);
+    return hf_ask_names_tool(&question, &store->chunk);
 }
 
 static hf_error *append_answer(name_store *store, size_t process)
@@ -76,17 +140,13 @@ static hf_error *name_executable(name_store *store, hf_string_id executable)
     return store->chunk.length > HF_CHUNK_HEADER_BYTES ? append_answer(store, first) : NULL;
 }
 
-/* A core does not say when its process began, so the file at its executable's path may be of a later build. */
-static bool can_be_named(const hf_profile *profile, const hf_snapshot_entry *snapshot)
-{
-    const hf_process *process = &profile->processes.items[snapshot->process];
-    bool is_core =
-        snapshot->time == process->start_time && strcmp(hf_code_name(&profile->code, snapshot->name), "core") == 0;
-    return !is_core && hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, process->runtime)), "OCaml");
-}
-
 static hf_error *name_executables(name_store *store)
 {
+    const char *directory;
+    for (size_t position = 0; (directory = hf_settings_next(store->options, "build-dir", &position));)
+        HF_TRY(hf_vector_push(&store->directories, directory));
+    HF_TRY(hf_vector_push(&store->directories, NULL));
+
     const hf_profile *profile = &store->source->profile;
     for (size_t index = 0; index < profile->snapshots.count; index++) {
         const hf_snapshot_entry *snapshot = &profile->snapshots.items[index];
@@ -113,13 +173,16 @@ static hf_error *check_appendable(const char *path)
     return hf_error_create(HF_ERROR_UNRECOGNISED, "%s: names can be added only to an uncompressed recording", path);
 }
 
-hf_error *hf_store_names(const hf_settings *options, const char *path, size_t *count_out)
+hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming_extent extent, size_t *count_out)
 {
+    *count_out = 0;
+    if (extent == HF_NAME_WHAT_IS_NEEDED && is_mode(options, "off"))
+        return NULL;
     HF_TRY(check_appendable(path));
 
     /* The reports give the warnings. */
     hf_warnings unshown = {0};
-    name_store store = {.options = options};
+    name_store store = {.options = options, .extent = extent};
     hf_error *error = hf_source_open(path, NULL, &unshown, &store.source);
     if (!error && strcmp(store.source->profile.format, "holdfast") == 0)
         error = name_executables(&store);
@@ -128,7 +191,9 @@ hf_error *hf_store_names(const hf_settings *options, const char *path, size_t *c
     hf_source_close(store.source);
     hf_warnings_deinit(&unshown);
     hf_map_deinit(&store.asked);
-    hf_vector_deinit(&store.arguments);
+    hf_vector_deinit(&store.directories);
+    hf_vector_deinit(&store.snapshots);
+    hf_strings_deinit(&store.request);
     hf_buffer_deinit(&store.chunk);
     return error;
 }

@@ -4,10 +4,15 @@
 
 #include "base/settings.h"
 
-/* Refuses a --build-dir that is not a directory. */
+/* Refuses a --build-dir that is not a directory, and an unknown word for --names. */
 hf_error *hf_names_options_check(const hf_settings *options) HF_MUST_USE;
 
-/* Counts the executables that got names. HF_ERROR_ABSENT means that holdfast-types is not installed. */
-hf_error *hf_store_names(const hf_settings *options, const char *path, size_t *count_out) HF_MUST_USE;
+typedef enum {
+    HF_NAME_WHAT_IS_NEEDED, /* by the snapshots so far; nothing under --names off */
+    HF_NAME_ALL_UNITS,      /* so that later snapshots of a running program have their globals named too */
+} hf_naming_extent;
+
+/* Counts the executables that got names. HF_ERROR_ABSENT means that there is no holdfast-types, nor a way to build it. */
+hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming_extent extent, size_t *count_out) HF_MUST_USE;
 
 #endif

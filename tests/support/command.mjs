@@ -21,10 +21,12 @@ export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 const commandLine = (args, program = binary) => (underWine ? ["wine", [program, ...args]] : [program, args]);
 
 // A sanitizer's finding must not pass for the exit status 1 of unreadable input.
+// Without a reader on PATH, a test gets plain names whichever compilers the machine has.
 const environment = (added) => ({
   ...process.env,
   ASAN_OPTIONS: "exitcode=99",
   UBSAN_OPTIONS: "exitcode=99",
+  HOLDFAST_NAMES: "installed",
   ...added,
 });
 

@@ -13,7 +13,7 @@ static hf_error *run(hf_invocation *invocation)
     const char *path = invocation->operands[0];
     HF_TRY(hf_names_options_check(&invocation->options));
     size_t count;
-    HF_TRY(hf_store_names(&invocation->options, path, &count));
+    HF_TRY(hf_store_names(&invocation->options, path, HF_NAME_ALL_UNITS, &count));
     HF_TRY(hf_store_installed_files(path));
     if (count == 0)
         return hf_error_create(HF_ERROR_ABSENT,
@@ -32,9 +32,9 @@ const hf_command hf_command_names = {
     .operands = "FILE",
     .summary = "add the names of OCaml's globals and types to a recording",
     .description =
-        "Reads the .cmi and .cmt files of the recorded programs with holdfast-types, from the opam package,\n"
-        "and appends what it learns to FILE. `holdfast run` does this by itself; a recording that the\n"
-        "library made needs this command, before the program is built again.\n",
+        "Reads the .cmi and .cmt files of the recorded programs and appends what it learns to FILE.\n"
+        "`holdfast run` does this by itself; a recording that the library or `holdfast snapshot` made\n"
+        "needs this command, before the program is built again.\n",
     .examples = "holdfast names app.holdfast\n"
                 "holdfast names app.holdfast --build-dir _build/default\n",
     .options = {hf_names_options},

@@ -21,6 +21,8 @@ static const hf_option run_options[] = {
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
+    {"names", "WHEN", "read build files: auto, installed (only with a holdfast-types on PATH) or off",
+     .choices = HF_CHOICES("auto", "installed", "off")},
     {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
@@ -157,7 +159,7 @@ static void add_names(run *state, const char *path)
     size_t count;
     hf_error *error = hf_store_installed_files(path);
     if (!error)
-        error = hf_store_names(options, path, &count);
+        error = hf_store_names(options, path, HF_NAME_WHAT_IS_NEEDED, &count);
     if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(options, "build-dir")))
         hf_warn(&state->invocation->warnings, "%s", error->message);
     hf_error_destroy(error);

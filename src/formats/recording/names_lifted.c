@@ -22,21 +22,21 @@ static int compare_roots(const void *left_item, const void *right_item)
     return left->name != right->name ? HF_COMPARE(left->name, right->name) : HF_COMPARE(left->place, right->place);
 }
 
-static bool can_be(const hf_type_flow *flow, const lifted_root *root, const hf_unit_slot *value)
+static bool can_be(const hf_typing *typing, const lifted_root *root, const hf_unit_slot *value)
 {
-    return hf_type_flow_admits(flow, hf_block_of_root(flow->graph, root->root), value->type);
+    return hf_type_admits(typing, hf_block_of_root(typing->graph, root->root), value->type);
 }
 
-static void match_group(const hf_type_flow *flow, lifted_root *roots, size_t count, const hf_unit_slot **slot_of_root)
+static void match_group(const hf_typing *typing, lifted_root *roots, size_t count, const hf_unit_slot **slot_of_root)
 {
-    const hf_named_unit *group = hf_names_table_unit(flow->table, hf_slice_of(hf_code_name(flow->code, roots->name)));
+    const hf_named_unit *group = hf_names_table_unit(typing->table, hf_slice_of(hf_code_name(typing->code, roots->name)));
     if (!group || group->slots.count == 0)
         return;
-    const hf_unit_slot *values = &flow->table->slots.items[group->slots.first];
+    const hf_unit_slot *values = &typing->table->slots.items[group->slots.first];
 
     uint32_t next = 0;
     for (size_t index = 0; index < count; index++) {
-        while (next < group->slots.count && !can_be(flow, &roots[index], &values[next]))
+        while (next < group->slots.count && !can_be(typing, &roots[index], &values[next]))
             next++;
         if (next == group->slots.count)
             return;
@@ -47,19 +47,19 @@ static void match_group(const hf_type_flow *flow, lifted_root *roots, size_t cou
     for (size_t index = count; index-- > 0;) {
         do
             latest--;
-        while (!can_be(flow, &roots[index], &values[latest]));
+        while (!can_be(typing, &roots[index], &values[latest]));
         if (latest == roots[index].earliest)
             slot_of_root[roots[index].root] = &values[latest];
     }
 }
 
-hf_error *hf_match_lifted_roots(const hf_type_flow *flow, const hf_unit_slot **slot_of_root)
+hf_error *hf_match_lifted_roots(const hf_typing *typing, const hf_unit_slot **slot_of_root)
 {
     hf_vector(lifted_root) lifted = {0};
     hf_error *error = NULL;
-    for (uint32_t index = 0; !error && index < flow->graph->roots.count; index++) {
-        const hf_root *root = &flow->graph->roots.items[index];
-        if (hf_is_lifted_root(flow->code, root) && hf_block_of_root(flow->graph, index) != 0)
+    for (uint32_t index = 0; !error && index < typing->graph->roots.count; index++) {
+        const hf_root *root = &typing->graph->roots.items[index];
+        if (hf_is_lifted_root(typing->code, root) && hf_block_of_root(typing->graph, index) != 0)
             error = hf_vector_push(&lifted, (lifted_root){root->name, root->slot, index});
     }
     hf_vector_sort(&lifted, compare_roots);
@@ -67,7 +67,7 @@ hf_error *hf_match_lifted_roots(const hf_type_flow *flow, const hf_unit_slot **s
     for (size_t first = 0, end = 0; !error && first < lifted.count; first = end) {
         while (end < lifted.count && lifted.items[end].name == lifted.items[first].name)
             end++;
-        match_group(flow, lifted.items + first, end - first, slot_of_root);
+        match_group(typing, lifted.items + first, end - first, slot_of_root);
     }
     hf_vector_deinit(&lifted);
     return error;

@@ -4,6 +4,7 @@ typedef struct {
     hf_cursor *bytes;
     hf_names_table *table;
     hf_type_number greatest_type;
+    size_t roles_read;
 } table_reader;
 
 typedef hf_error *item_reader(table_reader *reader);
@@ -32,7 +33,9 @@ static hf_error *read_slot(table_reader *reader)
 {
     hf_unit_slot slot = {.name = hf_cursor_string(reader->bytes)};
     slot.type = note_type(reader, read_number(reader));
-    slot.is_spread_module = read_number(reader) & 1;
+    uint32_t flags = read_number(reader);
+    slot.is_spread_module = flags & 1;
+    slot.is_module = flags & 2;
     return hf_vector_push(&reader->table->slots, slot);
 }
 
@@ -89,14 +92,57 @@ static hf_error *read_type(table_reader *reader)
     return hf_vector_push(&reader->table->types, type);
 }
 
+static hf_error *read_related(table_reader *reader)
+{
+    return hf_vector_push(&reader->table->related, note_type(reader, read_number(reader)));
+}
+
+static hf_error *read_role(table_reader *reader)
+{
+    if (reader->roles_read == reader->table->types.count) {
+        hf_cursor_fail(reader->bytes, "there are more roles than types");
+        return NULL;
+    }
+    hf_type_layout *type = &reader->table->types.items[reader->roles_read++];
+    type->family = read_number(reader);
+    uint32_t role = read_number(reader);
+    type->role = role < HF_TYPE_ROLE_COUNT ? (hf_type_role)role : HF_TYPE_PLAIN;
+    return read_list(reader, read_related, reader->table->related.count, &type->related);
+}
+
+static hf_error *read_variable(table_reader *reader)
+{
+    hf_place_variable variable = {.name = hf_cursor_string(reader->bytes)};
+    variable.type = note_type(reader, read_number(reader));
+    variable.is_argument = read_number(reader) & 1;
+    return hf_vector_push(&reader->table->variables, variable);
+}
+
+static hf_error *read_place(table_reader *reader)
+{
+    hf_names_table *table = reader->table;
+    hf_slice key = hf_cursor_string(reader->bytes);
+    hf_string_id number;
+    HF_TRY(hf_strings_intern(&table->place_keys, key.text, key.length, &number));
+    if (number != table->places.count + 1)
+        hf_cursor_fail(reader->bytes, "a place has no key of its own");
+
+    hf_named_place place = {.own_type = note_type(reader, read_number(reader))};
+    HF_TRY(read_list(reader, read_variable, table->variables.count, &place.variables));
+    return hf_vector_push(&table->places, place);
+}
+
 hf_error *hf_names_table_read(hf_cursor *bytes, hf_names_table *table)
 {
     table_reader reader = {bytes, table};
     hf_item_range range;
     HF_TRY(read_list(&reader, read_unit, 0, &range));
     HF_TRY(read_list(&reader, read_type, 0, &range));
-    if (hf_cursor_remaining(bytes))
-        HF_TRY(read_list(&reader, read_unit, 0, &range));
+
+    /* An older table ends before any of these. */
+    item_reader *const later_lists[] = {read_unit, read_role, read_place};
+    for (size_t index = 0; index < HF_COUNT(later_lists) && hf_cursor_remaining(bytes); index++)
+        HF_TRY(read_list(&reader, later_lists[index], 0, &range));
     if (reader.greatest_type > table->types.count)
         hf_cursor_fail(bytes, "a type is used but not defined");
     return NULL;
@@ -111,6 +157,10 @@ void hf_names_table_deinit(hf_names_table *table)
     hf_vector_deinit(&table->types);
     hf_vector_deinit(&table->cases);
     hf_vector_deinit(&table->fields);
+    hf_vector_deinit(&table->related);
+    hf_strings_deinit(&table->place_keys);
+    hf_vector_deinit(&table->places);
+    hf_vector_deinit(&table->variables);
 }
 
 const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice name)
@@ -118,4 +168,11 @@ const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice n
     hf_string_id number;
     bool found = hf_strings_find(&table->unit_names, name.text, name.length, &number);
     return found && number != 0 ? &table->units.items[number - 1] : NULL;
+}
+
+const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice key)
+{
+    hf_string_id number;
+    bool found = hf_strings_find(&table->place_keys, key.text, key.length, &number);
+    return found && number != 0 ? &table->places.items[number - 1] : NULL;
 }

@@ -1,5 +1,5 @@
-/* What holdfast-types learnt from a program's build files: its units' slots, its allocation sites and its types.
- * docs/file-format.md describes the bytes. */
+/* What holdfast-types learnt from a program's build files: its units' slots, its allocation sites, its types, and
+ * the variables at some places. docs/file-format.md describes the bytes. */
 #ifndef HF_FORMATS_RECORDING_NAMES_TABLE_H
 #define HF_FORMATS_RECORDING_NAMES_TABLE_H
 
@@ -26,6 +26,15 @@ typedef struct {
     hf_item_range fields;
 } hf_type_case;
 
+/* The numbers are stored in recordings. */
+typedef enum {
+    HF_TYPE_PLAIN,
+    HF_TYPE_EXTENSIBLE,  /* a block's first field is its constructor */
+    HF_TYPE_CONSTRUCTOR, /* of an extensible type; the related type is that of the blocks that it makes */
+    HF_TYPE_ONE_OF,      /* whichever of the related types alone fits the block */
+    HF_TYPE_ROLE_COUNT,
+} hf_type_role;
+
 typedef struct {
     hf_slice name; /* empty if the block keeps the runtime's name */
     hf_slice cell;
@@ -33,12 +42,16 @@ typedef struct {
     bool has_otherwise;
     hf_type_number otherwise; /* of a block that fits no case */
     hf_item_range cases;
+    uint32_t family; /* unless one is 0, types whose families differ have no value in common */
+    hf_type_role role;
+    hf_item_range related;
 } hf_type_layout;
 
 typedef struct {
     hf_slice name;
     hf_type_number type;
     bool is_spread_module; /* its members have slots of their own */
+    bool is_module;
 } hf_unit_slot;
 
 typedef struct {
@@ -54,6 +67,18 @@ typedef struct {
     hf_item_range sites;
 } hf_named_unit;
 
+/* A value that a closure, an object or a frame may hold. */
+typedef struct {
+    hf_slice name; /* may be empty */
+    hf_type_number type;
+    bool is_argument; /* only a partial application holds it */
+} hf_place_variable;
+
+typedef struct {
+    hf_type_number own_type; /* of the closure or the object */
+    hf_item_range variables;
+} hf_named_place;
+
 /* A zeroed table is empty. */
 typedef struct {
     hf_strings unit_names; /* name N is that of unit N - 1 */
@@ -63,6 +88,10 @@ typedef struct {
     hf_vector(hf_type_layout) types; /* type N is item N - 1 */
     hf_vector(hf_type_case) cases;
     hf_vector(hf_type_field) fields;
+    hf_vector(hf_type_number) related;
+    hf_strings place_keys; /* key N is that of place N - 1 */
+    hf_vector(hf_named_place) places;
+    hf_vector(hf_place_variable) variables;
 } hf_names_table;
 
 /* Fills in a zeroed table, which borrows the cursor's bytes. Bad bytes fail the cursor; only a lack of memory is an
@@ -70,7 +99,14 @@ typedef struct {
 hf_error *hf_names_table_read(hf_cursor *bytes, hf_names_table *table) HF_MUST_USE;
 void hf_names_table_deinit(hf_names_table *table);
 
-/* NULL if it has no such unit. */
+/* NULL if it has no such unit or place. */
 const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice name);
+const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice key);
+
+/* `type` is not 0. */
+static inline const hf_type_layout *hf_names_table_type(const hf_names_table *table, hf_type_number type)
+{
+    return &table->types.items[type - 1];
+}
 
 #endif

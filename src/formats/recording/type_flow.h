@@ -2,32 +2,35 @@
 #ifndef HF_FORMATS_RECORDING_TYPE_FLOW_H
 #define HF_FORMATS_RECORDING_TYPE_FLOW_H
 
-#include "formats/recording/names_table.h"
-#include "model/heap_graph.h"
+#include "formats/recording/type_fit.h"
 
 typedef struct {
-    const hf_names_table *table;
-    hf_code *code;
-    hf_heap_graph *graph; /* with its fields */
+    hf_typing typing;
 
     /* Zeroed at first. */
-    hf_u32_vector queue;         /* typed nodes whose edges have not been followed */
-    hf_u32_vector case_of_shape; /* from 1; 0 for a shape that has no type */
-    hf_map typed_shapes;         /* plain shape and case -> shape */
+    hf_u32_vector queue;    /* typed nodes whose edges have not been followed */
+    hf_map typed_shapes[2]; /* plain shape and type -> shape; the second for inferred types */
+    hf_strings labellings;  /* each is a shape and then labels for it */
+    hf_u32_vector labelled_shapes; /* by labelling, from the first */
 } hf_type_flow;
+
+typedef struct {
+    hf_node_id node;
+    hf_type_number type;
+    bool is_inferred; /* as are then the types that flow from it */
+} hf_type_seed;
+
+typedef hf_vector(hf_type_seed) hf_type_seeds;
 
 void hf_type_flow_deinit(hf_type_flow *flow);
 
-/* 0 unless the root holds exactly one block. */
-hf_node_id hf_block_of_root(const hf_heap_graph *graph, size_t root);
-
-/* False if the block's tag or size rules the type out. */
-bool hf_type_flow_admits(const hf_type_flow *flow, hf_node_id node, hf_type_number type);
-
 /* Types a block, unless it has a type already or cannot have this one. */
-hf_error *hf_type_flow_seed(hf_type_flow *flow, hf_node_id node, hf_type_number type) HF_MUST_USE;
+hf_error *hf_type_flow_seed(hf_type_flow *flow, hf_type_seed seed) HF_MUST_USE;
 
 /* Types all that the seeds lead to. */
 hf_error *hf_type_flow_spread(hf_type_flow *flow) HF_MUST_USE;
+
+/* Gives a node's fields inferred names. `labelling` has room for one number, and then a name or 0 for each field. */
+hf_error *hf_type_flow_label(hf_type_flow *flow, hf_node_id node, hf_u32_vector *labelling) HF_MUST_USE;
 
 #endif

@@ -26,7 +26,8 @@ static hf_error *copy_environment_without_recorder(variable_list *variables)
 {
     for (char **variable = environ; *variable; variable++) {
         hf_slice text = hf_slice_of(*variable);
-        if (!hf_slice_starts_with(text, "HOLDFAST") && !hf_slice_starts_with(text, "LD_PRELOAD="))
+        bool is_recorders = hf_slice_starts_with(text, "HOLDFAST") && !hf_slice_starts_with(text, "HOLDFAST_TYPES_");
+        if (!is_recorders && !hf_slice_starts_with(text, "LD_PRELOAD="))
             HF_TRY(hf_vector_push(variables, *variable));
     }
     return hf_vector_push(variables, NULL);
