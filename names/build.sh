@@ -4,7 +4,8 @@
 #
 #     build.sh CACHE VERSION EXECUTABLE NUMBER      the NUMBERth compiler of that version, from 1; EXECUTABLE may be empty
 set -eu
-cache=$1 version=$2 executable=$3 number=$4
+cache=$1 executable=$3 number=$4
+version=$(echo "$2" | cut -d . -f 1,2)
 
 # Those of the program's own switch or prefix come first.
 compilers() {
@@ -21,7 +22,8 @@ compilers() {
 # A folder on the way to the program may be anyone's, so a compiler there must be the user's or root's.
 is_usable() {
     [ -x "$1" ] && [ -n "$(find -H "$1" -prune \( -user 0 -o -user "$(id -u)" \))" ] &&
-        [ "$("$1" -version 2>/dev/null)" = "$version" ] && [ -f "$("$1" -where)/compiler-libs/ocamlcommon.cmxa" ]
+        [ "$("$1" -version 2>/dev/null | cut -d . -f 1,2)" = "$version" ] &&
+        [ -f "$("$1" -where)/compiler-libs/ocamlcommon.cmxa" ]
 }
 
 # The file of compat/ with the greatest version that is not after the compiler's.

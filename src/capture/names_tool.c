@@ -17,7 +17,6 @@ typedef struct {
     hf_buffer text;
     hf_vector(const char *) arguments;
     bool is_answered;
-    bool met_other_compiler;
 } asker;
 
 static bool has_directory(hf_buffer *path)
@@ -86,10 +85,8 @@ static hf_error *ask_reader(asker *state, const char *reader)
     size_t start = table->length;
     HF_TRY(hf_tool_run((char *const *)state->arguments.items, table));
     state->is_answered = !hf_slice_equals((hf_slice){hf_buffer_text(table) + start, table->length - start}, other_compiler);
-    if (!state->is_answered) {
-        state->met_other_compiler = true;
+    if (!state->is_answered)
         table->length = start;
-    }
     return NULL;
 }
 
@@ -109,7 +106,7 @@ static hf_error *build_reader(asker *state, unsigned number)
     return NULL;
 }
 
-/* Builds with other options, such as flambda, have the same version, and only their reader can tell them apart. */
+/* Only a compiler's reader can tell whether it has the program's patch level and options, such as flambda. */
 static hf_error *ask_built_readers(asker *state)
 {
     HF_TRY(write_scratch_file(state, "build.sh", hf_reader_bundle));
@@ -135,17 +132,19 @@ static hf_error *ask(asker *state)
     const hf_names_question *question = state->question;
     find_cache(&state->cache);
     HF_TRY(pass_request(state));
-    HF_TRY(unless_absent(ask_reader(state, "holdfast-types")));
+    hf_error *error = ask_reader(state, "holdfast-types");
+    bool is_installed = !error;
+    HF_TRY(unless_absent(error));
     if (!state->is_answered && question->may_build && state->cache.length > 0)
         HF_TRY(unless_absent(ask_built_readers(state)));
     if (state->is_answered)
         return NULL;
-    if (state->met_other_compiler)
+    if (is_installed)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "%s: it was not built by the OCaml that built holdfast-types, so its build files are "
                                "not read; put its own ocamlopt on PATH",
                                question->executable);
-    return hf_error_create(HF_ERROR_ABSENT, "holdfast-types is not on PATH, and no OCaml %.*s was found to build it",
+    return hf_error_create(HF_ERROR_ABSENT, "holdfast-types is not on PATH, and cannot be built without the program's own OCaml %.*s",
                            (int)question->version.length, question->version.text);
 }
 

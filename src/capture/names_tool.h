@@ -11,7 +11,7 @@ extern const hf_slice hf_reader_bundle;
 
 typedef struct {
     const char *executable;
-    hf_slice version; /* of its OCaml, such as 5.3.0 */
+    hf_slice version; /* of its OCaml, such as 5.3 or 5.3.0 */
     double started;   /* in seconds since 1970 */
     const char *const *directories; /* of build files; ends in NULL */
     const hf_strings *request;      /* see formats/recording/names_request.h */
@@ -20,7 +20,7 @@ typedef struct {
 } hf_names_question;
 
 /* Appends the table, or nothing if there is nothing to tell. HF_ERROR_ABSENT means that there is no reader at all, and
- * HF_ERROR_UNRECOGNISED that there are only those of other compilers. */
+ * HF_ERROR_UNRECOGNISED that the only one is on PATH and of another compiler. */
 hf_error *hf_ask_names_tool(const hf_names_question *question, hf_buffer *table) HF_MUST_USE;
 
 #endif
