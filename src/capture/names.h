@@ -12,7 +12,9 @@ typedef enum {
     HF_NAME_ALL_UNITS,      /* so that later snapshots of a running program have their globals named too */
 } hf_naming_extent;
 
-/* Counts the executables that got names. HF_ERROR_ABSENT means that there is no holdfast-types, nor a way to build it. */
-hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming_extent extent, size_t *count_out) HF_MUST_USE;
+/* Counts the executables that got names. HF_ERROR_ABSENT means that there is no holdfast-types, nor a way to build it.
+ */
+hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming_extent extent,
+                         size_t *count_out) HF_MUST_USE;
 
 #endif

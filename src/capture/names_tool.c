@@ -84,7 +84,8 @@ static hf_error *ask_reader(asker *state, const char *reader)
     hf_buffer *table = state->table;
     size_t start = table->length;
     HF_TRY(hf_tool_run((char *const *)state->arguments.items, table));
-    state->is_answered = !hf_slice_equals((hf_slice){hf_buffer_text(table) + start, table->length - start}, other_compiler);
+    state->is_answered =
+        !hf_slice_equals((hf_slice){hf_buffer_text(table) + start, table->length - start}, other_compiler);
     if (!state->is_answered)
         table->length = start;
     return NULL;
@@ -98,8 +99,13 @@ static hf_error *build_reader(asker *state, unsigned number)
     hf_slice wanted = state->question->version;
     (void)snprintf(version, sizeof version, "%.*s", (int)wanted.length, wanted.text);
     (void)snprintf(ordinal, sizeof ordinal, "%u", number);
-    const char *arguments[] = {"/bin/sh", hf_buffer_text(&state->path), hf_buffer_text(&state->cache), version,
-                               state->question->was_just_run ? state->question->executable : "", ordinal, NULL};
+    const char *arguments[] = {"/bin/sh",
+                               hf_buffer_text(&state->path),
+                               hf_buffer_text(&state->cache),
+                               version,
+                               state->question->was_just_run ? state->question->executable : "",
+                               ordinal,
+                               NULL};
     state->text.length = 0;
     HF_TRY(hf_tool_run((char *const *)arguments, &state->text));
     state->text.length -= state->text.length > 0;
@@ -144,7 +150,8 @@ static hf_error *ask(asker *state)
                                "%s: it was not built by the OCaml that built holdfast-types, so its build files are "
                                "not read; put its own ocamlopt on PATH",
                                question->executable);
-    return hf_error_create(HF_ERROR_ABSENT, "holdfast-types is not on PATH, and cannot be built without the program's own OCaml %.*s",
+    return hf_error_create(HF_ERROR_ABSENT,
+                           "holdfast-types is not on PATH, and cannot be built without the program's own OCaml %.*s",
                            (int)question->version.length, question->version.text);
 }
 

@@ -11,8 +11,8 @@ extern const hf_slice hf_reader_bundle;
 
 typedef struct {
     const char *executable;
-    hf_slice version; /* of its OCaml, such as 5.3 or 5.3.0 */
-    double started;   /* in seconds since 1970 */
+    hf_slice version;               /* of its OCaml, such as 5.3 or 5.3.0 */
+    double started;                 /* in seconds since 1970 */
     const char *const *directories; /* of build files; ends in NULL */
     const hf_strings *request;      /* see formats/recording/names_request.h */
     bool may_build;

@@ -31,10 +31,9 @@ const hf_command hf_command_names = {
     .rank = 65,
     .operands = "FILE",
     .summary = "add the names of OCaml's globals and types to a recording",
-    .description =
-        "Reads the .cmi and .cmt files of the recorded programs and appends what it learns to FILE.\n"
-        "`holdfast run` does this by itself; a recording that the library or `holdfast snapshot` made\n"
-        "needs this command, before the program is built again.\n",
+    .description = "Reads the .cmi and .cmt files of the recorded programs and appends what it learns to FILE.\n"
+                   "`holdfast run` does this by itself; a recording that the library or `holdfast snapshot` made\n"
+                   "needs this command, before the program is built again.\n",
     .examples = "holdfast names app.holdfast\n"
                 "holdfast names app.holdfast --build-dir _build/default\n",
     .options = {hf_names_options},

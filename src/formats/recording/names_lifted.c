@@ -29,7 +29,8 @@ static bool can_be(const hf_typing *typing, const lifted_root *root, const hf_un
 
 static void match_group(const hf_typing *typing, lifted_root *roots, size_t count, const hf_unit_slot **slot_of_root)
 {
-    const hf_named_unit *group = hf_names_table_unit(typing->table, hf_slice_of(hf_code_name(typing->code, roots->name)));
+    const hf_named_unit *group =
+        hf_names_table_unit(typing->table, hf_slice_of(hf_code_name(typing->code, roots->name)));
     if (!group || group->slots.count == 0)
         return;
     const hf_unit_slot *values = &typing->table->slots.items[group->slots.first];

@@ -186,8 +186,9 @@ static verdict judge_edge(local_namer *state, holder_kind kind, holder_group gro
     const hf_shape *shape = hf_node_shape(graph, node);
     uint64_t words = shape->bytes / (graph->word_size / 8) - 1;
     bool may_be_partial = kind == CLOSURE && (words == 4 || words == 5);
-    bool is_runtimes = kind == OBJECT ? field < FIRST_VARIABLE_OF_OBJECT
-                                      : may_be_partial && field == words - 1 && hf_node_shape(graph, value)->type == shape->type;
+    bool is_runtimes = kind == OBJECT
+                           ? field < FIRST_VARIABLE_OF_OBJECT
+                           : may_be_partial && field == words - 1 && hf_node_shape(graph, value)->type == shape->type;
     if (is_runtimes || field >= words)
         return (verdict){0};
     return judge(state, group, value, may_be_partial && field == words - 2, HF_FIT_USUAL_BLOCKS);

@@ -39,7 +39,8 @@ static hf_error *find_slots(namer *state)
         const hf_root *root = &graph->roots.items[index];
         const hf_unit_slot *slot = find_slot(state, root);
         state->slot_of_root[index] = slot;
-        if (!slot || slot->is_module || hf_type_admits(&state->flow.typing, hf_block_of_root(graph, index), slot->type) ||
+        if (!slot || slot->is_module ||
+            hf_type_admits(&state->flow.typing, hf_block_of_root(graph, index), slot->type) ||
             hf_map_find(&state->refuted_units, root->name))
             continue;
         hf_warn(state->source->warnings, "%s: %s.%.*s does not hold what its type says, so its unit is left untyped",

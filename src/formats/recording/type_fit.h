@@ -40,7 +40,7 @@ bool hf_type_admits(const hf_typing *typing, hf_node_id node, hf_type_number typ
 
 typedef enum {
     HF_FIT_NONE,
-    HF_FIT_WEAK,   /* a value of an unknown type might well look the same */
+    HF_FIT_WEAK, /* a value of an unknown type might well look the same */
     HF_FIT_STRONG,
 } hf_fit;
 

@@ -8,9 +8,9 @@ typedef struct {
     hf_typing typing;
 
     /* Zeroed at first. */
-    hf_u32_vector queue;    /* typed nodes whose edges have not been followed */
-    hf_map typed_shapes[2]; /* plain shape and type -> shape; the second for inferred types */
-    hf_strings labellings;  /* each is a shape and then labels for it */
+    hf_u32_vector queue;           /* typed nodes whose edges have not been followed */
+    hf_map typed_shapes[2];        /* plain shape and type -> shape; the second for inferred types */
+    hf_strings labellings;         /* each is a shape and then labels for it */
     hf_u32_vector labelled_shapes; /* by labelling, from the first */
 } hf_type_flow;
 
