@@ -14,7 +14,7 @@ let is_at (place : Request.place) node =
 let defined_function node =
   match node with { kind = Binding; binds = [ id ]; children = [ ({ kind = Function; _ } as body) ]; _ } -> Some (id, body) | _ -> None
 
-(* A place that lacks columns is a function's own, so its first child stands for it. *)
+(* Where only a function's name is known, its first child stands for a place in it. *)
 let finder outline =
   let by_line = Hashtbl.create 1024 in
   let by_name = Hashtbl.create 256 in
@@ -28,7 +28,6 @@ let finder outline =
     let is_in_file node = Filename.basename node.location.loc_start.pos_fname = Filename.basename place.file in
     let on_line = List.filter is_in_file (Hashtbl.find_all by_line place.line) in
     if place.line = 0 then insides (Hashtbl.find_all by_name (List.hd (List.rev (String.split_on_char '.' place.code))))
-    else if place.start_column = 0 && place.end_column = 0 then insides on_line
     else List.filter (fun node -> node.kind <> Binding && is_at place node) on_line
 
 (* Before OCaml 5.2 a function has one parameter in the typed tree, and the compiler joins those that are nested. *)

@@ -17,7 +17,7 @@ type t = {
   mutable lacks_applications : bool;
 }
 
-let questions_at outline find ~unit_name (kind, place, key) =
+let questions_at outline find ~unit_name (kind, (place : Request.place), key) =
   let nodes = find place in
   let question ?(key = key) own candidates = [ { key; own; unit_name; candidates } ] in
   let of_method () =
@@ -25,7 +25,9 @@ let questions_at outline find ~unit_name (kind, place, key) =
     | Some (name, candidates) -> question ~key:("method " ^ key) (if name = "" then `Nothing else `Class name) candidates
     | None -> []
   in
-  match (kind, List.filter_map Locals.function_around nodes) with
+  (* An anonymous function that has no place within it is known by its own. *)
+  let is_own_place (node : Outline.node) = node.kind = Function && String.ends_with ~suffix:".(fun)" place.code in
+  match (kind, List.filter is_own_place nodes @ List.filter_map Locals.function_around nodes) with
   | `Frame, _ when List.length nodes > 0 -> question `Nothing (List.concat_map (Locals.of_frame outline) nodes)
   | `Closure, (_ :: _ as functions) -> question `Function (List.concat_map (Locals.of_function outline) functions) @ of_method ()
   | _ -> []

@@ -1,7 +1,7 @@
 #include "formats/recording/global_names.h"
 
 #include "base/spelling.h"
-#include "formats/recording/type_flow.h"
+#include "formats/recording/type_fit.h"
 
 void hf_global_namer_deinit(hf_global_namer *namer)
 {
