@@ -89,12 +89,20 @@ void hf_text_style(hf_text *text, hf_style style)
         hf_buffer_printf(&text->buffer, "\033[%sm", codes[style]);
 }
 
+/* Of the first word and, if it is a figure, perhaps of the unit after it. */
+static size_t unbroken_length(const char *words, bool keeps_units)
+{
+    size_t length = strcspn(words, " ");
+    bool is_figure = words[length] == ' ' && length > 0 && strspn(words, "(0123456789.,") == length;
+    return keeps_units && is_figure ? length + 1 + strcspn(words + length + 1, " ") : length;
+}
+
 void hf_text_paragraph(hf_text *text, char *words)
 {
     size_t width = text->columns > 0 ? HF_MIN(text->columns, (unsigned)HF_PARAGRAPH_COLUMNS) : HF_PARAGRAPH_COLUMNS;
     size_t column = 0;
     for (bool more = true; more; words++) {
-        size_t length = strcspn(words, " ");
+        size_t length = unbroken_length(words, text->wraps);
         more = words[length] != '\0';
         words[length] = '\0';
         if (column > 0) {

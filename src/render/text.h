@@ -22,7 +22,7 @@ typedef struct {
     hf_buffer buffer;
     bool colour;
     unsigned columns; /* of the terminal; 0 if there is none */
-    bool wraps;       /* a table that is too wide breaks its cells into lines, and cuts no name */
+    bool wraps;       /* a table that is too wide breaks its cells into lines, and no name or amount is split */
 } hf_text;
 
 /* Control characters, direction overrides and bytes that are not UTF-8 become visible escapes. */

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { holdfast, holdfastJson } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
+import { assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
 import { runTool } from "../support/ocaml.mjs";
 
@@ -177,6 +178,13 @@ test("ticket 881: the memory is in IORefs, made by one cost centre and held by a
   assert.match(row.name, /^IORef made by newCounters < repeatN/);
   assert.deepEqual([row.cells, row.bytes], [200_000, 200_000 * 64]);
   assert.deepEqual([row.root.kind, row.root.name], ["stack", "repeatN"]);
+});
+
+test("the command under Next: can be pasted, whatever a cost centre is called", () => {
+  const { file, stderr } = record(compileHaskell("tests/record/ghc/Bus.hs", ["-prof", "-fprof-auto"]), []);
+  const [owner] = holdfastJson(["explain", file]).owners;
+  assert.ok(owner.percent > 90, stderr);
+  assertNextAnswersAbout(owner, stderr);
 });
 
 test("leaked and wanted IORefs fall in different rows, with no call in the program", () => {

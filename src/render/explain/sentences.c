@@ -6,7 +6,8 @@
 #include "render/shares.h"
 
 enum {
-    NAMED_PART_PERCENT = 10, /* of the process */
+    NAMED_PART_PERCENT = 20, /* of the process */
+    ABSENT_PERCENT = 10, /* of a part that is named */
     FEW_OWNER_SAMPLES = 20,
     FEW_SAMPLES = 100,
 };
@@ -69,7 +70,7 @@ static void append_parts(const hf_account *account, hf_buffer *text)
         part next = sum_part(account, kind);
         if (kind > 0 && hf_percent(next.bytes, account->resident_bytes) < NAMED_PART_PERCENT)
             continue;
-        bool is_sure = kind < MEASURED_PARTS || hf_percent(absent_bytes(account), next.bytes) < NAMED_PART_PERCENT;
+        bool is_sure = kind < MEASURED_PARTS || hf_percent(absent_bytes(account), next.bytes) < ABSENT_PERCENT;
         if (is_sure && next.bytes <= rest) {
             named[count++] = next;
             rest -= next.bytes;

@@ -32,7 +32,7 @@ export function timeOfMoment(info: Info, moment: string | undefined): number | u
 
 /** Where there are snapshots, the peak is the largest of them. The moment "peak" of samples counts garbage too. */
 export function nameOfSampledPeak(info: Info): string {
-  return info.snapshots.length > 0 ? "high point with garbage" : "peak";
+  return info.snapshots.length > 0 ? "high point" : "peak";
 }
 
 /** To follow "at": "the peak (8.30 s)". */
