@@ -111,11 +111,23 @@ HAS_TYPE(caml_enter_global_barrier, void(int))
 HAS_TYPE(caml_global_barrier_num_participating, int(void))
 HAS_TYPE(caml_accum_orphan_heap_stats, void(struct heap_stats *))
 HAS_TYPE(caml_collect_heap_stats_sample, void(struct caml_heap_state *, struct heap_stats *))
+
+/* These are among recorder/ocaml/host.h's optional symbols. */
+#include <caml/frame_descriptors.h>
+HAS_TYPE(caml_memprof_set_trigger, void(domain))
+HAS_TYPE(caml_reset_young_limit, void(domain))
+HAS_TYPE(caml_get_frame_descrs, caml_frame_descrs *(void))
+HAS_TYPE(caml_get_stack_sp_pc, void(struct stack_info *, char **, uintnat *))
+HAS_TYPE(caml_next_frame_descriptor, frame_descr *(caml_frame_descrs *, uintnat *, char **, struct stack_info *))
+WORD_OF(0, struct stack_handler, handle_value)
 #else
 HAS_TYPE(*(scanning_action)0, void(value, value *))
 HAS_TYPE(caml_do_roots, void(scanning_action, int))
 HAS_TYPE(caml_final_do_roots, void(scanning_action))
 HAS_TYPE(caml_memprof_do_roots, void(scanning_action))
+HAS_TYPE(caml_memprof_track_custom, void(value, mlsize_t))
+HAS_TYPE(caml_memprof_renew_minor_sample, void(void))
+HAS_TYPE(caml_next_frame_descriptor, frame_descr *(uintnat *, char **))
 #endif
 
 static void describe(void){HF_HEADER_OFFSETS(PRINT)}
@@ -190,11 +202,27 @@ typedef struct tracked entry;
 #endif
 #define IN_ENTRY(field) ((int)offsetof(entry, field) - (int)offsetof(entry, user_data))
 
+#if IS_5
+#define RANDOM(variable) ((memprof_domain_t)0)->variable
+WORD_OF(HF_STASHED_STACK_DEPTH, callstack_stash_s, frames)
+WORD_OF(HF_STASHED_STACK_ENTRIES, callstack_stash_s, stack)
+#else
+#define RANDOM(variable) variable
+#endif
+SAME(HF_RANDOM_LANES, RAND_BLOCK_SIZE)
+HAS_TYPE(RANDOM(xoshiro_state), uint32_t[4][HF_RANDOM_LANES])
+HAS_TYPE(RANDOM(rand_pos), uint32_t)
+HAS_TYPE(RANDOM(next_rand_geom), uintnat)
+
 static void describe(void)
 {
     PRINT(sample_block, IN_ENTRY(block))
     PRINT(sample_words, IN_ENTRY(wosize))
 #if IS_5
+    PRINT(sample_count, IN_ENTRY(samples))
+    PRINT(random_state, offsetof(memprof_domain_s, xoshiro_state))
+    PRINT(random_position, offsetof(memprof_domain_s, rand_pos))
+    PRINT(random_gap, offsetof(memprof_domain_s, next_rand_geom))
     PRINT(table_first_young, offsetof(entries_s, young))
     PRINT(table_first_with_callback, offsetof(entries_s, active))
     PRINT(samples_table, offsetof(memprof_domain_s, entries))
@@ -204,6 +232,8 @@ static void describe(void)
     PRINT(thread_samples_next, offsetof(memprof_thread_s, next))
     PRINT(orphan_table, offsetof(memprof_orphan_table_s, entries))
     PRINT(orphan_next, offsetof(memprof_orphan_table_s, next))
+#else
+    PRINT(sample_count, IN_ENTRY(n_samples))
 #endif
 }
 

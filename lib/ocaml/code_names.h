@@ -9,10 +9,6 @@
 #include "ocaml/frames.h"
 #include "ocaml/names.h"
 
-enum {
-    HF_CPU_PERIOD_NS = 1000000
-};
-
 /* Set in the key of an address where the thread was stopped; the others are return addresses. */
 #define HF_STOPPED_HERE ((uintptr_t)1 << 62)
 

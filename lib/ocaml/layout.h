@@ -81,6 +81,7 @@ typedef struct {
     /* A Memprof entry, relative to its user data. */
     int32_t sample_block;
     int32_t sample_words;
+    int32_t sample_count;
     uint32_t sample_bytes; /* its size */
 
     /* The flags of an entry in OCaml 5, each as a number of bits from the user data. */
@@ -100,6 +101,11 @@ typedef struct {
     uint32_t thread_samples_next;
     uint32_t orphan_table;
     uint32_t orphan_next;
+
+    /* Memprof's random numbers in a domain of OCaml 5. See recorder/ocaml/random_streams.h. */
+    uint32_t random_state;
+    uint32_t random_position;
+    uint32_t random_gap;
 } hf_ocaml_offsets;
 
 typedef struct {
@@ -160,6 +166,10 @@ enum {
     HF_BIGARRAY_SHARED_DATA = 1,
     HF_BIGARRAY_SHARED_MAPPED_BYTES,
 
+    /* The stack of a sample whose callback has yet to run, where OCaml 5 keeps it outside the heap. */
+    HF_STASHED_STACK_DEPTH = 0,
+    HF_STASHED_STACK_ENTRIES,
+
     /* OCaml 5's struct heap_stats. */
     HF_STATISTICS_POOL_WORDS = 0,
     HF_STATISTICS_POOL_USED_WORDS = 2,
@@ -191,6 +201,9 @@ enum {
     HF_HEADER_STATIC_COLOUR = 3 << 8, /* from OCaml 5 on */
 
     HF_SCAN_ONLY_YOUNG_VALUES = 1,
+
+    /* Memprof has this many generators of four 32-bit words each, and draws one number from each at a time. */
+    HF_RANDOM_LANES = 64,
 
     /* Memprof's sources from this one on are outside the heap: what a custom block declares, then Unix.map_file. */
     HF_FIRST_OUTSIDE_SOURCE = 2,

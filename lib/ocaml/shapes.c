@@ -30,16 +30,23 @@ static bool name_by_descriptor(hf_ocaml_walker *walker, uintptr_t descriptor, hf
     return true;
 }
 
-/* A descriptor's address is even. */
+/* A descriptor's address is a multiple of 4, which leaves room for two other kinds of key. */
 uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number)
 {
     return number ? hf_snapshot_writer_location(&walker->writer, (uintptr_t)number << 1 | 1) : 0;
 }
 
+uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor)
+{
+    return hf_snapshot_writer_location(&walker->writer, descriptor + 2);
+}
+
 size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *frames)
 {
     hf_ocaml_walker *walker = context;
-    if (key % 2 == 0)
+    if (key % 4 == 2)
+        return hf_ocaml_frames_source(&walker->frames, key - 2, frames);
+    if (key % 4 == 0)
         return hf_ocaml_frames_outermost(&walker->frames, key, frames);
     frames[0] = walker->definitions.places.items[key / 2 - 1];
     return 1;

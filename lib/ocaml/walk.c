@@ -42,12 +42,37 @@ static hf_error *mark_chunks(hf_ocaml_walker *walker)
     return NULL;
 }
 
+static hf_error *write_pending_sample(hf_ocaml_walker *walker, uint32_t node, hf_ocaml_sample sample)
+{
+    hf_snapshot_writer *writer = &walker->writer;
+    hf_u32_vector *locations = &walker->sample_locations;
+    size_t depth = HF_MIN(sample.depth, (size_t)HF_MAX_STACK_DEPTH - 1);
+    locations->count = 0;
+    if (sample.is_cut)
+        HF_TRY(hf_vector_push(locations, hf_snapshot_writer_location(writer, HF_ELIDED_KEY)));
+    while (depth > 0)
+        HF_TRY(hf_vector_push(locations, hf_ocaml_call_location(walker, sample.stack[--depth] & ~(uintptr_t)1)));
+
+    uint64_t hash = hf_hash_bytes(locations->items, locations->count * sizeof *locations->items);
+    uint64_t *stack = hf_map_slot(&walker->sample_stacks, hash);
+    if (!stack)
+        return &hf_out_of_memory;
+    if (!*stack)
+        *stack = 1 + (uint64_t)hf_snapshot_writer_stack(writer, locations->items, locations->count);
+    hf_snapshot_writer_stack_sample(writer, node, (uint32_t)(*stack - 1), (uint32_t)HF_MIN(sample.count, UINT32_MAX));
+    return NULL;
+}
+
 /* A custom block can be sampled twice: for itself, and for the memory that it owns. */
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
     hf_ocaml_walker *walker = context;
     walker->memory.recorder += walker->layout->at.sample_bytes;
-    uint32_t node = sample.block % HF_WORD_BYTES ? 0 : hf_block_number(&walker->numbers, sample.block);
+    if (sample.block % HF_WORD_BYTES)
+        return;
+    uint32_t node = hf_block_number(&walker->numbers, sample.block);
+    if (!node && sample.id && walker->program->unreachable_sample)
+        walker->program->unreachable_sample(walker->program->context, sample.id);
     if (!node)
         return;
 
@@ -56,8 +81,10 @@ static void write_sample(void *context, hf_ocaml_sample sample)
         const uint64_t *buffer = hf_map_find(&walker->buffers, hf_ocaml_buffer_of(walker, sample.block).address);
         node = buffer ? (uint32_t)*buffer : 0;
     }
-    if (node)
+    if (node && sample.id)
         hf_snapshot_writer_allocation_sample(&walker->writer, node, sample.id);
+    else if (node && write_pending_sample(walker, node, sample))
+        walker->writer.failed = true;
 }
 
 static void write_notes(hf_ocaml_walker *walker)
@@ -126,11 +153,13 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_vector_deinit(&walker->functions);
     hf_map_deinit(&walker->live_continuations);
     hf_map_deinit(&walker->buffers);
-    hf_map_deinit(&walker->strings);
+    hf_string_table_deinit(&walker->strings);
     hf_map_deinit(&walker->buffer_contents);
     hf_map_deinit(&walker->shadowed_bindings);
     hf_map_deinit(&walker->shapes);
     hf_map_deinit(&walker->function_numbers);
+    hf_vector_deinit(&walker->sample_locations);
+    hf_map_deinit(&walker->sample_stacks);
     hf_strings_deinit(&walker->custom_identifiers);
     hf_arena_deinit(&walker->texts);
     hf_free(walker);

@@ -18,7 +18,11 @@ typedef struct {
 typedef struct {
     uintptr_t block;
     uintptr_t words; /* for memory outside the heap, those of that memory */
-    uint64_t id;
+    uint64_t id;     /* 0 while its callback has yet to run; the entry then has the rest */
+    uintptr_t count;
+    const uintptr_t *stack; /* of frame descriptors, innermost first; their lowest bit means nothing */
+    size_t depth;
+    bool is_cut; /* the stack goes on */
 } hf_ocaml_sample;
 
 typedef void (*hf_ocaml_sample_visitor)(void *walker, hf_ocaml_sample sample);
@@ -35,8 +39,9 @@ typedef struct {
     hf_map registered_names;           /* of Callback.register: the name's address by the root's */
     hf_u64_vector other_roots;         /* values that the collector keeps alive; most are also found by name */
 
-    /* Calls `visit` with each entry that has an allocation's id. */
+    /* Calls `visit` with each of our entries. The second is told of those whose blocks the walk has not reached. */
     void (*each_sample)(void *context, hf_ocaml_sample_visitor visit, void *walker);
+    void (*unreachable_sample)(void *context, uint64_t id);
 
     /* The size of what malloc returned. Without it, a shared Bigarray's buffer is taken to end with the slice. */
     size_t (*allocated_bytes)(void *context, uintptr_t address);

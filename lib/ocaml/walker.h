@@ -10,6 +10,7 @@
 #include "ocaml/definitions.h"
 #include "ocaml/names.h"
 #include "ocaml/stacks.h"
+#include "ocaml/string_table.h"
 #include "ocaml/walk.h"
 #include "recording/block_numbers.h"
 
@@ -64,7 +65,7 @@ struct hf_ocaml_walker {
     hf_ocaml_stack_scan stacks;
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
-    hf_map strings;            /* the address of the first by a hash of its contents */
+    hf_string_table strings;
     hf_map buffer_contents;    /* the bytes of Buffers, which are not compared */
     hf_map shadowed_bindings;  /* by address */
     uint64_t vain_steps;       /* along lists that proved not to be a Queue's */
@@ -76,6 +77,8 @@ struct hf_ocaml_walker {
     hf_map shapes;
     hf_map function_numbers; /* by code address */
     hf_vector(hf_ocaml_function) functions;
+    hf_u32_vector sample_locations;
+    hf_map sample_stacks; /* the snapshot's number plus 1, by a hash of the locations */
     hf_strings custom_identifiers;
     hf_arena texts;
 };
@@ -140,6 +143,9 @@ size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *
 
 /* For the number of a place in `definitions`, or 0. */
 uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number);
+
+/* For a descriptor, with the calls that were inlined there. */
+uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor);
 
 hf_error *hf_ocaml_block_shape(hf_ocaml_walker *walker, uintptr_t block, uint32_t *shape_out) HF_MUST_USE;
 

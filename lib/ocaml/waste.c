@@ -26,6 +26,22 @@ static uint64_t hash_contents(const uint8_t *contents, size_t length)
     return hash;
 }
 
+typedef struct {
+    const hf_ocaml_walker *walker;
+    const uint8_t *contents;
+    uintptr_t words;
+} string;
+
+static bool has_same_contents(void *context, uintptr_t earlier)
+{
+    const string *own = context;
+    size_t length = own->words * HF_WORD_BYTES;
+    if (hf_ocaml_words(own->walker, hf_ocaml_header(own->walker, earlier)) != own->words)
+        return false;
+    const uint8_t *original = hf_space_bytes(own->walker->space, earlier, length);
+    return original && memcmp(original, own->contents, length) == 0;
+}
+
 hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words)
 {
     size_t length = words * HF_WORD_BYTES;
@@ -33,16 +49,10 @@ hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr
     if (!contents || hf_map_find(&walker->buffer_contents, block))
         return NULL;
 
-    uint64_t *first = hf_map_slot(&walker->strings, hash_contents(contents, length));
-    if (!first)
-        return &hf_out_of_memory;
-    if (*first == 0) {
-        *first = block;
-        return NULL;
-    }
-    bool has_same_size = hf_ocaml_words(walker, hf_ocaml_header(walker, (uintptr_t)*first)) == words;
-    const uint8_t *original = has_same_size ? hf_space_bytes(walker->space, (uintptr_t)*first, length) : NULL;
-    if (original && memcmp(original, contents, length) == 0)
+    bool is_repeat;
+    HF_TRY(hf_string_table_add(&walker->strings, hash_contents(contents, length), block, has_same_contents,
+                               &(string){walker, contents, words}, &is_repeat));
+    if (is_repeat)
         hf_snapshot_writer_waste(&walker->writer, HF_WASTE_DUPLICATE_STRING, (uint64_t)length + HF_WORD_BYTES);
     return NULL;
 }

@@ -17,6 +17,7 @@
 /* The same clock in every process of the machine. */
 uint64_t hf_monotonic_ns(void);
 uint64_t hf_unix_ns(void);
+uint64_t hf_process_cpu_ns(void); /* of all its threads; a fork starts from 0 */
 void hf_sleep_ms(unsigned milliseconds);
 void hf_yield_processor(void);
 
@@ -48,19 +49,40 @@ void hf_platform_unlock(void);
 uint64_t hf_platform_resident_bytes(void);
 uint64_t hf_platform_mapped_file_bytes(void);
 
+/* Whether the main thread has ended, and left the process to the others. It needs the lock. */
+bool hf_platform_has_main_thread_exited(void);
+
+typedef enum {
+    HF_LIMIT_ADDRESS_SPACE,
+    HF_LIMIT_FILE_SIZE,
+} hf_resource;
+
+/* In bytes; UINT64_MAX if there is none. */
+uint64_t hf_process_limit(hf_resource limit);
+
+/* Whether the page of `address` is part of this process. */
+bool hf_platform_is_mapped(uintptr_t address);
+
 /* The size of a block that malloc returned; 0 if unknown. */
 size_t hf_malloc_block_bytes(uintptr_t address);
 
 /* Calls `tick` at this interval from a new thread, which takes no signals and does not keep the process alive.
- * A fork has none of its parent's. */
+ * A fork has none of its parent's. They step aside for a system call that needs a process with one thread. */
 bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds);
+
+/* On POSIX systems: whether a thread that starts in `function` is one of those. */
+bool hf_platform_is_ticker(void *(*function)(void *));
 
 /* From now on fork holds the lock, and the child calls `in_child` before it is released. A function that is given
  * twice is called once. Does nothing on a system without fork. */
 void hf_platform_on_fork(void (*in_child)(void));
 
-/* Zeroed memory that this process shares with its later forks, or NULL. It is never freed. */
+/* The forks that this process and its ancestors have made since then. No two children of a process see the same. */
+uint64_t hf_platform_fork_count(void);
+
+/* Zeroed memory that this process shares with its later forks, or NULL. */
 void *hf_platform_shared_memory(size_t bytes);
+void hf_platform_free_shared_memory(void *memory, size_t bytes);
 
 /* A function that the program or one of its libraries exports, or NULL. */
 typedef void (*hf_function)(void);

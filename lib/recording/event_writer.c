@@ -8,6 +8,7 @@ enum {
     EVENT_ROOM = 8 * HF_VARINT_MAX_BYTES, /* all of an event but its locations */
     LOCATION_ROOM = 5,
     MAX_TEXT_BYTES = 1 << 20,
+    DESCRIPTION_TEXTS = 6,
 };
 
 hf_process_description hf_describe_own_process(void)
@@ -67,6 +68,8 @@ void hf_event_writer_init(hf_event_writer *writer, hf_chunk_output output, hf_co
     append_text(chunk, process->context);
     hf_buffer_varint(chunk, process->observes);
     hf_buffer_varint(chunk, process->cpu_period_ns);
+    hf_buffer_varint(chunk, 0); /* it continues nothing */
+    hf_buffer_varint(chunk, process->samples_independently);
     finish_record(writer, HF_CHUNK_PROCESS, time);
 }
 
@@ -81,9 +84,16 @@ void hf_description_continue(hf_buffer *chunk, uint64_t elapsed_ns)
     hf_cursor_varint(&cursor);
     size_t clock = (size_t)hf_cursor_offset(&cursor);
     uint64_t unix_ns = hf_cursor_u64(&cursor);
-    if (!cursor.problem)
-        hf_store_u64(chunk->bytes + clock, unix_ns + elapsed_ns);
-    hf_buffer_varint(chunk, 1);
+    hf_cursor_f64(&cursor);
+    hf_cursor_varint(&cursor);
+    for (int text = 0; text < DESCRIPTION_TEXTS; text++)
+        hf_cursor_string(&cursor);
+    hf_cursor_varint(&cursor);
+    hf_cursor_varint(&cursor);
+    if (cursor.problem || !hf_cursor_remaining(&cursor))
+        return;
+    hf_store_u64(chunk->bytes + clock, unix_ns + elapsed_ns);
+    chunk->bytes[hf_cursor_offset(&cursor)] = 1;
 }
 
 void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output)
@@ -256,6 +266,12 @@ uint64_t hf_event_writer_boundary(hf_event_writer *writer, uint64_t time)
     time = HF_MAX(time, writer->earliest_time);
     writer->earliest_time = time + 1;
     return time;
+}
+
+void hf_event_writer_reopen_boundary(hf_event_writer *writer, uint64_t time)
+{
+    if (writer->earliest_time == time + 1 && writer->last_time <= time)
+        writer->earliest_time = time;
 }
 
 static void write_text_record(hf_event_writer *writer, uint16_t type, uint64_t time, hf_slice text)

@@ -28,6 +28,7 @@ typedef struct {
      * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU, HF_CHUNKS_TIMELINE or HF_CHUNKS_RINGS. */
     unsigned observes;
     uint64_t cpu_period_ns;
+    bool samples_independently; /* of every other process, and each of its domains too */
 } hf_process_description;
 
 /* This process, now, without its parent. The texts last until the next call, so callers take turns. */
@@ -85,6 +86,9 @@ void hf_event_writer_flush(hf_event_writer *writer);
 /* Flushes, and returns a time from `time` on that no earlier event follows and every later event does: the time to
  * give a snapshot. */
 uint64_t hf_event_writer_boundary(hf_event_writer *writer, uint64_t time);
+
+/* Lets events have the time of a boundary after all, unless one has been written since. */
+void hf_event_writer_reopen_boundary(hf_event_writer *writer, uint64_t time);
 
 /* These four flush. A note is a warning that readers show. A process without an end was killed, replaced by exec
  * or is still running. */

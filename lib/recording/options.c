@@ -3,6 +3,12 @@
 #include "base/units.h"
 #include "os/os.h"
 
+enum {
+    NS_PER_SECOND = 1000000000,
+    DEFAULT_CPU_FREQUENCY = 1000,
+    HIGHEST_CPU_FREQUENCY = 10000,
+};
+
 static const double default_rate = 1e-4;
 static const double lowest_rate = 1e-9;
 static const uint64_t smallest_cap = 1000000;
@@ -15,6 +21,32 @@ hf_error *hf_parse_rate(const char *text, double *rate_out)
                                text);
     *rate_out = rate;
     return NULL;
+}
+
+hf_error *hf_parse_seed(const char *text, uint64_t *seed_out)
+{
+    if (!hf_slice_to_count(hf_slice_of(text), seed_out))
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a seed; give a whole number such as 1", text);
+    return NULL;
+}
+
+hf_error *hf_parse_cpu_frequency(const char *text, uint64_t *period_ns_out)
+{
+    uint64_t frequency;
+    if (!hf_slice_to_count(hf_slice_of(text), &frequency) || frequency < 1 || frequency > HIGHEST_CPU_FREQUENCY)
+        return hf_error_create(HF_ERROR_USAGE, "\"%s\" is not a frequency; give samples a second, from 1 to %d", text,
+                               HIGHEST_CPU_FREQUENCY);
+    *period_ns_out = NS_PER_SECOND / frequency;
+    return NULL;
+}
+
+uint64_t hf_recorder_cpu_period_ns(void)
+{
+    const char *text = hf_recorder_variable(HF_VARIABLE_CPU_FREQUENCY);
+    uint64_t period_ns = NS_PER_SECOND / DEFAULT_CPU_FREQUENCY;
+    if (text)
+        hf_error_destroy(hf_parse_cpu_frequency(text, &period_ns));
+    return period_ns;
 }
 
 static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
@@ -132,6 +164,11 @@ hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
     const char *rate = hf_recorder_variable(HF_VARIABLE_RATE);
     if (rate)
         HF_TRY(hf_error_prefix(hf_parse_rate(rate, &options_out->rate), HF_VARIABLE_RATE));
+
+    const char *seed_text = hf_recorder_variable(HF_VARIABLE_SEED);
+    uint64_t seed;
+    if (seed_text)
+        HF_TRY(hf_error_prefix(hf_parse_seed(seed_text, &seed), HF_VARIABLE_SEED));
 
     const char *schedule = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
     if (schedule)

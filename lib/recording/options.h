@@ -13,6 +13,8 @@
 #define HF_VARIABLE_SNAPSHOT "HOLDFAST_SNAPSHOT"
 #define HF_VARIABLE_NO_COLLECT "HOLDFAST_NO_COLLECT"
 #define HF_VARIABLE_CPU "HOLDFAST_CPU"
+#define HF_VARIABLE_CPU_FREQUENCY "HOLDFAST_CPU_FREQUENCY"
+#define HF_VARIABLE_SEED "HOLDFAST_SEED"
 #define HF_VARIABLE_TIMELINE "HOLDFAST_TIMELINE"
 #define HF_VARIABLE_MAX_SIZE "HOLDFAST_MAX_SIZE"
 #define HF_VARIABLE_APPEND "HOLDFAST_APPEND"
@@ -48,6 +50,14 @@ typedef struct {
 
 /* Errors are of kind HF_ERROR_USAGE, and don't name the flag or the variable. */
 hf_error *hf_parse_rate(const char *text, double *rate_out) HF_MUST_USE;
+
+hf_error *hf_parse_seed(const char *text, uint64_t *seed_out) HF_MUST_USE;
+
+/* From samples a second to the CPU time between two. */
+hf_error *hf_parse_cpu_frequency(const char *text, uint64_t *period_ns_out) HF_MUST_USE;
+
+/* The period that the variable sets, or else the default. */
+uint64_t hf_recorder_cpu_period_ns(void);
 
 /* A list with commas, such as "peak,every=10s". */
 hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *schedule_out) HF_MUST_USE;

@@ -9,15 +9,11 @@
 #define BEST_SUFFIX ".peak"
 #define TRY_SUFFIX ".part"
 
-struct hf_peak_results {
-    uint64_t best_bytes;
-    bool lost_a_try;
-};
-
 static void forget(hf_peak_file *peak)
 {
     hf_buffer_deinit(&peak->try_path);
     hf_buffer_deinit(&peak->best_path);
+    hf_platform_free_shared_memory(peak->best_bytes, sizeof *peak->best_bytes);
     *peak = (hf_peak_file){0};
 }
 
@@ -44,8 +40,8 @@ static bool prepare(hf_peak_file *peak, const hf_output *recording, uint64_t pro
     char tag[17];
     snprintf(tag, sizeof tag, "%08x%08x", (unsigned)(process >> 32), (unsigned)process);
     forget(peak);
-    peak->results = hf_platform_shared_memory(sizeof *peak->results);
-    if (!peak->results || !name_files(peak, recording, hf_slice_of(tag)))
+    peak->best_bytes = hf_platform_shared_memory(sizeof *peak->best_bytes);
+    if (!peak->best_bytes || !name_files(peak, recording, hf_slice_of(tag)))
         return false;
     peak->process = process;
     leave_note(tag);
@@ -68,12 +64,11 @@ bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint
 void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes)
 {
     const char *try_path = (const char *)peak->try_path.bytes;
-    bool is_best = whole && live_bytes >= peak->results->best_bytes;
+    bool is_best = whole && live_bytes >= *peak->best_bytes;
     if (is_best && !hf_path_rename(try_path, (const char *)peak->best_path.bytes))
-        peak->results->best_bytes = live_bytes;
+        *peak->best_bytes = live_bytes;
     else
         hf_path_remove(try_path);
-    peak->results->lost_a_try |= !whole;
 }
 
 static void move_into(hf_peak_file *peak, hf_output *recording)
@@ -84,12 +79,8 @@ static void move_into(hf_peak_file *peak, hf_output *recording)
 
 void hf_peak_file_finish(hf_peak_file *peak, hf_output *recording, uint64_t process)
 {
-    if (process && peak->process == process) {
+    if (process && peak->process == process)
         move_into(peak, recording);
-        if (peak->results->lost_a_try && !recording->failed)
-            hf_notice("a snapshot for %s could not be written, so the peak may be missing; is the disk full?",
-                      hf_output_path(recording));
-    }
     forget(peak);
 }
 

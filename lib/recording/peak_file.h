@@ -12,7 +12,7 @@ typedef struct {
     uint64_t process;
     hf_buffer try_path;
     hf_buffer best_path;
-    struct hf_peak_results *results; /* shared with the process that writes a try */
+    uint64_t *best_bytes; /* shared with the process that writes a try */
 } hf_peak_file;
 
 /* Opens the file for a new try. False, after a notice, if that is impossible. */

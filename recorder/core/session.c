@@ -70,7 +70,10 @@ static void tick(void)
     if (session.state == RECORDING) {
         uint64_t resident_bytes = hf_platform_resident_bytes();
         /* An idle process says that it is still there, for those who follow the file as it grows. */
-        if (resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
+        bool is_due =
+            resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS;
+        /* While a snapshot is being taken, some of the memory may be ours. */
+        if (is_due && session.rotation.holds == 0)
             record_gauge(resident_bytes);
         flush_writers();
     }
@@ -82,6 +85,7 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
     hf_process_description process = hf_describe_own_process();
     process.parent_pid = session.parent_pid ? session.parent_pid : hf_parent_process_id();
     process.cpu_period_ns = session.program.cpu_period_ns;
+    process.samples_independently = session.program.samples_independently;
     process.forked_from = session.forked_from;
     process.first_id = first_id;
     process.unix_ns = session.start_unix_ns;
@@ -134,6 +138,11 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
 uint64_t hf_session_process(void)
 {
     return session.state == RECORDING || session.state == BROKEN ? session.writer.output.process : 0;
+}
+
+bool hf_session_is_fork(void)
+{
+    return session.forked_from != 0;
 }
 
 static uint64_t memory_of(const hf_event_writer *writer)

@@ -13,23 +13,28 @@
  * is enough. Only renaming a full file, and on Windows appending, takes a lock on the file.
  *
  * FORKS. fork holds the lock, so the child inherits whole structures, but none of our threads and none of the claims
- * of other threads. It drops its parent's unwritten events, and at its first own event becomes a process of the
- * recording, with a new number and a new thread: one that only calls exec leaves no trace. Its allocations go on from
- * its parent's ids, which lets a reader join inherited blocks to the parent's stacks. Programs that are executed join
- * the recording through the environment.
+ * of other threads. It drops its parent's unwritten events, and at its first own event or its exit becomes a process of
+ * the recording, with a new number and a new thread: one that only calls exec leaves no trace. It gets random numbers
+ * and a budget for snapshots of its own. Its allocations go on from its parent's ids, which lets a reader join inherited
+ * blocks to the parent's stacks. Programs that are executed join the recording through the environment.
  *
  * COPIES. A snapshot stops the world only while the process is copied by a bare clone, which runs no fork handler and
  * has no exit signal. The copy has one thread and one descriptor. Any lock in it may be held for good, so it takes
  * none, and its memory comes from the kernel. At most three run at once, and a try at the peak waits for all. The file
  * is not rotated between choosing it and copying. Where no copy can be made, the world stays stopped for the walk.
+ * It also does where memory is tight, and a copy gives up before it would pass a limit. A copy that has ended is reaped
+ * only at exit, or when there are many, so that its time does not show among that of the program's children.
  *
  * EXITS. The last snapshots need the runtime and a sound heap. Closing needs neither: it waits for the copies, moves
  * the peak into the recording and writes the end, and an atexit handler does it if nobody has.
+ *   - In OCaml, the last snapshot also tells which samples are garbage. Only without one is there a collection.
  *   - Linked OCaml takes the last snapshots in Stdlib.at_exit. Collecting there would run finalisers that the program
  *     does not expect, so that waits for a hook on caml_do_exit. Without that hook, the recording has a note.
- *   - Preloaded OCaml does both when the runtime calls exit, unless the runtime has freed its heap by then.
+ *   - Preloaded OCaml does both when the runtime calls exit, or through that hook if it frees its heap first.
+ *   - When other code calls exit, the atexit handler takes them if it can tell that the heap is sound, or says why not.
  *   - GHC asks for a last collection in its runtime's exit hook.
- *   - Unix._exit and Unix.exec skip every handler, so they have hooks: one stops, the other waits and flushes.
+ *   - Unix._exit and Unix.exec skip every handler, so they have hooks: one stops, the other takes what would be
+ *     the last snapshots and flushes, since it may fail.
  *   - A killed process loses what was not flushed. `holdfast run` then moves its peak into the recording. */
 #ifndef HF_RECORDER_CORE_SESSION_H
 #define HF_RECORDER_CORE_SESSION_H
@@ -45,6 +50,7 @@ typedef struct {
     uint64_t first_id;
     hf_code_resolver resolver;
     uint64_t cpu_period_ns; /* 0 but for the CPU sampler */
+    bool samples_independently;
 } hf_session_program;
 
 /* Starts a new recording at `path`, and sets aside any file that is there. */
@@ -85,6 +91,8 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
 
 /* What tags this process's chunks. 0 in a fork that has recorded nothing, which hf_session_writer would change. */
 uint64_t hf_session_process(void);
+
+bool hf_session_is_fork(void);
 
 /* Counts the files that a capped recording has left. */
 unsigned hf_session_part(void);

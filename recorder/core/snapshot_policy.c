@@ -1,28 +1,56 @@
 #include "core/snapshot_policy.h"
 
 #include <errno.h>
+#include <stdio.h>
 
+#include "core/confinement.h"
 #include "core/peak_trigger.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "model/events.h"
+#include "recording/notice.h"
 #include "recording/peak_file.h"
 
 enum {
     /* In `unusual_blocks`, below the number of samples. */
     COUNTED_FROM_BIRTH = 1,
+
+    MESSAGE_BYTES = 400,
+    SPARE_MEMORY_BYTES = 4 << 20,
+    BYTES_TO_A_BYTE_OF_PAGE_TABLES = 256,
+    ALWAYS_TOLERATED_CHANGE_BYTES = 16 << 20,
 };
+
+/* After a copy, the program faults once more on each page that it writes to. */
+static const double seconds_a_copied_byte = 3e-10;
+
+static const char too_little_memory[] = "too little memory is left under this process's limit";
+
+/* What copies tell their parent. */
+typedef struct {
+    uint64_t live_bytes; /* this and the next are of the latest try at the peak */
+    uint64_t cpu_ns;
+    char failure[MESSAGE_BYTES / 2];
+} copy_report;
 
 /* Guarded by the platform's lock, but for `peak_file`, which belongs to the thread that set `is_trying_peak`. */
 static struct {
     hf_snapshot_schedule schedule;
     double rate;
     void (*take)(hf_snapshot_job *job);
+    uint64_t start_time;
+    uint64_t start_cpu_ns;
     uint64_t next_periodic_time;
     hf_peak_trigger trigger;
+    volatile bool is_near_peak;
     hf_map unusual_blocks; /* by id; any other block has one sample and was born young */
     hf_peak_file peak_file;
+    double own_cost; /* of the latest try, without its copy's */
+    copy_report *report;
     bool is_trying_peak;
+    bool has_samples;
+    bool has_seen_end;
+    bool has_reported_loss;
 } policy;
 
 typedef enum {
@@ -31,27 +59,62 @@ typedef enum {
     AT_THE_END,
 } occasion;
 
+static double seconds_of(uint64_t nanoseconds)
+{
+    return (double)nanoseconds / 1e9;
+}
+
+static void begin_process(void)
+{
+    policy.start_time = hf_monotonic_ns();
+    policy.start_cpu_ns = hf_process_cpu_ns();
+    policy.is_trying_peak = false;
+    policy.has_samples = false;
+    policy.has_seen_end = false;
+    policy.has_reported_loss = false;
+    hf_platform_free_shared_memory(policy.report, sizeof *policy.report);
+    policy.report = NULL;
+}
+
 static void in_forked_child(void)
 {
-    policy.is_trying_peak = false;
+    begin_process();
+    hf_peak_trigger_fork(&policy.trigger);
+    hf_process_copy_fatal_signal();
 }
 
 void hf_policy_start(const hf_snapshot_schedule *schedule, double sample_rate, void (*take)(hf_snapshot_job *job))
 {
     hf_platform_on_fork(in_forked_child);
     hf_platform_lock();
+    begin_process();
     policy.schedule = *schedule;
     policy.rate = sample_rate;
     policy.take = take;
-    policy.next_periodic_time = schedule->interval_ns ? hf_monotonic_ns() + schedule->interval_ns : UINT64_MAX;
+    policy.next_periodic_time = schedule->interval_ns ? policy.start_time + schedule->interval_ns : UINT64_MAX;
     policy.trigger = (hf_peak_trigger){0};
     hf_map_deinit(&policy.unusual_blocks);
     hf_platform_unlock();
 }
 
-bool hf_policy_is_periodic_due(uint64_t time)
+/* ---- Following the heap ---- */
+
+static bool is_peak_due_in_passing(uint64_t time)
 {
-    return time >= policy.next_periodic_time;
+    double now = seconds_of(time - HF_MIN(time, policy.start_time));
+    bool is_wanted = policy.schedule.at_peak && !policy.has_seen_end;
+    policy.is_near_peak = is_wanted && hf_peak_trigger_is_near(&policy.trigger);
+    return is_wanted && hf_peak_trigger_is_due(&policy.trigger, now) && !policy.is_trying_peak;
+}
+
+bool hf_policy_is_due(uint64_t time)
+{
+    return is_peak_due_in_passing(time) || time >= policy.next_periodic_time;
+}
+
+bool hf_policy_is_near_peak(void)
+{
+    return policy.is_near_peak;
 }
 
 static double bytes_of(uint64_t samples)
@@ -61,8 +124,9 @@ static double bytes_of(uint64_t samples)
 
 bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time)
 {
+    policy.has_samples = true;
     if (!policy.schedule.at_peak)
-        return hf_policy_is_periodic_due(time);
+        return hf_policy_is_due(time);
 
     bool is_long_lived = block->heap != HF_HEAP_MINOR;
     if (is_long_lived || block->samples > 1)
@@ -70,8 +134,8 @@ bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_
     if (is_long_lived)
         hf_peak_trigger_add(&policy.trigger, bytes_of(block->samples));
     if (block->heap == HF_HEAP_EXTERNAL)
-        policy.trigger.added_outside += bytes_of(block->samples);
-    return hf_policy_is_periodic_due(time) || hf_peak_trigger_check(&policy.trigger) != HF_PEAK_NOT_DUE;
+        policy.trigger.latest.added_outside_since += bytes_of(block->samples);
+    return hf_policy_is_due(time);
 }
 
 void hf_policy_on_promotion(uint64_t id)
@@ -81,6 +145,7 @@ void hf_policy_on_promotion(uint64_t id)
     const uint64_t *unusual = hf_map_find(&policy.unusual_blocks, id);
     if (!unusual || !(*unusual & COUNTED_FROM_BIRTH))
         hf_peak_trigger_add(&policy.trigger, bytes_of(unusual ? *unusual >> 1 : 1));
+    policy.is_near_peak = hf_peak_trigger_is_near(&policy.trigger);
 }
 
 void hf_policy_on_collection(uint64_t id, bool from_major_heap)
@@ -89,16 +154,46 @@ void hf_policy_on_collection(uint64_t id, bool from_major_heap)
         return;
     uint64_t unusual = 1 << 1;
     hf_map_remove(&policy.unusual_blocks, id, &unusual);
-    if (from_major_heap)
+    if (from_major_heap || (unusual & COUNTED_FROM_BIRTH))
         hf_peak_trigger_remove(&policy.trigger, bytes_of(unusual >> 1));
-    else if (unusual & COUNTED_FROM_BIRTH)
-        policy.trigger.size -= bytes_of(unusual >> 1);
 }
 
-void hf_policy_on_live_bytes(uint64_t bytes)
+void hf_policy_on_major_cycles(uint64_t count)
 {
-    policy.trigger.size = (double)bytes;
-    policy.trigger.is_measured = true;
+    hf_peak_trigger_count_cycles(&policy.trigger, count);
+}
+
+void hf_policy_on_heap_bytes(uint64_t bytes, bool is_all_live)
+{
+    hf_peak_trigger_measure(&policy.trigger, (double)bytes, is_all_live);
+}
+
+/* ---- One snapshot ---- */
+
+/* Once, to the user and to whoever reads the recording. It needs the lock. */
+static void report_loss(const char *what, const char *cause)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (policy.has_reported_loss || !writer)
+        return;
+    policy.has_reported_loss = true;
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "%s: %s", what, cause);
+    hf_notice("%s", message);
+    hf_event_writer_note(writer, hf_monotonic_ns(), message);
+}
+
+static void report_failed_copies(void)
+{
+    const char *what = "a snapshot was skipped, so the peak or the end may be missing";
+    int signal = hf_process_copy_fatal_signal();
+    if (policy.report && policy.report->failure[0]) {
+        report_loss(what, policy.report->failure);
+    } else if (signal) {
+        char cause[MESSAGE_BYTES / 2];
+        snprintf(cause, sizeof cause, "the process that was writing it was ended by signal %d", signal);
+        report_loss(what, cause);
+    }
 }
 
 static bool append_chunk(void *file, const uint8_t *chunk, uint32_t length)
@@ -115,19 +210,61 @@ typedef struct {
  * program chose wins a near tie. */
 static hf_error *write_snapshot(const writing *work)
 {
+    const hf_snapshot_job *job = work->job;
     uint64_t live_bytes = 0;
-    hf_error *error = work->walk(work->job, &live_bytes);
-    if (work->job->is_peak_try)
-        hf_peak_file_end_try(&policy.peak_file, !error,
-                             live_bytes + (work->job->is_chosen_moment ? live_bytes / 50 : 0));
+    hf_error *error = work->walk(job, &live_bytes);
+    if (job->has_own_file)
+        hf_peak_file_end_try(&policy.peak_file, !error, live_bytes + (job->is_chosen_moment ? live_bytes / 50 : 0));
+    if (job->is_peak_try && policy.report) {
+        policy.report->live_bytes = live_bytes;
+        policy.report->cpu_ns = job->is_in_copy ? hf_process_cpu_ns() : 0;
+    }
     return error;
+}
+
+static void note_failure(const char *cause)
+{
+    if (policy.report)
+        memcpy(policy.report->failure, cause, HF_MIN(strlen(cause) + 1, sizeof policy.report->failure - 1));
 }
 
 static void write_in_copy(void *context)
 {
     const writing *work = context;
     work->job->is_in_copy = true;
-    hf_error_destroy(write_snapshot(work));
+    hf_error *error = write_snapshot(work);
+    if (error)
+        note_failure(error == &hf_out_of_memory ? too_little_memory : error->message);
+    hf_error_destroy(error);
+}
+
+static uint64_t less(uint64_t bytes, uint64_t taken)
+{
+    return bytes - HF_MIN(bytes, taken);
+}
+
+/* Where the program could not also change all its memory meanwhile, it waits for the copy. */
+static hf_error *write_within_headroom(writing *work)
+{
+    hf_snapshot_job *job = work->job;
+    uint64_t own_bytes = less(job->memory.resident, job->memory.mapped_files);
+    uint64_t headroom = hf_memory_headroom();
+    bool is_tight = headroom / (HF_MAX_PROCESS_COPIES + 1) < own_bytes + SPARE_MEMORY_BYTES;
+    if (is_tight) {
+        hf_process_copy_wait(0);
+        headroom = hf_memory_headroom();
+    }
+    uint64_t allowance = less(headroom, SPARE_MEMORY_BYTES + own_bytes / BYTES_TO_A_BYTE_OF_PAGE_TABLES);
+    bool must_wait = headroom / 2 < own_bytes + SPARE_MEMORY_BYTES;
+    hf_copy_task task = {write_in_copy, work, (int)job->file.number, less(allowance, must_wait ? 0 : own_bytes)};
+    if (allowance > 0 && hf_process_copy_start(task)) {
+        hf_process_copy_wait(must_wait ? 0 : HF_MAX_PROCESS_COPIES);
+        return NULL;
+    }
+    if (!must_wait)
+        return write_snapshot(work);
+    note_failure(too_little_memory);
+    return NULL;
 }
 
 hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
@@ -139,21 +276,18 @@ hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
     job->memory.mapped_files = hf_platform_mapped_file_bytes();
     job->memory.recorder = (writer ? hf_session_memory() : 0) + policy.unusual_blocks.capacity * sizeof(hf_map_entry);
     hf_platform_unlock();
-
-    writing work = {job, walk};
-    return hf_process_copy_start(write_in_copy, &work, (int)job->file.number) ? NULL : write_snapshot(&work);
+    return write_within_headroom(&(writing){job, walk});
 }
 
 /* A try at the peak goes to a file of its own, unless the recording is a pipe. False if no try can ever be kept. */
 static bool take_peak_try(hf_snapshot_job *job)
 {
     const hf_output *recording = hf_session_output();
-    hf_process_copy_wait(0);
-    job->is_peak_try = hf_output_state_of(hf_output_path(recording)) != HF_OUTPUT_NOT_A_FILE;
-    if (job->is_peak_try && !hf_peak_file_begin_try(&policy.peak_file, recording, job->output.process, &job->file))
+    job->has_own_file = hf_output_state_of(hf_output_path(recording)) != HF_OUTPUT_NOT_A_FILE;
+    if (job->has_own_file && !hf_peak_file_begin_try(&policy.peak_file, recording, job->output.process, &job->file))
         return false;
     policy.take(job);
-    if (job->is_peak_try)
+    if (job->has_own_file)
         hf_handle_close(&job->file);
     return true;
 }
@@ -171,6 +305,8 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
 {
     hf_platform_lock();
     bool is_recording = hf_session_hold_file();
+    if (!policy.report)
+        policy.report = hf_platform_shared_memory(sizeof *policy.report);
     job->description = (hf_snapshot_description){.name = name, .sample_rate = policy.rate};
     job->file = hf_session_output()->file;
     job->output = (hf_chunk_output){append_chunk, &job->file, hf_session_process()};
@@ -192,27 +328,68 @@ void hf_policy_take_named(hf_slice name, const void *context)
     with_session(&(hf_snapshot_job){.context = context}, name, take_into_recording);
 }
 
-static bool is_peak_try_due(occasion now, bool is_writing)
+/* ---- Tries at the peak ---- */
+
+/* With the lock held. */
+static void settle_if_copies_have_ended(void)
+{
+    if (policy.is_trying_peak || hf_process_copy_wait(HF_MAX_PROCESS_COPIES) > 0)
+        return;
+    report_failed_copies();
+    if (!policy.trigger.latest.is_pending)
+        return;
+    copy_report report = policy.report ? *policy.report : (copy_report){0};
+    hf_peak_trigger_end_try(&policy.trigger, (double)report.live_bytes, policy.own_cost + seconds_of(report.cpu_ns));
+    if (policy.report)
+        policy.report->live_bytes = 0;
+}
+
+void hf_policy_tend(void)
+{
+    hf_platform_lock();
+    policy.trigger.cpu_time = seconds_of(hf_process_cpu_ns() - policy.start_cpu_ns);
+    settle_if_copies_have_ended();
+    bool has_changed_much =
+        policy.trigger.latest.is_pending &&
+        hf_process_copy_changed_bytes() > HF_MAX(hf_platform_resident_bytes() / 8, ALWAYS_TOLERATED_CHANGE_BYTES);
+    hf_platform_unlock();
+    if (has_changed_much)
+        hf_process_copy_wait(0);
+}
+
+static bool is_peak_try_due(occasion now)
 {
     if (now == IN_PASSING)
-        return hf_peak_trigger_check(&policy.trigger) >= (is_writing ? HF_PEAK_DUE : HF_PEAK_DUE_IF_IDLE);
-    if (hf_peak_trigger_check_closely(&policy.trigger))
-        return true;
+        return is_peak_due_in_passing(hf_monotonic_ns());
+    if (!policy.schedule.at_peak || policy.is_trying_peak)
+        return false;
 
-    /* An estimate may have missed growth. But a fork whose heap never grew would only repeat its parent's try. */
+    /* A fork that has added nothing would only repeat its parent's try. */
+    bool is_idle_fork = policy.rate > 0 && !policy.has_samples && hf_session_is_fork();
+    if (hf_peak_trigger_is_due_closely(&policy.trigger))
+        return !is_idle_fork;
+
+    /* An estimate may have missed growth. */
     bool has_own_try = policy.peak_file.process == hf_session_process();
     return !policy.trigger.is_measured && (policy.rate == 0 || (now == AT_THE_END && has_own_try));
 }
 
+/* What an earlier try finds may make this one needless. */
 static bool claim_peak_try(occasion now)
 {
-    bool is_writing = now == IN_PASSING && hf_process_copy_wait(HF_MAX_PROCESS_COPIES) > 0;
     hf_platform_lock();
-    bool is_due = policy.schedule.at_peak && !policy.is_trying_peak && is_peak_try_due(now, is_writing);
+    bool is_due = is_peak_try_due(now);
+    hf_platform_unlock();
+    if (!is_due)
+        return false;
+
+    hf_process_copy_wait(0);
+    hf_platform_lock();
+    settle_if_copies_have_ended();
+    is_due = !policy.trigger.latest.is_pending && is_peak_try_due(now);
     if (is_due) {
         policy.is_trying_peak = true;
-        policy.trigger.after_collection |= now != IN_PASSING;
-        hf_peak_trigger_tried(&policy.trigger);
+        hf_peak_trigger_begin_try(&policy.trigger, now != IN_PASSING);
     }
     hf_platform_unlock();
     return is_due;
@@ -222,18 +399,23 @@ static void try_peak(occasion now, const void *context)
 {
     if (!claim_peak_try(now))
         return;
-    hf_snapshot_job job = {.context = context, .is_chosen_moment = now != IN_PASSING};
+    hf_snapshot_job job = {
+        .context = context, .is_at_end = now == AT_THE_END, .is_peak_try = true, .is_chosen_moment = now != IN_PASSING};
+    uint64_t start = hf_process_cpu_ns();
     bool can_go_on = with_session(&job, hf_slice_of("peak"), take_peak_try);
     hf_platform_lock();
+    policy.own_cost = seconds_of(hf_process_cpu_ns() - start) + (double)job.memory.resident * seconds_a_copied_byte;
     policy.is_trying_peak = false;
     policy.schedule.at_peak &= can_go_on;
     hf_platform_unlock();
 }
 
+/* ---- Occasions ---- */
+
 static bool claim_periodic(void)
 {
     hf_platform_lock();
-    bool is_due = hf_policy_is_periodic_due(hf_monotonic_ns());
+    bool is_due = hf_monotonic_ns() >= policy.next_periodic_time;
     if (is_due)
         policy.next_periodic_time = UINT64_MAX;
     hf_platform_unlock();
@@ -253,25 +435,63 @@ void hf_policy_at_safe_point(const void *context)
     hf_platform_unlock();
 }
 
+/* A fork that only prepares to call exec must leave no trace. */
+void hf_policy_after_waiting(const void *context)
+{
+    if (policy.has_samples)
+        try_peak(IN_PASSING, context);
+}
+
 void hf_policy_at_mark(const void *context)
 {
     try_peak(AT_A_MARK, context);
 }
 
-void hf_policy_at_end(const void *context)
+/* It is not the end if exec fails. */
+void hf_policy_before_exec(const void *context)
 {
-    hf_platform_lock();
-    policy.next_periodic_time = UINT64_MAX;
-    hf_platform_unlock();
-    try_peak(AT_THE_END, context);
+    try_peak(AT_A_MARK, context);
     if (policy.schedule.at_exit)
         hf_policy_take_named(hf_slice_of("exit"), context);
+}
+
+/* True for the first caller. */
+static bool claim_end(void)
+{
+    hf_platform_lock();
+    bool is_first = !policy.has_seen_end;
+    policy.has_seen_end = true;
+    policy.next_periodic_time = UINT64_MAX;
+    hf_platform_unlock();
+    return is_first;
+}
+
+void hf_policy_at_end(const void *context)
+{
+    if (!claim_end())
+        return;
+    try_peak(AT_THE_END, context);
+    if (policy.schedule.at_exit)
+        with_session(&(hf_snapshot_job){.context = context, .is_at_end = true}, hf_slice_of("exit"),
+                     take_into_recording);
+}
+
+void hf_policy_miss_end(const char *cause)
+{
+    if (!claim_end() || !cause)
+        return;
+    hf_platform_lock();
+    bool lacks_peak = policy.schedule.at_peak && !policy.trigger.has_tried && !hf_session_is_fork();
+    if (hf_session_process() && (policy.schedule.at_exit || lacks_peak))
+        report_loss("there is no snapshot of the end", cause);
+    hf_platform_unlock();
 }
 
 void hf_policy_complete_recording(void)
 {
     hf_process_copy_wait(0);
     hf_platform_lock();
+    settle_if_copies_have_ended();
     if (!policy.is_trying_peak)
         hf_peak_file_finish(&policy.peak_file, hf_session_output(), hf_session_process());
     hf_platform_unlock();

@@ -13,10 +13,12 @@ typedef struct {
     hf_chunk_output output;
     hf_memory_sizes memory;
     bool is_in_copy;
+    bool is_at_end; /* of the recording */
 
     /* The policy's own. */
     hf_handle file;
     bool is_peak_try;
+    bool has_own_file;
     bool is_chosen_moment;
 } hf_snapshot_job;
 
@@ -35,14 +37,26 @@ hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk) HF_MUST_
 bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time);
 void hf_policy_on_promotion(uint64_t id);
 void hf_policy_on_collection(uint64_t id, bool from_major_heap);
-void hf_policy_on_live_bytes(uint64_t bytes);
-bool hf_policy_is_periodic_due(uint64_t time);
+void hf_policy_on_major_cycles(uint64_t count);
+void hf_policy_on_heap_bytes(uint64_t bytes, bool is_all_live);
+bool hf_policy_is_due(uint64_t time);
+
+/* Any thread, without the lock. While it is false, no try at the peak can become due by waiting. */
+bool hf_policy_is_near_peak(void);
+
+/* Without the lock, some dozens of times a second while the program allocates. It may wait for a copy. */
+void hf_policy_tend(void);
 
 /* These run without the lock, where `take` can. The first takes what is due. A mark or the end may be the peak. */
 void hf_policy_at_safe_point(const void *context);
+void hf_policy_after_waiting(const void *context);
 void hf_policy_at_mark(const void *context);
+void hf_policy_before_exec(const void *context);
 void hf_policy_at_end(const void *context);
 void hf_policy_take_named(hf_slice name, const void *context);
+
+/* For an end that allows no walk. If a snapshot is missed, it says so and gives `cause`, unless that is NULL. */
+void hf_policy_miss_end(const char *cause);
 
 /* Waits for the copies and moves the peak into the recording. It does not call `take`. */
 void hf_policy_complete_recording(void);

@@ -34,7 +34,6 @@ typedef struct {
 } thread_start;
 
 static bool sampling;
-static _Thread_local bool starting_writer __attribute__((tls_model("initial-exec")));
 static struct sigaction programs_action;
 
 /* Other libraries' constructors may call us before ours has run. */
@@ -105,7 +104,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 {
     static void *next;
     create_function *create = (create_function *)next_function(&next, "pthread_create");
-    thread_start *start = sampling && !starting_writer ? hf_new(thread_start) : NULL;
+    thread_start *start = sampling && !hf_platform_is_ticker(function) ? hf_new(thread_start) : NULL;
     if (!start)
         return create(thread, attributes, function, argument);
 
@@ -139,10 +138,8 @@ static void tick(void)
 
 static void start_threads(void)
 {
-    starting_writer = true;
     if (!hf_platform_start_ticker(tick, WRITE_INTERVAL_MS))
         hf_notice("cannot start a thread; CPU samples are written only at the end");
-    starting_writer = false;
     hf_sampled_thread_start(0);
 }
 
@@ -157,7 +154,7 @@ static hf_error *prepare(const char *path)
 {
     if (!hf_sample_queue_init() || !hf_sampled_threads_init())
         return &hf_out_of_memory;
-    hf_session_program program = {.resolver = {hf_naming_resolve}, .cpu_period_ns = HF_CPU_PERIOD_NS};
+    hf_session_program program = {.resolver = {hf_naming_resolve}, .cpu_period_ns = hf_sample_period_ns()};
     HF_TRY(hf_session_join(path, &program));
     hf_naming_init();
     hf_objects_refresh();

@@ -15,6 +15,7 @@
 
 static hf_map named_threads;
 static uint64_t own_samples;
+static uint32_t own_thread; /* a new one takes over after a pause */
 static bool has_noted_coarseness;
 
 /* In this part of a capped recording. */
@@ -67,7 +68,7 @@ hf_event_writer *hf_sample_writer_drain(void)
         hf_event_writer_note(
             writer, 0,
             "without perf events, CPU time was sampled at the kernel's tick: the times are right, but the "
-            "errors shown are too small. sysctl kernel.perf_event_paranoid=2 allows them");
+            "errors shown are too small. sysctl kernel.perf_event_paranoid=2 allows them, unless a seccomp filter does not");
     }
     return writer;
 }
@@ -76,11 +77,14 @@ static void write_own_time(hf_event_writer *writer)
 {
     struct timespec spent = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-    uint64_t samples = ((uint64_t)spent.tv_sec * 1000000000 + (uint64_t)spent.tv_nsec) / HF_CPU_PERIOD_NS;
+    uint64_t samples = ((uint64_t)spent.tv_sec * 1000000000 + (uint64_t)spent.tv_nsec) / hf_sample_period_ns();
+    uint32_t thread = (uint32_t)syscall(SYS_gettid);
+    if (thread != own_thread)
+        own_samples = 0;
+    own_thread = thread;
     if (samples == own_samples)
         return;
 
-    uint32_t thread = (uint32_t)syscall(SYS_gettid);
     if (!is_named(thread))
         name_thread(writer, 0, thread, "holdfast");
     hf_cpu_write_sample(writer, 0, thread, samples - own_samples, &(uintptr_t){HF_OVERHEAD_KEY}, 1);
@@ -99,5 +103,4 @@ void hf_sample_writer_tick(void)
 void hf_sample_writer_forked(void)
 {
     hf_map_deinit(&named_threads);
-    own_samples = 0;
 }

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/confinement.h"
 #include "cpu/sample_queue.h"
 #include "cpu/unwinder.h"
 #include "os/os.h"
@@ -26,8 +27,10 @@ enum {
     PAGE_BYTES = 4096,
     SIGNAL_STACK_BYTES = 256 * 1024,
 
-    /* More user time than this between two ticks means that the signal was blocked, and where it went is unknown. */
-    MAX_SAMPLES_IN_A_TICK = 40,
+    NS_PER_SECOND = 1000000000,
+
+    /* A tick that is later than this in user time means that the signal was blocked, and where it went is unknown. */
+    MAX_DELAY_OF_A_TICK_NS = 40000000,
 };
 
 /* The low bits of the number of one of a thread's clocks. */
@@ -56,7 +59,9 @@ typedef struct {
 
 static _Thread_local sampled_thread *current __attribute__((tls_model("initial-exec")));
 static pthread_key_t stop_at_exit;
+static uint64_t period_ns;
 static bool use_perf;
+static hf_call_verdict perf_verdict;
 static atomic_bool coarse;
 
 static clockid_t thread_clock(const sampled_thread *thread, unsigned kind)
@@ -68,14 +73,14 @@ static uint64_t read_clock(const sampled_thread *thread, unsigned kind)
 {
     struct timespec time = {0};
     clock_gettime(thread_clock(thread, kind), &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
 /* The whole periods by which `now` is ahead of `*sampled`, which catches up. */
 static uint32_t take_periods(uint64_t *sampled, uint64_t now)
 {
-    uint64_t periods = now > *sampled ? (now - *sampled) / HF_CPU_PERIOD_NS : 0;
-    *sampled += periods * HF_CPU_PERIOD_NS;
+    uint64_t periods = now > *sampled ? (now - *sampled) / period_ns : 0;
+    *sampled += periods * period_ns;
     return (uint32_t)periods;
 }
 
@@ -90,8 +95,8 @@ static void push(const sampled_thread *thread, uint64_t time, uint32_t samples, 
 static void take_samples(sampled_thread *thread, void *context, uint32_t in_user_code, uint32_t in_kernel)
 {
     uint64_t time = hf_monotonic_ns();
-    if (in_user_code && thread->handler_ns >= HF_CPU_PERIOD_NS) {
-        thread->handler_ns -= HF_CPU_PERIOD_NS;
+    if (in_user_code && thread->handler_ns >= period_ns) {
+        thread->handler_ns -= period_ns;
         in_user_code--;
         push(thread, time, 1, &(uintptr_t){HF_OVERHEAD_KEY}, 1);
     }
@@ -111,20 +116,29 @@ static void on_tick(sampled_thread *thread, void *context)
     uint64_t user = HF_MIN(read_clock(thread, CLOCK_OF_USER_TICKS), all);
     uint32_t in_user_code = take_periods(&thread->user_ns, user);
     uint32_t in_kernel = take_periods(&thread->kernel_ns, all - user);
-    if (in_user_code > MAX_SAMPLES_IN_A_TICK)
+    if (in_user_code > 1 + MAX_DELAY_OF_A_TICK_NS / period_ns)
         push(thread, hf_monotonic_ns(), in_user_code + in_kernel, &(uintptr_t){HF_INCOMPLETE_KEY}, 1);
     else
         take_samples(thread, context, thread->perf_page ? 0 : in_user_code, in_kernel);
 }
 
+uint64_t hf_sample_period_ns(void)
+{
+    return period_ns;
+}
+
+bool hf_is_sample_signal(const siginfo_t *signal)
+{
+    return signal->si_code == POLL_IN || (signal->si_code == SI_TIMER && signal->si_value.sival_ptr == &stop_at_exit);
+}
+
 bool hf_sampled_thread_signal(const siginfo_t *signal, void *context)
 {
-    bool from_timer = signal->si_code == SI_TIMER && signal->si_value.sival_ptr == &stop_at_exit;
-    if (!from_timer && signal->si_code != POLL_IN)
+    if (!hf_is_sample_signal(signal))
         return false;
 
     int kept = errno;
-    if (current && from_timer)
+    if (current && signal->si_code == SI_TIMER)
         on_tick(current, context);
     else if (current)
         take_samples(current, context, 1, 0);
@@ -132,17 +146,28 @@ bool hf_sampled_thread_signal(const siginfo_t *signal, void *context)
     return true;
 }
 
-static void *start_perf_event(const sampled_thread *thread)
+static int open_perf_event(void)
 {
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = HF_CPU_PERIOD_NS,
+        .sample_period = period_ns,
         .exclude_kernel = true,
         .exclude_hv = true,
     };
-    int descriptor = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static void attempt_perf_event(void *unused)
+{
+    (void)unused;
+    open_perf_event();
+}
+
+static void *start_perf_event(const sampled_thread *thread)
+{
+    int descriptor = hf_system_call_is_safe(&perf_verdict, attempt_perf_event) ? open_perf_event() : -1;
     if (descriptor < 0)
         return NULL;
 
@@ -161,7 +186,8 @@ static bool start_timer(sampled_thread *thread)
     event.sigev_notify_thread_id = thread->id;
     if (timer_create(thread_clock(thread, CLOCK_OF_ALL_TICKS), &event, &thread->timer) != 0)
         return false;
-    timer_settime(thread->timer, 0, &(struct itimerspec){{0, HF_CPU_PERIOD_NS}, {0, HF_CPU_PERIOD_NS}}, NULL);
+    struct timespec period = {(time_t)(period_ns / NS_PER_SECOND), (long)(period_ns % NS_PER_SECOND)};
+    timer_settime(thread->timer, 0, &(struct itimerspec){period, period}, NULL);
     return true;
 }
 
@@ -245,6 +271,7 @@ void hf_sampled_thread_start(uintptr_t function)
 
 bool hf_sampled_threads_init(void)
 {
+    period_ns = hf_recorder_cpu_period_ns();
     use_perf = !hf_recorder_switch("HOLDFAST_NO_PERF_EVENTS");
     return pthread_key_create(&stop_at_exit, stop_thread) == 0;
 }

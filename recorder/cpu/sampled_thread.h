@@ -1,7 +1,7 @@
 /* Samples one thread's CPU time, without ever interrupting a system call.
  *
  * Two clocks send SIGURG, which a program that resets its signals merely ignores:
- * - A perf event ticks each millisecond, but only when it finds the thread in user code. It needs no privilege unless
+ * - A perf event ticks once a period, but only when it finds the thread in user code. It needs no privilege unless
  *   the system forbids perf events altogether.
  * - A CPU timer follows the kernel's own tick, and its signal is sent on the way back to user code. It accounts for
  *   time in the kernel, and without the perf event for all time, at the tick's lower rate.
@@ -21,6 +21,11 @@ bool hf_sampled_threads_init(void);
 /* Samples the calling thread until it ends. `function` is what it was started with, or 0 for the main thread. In a
  * forked child, it goes on with the thread that forked. */
 void hf_sampled_thread_start(uintptr_t function);
+
+uint64_t hf_sample_period_ns(void);
+
+/* For an HF_SAMPLE_SIGNAL. */
+bool hf_is_sample_signal(const siginfo_t *signal);
 
 /* Takes a sample if the signal is one of ours, and says whether it was. */
 bool hf_sampled_thread_signal(const siginfo_t *signal, void *context);

@@ -59,6 +59,12 @@ static void scan_all(void *domain, bool is_copy, hf_root_visitor visit, void *co
     functions.caml_do_roots(action_for(visit, context), true);
 }
 
+static void scan_memprof(void *domain, hf_root_visitor visit, void *context)
+{
+    (void)domain;
+    functions.caml_memprof_do_roots(action_for(visit, context));
+}
+
 static void on_user_data(hf_value user_data, hf_value *slot)
 {
     (void)user_data;
@@ -76,7 +82,7 @@ static void each_sample(void *domain, hf_sample_visitor visit, void *context)
 hf_error *hf_collector_4_find(const hf_ocaml_runtime *own_runtime, hf_symbol_finder symbols,
                               const hf_collector **collector_out)
 {
-    static hf_collector collector = {stop_world, prepare, scan_threads, scan_finalisers, scan_all, each_sample};
+    static hf_collector collector = {stop_world, prepare, scan_threads, scan_finalisers, scan_all, scan_memprof, each_sample};
     const char *missing = NULL;
     HF_COLLECTOR_4_FUNCTIONS(HF_FIND_FUNCTION)
     HF_TRY(hf_ocaml_check_required(&own_runtime->layout, missing));

@@ -99,12 +99,16 @@ static void scan_finalisers(hf_root_visitor visit, void *context)
 static void scan_all(void *domain, bool is_copy, hf_root_visitor visit, void *context)
 {
     functions.caml_do_roots(visit, 0, context, domain, false);
-    functions.caml_memprof_scan_roots(visit, 0, context, domain, false);
 
     /* It takes a lock that a thread outside the runtime may have held when the copy was made. It adds only Dynlink's
      * modules, which symbols reveal on the systems that have copies. */
     if (!is_copy && domain == leader)
         functions.caml_scan_global_roots(visit, context);
+}
+
+static void scan_memprof(void *domain, hf_root_visitor visit, void *context)
+{
+    functions.caml_memprof_scan_roots(visit, 0, context, domain, false);
 }
 
 typedef struct {
@@ -136,7 +140,7 @@ static void each_sample(void *domain, hf_sample_visitor visit, void *context)
 hf_error *hf_collector_5_find(const hf_ocaml_runtime *own_runtime, hf_symbol_finder symbols,
                               const hf_collector **collector_out)
 {
-    static hf_collector collector = {stop_world, prepare, scan_threads, scan_finalisers, scan_all, each_sample};
+    static hf_collector collector = {stop_world, prepare, scan_threads, scan_finalisers, scan_all, scan_memprof, each_sample};
     const char *missing = NULL;
     HF_COLLECTOR_5_FUNCTIONS(HF_FIND_FUNCTION)
     HF_TRY(hf_ocaml_check_required(&own_runtime->layout, missing));

@@ -26,14 +26,9 @@ static volatile hf_value *block_of(volatile hf_value *user_data)
     return (volatile hf_value *)((volatile char *)user_data + at->sample_block);
 }
 
-static bool has_flag(const volatile hf_value *user_data, uint32_t bit)
-{
-    return ((const volatile uint8_t *)user_data)[bit / 8] >> bit % 8 & 1;
-}
-
 static void set_flag(volatile hf_value *user_data, uint32_t bit, bool is_set)
 {
-    if (has_flag(user_data, bit) != is_set)
+    if (hf_domain_sample_has_flag(user_data, bit) != is_set)
         ((volatile uint8_t *)user_data)[bit / 8] ^= (uint8_t)(1 << bit % 8);
 }
 
@@ -81,7 +76,7 @@ static void begin_minor_collection(void)
 static void revive_if_promoted(listed_sample sample)
 {
     const hf_value *old_block = hf_value_fields(sample.block);
-    if (!has_flag(sample.user_data, at->sample_deallocated) || old_block[-1] != 0)
+    if (!hf_domain_sample_has_flag(sample.user_data, at->sample_deallocated) || old_block[-1] != 0)
         return;
     *block_of(sample.user_data) = old_block[0];
     set_flag(sample.user_data, at->sample_deallocated, false);
@@ -125,10 +120,10 @@ static void deliver_if_dead(void *context, hf_value root, volatile hf_value *slo
 {
     if (!(root & 1) || root == hf_value_of_int(0))
         return;
-    if (!has_flag(slot, at->sample_deallocated) || !has_flag(slot, at->sample_allocation_reported))
+    if (!hf_domain_sample_has_flag(slot, at->sample_deallocated) || !hf_domain_sample_has_flag(slot, at->sample_allocation_reported))
         return;
     *slot = hf_value_of_int(0);
-    bool from_major_heap = !has_flag(slot, at->sample_born_young) || has_flag(slot, at->sample_promotion_reported);
+    bool from_major_heap = !hf_domain_sample_has_flag(slot, at->sample_born_young) || hf_domain_sample_has_flag(slot, at->sample_promotion_reported);
     ((const delivery *)context)->collection(hf_int_of_value(root), from_major_heap);
 }
 
@@ -138,6 +133,13 @@ static void deliver_in_domain(void *domain, void *context, int domain_count, voi
     hf_collector_5->caml_memprof_scan_roots(deliver_if_dead, 0, context, domain, false);
     if (domain_count > 1)
         hf_collector_5->caml_enter_global_barrier(domain_count);
+}
+
+void hf_domain_samples_deliver_stopped(void *const *domains, size_t domain_count,
+                                       void (*collection)(uint64_t id, bool from_major_heap))
+{
+    for (size_t index = 0; hf_collector_5 && index < domain_count; index++)
+        hf_collector_5->caml_memprof_scan_roots(deliver_if_dead, 0, &(delivery){collection}, domains[index], false);
 }
 
 void hf_domain_samples_deliver(void (*collection)(uint64_t id, bool from_major_heap))

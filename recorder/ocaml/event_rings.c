@@ -1,13 +1,14 @@
 #include "ocaml/event_rings.h"
 
+#include "core/function_hook.h"
 #include "core/session.h"
 #include "ocaml/host.h"
+#include "ocaml/ring_file.h"
 #include "ocaml/ring_reader.h"
 #include "recording/notice.h"
-#include "recording/options.h"
 #include "recording/timeline_writer.h"
 
-#define DIRECTORY_VARIABLE "OCAML_RUNTIME_EVENTS_DIR"
+#define PRESERVE_VARIABLE "OCAML_RUNTIME_EVENTS_PRESERVE"
 
 enum {
     /* A ring of the default size then takes ten million events a second. */
@@ -19,14 +20,18 @@ enum {
 /* Guarded by the platform's lock. */
 static struct {
     bool is_wanted;
+    bool is_ours;     /* they are on only because of us */
+    bool is_followed; /* not yet in a fork that has recorded nothing */
     bool has_ticker;
     const void *memory; /* NULL in a fork, until it has found its own rings */
     size_t length;
     hf_ring_reader reader;
     uint64_t clock_offset; /* added to the runtime's times; it may wrap */
     uint64_t start_time;   /* by the runtime's clock */
-    hf_buffer directory;   /* empty unless we chose it */
 } rings;
+
+static hf_function_hook fork_hook;
+static hf_function_hook start_hook;
 
 static void write_record(void *context, const hf_ring_item *item)
 {
@@ -48,7 +53,8 @@ static void write_record(void *context, const hf_ring_item *item)
 void hf_event_rings_drain(void)
 {
     hf_platform_lock();
-    hf_event_writer *writer = rings.memory ? hf_session_observer(HF_SESSION_RINGS, hf_host.resolver) : NULL;
+    bool can_read = rings.memory && rings.is_followed;
+    hf_event_writer *writer = can_read ? hf_session_observer(HF_SESSION_RINGS, hf_host.resolver) : NULL;
     if (writer)
         hf_ring_reader_poll(&rings.reader, hf_monotonic_ns() - rings.clock_offset, write_record, writer);
     hf_platform_unlock();
@@ -62,66 +68,109 @@ static void detach(void)
     rings.memory = NULL;
 }
 
-static bool attach(const char *path)
+static void give_up(const char *cause)
 {
+    hf_notice("the timeline lacks the GC, since the runtime's events cannot be read: %s", cause);
+    detach();
+    rings.is_wanted = false;
+}
+
+static void attach(void)
+{
+    if (!rings.is_wanted || rings.memory)
+        return;
+    const char *path = hf_host.events.path();
     rings.memory = path ? hf_path_map(path, &rings.length) : NULL;
-    if (!rings.has_ticker)
-        rings.has_ticker = hf_platform_start_ticker(hf_event_rings_drain, POLL_INTERVAL_MS);
-    return rings.memory && hf_ring_reader_init(&rings.reader, rings.memory, rings.length);
+    if (!rings.memory || !hf_ring_reader_init(&rings.reader, rings.memory, rings.length))
+        give_up("their file cannot be mapped; set " HF_RINGS_DIRECTORY_VARIABLE " to a local directory");
 }
 
 void hf_event_rings_follow_fork(void)
 {
     hf_platform_lock();
-    if (rings.is_wanted && !rings.memory && !attach(hf_host.events.path())) {
-        hf_notice("cannot read the runtime's events, so the timeline lacks the GC; set " DIRECTORY_VARIABLE
-                  " to a local directory");
-        detach();
-        rings.is_wanted = false;
-    }
+    attach();
+    rings.is_followed = rings.is_wanted;
+    if (rings.is_followed && !rings.has_ticker)
+        rings.has_ticker = hf_platform_start_ticker(hf_event_rings_drain, POLL_INTERVAL_MS);
     hf_platform_unlock();
-}
-
-/* By default the runtime puts its file in the current directory, and aborts the program if it cannot, also in every
- * fork. It reads the variable only in its initialisation, which is harmless to repeat. */
-static void choose_directory(void)
-{
-    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
-    const char *recording = hf_output_path(hf_session_output());
-    rings.directory.length = 0;
-    if (scratch && hf_output_state_of(scratch) != HF_OUTPUT_ABSENT) {
-        hf_buffer_append_text(&rings.directory, scratch);
-    } else if (hf_output_state_of(recording) == HF_OUTPUT_FILLED_FILE) {
-        size_t length = strlen(recording);
-        while (length > 0 && !strchr("/\\", recording[length - 1]))
-            length--;
-        hf_buffer_append(&rings.directory, recording, length);
-    }
-    if (!hf_buffer_text(&rings.directory)[0])
-        return;
-    hf_environment_set(DIRECTORY_VARIABLE, hf_buffer_text(&rings.directory));
-    hf_host.events.initialise();
-    hf_environment_set(DIRECTORY_VARIABLE, NULL);
 }
 
 static void in_forked_child(void)
 {
     rings.has_ticker = false;
+    rings.is_followed = false;
     detach();
-    /* A daemon outlives the scratch directory of `holdfast run`. */
-    if (rings.directory.length > 0 && hf_output_state_of(hf_buffer_text(&rings.directory)) == HF_OUTPUT_ABSENT)
-        choose_directory();
+    if (rings.is_ours && fork_hook.displaced_length == 0)
+        hf_ring_file_prepare();
 }
 
-static bool is_placed_by_user(void)
+/* Their file is still the parent's. */
+static void end_rings_of_fork(void)
 {
-    return hf_environment(DIRECTORY_VARIABLE) || hf_environment("OCAML_RUNTIME_EVENTS_PRESERVE");
+    hf_environment_set(PRESERVE_VARIABLE, "1");
+    hf_host.events.initialise();
+    ((hf_function)hf_host.optional.caml_runtime_events_destroy)();
+    hf_environment_set(PRESERVE_VARIABLE, NULL);
+    hf_host.events.initialise();
+}
+
+/* Unix.fork gives the child rings of its own here. They are mapped at once, as a daemon closes our descriptors next. */
+static void instead_of_post_fork(void)
+{
+    hf_function original = fork_hook.original;
+    hf_function_hook_remove(&fork_hook);
+    const char *obstacle = rings.is_ours ? hf_ring_file_prepare() : NULL;
+    if (obstacle)
+        end_rings_of_fork();
+    original();
+    hf_function_hook_install(&fork_hook, original, instead_of_post_fork);
+
+    hf_platform_lock();
+    rings.is_ours &= !obstacle;
+    if (obstacle && rings.is_wanted)
+        give_up(obstacle);
+    attach();
+    hf_platform_unlock();
+}
+
+/* A program that starts the rings itself gets new ones, in the place where it expects them. */
+static hf_value program_starts_rings(hf_value unit)
+{
+    hf_function_hook_remove(&start_hook);
+    bool was_wanted = rings.is_wanted;
+    hf_event_rings_stop();
+    if (rings.is_ours) {
+        rings.is_ours = false;
+        ((hf_function)hf_host.optional.caml_runtime_events_destroy)();
+        hf_host.events.initialise();
+    }
+    hf_host.events.start();
+    rings.is_wanted = was_wanted;
+    hf_event_rings_follow_fork();
+    return unit;
+}
+
+/* False if they must stay off. */
+static bool take_charge(void)
+{
+    const char *obstacle = hf_ring_file_prepare();
+    if (obstacle) {
+        give_up(obstacle);
+        return false;
+    }
+    const hf_optional_symbols *symbols = &hf_host.optional;
+    rings.is_ours = true;
+    hf_function_hook_install(&fork_hook, (hf_function)symbols->caml_runtime_events_post_fork, instead_of_post_fork);
+    hf_function_hook_install(&start_hook, (hf_function)symbols->caml_ml_runtime_events_start,
+                             (hf_function)program_starts_rings);
+    return true;
 }
 
 void hf_event_rings_start(void)
 {
-    if (!hf_host.events.path() && !is_placed_by_user())
-        choose_directory();
+    bool is_placed_by_user = hf_environment(HF_RINGS_DIRECTORY_VARIABLE) || hf_environment(PRESERVE_VARIABLE);
+    if (!hf_host.events.path() && !is_placed_by_user && !take_charge())
+        return;
     hf_platform_on_fork(in_forked_child);
 
     uint64_t start_time = hf_host.events.now();
@@ -146,7 +195,7 @@ void hf_event_rings_stop(void)
 
 void hf_event_rings_remove_file(void)
 {
-    const char *path = rings.directory.length > 0 ? hf_host.events.path() : NULL;
+    const char *path = rings.is_ours ? hf_host.events.path() : NULL;
     if (path)
         hf_path_remove(path);
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* All but the first may collect. */
+/* All but the first may collect. That one may take a snapshot. */
 typedef struct {
     void (*before_exec)(void);
     void (*before_immediate_exit)(void); /* Unix._exit */

@@ -41,11 +41,11 @@ let tracker : (int, int) Gc.Memprof.tracker =
     dealloc_major = (fun id -> on_collection id ~major:true);
   }
 
-let start_memprof sampling_rate =
+let start_memprof sampling_rate callstack_size =
   (* Bytecode reads its debug information into the heap on first use, which
      must not be inside a callback. *)
   ignore (Printexc.backtrace_slots (Printexc.get_callstack 1));
-  match Gc.Memprof.start ~sampling_rate tracker with
+  match Gc.Memprof.start ~sampling_rate ~callstack_size tracker with
   | _ -> true
   | exception Failure _ -> false
 

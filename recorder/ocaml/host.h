@@ -47,6 +47,34 @@ typedef struct {
     uint64_t (*now)(void);
 } hf_host_events;
 
+/* What only some versions have, or only native code. */
+#define HF_OPTIONAL_SYMBOLS(X)                                                                                         \
+    X(caml_memprof_young_trigger)                                                                                      \
+    X(caml_memprof_renew_minor_sample)                                                                                 \
+    X(caml_memprof_track_custom)                                                                                       \
+    X(caml_memprof_th_ctx_iter_hook)                                                                                   \
+    X(caml_update_young_limit)                                                                                         \
+    X(caml_memprof_set_trigger)                                                                                        \
+    X(caml_reset_young_limit)                                                                                          \
+    X(caml_domain_spawn)                                                                                               \
+    X(caml_domain_initialize_hook)                                                                                     \
+    X(caml_domain_initialize_hook_exn)                                                                                 \
+    X(caml_leave_blocking_section_hook)                                                                                \
+    X(caml_c_call) \
+    X(caml_next_frame_descriptor)                                                                                      \
+    X(caml_get_frame_descrs)                                                                                           \
+    X(caml_get_stack_sp_pc)                                                                                            \
+    X(caml_ml_runtime_events_start)                                                                                    \
+    X(caml_runtime_events_post_fork) \
+    X(caml_runtime_events_destroy)
+
+/* Their addresses, or 0. All are 0 for a version that is not described. */
+typedef struct {
+#define HF_OPTIONAL_FIELD(name) uintptr_t name;
+    HF_OPTIONAL_SYMBOLS(HF_OPTIONAL_FIELD)
+#undef HF_OPTIONAL_FIELD
+} hf_optional_symbols;
+
 typedef struct {
     const char *name; /* "OCaml 5.3.0" */
 
@@ -54,7 +82,7 @@ typedef struct {
     hf_code_resolver resolver;
 
     /* Gc.Memprof with the sampler's callbacks. Starting gives NULL, or the cause and the way out. */
-    const char *(*start_memprof)(double rate);
+    const char *(*start_memprof)(double rate, size_t depth);
     void (*stop_memprof)(void);
     void (*run_memprof_callbacks)(void);
 
@@ -79,6 +107,7 @@ typedef struct {
     void *(*current_domain)(void); /* its state */
     hf_host_gc_hooks gc_hooks;
     hf_host_events events;
+    hf_optional_symbols optional;
 
     /* Why no snapshot can be taken; if NULL, the next two are filled in. Bytecode has the layout and the collector. */
     hf_error *snapshot_obstacle;

@@ -57,7 +57,7 @@ static bool locate(void *information, hf_source_frame *frame_out)
 }
 
 /* Goes through OCaml, which can catch the exceptions. */
-static const char *start_memprof(double rate)
+static const char *start_memprof(double rate, size_t depth)
 {
     static hf_error *refusal;
     if (!refusal)
@@ -65,7 +65,7 @@ static const char *start_memprof(double rate)
     if (refusal)
         return refusal->message;
     value boxed_rate = caml_copy_double(rate);
-    if (caml_callback_exn(*caml_named_value("Holdfast.start_memprof"), boxed_rate) != Val_true)
+    if (caml_callback2_exn(*caml_named_value("Holdfast.start_memprof"), boxed_rate, Val_long(depth)) != Val_true)
         return HF_MEMPROF_IS_TAKEN;
     return NULL;
 }

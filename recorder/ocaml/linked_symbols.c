@@ -1,12 +1,13 @@
 /* The same object file is linked into bytecode programs, whose runtime lacks most of these symbols. */
 #include "linked_runtime.h"
 
-#include "ocaml/collector.h"
+#include "ocaml/host.h"
 
 #ifdef __ELF__
 
 #define EACH_SYMBOL                                                                                                    \
     HF_OCAML_SYMBOLS(SYMBOL)                                                                                           \
+    HF_OPTIONAL_SYMBOLS(SYMBOL) \
     HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION) SYMBOL(caml_memprof_is_sampling)
 #define FUNCTION(result, name, parameters) SYMBOL(name)
 

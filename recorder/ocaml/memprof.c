@@ -4,6 +4,8 @@
 #include "model/events.h"
 #include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
+#include "ocaml/random_streams.h"
+#include "ocaml/stack_ends.h"
 
 /* The fields of a Gc.Memprof.allocation. */
 enum {
@@ -20,6 +22,7 @@ static struct {
     uint64_t first_id;
     uint64_t next_id;
     bool wants_safe_point;
+    hf_id_set unreachable; /* whose collections have been reported ahead of the runtime */
 } sampler = {.first_id = 1, .next_id = 1};
 
 static hf_function_hook start_hook;
@@ -72,12 +75,14 @@ const char *hf_memprof_start(double rate, const hf_memprof_backend *backend)
     evict();
     if (hf_host.memprof_is_sampling && hf_int_of_value(hf_host.memprof_is_sampling(hf_value_of_int(0))))
         return HF_MEMPROF_IS_TAKEN;
+    hf_random_streams_prepare();
     set_backend(backend);
-    const char *obstacle = hf_host.start_memprof(rate);
+    const char *obstacle = hf_host.start_memprof(rate, hf_stack_ends_inner_depth());
     if (obstacle) {
         set_backend(NULL);
         return obstacle;
     }
+    hf_random_streams_start(rate);
     hf_domain_samples_protect();
     hf_function_hook_install(&start_hook, (hf_function)hf_host.memprof_start, (hf_function)program_starts_memprof);
     hf_function_hook_install(&stop_hook, (hf_function)hf_host.memprof_stop, (hf_function)program_stops_memprof);
@@ -99,6 +104,7 @@ void hf_memprof_stop(const hf_memprof_backend *backend)
     hf_function_hook_remove(&start_hook);
     hf_function_hook_remove(&stop_hook);
     hf_function_hook_remove(&is_sampling_hook);
+    hf_random_streams_stop();
     hf_host.stop_memprof();
 }
 
@@ -140,6 +146,7 @@ static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace)
     hf_platform_lock();
     const hf_memprof_backend *backend = sampler.backend;
     uint64_t id = backend ? sampler.next_id++ : 0;
+    hf_stack_ends_complete(block);
     if (backend)
         backend->allocation(id, block);
     bool wants_safe_point = backend && sampler.wants_safe_point;
@@ -172,7 +179,17 @@ uint64_t hf_memprof_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t
 
 static bool is_current(uint64_t id)
 {
-    return sampler.backend && id >= sampler.first_id;
+    return sampler.backend && id >= sampler.first_id && !hf_id_set_has(&sampler.unreachable, id);
+}
+
+void hf_memprof_on_unreachable(hf_id_set ids, uint64_t time)
+{
+    for (uint64_t id = sampler.first_id; id < ids.limit; id++) {
+        if (hf_id_set_has(&ids, id) && is_current(id))
+            sampler.backend->unreachable(id, time);
+    }
+    hf_id_set_destroy(&sampler.unreachable);
+    sampler.unreachable = ids;
 }
 
 uint64_t hf_memprof_on_promotion(uint64_t id)

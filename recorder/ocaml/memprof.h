@@ -5,6 +5,7 @@
 #ifndef HF_RECORDER_OCAML_MEMPROF_H
 #define HF_RECORDER_OCAML_MEMPROF_H
 
+#include "ocaml/id_set.h"
 #include "recording/event_writer.h"
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
     void (*allocation)(uint64_t id, const hf_sampled_block *block);
     void (*promotion)(uint64_t id);
     void (*collection)(uint64_t id, bool from_major_heap);
+
+    /* Likewise, for hf_memprof_on_unreachable; it may be NULL otherwise. */
+    void (*unreachable)(uint64_t id, uint64_t time);
 
     /* The rest run without the lock and may call the runtime. This one follows an allocation if a callback has called
      * hf_memprof_request_safe_point, and may be NULL otherwise. */
@@ -39,6 +43,9 @@ void hf_memprof_catch_up(void);
 
 /* Collects all garbage and delivers its collections. It runs no OCaml finaliser. */
 void hf_memprof_collect(void);
+
+/* With the lock held: reports as collected the blocks that a walk has not reached. It takes over the set. */
+void hf_memprof_on_unreachable(hf_id_set ids, uint64_t time);
 
 /* The five Memprof callbacks come down to these. `allocation` is a Gc.Memprof.allocation. A result of 0 means that
  * the block need not be followed. */

@@ -3,11 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/process_copy.h"
 #include "core/session.h"
 #include "ocaml/event_rings.h"
 #include "ocaml/exit_hooks.h"
 #include "ocaml/host.h"
 #include "ocaml/memprof.h"
+#include "ocaml/random_streams.h"
 #include "ocaml/snapshot.h"
 #include "ocaml/timeline_events.h"
 #include "recording/notice.h"
@@ -19,8 +21,10 @@ enum {
     GAUGE_PATIENCE_NS = 100000000,
 };
 
+/* Fields of Gc.stat. */
 enum {
-    STAT_HEAP_WORDS = 5 /* a field of Gc.stat */
+    STAT_MAJOR_COLLECTIONS = 4,
+    STAT_HEAP_WORDS,
 };
 
 /* The fields of Gc.control that mean the same in every version. */
@@ -42,6 +46,8 @@ static struct {
 
 static bool is_gauge_due(uint64_t id, uint64_t now)
 {
+    if (hf_random_streams_are_fixed())
+        return id - recorder.gauge_id >= GAUGE_SAMPLES;
     uint64_t wait = id - recorder.gauge_id >= GAUGE_SAMPLES ? GAUGE_INTERVAL_NS : GAUGE_PATIENCE_NS;
     return now >= recorder.gauge_time + wait;
 }
@@ -65,23 +71,28 @@ static bool update_gc_settings(hf_value control)
 
 static void record_gauge(void)
 {
-    hf_value heap_words = hf_value_fields(hf_host.gc_quick_stat(hf_value_of_int(0)))[STAT_HEAP_WORDS];
+    const hf_value *statistics = hf_value_fields(hf_host.gc_quick_stat(hf_value_of_int(0)));
+    hf_value heap_words = statistics[STAT_HEAP_WORDS];
+    hf_value major_cycles = statistics[STAT_MAJOR_COLLECTIONS];
     hf_value control = hf_host.gc_get(hf_value_of_int(0));
     hf_platform_lock();
     recorder.gauge_time = hf_monotonic_ns();
     recorder.gauge_id = hf_memprof_next_id() - 1;
     hf_session_gauge(hf_int_of_value(heap_words) * sizeof(hf_value));
+    hf_policy_on_major_cycles(hf_int_of_value(major_cycles));
     hf_event_writer *writer = hf_session_writer();
     if (writer && update_gc_settings(control))
         hf_event_writer_gc_settings(writer, recorder.gauge_time, recorder.gc_settings);
     hf_platform_unlock();
     hf_event_rings_follow_fork();
+    hf_policy_tend();
 }
 
 /* Its first sample then brings a gauge. */
 static void in_forked_child(void)
 {
     recorder.gauge_time = 0;
+    recorder.gauge_id = hf_memprof_next_id() - GAUGE_SAMPLES;
 }
 
 static void on_allocation(uint64_t id, const hf_sampled_block *block)
@@ -110,21 +121,39 @@ static void on_collection(uint64_t id, bool from_major_heap)
     hf_policy_on_collection(id, from_major_heap);
 }
 
+static void on_unreachable(uint64_t id, uint64_t time)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_collection(writer, time, id);
+}
+
 static void at_safe_point(uint64_t id, uint64_t words);
 static void on_eviction(void);
 
-static const hf_memprof_backend backend = {on_allocation, on_promotion, on_collection, at_safe_point, on_eviction};
+static const hf_memprof_backend backend = {
+    on_allocation, on_promotion, on_collection, on_unreachable, at_safe_point, on_eviction,
+};
 
 /* Also runs when the process exits behind the runtime's back, so it must not call the runtime. */
 static void close_recording(void)
 {
     hf_timeline_stop();
+    hf_policy_miss_end(NULL);
     hf_policy_complete_recording();
     hf_session_stop();
     hf_platform_lock();
     recorder.is_on = false;
     recorder.is_stopping = false;
     hf_platform_unlock();
+}
+
+static void at_exit_of_process(void)
+{
+    if (recorder.is_on)
+        hf_ocaml_snapshots_at_foreign_exit();
+    close_recording();
+    hf_process_copy_release();
 }
 
 /* True for the one caller that gets to stop the recording. */
@@ -157,6 +186,8 @@ static void at_safe_point(uint64_t id, uint64_t words)
     }
     if (wants_gauge)
         record_gauge();
+    if (hf_policy_is_near_peak())
+        hf_ocaml_snapshots_watch_blocking();
     hf_policy_at_safe_point(&(hf_pending_sample){id, words});
 }
 
@@ -167,11 +198,18 @@ static void on_eviction(void)
     stop_at_once();
 }
 
+/* A fork that has recorded nothing leaves no trace if it calls exec. */
 static void before_exec(void)
 {
+    hf_platform_lock();
+    bool has_events = recorder.is_on && hf_session_process() != 0;
+    hf_platform_unlock();
+    if (has_events)
+        hf_policy_before_exec(NULL);
     hf_event_rings_drain();
     hf_event_rings_remove_file();
     hf_policy_complete_recording();
+    hf_process_copy_release();
     hf_session_flush();
 }
 
@@ -179,34 +217,26 @@ static void before_immediate_exit(void)
 {
     hf_recorder_stop();
     hf_event_rings_remove_file();
+    hf_process_copy_release();
 }
 
-/* False in a fork that has recorded nothing, and so has no end to record either. */
-static bool has_events(void)
-{
-    if (!recorder.is_on)
-        return false;
-    hf_memprof_catch_up();
-    hf_platform_lock();
-    bool has_process = hf_session_process() != 0;
-    hf_platform_unlock();
-    return has_process;
-}
-
-/* It costs as much as a snapshot, so a run that wants none is spared. */
+/* It costs as much as a snapshot, so a run that wants none is spared, and so is a fork without samples of its own. */
 static bool wants_collection_at_end(void)
 {
     const hf_snapshot_schedule *snapshots = &recorder.options.snapshots;
-    return recorder.options.collect && (snapshots->at_peak || snapshots->at_exit);
+    hf_platform_lock();
+    const hf_event_writer *writer = hf_session_writer();
+    bool has_samples = writer && writer->next_id > writer->first_id;
+    hf_platform_unlock();
+    return recorder.options.collect && (snapshots->at_peak || snapshots->at_exit) && has_samples &&
+           !hf_ocaml_snapshots_found_garbage();
 }
 
-/* The pause is not the program's own. */
-static void collect_at_end(void)
+static void take_last_snapshots(void)
 {
-    hf_timeline_stop();
-    if (wants_collection_at_end())
-        hf_memprof_collect();
+    hf_memprof_catch_up();
     record_gauge();
+    hf_policy_at_end(NULL);
 }
 
 static void note_missing_collection(void)
@@ -218,13 +248,6 @@ static void note_missing_collection(void)
                              "garbage was not collected at the end, so the samples count some as live there: the "
                              "recorder cannot patch code on this processor or system. End with Holdfast.stop ()");
     hf_platform_unlock();
-}
-
-static void after_exit_handlers(void)
-{
-    if (has_events())
-        collect_at_end();
-    stop_at_once();
 }
 
 typedef hf_error *(*session_starter)(const char *path, const hf_session_program *program);
@@ -240,6 +263,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     if (obstacle)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s", obstacle);
     program.first_id = hf_memprof_next_id();
+    program.samples_independently = hf_random_streams_are_independent();
     hf_error *error = start_session(path, &program);
     if (error) {
         hf_memprof_stop(&backend);
@@ -249,12 +273,12 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     recorder.options = *options;
     recorder.is_on = true;
     hf_ocaml_snapshots_start(options);
-    hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, after_exit_handlers});
+    hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, hf_recorder_stop});
     hf_platform_on_fork(in_forked_child);
     if (options->timeline)
         hf_timeline_start();
     if (!has_exit_handler)
-        has_exit_handler = atexit(close_recording) == 0;
+        has_exit_handler = atexit(at_exit_of_process) == 0;
     record_gauge();
     return NULL;
 }
@@ -268,6 +292,7 @@ void hf_recorder_refuse(hf_error *error)
 
 void hf_recorder_start_from_variables(void)
 {
+    hf_random_streams_init();
     const char *path = hf_recorder_variable(HF_VARIABLE_FILE);
     if (!path)
         return;
@@ -312,19 +337,22 @@ void hf_recorder_snapshot(hf_slice name)
 
 void hf_recorder_at_exit(void)
 {
-    if (!has_events())
+    if (!recorder.is_on)
         return;
-    record_gauge();
-    hf_policy_at_end(NULL);
-    if (!hf_exit_hooks_see_last_handler() && wants_collection_at_end() && recorder.options.rate > 0)
+    take_last_snapshots();
+    if (!hf_exit_hooks_see_last_handler() && wants_collection_at_end())
         note_missing_collection();
 }
 
 void hf_recorder_stop(void)
 {
-    if (has_events()) {
-        collect_at_end();
-        hf_policy_at_end(NULL);
-    }
+    if (!recorder.is_on)
+        return;
+
+    /* The pauses that follow are not the program's own. */
+    hf_timeline_stop();
+    take_last_snapshots();
+    if (wants_collection_at_end())
+        hf_memprof_collect();
     stop_at_once();
 }

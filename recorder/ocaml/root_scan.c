@@ -1,12 +1,15 @@
 #include "ocaml/snapshot.h"
 
+#include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
+#include "ocaml/stack_ends.h"
 
 typedef struct {
     hf_ocaml_program *program;
     hf_error *error;
     uintptr_t previous_slot;
     uintptr_t running_thread;
+    hf_map own_slots; /* in our Memprof entries, which hold stacks until their callbacks run */
 } root_scan;
 
 /* The runtime gives no context with registered names. The world is stopped, so there is one scan at most. */
@@ -34,11 +37,17 @@ static void on_finaliser_root(void *context, hf_value root, volatile hf_value *s
     scan->previous_slot = (uintptr_t)slot;
 }
 
-static void on_other_root(void *context, hf_value root, volatile hf_value *slot)
+static void on_own_root(void *context, hf_value root, volatile hf_value *slot)
 {
-    (void)slot;
     root_scan *scan = context;
     if (!scan->error && !(root & 1))
+        scan->error = hf_map_put(&scan->own_slots, (uintptr_t)slot, 1);
+}
+
+static void on_other_root(void *context, hf_value root, volatile hf_value *slot)
+{
+    root_scan *scan = context;
+    if (!scan->error && !(root & 1) && !hf_map_find(&scan->own_slots, (uintptr_t)slot))
         scan->error = hf_vector_push(&scan->program->other_roots, (uintptr_t)root);
 }
 
@@ -57,25 +66,57 @@ typedef struct {
     void *walker;
 } sample_scan;
 
+/* Until the callback of its allocation runs, an entry's user data is its stack: an array, or in OCaml 5 perhaps a
+ * tagged pointer to memory from malloc. */
+static bool find_pending_stack(const volatile hf_value *slot, hf_ocaml_sample *sample)
+{
+    const hf_ocaml_layout *layout = &hf_host.runtime.layout;
+    uintptr_t user_data = (uintptr_t)*slot;
+    const uintptr_t *words = (const uintptr_t *)(user_data & ~(uintptr_t)1);
+    if (layout->has_domains && hf_domain_sample_has_flag(slot, layout->at.sample_allocation_reported))
+        return false;
+    if (!(user_data & 1)) {
+        sample->stack = words;
+        sample->depth = words[-1] >> HF_HEADER_SIZE_SHIFT;
+    } else if (words && layout->has_domains) {
+        sample->stack = words + HF_STASHED_STACK_ENTRIES;
+        sample->depth = words[HF_STASHED_STACK_DEPTH];
+    }
+    sample->is_cut = sample->depth == hf_stack_ends_inner_depth();
+    return sample->stack != NULL;
+}
+
 static void on_sample(void *context, volatile hf_value *slot)
 {
     const sample_scan *scan = context;
     const hf_ocaml_offsets *at = &hf_host.runtime.layout.at;
     hf_address_space own = {0};
-    uintptr_t user_data = (uintptr_t)*slot;
-    hf_ocaml_sample sample = {hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_block),
-                              hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_words), user_data / 2};
+    hf_ocaml_sample sample = {
+        .block = hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_block),
+        .words = hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_words),
+        .count = hf_space_word(&own, (uintptr_t)slot + (uintptr_t)at->sample_count),
+    };
+    if (find_pending_stack(slot, &sample)) {
+        scan->visit(scan->walker, sample);
+        return;
+    }
+    sample.id = hf_int_of_value(*slot);
     if (sample.id == 0 && sample.words == scan->world->pending.words)
         sample.id = scan->world->pending.id;
-    if (user_data & 1 && sample.id > 0 && sample.id < scan->world->next_id)
+    if (*slot & 1 && sample.id > 0 && sample.id < scan->world->next_id)
         scan->visit(scan->walker, sample);
 }
 
 static void each_sample(void *context, hf_ocaml_sample_visitor visit, void *walker)
 {
     const hf_stopped_world *world = context;
-    for (size_t index = 0; index < world->domain_count; index++)
+    for (size_t index = 0; world->next_id && index < world->domain_count; index++)
         hf_host.collector->each_sample(world->domains[index], on_sample, &(sample_scan){world, visit, walker});
+}
+
+static void on_unreachable_sample(void *context, uint64_t id)
+{
+    hf_id_set_add(&((const hf_stopped_world *)context)->unreachable, id);
 }
 
 static size_t allocated_bytes(void *context, uintptr_t address)
@@ -89,6 +130,7 @@ hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml
     const hf_collector *collector = hf_host.collector;
     program->runtime = &hf_host.runtime;
     program->each_sample = each_sample;
+    program->unreachable_sample = on_unreachable_sample;
     program->allocated_bytes = allocated_bytes;
     program->context = (void *)world;
     HF_TRY(hf_symbols_load_own(&program->symbols));
@@ -105,7 +147,10 @@ hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml
     naming = &scan;
     collector->each_registered_name(on_registered_name);
     naming = NULL;
-    for (size_t index = 0; index < world->domain_count; index++)
+    for (size_t index = 0; index < world->domain_count; index++) {
+        collector->scan_memprof(world->domains[index], world->next_id ? on_own_root : on_other_root, &scan);
         collector->scan_all(world->domains[index], is_in_copy, on_other_root, &scan);
+    }
+    hf_map_deinit(&scan.own_slots);
     return scan.error;
 }

@@ -1,9 +1,25 @@
 #include "ocaml/snapshot.h"
 
+#include "core/process_copy.h"
+#include "core/session.h"
+#include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
 #include "ocaml/line_triggers.h"
 #include "ocaml/memprof.h"
 #include "recording/notice.h"
+
+enum {
+    /* No allocation has this id. In the set of unreachable ones, it says that the walk came to its end. */
+    WALK_IS_WHOLE = 0,
+
+    C_CALL_BYTES = 128, /* more than that function takes to make its call */
+};
+
+static struct {
+    bool wants_garbage;
+    bool has_found_garbage;
+    void (*earlier_blocking_hook)(void);
+} snapshots;
 
 static void explain_once(const hf_error *obstacle)
 {
@@ -21,8 +37,27 @@ static hf_error *walk(const hf_snapshot_job *job, uint64_t *live_bytes_out)
         hf_snapshot_abandon(job->output, job->description, error->message);
     else
         error = hf_ocaml_walk(&program, job->output, job->description, live_bytes_out);
+    if (!error)
+        hf_id_set_add(&((const hf_stopped_world *)job->context)->unreachable, WALK_IS_WHOLE);
     hf_ocaml_program_deinit(&program);
     return error;
+}
+
+/* The collections get the snapshot's own time, so that the samples agree with it. */
+static void report_garbage(hf_id_set unreachable, uint64_t time)
+{
+    hf_process_copy_wait(0);
+    if (!hf_id_set_has(&unreachable, WALK_IS_WHOLE)) {
+        hf_id_set_destroy(&unreachable);
+        return;
+    }
+    hf_platform_lock();
+    hf_event_writer *writer = hf_session_writer();
+    if (writer)
+        hf_event_writer_reopen_boundary(writer, time);
+    hf_memprof_on_unreachable(unreachable, time);
+    snapshots.has_found_garbage = true;
+    hf_platform_unlock();
 }
 
 static void while_stopped(void *context, void *const *domains, size_t domain_count)
@@ -34,7 +69,13 @@ static void while_stopped(void *context, void *const *domains, size_t domain_cou
     world.next_id = job->description.sample_rate > 0 ? hf_memprof_next_id() : 0;
     job->context = &world;
     hf_host.collector->prepare(domains, domain_count, &job->memory);
+    if (job->is_at_end && world.next_id && snapshots.wants_garbage && !snapshots.has_found_garbage) {
+        hf_domain_samples_deliver_stopped(domains, domain_count, hf_memprof_on_collection);
+        world.unreachable = hf_id_set_create(world.next_id);
+    }
     hf_error *error = hf_snapshot_job_run(job, walk);
+    if (world.unreachable.bits)
+        report_garbage(world.unreachable, job->description.time);
     job->context = pending;
     if (error)
         explain_once(error);
@@ -54,6 +95,8 @@ void hf_ocaml_snapshots_start(const hf_recorder_options *options)
             explain_once(hf_host.snapshot_obstacle);
         schedule = (hf_snapshot_schedule){0};
     }
+    snapshots.wants_garbage = options->collect;
+    snapshots.has_found_garbage = false;
     hf_line_triggers_arm(&schedule, hf_ocaml_snapshot_named);
     hf_policy_start(&schedule, options->rate, take);
 }
@@ -64,4 +107,66 @@ void hf_ocaml_snapshot_named(hf_slice name)
         explain_once(hf_host.snapshot_obstacle);
     else
         hf_policy_take_named(name, NULL);
+}
+
+bool hf_ocaml_snapshots_found_garbage(void)
+{
+    return snapshots.has_found_garbage;
+}
+
+static void after_blocking(void)
+{
+    snapshots.earlier_blocking_hook();
+    if (hf_policy_is_near_peak())
+        hf_policy_after_waiting(NULL);
+}
+
+/* It comes late, since the threads library replaces the hook when it starts. It stays, since others may chain to it. */
+void hf_ocaml_snapshots_watch_blocking(void)
+{
+    void (*volatile *hook)(void) = (void (**)(void))hf_host.optional.caml_leave_blocking_section_hook;
+    hf_platform_lock();
+    if (hook && !snapshots.earlier_blocking_hook) {
+        snapshots.earlier_blocking_hook = *hook;
+        *hook = after_blocking;
+    }
+    hf_platform_unlock();
+}
+
+static void visit_no_threads(hf_function visit, void *context)
+{
+    (void)visit;
+    (void)context;
+}
+
+/* OCaml 4 still points to the stack of the thread that ran last, and its hooks expect there to be one. */
+static bool forget_ended_threads(char *domain)
+{
+    hf_platform_lock();
+    bool have_ended = hf_platform_has_main_thread_exited();
+    hf_platform_unlock();
+    if (!have_ended)
+        return false;
+    const hf_ocaml_offsets *at = &hf_host.runtime.layout.at;
+    *(void **)(domain + at->bottom_of_stack) = NULL;
+    *(void **)(domain + at->local_roots) = NULL;
+    *(void **)hf_host.runtime.caml_scan_roots_hook = NULL;
+    *(void (**)(hf_function, void *))hf_host.optional.caml_memprof_th_ctx_iter_hook = visit_no_threads;
+    return true;
+}
+
+/* In OCaml 5 the outermost C function's return address tells an external that may collect from one that may not. */
+static bool is_in_ordinary_external(const char *domain)
+{
+    const uintptr_t *c_stack = *(const uintptr_t *const *)(domain + hf_host.runtime.layout.at.c_stack);
+    return c_stack && c_stack[-1] - hf_host.optional.caml_c_call < C_CALL_BYTES;
+}
+
+void hf_ocaml_snapshots_at_foreign_exit(void)
+{
+    char *domain = hf_host.snapshot_obstacle ? NULL : hf_host.current_domain();
+    if (domain && (hf_host.runtime.layout.has_domains ? is_in_ordinary_external(domain) : forget_ended_threads(domain)))
+        hf_policy_at_end(NULL);
+    else
+        hf_policy_miss_end("C code called exit, where the heap may not be sound; call OCaml's exit instead");
 }

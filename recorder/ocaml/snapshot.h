@@ -7,6 +7,7 @@
 #define HF_RECORDER_OCAML_SNAPSHOT_H
 
 #include "core/snapshot_policy.h"
+#include "ocaml/id_set.h"
 #include "ocaml/walk.h"
 
 /* The context for the policy within the Memprof callback of an allocation, whose entry has no user data just then.
@@ -20,11 +21,21 @@ typedef struct {
 void hf_ocaml_snapshots_start(const hf_recorder_options *options);
 void hf_ocaml_snapshot_named(hf_slice name);
 
+/* Whether a snapshot at the end has told the sampler which blocks are garbage, so that no collection need. */
+bool hf_ocaml_snapshots_found_garbage(void);
+
+/* From now on, a thread that comes back from a blocking call takes what has become due meanwhile. */
+void hf_ocaml_snapshots_watch_blocking(void);
+
+/* For a process that ends without OCaml's exit: takes the last snapshots if the heap is known to be sound. */
+void hf_ocaml_snapshots_at_foreign_exit(void);
+
 typedef struct {
     hf_pending_sample pending;
     uint64_t next_id;     /* Memprof user data is an allocation's id if it is an OCaml int from 1 to just below this */
     void *const *domains; /* their states */
     size_t domain_count;
+    hf_id_set unreachable; /* for the walk to fill, if it has room */
 } hf_stopped_world;
 
 /* Asks the runtime for the roots that the walker cannot find by reading memory. The program borrows the world. */

@@ -71,10 +71,13 @@ static void start(void)
     if (hf_program_symbol(HF_LIBRARY_MARKER) || !hf_program_symbol("caml_start_program"))
         return;
     hf_error *error = hf_preload_host_init();
-    if (error)
+    if (error) {
         hf_recorder_refuse(error);
-    else
-        hf_recorder_start_from_variables();
+        return;
+    }
+    if (frees_heap_at_exit)
+        hf_host.do_exit = (hf_function)hf_program_symbol("caml_do_exit");
+    hf_recorder_start_from_variables();
 }
 
 static ssize_t read_link(void *return_address, const char *path, char *target, size_t room)
@@ -115,8 +118,8 @@ static void explain_if_bytecode(void)
 EXPORTED void exit(int status)
 {
     void *caller = __builtin_return_address(0);
-    if (hf_recorder_is_on() && !frees_heap_at_exit &&
-        (is_called_by(caller, "caml_do_exit") || is_called_by(caller, "caml_fatal_uncaught_exception")))
+    if (hf_recorder_is_on() && ((!frees_heap_at_exit && is_called_by(caller, "caml_do_exit")) ||
+                                is_called_by(caller, "caml_fatal_uncaught_exception")))
         hf_recorder_stop();
     explain_if_bytecode();
     ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);

@@ -65,10 +65,9 @@ static bool locate(void *debuginfo, hf_source_frame *frame_out)
 }
 
 /* Neither call can raise: no OCaml code runs before the first, and the sampler sees any call by the program. */
-static const char *start_memprof(double rate)
+static const char *start_memprof(double rate, size_t depth)
 {
-    hf_value unlimited_depth = INTPTR_MAX;
-    hf_host.memprof_start(hf_tracker_rate(rate), unlimited_depth,
+    hf_host.memprof_start(hf_tracker_rate(rate), hf_value_of_int(depth),
                           hf_tracker_create((uintptr_t)functions.caml_c_call, layout.at.young_ptr));
     return NULL;
 }
@@ -96,6 +95,8 @@ static void keeping_roots(void (*function)(void), hf_value *values, size_t count
 
 static void *current_domain(void)
 {
+    if (!layout.has_domains)
+        return *(void **)hf_host.runtime.Caml_state;
     return *(void **)(hf_arch_thread_pointer() + domain_state_offset);
 }
 

@@ -5,25 +5,23 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <malloc.h>
 #endif
 
-#include "base/memory.h"
+#include "base/compiler.h"
 
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
-    EXIT_CHECK_INTERVAL_NS = 200000000,
     HOST_MAX_BYTES = 256,
     STATM_RESIDENT = 1,
     STATM_SHARED = 2,
-    TICKER_STACK_BYTES = 512 << 10,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -46,6 +44,11 @@ uint64_t hf_monotonic_ns(void)
 uint64_t hf_unix_ns(void)
 {
     return read_clock(CLOCK_REALTIME);
+}
+
+uint64_t hf_process_cpu_ns(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void hf_sleep_ms(unsigned milliseconds)
@@ -126,6 +129,27 @@ uint64_t hf_platform_mapped_file_bytes(void)
     return read_memory_status(STATM_SHARED);
 }
 
+/* Linux then shows the process no memory. */
+bool hf_platform_has_main_thread_exited(void)
+{
+    return hf_platform_resident_bytes() == 0 && memory_status.is_ours;
+}
+
+uint64_t hf_process_limit(hf_resource limit)
+{
+    struct rlimit found = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(limit == HF_LIMIT_FILE_SIZE ? RLIMIT_FSIZE : RLIMIT_AS, &found);
+    return found.rlim_cur == RLIM_INFINITY ? UINT64_MAX : found.rlim_cur;
+}
+
+bool hf_platform_is_mapped(uintptr_t address)
+{
+    int saved_errno = errno;
+    bool is_mapped = msync((void *)(address - address % (size_t)sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) == 0;
+    errno = saved_errno;
+    return is_mapped;
+}
+
 size_t hf_malloc_block_bytes(uintptr_t address)
 {
 #ifdef __linux__
@@ -160,72 +184,20 @@ void hf_platform_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-typedef struct {
-    void (*tick)(void);
-    unsigned milliseconds;
-} ticker;
+static void (*child_handlers[12])(void);
+static size_t child_handler_count;
+static uint64_t fork_count;
 
-/* After that the process ends with its last thread, which ours must not outlive. Linux then shows it no memory. */
-static bool has_main_thread_exited(void)
+static void prepare_fork(void)
 {
     hf_platform_lock();
-    bool has_exited = hf_platform_resident_bytes() == 0 && memory_status.is_ours;
-    hf_platform_unlock();
-    return has_exited;
+    fork_count++;
 }
 
-/* The CPU sampler knows our own work by this prefix. */
-static void *holdfast_ticker(void *argument)
+uint64_t hf_platform_fork_count(void)
 {
-    ticker *own = argument;
-    for (uint64_t next_check = 0;;) {
-        hf_sleep_ms(own->milliseconds);
-        own->tick();
-        if (hf_monotonic_ns() < next_check)
-            continue;
-        if (has_main_thread_exited())
-            break;
-        next_check = hf_monotonic_ns() + EXIT_CHECK_INTERVAL_NS;
-    }
-    hf_free(own);
-    return NULL;
+    return fork_count;
 }
-
-static bool start_detached_thread(void *(*body)(void *), void *argument)
-{
-    pthread_t thread;
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, TICKER_STACK_BYTES);
-    bool started = pthread_create(&thread, &attributes, body, argument) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
-{
-    ticker *own = hf_new(ticker);
-    if (!own)
-        return false;
-    *own = (ticker){tick, milliseconds};
-
-    int saved_errno = errno;
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = start_detached_thread(holdfast_ticker, own);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (!started)
-        hf_free(own);
-    errno = saved_errno;
-    return started;
-}
-
-static void (*child_handlers[8])(void);
-static size_t child_handler_count;
 
 static void run_child_handlers(void)
 {
@@ -242,7 +214,7 @@ void hf_platform_on_fork(void (*in_child)(void))
             return;
     }
     if (child_handler_count == 0)
-        pthread_atfork(hf_platform_lock, hf_platform_unlock, run_child_handlers);
+        pthread_atfork(prepare_fork, hf_platform_unlock, run_child_handlers);
     if (child_handler_count < HF_COUNT(child_handlers))
         child_handlers[child_handler_count++] = in_child;
 }
@@ -253,6 +225,12 @@ void *hf_platform_shared_memory(size_t bytes)
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     errno = saved_errno;
     return memory == MAP_FAILED ? NULL : memory;
+}
+
+void hf_platform_free_shared_memory(void *memory, size_t bytes)
+{
+    if (memory)
+        munmap(memory, bytes);
 }
 
 hf_function hf_platform_find_function(const char *name)

@@ -41,6 +41,15 @@ uint64_t hf_unix_ns(void)
     return (((uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime) - ticks_from_1601_to_1970) * ns_per_tick;
 }
 
+uint64_t hf_process_cpu_ns(void)
+{
+    const uint64_t ns_per_tick = 100;
+    FILETIME times[4] = {0};
+    GetProcessTimes(GetCurrentProcess(), &times[0], &times[1], &times[2], &times[3]);
+    uint64_t high = (uint64_t)times[2].dwHighDateTime + times[3].dwHighDateTime;
+    return ((high << 32) + times[2].dwLowDateTime + times[3].dwLowDateTime) * ns_per_tick;
+}
+
 void hf_sleep_ms(unsigned milliseconds)
 {
     Sleep(milliseconds);
@@ -110,6 +119,26 @@ uint64_t hf_platform_resident_bytes(void)
 uint64_t hf_platform_mapped_file_bytes(void)
 {
     return 0;
+}
+
+bool hf_platform_has_main_thread_exited(void)
+{
+    return false;
+}
+
+uint64_t hf_process_limit(hf_resource limit)
+{
+    (void)limit;
+    return UINT64_MAX;
+}
+
+bool hf_platform_is_mapped(uintptr_t address)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    MEMORY_BASIC_INFORMATION pages;
+    bool is_mapped = VirtualQuery((void *)address, &pages, sizeof pages) && pages.State == MEM_COMMIT;
+    hf_program_errors_restore(saved);
+    return is_mapped;
 }
 
 size_t hf_malloc_block_bytes(uintptr_t address)
@@ -197,12 +226,23 @@ void hf_platform_on_fork(void (*in_child)(void))
     (void)in_child;
 }
 
+uint64_t hf_platform_fork_count(void)
+{
+    return 0;
+}
+
 void *hf_platform_shared_memory(size_t bytes)
 {
     hf_program_errors saved = hf_program_errors_save();
     void *memory = hf_allocate(1, bytes);
     hf_program_errors_restore(saved);
     return memory;
+}
+
+void hf_platform_free_shared_memory(void *memory, size_t bytes)
+{
+    (void)bytes;
+    hf_free(memory);
 }
 
 hf_function hf_platform_find_function(const char *name)

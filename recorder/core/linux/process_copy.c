@@ -11,7 +11,9 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,6 +26,7 @@ enum {
     OWN_MAPPING_BYTES = 64 << 10, /* a smaller block comes from a pool, and is not reused */
     HUGE_PAGE_BYTES = 2 << 20,
     MAX_CLOSED_ONE_BY_ONE = 1 << 16,
+    MAX_ZOMBIES = 64,
 };
 
 typedef struct {
@@ -31,6 +34,19 @@ typedef struct {
 } block_header;
 
 static _Atomic pid_t copies[HF_MAX_PROCESS_COPIES];
+static _Atomic pid_t zombies[MAX_ZOMBIES];
+static atomic_size_t zombie_count;
+static atomic_int fatal_signal;
+static atomic_long faults_at_copy;
+static size_t allowance; /* in a copy */
+
+static bool take_from_allowance(size_t bytes)
+{
+    if (bytes > allowance)
+        return false;
+    allowance -= bytes;
+    return true;
+}
 
 static void prefer_huge_pages(void *pages, size_t bytes)
 {
@@ -40,6 +56,8 @@ static void prefer_huge_pages(void *pages, size_t bytes)
 
 static void *map_pages(size_t bytes)
 {
+    if (!take_from_allowance(bytes))
+        return NULL;
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
@@ -80,12 +98,16 @@ static void *allocate_zeroed(size_t wanted)
 static void release(void *memory)
 {
     block_header *header = memory ? (block_header *)memory - 1 : NULL;
-    if (header && header->bytes >= OWN_MAPPING_BYTES)
-        munmap(header, header->bytes);
+    if (!header || header->bytes < OWN_MAPPING_BYTES)
+        return;
+    allowance += header->bytes;
+    munmap(header, header->bytes);
 }
 
 static void *remap(block_header *header, size_t bytes)
 {
+    if (bytes > header->bytes && !take_from_allowance(bytes - header->bytes))
+        return NULL;
     block_header *moved = mremap(header, header->bytes, bytes, MREMAP_MAYMOVE);
     if (moved == MAP_FAILED)
         return NULL;
@@ -139,11 +161,37 @@ static void detach(int kept_descriptor)
         close_between(0, (unsigned)kept_descriptor - 1);
     close_between((unsigned)kept_descriptor + 1, ~0U);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    prctl(PR_SET_NAME, "holdfast");
     volunteer_for_killing();
 }
 
-bool hf_process_copy_start(void (*work)(void *context), void *context, int kept_descriptor)
+/* After unshare, a copy would be the first process of the program's new namespace, and its end that namespace's. */
+static bool would_leave_namespace(void)
 {
+    struct stat own;
+    struct stat of_children;
+    const char *path = "/proc/thread-self/ns/pid_for_children";
+    if (lstat(path, &of_children) != 0 || stat("/proc/thread-self/ns/pid", &own) != 0)
+        return false;
+    return stat(path, &of_children) != 0 || of_children.st_ino != own.st_ino;
+}
+
+static long count_page_faults(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+uint64_t hf_process_copy_changed_bytes(void)
+{
+    return (uint64_t)(count_page_faults() - faults_at_copy) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+bool hf_process_copy_start(hf_copy_task task)
+{
+    if (would_leave_namespace())
+        return false;
     hf_process_copy_wait(HF_MAX_PROCESS_COPIES - 1);
     size_t slot = 0;
     while (copies[slot])
@@ -156,26 +204,54 @@ bool hf_process_copy_start(void (*work)(void *context), void *context, int kept_
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     pid_t copy = (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
     if (copy == 0) {
-        detach(kept_descriptor);
-        work(context);
+        allowance = (size_t)HF_MIN(task.allowance, (uint64_t)SIZE_MAX / 2);
+        detach(task.kept_descriptor);
+        task.work(task.context);
         syscall(SYS_exit_group, 0);
     }
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (copy > 0)
         copies[slot] = copy;
+    faults_at_copy = count_page_faults();
     return copy > 0;
 }
 
+static void replace_zombie(size_t place, pid_t copy)
+{
+    pid_t earlier = atomic_exchange(&zombies[place], copy);
+    if (earlier)
+        waitpid(earlier, NULL, WNOHANG | (int)__WCLONE);
+}
+
+void hf_process_copy_release(void)
+{
+    int program_errno = errno;
+    hf_process_copy_wait(0);
+    for (size_t place = 0; place < MAX_ZOMBIES; place++)
+        replace_zombie(place, 0);
+    errno = program_errno;
+}
+
+int hf_process_copy_fatal_signal(void)
+{
+    return atomic_exchange(&fatal_signal, 0);
+}
+
 /* Whether the slot is still taken. A fork of the program inherits slots whose copies are not its children. */
-static bool reap(size_t slot, int options)
+static bool is_taken(size_t slot, int options)
 {
     pid_t copy = copies[slot];
     if (!copy)
         return false;
-    pid_t reaped = waitpid(copy, NULL, options | (int)__WCLONE);
-    if (reaped == 0 || (reaped < 0 && errno == EINTR))
+    siginfo_t end = {0};
+    int result = waitid(P_PID, (id_t)copy, &end, options | WEXITED | WNOWAIT | (int)__WCLONE);
+    if (result == 0 ? end.si_pid == 0 : errno == EINTR)
         return true;
-    atomic_compare_exchange_strong(&copies[slot], &copy, 0);
+    if (!atomic_compare_exchange_strong(&copies[slot], &copy, 0) || result != 0)
+        return false;
+    if (end.si_code != CLD_EXITED)
+        fatal_signal = end.si_status;
+    replace_zombie(zombie_count++ % MAX_ZOMBIES, copy);
     return false;
 }
 
@@ -184,9 +260,9 @@ size_t hf_process_copy_wait(size_t at_most)
     int program_errno = errno;
     size_t running = 0;
     for (size_t slot = 0; slot < HF_MAX_PROCESS_COPIES; slot++) {
-        bool is_running = reap(slot, WNOHANG);
+        bool is_running = is_taken(slot, WNOHANG);
         while (is_running && running == at_most)
-            is_running = reap(slot, 0);
+            is_running = is_taken(slot, 0);
         running += is_running;
     }
     errno = program_errno;

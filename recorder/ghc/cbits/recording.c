@@ -69,6 +69,7 @@ static bool can_walk(void)
 {
     if (!RtsFlags.GcFlags.useNonmoving)
         return true;
+    hf_policy_miss_end(NULL);
     if (atomic_exchange(&recorder.is_on, false))
         hf_notice("no snapshots: the non-moving collector never stops the world; run without --nonmoving-gc or -xn");
     return false;
@@ -85,16 +86,18 @@ static void after_collection(const GCDetails *collection)
     uint64_t now = hf_monotonic_ns();
     bool is_major = collection->gen == oldest_gen->no;
     hf_platform_lock();
-    if (now >= recorder.next_gauge_time) {
+    bool wants_gauge = now >= recorder.next_gauge_time;
+    if (wants_gauge) {
         recorder.next_gauge_time = now + GAUGE_INTERVAL_NS;
         hf_session_gauge(collection->mem_in_use_bytes);
     }
-    if (is_major)
-        hf_policy_on_live_bytes(collection->live_bytes);
-    else if (hf_policy_is_periodic_due(now))
+    hf_policy_on_heap_bytes(collection->live_bytes, is_major);
+    if (!is_major && hf_policy_is_due(now))
         oldest_gen->max_blocks = 0; /* makes the next collection a major one, which sets the limit anew */
     hf_platform_unlock();
 
+    if (wants_gauge)
+        hf_policy_tend();
     if (is_major && serve_requests(collection))
         hf_policy_at_mark(collection);
     if (is_major)
@@ -137,7 +140,9 @@ static void ask_for(hf_slice name)
 static void close_recording(void)
 {
     recorder.is_on = false;
+    hf_policy_miss_end("the program ended without its runtime's knowledge, as by calling C's exit");
     hf_policy_complete_recording();
+    hf_process_copy_release();
     hf_session_stop();
 }
 
@@ -146,6 +151,7 @@ static void on_exit_of_runtime(void)
 {
     if (recorder.schedule.at_exit || recorder.schedule.at_peak)
         ask_for(recorder.schedule.at_exit ? hf_slice_of("exit") : (hf_slice){NULL, 0});
+    hf_policy_miss_end(NULL);
     recorder.is_on = false;
     if (recorder.program.onExitHook)
         recorder.program.onExitHook();

@@ -16,6 +16,7 @@ module External = struct
     = "holdfast_memtrace_external_alloc"
 
   external free : token -> unit = "holdfast_memtrace_external_free"
+  external seed : unit -> int = "holdfast_memtrace_external_seed"
 
   type sampler = { rate : float; random : Random.State.t }
 
@@ -30,7 +31,7 @@ module External = struct
     word_bytes * if words < float most_words then 1 + truncate words else most_words
 
   let start rate =
-    let fresh = { rate; random = Random.State.make_self_init () } in
+    let fresh = { rate; random = Random.State.make [| seed () |] } in
     sampler := Some fresh;
     bytes_to_next_sample := draw_bytes fresh
 

@@ -5,6 +5,7 @@
 #include "memtrace/writer.h"
 #include "ocaml/host.h"
 #include "ocaml/memprof.h"
+#include "ocaml/random_streams.h"
 #include "recording/notice.h"
 #include "recording/output.h"
 
@@ -139,6 +140,7 @@ CAMLprim value holdfast_memtrace_stop(value unit);
 CAMLprim value holdfast_memtrace_forget_request(value unit);
 CAMLprim value holdfast_memtrace_external_alloc(value stack, value words, value samples);
 CAMLprim value holdfast_memtrace_external_free(value token);
+CAMLprim value holdfast_memtrace_external_seed(value unit);
 
 CAMLprim value holdfast_memtrace_active(value unit)
 {
@@ -199,4 +201,10 @@ CAMLprim value holdfast_memtrace_external_free(value token)
 {
     hf_memprof_on_collection((uint64_t)Long_val(token), true);
     return Val_unit;
+}
+
+CAMLprim value holdfast_memtrace_external_seed(value unit)
+{
+    (void)unit;
+    return Val_long((intnat)hf_random_streams_spare_seed());
 }

@@ -29,6 +29,11 @@ hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result 
  * streams and our environment, and gets the signals that are sent to us. An error means that it never ran. */
 hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out) HF_MUST_USE;
 
+/* After the program has ended: the id of a process that it has left running, of an executable that `is_wanted`. 0 if
+ * there is none, or if the system does not tell. */
+typedef bool hf_executable_test(const void *context, const char *path);
+uint64_t hf_launch_find_survivor(const hf_launch *launch, hf_executable_test *is_wanted, const void *context);
+
 /* The likely reason why running the file at `path` recorded nothing, and the way out. A static text. */
 const char *hf_launch_explain_silence(const char *path);
 

@@ -46,7 +46,7 @@ static void begin_writing(sampler *state, watched_process *process)
         .command_line = identity.command_line,
         .host = hf_own_identity().host,
         .observes = HF_CHUNKS_CPU,
-        .cpu_period_ns = HF_CPU_PERIOD_NS,
+        .cpu_period_ns = hf_sampled_thread_period_ns(),
     };
     hf_event_writer_init(&process->writer, hf_rotation_for_chunks(&state->rotation, hf_unique_number()),
                          hf_sampled_process_resolver(process->target), hf_monotonic_ns(), &description);
@@ -170,7 +170,7 @@ static hf_error *poll_until_end(sampler *state, HANDLE program)
     if (!timer)
         return hf_windows_error("--cpu", "cannot create a timer");
 
-    const LARGE_INTEGER pause = {.QuadPart = -(HF_CPU_PERIOD_NS / 100)};
+    const LARGE_INTEGER pause = {.QuadPart = -(LONGLONG)(hf_sampled_thread_period_ns() / 100)};
     const HANDLE events[] = {program, timer};
     hf_error *error = NULL;
     SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);

@@ -2,6 +2,7 @@
 
 #include "capture/windows/native.h"
 #include "capture/windows/suspension.h"
+#include "recording/options.h"
 
 enum {
     NS_PER_FILE_TIME = 100,
@@ -15,6 +16,14 @@ static uint64_t as_number(FILETIME time)
     return (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
 }
 
+uint64_t hf_sampled_thread_period_ns(void)
+{
+    static uint64_t period_ns;
+    if (!period_ns)
+        period_ns = hf_recorder_cpu_period_ns();
+    return period_ns;
+}
+
 static uint64_t cpu_periods(const hf_sampled_thread *thread)
 {
     FILETIME created;
@@ -23,7 +32,7 @@ static uint64_t cpu_periods(const hf_sampled_thread *thread)
     FILETIME user;
     if (!GetThreadTimes(thread->handle, &created, &ended, &kernel, &user))
         return thread->periods;
-    return HF_MAX((as_number(kernel) + as_number(user)) * NS_PER_FILE_TIME / HF_CPU_PERIOD_NS, thread->periods);
+    return HF_MAX((as_number(kernel) + as_number(user)) * NS_PER_FILE_TIME / hf_sampled_thread_period_ns(), thread->periods);
 }
 
 static bool may_be_at_work(hf_sampled_thread *thread, bool clock_advanced, uint64_t now)

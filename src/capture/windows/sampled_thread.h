@@ -36,4 +36,7 @@ hf_error *hf_sampled_thread_poll(hf_sampled_thread *thread, hf_sampled_process *
 /* Writes the rest of its time, and releases it. */
 void hf_sampled_thread_finish(hf_sampled_thread *thread, hf_sampled_process *target, hf_event_writer *writer);
 
+/* The CPU time that a sample stands for. */
+uint64_t hf_sampled_thread_period_ns(void);
+
 #endif

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "capture/attach/places.h"
@@ -12,13 +13,19 @@
 #include "recording/peak_file.h"
 #include "recording/rotation.h"
 
+enum {
+    NOTABLE_HEAP_BYTES = 1000000
+};
+
 static const hf_option run_options[] = {
     {"output", "FILE", "where to record; by default PROGRAM.holdfast, here", .letter = 'o'},
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
     {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE, Module.function or none; may be repeated",
      .repeatable = true, .choices = HF_CHOICES("peak", "exit", "none")},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
+    {"cpu-frequency", "HZ", "the same, this many times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
+    {"seed", "N", "sample the same allocations in every run that has this seed"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"names", "WHEN", "read build files: auto, installed (only with a holdfast-types on PATH) or off",
@@ -87,6 +94,18 @@ static hf_error *choose_cap(run *state)
     return set(HF_VARIABLE_MAX_SIZE, cap);
 }
 
+/* Checks a flag or its variable, and passes it on to the recorder. */
+static hf_error *pass_on(const run *state, const char *flag, const char *variable,
+                         hf_error *(*parse)(const char *text, uint64_t *number_out))
+{
+    const char *text = given(state, flag, variable);
+    uint64_t number;
+    if (!text)
+        return NULL;
+    HF_TRY(blame(state, flag, variable, parse(text, &number)));
+    return set(variable, text);
+}
+
 static hf_error *translate_flags(run *state)
 {
     const hf_settings *options = &state->invocation->options;
@@ -98,7 +117,9 @@ static hf_error *translate_flags(run *state)
     }
     if (hf_settings_get(options, "no-collect"))
         HF_TRY(set(HF_VARIABLE_NO_COLLECT, "1"));
-    state->launch.cpu = hf_settings_get(options, "cpu") || hf_recorder_switch(HF_VARIABLE_CPU);
+    HF_TRY(pass_on(state, "seed", HF_VARIABLE_SEED, hf_parse_seed));
+    HF_TRY(pass_on(state, "cpu-frequency", HF_VARIABLE_CPU_FREQUENCY, hf_parse_cpu_frequency));
+    state->launch.cpu = hf_settings_get(options, "cpu") || hf_settings_get(options, "cpu-frequency") || hf_recorder_switch(HF_VARIABLE_CPU);
     if (state->launch.cpu)
         HF_TRY(set(HF_VARIABLE_CPU, "1"));
     if (hf_settings_get(options, "timeline"))
@@ -191,6 +212,37 @@ static hf_error *warn_of_missed_lines(run *state)
     return NULL;
 }
 
+static bool is_recorded(const void *context, const char *executable)
+{
+    const hf_profile *profile = context;
+    for (size_t index = 0; index < profile->processes.count; index++) {
+        if (strcmp(hf_code_name(&profile->code, profile->processes.items[index].executable), executable) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A daemon's launcher has next to no heap, and a summary of that would mislead. A file that cannot be read is reported
+ * by whoever needs it. */
+static bool has_left_all_to_survivor(run *state)
+{
+    hf_source *source = NULL;
+    hf_error *error = hf_invocation_open(state->invocation, state->path, &source);
+    uint64_t pid = error ? 0 : hf_launch_find_survivor(&state->launch, is_recorded, &source->profile);
+    bool has_heap = false;
+    for (size_t index = 0; pid && index < source->profile.snapshots.count; index++)
+        has_heap |= source->profile.snapshots.items[index].total_bytes >= NOTABLE_HEAP_BYTES;
+    if (pid) {
+        hf_warn(&state->invocation->warnings,
+                "process %" PRIu64 " still runs, and goes on recording to %s. See its heap now with `holdfast snapshot "
+                "--pid %" PRIu64 "`, or its allocations so far with `holdfast top`",
+                pid, state->path, pid);
+    }
+    hf_source_close(source);
+    hf_error_destroy(error);
+    return pid && !has_heap;
+}
+
 static hf_error *report(run *state)
 {
     hf_output_state recording = hf_output_state_of(state->path);
@@ -207,7 +259,7 @@ static hf_error *report(run *state)
         add_names(state, older);
     else if (state->triggers.place_count > 0)
         HF_TRY(warn_of_missed_lines(state));
-    if (hf_settings_get(&state->invocation->options, "quiet"))
+    if (hf_settings_get(&state->invocation->options, "quiet") || has_left_all_to_survivor(state))
         return NULL;
     return hf_summary_print(state->invocation, state->path);
 }

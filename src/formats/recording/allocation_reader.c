@@ -7,6 +7,9 @@
 enum {
     ID_BITS = 43,
     MAX_FORK_DEPTH = 64,
+
+    /* Domains that run side by side have never shared random numbers. So many have probably taken turns. */
+    MANY_DOMAINS = 8,
 };
 
 typedef struct {
@@ -21,6 +24,7 @@ typedef struct {
     uint64_t id_limit; /* later allocations are left out */
     uint64_t total_samples;
     uint32_t last_process;
+    bool has_warned_of_domains;
 } reading;
 
 static void begin_chunk(hf_event_stream *stream)
@@ -57,6 +61,11 @@ static hf_error *deliver_allocation(reading *read, hf_event_stream *stream, hf_a
         read->recording->processes.items[stream->process].sample_rate == 0)
         return NULL;
 
+    if (HF_UNLIKELY(allocation->domain >= MANY_DOMAINS) && !read->has_warned_of_domains &&
+        read->recording->processes.items[stream->process].may_repeat_samples) {
+        read->has_warned_of_domains = true;
+        hf_recording_warn_of_bias(read->recording, "domains that ran one after another");
+    }
     if (read->last_process != stream->process)
         allocation->stack.shared = 0;
     read->last_process = stream->process;

@@ -183,3 +183,11 @@ void hf_recording_warn(const hf_recording *recording, const hf_cursor *cursor, c
     hf_warn(recording->source->warnings, "%s: %s at byte %" PRIu64 "; lost %s", recording->source->name,
             cursor->problem, cursor->problem_offset, lost);
 }
+
+void hf_recording_warn_of_bias(const hf_recording *recording, const char *workers)
+{
+    hf_warn(recording->source->warnings,
+            "%s: its recorder gave %s the same random numbers, so sampled sizes may be far more wrong than their "
+            "errors say, and workers may be missing; record again with a current holdfast",
+            recording->source->name, workers);
+}

@@ -34,6 +34,7 @@ typedef struct {
     double sample_rate;
     unsigned word_size;
     unsigned observes;
+    bool may_repeat_samples; /* those of other processes and domains */
     unsigned observed; /* a bit for each range of chunk types that an observer has added */
 } hf_recorded_process;
 
@@ -56,6 +57,9 @@ bool hf_recording_has_header(hf_cursor bytes);
  * already failed. */
 hf_error *hf_recording_load(hf_recording *recording, const hf_chunk_entry *chunk, hf_buffer *storage,
                             hf_cursor *payload_out) HF_MUST_USE;
+
+/* For processes or domains that may have drawn the same samples. */
+void hf_recording_warn_of_bias(const hf_recording *recording, const char *workers);
 
 /* Warns of a failed cursor's problem and offset; `lost` says what is missing as a result. */
 void hf_recording_warn(const hf_recording *recording, const hf_cursor *cursor, const char *lost);

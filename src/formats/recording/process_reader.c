@@ -30,6 +30,7 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
     uint64_t observes = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, 32 << 8) : 0;
     uint64_t cpu_period_ns = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, UINT32_MAX) : 0;
     bool is_continued = hf_cursor_remaining(payload) && hf_cursor_varint(payload) == 1;
+    bool samples_independently = hf_cursor_remaining(payload) && hf_cursor_varint(payload) == 1;
     if (payload->problem)
         return NULL;
 
@@ -42,6 +43,7 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
     recorded->forked_from = forked_from;
     recorded->first_id = first_id;
     recorded->observes = (unsigned)observes;
+    recorded->may_repeat_samples = !samples_independently && sample_rate > 0 && sample_rate < 1;
     recorded->sample_rate = sample_rate;
     recorded->word_size = (unsigned)word_size;
     profile->processes.items[index] = process;
@@ -137,6 +139,21 @@ static void warn_of_gaps(const hf_recording *recording, size_t index)
                 source->name, process->pid);
 }
 
+/* Only processes of one program do the same work. */
+static hf_error *warn_of_repeated_samples(const hf_recording *recording, hf_map *programs)
+{
+    for (size_t index = 0; index < recording->processes.count; index++) {
+        if (!recording->processes.items[index].may_repeat_samples)
+            continue;
+        uint64_t *count = hf_map_slot(programs, recording->source->profile.processes.items[index].executable);
+        if (!count)
+            return &hf_out_of_memory;
+        if (++*count == 2)
+            hf_recording_warn_of_bias(recording, "all processes");
+    }
+    return NULL;
+}
+
 /* The finest sampling of any process is the profile's. */
 static void choose_sample_rate(const hf_recording *recording)
 {
@@ -187,11 +204,15 @@ hf_error *hf_recording_read_processes(hf_recording *recording)
 {
     hf_buffer storage = {0};
     hf_map latest_by_pid = {0};
+    hf_map programs = {0};
     hf_error *error = read_all(recording, &storage);
     if (!error)
         error = find_replaced(recording, &latest_by_pid);
+    if (!error)
+        error = warn_of_repeated_samples(recording, &programs);
     hf_buffer_deinit(&storage);
     hf_map_deinit(&latest_by_pid);
+    hf_map_deinit(&programs);
     HF_TRY(error);
 
     for (size_t index = 0; index < recording->processes.count; index++)

@@ -196,6 +196,15 @@ hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
     return error;
 }
 
+/* Windows has no fork. A program that is left running describes itself, and its reader warns that it has no end. */
+uint64_t hf_launch_find_survivor(const hf_launch *launch, hf_executable_test *is_wanted, const void *context)
+{
+    (void)launch;
+    (void)is_wanted;
+    (void)context;
+    return 0;
+}
+
 const char *hf_launch_explain_silence(const char *path)
 {
     (void)path;

@@ -1,0 +1,305 @@
+#include "ocaml/random_streams.h"
+
+#include "base/map.h"
+#include "core/function_hook.h"
+#include "ocaml/host.h"
+#include "recording/options.h"
+
+enum {
+    STATE_WORDS = 4 * HF_RANDOM_LANES,
+    SEARCHED_BYTES = 4096, /* on each side of a variable that OCaml 4 exports from the same file */
+    PROBED_WORDS = 1237,
+};
+
+static const double probing_rate = 1e-12;
+
+typedef struct {
+    uint32_t *state;
+    uint32_t *position;
+    uintptr_t *gap;
+} generator;
+
+static struct {
+    double rate; /* 0 unless we sample */
+    bool is_fixed;
+    uint64_t lineage; /* differs between the processes of a run, and between their starts */
+    uint64_t seed;
+    generator of_ocaml_4;
+    hf_function_hook spawn_hook;
+    hf_value (*earlier_domain_hook)(void);
+    bool sees_new_domains;
+} streams;
+
+static const hf_ocaml_offsets *const at = &hf_host.runtime.layout.at;
+static const hf_optional_symbols *const symbols = &hf_host.optional;
+
+/* SplitMix64. */
+static uint64_t next_random(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+static uint64_t mix(uint64_t seed, uint64_t number)
+{
+    uint64_t state = next_random(&seed) ^ number;
+    return next_random(&state);
+}
+
+/* The words before the next sample. The bits of a geometric variable are independent, which spares a logarithm. */
+static uintptr_t draw_gap(uint64_t *random)
+{
+    uintptr_t gap = 0;
+    double odds = 1 - streams.rate;
+    for (uintptr_t bit = 1; bit < UINTPTR_MAX / 4; bit *= 2) {
+        double uniform = (double)(next_random(random) >> 11) * 0x1p-53;
+        if (uniform * (1 + odds) < odds)
+            gap |= bit;
+        odds *= odds;
+    }
+    return gap;
+}
+
+static void seed_generator(generator target, uint64_t *random)
+{
+    for (size_t index = 0; index < STATE_WORDS; index++)
+        target.state[index] = (uint32_t)next_random(random);
+    *target.position = HF_RANDOM_LANES;
+    *target.gap = draw_gap(random);
+}
+
+/* The runtime's own way to draw the next young sample would crash in a thread that has released it. */
+static void seed_ocaml_4(const char *domain, uint64_t random)
+{
+    seed_generator(streams.of_ocaml_4, &random);
+    uintptr_t start = *(const uintptr_t *)(domain + at->young_start);
+    uintptr_t next = *(const uintptr_t *)(domain + at->young_ptr);
+    uintptr_t gap = draw_gap(&random);
+    *(uintptr_t *)symbols->caml_memprof_young_trigger =
+        gap < (next - start) / HF_WORD_BYTES ? next - gap * HF_WORD_BYTES : start;
+    ((void (*)(void))symbols->caml_update_young_limit)();
+}
+
+static void seed_ocaml_5(char *domain, uint64_t random)
+{
+    char *samples = *(char **)(domain + at->memprof);
+    seed_generator((generator){(uint32_t *)(samples + at->random_state), (uint32_t *)(samples + at->random_position),
+                               (uintptr_t *)(samples + at->random_gap)},
+                   &random);
+    ((void (*)(void *))symbols->caml_memprof_set_trigger)(domain);
+    ((void (*)(void *))symbols->caml_reset_young_limit)(domain);
+}
+
+static void seed_this_domain(void)
+{
+    char *domain = streams.rate > 0 ? hf_host.current_domain() : NULL;
+    if (domain && streams.of_ocaml_4.state)
+        seed_ocaml_4(domain, streams.seed);
+    else if (domain && symbols->caml_memprof_set_trigger)
+        seed_ocaml_5(domain, mix(streams.seed, *(const uint32_t *)(domain + at->unique_id)));
+}
+
+/* ---- OCaml 4's variables ---- */
+
+typedef struct {
+    uint8_t *start;
+    size_t length;
+    uint8_t *before; /* a copy */
+} watched_memory;
+
+static uint32_t *find_position(const watched_memory *memory)
+{
+    const uint32_t draws = 3;
+    memcpy(memory->before, memory->start, memory->length);
+    for (uint32_t draw = 0; draw < draws; draw++)
+        ((void (*)(void))symbols->caml_memprof_renew_minor_sample)();
+
+    const uint32_t *before = (const uint32_t *)memory->before;
+    uint32_t *now = (uint32_t *)memory->start;
+    for (size_t index = 0; index < memory->length / sizeof *now; index++) {
+        if (now[index] <= HF_RANDOM_LANES && now[index] == before[index] + draws)
+            return &now[index];
+    }
+    return NULL;
+}
+
+static uintptr_t *find_gap(const watched_memory *memory)
+{
+    hf_value any_block = hf_host.gc_get(hf_value_of_int(0));
+    memcpy(memory->before, memory->start, memory->length);
+    ((void (*)(hf_value, uintptr_t))symbols->caml_memprof_track_custom)(any_block, PROBED_WORDS * sizeof(hf_value));
+
+    const uintptr_t *before = (const uintptr_t *)memory->before;
+    uintptr_t *now = (uintptr_t *)memory->start;
+    for (size_t index = 0; index < memory->length / sizeof *now; index++) {
+        if (now[index] == before[index] - PROBED_WORDS)
+            return &now[index];
+    }
+    return NULL;
+}
+
+/* In a step of xoshiro128, a generator's first word is combined with its second and its fourth. */
+static bool has_stepped(const uint32_t *before, const uint32_t *now)
+{
+    const size_t lanes = HF_RANDOM_LANES;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        uint32_t expected = before[lane] ^ before[lanes + lane] ^ before[3 * lanes + lane];
+        if (now[lane] != expected || now[lane] == before[lane])
+            return false;
+    }
+    return true;
+}
+
+static uint32_t *find_state(const watched_memory *memory)
+{
+    memcpy(memory->before, memory->start, memory->length);
+    for (int draw = 0; draw < HF_RANDOM_LANES; draw++)
+        ((void (*)(void))symbols->caml_memprof_renew_minor_sample)();
+
+    uint32_t *now = (uint32_t *)memory->start;
+    for (size_t index = 0; index + STATE_WORDS <= memory->length / sizeof *now; index++) {
+        if (has_stepped((const uint32_t *)memory->before + index, now + index))
+            return &now[index];
+    }
+    return NULL;
+}
+
+static void find_generator(void)
+{
+    uintptr_t before[2 * (size_t)SEARCHED_BYTES / sizeof(uintptr_t)];
+    uintptr_t start = symbols->caml_memprof_young_trigger - SEARCHED_BYTES;
+    uintptr_t end = symbols->caml_memprof_young_trigger + SEARCHED_BYTES;
+    if (!hf_platform_is_mapped(start))
+        start = end / SEARCHED_BYTES * SEARCHED_BYTES - SEARCHED_BYTES;
+    if (!hf_platform_is_mapped(end - 1))
+        end = end / SEARCHED_BYTES * SEARCHED_BYTES;
+
+    watched_memory memory = {(uint8_t *)start, end - start, (uint8_t *)before};
+    generator found = {.position = find_position(&memory)};
+    found.gap = find_gap(&memory);
+    found.state = find_state(&memory);
+    if (found.state && found.position && found.gap)
+        streams.of_ocaml_4 = found;
+}
+
+void hf_random_streams_prepare(void)
+{
+    if (streams.of_ocaml_4.state || !symbols->caml_memprof_young_trigger || hf_host.start_memprof(probing_rate, 0))
+        return;
+    find_generator();
+    hf_host.stop_memprof();
+}
+
+/* ---- New domains and processes ---- */
+
+/* Before OCaml 5.5 the hook has no result. */
+static hf_value in_new_domain(void)
+{
+    seed_this_domain();
+    return streams.earlier_domain_hook();
+}
+
+static void hook_new_domains(void)
+{
+    uintptr_t address = symbols->caml_domain_initialize_hook_exn ? symbols->caml_domain_initialize_hook_exn
+                                                                 : symbols->caml_domain_initialize_hook;
+    hf_value (**hook)(void) = (hf_value(**)(void))address;
+    streams.earlier_domain_hook = *hook;
+    *hook = in_new_domain;
+}
+
+/* The threads library replaces that hook when it starts, which it must do before there is a second domain. */
+static hf_value at_first_spawn(hf_value work, hf_value result)
+{
+    hf_function_hook_remove(&streams.spawn_hook);
+    hook_new_domains();
+    return ((hf_value(*)(hf_value, hf_value))symbols->caml_domain_spawn)(work, result);
+}
+
+static void watch_for_domains(void)
+{
+    if (!symbols->caml_domain_spawn || streams.sees_new_domains || streams.earlier_domain_hook)
+        return;
+    hf_function_hook_install(&streams.spawn_hook, (hf_function)symbols->caml_domain_spawn, (hf_function)at_first_spawn);
+    streams.sees_new_domains = streams.spawn_hook.displaced_length > 0;
+    if (!streams.sees_new_domains)
+        hook_new_domains();
+}
+
+static void in_forked_child(void)
+{
+    streams.lineage = mix(streams.lineage, hf_platform_fork_count());
+    streams.seed = mix(streams.seed, streams.lineage);
+    seed_this_domain();
+}
+
+/* Programs that are executed all get the same variable. Each is told apart by its name and by how many of that name
+ * came before it in the run; or else, at the price of not repeating, by its process id. */
+static uint64_t place_in_run(void)
+{
+    hf_slice folder;
+    hf_platform_lock();
+    hf_slice name = hf_slice_of(hf_own_identity().executable);
+    hf_slice_split_last(name, '/', &folder, &name);
+    uint64_t program = hf_hash_bytes(name.text, name.length);
+    hf_platform_unlock();
+
+    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
+    if (!scratch)
+        return mix(program, hf_recorder_switch(HF_VARIABLE_APPEND) ? hf_process_id() : 0);
+    for (unsigned earlier = 0;; earlier++) {
+        hf_buffer path = {0};
+        hf_buffer_printf(&path, "%s/%08x-%u.stream", scratch, (unsigned)program, earlier);
+        bool is_ours = hf_path_claim(hf_buffer_text(&path));
+        hf_buffer_deinit(&path);
+        if (is_ours)
+            return mix(program, earlier);
+    }
+}
+
+void hf_random_streams_init(void)
+{
+    const char *text = hf_recorder_variable(HF_VARIABLE_SEED);
+    uint64_t seed = 0;
+    hf_error *error = text ? hf_parse_seed(text, &seed) : NULL;
+    streams.is_fixed = text && !error;
+    hf_error_destroy(error);
+    if (!streams.is_fixed)
+        return;
+    streams.lineage = mix(seed, place_in_run());
+    hf_platform_on_fork(in_forked_child);
+}
+
+void hf_random_streams_start(double rate)
+{
+    hf_platform_on_fork(in_forked_child);
+    hf_platform_lock();
+    streams.lineage = mix(streams.lineage, streams.is_fixed ? 0 : hf_unique_number());
+    streams.seed = streams.lineage;
+    streams.rate = rate;
+    hf_platform_unlock();
+    seed_this_domain();
+    watch_for_domains();
+}
+
+void hf_random_streams_stop(void)
+{
+    streams.rate = 0;
+}
+
+bool hf_random_streams_are_independent(void)
+{
+    return streams.of_ocaml_4.state || streams.sees_new_domains;
+}
+
+bool hf_random_streams_are_fixed(void)
+{
+    return streams.is_fixed;
+}
+
+uint64_t hf_random_streams_spare_seed(void)
+{
+    return mix(streams.seed, UINT64_MAX);
+}
