@@ -3,6 +3,13 @@ type field = { label : string; contents : number }
 type case = { tag : int; size : int; fields : field list }
 type role = Plain | Extensible | Constructor_of of number | One_of of number list
 
+type immediates =
+  | Unknown
+  | Integers
+  | Characters
+  | Constructors of string list
+  | Tags of string list
+
 type layout = {
   name : string;
   cell : string;
@@ -11,6 +18,7 @@ type layout = {
   otherwise : number option;
   family : int;
   role : role;
+  immediates : immediates;
 }
 
 (* A type with its abbreviations expanded. Equal terms are one value. *)
@@ -44,7 +52,7 @@ let max_tags_shown = 4
 let create () =
   { terms = Hashtbl.create 1024; pending = Queue.create (); count = 0; families = Hashtbl.create 256; partial_numbers = Hashtbl.create 256 }
 
-let plain name cases = { name; cell = ""; is_partial = false; cases; otherwise = None; family = 0; role = Plain }
+let plain name cases = { name; cell = ""; is_partial = false; cases; otherwise = None; family = 0; role = Plain; immediates = Unknown }
 let unknown = { number = 0; text = "_"; depth = 0; partial = true; head = Opaque "_"; arguments = [] }
 
 let spell name =
@@ -292,6 +300,19 @@ let of_slot table scope ~name : Slots.contents -> number = function
   | Extension constructor -> of_extension table scope ~name constructor
   | Other -> 0
 
+let rec declare_within table scope path_of signature =
+  signature
+  |> List.iter @@ function
+     | Types.Sig_type (id, _, _, _) -> (
+         Scope.find_type scope (path_of id)
+         |> Option.iter @@ fun (found : Scope.declaration) ->
+            let arguments = List.map (fun _ -> unknown) found.definition.type_params in
+            ignore (instantiate table ~fuel:max_expansions found arguments : term))
+     | Sig_module (id, _, { md_type = Mty_signature inner; _ }, _, _) ->
+         declare_within table scope (fun member -> Path.Pdot (path_of id, Ident.name member)) inner
+     | _ -> ()
+
+let declare table scope = declare_within table scope (fun id -> Path.Pident id)
 let of_class table name = add table (objects (spell name))
 let of_function table = (make table Function []).number
 
@@ -320,8 +341,26 @@ let family_of table term =
       numbered (loc_start.pos_fname ^ string_of_int loc_start.pos_cnum)
   | _ -> 0
 
+let immediates_of = function
+  | Predefined "int" -> Integers
+  | Predefined "char" -> Characters
+  | Predefined "bool" -> Constructors [ "false"; "true" ]
+  | Predefined "unit" -> Constructors [ "()" ]
+  | Predefined "list" -> Constructors [ "[]" ]
+  | Predefined "option" -> Constructors [ "None" ]
+  | Variant { tags; _ } -> Tags tags
+  | Declared { definition = { type_kind = Type_variant (constructors, _); _ }; _ } ->
+      let name_if_constant { Types.cd_id; cd_args; _ } =
+        match cd_args with Cstr_tuple [] -> Some (Ident.name cd_id) | _ -> None
+      in
+      Constructors (List.filter_map name_if_constant constructors)
+  | Declared { definition = { type_manifest = Some row; _ }; _ } -> (
+      match Compat.describe row with Variant { tags; _ } -> Tags (List.map fst tags) | _ -> Unknown)
+  | _ -> Unknown
+
 let layout_of table term =
-  let layout = { (plain term.text []) with is_partial = term.partial; family = family_of table term } in
+  let immediates = immediates_of term.head in
+  let layout = { (plain term.text []) with is_partial = term.partial; family = family_of table term; immediates } in
   match (term.head, term.arguments) with
   | Opaque _, _ -> layout
   | Built layout, _ -> layout

@@ -17,6 +17,13 @@ type role =
   | Constructor_of of number  (** of an extensible type; the number is of the blocks that it makes *)
   | One_of of number list  (** stands for whichever of these alone fits the block *)
 
+type immediates =
+  | Unknown
+  | Integers
+  | Characters
+  | Constructors of string list
+  | Tags of string list  (** of polymorphic variants, with or without an argument *)
+
 type layout = {
   name : string;  (** empty where the runtime's own name for the block says as much *)
   cell : string;  (** the kind of mutable cell that it is, or empty *)
@@ -25,6 +32,7 @@ type layout = {
   otherwise : number option;  (** the type of a block that fits no case, as a forced lazy value may not *)
   family : int;  (** unless one is 0, types whose families differ have no value in common *)
   role : role;
+  immediates : immediates;
 }
 
 type t
@@ -32,6 +40,10 @@ type t
 val create : unit -> t
 val number : t -> Scope.t -> Types.type_expr -> number
 val of_slot : t -> Scope.t -> name:string -> Slots.contents -> number
+
+(** Numbers the types that a signature declares, so that one of which no value is left is still known by name. *)
+val declare : t -> Scope.t -> Types.signature -> unit
+
 val of_class : t -> string -> number
 val of_function : t -> number
 

@@ -16,6 +16,7 @@ let includes whole part =
 
 let wants kind request unit_name = includes request (Lines.singleton (kind ^ "\t" ^ unit_name))
 let wants_globals = wants "globals"
+let wants_own_units request = Lines.mem "own" request
 let wants_sites = wants "sites"
 
 let parse line =

@@ -18,6 +18,7 @@ val to_lines : t -> string list
 val union : t -> t -> t
 val includes : t -> t -> bool
 val wants_globals : t -> string -> bool
+val wants_own_units : t -> bool
 val wants_sites : t -> string -> bool
 
 (** By unit, each with the text under which the table gives its answer. *)

@@ -50,13 +50,16 @@ let read_code survey scope ~unit_name structure =
   then survey.needs_applications <- true;
   Sites.to_list sites
 
+let wants_globals { request; files; _ } unit_name =
+  Request.wants_globals request unit_name || (Request.wants_own_units request && not (Build_files.is_of_compiler files unit_name))
+
 let add_globals survey scope ~unit_name compiled sites =
   let numbered { Slots.name; contents; is_spread } =
     let is_module = match contents with Module _ -> true | _ -> false in
     { Table.name; contents = Layouts.of_slot survey.layouts scope ~name:(unit_name ^ "." ^ name) contents; is_spread; is_module }
   in
   let group (symbol, slots) = { Table.unit_name = unit_name ^ "." ^ symbol; slots = List.map numbered slots; sites = [] } in
-  let is_wanted = Request.wants_globals survey.request unit_name in
+  let is_wanted = wants_globals survey unit_name in
   let slots = if is_wanted then List.map numbered (Slots.of_unit compiled) else [] in
   survey.units <- { unit_name; slots; sites } :: survey.units;
   if is_wanted then survey.lifted <- List.map group (Lifted.of_unit compiled) @ survey.lifted
@@ -64,7 +67,7 @@ let add_globals survey scope ~unit_name compiled sites =
 let read_unit survey unit_name =
   let may_apply = survey.needs_applications && not (Build_files.is_of_compiler survey.files unit_name) in
   let needs_code = may_apply || Request.wants_sites survey.request unit_name || survey.places_of unit_name <> [] in
-  if needs_code || Request.wants_globals survey.request unit_name then (
+  if needs_code || wants_globals survey unit_name then (
     let found = Build_files.read survey.files unit_name in
     let code = Option.bind found (fun compiled -> compiled.implementation) in
     if may_apply && Option.is_none code then survey.lacks_applications <- true;
@@ -72,6 +75,8 @@ let read_unit survey unit_name =
     |> Option.iter @@ fun compiled ->
        let scope = survey.scope_of unit_name compiled in
        let sites = match code with Some structure when needs_code -> read_code survey scope ~unit_name structure | _ -> [] in
+       if not (Build_files.is_of_compiler survey.files unit_name) then
+         Layouts.declare survey.layouts scope (match code with Some code -> code.str_type | None -> compiled.interface);
        add_globals survey scope ~unit_name compiled sites)
 
 let type_of survey ~unit_name (value : Outline.value) =

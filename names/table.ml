@@ -40,6 +40,22 @@ let write_role output { Layouts.family; role; _ } =
   write_numbers output [ family; kind ];
   write_list write_number output related
 
+let write_constant output (number, name) =
+  write_number output ((number lsl 1) lxor (number asr (Sys.int_size - 1)));
+  write_text output name
+
+let write_immediates output { Layouts.immediates; _ } =
+  let kind, constants =
+    match immediates with
+    | Unknown -> (0, [])
+    | Integers -> (1, [])
+    | Characters -> (2, [])
+    | Constructors names -> (3, List.mapi (fun number name -> (number, name)) names)
+    | Tags tags -> (4, List.map (fun tag -> (Btype.hash_variant tag, "`" ^ tag)) tags)
+  in
+  write_number output kind;
+  write_list write_constant output constants
+
 let write_slot output { name; contents; is_spread; is_module } =
   write_text output name;
   write_numbers output [ contents; Bool.to_int is_spread lor (Bool.to_int is_module lsl 1) ]
@@ -68,4 +84,5 @@ let to_string { units; lifted; places; layouts } =
   write_list write_unit output lifted;
   write_list write_role output layouts;
   write_list write_place output places;
+  write_list write_immediates output layouts;
   Buffer.contents output

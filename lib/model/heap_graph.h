@@ -7,6 +7,7 @@
 #define HF_MODEL_HEAP_GRAPH_H
 
 #include "model/code.h"
+#include "model/names_table.h"
 
 typedef uint32_t hf_node_id;
 
@@ -84,9 +85,11 @@ typedef struct {
     hf_string_id cell;       /* the kind of mutable cell that it is, such as "IORef"; or 0 */
     uint32_t first_label;    /* the names of its fields, in the graph's `labels` */
     uint32_t label_count;
-    bool is_typed;    /* by build files */
-    bool is_inferred; /* its type is likely, but not certain */
-    bool labels_are_inferred; /* they name a closure's, an object's or a frame's variables, each the only one that fits */
+    hf_type_number declared;  /* its type in the graph's `names`; or 0 */
+    bool is_typed;            /* by build files */
+    bool is_inferred;         /* its type is likely, but not certain */
+    bool labels_are_inferred; /* they name a closure's, an object's or a frame's variables, each the only one that fits
+                               */
     hf_form form;
     hf_string_id plain_type; /* its tag and size, if `type` comes from its form or from `made_in`; or 0 */
     hf_string_id made_in;    /* where the sampled blocks that are reached like it were made; or 0 */
@@ -165,6 +168,7 @@ typedef struct {
 
     /* What a program's build files add. */
     bool has_types;
+    hf_names_table names;
     uint64_t typed_bytes;
     uint64_t inferred_bytes; /* a part of those */
     hf_vector(hf_string_id) labels;

@@ -30,7 +30,8 @@ static size_t next_slot(const hf_string_table_part *part, size_t slot)
 
 static hf_error *enlarge(hf_string_table_part *part)
 {
-    hf_string_table_part larger = {.capacity = HF_MAX(2 * part->capacity, (size_t)FIRST_CAPACITY), .count = part->count};
+    hf_string_table_part larger = {.capacity = HF_MAX(2 * part->capacity, (size_t)FIRST_CAPACITY),
+                                   .count = part->count};
     larger.entries = hf_array_new(uint64_t, larger.capacity);
     if (!larger.entries)
         return &hf_out_of_memory;

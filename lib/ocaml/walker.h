@@ -66,9 +66,9 @@ struct hf_ocaml_walker {
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
     hf_string_table strings;
-    hf_map buffer_contents;    /* the bytes of Buffers, which are not compared */
-    hf_map shadowed_bindings;  /* by address */
-    uint64_t vain_steps;       /* along lists that proved not to be a Queue's */
+    hf_map buffer_contents;   /* the bytes of Buffers, which are not compared */
+    hf_map shadowed_bindings; /* by address */
+    uint64_t vain_steps;      /* along lists that proved not to be a Queue's */
     hf_vector(hf_ocaml_stand_in) stand_ins;
     hf_vector(uintptr_t) held_values;
 

@@ -8,8 +8,8 @@
  * what dies in the proportion of the latest major cycle. Each walk corrects both.
  *
  * THE BUDGET is a share of the program's CPU time, and a grace for short runs. The share alone pays for fine steps, and
- * both for coarser ones. Two things may go beyond it, each up to a larger share: a level that lasts, and a heap that has
- * become several times what was last found.
+ * both for coarser ones. Two things may go beyond it, each up to a larger share: a level that lasts, and a heap that
+ * has become several times what was last found.
  *
  * Sizes are in bytes, of the long-lived heap only, and times in seconds. A zeroed trigger has seen nothing. */
 #ifndef HF_RECORDER_CORE_PEAK_TRIGGER_H

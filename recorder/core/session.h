@@ -15,8 +15,8 @@
  * FORKS. fork holds the lock, so the child inherits whole structures, but none of our threads and none of the claims
  * of other threads. It drops its parent's unwritten events, and at its first own event or its exit becomes a process of
  * the recording, with a new number and a new thread: one that only calls exec leaves no trace. It gets random numbers
- * and a budget for snapshots of its own. Its allocations go on from its parent's ids, which lets a reader join inherited
- * blocks to the parent's stacks. Programs that are executed join the recording through the environment.
+ * and a budget for snapshots of its own. Its allocations go on from its parent's ids, which lets a reader join
+ * inherited blocks to the parent's stacks. Programs that are executed join the recording through the environment.
  *
  * COPIES. A snapshot stops the world only while the process is copied by a bare clone, which runs no fork handler and
  * has no exit signal. The copy has one thread and one descriptor. Any lock in it may be held for good, so it takes

@@ -68,7 +68,8 @@ hf_event_writer *hf_sample_writer_drain(void)
         hf_event_writer_note(
             writer, 0,
             "without perf events, CPU time was sampled at the kernel's tick: the times are right, but the "
-            "errors shown are too small. sysctl kernel.perf_event_paranoid=2 allows them, unless a seccomp filter does not");
+            "errors shown are too small. sysctl kernel.perf_event_paranoid=2 allows them, unless a seccomp filter does "
+            "not");
     }
     return writer;
 }

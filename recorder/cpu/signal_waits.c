@@ -1,4 +1,5 @@
-/* A program that blocks its signals and takes them by waiting would be handed ours too. These stand-ins pass over them. */
+/* A program that blocks its signals and takes them by waiting would be handed ours too. These stand-ins pass over them.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>

@@ -29,8 +29,8 @@ typedef struct {
     /* The finalisers that cannot be found from a domain's state. */
     void (*scan_finalisers)(hf_root_visitor visit, void *context);
 
-    /* Every root of the collector; Memprof's perhaps only by the next. In a copy of the process, those behind a lock are
-     * left out. */
+    /* Every root of the collector; Memprof's perhaps only by the next. In a copy of the process, those behind a lock
+     * are left out. */
     void (*scan_all)(void *domain, bool is_copy, hf_root_visitor visit, void *context);
     void (*scan_memprof)(void *domain, hf_root_visitor visit, void *context);
 

@@ -140,7 +140,8 @@ static void each_sample(void *domain, hf_sample_visitor visit, void *context)
 hf_error *hf_collector_5_find(const hf_ocaml_runtime *own_runtime, hf_symbol_finder symbols,
                               const hf_collector **collector_out)
 {
-    static hf_collector collector = {stop_world, prepare, scan_threads, scan_finalisers, scan_all, scan_memprof, each_sample};
+    static hf_collector collector = {stop_world, prepare,      scan_threads, scan_finalisers,
+                                     scan_all,   scan_memprof, each_sample};
     const char *missing = NULL;
     HF_COLLECTOR_5_FUNCTIONS(HF_FIND_FUNCTION)
     HF_TRY(hf_ocaml_check_required(&own_runtime->layout, missing));

@@ -120,10 +120,12 @@ static void deliver_if_dead(void *context, hf_value root, volatile hf_value *slo
 {
     if (!(root & 1) || root == hf_value_of_int(0))
         return;
-    if (!hf_domain_sample_has_flag(slot, at->sample_deallocated) || !hf_domain_sample_has_flag(slot, at->sample_allocation_reported))
+    if (!hf_domain_sample_has_flag(slot, at->sample_deallocated) ||
+        !hf_domain_sample_has_flag(slot, at->sample_allocation_reported))
         return;
     *slot = hf_value_of_int(0);
-    bool from_major_heap = !hf_domain_sample_has_flag(slot, at->sample_born_young) || hf_domain_sample_has_flag(slot, at->sample_promotion_reported);
+    bool from_major_heap = !hf_domain_sample_has_flag(slot, at->sample_born_young) ||
+                           hf_domain_sample_has_flag(slot, at->sample_promotion_reported);
     ((const delivery *)context)->collection(hf_int_of_value(root), from_major_heap);
 }
 

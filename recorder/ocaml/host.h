@@ -60,12 +60,12 @@ typedef struct {
     X(caml_domain_initialize_hook)                                                                                     \
     X(caml_domain_initialize_hook_exn)                                                                                 \
     X(caml_leave_blocking_section_hook)                                                                                \
-    X(caml_c_call) \
+    X(caml_c_call)                                                                                                     \
     X(caml_next_frame_descriptor)                                                                                      \
     X(caml_get_frame_descrs)                                                                                           \
     X(caml_get_stack_sp_pc)                                                                                            \
     X(caml_ml_runtime_events_start)                                                                                    \
-    X(caml_runtime_events_post_fork) \
+    X(caml_runtime_events_post_fork)                                                                                   \
     X(caml_runtime_events_destroy)
 
 /* Their addresses, or 0. All are 0 for a version that is not described. */

@@ -7,7 +7,7 @@
 
 #define EACH_SYMBOL                                                                                                    \
     HF_OCAML_SYMBOLS(SYMBOL)                                                                                           \
-    HF_OPTIONAL_SYMBOLS(SYMBOL) \
+    HF_OPTIONAL_SYMBOLS(SYMBOL)                                                                                        \
     HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION) SYMBOL(caml_memprof_is_sampling)
 #define FUNCTION(result, name, parameters) SYMBOL(name)
 

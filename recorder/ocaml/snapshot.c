@@ -124,7 +124,7 @@ static void after_blocking(void)
 /* It comes late, since the threads library replaces the hook when it starts. It stays, since others may chain to it. */
 void hf_ocaml_snapshots_watch_blocking(void)
 {
-    void (*volatile *hook)(void) = (void (**)(void))hf_host.optional.caml_leave_blocking_section_hook;
+    void (*volatile * hook)(void) = (void (**)(void))hf_host.optional.caml_leave_blocking_section_hook;
     hf_platform_lock();
     if (hook && !snapshots.earlier_blocking_hook) {
         snapshots.earlier_blocking_hook = *hook;

@@ -74,7 +74,7 @@ static stack_cursor running_stack(void)
 /* The descriptor of the frame that it leaves, or NULL at the end. */
 static void *leave_frame(stack_cursor *cursor)
 {
-    typedef void *step_4(uintptr_t *address, char **pointer);
+    typedef void *step_4(uintptr_t * address, char **pointer);
     typedef void *step_5(void *descriptors, uintptr_t *address, char **pointer, void *fiber);
     uintptr_t step = symbols->caml_next_frame_descriptor;
     return cursor->fiber ? ((step_5 *)step)(cursor->descriptors, &cursor->address, &cursor->pointer, cursor->fiber)
@@ -101,7 +101,8 @@ static bool walk_to_outer_frames(stack_cursor cursor)
     size_t depth = 0;
     for (void *descriptor; (descriptor = leave_frame(&cursor)); depth++) {
         const uintptr_t *slot = (const uintptr_t *)(cursor.pointer + at->return_address);
-        latest[depth % HF_COUNT(latest)] = (outer_frame){(uintptr_t)descriptor | 1, cursor.base - (uintptr_t)slot, *slot};
+        latest[depth % HF_COUNT(latest)] =
+            (outer_frame){(uintptr_t)descriptor | 1, cursor.base - (uintptr_t)slot, *slot};
     }
     ends.credit -= (int64_t)depth;
     if (depth < INNER_FRAMES)

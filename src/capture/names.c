@@ -69,7 +69,8 @@ static hf_error *add_snapshot(name_store *store, size_t index, unsigned parts)
     return NULL;
 }
 
-/* Of many snapshots it reads only some, the last among them, and asks about all globals and sites instead. */
+/* Of many snapshots it reads only some, the last among them, and asks about all globals and sites instead. Where
+ * every block is sampled, a test may want to show that no value of a type is left, so all types must be known. */
 static hf_error *make_request(name_store *store, hf_string_id executable)
 {
     const hf_profile *profile = &store->source->profile;
@@ -84,8 +85,8 @@ static hf_error *make_request(name_store *store, hf_string_id executable)
     hf_strings_deinit(&store->request);
     store->request = (hf_strings){0};
     hf_string_id line;
-    if (wants_all)
-        HF_TRY(hf_strings_intern(&store->request, HF_REQUEST_ALL, strlen(HF_REQUEST_ALL), &line));
+    const char *general = wants_all ? HF_REQUEST_ALL : profile->sample_rate >= 1 ? HF_REQUEST_OWN : "";
+    HF_TRY(hf_strings_intern(&store->request, general, strlen(general), &line));
     for (size_t index = 0; index < store->snapshots.count; index += stride)
         HF_TRY(add_snapshot(store, store->snapshots.items[index], wants_all ? 0 : HF_GRAPH_SAMPLES));
     return NULL;

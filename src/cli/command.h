@@ -55,6 +55,7 @@ extern const char *const hf_colour_choices[];
 
 /* --build-dir. */
 extern const hf_option hf_names_options[];
+extern const hf_option hf_names_choice_options[];
 
 /* Opens an input, with progress on a terminal and the invocation's warnings. */
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out) HF_MUST_USE;

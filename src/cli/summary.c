@@ -1,5 +1,7 @@
 #include "cli/summary.h"
 
+#include "capture/libraries.h"
+#include "capture/names.h"
 #include "query/route.h"
 
 hf_error *hf_summary_print(hf_invocation *invocation, const char *path)
@@ -17,4 +19,16 @@ hf_error *hf_summary_print(hf_invocation *invocation, const char *path)
         return hf_invocation_print_text(invocation, HF_STDERR, &text);
     hf_buffer_deinit(&text.buffer);
     return error;
+}
+
+/* Names are optional, so holdfast-types is missed only by one who asked for them. */
+void hf_summary_add_names(hf_invocation *invocation, const char *path)
+{
+    size_t count;
+    hf_error *error = hf_store_installed_files(path);
+    if (!error)
+        error = hf_store_names(&invocation->options, path, HF_NAME_WHAT_IS_NEEDED, &count);
+    if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(&invocation->options, "build-dir")))
+        hf_warn(&invocation->warnings, "%s", error->message);
+    hf_error_destroy(error);
 }

@@ -20,16 +20,18 @@ function check(...args) {
 
 const outcomes = (report) => report.checks.map((verdict) => verdict.passed);
 
-test("the peak and the total pass at their budget, and fail a byte under it with the stacks", () => {
+test("the peak and the total pass beyond the error, are undecided within it, and fail a byte over with the stacks", () => {
   const { peak_live_bytes: peak, total_bytes: total } = holdfastJson(["info", small]).allocations;
   const atBudget = check(small, "--max-peak", `${peak}`, "--max-allocated", `${total}`);
-  assert.equal(atBudget.passed, true);
-  assert.match(atBudget.warnings.join(), /--max-peak is within the sampling error/);
+  assert.deepEqual(outcomes(atBudget), [false, false]);
+  assert.match(atBudget.checks[0].undecided, /within the sampling error; record with a higher --rate/);
+  const [surePeak, sureTotal] = atBudget.checks.map(({ bytes, error_bytes }) => `${bytes + error_bytes + 1}`);
+  assert.equal(check(small, "--max-peak", surePeak, "--max-allocated", sureTotal).passed, true);
 
   const over = check(small, "--max-peak", `${peak - 1}`, "--max-allocated", `${total - 1}`);
   assert.deepEqual(outcomes(over), [false, false]);
   assert.equal(over.checks[1].explanation.nodes[1].name, holdfastJson(["top", small]).rows[0].name);
-  assert.deepEqual(outcomes(check(small, large, "--max-allocated", `${total}`)), [true, false]);
+  assert.deepEqual(outcomes(check(small, large, "--max-allocated", sureTotal)), [true, false]);
 });
 
 test("what a root retains is exact, and leaves out what another root shares", () => {
@@ -96,12 +98,21 @@ test("growth fails beyond the error and the allowance, and names what grew", () 
   assert.equal(check(shop, "--baseline", shop, "--at", "browsing").checks[1].subject, "growth of the snapshot");
 });
 
-test("a check that could not fail is refused or warned of", () => {
+test("a check that could not fail is refused", () => {
   assertRefused(["check", shop], 2, /give a budget/);
   assertRefused(["check", shop, "--max-peak", "lots"], 2, /--max-peak: "lots" is not a size/);
   assertRefused(["check", shop, "--max-retained", "Shop"], 2, /PATTERN=SIZE/);
   assertRefused(["check", shop, "--max-growth", "5%"], 2, /needs --baseline/);
-  assertRefused(["check", shop, "--unreachable", "describe", "--from", "Shpo"], 1, /matches --from "Shpo"/);
+  assertRefused(
+    ["check", shop, "--unreachable", "describe", "--from", "Shpo"],
+    1,
+    /matches "Shpo"; did you mean "Shop"/,
+  );
   assertRefused(["check", shop, small, "--unreachable", "describe"], 1, /has no snapshot/);
-  assert.match(check(shop, "--unreachable", "descirbe").warnings.join(), /"descirbe" matches no .* misspelt/);
+  assertRefused(["check", shop, "--unreachable", "descirbe"], 1, /no root, type or function matches "descirbe"/);
+  assertRefused(
+    ["check", shop, "--max-retained", "Shop.invoices=1MB"],
+    1,
+    /compile with -g, and record where the build/,
+  );
 });

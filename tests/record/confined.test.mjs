@@ -14,7 +14,15 @@ const needsRoot = { skip: process.getuid() !== 0 && "only root can give up its r
 const needsNamespaces = { skip: spawnSync("unshare", ["-Urm", "true"]).status !== 0 && "namespaces are not allowed" };
 
 /** A command line that runs `commandLine` after a shell script, in a mount namespace of its own. */
-const withMounts = (script, commandLine) => ["unshare", "-Urm", "sh", "-c", `${script} && exec "$@"`, "sh", ...commandLine];
+const withMounts = (script, commandLine) => [
+  "unshare",
+  "-Urm",
+  "sh",
+  "-c",
+  `${script} && exec "$@"`,
+  "sh",
+  ...commandLine,
+];
 const withLimit = (limit, commandLine) => ["sh", "-c", `ulimit ${limit} && exec "$@"`, "sh", ...commandLine];
 
 /** The files of a control group, of both versions, that has so many bytes left. They limit nothing. */

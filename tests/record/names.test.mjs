@@ -111,10 +111,13 @@ for (const compiler of compilers) {
     assert.deepEqual(heap.warnings, []);
     const rows = heap.rows.filter((row) => row.roots.some((root) => root.kind === "global"));
     const reached = rows.reduce((bytes, row) => bytes + row.bytes, 0);
-    assert.ok(heap.typed_bytes > 0.8 * reached && heap.typed_bytes <= reached, `${heap.typed_bytes} of ${reached}`);
+    assert.ok(
+      heap.typed_bytes > 0.95 * reached && heap.typed_bytes <= heap.total_bytes,
+      `${heap.typed_bytes} of ${reached}`,
+    );
 
     const peak = table(record(command, { ...withTool(compiler), cwd }, ["-q"]).file);
-    assert.ok(peak.typed_bytes > 0.7 * peak.total_bytes, `${peak.typed_bytes} of ${peak.total_bytes} at the peak`);
+    assert.ok(peak.typed_bytes > 0.95 * peak.total_bytes, `${peak.typed_bytes} of ${peak.total_bytes} at the peak`);
   });
 }
 

@@ -58,7 +58,9 @@ for (const compiler of compilers) {
 
     // The second index reaches less than the first before, and more afterwards.
     assert.equal(rowOf(ownersOf(before), "Shop.by_id").bytes, rowOf(ownersOf(after), "Shop.by_id").bytes);
-    const grown = holdfastJson(["diff", before, after, "--by", "owner"]).rows.filter((row) => Math.abs(row.delta_bytes) > 1000);
+    const grown = holdfastJson(["diff", before, after, "--by", "owner"]).rows.filter(
+      (row) => Math.abs(row.delta_bytes) > 1000,
+    );
     assert.deepEqual(
       grown.map(({ name, delta_bytes }) => [name, delta_bytes]),
       [["Shop.by_name", 120 * (816 + 24)]],

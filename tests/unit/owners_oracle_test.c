@@ -68,7 +68,8 @@ static void make_graph(oracle *state, uint64_t *seed)
         made_node(made, space, unit_random(seed) % 5 ? "data" : "closure f", 16 + 8 * (unit_random(seed) % 9));
         uint64_t below = node - root_count - 1;
         bool from_root = below == 0 || unit_random(seed) % block_count < root_count / 2;
-        made_edge(made, (hf_node_id)(from_root ? 1 + unit_random(seed) % root_count : node - 1 - unit_random(seed) % below),
+        made_edge(made,
+                  (hf_node_id)(from_root ? 1 + unit_random(seed) % root_count : node - 1 - unit_random(seed) % below),
                   node);
     }
     for (uint64_t extra = unit_random(seed) % block_count; extra > 0; extra--) {
@@ -113,7 +114,8 @@ static void measure(const oracle *state, claimant *walker)
     bool is_call = walker->sort == CALL || walker->sort == LIBRARY_CALL;
     hf_string_id type = hf_node_shape(&state->heap->graph, walker->only_value)->type;
     bool is_closure = !is_call && strcmp(hf_code_name(state->heap->code, type), "closure f") == 0;
-    walker->preference = (2 * walker->sort + is_closure) * MAX_NODES + (is_call ? MAX_ROOTS - walker->root : walker->root);
+    walker->preference =
+        (2 * walker->sort + is_closure) * MAX_NODES + (is_call ? MAX_ROOTS - walker->root : walker->root);
     walker->tier = walker->sort <= CALL ? 0 : walker->sort;
     walker->tier = strstr(walker->name, "_demoted") ? SORT_COUNT : walker->tier;
 }
@@ -295,7 +297,8 @@ static void check_tree(hf_heap *heap)
     assert_memory_equal(&groups[0].retained, &heap->total, sizeof(hf_amount));
     for (hf_group_id id = 1; id < heap->owned.groups.count; id++) {
         if (groups[id].is_holder)
-            assert_memory_equal(&groups[id].retained, &heap->owners.list.items[groups[id].holder].owned, sizeof(hf_amount));
+            assert_memory_equal(&groups[id].retained, &heap->owners.list.items[groups[id].holder].owned,
+                                sizeof(hf_amount));
     }
 }
 
@@ -358,7 +361,8 @@ static size_t check_parts(const hf_heap *heap)
         assert_true(list[id].owned.bytes <= list[id].reachable.bytes);
         assert_true(list[id].reachable.bytes <= list[whole].reachable.bytes);
         if (list[id].form == HF_OWNER_FIELD)
-            assert_true(hf_amount_weight(list[id].exclusive) <= weight_freed_without(heap, &list[whole], list[id].value));
+            assert_true(hf_amount_weight(list[id].exclusive) <=
+                        weight_freed_without(heap, &list[whole], list[id].value));
     }
     assert_int_equal(in_parts, hf_amount_weight(list[whole].owned));
     return field_count;

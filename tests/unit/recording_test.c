@@ -50,7 +50,11 @@ static size_t resolve(void *context, uintptr_t key, hf_source_frame *frames)
 
 static void start_writer(hf_event_writer *writer, hf_buffer *file, uint64_t pid, double sample_rate)
 {
-    hf_process_description process = {.pid = pid, .sample_rate = sample_rate, .word_size = 64, .command_line = "./a b", .samples_independently = true};
+    hf_process_description process = {.pid = pid,
+                                      .sample_rate = sample_rate,
+                                      .word_size = 64,
+                                      .command_line = "./a b",
+                                      .samples_independently = true};
     hf_event_writer_init(writer, (hf_chunk_output){append_chunk, file, pid}, (hf_code_resolver){resolve, NULL}, START,
                          &process);
 }

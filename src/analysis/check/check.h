@@ -20,8 +20,9 @@ typedef struct {
     double error; /* at 95% confidence */
     double budget;
     bool exact;
+    const char *doubt; /* why a figure within the budget does not settle it, and what to record; or NULL */
 
-    /* A failure has one of these. */
+    /* A broken budget has one of these. */
     const hf_call_tree *stacks;
     const hf_sampled_diff *sampled_growth;
     const hf_heap_diff *heap_growth;
@@ -29,9 +30,14 @@ typedef struct {
     const hf_witness *witness;
 } hf_verdict;
 
+static inline bool hf_verdict_is_broken(const hf_verdict *verdict)
+{
+    return verdict->bytes > verdict->budget;
+}
+
 static inline bool hf_verdict_passes(const hf_verdict *verdict)
 {
-    return verdict->bytes <= verdict->budget;
+    return !hf_verdict_is_broken(verdict) && !verdict->doubt;
 }
 
 typedef struct {
@@ -71,6 +77,10 @@ static inline double hf_allowed_growth(const hf_checks *checks, double old_bytes
 /* From samples: all that was allocated if `at` is NULL, and otherwise what is live then. */
 hf_error *hf_check_samples(hf_checks *checks, hf_source *source, const char *at, uint64_t budget) HF_MUST_USE;
 hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const char *at) HF_MUST_USE;
+
+/* The samples' peak, if they show that the heap's process was over the budget at another time than the snapshot's; and
+ * otherwise 0. */
+hf_error *hf_check_missed_peak(const hf_checks *checks, const hf_heap *heap, double *bytes_out) HF_MUST_USE;
 
 /* From snapshots. `from` may be NULL. */
 hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap) HF_MUST_USE;

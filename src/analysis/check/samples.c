@@ -1,9 +1,11 @@
 /* The checks that are answered from allocation samples. */
 #include "analysis/check/check.h"
+#include "analysis/findings/process_peaks.h"
 
 enum {
     EXPLAINING_NODES = 20,
     EXPLAINING_ROWS = 5,
+    UNSEEN_SAMPLES = 3, /* the most to expect, at 95% confidence, where none was drawn */
 };
 
 /* From the error at 95% confidence to the growth that chance exceeds once in a thousand runs. */
@@ -51,12 +53,15 @@ static hf_error *judge_total(hf_checks *checks, hf_selection *chosen, hf_verdict
     verdict.error = hf_scale_error(table->scale, table->total.samples) * table->scale.per_sample;
     verdict.exact = table->scale.variance == 0;
 
-    const hf_source *source = chosen->source;
-    if (verdict.bytes - verdict.error < verdict.budget && verdict.budget < verdict.bytes + verdict.error)
-        hf_warn(source->warnings, "%s: --%s is within the sampling error, so chance decides; a higher --rate helps",
-                source->name, verdict.name);
-    return hf_verdict_passes(&verdict) ? checks->report(checks->context, &verdict)
-                                       : explain_by_stacks(checks, chosen, verdict);
+    double unseen = verdict.exact ? 0 : UNSEEN_SAMPLES * table->scale.per_sample;
+    if (verdict.bytes + HF_MAX(verdict.error, unseen) > verdict.budget)
+        verdict.doubt = "the budget is within the sampling error; record with a higher --rate";
+    if (!hf_verdict_is_broken(&verdict))
+        return checks->report(checks->context, &verdict);
+    if (verdict.bytes - verdict.error < verdict.budget)
+        hf_warn(chosen->source->warnings, "%s: --%s is within the sampling error; a higher --rate helps",
+                chosen->source->name, verdict.name);
+    return explain_by_stacks(checks, chosen, verdict);
 }
 
 hf_error *hf_check_samples(hf_checks *checks, hf_source *source, const char *at, uint64_t budget)
@@ -106,5 +111,27 @@ hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const ch
     hf_sampled_diff_deinit(&diff);
     hf_samples_deinit(&old);
     hf_samples_deinit(&new);
+    return error;
+}
+
+hf_error *hf_check_missed_peak(const hf_checks *checks, const hf_heap *heap, double *bytes_out)
+{
+    const hf_profile *profile = &heap->source->profile;
+    hf_samples samples = {.source = heap->source};
+    hf_settings settings = {0};
+    hf_process_peaks peaks = {0};
+    hf_error *error = copy_filters(checks, &settings);
+    if (!error)
+        error = hf_process_peaks_compute(&samples, &settings, &peaks);
+    *bytes_out = 0;
+    for (const hf_process_peak *peak = peaks.items; !error && peak < peaks.items + peaks.count; peak++) {
+        double bytes = (double)peak->peak_samples * hf_scale_of(profile, HF_MEASURE_ALLOCATIONS).per_sample;
+        bool is_unseen = !peak->largest || hf_process_peak_was_missed(profile, peak, heap->graph.memory.minor_heaps);
+        if (is_unseen && bytes > (double)checks->peak)
+            *bytes_out = HF_MAX(*bytes_out, bytes);
+    }
+    hf_vector_deinit(&peaks);
+    hf_vector_deinit(&settings);
+    hf_samples_deinit(&samples);
     return error;
 }

@@ -12,7 +12,7 @@ enum {
 static hf_error *report_on_set(hf_checks *checks, hf_heap *heap, const hf_node_set *set, hf_verdict verdict)
 {
     hf_paths paths = {.files.heap = heap};
-    hf_error *error = hf_verdict_passes(&verdict) ? NULL : hf_paths_add(&paths, set);
+    hf_error *error = hf_verdict_is_broken(&verdict) ? hf_paths_add(&paths, set) : NULL;
     hf_paths_finish(&paths, EXPLAINING_PATHS);
     verdict.paths = &paths;
     if (!error)
@@ -21,12 +21,22 @@ static hf_error *report_on_set(hf_checks *checks, hf_heap *heap, const hf_node_s
     return error;
 }
 
+/* The heap may have been larger between two snapshots, so the figure is never exact. */
 hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap)
 {
     hf_verdict verdict = {"max-peak", "live in the largest snapshot, with outside buffers",
-                          (double)hf_amount_weight(heap->total), .budget = (double)checks->peak, .exact = true};
+                          (double)hf_amount_weight(heap->total), .budget = (double)checks->peak};
+    double missed = 0;
     hf_node_set everything = {0};
-    hf_error *error = hf_verdict_passes(&verdict) ? NULL : hf_select(heap, ".", &everything, NULL);
+    hf_error *error = hf_verdict_is_broken(&verdict) ? hf_select(heap, ".", &everything, NULL)
+                                                     : hf_check_missed_peak(checks, heap, &missed);
+    if (missed > 0) {
+        verdict.doubt = hf_arena_printf(&checks->texts,
+                                        "the samples, which count garbage, reached %s at another time; take a snapshot "
+                                        "there, or record with --snapshot every=TIME as well",
+                                        hf_format_size(missed).text);
+        error = error || verdict.doubt ? error : &hf_out_of_memory;
+    }
     if (!error)
         error = report_on_set(checks, heap, &everything, verdict);
     hf_node_set_deinit(&everything);
@@ -51,36 +61,66 @@ hf_error *hf_check_heap_growth(hf_checks *checks, hf_source *source)
     return error;
 }
 
+static hf_error *unknown_name(const hf_heap *heap, const char *selector)
+{
+    const char *suggestion = hf_selector_suggestion(heap, selector);
+    if (suggestion)
+        return hf_error_create(HF_ERROR_ABSENT, "%s: no root, type or function matches \"%s\"; did you mean \"%s\"?",
+                               heap->source->name, selector, suggestion);
+    return hf_error_create(HF_ERROR_ABSENT, "%s: no root, type or function matches \"%s\"; if it is spelt right, %s",
+                           heap->source->name, selector,
+                           heap->graph.has_types ? "record with --rate 1, which names all of the program"
+                                                 : "compile with -g, and record where the build files are");
+}
+
 static hf_error *select_checked(hf_heap *heap, const char *selector, hf_node_set *set, hf_certainty *certainty)
 {
     HF_TRY(hf_select(heap, selector, set, certainty));
-    if (!certainty->is_known)
-        hf_warn(heap->source->warnings, "%s: \"%s\" matches no root, type or sampled function; is it misspelt?",
-                heap->source->name, selector);
-    return NULL;
+    return certainty->is_known ? NULL : unknown_name(heap, selector);
 }
 
-static void warn_of_unsampled(const hf_heap *heap, const char *selector)
+static const char unsampled_doubt[] = "only sampled blocks are known to come from there; record with --rate 1";
+static const char untyped_doubt[] =
+    "blocks without a type have the size of one; record with --rate 1, where the .cmt files of their makers are";
+
+/* The verdict on a type holds only if it would with all the blocks that may have that type. */
+static hf_error *doubt_retained(hf_heap *heap, hf_set_budget budget, hf_verdict *verdict)
 {
-    hf_warn(heap->source->warnings,
-            "%s: only sampled blocks are known to come from \"%s\"; record at --rate 1 to check all",
-            heap->source->name, selector);
+    hf_node_set set = {0};
+    hf_amount retained = {0};
+    hf_error *error = hf_select(heap, budget.selector, &set, NULL);
+    if (!error)
+        error = hf_select_doubtful(heap, &set);
+    if (!error)
+        error = hf_node_set_become_retained(&set, heap, &retained);
+    verdict->exact = (double)hf_amount_weight(retained) == verdict->bytes;
+    verdict->doubt = hf_amount_weight(retained) > budget.bytes ? untyped_doubt : NULL;
+    hf_node_set_deinit(&set);
+    return error;
 }
 
 static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_set_budget budget, hf_node_set *set)
 {
     hf_certainty certainty;
+    hf_amount reached;
     hf_amount retained;
     HF_TRY(select_checked(heap, budget.selector, set, &certainty));
     bool is_only_sampled = set->count == set->by_site.sampled.blocks;
+    HF_TRY(hf_node_set_reached(set, heap, &reached));
     HF_TRY(hf_node_set_become_retained(set, heap, &retained));
 
     hf_verdict verdict = {"max-retained", hf_arena_printf(&checks->texts, "retained by \"%s\"", budget.selector),
                           (double)hf_amount_weight(retained), .budget = (double)budget.bytes};
     verdict.exact = certainty.is_complete;
     verdict.error = set->keeps_estimate ? hf_sample_sum_error(set->by_site, heap->all_samples, heap->total) : 0;
-    if (!verdict.exact && is_only_sampled && hf_verdict_passes(&verdict))
-        warn_of_unsampled(heap, budget.selector);
+    if (!certainty.is_complete && is_only_sampled && hf_amount_weight(heap->total) > budget.bytes)
+        verdict.doubt = unsampled_doubt;
+    else if (certainty.is_type)
+        HF_TRY(doubt_retained(heap, budget, &verdict));
+    if (!hf_verdict_is_broken(&verdict) && hf_amount_weight(reached) > budget.bytes)
+        hf_warn(heap->source->warnings,
+                "%s: \"%s\" reaches %s, but shares it with other roots; --max-owned counts that", heap->source->name,
+                budget.selector, hf_format_size((double)hf_amount_weight(reached)).text);
     return verdict.subject ? report_on_set(checks, heap, set, verdict) : &hf_out_of_memory;
 }
 
@@ -103,11 +143,16 @@ static void warn_of_reach(const hf_heap *heap, const bool *owners, hf_set_budget
     }
 }
 
+static hf_verdict owned_verdict(hf_checks *checks, hf_set_budget budget)
+{
+    return (hf_verdict){"max-owned", hf_arena_printf(&checks->texts, "owned by \"%s\"", budget.selector),
+                        .budget = (double)budget.bytes, .exact = true};
+}
+
 static hf_error *judge_owned(hf_checks *checks, hf_heap *heap, hf_set_budget budget, const bool *owners,
                              hf_node_set *set)
 {
-    hf_verdict verdict = {"max-owned", hf_arena_printf(&checks->texts, "owned by \"%s\"", budget.selector),
-                          .budget = (double)budget.bytes, .exact = true};
+    hf_verdict verdict = owned_verdict(checks, budget);
     if (!set->nodes || !verdict.subject)
         return &hf_out_of_memory;
     hf_node_set_add_owned(set, heap, owners);
@@ -120,11 +165,25 @@ static hf_error *judge_owned(hf_checks *checks, hf_heap *heap, hf_set_budget bud
     return report_on_set(checks, heap, set, verdict);
 }
 
+/* A global that holds no block is no owner. Any other name that is none would let the budget pass whatever happens. */
+static hf_error *pass_if_empty(hf_checks *checks, hf_heap *heap, hf_set_budget budget)
+{
+    bool is_declared;
+    bool *owners;
+    HF_TRY(hf_matches_declared_global(&heap->graph, budget.selector, &is_declared));
+    if (!is_declared)
+        return hf_owners_require(&heap->owners, heap->source->name, budget.selector, HF_BY_PATTERN, &owners);
+    hf_verdict verdict = owned_verdict(checks, budget);
+    return verdict.subject ? checks->report(checks->context, &verdict) : &hf_out_of_memory;
+}
+
 hf_error *hf_check_owned(hf_checks *checks, hf_heap *heap, hf_set_budget budget)
 {
     bool *owners;
     HF_TRY(hf_heap_need_owners(heap));
-    HF_TRY(hf_owners_require(&heap->owners, heap->source->name, budget.selector, HF_BY_PATTERN, &owners));
+    HF_TRY(hf_owners_find(&heap->owners, budget.selector, HF_BY_PATTERN, &owners));
+    if (!owners)
+        return pass_if_empty(checks, heap, budget);
     hf_node_set set = {.selector = budget.selector, .nodes = hf_array_new(uint8_t, heap->graph.node_count)};
     hf_error *error = judge_owned(checks, heap, budget, owners, &set);
     hf_node_set_deinit(&set);
@@ -171,6 +230,19 @@ typedef struct {
     hf_witness witness;
 } search;
 
+static hf_error *doubt_reach(const hf_heap *heap, search *state, bool widens_ends, bool widens_starts,
+                             hf_verdict *verdict)
+{
+    if (widens_ends)
+        HF_TRY(hf_select_doubtful(heap, &state->to));
+    if (widens_starts)
+        HF_TRY(hf_select_doubtful(heap, &state->from));
+    HF_TRY(hf_reach_compute(heap, state->from.nodes ? &state->from : NULL, &state->to, &state->reach));
+    verdict->exact = state->reach.count == 0;
+    verdict->doubt = verdict->exact ? NULL : untyped_doubt;
+    return NULL;
+}
+
 static hf_error *judge_reach(hf_checks *checks, hf_heap *heap, const char *selector, const char *from, search *state)
 {
     hf_certainty of_ends;
@@ -178,11 +250,7 @@ static hf_error *judge_reach(hf_checks *checks, hf_heap *heap, const char *selec
     HF_TRY(select_checked(heap, selector, &state->to, &of_ends));
     hf_node_set_add_values(&state->to, &heap->graph);
     if (from)
-        HF_TRY(hf_select(heap, from, &state->from, &of_starts));
-    if (from && state->from.count == 0)
-        return hf_error_create(HF_ERROR_ABSENT,
-                               "%s: nothing in the snapshot matches --from \"%s\"; `holdfast heap` lists the names",
-                               heap->source->name, from);
+        HF_TRY(select_checked(heap, from, &state->from, &of_starts));
     HF_TRY(hf_reach_compute(heap, from ? &state->from : NULL, &state->to, &state->reach));
 
     hf_verdict verdict = {"unreachable", .bytes = (double)hf_amount_weight(state->reach.amount),
@@ -191,10 +259,12 @@ static hf_error *judge_reach(hf_checks *checks, hf_heap *heap, const char *selec
                            : hf_arena_printf(&checks->texts, "\"%s\" reachable", selector);
     verdict.exact = of_ends.is_complete && of_starts.is_complete;
     state->witness.blocks = state->reach.count;
-    if (!hf_verdict_passes(&verdict))
+    if (hf_verdict_is_broken(&verdict))
         HF_TRY(fold_path(heap, &state->reach.path, &state->witness));
-    else if (!of_ends.is_complete)
-        warn_of_unsampled(heap, selector);
+    else if (!verdict.exact)
+        verdict.doubt = unsampled_doubt;
+    else if (of_ends.is_type || of_starts.is_type)
+        HF_TRY(doubt_reach(heap, state, of_ends.is_type, of_starts.is_type, &verdict));
     return verdict.subject ? checks->report(checks->context, &verdict) : &hf_out_of_memory;
 }
 

@@ -26,6 +26,9 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
 {
     diff->exact &= table->exact;
     diff->total.amounts[place] = table->total;
+    if (!table->exact && (place == 0 || place + 1 == diff->snapshots.count))
+        diff->error_of_absence[place > 0] =
+            hf_share_error(0, table->heap->all_samples.samples, table->heap->total.bytes);
     /* Smallest first, so that the largest of the rows that have one key names the site. */
     for (size_t index = table->rows.count; index-- > 0;) {
         const hf_heap_row *row = &table->rows.items[index];
@@ -43,11 +46,37 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
     return hf_heap_files_error(&diff->files);
 }
 
+/* A global that has a name in one snapshot and only its slot in another is called as it was in the first to be read. */
+static hf_error *align_global(hf_heap_diff *diff, hf_code *code, hf_root *root)
+{
+    if (root->kind != HF_ROOT_GLOBAL || (root->slot < 0 && root->slot_name == 0))
+        return NULL;
+    hf_buffer *key = &diff->files.key;
+    bool has_name = root->slot < 0;
+    hf_buffer_append_text(key, hf_code_name(code, has_name ? root->slot_name : root->name));
+    if (!has_name)
+        hf_buffer_printf(key, "[%d]", (int)root->slot);
+    const char *slot = hf_heap_files_keep_key(&diff->files);
+    hf_string_id id;
+    HF_TRY(hf_strings_intern(&diff->slots, slot, strlen(slot), &id));
+    if (id > diff->name_of_slot.count)
+        return hf_vector_push(&diff->name_of_slot,
+                              has_name ? hf_heap_files_keep(&diff->files, hf_code_name(code, root->name)) : NULL);
+
+    const char *first_name = id > 0 ? diff->name_of_slot.items[id - 1] : NULL;
+    if (has_name == (first_name != NULL))
+        return NULL;
+    root->slot = -1;
+    return hf_code_intern_name(code, hf_slice_of(first_name ? first_name : slot), &root->name);
+}
+
 static hf_error *open_heap(hf_heap_diff *diff, size_t place, const hf_settings *settings, hf_heap **heap_out)
 {
     hf_snapshot_ref snapshot = diff->snapshots.items[place];
     unsigned parts = HF_GRAPH_SAMPLES | (hf_heap_query_needs_owners(settings) ? HF_GRAPH_FIELDS : 0);
     HF_TRY(hf_heap_open(snapshot.source, snapshot.index, parts, heap_out));
+    for (size_t index = 0; index < (*heap_out)->graph.roots.count; index++)
+        HF_TRY(align_global(diff, &snapshot.source->profile.code, &(*heap_out)->graph.roots.items[index]));
     return hf_heap_rule_owners(*heap_out, settings, (hf_owner_rules){.is_for_matching = true, .plan = &diff->plan});
 }
 
@@ -113,8 +142,13 @@ static int compare_growth(const void *left_item, const void *right_item)
 static void rank_rows(hf_heap_diff *diff)
 {
     size_t count = diff->snapshots.count;
-    for (size_t index = 0; index < diff->rows.count; index++)
-        measure_growth(&diff->rows.items[index], count);
+    for (hf_heap_diff_row *row = diff->rows.items; row < diff->rows.items + diff->rows.count; row++) {
+        for (size_t side = 0; side < HF_COUNT(diff->error_of_absence); side++) {
+            if (hf_amount_is_empty(row->amounts[side * (count - 1)]))
+                row->variance += diff->error_of_absence[side] * diff->error_of_absence[side];
+        }
+        measure_growth(row, count);
+    }
     hf_vector_sort(&diff->rows, compare_changes);
 
     while (diff->rows.count > diff->limit ||
@@ -173,5 +207,7 @@ void hf_heap_diff_deinit(hf_heap_diff *diff)
     hf_vector_deinit(&diff->rows);
     hf_heap_files_deinit(&diff->files);
     hf_owner_plan_deinit(&diff->plan);
+    hf_strings_deinit(&diff->slots);
+    hf_vector_deinit(&diff->name_of_slot);
     hf_arena_deinit(&diff->arena);
 }

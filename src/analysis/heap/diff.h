@@ -33,6 +33,9 @@ typedef struct {
     hf_heap_diff_row rest;
     hf_heap_files files;
     hf_owner_plan plan;
+    double error_of_absence[2];           /* what a row without samples may still have, first and last */
+    hf_strings slots;                     /* such as "Leak[0]" */
+    hf_vector(const char *) name_of_slot; /* by those, from the first; NULL if it has none */
     hf_arena arena;
 } hf_heap_diff;
 

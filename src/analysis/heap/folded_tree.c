@@ -164,6 +164,7 @@ static hf_error *fold_node(folder *state, uint32_t place)
 
     hf_group *group = &state->folded->groups.items[id];
     bool is_entry = group->parent == from && id != parent;
+    state->folded->groups.items[parent].leads_back |= state->folded->groups.items[parent].parent == id;
     group->count++;
     group->entries += is_entry;
     group->longest = HF_MAX(group->longest, state->chain_length[place]);

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t count;   /* of members */
     uint32_t entries; /* members that hang from the parent group; the rest are linked from within */
     uint32_t longest; /* the most members on one unbroken chain */
+    bool leads_back;  /* its members link to further members of its parent, so the two types alternate */
 
     /* These need the graph's fields, and know only those of small blocks. */
     uint32_t fields;       /* bit N: an entry is in field N of its parent */

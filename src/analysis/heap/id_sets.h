@@ -40,7 +40,8 @@ static inline hf_set_id hf_id_set_join(hf_id_sets *sets, hf_set_id left, hf_set_
     return left == right || left == 0 || right == 0 ? left | right : hf_id_set_join_distinct(sets, left, right);
 }
 
-/* The union of a list of sets that are not empty, which it empties. Joining them one by one would keep each step's set as well. */
+/* The union of a list of sets that are not empty, which it empties. Joining them one by one would keep each step's set
+ * as well. */
 hf_set_id hf_id_set_join_all(hf_id_sets *sets, hf_u32_vector *list);
 
 bool hf_id_set_has(const hf_id_sets *sets, hf_set_id set, uint32_t member);

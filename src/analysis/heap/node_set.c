@@ -41,6 +41,22 @@ void hf_node_set_add_values(hf_node_set *set, const hf_heap_graph *graph)
     }
 }
 
+hf_error *hf_node_set_reached(const hf_node_set *set, const hf_heap *heap, hf_amount *amount_out)
+{
+    hf_search search;
+    hf_error *error = hf_search_init(&search, &heap->graph, 0);
+    for (hf_node_id node = 1; !error && node < heap->graph.node_count; node++) {
+        if (hf_node_set_has(set, node))
+            hf_search_start_once(&search, node);
+    }
+    hf_search_spread(&search, 1);
+    *amount_out = (hf_amount){0};
+    for (uint32_t place = 1; place < search.count; place++)
+        hf_amount_add(amount_out, hf_node_amount(&heap->graph, search.tree.node[place]));
+    hf_search_deinit(&search);
+    return error;
+}
+
 static hf_amount keep_retained(hf_node_set *set, const hf_heap *heap, hf_search *search)
 {
     const hf_heap_graph *graph = &heap->graph;

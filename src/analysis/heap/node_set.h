@@ -56,6 +56,9 @@ void hf_node_set_add_owned(hf_node_set *set, const hf_heap *heap, const bool *ow
 /* Adds what the set's roots point to. */
 void hf_node_set_add_values(hf_node_set *set, const hf_heap_graph *graph);
 
+/* The members and all that they lead to. */
+hf_error *hf_node_set_reached(const hf_node_set *set, const hf_heap *heap, hf_amount *amount_out) HF_MUST_USE;
+
 /* Turns the set into what would be freed if all its members went away. What a site's unsampled blocks retain is
  * unknown, but their own size can be estimated: if that is more, the set becomes those blocks instead. */
 hf_error *hf_node_set_become_retained(hf_node_set *set, const hf_heap *heap, hf_amount *amount_out) HF_MUST_USE;

@@ -249,7 +249,7 @@ static hf_error *add_shares(const hf_owners *owners, hf_owner_id owner)
     }
     for (; low < owners->shares.count && owners->shares.items[low].owner == owner; low++)
         HF_TRY(hf_set_weights_add(owners->weights, owners->shares.items[low].reachers,
-                          hf_amount_weight(owners->shares.items[low].amount)));
+                                  hf_amount_weight(owners->shares.items[low].amount)));
     return NULL;
 }
 
@@ -274,8 +274,7 @@ static void rank_co_holder(const hf_owners *owners, hf_owner_id id, uint64_t byt
     }
 }
 
-static hf_error *find_co_holders(const hf_owners *owners, hf_owner_id id, uint64_t *reached,
-                                 hf_co_holders *holders)
+static hf_error *find_co_holders(const hf_owners *owners, hf_owner_id id, uint64_t *reached, hf_co_holders *holders)
 {
     const hf_owner *owner = &owners->list.items[id];
     HF_TRY(add_shares(owners, id));

@@ -147,7 +147,7 @@ hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id 
     const hf_group *group = &tree->groups.items[id];
     const char *name = tree == &heap->owned && group->is_holder ? heap->owners.list.items[group->holder].name
                                                                 : hf_heap_group_type(heap, group);
-    hf_step step = {name, id, group->count, hf_group_is_linked(group), group->indirect};
+    hf_step step = {name, id, group->count, hf_group_is_linked(group), group->indirect, group->leads_back};
     step.fields = fields_of(heap->code, group->fields, &group->labels);
     step.links = fields_of(heap->code, group->link_fields, &group->link_labels);
     hf_frame written = hf_innermost_frame(heap->code, heap->graph.shapes.items[group->shape].location);
@@ -186,6 +186,7 @@ static void join_step(hf_heap_files *files, hf_step *joined, hf_step added)
     joined->group = added.group;
     joined->count += added.count;
     joined->linked |= added.linked;
+    joined->leads_back |= added.leads_back;
     joined->indirect |= added.indirect;
     join_fields(files, &joined->fields, &added.fields);
     join_fields(files, &joined->links, &added.links);

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t count;
     bool linked;
     bool indirect;
+    bool leads_back;
     hf_fields fields;
     hf_fields links;
     const char *site; /* that allocated the last of them; only on a path through single blocks */

@@ -49,11 +49,14 @@ hf_amount hf_running_share_next(hf_running_share *running, hf_sample_sum part)
 }
 
 /* Agresti and Coull's interval, which unlike the plain one does not claim that a share of all samples is certain. */
+double hf_share_error(uint64_t samples, uint64_t all_samples, uint64_t total_bytes)
+{
+    double count = (double)all_samples + 4;
+    double share = ((double)samples + 2) / count;
+    return 1.96 * sqrt(share * (1 - share) / count) * (double)total_bytes;
+}
+
 double hf_sample_sum_error(hf_sample_sum part, hf_sample_sum whole, hf_amount total)
 {
-    if (part.samples == 0)
-        return 0;
-    double count = (double)whole.samples + 4;
-    double share = ((double)part.samples + 2) / count;
-    return 1.96 * sqrt(share * (1 - share) / count) * (double)total.bytes;
+    return part.samples > 0 ? hf_share_error(part.samples, whole.samples, total.bytes) : 0;
 }

@@ -31,4 +31,7 @@ hf_amount hf_running_share_next(hf_running_share *running, hf_sample_sum part);
 /* Half the width of the 95% confidence interval of that share's bytes. */
 double hf_sample_sum_error(hf_sample_sum part, hf_sample_sum whole, hf_amount total);
 
+/* The same from counts. It is not 0 for no samples. */
+double hf_share_error(uint64_t samples, uint64_t all_samples, uint64_t total_bytes);
+
 #endif

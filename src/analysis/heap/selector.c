@@ -1,7 +1,11 @@
 #include "analysis/heap/selector.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/heap/sites.h"
 #include "analysis/heap/table.h"
+#include "analysis/heap/type_names.h"
+#include "analysis/stacks/sites.h"
+#include "base/suggest.h"
 
 typedef enum {
     UNTRIED,
@@ -14,6 +18,7 @@ typedef struct {
     hf_heap *heap;
     hf_node_set *set;
     hf_pattern *pattern;
+    bool is_type_name;
     hf_error *error;
     hf_buffer text;
     uint8_t *names;
@@ -30,6 +35,8 @@ static bool decide(uint8_t *known, bool matches)
 
 static bool text_matches(matcher *state, const char *text)
 {
+    if (state->is_type_name)
+        return hf_type_is_named(hf_slice_of(text), state->set->selector);
     bool matched = false;
     if (!state->error)
         state->error = hf_pattern_match(state->pattern, text, &matched);
@@ -146,12 +153,40 @@ static hf_match_kind add_matches(matcher *state)
     return add_by_stack(state, caller_matches) ? HF_MATCHED_CALLERS : HF_MATCHED_NOTHING;
 }
 
+static hf_error *match_slots(const hf_names_table *table, hf_pattern *pattern, hf_buffer *name, bool *matched)
+{
+    for (hf_string_id unit = 1; unit <= table->units.count; unit++) {
+        hf_item_range slots = table->units.items[unit - 1].slots;
+        for (uint32_t index = 0; !*matched && index < slots.count; index++) {
+            hf_slice slot = table->slots.items[slots.first + index].name;
+            name->length = 0;
+            hf_buffer_printf(name, "%s.%.*s", hf_strings_text(&table->unit_names, unit), (int)slot.length, slot.text);
+            HF_TRY(hf_pattern_match(pattern, hf_buffer_text(name), matched));
+        }
+    }
+    return hf_buffer_error(name);
+}
+
+hf_error *hf_matches_declared_global(const hf_heap_graph *graph, const char *expression, bool *matched_out)
+{
+    hf_pattern *pattern;
+    hf_buffer name = {0};
+    *matched_out = false;
+    HF_TRY(hf_pattern_create(expression, &pattern));
+    hf_error *error = match_slots(&graph->names, pattern, &name, matched_out);
+    hf_pattern_destroy(pattern);
+    hf_buffer_deinit(&name);
+    return error;
+}
+
 static hf_certainty judge_pattern(matcher *state)
 {
     const hf_code *code = state->heap->code;
-    bool is_known = state->set->count > 0;
+    bool is_known = state->set->count > 0 || state->is_type_name;
     for (hf_string_id name = 1; !is_known && name < hf_strings_count(&code->names); name++)
         is_known = name_matches(state, name);
+    if (!is_known && !state->error)
+        state->error = hf_matches_declared_global(&state->heap->graph, state->set->selector, &is_known);
 
     bool names_a_site = state->set->by_site.samples + state->set->by_site.outside_samples > 0;
     for (hf_location_id location = 1; !names_a_site && location < hf_code_location_count(code); location++) {
@@ -159,7 +194,7 @@ static hf_certainty judge_pattern(matcher *state)
         for (size_t index = 0; index < frames.count; index++)
             names_a_site |= name_matches(state, frames.items[index].function);
     }
-    return (hf_certainty){is_known, state->heap->graph.sample_rate >= 1 || !names_a_site};
+    return (hf_certainty){is_known, state->heap->graph.sample_rate >= 1 || !names_a_site, state->is_type_name};
 }
 
 static hf_error *match(matcher *state, hf_certainty *certainty)
@@ -176,7 +211,7 @@ static hf_error *match(matcher *state, hf_certainty *certainty)
 
 static hf_error *select_by_pattern(hf_heap *heap, hf_node_set *set, hf_certainty *certainty)
 {
-    matcher state = {.heap = heap, .set = set};
+    matcher state = {.heap = heap, .set = set, .is_type_name = hf_is_type_name(&heap->graph, set->selector)};
     state.names = hf_array_new(uint8_t, hf_strings_count(&heap->code->names));
     state.shapes = hf_array_new(uint8_t, heap->graph.shapes.count);
     state.stacks = hf_array_new(uint8_t, hf_strings_count(&heap->graph.stacks));
@@ -246,4 +281,53 @@ hf_error *hf_select(hf_heap *heap, const char *selector, hf_node_set *set, hf_ce
     else if (certainty)
         *certainty = (hf_certainty){.is_complete = true};
     return set->count == 0 ? select_owner(heap, set, certainty) : NULL;
+}
+
+const char *hf_selector_suggestion(const hf_heap *heap, const char *selector)
+{
+    hf_suggestion suggestion = hf_suggestion_start(selector);
+    for (hf_holder_id holder = 1; holder < heap->holders.first_shared; holder++)
+        hf_suggestion_consider(&suggestion, heap->holders.list.items[holder].name);
+    for (hf_string_id name = 1; name < hf_strings_count(&heap->code->names); name++)
+        hf_suggestion_consider(&suggestion, hf_source_spelling(hf_code_name(heap->code, name)));
+    return suggestion.best && strcmp(suggestion.best, selector) != 0 ? suggestion.best : NULL;
+}
+
+static void find_doubtful_shapes(const hf_heap_graph *graph, const char *type_name, bool *doubtful)
+{
+    for (hf_type_number type = 1; type <= graph->names.types.count; type++) {
+        if (!hf_type_is_named(hf_names_table_type(&graph->names, type)->name, type_name))
+            continue;
+        for (size_t shape = 0; shape < graph->shapes.count; shape++)
+            doubtful[shape] |= hf_shape_may_be_of(graph, &graph->shapes.items[shape], type);
+    }
+}
+
+static bool passes_through_program(const hf_heap *heap, uint32_t stack)
+{
+    hf_frame_walk walk = hf_frame_walk_start(&heap->graph, heap->code, stack);
+    for (const hf_frame *frame; (frame = hf_frame_walk_next(&walk));) {
+        if (hf_frame_origin(heap->code, frame) != HF_CODE_STANDARD)
+            return true;
+    }
+    return false;
+}
+
+/* Where every allocation is sampled, a block that the program's code did not make cannot have one of its types. */
+hf_error *hf_select_doubtful(const hf_heap *heap, hf_node_set *set)
+{
+    const hf_heap_graph *graph = &heap->graph;
+    bool *doubtful = hf_array_new(bool, graph->shapes.count);
+    if (!doubtful)
+        return &hf_out_of_memory;
+    find_doubtful_shapes(graph, set->selector, doubtful);
+    bool is_all_sampled = graph->sample_rate >= 1;
+    for (size_t index = 0; index < (is_all_sampled ? graph->samples.count : graph->node_count); index++) {
+        hf_node_id node = is_all_sampled ? graph->samples.items[index].node : (hf_node_id)index;
+        if (doubtful[graph->shape[node]] &&
+            (!is_all_sampled || passes_through_program(heap, graph->samples.items[index].stack)))
+            hf_node_set_add(set, node);
+    }
+    hf_free(doubtful);
+    return NULL;
 }

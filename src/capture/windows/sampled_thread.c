@@ -32,7 +32,8 @@ static uint64_t cpu_periods(const hf_sampled_thread *thread)
     FILETIME user;
     if (!GetThreadTimes(thread->handle, &created, &ended, &kernel, &user))
         return thread->periods;
-    return HF_MAX((as_number(kernel) + as_number(user)) * NS_PER_FILE_TIME / hf_sampled_thread_period_ns(), thread->periods);
+    return HF_MAX((as_number(kernel) + as_number(user)) * NS_PER_FILE_TIME / hf_sampled_thread_period_ns(),
+                  thread->periods);
 }
 
 static bool may_be_at_work(hf_sampled_thread *thread, bool clock_advanced, uint64_t now)

@@ -8,6 +8,12 @@ const hf_option hf_names_options[] = {
     {0},
 };
 
+const hf_option hf_names_choice_options[] = {
+    {"names", "WHEN", "read build files: auto, installed (only with a holdfast-types on PATH) or off",
+     .choices = HF_CHOICES("auto", "installed", "off")},
+    {0},
+};
+
 static hf_error *run(hf_invocation *invocation)
 {
     const char *path = invocation->operands[0];
@@ -31,9 +37,10 @@ const hf_command hf_command_names = {
     .rank = 65,
     .operands = "FILE",
     .summary = "add the names of OCaml's globals and types to a recording",
-    .description = "Reads the .cmi and .cmt files of the recorded programs and appends what it learns to FILE.\n"
-                   "`holdfast run` does this by itself; a recording that the library or `holdfast snapshot` made\n"
-                   "needs this command, before the program is built again.\n",
+    .description =
+        "Reads the .cmi and .cmt files of the recorded programs and appends what it learns to FILE.\n"
+        "`holdfast run` and `holdfast snapshot --pid` do this by themselves; a recording that the library made\n"
+        "needs this command, before the program is built again.\n",
     .examples = "holdfast names app.holdfast\n"
                 "holdfast names app.holdfast --build-dir _build/default\n",
     .options = {hf_names_options},

@@ -3,7 +3,6 @@
 
 #include "capture/attach/places.h"
 #include "capture/launch/launch.h"
-#include "capture/libraries.h"
 #include "capture/names.h"
 #include "cli/command.h"
 #include "cli/progress.h"
@@ -28,8 +27,6 @@ static const hf_option run_options[] = {
     {"seed", "N", "sample the same allocations in every run that has this seed"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
-    {"names", "WHEN", "read build files: auto, installed (only with a holdfast-types on PATH) or off",
-     .choices = HF_CHOICES("auto", "installed", "off")},
     {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
@@ -119,7 +116,8 @@ static hf_error *translate_flags(run *state)
         HF_TRY(set(HF_VARIABLE_NO_COLLECT, "1"));
     HF_TRY(pass_on(state, "seed", HF_VARIABLE_SEED, hf_parse_seed));
     HF_TRY(pass_on(state, "cpu-frequency", HF_VARIABLE_CPU_FREQUENCY, hf_parse_cpu_frequency));
-    state->launch.cpu = hf_settings_get(options, "cpu") || hf_settings_get(options, "cpu-frequency") || hf_recorder_switch(HF_VARIABLE_CPU);
+    state->launch.cpu = hf_settings_get(options, "cpu") || hf_settings_get(options, "cpu-frequency") ||
+                        hf_recorder_switch(HF_VARIABLE_CPU);
     if (state->launch.cpu)
         HF_TRY(set(HF_VARIABLE_CPU, "1"));
     if (hf_settings_get(options, "timeline"))
@@ -171,19 +169,6 @@ static hf_error *record(run *state)
     HF_TRY(hf_launch_run(&state->launch, &state->result));
     hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
     return NULL;
-}
-
-/* Names are optional, so holdfast-types is missed only by one who asked for them. */
-static void add_names(run *state, const char *path)
-{
-    const hf_settings *options = &state->invocation->options;
-    size_t count;
-    hf_error *error = hf_store_installed_files(path);
-    if (!error)
-        error = hf_store_names(options, path, HF_NAME_WHAT_IS_NEEDED, &count);
-    if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(options, "build-dir")))
-        hf_warn(&state->invocation->warnings, "%s", error->message);
-    hf_error_destroy(error);
 }
 
 static bool has_snapshot(const hf_profile *profile, hf_slice name)
@@ -251,12 +236,12 @@ static hf_error *report(run *state)
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
     if (recording != HF_OUTPUT_FILLED_FILE)
         return NULL;
-    add_names(state, state->path);
+    hf_summary_add_names(state->invocation, state->path);
     hf_rotation_older_path(state->path, &state->older_path);
     const char *older = hf_buffer_text(&state->older_path);
     bool was_rotated = state->max_bytes > 0 && hf_output_state_of(older) == HF_OUTPUT_FILLED_FILE;
     if (was_rotated)
-        add_names(state, older);
+        hf_summary_add_names(state->invocation, older);
     else if (state->triggers.place_count > 0)
         HF_TRY(warn_of_missed_lines(state));
     if (hf_settings_get(&state->invocation->options, "quiet") || has_left_all_to_survivor(state))
@@ -334,7 +319,7 @@ const hf_command hf_command_run = {
                 "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"
                 "holdfast run --snapshot parser.ml:120 -- ./compiler.exe big.src\n"
                 "holdfast run --snapshot every=10s --snapshot exit -- dune exec bin/main.exe\n",
-    .options = {run_options, hf_names_options},
+    .options = {run_options, hf_names_choice_options, hf_names_options},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .runs_program = true,

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "capture/attach/attach.h"
+#include "capture/names.h"
 #include "cli/command.h"
 #include "cli/summary.h"
 
@@ -61,6 +62,7 @@ static hf_error *report(hf_invocation *invocation, const char *path)
 {
     if (hf_path_kind_of(path) != HF_PATH_FILE)
         return NULL;
+    hf_summary_add_names(invocation, path);
     if (!hf_settings_get(&invocation->options, "quiet"))
         return hf_summary_print(invocation, path);
     hf_source *source;
@@ -76,6 +78,7 @@ static hf_error *run_command(hf_invocation *invocation)
         return hf_error_create(HF_ERROR_USAGE, "-o needs the name of a file");
     path = path ? path : "snapshot.holdfast";
 
+    HF_TRY(hf_names_options_check(&invocation->options));
     hf_buffer recording = {0};
     hf_error *error = take(&invocation->options, &recording);
     if (!error)
@@ -95,6 +98,6 @@ const hf_command hf_command_snapshot = {
         "An older FILE is renamed, never overwritten.\n",
     .examples = "holdfast snapshot --pid 4242 -o server.holdfast\n"
                 "holdfast snapshot --core core.4242 --exe ./server.exe -o crash.holdfast\n",
-    .options = {snapshot_options},
+    .options = {snapshot_options, hf_names_choice_options, hf_names_options},
     .run = run_command,
 };

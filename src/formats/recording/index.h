@@ -35,7 +35,7 @@ typedef struct {
     unsigned word_size;
     unsigned observes;
     bool may_repeat_samples; /* those of other processes and domains */
-    unsigned observed; /* a bit for each range of chunk types that an observer has added */
+    unsigned observed;       /* a bit for each range of chunk types that an observer has added */
 } hf_recorded_process;
 
 typedef struct {

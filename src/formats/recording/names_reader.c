@@ -1,6 +1,7 @@
 #include "formats/recording/names_reader.h"
 
 #include "formats/recording/global_names.h"
+#include "formats/recording/names_table_reader.h"
 #include "formats/recording/naming.h"
 #include "formats/recording/snapshot_reader.h"
 
@@ -27,19 +28,14 @@ static const hf_chunk_entry *find_table(const hf_recording *recording, uint32_t 
 
 static hf_error *apply_table(hf_recording *recording, const hf_chunk_entry *chunk, hf_heap_graph *graph)
 {
-    hf_buffer storage = {0};
-    hf_names_table table = {0};
     hf_cursor payload;
-    hf_error *error = hf_recording_load(recording, chunk, &storage, &payload);
-    if (!error)
-        error = hf_names_table_read(&payload, &table);
-    if (!error && payload.problem)
-        hf_recording_warn(recording, &payload, "the names of globals and types");
-    else if (!error)
-        error = hf_name_snapshot(recording->source, &table, graph);
-    hf_names_table_deinit(&table);
-    hf_buffer_deinit(&storage);
-    return error;
+    HF_TRY(hf_recording_load(recording, chunk, &graph->names.bytes, &payload));
+    HF_TRY(hf_names_table_read(&payload, &graph->names));
+    if (!payload.problem)
+        return hf_name_snapshot(recording->source, &graph->names, graph);
+    hf_recording_warn(recording, &payload, "the names of globals and types");
+    hf_names_table_deinit(&graph->names);
+    return NULL;
 }
 
 static hf_error *load_with_table(hf_recording *recording, size_t index, unsigned parts, hf_heap_graph *graph)

@@ -9,6 +9,9 @@
 /* Asks about every global and every site. */
 #define HF_REQUEST_ALL "all"
 
+/* Asks about the globals and types of every unit that is not the compiler's. */
+#define HF_REQUEST_OWN "own"
+
 /* Where the stack of a root or of a suspended fiber stands; or 0 if the node is no frame. */
 hf_location_id hf_frame_location(const hf_heap_graph *graph, hf_node_id node);
 

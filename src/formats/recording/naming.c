@@ -44,8 +44,7 @@ static hf_error *find_slots(namer *state)
             hf_map_find(&state->refuted_units, root->name))
             continue;
         hf_warn(state->source->warnings, "%s: %s.%.*s does not hold what its type says, so its unit is left untyped",
-                state->source->name, hf_code_name(state->code, root->name), (int)slot->name.length,
-                slot->name.text);
+                state->source->name, hf_code_name(state->code, root->name), (int)slot->name.length, slot->name.text);
         HF_TRY(hf_map_put(&state->refuted_units, root->name, 0));
     }
     for (size_t index = 0; index < graph->roots.count; index++) {

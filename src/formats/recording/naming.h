@@ -2,7 +2,7 @@
 #ifndef HF_FORMATS_RECORDING_NAMING_H
 #define HF_FORMATS_RECORDING_NAMING_H
 
-#include "formats/recording/names_table.h"
+#include "model/names_table.h"
 #include "model/source.h"
 
 /* Names its globals and types its blocks. The graph must have its fields and its samples. */

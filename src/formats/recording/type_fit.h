@@ -5,21 +5,19 @@
 #ifndef HF_FORMATS_RECORDING_TYPE_FIT_H
 #define HF_FORMATS_RECORDING_TYPE_FIT_H
 
-#include "formats/recording/names_table.h"
 #include "model/heap_graph.h"
+#include "model/names_table.h"
 
 /* A snapshot, and the types that its blocks have so far. */
 typedef struct {
     const hf_names_table *table;
     hf_code *code;
-    hf_heap_graph *graph;                    /* with its fields */
-    hf_vector(hf_type_number) type_of_shape; /* zeroed at first; 0, or absent, for a shape that has no type */
+    hf_heap_graph *graph; /* with its fields */
 } hf_typing;
 
 static inline hf_type_number hf_type_of_node(const hf_typing *typing, hf_node_id node)
 {
-    uint32_t shape = typing->graph->shape[node];
-    return shape < typing->type_of_shape.count ? typing->type_of_shape.items[shape] : 0;
+    return hf_node_shape(typing->graph, node)->declared;
 }
 
 /* 0 unless the root holds exactly one block. */

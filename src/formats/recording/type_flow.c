@@ -4,19 +4,11 @@
 
 void hf_type_flow_deinit(hf_type_flow *flow)
 {
-    hf_vector_deinit(&flow->typing.type_of_shape);
     hf_vector_deinit(&flow->queue);
     for (size_t index = 0; index < HF_COUNT(flow->typed_shapes); index++)
         hf_map_deinit(&flow->typed_shapes[index]);
     hf_strings_deinit(&flow->labellings);
     hf_vector_deinit(&flow->labelled_shapes);
-}
-
-static hf_error *add_shape(hf_typing *typing, hf_shape shape, hf_type_number type)
-{
-    HF_TRY(hf_vector_extend(&typing->type_of_shape, typing->graph->shapes.count));
-    HF_TRY(hf_vector_push(&typing->type_of_shape, type));
-    return hf_vector_push(&typing->graph->shapes, shape);
 }
 
 static hf_error *add_labels(hf_typing *typing, const hf_type_case *found, hf_shape *shape)
@@ -37,6 +29,7 @@ static hf_error *add_typed_shape(hf_typing *typing, hf_type_seed seed, const hf_
 {
     const hf_type_layout *layout = hf_names_table_type(typing->table, seed.type);
     hf_shape shape = *hf_node_shape(typing->graph, seed.node);
+    shape.declared = seed.type;
     shape.is_typed = true;
     shape.is_inferred = seed.is_inferred;
     if (layout->name.length > 0)
@@ -44,7 +37,7 @@ static hf_error *add_typed_shape(hf_typing *typing, hf_type_seed seed, const hf_
     HF_TRY(hf_code_intern_name(typing->code, layout->cell, &shape.cell));
     if (!shape.labels_are_inferred)
         HF_TRY(add_labels(typing, found, &shape));
-    return add_shape(typing, shape, seed.type);
+    return hf_vector_push(&typing->graph->shapes, shape);
 }
 
 hf_error *hf_type_flow_seed(hf_type_flow *flow, hf_type_seed seed)
@@ -109,7 +102,7 @@ static hf_error *add_labelled_shape(hf_type_flow *flow, hf_node_id node, const h
     for (size_t index = 1; index < labelling->count; index++)
         HF_TRY(hf_vector_push(&graph->labels, labelling->items[index]));
     HF_TRY(hf_vector_push(&flow->labelled_shapes, (uint32_t)graph->shapes.count));
-    return add_shape(&flow->typing, shape, hf_type_of_node(&flow->typing, node));
+    return hf_vector_push(&graph->shapes, shape);
 }
 
 hf_error *hf_type_flow_label(hf_type_flow *flow, hf_node_id node, hf_u32_vector *labelling)

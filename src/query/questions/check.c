@@ -63,6 +63,6 @@ const hf_question hf_question_check = {
     .answer = answer,
     .shape = "Check",
     .types = "interface Verdict { file: string; name: string; subject: string; passed: boolean; bytes: number;"
-             "  error_bytes: number; budget_bytes: number; exact: boolean; explanation?: unknown }"
+             "  error_bytes: number; budget_bytes: number; exact: boolean; explanation?: unknown; undecided?: string }"
              "interface Check { passed: boolean; checks: Verdict[] }",
 };

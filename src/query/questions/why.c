@@ -24,7 +24,7 @@ const hf_question hf_question_why = {
     .shape = "Why | WhySum",
     .types = "interface Members { count: number; linked: boolean; indirect: boolean; fields: number[];"
              "  field_names?: string[]; link_fields: number[]; link_field_names?: string[];"
-             "  file?: string; line?: number }"
+             "  leads_back?: true; file?: string; line?: number }"
              "interface PathStep extends Members { name: string; id?: number }"
              "interface Path extends HeapAmount { percent: number; root: Root; steps: PathStep[]; merged_paths: number;"
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"

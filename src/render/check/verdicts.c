@@ -44,7 +44,9 @@ static json_t *verdict_json(const char *file, const hf_verdict *verdict)
                                "subject", hf_json_name(verdict->subject), "passed", hf_verdict_passes(verdict), "bytes",
                                hf_json_rounded(verdict->bytes), "error_bytes", hf_json_rounded(verdict->error),
                                "budget_bytes", hf_json_rounded(verdict->budget), "exact", verdict->exact);
-    return hf_verdict_passes(verdict) ? object : hf_json_set(object, "explanation", evidence_json(verdict));
+    if (hf_verdict_is_broken(verdict))
+        return hf_json_set(object, "explanation", evidence_json(verdict));
+    return verdict->doubt ? hf_json_set(object, "undecided", json_string(verdict->doubt)) : object;
 }
 
 static void append_witness(const hf_witness *witness, hf_text *text)
@@ -83,10 +85,13 @@ static void append_verdict(const char *file, const hf_verdict *verdict, hf_text 
     if (verdict->error > 0)
         hf_text_printf(text, " " HF_PLUS_MINUS "%s", hf_format_size(verdict->error).text);
     if (verdict->budget > 0)
-        hf_text_printf(text, ", %s the %s allowed", passed ? "within" : "over", hf_format_size(verdict->budget).text);
+        hf_text_printf(text, ", %s the %s allowed", hf_verdict_is_broken(verdict) ? "over" : "within",
+                       hf_format_size(verdict->budget).text);
     hf_text_printf(text, "\n");
-    if (!passed)
+    if (hf_verdict_is_broken(verdict))
         append_evidence(verdict, text);
+    else if (verdict->doubt)
+        hf_text_printf(text, "This cannot be decided: %s.\n", verdict->doubt);
 }
 
 hf_error *hf_verdicts_add(void *context, const hf_verdict *verdict)

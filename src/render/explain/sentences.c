@@ -7,7 +7,7 @@
 
 enum {
     NAMED_PART_PERCENT = 20, /* of the process */
-    ABSENT_PERCENT = 10, /* of a part that is named */
+    ABSENT_PERCENT = 10,     /* of a part that is named */
     FEW_OWNER_SAMPLES = 20,
     FEW_SAMPLES = 100,
 };

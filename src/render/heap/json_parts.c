@@ -99,6 +99,8 @@ json_t *hf_heap_json_members(json_t *object, const hf_step *step)
     object = hf_json_set(object, "linked", json_boolean(step->linked));
     object = hf_json_set(object, "indirect", json_boolean(step->indirect));
     object = hf_json_set(object, "fields", fields_json(step->fields.numbers));
+    if (step->leads_back)
+        object = hf_json_set(object, "leads_back", json_true());
     if (step->file) {
         object = hf_json_set(object, "file", hf_json_name(step->file));
         object = hf_json_set(object, "line", json_integer(step->line));

@@ -32,15 +32,38 @@ static void append_fields(const hf_fields *fields, hf_text *text)
     }
 }
 
+static void append_type(const hf_step *step, hf_text *text)
+{
+    hf_text_printf(text, "%s", step->type);
+    if (step->file)
+        hf_text_printf(text, " at %s:%u", step->file, (unsigned)step->line);
+}
+
+static void append_pair(const hf_step *first, const hf_step *second, hf_text *text)
+{
+    hf_text_printf(text, "%s " HF_TIMES " (", hf_format_count(second->count).text);
+    append_type(first, text);
+    hf_text_printf(text, " -> ");
+    append_type(second, text);
+    hf_text_printf(text, ")");
+    hf_text_style(text, HF_STYLE_DIM);
+    hf_text_printf(text, "  (linked");
+    const hf_fields *links[] = {&first->links, &second->fields};
+    for (size_t index = 0; index < HF_COUNT(links) && has_fields(links[index]); index++) {
+        hf_text_printf(text, index == 0 ? " through " : ", then ");
+        append_fields(links[index], text);
+    }
+    hf_text_printf(text, ")");
+    hf_text_style(text, HF_STYLE_PLAIN);
+}
+
 void hf_step_text(const hf_step *step, hf_text *text)
 {
     if (step->indirect)
         hf_text_printf(text, "... ");
     if (step->count > 1)
         hf_text_printf(text, "%s " HF_TIMES " ", hf_format_count(step->count).text);
-    hf_text_printf(text, "%s", step->type);
-    if (step->file)
-        hf_text_printf(text, " at %s:%u", step->file, (unsigned)step->line);
+    append_type(step, text);
 
     hf_text_style(text, HF_STYLE_DIM);
     bool says_where = has_fields(&step->fields) && !step->indirect;
@@ -68,7 +91,12 @@ void hf_steps_text(const hf_step *steps, size_t count, size_t most, hf_text *tex
             index += count - most;
         }
         hf_text_printf(text, "  -> ");
-        hf_step_text(&steps[index], text);
+        bool is_pair = index + 1 < count && steps[index + 1].leads_back && !steps[index].indirect;
+        if (is_pair)
+            append_pair(&steps[index], &steps[index + 1], text);
+        else
+            hf_step_text(&steps[index], text);
+        index += is_pair;
         hf_text_printf(text, "\n");
     }
 }

@@ -68,7 +68,8 @@ static void start_table(printer *state)
         state->columns[count++] = (hf_column){"ALONE", true};
         if (state->layout.with_blocks)
             state->columns[count++] = (hf_column){"REACHES", true};
-        state->columns[count++] = (hf_column){hf_what_heading(state->table->heap, state->rows, state->shown_count), false};
+        state->columns[count++] =
+            (hf_column){hf_what_heading(state->table->heap, state->rows, state->shown_count), false};
     } else if (state->layout.with_blocks) {
         state->columns[count++] = (hf_column){"BLOCKS", true};
     }

@@ -68,7 +68,11 @@ export const OUTSIDE_HINT = "Buffers outside the heap, such as those of bigarray
 export const ALONE_HINT = "What nothing else reaches, and so would be freed if this owner went away";
 export const REACHES_HINT = "All that it keeps alive, counting what others own";
 
-function figureColumn(title: string, hint: string, bytesOf: (node: DominatorNode) => number | undefined): Column<TreeRow> {
+function figureColumn(
+  title: string,
+  hint: string,
+  bytesOf: (node: DominatorNode) => number | undefined,
+): Column<TreeRow> {
   function cell({ node }: TreeRow): string {
     const bytes = node && bytesOf(node);
     return bytes === undefined ? "" : formatBytes(bytes);
@@ -122,8 +126,7 @@ export function DominatorTable({ query, picked, path }: DominatorTableProps) {
   const pick = (node: number | undefined) => amend(picking(query, node));
   const keys = {
     ArrowRight: () => selected && (selected.expanded ? pick(below?.node?.id) : toggle(selected)),
-    ArrowLeft: () =>
-      selected && (selected.expanded ? toggle(selected) : pick(selected.node?.parent || picked)),
+    ArrowLeft: () => selected && (selected.expanded ? toggle(selected) : pick(selected.node?.parent || picked)),
   };
   return (
     <Answered asked={{ ...asked[0], busy: asked.some(({ busy }) => busy) }}>

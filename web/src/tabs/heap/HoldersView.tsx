@@ -54,7 +54,9 @@ function HeapIcicle({ query, whole, picked }: { query: TreeQuery; whole: Icicle;
       onZoom={(node) => go({ node: node?.id })}
       selected={picked}
       onSelect={({ id }) => amend(picking(query, id))}
-      tooltip={({ source }) => <NodeTooltip node={source} whole={nodes[0]?.total ?? 0} verb={query.by ? "Owns" : "Retains"} />}
+      tooltip={({ source }) => (
+        <NodeTooltip node={source} whole={nodes[0]?.total ?? 0} verb={query.by ? "Owns" : "Retains"} />
+      )}
     />
   );
 }
@@ -105,7 +107,12 @@ export function OwnersView({ query: snapshot }: { query: SnapshotQuery }) {
         <Panel title="Owned sizes" hint="Each block is under one owner. Double-click to zoom." tools={<ZoomOut />}>
           <Answered asked={icicle}>{(whole) => <HeapIcicle query={query} whole={whole} picked={picked} />}</Answered>
         </Panel>
-        <Panel title="Owners" hint="A block belongs to the most specific root that reaches it." tools={<Demotions />} fills>
+        <Panel
+          title="Owners"
+          hint="A block belongs to the most specific root that reaches it."
+          tools={<Demotions />}
+          fills
+        >
           <DominatorTable query={query} picked={picked} path={selection.answer?.path} />
         </Panel>
       </div>

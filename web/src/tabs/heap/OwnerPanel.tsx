@@ -57,8 +57,8 @@ function OwnerFacts({ owner }: { owner: Owner }) {
       <p>
         <output aria-label="Owner">
           <CodeName name={owner.name} /> owns <b>{formatBytes(owner.bytes)}</b>
-          {owner.what && `: ${owner.what}${owner.inferred ? " (inferred)" : ""}`}. It holds <b>{formatBytes(owner.exclusive_bytes)}</b> alone, and reaches{" "}
-          <b>{formatBytes(owner.reachable_bytes)}</b>.
+          {owner.what && `: ${owner.what}${owner.inferred ? " (inferred)" : ""}`}. It holds{" "}
+          <b>{formatBytes(owner.exclusive_bytes)}</b> alone, and reaches <b>{formatBytes(owner.reachable_bytes)}</b>.
         </output>
       </p>
       {aliases.length > 0 && !owner.part_of && (

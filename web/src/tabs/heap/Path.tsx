@@ -35,7 +35,7 @@ export function SiteName({ site }: { site: string }) {
   return <CodeName name={name} position={position.join("  ")} />;
 }
 
-export function GroupName({ name, detail, kind, count = 1, linked, file, line }: Link | DominatorNode) {
+export function GroupName({ name, detail, kind, count = 1, linked, leads_back, file, line }: Link | DominatorNode) {
   return (
     <>
       <CodeName name={name} position={file ? `${file}:${line}` : detail} />
@@ -44,6 +44,11 @@ export function GroupName({ name, detail, kind, count = 1, linked, file, line }:
       {linked && (
         <span class="tag" title="These blocks point to each other, as in a list or a tree, and are shown as one">
           linked
+        </span>
+      )}
+      {leads_back && (
+        <span class="tag" title="These blocks point on to more of the step before, so the two steps repeat as a pair">
+          and back
         </span>
       )}
     </>

@@ -62,7 +62,15 @@ export function Origins({ query, selection }: { query: TreeQuery; selection: Sel
       {stacks.map((stack, index) => (
         <Stack key={`${node.id} ${index}`} stack={stack} first={index === 0} />
       ))}
-      <a href={linkHere({ view: "stacks", tree: query.by, holder: node.id || undefined, node: undefined, picked: undefined })}>
+      <a
+        href={linkHere({
+          view: "stacks",
+          tree: query.by,
+          holder: node.id || undefined,
+          node: undefined,
+          picked: undefined,
+        })}
+      >
         All of them, as a flame graph →
       </a>
     </>

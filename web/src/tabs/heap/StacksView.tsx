@@ -24,7 +24,9 @@ export function StacksView({ query: snapshot }: { query: SnapshotQuery }) {
         >{`${query.by ? "Owned" : "Retained"} by ${path.map(({ name }) => name).join(" → ")}`}</Chip>
       )}
       {holder && (
-        <a href={linkHere({ ...NO_NODES, ...picking(query, holder), holder: undefined, tree: undefined })}>Show in the tree</a>
+        <a href={linkHere({ ...NO_NODES, ...picking(query, holder), holder: undefined, tree: undefined })}>
+          Show in the tree
+        </a>
       )}
       <FlameTools />
     </>

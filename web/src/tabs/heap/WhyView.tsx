@@ -21,8 +21,7 @@ const WAYS = [
 ] as const;
 
 function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes }: Why) {
-  const linkOf = (picked: number | undefined) =>
-    picked === undefined ? undefined : linkHere(picking({}, picked));
+  const linkOf = (picked: number | undefined) => (picked === undefined ? undefined : linkHere(picking({}, picked)));
   const whole = total_bytes + total_outside_bytes;
   if (paths.length === 0) {
     return (

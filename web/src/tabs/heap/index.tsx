@@ -66,7 +66,12 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
         </header>
       </section>
       <div>
-        <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })} />
+        <Segments
+          label="View"
+          options={VIEWS}
+          value={view.id}
+          onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })}
+        />
       </div>
       <view.View key={`${snapshot.moment} ${settings.demote}`} query={query} />
     </>

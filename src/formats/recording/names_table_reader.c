@@ -1,10 +1,11 @@
-#include "formats/recording/names_table.h"
+#include "formats/recording/names_table_reader.h"
 
 typedef struct {
     hf_cursor *bytes;
     hf_names_table *table;
     hf_type_number greatest_type;
     size_t roles_read;
+    size_t immediates_read;
 } table_reader;
 
 typedef hf_error *item_reader(table_reader *reader);
@@ -110,6 +111,25 @@ static hf_error *read_role(table_reader *reader)
     return read_list(reader, read_related, reader->table->related.count, &type->related);
 }
 
+static hf_error *read_constant(table_reader *reader)
+{
+    hf_type_constant constant = {.number = hf_cursor_signed_varint(reader->bytes)};
+    constant.name = hf_cursor_string(reader->bytes);
+    return hf_vector_push(&reader->table->constants, constant);
+}
+
+static hf_error *read_immediates(table_reader *reader)
+{
+    if (reader->immediates_read == reader->table->types.count) {
+        hf_cursor_fail(reader->bytes, "there are more lists of constants than types");
+        return NULL;
+    }
+    hf_type_layout *type = &reader->table->types.items[reader->immediates_read++];
+    uint32_t kind = read_number(reader);
+    type->immediates = kind < HF_IMMEDIATES_COUNT ? (hf_immediates)kind : HF_IMMEDIATES_UNKNOWN;
+    return read_list(reader, read_constant, reader->table->constants.count, &type->constants);
+}
+
 static hf_error *read_variable(table_reader *reader)
 {
     hf_place_variable variable = {.name = hf_cursor_string(reader->bytes)};
@@ -140,39 +160,10 @@ hf_error *hf_names_table_read(hf_cursor *bytes, hf_names_table *table)
     HF_TRY(read_list(&reader, read_type, 0, &range));
 
     /* An older table ends before any of these. */
-    item_reader *const later_lists[] = {read_unit, read_role, read_place};
+    item_reader *const later_lists[] = {read_unit, read_role, read_place, read_immediates};
     for (size_t index = 0; index < HF_COUNT(later_lists) && hf_cursor_remaining(bytes); index++)
         HF_TRY(read_list(&reader, later_lists[index], 0, &range));
     if (reader.greatest_type > table->types.count)
         hf_cursor_fail(bytes, "a type is used but not defined");
     return NULL;
-}
-
-void hf_names_table_deinit(hf_names_table *table)
-{
-    hf_strings_deinit(&table->unit_names);
-    hf_vector_deinit(&table->units);
-    hf_vector_deinit(&table->slots);
-    hf_vector_deinit(&table->sites);
-    hf_vector_deinit(&table->types);
-    hf_vector_deinit(&table->cases);
-    hf_vector_deinit(&table->fields);
-    hf_vector_deinit(&table->related);
-    hf_strings_deinit(&table->place_keys);
-    hf_vector_deinit(&table->places);
-    hf_vector_deinit(&table->variables);
-}
-
-const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice name)
-{
-    hf_string_id number;
-    bool found = hf_strings_find(&table->unit_names, name.text, name.length, &number);
-    return found && number != 0 ? &table->units.items[number - 1] : NULL;
-}
-
-const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice key)
-{
-    hf_string_id number;
-    bool found = hf_strings_find(&table->place_keys, key.text, key.length, &number);
-    return found && number != 0 ? &table->places.items[number - 1] : NULL;
 }

@@ -1,10 +1,11 @@
 /* What holdfast-types learnt from a program's build files: its units' slots, its allocation sites, its types, and
  * the variables at some places. docs/file-format.md describes the bytes. */
-#ifndef HF_FORMATS_RECORDING_NAMES_TABLE_H
-#define HF_FORMATS_RECORDING_NAMES_TABLE_H
+#ifndef HF_MODEL_NAMES_TABLE_H
+#define HF_MODEL_NAMES_TABLE_H
 
-#include "base/cursor.h"
+#include "base/buffer.h"
 #include "base/interned.h"
+#include "base/slice.h"
 
 /* From 1; 0 stands for a type of which nothing is known. */
 typedef uint32_t hf_type_number;
@@ -35,6 +36,21 @@ typedef enum {
     HF_TYPE_ROLE_COUNT,
 } hf_type_role;
 
+/* What a type's values are when they are no blocks. The numbers are stored in recordings. */
+typedef enum {
+    HF_IMMEDIATES_UNKNOWN,
+    HF_IMMEDIATES_INTEGERS,
+    HF_IMMEDIATES_CHARACTERS,
+    HF_IMMEDIATES_CONSTRUCTORS,
+    HF_IMMEDIATES_TAGS, /* of polymorphic variants; the first field of a block is one too */
+    HF_IMMEDIATES_COUNT,
+} hf_immediates;
+
+typedef struct {
+    int64_t number;
+    hf_slice name;
+} hf_type_constant;
+
 typedef struct {
     hf_slice name; /* empty if the block keeps the runtime's name */
     hf_slice cell;
@@ -45,6 +61,8 @@ typedef struct {
     uint32_t family; /* unless one is 0, types whose families differ have no value in common */
     hf_type_role role;
     hf_item_range related;
+    hf_immediates immediates;
+    hf_item_range constants;
 } hf_type_layout;
 
 typedef struct {
@@ -81,6 +99,7 @@ typedef struct {
 
 /* A zeroed table is empty. */
 typedef struct {
+    hf_buffer bytes;       /* that its slices point into */
     hf_strings unit_names; /* name N is that of unit N - 1 */
     hf_vector(hf_named_unit) units;
     hf_vector(hf_unit_slot) slots;
@@ -92,11 +111,9 @@ typedef struct {
     hf_strings place_keys; /* key N is that of place N - 1 */
     hf_vector(hf_named_place) places;
     hf_vector(hf_place_variable) variables;
+    hf_vector(hf_type_constant) constants;
 } hf_names_table;
 
-/* Fills in a zeroed table, which borrows the cursor's bytes. Bad bytes fail the cursor; only a lack of memory is an
- * error. */
-hf_error *hf_names_table_read(hf_cursor *bytes, hf_names_table *table) HF_MUST_USE;
 void hf_names_table_deinit(hf_names_table *table);
 
 /* NULL if it has no such unit or place. */

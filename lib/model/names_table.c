@@ -1,0 +1,33 @@
+#include "model/names_table.h"
+
+void hf_names_table_deinit(hf_names_table *table)
+{
+    hf_buffer_deinit(&table->bytes);
+    hf_strings_deinit(&table->unit_names);
+    hf_vector_deinit(&table->units);
+    hf_vector_deinit(&table->slots);
+    hf_vector_deinit(&table->sites);
+    hf_vector_deinit(&table->types);
+    hf_vector_deinit(&table->cases);
+    hf_vector_deinit(&table->fields);
+    hf_vector_deinit(&table->related);
+    hf_strings_deinit(&table->place_keys);
+    hf_vector_deinit(&table->places);
+    hf_vector_deinit(&table->variables);
+    hf_vector_deinit(&table->constants);
+    *table = (hf_names_table){0};
+}
+
+const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice name)
+{
+    hf_string_id number;
+    bool found = hf_strings_find(&table->unit_names, name.text, name.length, &number);
+    return found && number != 0 ? &table->units.items[number - 1] : NULL;
+}
+
+const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice key)
+{
+    hf_string_id number;
+    bool found = hf_strings_find(&table->place_keys, key.text, key.length, &number);
+    return found && number != 0 ? &table->places.items[number - 1] : NULL;
+}
