@@ -60,6 +60,9 @@ typedef struct hf_timeline_event {
 /* The label of a task that counts as failed if it is never resolved. */
 #define HF_LABEL_SHOULD_RESOLVE "__should_resolve"
 
+/* The spans in which the recorder holds the program up have names that start so. */
+#define HF_OWN_SPAN_PREFIX "holdfast: "
+
 enum {
     HF_MAX_LANES = 1 << 16
 };

@@ -58,8 +58,9 @@ value holdfast_lwt_is_on(value unit)
 value holdfast_lwt_event(value kind, value task, value other, value text)
 {
     static const hf_timeline_kind kinds[] = {
-        HF_TIMELINE_SWITCH, HF_TIMELINE_WAIT,  HF_TIMELINE_READ,  HF_TIMELINE_RESOLVE, HF_TIMELINE_FAIL,
-        HF_TIMELINE_CANCEL, HF_TIMELINE_MERGE, HF_TIMELINE_LABEL, HF_TIMELINE_BEGIN,   HF_TIMELINE_END,
+        HF_TIMELINE_SWITCH, HF_TIMELINE_WAIT,   HF_TIMELINE_READ,   HF_TIMELINE_RESOLVE,
+        HF_TIMELINE_FAIL,   HF_TIMELINE_CANCEL, HF_TIMELINE_MERGE,  HF_TIMELINE_LABEL,
+        HF_TIMELINE_BEGIN,  HF_TIMELINE_END,    HF_TIMELINE_SIGNAL,
     };
     hf_program_event event = {kinds[Long_val(kind)], task_of(task), task_of(other), slice_of(text)};
     if (event.kind == HF_TIMELINE_BEGIN || event.kind == HF_TIMELINE_END)

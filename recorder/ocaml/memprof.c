@@ -6,6 +6,7 @@
 #include "ocaml/host.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/stack_ends.h"
+#include "ocaml/timeline_events.h"
 
 /* The fields of a Gc.Memprof.allocation. */
 enum {
@@ -130,8 +131,10 @@ void hf_memprof_collect(void)
         return;
 
     /* The cycle under way may have marked what has died since. */
+    hf_timeline_mark_own_work(HF_TIMELINE_BEGIN, HF_OWN_SPAN_PREFIX "collection");
     hf_host.finish_major_cycle();
     hf_host.finish_major_cycle();
+    hf_timeline_mark_own_work(HF_TIMELINE_END, HF_OWN_SPAN_PREFIX "collection");
     hf_host.run_memprof_callbacks();
     hf_domain_samples_deliver(hf_memprof_on_collection);
 }

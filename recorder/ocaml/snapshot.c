@@ -6,6 +6,7 @@
 #include "ocaml/host.h"
 #include "ocaml/line_triggers.h"
 #include "ocaml/memprof.h"
+#include "ocaml/timeline_events.h"
 #include "recording/notice.h"
 
 enum {
@@ -84,7 +85,9 @@ static void while_stopped(void *context, void *const *domains, size_t domain_cou
 
 static void take(hf_snapshot_job *job)
 {
+    hf_timeline_mark_own_work(HF_TIMELINE_BEGIN, HF_OWN_SPAN_PREFIX "snapshot");
     hf_host.collector->stop_world(while_stopped, job);
+    hf_timeline_mark_own_work(HF_TIMELINE_END, HF_OWN_SPAN_PREFIX "snapshot");
 }
 
 void hf_ocaml_snapshots_start(const hf_recorder_options *options)

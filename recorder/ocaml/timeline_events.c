@@ -149,3 +149,9 @@ void hf_timeline_stop(void)
     is_on = false;
     hf_event_rings_stop();
 }
+
+void hf_timeline_mark_own_work(hf_timeline_kind kind, const char *name)
+{
+    if (hf_timeline_is_on())
+        hf_timeline_emit(&(hf_program_event){kind, HF_NO_TASK, HF_NO_TASK, hf_slice_of(name)});
+}

@@ -33,6 +33,9 @@ bool hf_timeline_is_on(void);
 /* Does nothing unless some recording is under way. */
 void hf_timeline_emit(const hf_program_event *event);
 
+/* Opens or closes a span in which the recorder holds the program up, if there is a timeline. */
+void hf_timeline_mark_own_work(hf_timeline_kind kind, const char *name);
+
 /* The task of this thread's last HF_TIMELINE_SWITCH, or HF_NO_TASK. Holdfast.span belongs to it. */
 uint64_t hf_timeline_running_task(void);
 

@@ -7,6 +7,7 @@ import { before, describe, test } from "node:test";
 import { holdfastJson, holdfastText } from "../support/command.mjs";
 import { ctfEvents, exportCtf } from "../support/ctf.mjs";
 import { compile, compilers, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { startView } from "../support/view.mjs";
 
 // Debian's libraries serve only Debian's own compiler.
 const compiler = compilers.find((candidate) => candidate.tool("ocamlopt") === "/usr/bin/ocamlopt");
@@ -130,6 +131,43 @@ describe(`Lwt ${lwtVersion} on OCaml ${compiler?.name}`, { skip: !compiler && "t
       [events.length, 11, 3, 1],
     );
     assert.ok(!readFileSync(recording).includes("secret"));
+  });
+
+  test("each chain of waits leads to the step that truly held its promise up", async (context) => {
+    const { recording } = record(build(project, "waits.exe", "--instrument-with", "holdfast.lwt"));
+    const { api, stop } = await startView([recording]);
+    context.after(stop);
+    const listed = async (state) => (await api("timeline/tasks", { state, order: "duration" })).tasks;
+    const labelled = (await listed("labelled")).filter(({ name }) => name !== "main");
+    const named = (name) => labelled.find((task) => task.name === name);
+    assert.equal(labelled.length, 18);
+    const lengths = labelled.map((task) => task.end_ns - task.start_ns);
+    assert.deepEqual(
+      lengths,
+      lengths.toSorted((first, second) => second - first),
+    );
+
+    const slow = (await api("timeline/tasks", { search: "^slow$" })).tasks;
+    assert.equal(slow.length, 17);
+    for (const task of labelled.filter(({ name }) => name !== "request stuck")) {
+      const during = slow.filter(({ start_ns, end_ns }) => end_ns > task.start_ns && start_ns < task.end_ns);
+      assert.equal(during.length, 1, task.name);
+      assert.ok(during[0].end_ns <= task.end_ns, `${task.name} ends after its slow step`);
+      const { chain } = await api("timeline/task", { task: task.task });
+      assert.ok(
+        chain.some((step) => step.task === during[0].task),
+        `${task.name}: ${chain.map(({ name }) => name).join(" < ")}`,
+      );
+    }
+
+    assert.deepEqual(await listed("failed"), [named("request bad")]);
+    assert.equal((await api("timeline/task", { task: named("request bad").task })).failure, "Failure");
+    assert.ok((await listed("unresolved")).some(({ name }) => name === "request stuck"));
+    const { stuck_on } = await api("timeline/task", { task: named("request stuck").task });
+    assert.match(stuck_on.at(-1).name, /^Lwt_condition\.wait waits\.ml:\d+$/);
+
+    const second = await api("timeline/tasks", { state: "labelled", order: "duration", offset: 2, limit: 3 });
+    assert.deepEqual(second.tasks, (await listed("labelled")).slice(2, 5));
   });
 
   test("code that Lwt_direct resumes behaves the same, and is traced", { skip: lwtVersion?.startsWith("5") }, () => {

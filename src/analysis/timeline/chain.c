@@ -51,15 +51,50 @@ static hf_error *walk_back(walker *walk, hf_task_index task, size_t limit, hf_ch
     return NULL;
 }
 
+/* The latest of the waits that no read has ended, if it is for something that never ended. */
+static hf_task_index still_awaited(const hf_timeline *timeline, hf_task_index task)
+{
+    const hf_line *line = &timeline->lines.items[task];
+    uint32_t number = line->last_wait;
+    for (unsigned left = line->waits; left > 0 && number; left--) {
+        const hf_wait *wait = &timeline->waits.items[number - 1];
+        hf_task_index awaited = hf_timeline_task(timeline, wait->awaited)->current;
+        if (hf_timeline_task(timeline, awaited)->state == HF_TASK_PENDING)
+            return awaited;
+        number = wait->earlier;
+    }
+    return HF_NO_TASK_INDEX;
+}
+
+static bool has_come_before(const hf_chain *chain, hf_task_index task)
+{
+    for (size_t index = 0; index + 1 < chain->stuck_on.count; index++) {
+        if (chain->stuck_on.items[index] == task)
+            return true;
+    }
+    return task == chain->task;
+}
+
+static hf_error *find_stuck_on(hf_chain *chain, hf_task_index last, size_t limit)
+{
+    hf_task_index next = last == chain->task ? still_awaited(chain->timeline, last) : last;
+    while (next != HF_NO_TASK_INDEX && chain->stuck_on.count < limit) {
+        HF_TRY(hf_vector_push(&chain->stuck_on, next));
+        next = has_come_before(chain, next) ? HF_NO_TASK_INDEX : still_awaited(chain->timeline, next);
+    }
+    return NULL;
+}
+
 hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size_t limit, hf_chain *chain)
 {
     chain->timeline = timeline;
     chain->task = task;
-    while (hf_timeline_task(timeline, task)->current != task)
-        task = hf_timeline_task(timeline, task)->current;
+    hf_task_index last = hf_timeline_task(timeline, task)->current;
+    if (hf_timeline_task(timeline, last)->state == HF_TASK_PENDING)
+        HF_TRY(find_stuck_on(chain, last, limit));
 
     walker walk = {timeline, timeline->arrows.count};
-    hf_error *error = walk_back(&walk, task, limit, chain);
+    hf_error *error = walk_back(&walk, last, limit, chain);
     hf_map_deinit(&walk.next_causes);
     return error;
 }
@@ -67,4 +102,5 @@ hf_error *hf_chain_compute(const hf_timeline *timeline, hf_task_index task, size
 void hf_chain_deinit(hf_chain *chain)
 {
     hf_vector_deinit(&chain->steps);
+    hf_vector_deinit(&chain->stuck_on);
 }

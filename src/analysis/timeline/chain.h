@@ -22,6 +22,10 @@ typedef struct {
     hf_task_index task;
     hf_vector(hf_chain_step) steps; /* the latest first */
     bool is_cut;
+
+    /* For a task that never ended: what it became or still waits for, then what that waits for, and so on. In a
+     * deadlock, the last is one that has come before. */
+    hf_u32_vector stuck_on;
 } hf_chain;
 
 /* The chain of a merged task starts from what it became. */

@@ -10,13 +10,21 @@ typedef struct {
     bool running;
 } followed_lane;
 
+/* The recorder's own spans in one process. */
+typedef struct {
+    unsigned open;
+    uint64_t last_change;
+} own_work;
+
 typedef struct {
     const hf_profile *profile;
     const hf_process_set *processes;
     hf_gc_stats *stats;
     hf_spans spans;
     hf_vector(followed_lane) lanes;
-    hf_map phase_by_name; /* by the file's number for it */
+    hf_vector(own_work) own_work; /* by process */
+    uint64_t shortest_kept;       /* no shorter pause can be among the longest */
+    hf_map phase_by_name;         /* by the file's number for it */
     uint64_t first_time;
     uint64_t duration;
     bool knows_promoted;
@@ -33,6 +41,7 @@ void hf_gc_stats_deinit(hf_gc_stats *stats)
     hf_vector_deinit(&stats->lanes);
     hf_vector_deinit(&stats->phases);
     hf_vector_deinit(&stats->pauses);
+    hf_vector_deinit(&stats->longest);
     hf_strings_deinit(&stats->phase_names);
     hf_map_deinit(&stats->lane_by_number);
     hf_map_deinit(&stats->pauses_by_length);
@@ -72,6 +81,57 @@ static uint64_t leading_digits(uint64_t length)
     return length / unit * unit;
 }
 
+static int compare_pauses(const void *left, const void *right)
+{
+    const hf_gc_pause *a = left;
+    const hf_gc_pause *b = right;
+    if (a->length != b->length)
+        return HF_COMPARE(b->length, a->length);
+    return a->start != b->start ? HF_COMPARE(a->start, b->start) : HF_COMPARE(a->lane, b->lane);
+}
+
+/* Gives the length of the shortest that stays. */
+static uint64_t keep_longest(hf_gc_stats *stats)
+{
+    hf_vector_sort(&stats->longest, compare_pauses);
+    stats->longest.count = HF_MIN(stats->longest.count, stats->pause_offset + stats->pause_limit);
+    return stats->longest.count ? stats->longest.items[stats->longest.count - 1].length : UINT64_MAX;
+}
+
+static hf_error *consider_pause(collector *collect, const hf_span *span, const hf_gc_lane *lane, const char *phase)
+{
+    hf_gc_stats *stats = collect->stats;
+    if (stats->is_sum || span->end - span->start < collect->shortest_kept)
+        return NULL;
+
+    HF_TRY(hf_vector_extend(&collect->own_work, (size_t)lane->process + 1));
+    const own_work *own = &collect->own_work.items[lane->process];
+    HF_TRY(hf_vector_push(&stats->longest,
+                          (hf_gc_pause){span->start, span->end - span->start,
+                                        hf_profile_process(collect->profile, lane->process)->pid, lane->number, phase,
+                                        own->open || own->last_change > span->start}));
+    if (stats->longest.count / 2 > stats->pause_offset + stats->pause_limit)
+        collect->shortest_kept = keep_longest(stats);
+    return NULL;
+}
+
+static hf_error *follow_own_work(collector *collect, const hf_timeline_event *event)
+{
+    if (!hf_slice_starts_with(hf_slice_of(hf_code_name(&collect->profile->code, event->name)), HF_OWN_SPAN_PREFIX))
+        return NULL;
+
+    HF_TRY(hf_vector_extend(&collect->own_work, (size_t)event->process + 1));
+    own_work *own = &collect->own_work.items[event->process];
+    if (own->open)
+        collect->stats->own_time += event->time - own->last_change;
+    own->last_change = event->time;
+    if (event->kind == HF_TIMELINE_BEGIN)
+        collect->stats->own_stops += own->open++ == 0;
+    else
+        own->open -= own->open > 0;
+    return NULL;
+}
+
 static hf_error *add_span(collector *collect, const hf_span *span)
 {
     hf_gc_stats *stats = collect->stats;
@@ -99,7 +159,7 @@ static hf_error *add_span(collector *collect, const hf_span *span)
     if (!count)
         return &hf_out_of_memory;
     ++*count;
-    return NULL;
+    return consider_pause(collect, span, lane, phase->name);
 }
 
 static hf_error *advance_lane(collector *collect, const hf_timeline_event *event, uint32_t index)
@@ -141,6 +201,8 @@ static hf_error *collect_event(void *context, const hf_timeline_event *event)
     collect->duration = event->time - collect->first_time;
     if (event->kind == HF_TIMELINE_COUNTER && event->of_runtime)
         add_counter(collect, event);
+    if (event->span == HF_SPAN_USER && (event->kind == HF_TIMELINE_BEGIN || event->kind == HF_TIMELINE_END))
+        return follow_own_work(collect, event);
     if (event->kind != HF_TIMELINE_LOST && event->span != HF_SPAN_GC_PAUSE && event->span != HF_SPAN_GC_PHASE)
         return NULL;
 
@@ -187,6 +249,7 @@ hf_error *hf_gc_stats_finish(hf_gc_stats *stats)
     hf_vector_sort(&stats->lanes, compare_lanes);
     hf_vector_sort(&stats->phases, compare_phases);
     hf_vector_sort(&stats->pauses, compare_times);
+    keep_longest(stats);
     for (size_t index = 0; index < stats->lanes.count; index++)
         add_figures(&stats->total, &stats->lanes.items[index]);
     return NULL;
@@ -243,6 +306,7 @@ hf_error *hf_gc_stats_add(hf_gc_stats *stats, hf_source *source, const hf_proces
     hf_error *error = collect_all(source, &collect);
     hf_spans_deinit(&collect.spans);
     hf_vector_deinit(&collect.lanes);
+    hf_vector_deinit(&collect.own_work);
     hf_map_deinit(&collect.phase_by_name);
     return error;
 }

@@ -27,12 +27,23 @@ typedef struct {
     uint64_t longest;
 } hf_gc_phase;
 
-/* Zeroed but for the first two fields, it is empty. It borrows nothing from its files. */
+typedef struct {
+    uint64_t start;
+    uint64_t length;
+    uint64_t pid;
+    uint32_t lane;
+    const char *phase;
+    bool is_own; /* the recorder caused it, for a snapshot or a collection */
+} hf_gc_pause;
+
+/* Zeroed but for the first four fields, it is empty. It borrows nothing from its files. */
 typedef struct {
     /* In a sum, lanes are matched by number alone, and pauses are counted by their three leading digits, so that memory
      * does not grow with the files. */
     bool is_sum;
     size_t phase_limit; /* of the text */
+    size_t pause_offset;
+    size_t pause_limit;
 
     size_t file_count;
     bool has_many_processes;
@@ -44,6 +55,12 @@ typedef struct {
     uint64_t allocated_bytes;      /* in the minor heaps; 0 where the runtime does not say */
     uint64_t promoted_bytes;
     bool knows_promoted;
+
+    /* The longest first, as far as the offset and the limit reach. A sum has none, as its files have no common clock.
+     */
+    hf_vector(hf_gc_pause) longest;
+    uint64_t own_stops; /* in which the recorder held the program up, in pauses or outside them */
+    uint64_t own_time;
 
     hf_strings phase_names;
     hf_map lane_by_number;

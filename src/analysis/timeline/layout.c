@@ -119,10 +119,10 @@ static void finish_tasks(hf_timeline *timeline)
         hf_task *task = &timeline->tasks.tasks.items[index];
         hf_line *line = &timeline->lines.items[index];
         timeline->totals.tasks += !task->is_object;
-        timeline->totals.failed += task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED;
+        timeline->totals.failed += hf_task_counts_as_failed(task);
         if (task->state != HF_TASK_PENDING)
             continue;
-        timeline->totals.unresolved += !task->is_object;
+        timeline->totals.unresolved += hf_task_counts_as_unresolved(task);
         line->is_unresolved = !task->is_object || (promise && task->kind == promise);
         if (line->is_span)
             task->end = HF_MAX(task->end, hf_timeline_task(timeline, task->parent)->end);

@@ -26,6 +26,7 @@ void hf_timeline_deinit(hf_timeline *timeline)
 {
     hf_tasks_deinit(&timeline->tasks);
     hf_vector_deinit(&timeline->lines);
+    hf_vector_deinit(&timeline->waits);
     hf_vector_deinit(&timeline->late_starts);
     hf_vector_deinit(&timeline->arrows);
     hf_vector_deinit(&timeline->notes);
@@ -92,6 +93,20 @@ static bool outranks_last_cause(const hf_timeline *timeline, const hf_line *read
     bool is_cancelled = source->state == HF_TASK_CANCELLED;
     bool was_cancelled = hf_timeline_task(timeline, last->arrow.source)->state == HF_TASK_CANCELLED;
     return is_cancelled == was_cancelled ? source->end >= hf_arrow_departure(timeline, last) : was_cancelled;
+}
+
+static hf_error *add_wait(hf_timeline *timeline, hf_task_pair pair)
+{
+    if (pair.task == HF_NO_TASK_INDEX || pair.other == HF_NO_TASK_INDEX)
+        return NULL;
+    if (timeline->waits.count == UINT32_MAX)
+        return hf_error_create(HF_ERROR_LIMIT, "the timeline has over 2^32 waits");
+
+    hf_line *line = &timeline->lines.items[pair.task];
+    HF_TRY(hf_vector_push(&timeline->waits, (hf_wait){pair.other, line->last_wait}));
+    line->last_wait = (uint32_t)timeline->waits.count;
+    line->waits += line->waits < UINT16_MAX;
+    return NULL;
 }
 
 /* Reading what is already there holds nothing up, so it is no cause. */
@@ -208,9 +223,7 @@ static hf_error *apply_event(loader *load, const hf_timeline_event *event, hf_ta
     case HF_TIMELINE_SWITCH:
         return hf_lane_switch(history, pair.task, event->time);
     case HF_TIMELINE_WAIT:
-        if (pair.task != HF_NO_TASK_INDEX && pair.other != HF_NO_TASK_INDEX)
-            timeline->lines.items[pair.task].waits += timeline->lines.items[pair.task].waits < UINT16_MAX;
-        return NULL;
+        return add_wait(timeline, pair);
     case HF_TIMELINE_READ:
         return add_read(timeline, event, pair, history);
     case HF_TIMELINE_RESOLVE:

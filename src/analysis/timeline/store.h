@@ -13,6 +13,7 @@
 typedef struct {
     uint32_t row;
     uint32_t last_cause; /* the last arrow that woke or ended the task, from 1 */
+    uint32_t last_wait;  /* in `waits`, from 1 */
     uint16_t waits;      /* that no read has ended yet; a join has several */
     bool is_span : 1;
     bool is_dormant : 1; /* a continuation that has not run */
@@ -21,12 +22,18 @@ typedef struct {
 } hf_line;
 
 typedef struct {
+    hf_task_index awaited;
+    uint32_t earlier; /* of the same task, from 1 */
+} hf_wait;
+
+typedef struct {
     hf_source *source;
     hf_timeline_totals totals;
     uint64_t end_time;
 
     hf_tasks tasks;
     hf_vector(hf_line) lines; /* by task */
+    hf_vector(hf_wait) waits;
     hf_track late_starts;
     hf_track arrows; /* each at the time when it reaches its task */
     hf_track notes;  /* in tasks; later labels too */

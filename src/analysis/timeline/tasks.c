@@ -147,6 +147,20 @@ hf_error *hf_tasks_apply(hf_tasks *tasks, const hf_code *code, const hf_timeline
     return NULL;
 }
 
+static void end_with_merged(hf_task *items, hf_task_index index)
+{
+    hf_task *task = &items[index];
+    task->current = follow_merges(items, index);
+    if (!task->label)
+        return;
+    hf_task *last = &items[task->current];
+    task->end = HF_MAX(task->end, last->end);
+    task->state = last->state;
+    task->failure = last->failure;
+    task->ended_by = task->current;
+    last->is_stood_for = !last->label;
+}
+
 hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time)
 {
     for (hf_task *task = tasks->tasks.items; task && task < tasks->tasks.items + tasks->tasks.count; task++) {
@@ -155,6 +169,10 @@ hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time)
         task->state = HF_TASK_FAILED;
         task->end = end_time;
         HF_TRY(hf_code_intern_name(code, hf_slice_of("should have resolved"), &task->failure));
+    }
+    for (hf_task_index index = 0; index < tasks->tasks.count; index++) {
+        if (tasks->tasks.items[index].state == HF_TASK_MERGED)
+            end_with_merged(tasks->tasks.items, index);
     }
     return NULL;
 }

@@ -24,7 +24,7 @@ typedef struct {
     uint32_t process;
     hf_task_index parent;
     hf_task_index ended_by; /* who resolved or failed it, or what it became */
-    hf_task_index current;  /* a shortcut along the chain of merges; the task itself if it has not merged */
+    hf_task_index current;  /* a shortcut along the chain of merges, at last to its end; or the task itself */
     hf_string_id kind;
     hf_string_id label; /* the first */
     hf_string_id failure;
@@ -33,6 +33,7 @@ typedef struct {
     bool created;  /* otherwise it is older than the timeline, or its creation was not recorded */
     bool is_object;
     bool should_resolve;
+    bool is_stood_for; /* by a labelled task that merged into it, which counts in its place */
 } hf_task;
 
 /* Tasks by id, numbered from 1. Inputs mostly count their ids up, so those near the first are in an array. */
@@ -68,7 +69,18 @@ typedef struct {
 hf_error *hf_tasks_apply(hf_tasks *tasks, const hf_code *code, const hf_timeline_event *event,
                          hf_task_pair *pair_out) HF_MUST_USE;
 
-/* Call after the last event. Fails the tasks that should have resolved. */
+static inline bool hf_task_counts_as_failed(const hf_task *task)
+{
+    return !task->is_stood_for && (task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED);
+}
+
+static inline bool hf_task_counts_as_unresolved(const hf_task *task)
+{
+    return !task->is_stood_for && !task->is_object && task->state == HF_TASK_PENDING;
+}
+
+/* Call after the last event. Fails the tasks that should have resolved, and gives each labelled task that merged
+ * the end and the outcome of what it became. */
 hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time) HF_MUST_USE;
 
 #endif

@@ -38,8 +38,8 @@ static hf_error *count_all(counter *count)
     for (size_t index = 0; index < count->tasks.tasks.count; index++) {
         const hf_task *task = &count->tasks.tasks.items[index];
         totals->tasks += !task->is_object;
-        totals->failed += task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED;
-        totals->unresolved += !task->is_object && task->state == HF_TASK_PENDING;
+        totals->failed += hf_task_counts_as_failed(task);
+        totals->unresolved += hf_task_counts_as_unresolved(task);
     }
     return NULL;
 }

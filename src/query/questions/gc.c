@@ -1,6 +1,16 @@
 #include "render/timeline/gc.h"
 #include "query/question.h"
 
+enum {
+    MOST_PAUSES = 1000000
+};
+
+static const hf_option options[] = {
+    {"pauses", "N", "how many of the longest pauses to list; 3 by default", HF_TYPE_COUNT},
+    {"offset", "N", "how many of them to skip", HF_TYPE_COUNT},
+    {0},
+};
+
 static hf_error *add_file(hf_request *request, hf_session_file *file, void *stats)
 {
     hf_process_set processes = {0};
@@ -15,6 +25,10 @@ static hf_error *compute(hf_request *request, hf_gc_stats *stats)
 {
     stats->is_sum = request->file_count > 1;
     stats->phase_limit = request->limit;
+    stats->pause_limit = hf_request_count(request, "pauses", 3);
+    stats->pause_offset = hf_request_count(request, "offset", 0);
+    if (HF_MAX(stats->pause_limit, stats->pause_offset) > MOST_PAUSES)
+        return hf_error_create(HF_ERROR_USAGE, "at most %d pauses can be listed or skipped", MOST_PAUSES);
     HF_TRY(hf_request_each_file(request, add_file, stats));
     return hf_gc_stats_finish(stats);
 }
@@ -30,13 +44,17 @@ const hf_question hf_question_gc = {
                 "holdfast gc 4242.events --limit all\n",
     .files = HF_SUMMED_FILES,
     .limit = {"phases", 10, 2000},
-    .options = {hf_process_options},
+    .options = {options, hf_process_options},
     .answer = answer,
+    .excerpts = {{HF_ABOUT_TIMELINE, {{"pauses", "100"}}}},
     .shape = "Gc",
     .types =
         "interface GcTime { elapsed_ns: number; gc_ns: number; gc_percent: number; pauses: number;"
         "  longest_ns: number; gaps: number; helping_ns: number }"
+        "interface Pause { start_ns: number; duration_ns: number; domain: number; pid: number; phase: string;"
+        "  by_holdfast: boolean }"
         "interface Gc extends GcTime { duration_ns: number; files?: number; pause_ns: Record<string, number>;"
         "  allocated_bytes: number; promoted_bytes?: number; domains: (GcTime & { domain: number; pid?: number })[];"
+        "  longest_pauses: Pause[]; holdfast_stops: number; holdfast_ns: number;"
         "  phases: { name: string; count: number; total_ns: number; longest_ns: number }[] }",
 };

@@ -29,5 +29,5 @@ const hf_question hf_question_timeline_task = {
              "  cause: 'create' | 'read' | 'resolve' | 'fail' | 'cancel' | 'signal' | null }"
              "interface TaskDetails extends Task { id: string; process: number; kind: string; failure: string;"
              "  function: string; file: string; line: number; created: boolean; parent: Task | null;"
-             "  ended_by: Task | null; chain: Step[]; chain_is_cut: boolean }",
+             "  ended_by: Task | null; chain: Step[]; chain_is_cut: boolean; stuck_on: Task[] }",
 };

@@ -27,8 +27,13 @@ typedef struct {
 } hf_timeline_screen;
 
 typedef struct {
+    hf_task_index task;
+    uint64_t duration;
+} hf_listed_task;
+
+typedef struct {
     const hf_timeline *timeline;
-    hf_u32_vector tasks;
+    hf_vector(hf_listed_task) tasks;
     size_t offset;
     size_t limit;
 } hf_task_list;

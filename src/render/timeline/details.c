@@ -109,7 +109,12 @@ json_t *hf_task_details_json(const hf_chain *chain)
     for (size_t step = 0; step < chain->steps.count; step++)
         steps = hf_json_append(steps, step_json(timeline, &chain->steps.items[step]));
 
+    json_t *stuck_on = json_array();
+    for (size_t step = 0; step < chain->stuck_on.count; step++)
+        stuck_on = hf_json_append(stuck_on, task_json(timeline, chain->stuck_on.items[step]));
+
     json_t *object = hf_json_set(task_json(timeline, index), "chain", steps);
+    object = hf_json_set(object, "stuck_on", stuck_on);
     object = hf_json_set(object, "chain_is_cut", json_boolean(chain->is_cut));
     object = hf_json_set(object, "id", json_sprintf("%llu", (unsigned long long)task->id));
     object = hf_json_set(object, "process", json_integer(task->process));
@@ -128,7 +133,7 @@ json_t *hf_task_list_json(const hf_task_list *list)
 {
     json_t *tasks = json_array();
     for (size_t index = list->offset; index < list->tasks.count && index - list->offset < list->limit; index++)
-        tasks = hf_json_append(tasks, task_json(list->timeline, list->tasks.items[index]));
+        tasks = hf_json_append(tasks, task_json(list->timeline, list->tasks.items[index].task));
     return json_pack("{s:I, s:o}", "count", (json_int_t)list->tasks.count, "tasks", tasks);
 }
 

@@ -74,6 +74,14 @@ static void add_lane_cells(hf_table *table, hf_style style, const hf_gc_lane *la
     hf_table_cell(table, HF_STYLE_YELLOW, "%s", lane->gaps ? "lost events" : "");
 }
 
+static void add_domain_cell(hf_table *table, const hf_gc_stats *stats, uint32_t number, uint64_t pid)
+{
+    if (stats->has_many_processes)
+        hf_table_cell(table, HF_STYLE_PLAIN, "%" PRIu32 " of process %" PRIu64, number, pid);
+    else
+        hf_table_cell(table, HF_STYLE_PLAIN, "%" PRIu32, number);
+}
+
 static void append_lanes(const hf_gc_stats *stats, hf_text *text)
 {
     static const hf_column columns[] = {{"DOMAIN", false}, {"ELAPSED", true}, {"IN GC", true}, {"%", true},
@@ -81,10 +89,7 @@ static void append_lanes(const hf_gc_stats *stats, hf_text *text)
     hf_table table;
     hf_table_init(&table, columns, HF_COUNT(columns));
     for (const hf_gc_lane *lane = stats->lanes.items; lane < stats->lanes.items + stats->lanes.count; lane++) {
-        if (stats->has_many_processes)
-            hf_table_cell(&table, HF_STYLE_PLAIN, "%" PRIu32 " of process %" PRIu64, lane->number, lane->pid);
-        else
-            hf_table_cell(&table, HF_STYLE_PLAIN, "%" PRIu32, lane->number);
+        add_domain_cell(&table, stats, lane->number, lane->pid);
         add_lane_cells(&table, HF_STYLE_PLAIN, lane);
     }
     if (stats->lanes.count > 1) {
@@ -114,6 +119,26 @@ static void append_phases(const hf_gc_stats *stats, hf_text *text)
     hf_table_finish(&table, text);
 }
 
+static void append_longest(const hf_gc_stats *stats, hf_text *text)
+{
+    static const hf_column columns[] = {
+        {"LONGEST PAUSES", true}, {"AT", true}, {"DOMAIN", false}, {"PHASE", false}, {"", false}};
+    if (stats->longest.count <= stats->pause_offset)
+        return;
+    hf_table table;
+    hf_table_init(&table, columns, HF_COUNT(columns));
+    for (size_t index = stats->pause_offset; index < stats->longest.count; index++) {
+        const hf_gc_pause *pause = &stats->longest.items[index];
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", hf_format_duration(pause->length).text);
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%.6fs", (double)pause->start / 1e9);
+        add_domain_cell(&table, stats, pause->lane, pause->pid);
+        hf_table_cell(&table, HF_STYLE_PLAIN, "%s", pause->phase);
+        hf_table_cell(&table, HF_STYLE_YELLOW, "%s", pause->is_own ? "caused by holdfast" : "");
+    }
+    hf_text_printf(text, "\n");
+    hf_table_finish(&table, text);
+}
+
 void hf_gc_text(const hf_gc_stats *stats, hf_text *text)
 {
     if (stats->phases.count == 0) {
@@ -124,6 +149,10 @@ void hf_gc_text(const hf_gc_stats *stats, hf_text *text)
     append_percentiles(stats, text);
     append_lanes(stats, text);
     append_phases(stats, text);
+    append_longest(stats, text);
+    if (stats->own_stops)
+        hf_text_printf(text, "\nholdfast held the program up for %s; --snapshot none --no-collect avoids that.\n",
+                       hf_format_duration(stats->own_time).text);
 }
 
 static json_t *lane_json(const hf_gc_lane *lane)
@@ -159,6 +188,19 @@ static json_t *phases_json(const hf_gc_stats *stats)
     return phases;
 }
 
+static json_t *longest_json(const hf_gc_stats *stats)
+{
+    json_t *pauses = json_array();
+    for (size_t index = stats->pause_offset; index < stats->longest.count; index++) {
+        const hf_gc_pause *pause = &stats->longest.items[index];
+        pauses = hf_json_append(pauses, json_pack("{sI sI sI sI so sb}", "start_ns", (json_int_t)pause->start,
+                                                  "duration_ns", (json_int_t)pause->length, "domain",
+                                                  (json_int_t)pause->lane, "pid", (json_int_t)pause->pid, "phase",
+                                                  hf_json_name(pause->phase), "by_holdfast", pause->is_own));
+    }
+    return pauses;
+}
+
 json_t *hf_gc_json(const hf_gc_stats *stats)
 {
     json_t *pauses = json_pack("{sI}", "mean", (json_int_t)mean_pause(stats));
@@ -173,6 +215,9 @@ json_t *hf_gc_json(const hf_gc_stats *stats)
     object = hf_json_set(object, "allocated_bytes", json_integer((json_int_t)stats->allocated_bytes));
     if (stats->knows_promoted)
         object = hf_json_set(object, "promoted_bytes", json_integer((json_int_t)stats->promoted_bytes));
+    object = hf_json_set(object, "longest_pauses", longest_json(stats));
+    object = hf_json_set(object, "holdfast_stops", json_integer((json_int_t)stats->own_stops));
+    object = hf_json_set(object, "holdfast_ns", json_integer((json_int_t)stats->own_time));
     object = hf_json_set(object, "domains", lanes_json(stats));
     return hf_json_set(object, "phases", phases_json(stats));
 }

@@ -2,6 +2,8 @@ module Shadow = struct
   module Lwt = Traced
 end
 
+module Libraries = Libraries
+
 type site = Promises.site
 
 let here = Promises.set_site

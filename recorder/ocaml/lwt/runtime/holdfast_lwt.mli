@@ -4,6 +4,8 @@ module Shadow : sig
   module Lwt = Traced
 end
 
+module Libraries = Libraries
+
 type site = Promises.site
 
 val here : site -> unit

@@ -1,7 +1,7 @@
-type site = string * string * int * string
+type site = string * string * int * string list * string
 
 (* In the order of the kinds in library_promises.c. *)
-type event = Switch | Wait | Read | Resolve | Fail | Cancel | Merge | Label | Sleep | Wake
+type event = Switch | Wait | Read | Resolve | Fail | Cancel | Merge | Label | Sleep | Wake | Signal
 
 external is_on : unit -> bool = "holdfast_lwt_is_on" [@@noalloc]
 external write : event -> int -> int -> string -> unit = "holdfast_lwt_event" [@@noalloc]
@@ -13,6 +13,7 @@ type task = {
   mutable sources : task list;  (** what it waits for *)
   mutable observer : Layout.observer option;  (** until it is resolved or taken over *)
   mutable taken_over_by : task option;
+  mutable claim : Releases.claim option;  (** on the resource that it queues for *)
 }
 
 type any = task Layout.t
@@ -22,7 +23,7 @@ let no_task = 0
 let last_id = ref no_task
 let running = ref no_task
 let asleep = ref false
-let no_site = ("", "", 0, "")
+let no_site = ("", "", 0, [], "")
 let next_site = ref no_site
 let set_site site = next_site := site
 
@@ -37,6 +38,7 @@ let wake () =
 
 let sleep () =
   if not !asleep then write Sleep no_task no_task "sleep";
+  Releases.forget ();
   asleep := true
 
 let emit event task other text =
@@ -60,11 +62,21 @@ let finish ~by task failure =
     | Some Lwt.Canceled -> emit Cancel by task.id "Lwt.Canceled"
     | Some failure -> emit Fail by task.id (Printexc.exn_slot_name failure))
 
+let take_releaser task =
+  let releaser = Option.bind task.claim Releases.releaser in
+  task.claim <- None;
+  releaser
+
 (* Observers run after the program's callbacks, so whoever first sees that a promise is resolved says so. *)
 let rec catch_up task =
   let task = current task in
   let settle failure =
-    let by = match task.sources with [] -> !running | _ -> task.id in
+    let by =
+      match (task.sources, take_releaser task, failure) with
+      | [], Some releaser, None -> releaser
+      | [], _, _ -> !running
+      | _ :: _, _, _ -> task.id
+    in
     read_sources task;
     finish ~by task failure
   in
@@ -85,7 +97,7 @@ and read_sources task =
 
 let follow kind site promise =
   incr last_id;
-  let task = { id = !last_id; promise; sources = []; observer = None; taken_over_by = None } in
+  let task = { id = !last_id; promise; sources = []; observer = None; taken_over_by = None; claim = None } in
   wake ();
   write_creation !running task.id kind site;
   task.observer <- Some (Layout.observe promise (fun () -> catch_up task));
@@ -97,14 +109,24 @@ let follow_and_note kind site promise =
   task
 
 (* A promise from code that is not instrumented is named after the function that gave it. *)
-let find_or_adopt ((_, _, _, origin) as site) promise =
+let find_or_adopt site origin promise =
   match Layout.state promise with
   | Pending (Some task) -> Some (current task)
   | Pending None -> Some (follow_and_note (if origin = "" then "external" else origin) site promise)
   | Fulfilled | Rejected _ -> None
 
+let adopt_returned ((_, _, _, _, returned) as site) promise = find_or_adopt site returned promise
+
+let adopt_awaited ((_, _, _, origins, _) as site) promises =
+  let origin = if List.compare_lengths origins promises = 0 then List.nth origins else fun _ -> match origins with [ all ] -> all | _ -> "" in
+  let index = ref (-1) in
+  promises
+  |> List.filter_map (fun promise ->
+         incr index;
+         find_or_adopt site (origin !index) promise)
+
 let wait_for task sources =
-  task.sources <- sources;
+  task.sources <- List.rev_append sources task.sources;
   List.iter (fun source -> emit Wait task.id source.id "") sources
 
 (* Lwt keeps the outer promise of a merge, so its record goes on under the inner one's number. *)
@@ -112,6 +134,7 @@ let take_over ~outer inner =
   emit Merge outer.id inner.id "";
   outer.id <- inner.id;
   outer.sources <- inner.sources;
+  outer.claim <- inner.claim;
   stop_observing inner;
   inner.taken_over_by <- Some outer
 
@@ -154,8 +177,7 @@ let returned_promise site task promise =
   | Fulfilled -> finish ~by:task.id task None
   | Rejected failure -> finish ~by:task.id task (Some failure)
   | Pending _ -> (
-      let name, file, line, _ = site in
-      match find_or_adopt (name, file, line, "") promise with
+      match adopt_returned site promise with
       | Some inner when inner != task && Option.is_some task.observer -> take_over ~outer:task inner
       | Some _ | None -> ())
 
@@ -174,13 +196,13 @@ let continuation_of site slot ~find =
 let created kind site sources promise =
   (match Layout.state (any promise) with
   | Pending None ->
-      let sources = List.filter_map (find_or_adopt site) sources in
+      let sources = adopt_awaited site sources in
       wait_for (follow_and_note kind site (any promise)) sources
   | Pending (Some _) | Fulfilled | Rejected _ -> ());
   promise
 
 let chained kind site source make =
-  let sources = Option.to_list (find_or_adopt site (any source)) in
+  let sources = adopt_awaited site [ any source ] in
   let slot = ref None in
   let promise = make (continuation_of site slot ~find:claim) in
   let task = follow_and_note kind site (any promise) in
@@ -190,10 +212,52 @@ let chained kind site source make =
 
 (* The task observes the source itself, so it ends with it if its callback is not the one that runs. *)
 let watched kind site source make =
-  let sources = Option.to_list (find_or_adopt site (any source)) in
+  let sources = adopt_awaited site [ any source ] in
   let task = follow kind site (any source) in
   wait_for task sources;
   make (continuation_of site (ref (Some task)) ~find:Fun.id)
+
+let release resource = Releases.note resource ~by:!running
+
+(* The library lets go of the resource once the callback's promise is resolved. *)
+let release_after source resource =
+  match source with
+  | None -> release resource
+  | Some source ->
+      ignore
+        (Layout.observe source.promise (fun () ->
+             catch_up source;
+             Releases.note resource ~by:(current source).id))
+
+type enclosure = { call : 'a 'b. ('a -> 'b Lwt.t) -> 'a -> 'b Lwt.t }
+
+let enclosing kind site ?resource make =
+  let enclosing = ref None and early_sources = ref [] in
+  let adopt promise =
+    let source = adopt_returned site (any promise) in
+    Option.iter (release_after source) resource;
+    Option.to_list source
+  in
+  let call callback argument =
+    match Option.map claim !enclosing with
+    | Some task ->
+        Option.iter (fun releaser -> emit Signal releaser task.id "") (take_releaser task);
+        run_as task callback argument ~on_return:(fun task promise -> wait_for task (adopt promise))
+    | None ->
+        let promise = callback argument in
+        early_sources := adopt promise @ !early_sources;
+        promise
+  in
+  let promise = make { call } in
+  (match Layout.state (any promise) with
+  | Pending None ->
+      let task = follow_and_note kind site (any promise) in
+      enclosing := Some task;
+      if List.compare_length_with !early_sources 0 = 0 then task.claim <- Option.map Releases.claim resource;
+      wait_for task (List.rev !early_sources)
+  | Pending (Some _) | Fulfilled | Rejected _ -> ());
+  early_sources := [];
+  promise
 
 let resolving resolver failure =
   match Layout.state (Layout.of_resolver resolver) with
@@ -201,4 +265,4 @@ let resolving resolver failure =
   | Pending None | Fulfilled | Rejected _ -> ()
 
 let label site name promise =
-  Option.iter (fun task -> emit Label task.id no_task name) (find_or_adopt site (any promise))
+  List.iter (fun task -> emit Label task.id no_task name) (adopt_awaited site [ any promise ])

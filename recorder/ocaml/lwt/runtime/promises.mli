@@ -3,8 +3,9 @@
     A promise is followed from when instrumented code creates it or first waits for it. Its record lives in the promise
     itself, so nothing is kept alive and no table is searched. One that is born resolved costs nothing and is not drawn. *)
 
-type site = string * string * int * string
-(** The enclosing function, the file, the line, and the function that gave the promise being waited for, or [""]. *)
+type site = string * string * int * string list * string
+(** The enclosing function, the file and the line. Then names, in case a promise is not followed yet: one for each that is
+    waited for or one for all, and one for what a callback returns. [""] is unknown. *)
 
 external is_on : unit -> bool = "holdfast_lwt_is_on" [@@noalloc]
 
@@ -30,6 +31,15 @@ val chained : string -> site -> 'a Lwt.t -> (continuation -> 'b Lwt.t) -> 'b Lwt
 
 val watched : string -> site -> 'a Lwt.t -> (continuation -> unit) -> unit
 (** The same for callbacks that give no promise, which are drawn as one. *)
+
+type enclosure = { call : 'a 'b. ('a -> 'b Lwt.t) -> 'a -> 'b Lwt.t }
+
+val enclosing : string -> site -> ?resource:Obj.t -> (enclosure -> 'a Lwt.t) -> 'a Lwt.t
+(** [enclosing kind site make] follows the promise of a library's function. [make] has it call its callbacks through the
+    enclosure, so that it waits for their promises. With [resource], it first queues for that, and a callback holds it. *)
+
+val release : Obj.t -> unit
+(** The running promise is about to wake whoever queues for the resource. *)
 
 val resolving : 'a Lwt.u -> exn option -> unit
 (** Call it just before the resolver is used. *)

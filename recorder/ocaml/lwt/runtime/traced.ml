@@ -40,7 +40,7 @@ let ignore_result promise = Lwt.ignore_result (detached "ignore_result" (fun () 
 
 let combined kind combine promises =
   let site = P.take_site () in
-  if P.is_on () then P.created kind site (List.rev_map P.any promises) (combine promises) else combine promises
+  if P.is_on () then P.created kind site (List.rev (List.rev_map P.any promises)) (combine promises) else combine promises
 
 let join promises = combined "join" Lwt.join promises
 let all promises = combined "all" Lwt.all promises
@@ -105,6 +105,14 @@ let ( =<< ) = Infix.( =<< )
 let ( =|< ) = Infix.( =|< )
 
 module Syntax = struct
+  (* The site serves the [let*] too. *)
+  let both first second =
+    let site = P.take_site () in
+    P.set_site site;
+    let promise = both first second in
+    P.set_site site;
+    promise
+
   let ( let* ) = bind
   let ( and* ) = both
   let ( let+ ) = Infix.( >|= )

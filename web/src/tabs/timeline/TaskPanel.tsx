@@ -1,10 +1,10 @@
-/* A selected task, and lists that lead to one. */
+/* A selected task. */
 
 import type { ComponentChildren } from "preact";
-import { exported, useAnswer } from "../../api/client";
-import type { Query, State, Step, Task, TaskDetails } from "../../api/types";
-import { formatPosition, searchPattern } from "../../format/names";
-import { formatCount, formatInstant } from "../../format/units";
+import { useAnswer } from "../../api/client";
+import type { State, Step, Task, TaskDetails } from "../../api/types";
+import { formatPosition } from "../../format/names";
+import { formatInstant } from "../../format/units";
 import { linkHere } from "../../state/navigation";
 import type { Changes } from "../../state/place";
 import { spellSpan } from "../../time/shown";
@@ -34,19 +34,20 @@ const CAUSE_WORDS: Record<NonNullable<Step["cause"]>, string> = {
 /** In nanoseconds: the least that is shown on either side of something brief. */
 const LEAST_CONTEXT = 20_000;
 
-/** The settings that bring a stretch of a row into sight. */
-function inSight(recording: Recording, row: number, start: number, end: number): Changes {
+/** The setting that brings a stretch of time into sight. */
+export function inSight(recording: Recording, start: number, end: number): Changes {
   const margin = Math.max(LEAST_CONTEXT, (end - start) / 4);
   const from = Math.max(0, axisTime(start - margin, recording.offset));
-  return {
-    zoom: spellSpan({ from, to: axisTime(end + margin, recording.offset) }),
-    [ownSetting("row", recording)]: row,
-  };
+  return { zoom: spellSpan({ from, to: axisTime(end + margin, recording.offset) }) };
 }
 
 export function TaskLink({ recording, task }: { recording: Recording; task: Task }) {
   const selection = { task: task.task, "task-file": recording.file, range: undefined };
-  const link = linkHere({ ...inSight(recording, task.row, task.start_ns, task.end_ns), ...selection });
+  const link = linkHere({
+    ...inSight(recording, task.start_ns, task.end_ns),
+    [ownSetting("row", recording)]: task.row,
+    ...selection,
+  });
   return (
     <a class="code-name code" href={link} title={task.name}>
       {task.name}
@@ -88,6 +89,26 @@ function Chain({ recording, details }: { recording: Recording; details: TaskDeta
   );
 }
 
+function StuckOn({ recording, details }: { recording: Recording; details: TaskDetails }) {
+  const tasks = [details, ...details.stuck_on];
+  const isDeadlock = new Set(tasks.map(({ task }) => task)).size < tasks.length;
+  return (
+    <>
+      <h3>Stuck on</h3>
+      <p class="muted">
+        {isDeadlock ? "These wait for each other." : "Each waits for the next, and nothing resolved the last."}
+      </p>
+      <ol class="timeline-list" aria-label="Stuck on">
+        {details.stuck_on.map((task, index) => (
+          <Entry key={index} figure={formatNanoseconds(details.end_ns - Math.min(details.end_ns, task.start_ns))}>
+            <TaskLink recording={recording} task={task} />
+          </Entry>
+        ))}
+      </ol>
+    </>
+  );
+}
+
 function factsOf(recording: Recording, details: TaskDetails) {
   const link = (task: Task | null) => (task ? <TaskLink recording={recording} task={task} /> : undefined);
   const start = formatInstant(axisTime(details.start_ns, recording.offset), 1);
@@ -101,7 +122,7 @@ function factsOf(recording: Recording, details: TaskDetails) {
     ["Created by", link(details.parent)],
     ["Lasted", formatNanoseconds(details.end_ns - details.start_ns)],
     ["Outcome", details.kind !== "span" && [STATE_WORDS[details.state], details.failure].filter(Boolean).join(": ")],
-    [details.state === "merged" ? "Became" : "Ended by", link(endedBy)],
+    [details.state === "merged" || details.state === "unresolved" ? "Became" : "Ended by", link(endedBy)],
   ] as const;
 }
 
@@ -111,33 +132,9 @@ export function TaskPanel({ recording, task }: { recording: Recording; task: num
       {(details) => (
         <div class="panel-body">
           <Facts items={factsOf(recording, details)} />
+          {details.stuck_on.length > 0 && <StuckOn recording={recording} details={details} />}
           {details.kind !== "span" && <Chain recording={recording} details={details} />}
         </div>
-      )}
-    </Answered>
-  );
-}
-
-type TaskListProps = { recording: Recording } & Pick<Query<"timeline/tasks">, "search" | "state">;
-
-export function TaskList({ recording, search, state }: TaskListProps) {
-  const query = { file: recording.file, search: exported ? undefined : searchPattern(search), state };
-  return (
-    <Answered asked={useAnswer("timeline/tasks", query)}>
-      {({ count, tasks }) => (
-        <>
-          <p class="muted">
-            {formatCount(count)} in {recording.name}
-            {count > tasks.length && `; the first ${tasks.length}`}
-          </p>
-          <ol class="timeline-list" aria-label="Tasks">
-            {tasks.map((task) => (
-              <Entry key={task.task} figure={formatNanoseconds(task.end_ns - task.start_ns)}>
-                <TaskLink recording={recording} task={task} />
-              </Entry>
-            ))}
-          </ol>
-        </>
       )}
     </Answered>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { exported, useAnswers } from "../../api/client";
+import { exported, useAnswer, useAnswers } from "../../api/client";
 import { formatDuration } from "../../format/units";
 import { useFile } from "../../state/file";
 import { durationOf } from "../../state/moments";
@@ -12,11 +12,12 @@ import { Check, SearchBox, Segments } from "../../ui/controls";
 import { Panel, Swatch } from "../../ui/layout";
 import type { Tab } from "../tab";
 import { axisTime, offsetsOf } from "./clocks";
+import { PAGE, PauseList, pauseInSight, TaskList } from "./Lists";
 import { Picture } from "./Picture";
 import { COLOURS } from "./paint";
 import { RangePanel } from "./RangePanel";
-import { baseName, type Recording, selectedTask } from "./recording";
-import { TaskList, TaskPanel } from "./TaskPanel";
+import { baseName, formatNanoseconds, ownSetting, type Recording, selectedTask } from "./recording";
+import { TaskPanel } from "./TaskPanel";
 import "./timeline.css";
 
 const ROW_SCALES = [
@@ -29,6 +30,7 @@ const ROW_SCALES = [
 ] as const;
 
 const LISTS = [
+  { id: "labelled", label: "Labelled" },
   { id: "failed", label: "Failed" },
   { id: "unresolved", label: "Never resolved" },
 ] as const;
@@ -39,6 +41,27 @@ function Key({ name, label, line }: { name: keyof typeof COLOURS; label: string;
   return (
     <li>
       <Swatch colour={COLOURS[name]} shape={line ? "solid" : "area"} /> {label}
+    </li>
+  );
+}
+
+function listing(recordings: readonly Recording[], list: string | undefined) {
+  const firstPages = without(recordings.map((recording) => ownSetting("skip", recording)));
+  return { ...NO_SELECTION, ...firstPages, list, search: undefined };
+}
+
+function hasPauses({ outline }: Recording): boolean {
+  return outline.lanes.some(({ depths }) => depths.gc > 0);
+}
+
+function LongestPause({ recordings, recording }: { recordings: readonly Recording[]; recording: Recording }) {
+  const pause = useAnswer("gc", { file: recording.file, pauses: PAGE }).answer?.longest_pauses[0];
+  if (!pause) return null;
+  return (
+    <li>
+      <a href={linkHere({ ...listing(recordings, "pauses"), ...pauseInSight(recording, pause) })}>
+        Longest pause{recordings.length > 1 && ` in ${recording.name}`}: {formatNanoseconds(pause.duration_ns)}
+      </a>
     </li>
   );
 }
@@ -56,14 +79,17 @@ function Legend({ recordings }: { recordings: readonly Recording[] }) {
           <Key name="signal" label="Wakes →" line />
           {LISTS.map(({ id, label }) => (
             <li key={id}>
-              <Swatch colour={COLOURS[id]} />
-              <a href={linkHere({ ...NO_SELECTION, list: id, search: undefined })}>{label}</a>
+              {id !== "labelled" && <Swatch colour={COLOURS[id]} />}
+              <a href={linkHere(listing(recordings, id))}>{label}</a>
             </li>
           ))}
         </>
       )}
       <Key name="busy" label="Busy" />
-      {lanes.some(({ depths }) => depths.gc > 0) && <Key name="gc" label="GC pause" />}
+      {recordings.some(hasPauses) && <Key name="gc" label="GC pause" />}
+      {recordings.filter(hasPauses).map((recording) => (
+        <LongestPause key={recording.file} recordings={recordings} recording={recording} />
+      ))}
       <Key name="sleep" label="Asleep" />
       {lanes.some(({ depths }) => depths.lost > 0) && <Key name="lost" label="Striped: events were lost" />}
     </ul>
@@ -110,6 +136,17 @@ function Side({ recordings, range }: { recordings: readonly Recording[]; range: 
     );
 
   const search = exported ? undefined : settings.search;
+  if (!search && settings.list === "pauses")
+    return (
+      <SidePanel title="Pauses" closes={["list"]}>
+        <div class="panel-body">
+          {recordings.filter(hasPauses).map((recording) => (
+            <PauseList key={recording.file} recording={recording} />
+          ))}
+        </div>
+      </SidePanel>
+    );
+
   const list = search ? undefined : LISTS.find(({ id }) => id === settings.list);
   const listed = recordings.filter(({ outline }) => outline.row_count > 0);
   if ((!search && !list) || listed.length === 0) return null;
@@ -157,7 +194,7 @@ function Timelines({ recordings }: { recordings: readonly Recording[] }) {
         <SearchBox
           label="Search"
           value={settings.search ?? ""}
-          onChange={(search) => amend({ ...NO_SELECTION, search })}
+          onChange={(search) => amend({ ...listing(recordings, undefined), search })}
         />
       )}
     </>
