@@ -76,7 +76,13 @@ typedef struct {
     double sample_rate;     /* allocation samples per word */
     unsigned word_size;     /* in bits */
     uint64_t cpu_period_ns; /* CPU time that one sample stands for; 0 where unknown */
-    bool is_continued;      /* a later part of a rotated recording; only then are blocks carried */
+
+    /* Where CPU samples have unequal weights, events count parts of a sample, and the period is that of a part. This
+     * many make an average sample; 0 where all are whole. */
+    double cpu_parts_per_sample;
+    const char *census_bands; /* a static word for what they are, such as "type"; NULL for the code that allocated */
+    bool lacks_blocks;        /* its allocations are totals by stack, which say nothing of time or of what is live */
+    bool is_continued;        /* a later part of a rotated recording; only then are blocks carried */
 
     hf_code code; /* grows while events and snapshots are read */
     hf_vector(hf_process) processes;

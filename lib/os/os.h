@@ -106,6 +106,7 @@ typedef enum {
 typedef struct {
     hf_path_kind kind;
     bool is_empty; /* of a file */
+    uint64_t modified_unix_seconds;
 } hf_path_status;
 
 hf_path_status hf_path_status_of(const char *path);

@@ -189,7 +189,7 @@ void hf_memprof_on_unreachable(hf_id_set ids, uint64_t time)
 {
     for (uint64_t id = sampler.first_id; id < ids.limit; id++) {
         if (hf_id_set_has(&ids, id) && is_current(id))
-            sampler.backend->unreachable(id, time);
+            sampler.backend->on_garbage(id, time);
     }
     hf_id_set_destroy(&sampler.unreachable);
     sampler.unreachable = ids;

@@ -17,7 +17,7 @@ typedef struct {
     void (*collection)(uint64_t id, bool from_major_heap);
 
     /* Likewise, for hf_memprof_on_unreachable; it may be NULL otherwise. */
-    void (*unreachable)(uint64_t id, uint64_t time);
+    void (*on_garbage)(uint64_t id, uint64_t time);
 
     /* The rest run without the lock and may call the runtime. This one follows an allocation if a callback has called
      * hf_memprof_request_safe_point, and may be NULL otherwise. */

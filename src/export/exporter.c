@@ -119,7 +119,7 @@ hf_error *hf_export_timeline(const hf_export *job, hf_source *source, hf_timelin
     hf_process_set processes = {0};
     hf_error *error = hf_process_set_parse(job->request.settings, source, &processes);
     if (!error)
-        error = write(source, &processes, output);
+        error = write(job, source, &processes, output);
     hf_process_set_deinit(&processes);
     return error;
 }

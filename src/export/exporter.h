@@ -42,7 +42,8 @@ hf_error *hf_export_create(hf_export *job) HF_MUST_USE;
 hf_error *hf_export_open(hf_export *job, hf_source **source_out) HF_MUST_USE;
 
 /* Calls `write` for the processes that the flags pick. A source without a timeline is an error. */
-typedef hf_error *hf_timeline_writer(hf_source *source, const hf_process_set *processes, hf_file *output);
+typedef hf_error *hf_timeline_writer(const hf_export *job, hf_source *source, const hf_process_set *processes,
+                                     hf_file *output);
 hf_error *hf_export_timeline(const hf_export *job, hf_source *source, hf_timeline_writer *write,
                              hf_file *output) HF_MUST_USE;
 

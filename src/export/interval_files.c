@@ -76,7 +76,7 @@ static hf_error *write_intervals(hf_request *request, hf_selection *selection, v
     hf_intervals *intervals = &state->intervals;
     hf_totals totals;
     uint64_t covered = intervals->covered_samples;
-    HF_TRY(hf_selection_refuse_census(selection, "--every"));
+    HF_TRY(hf_selection_need_blocks(selection, "--every"));
     HF_TRY(hf_samples_sampled_totals(selection->samples, NULL, &totals));
     uint64_t last = totals.last_time;
     intervals->to = intervals->is_final ? last : last - HF_MIN(last, LATENESS);

@@ -6,6 +6,8 @@
 #include "formats/lines.h"
 #include "model/source.h"
 
+#define HF_MAX_TEXT_SAMPLES (UINT64_C(1) << 53)
+
 enum {
     HF_MAX_TEXT_STACK_DEPTH = 1 << 16
 };

@@ -62,11 +62,23 @@ static hf_error *add_paths(const hf_settings *settings, void *result)
     return error;
 }
 
+static hf_error *check_spelling(hf_paths *paths)
+{
+    hf_node_set set = {0};
+    hf_certainty certainty;
+    hf_error *error = hf_select(paths->files.heap, paths->selector, &set, &certainty);
+    hf_node_set_deinit(&set);
+    HF_TRY(error);
+    paths->is_unknown = !certainty.is_known;
+    paths->suggestion = paths->is_unknown ? hf_selector_suggestion(paths->files.heap, paths->selector) : NULL;
+    return NULL;
+}
+
 hf_error *hf_request_paths(hf_request *request, hf_paths *paths)
 {
     HF_TRY(hf_request_each_heap(request, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &paths->files, add_paths, paths));
     hf_paths_finish(paths, request->limit);
-    return NULL;
+    return paths->matched == HF_MATCHED_NOTHING && !paths->files.is_sum ? check_spelling(paths) : NULL;
 }
 
 hf_error *hf_request_tree_view(hf_request *request, hf_tree_view *view)
@@ -74,4 +86,23 @@ hf_error *hf_request_tree_view(hf_request *request, hf_tree_view *view)
     view->limit = request->limit;
     HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &view->heap));
     return hf_heap_choose_group(view->heap, request->settings, "node", &view->group);
+}
+
+hf_error *hf_request_sound_heap(hf_request *request, hf_heap **heap_out)
+{
+    const hf_profile *profile = &request->file->source->profile;
+    hf_process_set processes = {0};
+    hf_error *error = hf_process_set_parse(request->settings, request->file->source, &processes);
+    bool has_snapshot = hf_largest_snapshot(profile, &processes) != SIZE_MAX;
+    hf_process_set_deinit(&processes);
+    if (error || !has_snapshot)
+        return error;
+
+    error = hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, heap_out);
+    if (!error || !(profile->contents & HF_HAS_MEMORY) ||
+        (error->kind != HF_ERROR_DAMAGED && error->kind != HF_ERROR_LIMIT))
+        return error;
+    hf_warn(request->warnings, "%s", error->message);
+    hf_error_destroy(error);
+    return NULL;
 }

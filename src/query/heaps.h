@@ -21,4 +21,8 @@ hf_error *hf_request_paths(hf_request *request, hf_paths *paths) HF_MUST_USE;
 /* Fills in the view's heap, group and limit. */
 hf_error *hf_request_tree_view(hf_request *request, hf_tree_view *view) HF_MUST_USE;
 
+/* For a summary. Gives no heap if there is no snapshot, nor if it is damaged and samples can stand in for it, which
+ * gets a warning. A moment that does not exist is an error. */
+hf_error *hf_request_sound_heap(hf_request *request, hf_heap **heap_out) HF_MUST_USE;
+
 #endif

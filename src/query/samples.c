@@ -69,8 +69,13 @@ hf_error *hf_flame_compute(hf_request *request, const hf_stack_column *columns, 
                                    .depth = SIZE_MAX,
                                    .min_percent = LEAST_FLAME_PERCENT,
                                    .search = hf_request_text(request, "search")};
-    HF_TRY(hf_call_paths_spell(flame->paths, hf_request_count(request, "opposite", 0), &flame->query.opposite));
-    HF_TRY(hf_call_paths_spell(flame->paths, hf_request_count(request, "node", 0), &flame->query.path));
+    uint64_t node = hf_request_count(request, "node", 0);
+    uint64_t opposite = hf_request_count(request, "opposite", 0);
+    hf_tree_query other_way = {.callers = !flame->query.callers, .root = flame->query.root};
+    HF_TRY(hf_call_paths_recover(flame->paths, columns, side_count, other_way, opposite));
+    HF_TRY(hf_call_paths_recover(flame->paths, columns, side_count, flame->query, node));
+    HF_TRY(hf_call_paths_spell(flame->paths, opposite, &flame->query.opposite));
+    HF_TRY(hf_call_paths_spell(flame->paths, node, &flame->query.path));
     return hf_call_tree_compute(columns, side_count, &flame->query, &flame->tree);
 }
 

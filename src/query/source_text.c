@@ -44,19 +44,124 @@ static bool resolves_inside(const char *directory, const char *name, hf_buffer *
     return found;
 }
 
-static hf_error *find_file(const hf_session *session, const char *name, hf_buffer *path)
+/* How much of the name's end leads to the file, or 0 if there is none. `*count_out` directories have one there. */
+static size_t locate(const hf_session *session, const char *name, hf_buffer *path, size_t *count_out)
 {
-    if (session->source_directories.count == 0)
-        return hf_error_create(HF_ERROR_ABSENT, "run holdfast view with --source DIR to see the text");
-
+    *count_out = 0;
     for (const char *rest = name + strspn(name, "/\\"); *rest; rest += strspn(rest, "/\\")) {
-        for (size_t i = 0; i < session->source_directories.count; i++) {
-            if (resolves_inside(session->source_directories.items[i], rest, path))
-                return NULL;
+        size_t first = 0;
+        for (size_t i = session->source_directories.count; i-- > 0;) {
+            if (resolves_inside(session->source_directories.items[i], rest, path)) {
+                first = i;
+                ++*count_out;
+            }
         }
+        if (*count_out && resolves_inside(session->source_directories.items[first], rest, path))
+            return strlen(rest);
         rest += strcspn(rest, "/\\");
     }
-    return hf_error_create(HF_ERROR_ABSENT, "%s is not under a --source directory", name);
+    return 0;
+}
+
+typedef struct {
+    const hf_session *session;
+    const hf_profile *profile;
+    const char *name;
+    hf_buffer path;
+    size_t fit;
+    json_t *doubts;
+} search;
+
+static void doubt(search *found, const char *sentence, const char *subject)
+{
+    hf_buffer text = {0};
+    hf_buffer_printf(&text, "%s%s.", sentence, subject);
+    const char *whole = hf_buffer_text(&text);
+    found->doubts = hf_json_append(found->doubts, text.failed ? NULL : hf_json_name(whole));
+    hf_buffer_deinit(&text);
+}
+
+/* Another of the program's files may lead to the same one. If more of its name does, the file is that one's. */
+static hf_error *weigh_rival(search *found, const char *rival)
+{
+    hf_buffer path = {0};
+    size_t count;
+    size_t fit = locate(found->session, rival, &path, &count);
+    bool is_same = fit > 0 && strcmp(hf_buffer_text(&path), hf_buffer_text(&found->path)) == 0;
+    hf_buffer_deinit(&path);
+    bool is_better = fit > found->fit || (fit == strlen(rival) && found->fit < strlen(found->name) &&
+                                          !hf_slice_ends_with(hf_slice_of(found->name), rival));
+    if (is_same && is_better)
+        return hf_error_create(HF_ERROR_ABSENT,
+                               "%s is not under a --source directory; the file of that name there is %s", found->name,
+                               rival);
+    if (is_same && fit == found->fit)
+        doubt(found, "This text may be that of the program's other file of this name, ", rival);
+    return NULL;
+}
+
+static hf_slice unit_of(const char *function)
+{
+    return (hf_slice){function, strcspn(function, ".")};
+}
+
+/* Files that were compiled each in its own folder have one name, and only their modules tell them apart. */
+static bool is_other_unit(hf_slice unit, hf_slice other, const char *file)
+{
+    size_t stem = strcspn(file, ".");
+    bool both_fit = stem > 1 && unit.length >= stem && other.length >= stem &&
+                    memcmp(unit.text + unit.length - stem + 1, file + 1, stem - 1) == 0 &&
+                    memcmp(other.text + other.length - stem + 1, file + 1, stem - 1) == 0;
+    return both_fit && (unit.length != other.length || memcmp(unit.text, other.text, unit.length) != 0);
+}
+
+static hf_error *weigh_rivals(search *found, hf_map *seen)
+{
+    const hf_code *code = &found->profile->code;
+    const char *base = hf_base_name(found->name);
+    const char *function = NULL;
+    const char *other_function = NULL;
+    for (hf_location_id location = 1; location < hf_code_location_count(code); location++) {
+        hf_frames frames = hf_code_frames(code, location);
+        for (const hf_frame *frame = frames.items; frame < frames.items + frames.count; frame++) {
+            const char *file = hf_code_name(code, frame->file);
+            const char *here = hf_code_name(code, frame->function);
+            if (strcmp(file, found->name) == 0) {
+                function = function ? function : here;
+                other_function = is_other_unit(unit_of(function), unit_of(here), base) ? here : other_function;
+            } else if (strcmp(hf_base_name(file), base) == 0 && !hf_map_find(seen, frame->file)) {
+                HF_TRY(hf_map_put(seen, frame->file, 1));
+                HF_TRY(weigh_rival(found, file));
+            }
+        }
+    }
+    if (other_function)
+        doubt(found, "Several of the program's files have this name, and their figures are mixed here; one defines ",
+              other_function);
+    return NULL;
+}
+
+static hf_error *find_file(search *found)
+{
+    if (found->session->source_directories.count == 0)
+        return hf_error_create(HF_ERROR_ABSENT, "run holdfast view with --source DIR to see the text");
+
+    size_t count;
+    found->fit = locate(found->session, found->name, &found->path, &count);
+    if (found->fit == 0)
+        return hf_error_create(HF_ERROR_ABSENT, "%s is not under a --source directory", found->name);
+    if (count > 1)
+        doubt(found, "Several --source directories have a file of this name; this is the first one's", "");
+
+    uint64_t start = found->profile->start_unix_ns / 1000000000;
+    if (start && hf_path_status_of(hf_buffer_text(&found->path)).modified_unix_seconds > start)
+        doubt(found, "The file was changed after the recording began, so the figures may stand beside the wrong lines",
+              "");
+
+    hf_map seen = {0};
+    hf_error *error = weigh_rivals(found, &seen);
+    hf_map_deinit(&seen);
+    return error;
 }
 
 static hf_error *read_whole(hf_file *file, const char *path, hf_buffer *contents)
@@ -73,12 +178,12 @@ static hf_error *read_whole(hf_file *file, const char *path, hf_buffer *contents
     return NULL;
 }
 
-static hf_error *load_file(const hf_session *session, const char *name, hf_buffer *path, hf_buffer *contents)
+static hf_error *load_file(search *found, hf_buffer *contents)
 {
     hf_file *file;
-    HF_TRY(find_file(session, name, path));
-    HF_TRY(hf_file_open(hf_buffer_text(path), &file));
-    hf_error *error = read_whole(file, hf_buffer_text(path), contents);
+    HF_TRY(find_file(found));
+    HF_TRY(hf_file_open(hf_buffer_text(&found->path), &file));
+    hf_error *error = read_whole(file, hf_buffer_text(&found->path), contents);
     hf_file_close(file);
     return error;
 }
@@ -122,16 +227,17 @@ static json_t *window_json(const char *text, const char *path, size_t wanted, si
                      (json_int_t)count, "path", hf_json_name(path));
 }
 
-json_t *hf_source_text_json(const hf_session *session, const char *name, size_t line, size_t limit)
+json_t *hf_source_text_json(const hf_session *session, const hf_profile *profile, const char *name, size_t line,
+                            size_t limit)
 {
-    hf_buffer path = {0};
+    search found = {session, profile, name, .doubts = json_array()};
     hf_buffer contents = {0};
-    hf_error *error = load_file(session, name, &path, &contents);
+    hf_error *error = load_file(&found, &contents);
     json_t *object = error ? json_pack("{s:n, s:i, s:i, s:o}", "text", "first_line", 1, "line_count", 0, "missing",
                                        hf_json_name(error->message))
-                           : window_json(hf_buffer_text(&contents), hf_buffer_text(&path), line, limit);
+                           : window_json(hf_buffer_text(&contents), hf_buffer_text(&found.path), line, limit);
     hf_error_destroy(error);
     hf_buffer_deinit(&contents);
-    hf_buffer_deinit(&path);
-    return object;
+    hf_buffer_deinit(&found.path);
+    return hf_json_set(object, "doubts", found.doubts);
 }

@@ -1,5 +1,6 @@
 #include "render/figures.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,12 +10,13 @@
 #define LARGEST_WHOLE 9e18
 
 enum {
-    SECOND_CALLER_PERCENT = 10
+    SECOND_CALLER_PERCENT = 10,
+    LARGEST_WITH_FRACTION = 999,
 };
 
 static double amount_of(hf_scale scale, double samples)
 {
-    return scale.per_sample > 0 ? samples * scale.per_sample : samples;
+    return scale.per_sample > 0 ? samples * scale.per_sample : samples / hf_scale_parts(scale);
 }
 
 const char *hf_scale_heading(hf_scale scale)
@@ -30,9 +32,30 @@ const char *hf_grouping_heading(hf_grouping by)
     return headings[by];
 }
 
+hf_short_text hf_rows_heading(hf_scale scale, hf_grouping by)
+{
+    hf_short_text heading;
+    (void)snprintf(heading.text, sizeof heading.text, "%s",
+                   scale.bands && by == HF_BY_FUNCTION ? scale.bands : hf_grouping_heading(by));
+    for (char *letter = heading.text; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return heading;
+}
+
+hf_short_text hf_format_sample_count(hf_scale scale, uint64_t samples)
+{
+    scale.per_sample = 0;
+    return hf_format_samples(scale, samples);
+}
+
 hf_short_text hf_format_amount(hf_scale scale, double amount)
 {
     uint64_t whole = (uint64_t)llround(HF_MIN(amount, LARGEST_WHOLE));
+    if (!(scale.per_sample > 0) && scale.parts > 0 && amount < LARGEST_WITH_FRACTION) {
+        hf_short_text count;
+        (void)snprintf(count.text, sizeof count.text, amount < 0.001 && amount > 0 ? "<0.001" : "%.3g", amount);
+        return count;
+    }
     if (!(scale.per_sample > 0))
         return hf_format_count(whole);
     return scale.unit == HF_UNIT_NANOSECONDS ? hf_format_duration(whole) : hf_format_size(amount);
@@ -107,12 +130,16 @@ static json_t *set_prefixed(json_t *object, const char *prefix, const char *unit
 json_t *hf_json_set_amount(json_t *object, const char *prefix, hf_scale scale, double amount)
 {
     const char *unit = scale.unit == HF_UNIT_NANOSECONDS ? "time_ns" : "bytes";
-    return set_prefixed(object, prefix, scale.per_sample > 0 ? unit : "samples", hf_json_rounded(amount));
+    if (scale.per_sample > 0)
+        return set_prefixed(object, prefix, unit, hf_json_rounded(amount));
+    return set_prefixed(object, prefix, "samples", scale.parts > 0 ? json_real(amount) : hf_json_rounded(amount));
 }
 
 json_t *hf_json_set_samples(json_t *object, const char *prefix, hf_scale scale, uint64_t samples)
 {
-    object = set_prefixed(object, prefix, "samples", json_integer((json_int_t)HF_MIN(samples, (uint64_t)INT64_MAX)));
+    object = set_prefixed(object, prefix, "samples",
+                          scale.parts > 0 ? json_real((double)samples / scale.parts)
+                                          : json_integer((json_int_t)HF_MIN(samples, (uint64_t)INT64_MAX)));
     return scale.per_sample > 0 ? hf_json_set_amount(object, prefix, scale, amount_of(scale, (double)samples)) : object;
 }
 

@@ -20,7 +20,11 @@ const char *hf_grouping_heading(hf_grouping by);
 hf_short_text hf_format_amount(hf_scale scale, double amount);
 
 /* What the samples stand for, and its error: "±12 kB", or "exact". */
+/* As hf_grouping_heading, but in a census's own word where its bands are not code. */
+hf_short_text hf_rows_heading(hf_scale scale, hf_grouping by);
+
 hf_short_text hf_format_samples(hf_scale scale, uint64_t samples);
+hf_short_text hf_format_sample_count(hf_scale scale, uint64_t samples);
 hf_short_text hf_format_error(hf_scale scale, uint64_t samples);
 
 /* "3 files". */

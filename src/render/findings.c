@@ -66,36 +66,49 @@ static void describe_cpu_total(const hf_cpu_totals *totals, hf_scale scale, hf_b
         hf_buffer_printf(text, " %.0f%% of the stacks are incomplete.", incomplete);
 }
 
-static void describe_peak(const hf_allocation_totals *totals, hf_scale scale, hf_buffer *text)
+static void describe_peak(const hf_findings *findings, hf_buffer *text)
 {
+    const hf_allocation_totals *totals = &findings->totals.allocations;
+    hf_scale scale = findings->at_peak.scale;
     hf_buffer_printf(text, "Live memory peaks at %s (%s), %s into a run of %s",
                      hf_format_samples(scale, totals->peak_live_samples).text,
                      hf_format_error(scale, totals->peak_live_samples).text, hf_format_duration(totals->peak.time).text,
                      hf_format_duration(totals->duration).text);
-    hf_buffer_printf(text, "; %s is live at the end.", hf_format_samples(scale, totals->live_samples_at_end).text);
+    hf_buffer_printf(text,
+                     findings->process_count > 1 ? "; the processes end with %s in all, each at its own end."
+                                                 : "; %s is live at the end.",
+                     hf_format_samples(scale, totals->live_samples_at_end).text);
     if (totals->peak_resident_bytes)
         hf_buffer_printf(text, " Resident memory reaches %s.", hf_size_text(totals->peak_resident_bytes).text);
 }
 
 static void describe_row(const hf_findings *findings, const hf_finding *finding, hf_buffer *text)
 {
-    hf_scale scale = findings->at_peak.scale;
+    hf_scale scale = finding->kind == HF_FOUND_CHURN ? findings->allocated.scale : findings->at_peak.scale;
     uint64_t samples = finding->row->samples;
     uint64_t allocated = findings->allocated.total.samples;
     if (finding->kind == HF_FOUND_CPU_SITE)
         hf_buffer_printf(text, "%.0f%% of the CPU time was spent in ",
                          hf_percent(samples, findings->cpu.total.samples));
+    else if (finding->kind == HF_FOUND_PEAK_SITE && scale.bands)
+        hf_buffer_printf(text, "%s of the peak (%.0f%%) is under the %s ", hf_format_samples(scale, samples).text,
+                         hf_percent(samples, findings->at_peak.total.samples), scale.bands);
     else if (finding->kind == HF_FOUND_PEAK_SITE)
         hf_buffer_printf(text, "%s of the peak (%.0f%%) was allocated by ", hf_format_samples(scale, samples).text,
                          hf_percent(samples, findings->at_peak.total.samples));
     else if (finding->kind == HF_FOUND_CHURN)
         hf_buffer_printf(text, "In all, %s was allocated; the largest share (%.0f%%) by ",
                          hf_format_samples(scale, allocated).text, hf_percent(samples, allocated));
+    else if (scale.bands)
+        hf_buffer_printf(text, "Memory under the %s ", scale.bands);
     else
         hf_buffer_append_text(text, "Memory from ");
 
     append_site(text, finding->row);
-    if (finding->kind == HF_FOUND_GROWTH)
+    if (finding->kind == HF_FOUND_GROWTH && finding->until)
+        hf_buffer_printf(text, " grows until about %s and is not given back: %s is left at the end",
+                         hf_format_duration(finding->until).text, hf_format_samples(scale, samples).text);
+    else if (finding->kind == HF_FOUND_GROWTH)
         hf_buffer_printf(text, " keeps growing from %s%s, to %s at the end", finding->since ? "about " : "the start",
                          finding->since ? hf_format_duration(finding->since).text : "",
                          hf_format_samples(scale, samples).text);
@@ -110,9 +123,10 @@ static json_t *finding_json(const hf_findings *findings, const hf_finding *findi
     else if (finding->kind == HF_FOUND_CPU_TOTAL)
         describe_cpu_total(&findings->totals.cpu, findings->cpu.scale, &text);
     else if (finding->kind == HF_FOUND_PEAK)
-        describe_peak(&findings->totals.allocations, findings->at_peak.scale, &text);
+        describe_peak(findings, &text);
     else if (finding->kind == HF_FOUND_NO_GROWTH)
-        hf_buffer_printf(&text, "No function with %d%% of the peak or more keeps growing until the end.",
+        hf_buffer_printf(&text, "No %s with %d%% of the peak or more keeps growing until the end.",
+                         findings->at_peak.scale.bands ? findings->at_peak.scale.bands : "function",
                          HF_FINDING_LEAST_PERCENT);
     else
         hf_buffer_append_text(&text, kinds[finding->kind].text);

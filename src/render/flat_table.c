@@ -28,7 +28,7 @@ static void add_figures(hf_table *cells, const hf_flat_table *table, hf_style st
     hf_table_cell(cells, style, "%s", hf_format_tenths(tenths).text);
 }
 
-static size_t choose_columns(const hf_flat_table *table, hf_column *columns)
+static size_t choose_columns(const hf_flat_table *table, const char *rows_heading, hf_column *columns)
 {
     bool has_callers = false;
     bool has_places = false;
@@ -46,7 +46,7 @@ static size_t choose_columns(const hf_flat_table *table, hf_column *columns)
     columns[count++] = (hf_column){"%", true};
     if (table->query.inclusive)
         columns[count++] = (hf_column){"INCLUSIVE", true};
-    columns[count++] = (hf_column){hf_grouping_heading(by)};
+    columns[count++] = (hf_column){rows_heading};
     if (by == HF_BY_FUNCTION || by == HF_BY_LINE)
         columns[count++] = (hf_column){has_places ? place_heading : ""};
     columns[count++] = (hf_column){has_callers ? "CALLED FROM" : ""};
@@ -76,7 +76,8 @@ void hf_flat_table_text(const hf_flat_table *table, hf_text *text)
 
     hf_column columns[HF_TABLE_MAX_COLUMNS];
     hf_table cells;
-    hf_table_init(&cells, columns, choose_columns(table, columns));
+    hf_short_text heading = hf_rows_heading(table->scale, table->query.by);
+    hf_table_init(&cells, columns, choose_columns(table, heading.text, columns));
     for (size_t index = 0; index < table->rows.count; index++)
         add_row(&cells, table, &table->rows.items[index], tenths[index]);
     if (table->rest_rows) {

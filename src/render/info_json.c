@@ -17,6 +17,11 @@ static json_t *set_name(json_t *object, const char *key, const hf_info *info, hf
     return hf_json_set(object, key, hf_json_name(hf_code_name(&info->source->profile.code, name)));
 }
 
+static json_t *set_selector(json_t *object, const char *key, const hf_info *info, uint32_t process)
+{
+    return hf_json_set(object, key, json_string(hf_process_selector(&info->source->profile, process).text));
+}
+
 static json_t *set_pid(json_t *object, const hf_info *info, uint32_t process)
 {
     return set_count(
@@ -24,9 +29,10 @@ static json_t *set_pid(json_t *object, const hf_info *info, uint32_t process)
         process < info->source->profile.processes.count ? info->source->profile.processes.items[process].pid : 0);
 }
 
-static json_t *process_json(const hf_info *info, const hf_process *process)
+static json_t *process_json(const hf_info *info, uint32_t index)
 {
-    json_t *object = set_count(json_object(), "pid", process->pid);
+    const hf_process *process = &info->source->profile.processes.items[index];
+    json_t *object = set_selector(set_count(json_object(), "pid", process->pid), "selector", info, index);
     object = set_count(object, "parent_pid", process->parent_pid);
     object = set_time(object, "start_time_us", process->start_time);
     object = hf_json_set(object, "replaced", json_boolean(process->replaced));
@@ -43,7 +49,7 @@ static json_t *processes_json(const hf_info *info)
     json_t *array = json_array();
     for (uint32_t index = 0; index < info->source->profile.processes.count; index++) {
         if (hf_process_set_has(&info->processes, index))
-            array = hf_json_append(array, process_json(info, &info->source->profile.processes.items[index]));
+            array = hf_json_append(array, process_json(info, index));
     }
     return array;
 }
@@ -65,6 +71,7 @@ static json_t *moment_json(const hf_info *info, const hf_named_moment *named)
     object = set_time(object, "time_us", named->moment.time);
     object = hf_json_set(object, "moment", hf_moment_spelling_json(profile, named));
     object = set_pid(object, info, hf_moment_process(profile, named->moment));
+    object = set_selector(object, "process", info, hf_moment_process(profile, named->moment));
     if (named->moment.kind != HF_MOMENT_SNAPSHOT)
         return object;
 
@@ -114,6 +121,7 @@ static json_t *allocations_json(const hf_info *info)
         return object;
     object = hf_json_set(object, "sample_rate", json_real(info->source->profile.sample_rate));
     object = set_count(object, "word_size", info->source->profile.word_size);
+    object = set_count(object, "highest_domain", totals->highest_domain);
     return set_peak(object, totals);
 }
 
@@ -122,6 +130,8 @@ static json_t *census_json(const hf_info *info)
     json_t *object = set_count(json_object(), "peak_bytes", info->census.peak_live_samples);
     object = set_count(object, "bytes_at_end", info->census.live_samples_at_end);
     object = set_time(object, "duration_us", info->census.duration);
+    if (info->source && info->source->profile.census_bands)
+        object = hf_json_set(object, "bands", json_string(info->source->profile.census_bands));
     return info->source ? set_peak(object, &info->census) : object;
 }
 
@@ -142,12 +152,14 @@ static json_t *cpu_json(const hf_info *info)
 {
     const hf_cpu_totals *totals = &info->totals.cpu;
     json_t *object = hf_json_set_samples(json_object(), "", info->cpu_scale, totals->samples);
-    object = set_count(object, "complete_stacks", totals->complete_stacks);
+    object = hf_json_set(object, "complete_stacks",
+                         hf_json_rounded((double)totals->complete_stacks / hf_scale_parts(info->cpu_scale)));
     object = set_time(object, "duration_us", totals->duration);
     if (!info->source)
         return object;
     if (info->source->profile.cpu_period_ns)
-        object = set_count(object, "period_ns", info->source->profile.cpu_period_ns);
+        object = hf_json_set(object, "period_ns",
+                             hf_json_rounded(info->cpu_scale.per_sample * hf_scale_parts(info->cpu_scale)));
     return hf_json_set(object, "threads", threads_json(info));
 }
 
@@ -188,7 +200,11 @@ json_t *hf_info_json(const hf_info *info)
     object = info->source ? set_file(object, info) : set_counts(object, info);
     object = hf_json_set(object, "marks", moments_json(info, HF_MOMENT_MARK));
     object = hf_json_set(object, "snapshots", moments_json(info, HF_MOMENT_SNAPSHOT));
-    if (info->contents & HF_HAS_ALLOCATIONS)
+    if (info->lacks_blocks)
+        object = hf_json_set(
+            object, "allocated",
+            hf_json_set_total(json_object(), info->allocation_scale, info->totals.allocations.total_samples));
+    else if (info->contents & HF_HAS_ALLOCATIONS)
         object = hf_json_set(object, "allocations", allocations_json(info));
     if (info->contents & HF_HAS_CPU)
         object = hf_json_set(object, "cpu", cpu_json(info));

@@ -126,6 +126,16 @@ static void add_allocations(const hf_info *info, hf_text *text)
     hf_table_finish(&table, text);
 }
 
+static void add_allocated_total(const hf_info *info, hf_text *text)
+{
+    hf_table table;
+    hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
+    hf_table_cell(labelled(&table, "allocated"), HF_STYLE_PLAIN, "%s; the file does not say what was live",
+                  hf_format_samples(info->allocation_scale, info->totals.allocations.total_samples).text);
+    hf_text_heading(text, "Allocations");
+    hf_table_finish(&table, text);
+}
+
 static void add_census(const hf_info *info, hf_text *text)
 {
     const hf_allocation_totals *totals = &info->census;
@@ -151,7 +161,8 @@ static void add_cpu(const hf_info *info, hf_text *text)
     if (scale.per_sample > 0)
         add_estimate(&table, "time", scale, totals->samples, "", "");
     hf_table_cell(labelled(&table, "samples"), HF_STYLE_PLAIN, "%s, %.1f%% with complete stacks",
-                  hf_format_count(totals->samples).text, hf_percent(totals->complete_stacks, totals->samples));
+                  hf_format_sample_count(scale, totals->samples).text,
+                  hf_percent(totals->complete_stacks, totals->samples));
     for (size_t index = 0; index < info->source->profile.threads.count; index++) {
         const hf_thread *thread = &info->source->profile.threads.items[index];
         if ((thread->id || thread->name) && hf_process_set_has(&info->processes, thread->process))
@@ -231,8 +242,10 @@ static void add_sum(const hf_info *info, hf_text *text)
     add_count(&table, "marks", info->mark_count);
     add_count(&table, "snapshots", info->snapshot_count);
     if (info->contents & HF_HAS_ALLOCATIONS) {
+        add_estimate(&table, "allocated", info->allocation_scale, totals->allocations.total_samples, "", "");
+    }
+    if ((info->contents & HF_HAS_ALLOCATIONS) && !info->lacks_blocks) {
         hf_scale scale = info->allocation_scale;
-        add_estimate(&table, "allocated", scale, totals->allocations.total_samples, "", "");
         add_estimate(&table, "live at the peaks", scale, totals->allocations.peak_live_samples, "", "");
         add_estimate(&table, "live at the ends", scale, totals->allocations.live_samples_at_end, "", "");
     }
@@ -261,7 +274,9 @@ void hf_info_text(const hf_info *info, hf_text *text)
     }
     add_file(info, text);
     add_processes(info, text);
-    if (info->contents & HF_HAS_ALLOCATIONS)
+    if (info->lacks_blocks)
+        add_allocated_total(info, text);
+    else if (info->contents & HF_HAS_ALLOCATIONS)
         add_allocations(info, text);
     if (info->contents & HF_HAS_CENSUS)
         add_census(info, text);

@@ -97,7 +97,7 @@ json_t *hf_lifetimes_json(const hf_lifetimes *lifetimes)
 
     char others[48];
     snprintf(others, sizeof others, "(%zu other%s)", lifetimes->rest_rows, lifetimes->rest_rows == 1 ? "" : "s");
-    return json_pack("{s:o, s:o, s:o, s:o}", "total", row_json(&lifetimes->total, HF_NAME_ALL), "buckets",
-                     buckets_json(lifetimes), "sites", sites, "rest",
-                     lifetimes->rest_rows ? row_json(&lifetimes->rest, others) : json_null());
+    return json_pack("{s:I, s:o, s:o, s:o, s:o}", "end_us", (json_int_t)lifetimes->end_us, "total",
+                     row_json(&lifetimes->total, HF_NAME_ALL), "buckets", buckets_json(lifetimes), "sites", sites,
+                     "rest", lifetimes->rest_rows ? row_json(&lifetimes->rest, others) : json_null());
 }

@@ -9,7 +9,8 @@ static hf_scale unit_of(const hf_sampled_diff *diff)
 {
     hf_scale old = diff->sides[HF_OLD].scale;
     hf_scale new = diff->sides[HF_NEW].scale;
-    return (hf_scale){new.unit, old.per_sample > 0 && new.per_sample > 0, HF_MAX(old.variance, new.variance)};
+    return (hf_scale){new.unit, old.per_sample > 0 && new.per_sample > 0, HF_MAX(old.variance, new.variance),
+                      .bands = hf_scale_merge(old, new).bands};
 }
 
 static hf_style style_of(const hf_growth *growth)
@@ -45,7 +46,8 @@ static void add_table(const hf_sampled_diff *diff, hf_text *text)
         columns[count++] = (hf_column){"ERROR", true};
     columns[count++] = (hf_column){"OLD", true};
     columns[count++] = (hf_column){"NEW", true};
-    columns[count++] = (hf_column){hf_grouping_heading(diff->by)};
+    hf_short_text heading = hf_rows_heading(unit, diff->by);
+    columns[count++] = (hf_column){heading.text};
     columns[count++] = (hf_column){""};
     columns[count++] = (hf_column){has_callers ? "CALLED FROM" : ""};
 

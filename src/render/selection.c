@@ -31,7 +31,7 @@ static void append_total(bool is_filtered, hf_scale scale, uint64_t samples, hf_
         hf_text_printf(text, ", exact.\n");
     else if (scale.per_sample > 0)
         hf_text_printf(text, " %s, from %s sample%s.\n", hf_format_error(scale, samples).text,
-                       hf_format_count(samples).text, samples == 1 ? "" : "s");
+                       hf_format_sample_count(scale, samples).text, samples == 1 ? "" : "s");
     else
         hf_text_printf(text, " %s samples.\n", hf_format_error(scale, samples).text);
 }

@@ -8,11 +8,22 @@
 
 hf_error *hf_guard_init(hf_guard *guard, bool any_address)
 {
+    guard->any_address = any_address;
+    const char *chosen = hf_environment("HOLDFAST_VIEW_TOKEN");
+    if (chosen && *chosen) {
+        if (strlen(chosen) != HF_TOKEN_LENGTH || strspn(chosen, "0123456789abcdef") != HF_TOKEN_LENGTH)
+            return hf_error_create(HF_ERROR_USAGE,
+                                   "HOLDFAST_VIEW_TOKEN must be %d hexadecimal digits in lower case, "
+                                   "such as those in an address that holdfast view has printed",
+                                   HF_TOKEN_LENGTH);
+        memcpy(guard->token, chosen, HF_TOKEN_LENGTH);
+        return NULL;
+    }
+
     uint8_t bytes[HF_TOKEN_LENGTH / 2];
     HF_TRY(hf_random_bytes(bytes, sizeof bytes));
     for (size_t i = 0; i < sizeof bytes; i++)
         snprintf(&guard->token[2 * i], 3, "%02x", bytes[i]);
-    guard->any_address = any_address;
     return NULL;
 }
 

@@ -52,7 +52,8 @@ function checkBudgets(file) {
 for (const compiler of compilers) {
   test(`shared data has one owner, which stays the same, on ${compiler.version}`, () => {
     const program = compile(compiler, { sources: ["tests/record/owners/shop.ml"] });
-    const [before, after] = ["0", "120"].map((users) => recorded([program, users], ["--snapshot", "exit"]));
+    const flags = ["--snapshot", "exit", "--names", "auto"];
+    const [before, after] = ["0", "120"].map((users) => recorded([program, users], flags));
     checkSharing(before, JSON.parse(execFileSync(program, ["0", "measure"], { encoding: "utf8" })));
     checkBudgets(before);
 

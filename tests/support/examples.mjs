@@ -24,7 +24,7 @@ export const examples = [
     name: "finaliser",
     sources: ["examples/finaliser.ml"],
     kind: "finaliser",
-    root: /^Finaliser\.connect\.release$/,
+    root: /^Finaliser\.release$/,
     site: "Finaliser.connect",
   },
   {

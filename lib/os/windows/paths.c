@@ -60,7 +60,11 @@ hf_path_status hf_path_status_of(const char *path)
 
     /* The size is a link's own, and what it leads to must not be taken for empty. */
     bool is_link = data.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT;
-    return (hf_path_status){HF_PATH_FILE, !is_link && !data.nFileSizeHigh && !data.nFileSizeLow};
+    const uint64_t seconds_from_1601_to_1970 = 11644473600;
+    uint64_t seconds =
+        ((uint64_t)data.ftLastWriteTime.dwHighDateTime << 32 | data.ftLastWriteTime.dwLowDateTime) / 10000000;
+    return (hf_path_status){HF_PATH_FILE, !is_link && !data.nFileSizeHigh && !data.nFileSizeLow,
+                            seconds - HF_MIN(seconds, seconds_from_1601_to_1970)};
 }
 
 void hf_path_absolute(const char *path, hf_buffer *absolute)

@@ -150,7 +150,8 @@ hf_error *hf_explanation_compute(hf_samples *samples, hf_heap *heap, const hf_se
         error = hf_vector_push(&processes, (hf_setting){"process", process});
     const char *at = hf_settings_get(settings, "at");
     if (!error)
-        error = explain_samples(samples, &processes, at ? at : "peak", explanation);
+        error = explain_samples(samples, &processes, at || samples->source->profile.lacks_blocks ? at : "peak",
+                                explanation);
     hf_vector_deinit(&processes);
     return error;
 }

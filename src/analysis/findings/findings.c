@@ -69,10 +69,16 @@ static hf_error *find_growth(hf_samples *samples, hf_site_trends *trends, hf_fin
         for (size_t i = 0; i < findings->at_end.rows.count; i++) {
             const hf_flat_row *row = &findings->at_end.rows.items[i];
             if (strcmp(row->name, trend->name) == 0)
-                HF_TRY(hf_vector_push(&findings->list, (hf_finding){HF_FOUND_GROWTH, row, trend->since}));
+                HF_TRY(hf_vector_push(&findings->list, (hf_finding){HF_FOUND_GROWTH, row, trend->since, trend->until}));
         }
     }
     return NULL;
+}
+
+static hf_error *find_churn(hf_samples *samples, hf_findings *findings)
+{
+    HF_TRY(tabulate(samples, (hf_setting){0}, 1, &findings->allocated));
+    return add_rows(findings, HF_FOUND_CHURN, &findings->allocated, 0);
 }
 
 static hf_error *find_sites(hf_samples *samples, hf_findings *findings)
@@ -87,10 +93,9 @@ static hf_error *find_sites(hf_samples *samples, hf_findings *findings)
     if (samples->source->profile.contents & HF_HAS_CENSUS)
         return NULL;
 
-    HF_TRY(tabulate(samples, (hf_setting){0}, 1, &findings->allocated));
-    HF_TRY(add_rows(findings, HF_FOUND_CHURN, &findings->allocated, 0));
+    HF_TRY(find_churn(samples, findings));
     if (!findings->heap)
-        return add(findings, HF_FOUND_NO_SNAPSHOT);
+        return samples->source->profile.snapshots.count ? NULL : add(findings, HF_FOUND_NO_SNAPSHOT);
     if ((double)findings->heap->total.outside_bytes > 2 * (double)peak * findings->at_peak.scale.per_sample)
         return add(findings, HF_FOUND_UNSAMPLED_OUTSIDE);
     return NULL;
@@ -100,11 +105,14 @@ hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, bool with_h
 {
     unsigned contents = samples->source->profile.contents;
     findings->heap = largest;
+    findings->process_count = samples->source->profile.processes.count;
     HF_TRY(hf_samples_sampled_totals(samples, NULL, &findings->totals));
     if (contents & HF_HAS_CPU)
         HF_TRY(find_cpu(samples, findings));
 
     bool has_samples = findings->totals.allocations.total_samples > 0;
+    if (has_samples && samples->source->profile.lacks_blocks)
+        return find_churn(samples, findings);
     if (has_samples)
         HF_TRY(add(findings, HF_FOUND_PEAK));
     if (largest && with_holders)

@@ -36,11 +36,13 @@ typedef struct {
     hf_finding_kind kind;
     const hf_flat_row *row; /* of one of the tables below */
     uint64_t since;         /* when a growth began */
+    uint64_t until;         /* when it stopped; 0 if it did not */
 } hf_finding;
 
 typedef struct {
     hf_vector(hf_finding) list;
     hf_totals totals;
+    size_t process_count;
     hf_flat_table cpu;
     hf_flat_table at_peak;
     hf_flat_table at_end;

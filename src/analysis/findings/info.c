@@ -80,6 +80,7 @@ hf_error *hf_info_add(hf_info *info, const hf_profile *profile, const hf_totals 
     bool is_like_others = info->file_count++ == 0 || strcmp(info->format, profile->format) == 0;
     info->format = is_like_others ? profile->format : "mixed";
 
+    info->lacks_blocks |= profile->lacks_blocks;
     if (profile->contents & HF_HAS_CENSUS)
         add_allocations((rescalings){1, 1}, &info->census, &totals->allocations);
     if (profile->contents & HF_HAS_ALLOCATIONS) {

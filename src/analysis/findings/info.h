@@ -10,6 +10,7 @@ typedef struct {
     size_t file_count;
     const char *format; /* "mixed" if they differ */
     unsigned contents;  /* the hf_contents bits that any has */
+    bool lacks_blocks;  /* in any */
     uint64_t process_count;
     uint64_t mark_count;
     uint64_t snapshot_count;

@@ -53,7 +53,9 @@ typedef struct {
     bool follows_dominators; /* rather than pointers */
     const char *selector;
     hf_match_kind matched;
-    hf_owner_id owner; /* in one file, the owner that the selector names; or 0 */
+    bool is_unknown;        /* in one file, where nothing matched: no name in the file does either */
+    const char *suggestion; /* then a name that is nearly the same, or NULL */
+    hf_owner_id owner;      /* in one file, the owner that the selector names; or 0 */
     bool is_estimated;
     double error; /* of the total's bytes, at 95% confidence */
     hf_ranking(hf_path) paths;

@@ -42,6 +42,9 @@ static hf_error *check_kind(const hf_settings *settings, const hf_source *source
                                misplaced);
 
     const hf_profile *profile = &source->profile;
+    if (profile->lacks_blocks && first_given(settings, allocation_settings))
+        return hf_error_create(HF_ERROR_ABSENT, "%s has only the total that each stack allocated, so --%s cannot apply",
+                               source->name, first_given(settings, allocation_settings));
     if (hf_profile_has(profile, measure))
         return NULL;
     if (cpu)

@@ -1,6 +1,7 @@
 #include "analysis/select/processes.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,13 +31,36 @@ static hf_error *no_such_process(const hf_source *source, const char *text)
     return error;
 }
 
-/* `pattern` is NULL if `text` is a pid. */
+static size_t count_namesakes(const hf_profile *profile, uint64_t pid, size_t end)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < end; index++)
+        count += profile->processes.items[index].pid == pid;
+    return count;
+}
+
+hf_short_text hf_process_selector(const hf_profile *profile, uint32_t process)
+{
+    uint64_t pid = hf_profile_process(profile, process)->pid;
+    size_t count = profile->processes.count;
+    hf_short_text selector;
+    (void)snprintf(selector.text, sizeof selector.text, "%" PRIu64, pid);
+    if (process < count && count_namesakes(profile, pid, count) > 1)
+        (void)snprintf(selector.text, sizeof selector.text, "%" PRIu64 "#%u", pid,
+                       (unsigned)count_namesakes(profile, pid, process + 1));
+    return selector;
+}
+
+/* `pattern` is NULL if `text` is a pid, which may have a number. */
 static hf_error *choose_matching(const hf_source *source, const char *text, hf_pattern *pattern, hf_process_set *set)
 {
     bool found = false;
     for (size_t index = 0; index < set->count; index++) {
         const hf_process *process = &source->profile.processes.items[index];
         bool matched = !pattern && process->pid == strtoull(text, NULL, 10);
+        if (matched && strchr(text, '#'))
+            matched =
+                count_namesakes(&source->profile, process->pid, index + 1) == strtoull(strchr(text, '#') + 1, NULL, 10);
         if (pattern)
             HF_TRY(hf_pattern_match(pattern, hf_code_name(&source->profile.code, process->executable), &matched));
         set->chosen[index] |= matched;
@@ -48,7 +72,7 @@ static hf_error *choose_matching(const hf_source *source, const char *text, hf_p
 static hf_error *choose(const hf_source *source, const char *text, hf_process_set *set)
 {
     hf_pattern *pattern = NULL;
-    if (text[strspn(text, "0123456789")])
+    if (text[0] == '#' || text[strspn(text, "0123456789#")])
         HF_TRY(hf_pattern_create(text, &pattern));
     hf_error *error = choose_matching(source, text, pattern, set);
     hf_pattern_destroy(pattern);

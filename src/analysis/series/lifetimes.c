@@ -103,6 +103,7 @@ static hf_error *add_file(hf_lifetimes *lifetimes, const hf_store *store, const 
             lifetimes->buckets[bucket][fate] += (double)counts->buckets[bucket][fate] * bytes;
     }
     lifetimes->file_count++;
+    lifetimes->end_us = store->duration_us;
     return NULL;
 }
 

@@ -39,6 +39,7 @@ uint64_t hf_lifetime_bucket_start_us(size_t bucket);
 typedef struct {
     hf_grouping by;
     size_t file_count;
+    uint64_t end_us; /* of the last file; what was never collected has lived until then */
     double buckets[HF_LIFETIME_BUCKETS][HF_FATE_COUNT];
     hf_ranking(hf_lifetime_row);
     hf_strings names; /* until the ranking, name N is that of row N - 1 */

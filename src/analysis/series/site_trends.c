@@ -57,14 +57,15 @@ static int compare_trends(const void *left_trend, const void *right_trend)
     return by_size ? by_size : strcmp(left->name, right->name);
 }
 
-static void count_blocks(const hf_store *store, uint64_t duration, const hf_stack_sites *stack_sites, history *sites,
-                         uint64_t *starts)
+static void count_blocks(const hf_store *store, uint64_t duration, bool only_kept, const hf_stack_sites *stack_sites,
+                         history *sites, uint64_t *starts)
 {
     uint64_t period = duration / HF_TREND_PERIODS + 1;
     for (size_t i = 0; i < HF_TREND_PERIODS; i++)
         starts[i] = i * period;
     for (size_t block = 0; block < store->count; block++) {
-        if (store->end_time[block] - store->start_time[block] >= period)
+        if (only_kept ? store->end_time[block] == UINT64_MAX
+                      : store->end_time[block] - store->start_time[block] >= period)
             count_block(&sites[hf_block_site(stack_sites, store, block)], store, block, period);
     }
 }
@@ -95,24 +96,50 @@ static void count_censuses(const hf_store *store, const hf_stack_sites *stack_si
     }
 }
 
-static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
+static bool is_known(const hf_site_trends *trends, const char *name)
 {
-    uint64_t starts[HF_TREND_PERIODS] = {0};
-    if (store->measure == HF_MEASURE_CENSUS)
-        count_censuses(store, &trends->stack_sites, sites, starts);
-    else
-        count_blocks(store, duration, &trends->stack_sites, sites, starts);
+    for (size_t index = 0; index < trends->rising.count; index++) {
+        if (trends->rising.items[index].name == name)
+            return true;
+    }
+    return false;
+}
 
+/* `until` is 0 for the whole run. Otherwise the sites' rise up to then counts, if their blocks stay to the end. */
+static hf_error *add_rising(const hf_store *store, const history *sites, const uint64_t *starts, uint64_t until,
+                            hf_site_trends *trends)
+{
     const hf_labels *labels = &trends->stack_sites.labels;
     hf_scale scale = hf_scale_of(store->profile, store->measure);
     for (hf_label label = 0; label < hf_labels_count(labels); label++) {
         const history *site = &sites[label];
+        const char *name = hf_label_name(labels, label);
         size_t first = start_of_rise(site, scale);
-        if (first < HF_TREND_PERIODS)
-            HF_TRY(hf_vector_push(&trends->rising,
-                                  (hf_site_trend){hf_label_name(labels, label), starts[first], site->live[LAST]}));
+        if (first < HF_TREND_PERIODS && !is_known(trends, name))
+            HF_TRY(hf_vector_push(&trends->rising, (hf_site_trend){name, starts[first], until, site->live[LAST]}));
     }
-    hf_vector_sort(&trends->rising, compare_trends);
+    return NULL;
+}
+
+/* A leak may stop before the run does, as when a server's clients have gone. So ever shorter starts of the run are
+ * tried too, down to a part that may as well be the program's start-up. */
+static hf_error *find_rising(const hf_store *store, uint64_t duration, history *sites, hf_site_trends *trends)
+{
+    uint64_t starts[HF_TREND_PERIODS] = {0};
+    if (store->measure == HF_MEASURE_CENSUS) {
+        count_censuses(store, &trends->stack_sites, sites, starts);
+        return add_rising(store, sites, starts, 0, trends);
+    }
+
+    count_blocks(store, duration, false, &trends->stack_sites, sites, starts);
+    HF_TRY(add_rising(store, sites, starts, 0, trends));
+    uint64_t last_allocation = store->count ? store->start_time[store->count - 1] : 0;
+    for (uint64_t until = HF_MIN(last_allocation, duration - duration / 5); until > last_allocation / 4;
+         until -= until / 5 + 1) {
+        memset(sites, 0, hf_labels_count(&trends->stack_sites.labels) * sizeof *sites);
+        count_blocks(store, until, true, &trends->stack_sites, sites, starts);
+        HF_TRY(add_rising(store, sites, starts, until, trends));
+    }
     return NULL;
 }
 
@@ -124,6 +151,7 @@ hf_error *hf_site_trends_compute(const hf_store *store, uint64_t duration, hf_si
         return &hf_out_of_memory;
 
     hf_error *error = find_rising(store, duration, sites, trends);
+    hf_vector_sort(&trends->rising, compare_trends);
     hf_free(sites);
     return error;
 }

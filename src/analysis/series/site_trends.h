@@ -1,4 +1,4 @@
-/* The functions whose live blocks keep growing until the end of a run, which is how a leak looks. */
+/* The functions whose live blocks grow and are not given back by the end of a run, which is how a leak looks. */
 #ifndef HF_ANALYSIS_SERIES_SITE_TRENDS_H
 #define HF_ANALYSIS_SERIES_SITE_TRENDS_H
 
@@ -12,6 +12,7 @@ enum {
 typedef struct {
     const char *name;
     uint64_t since; /* the start of the period in which it began to grow */
+    uint64_t until; /* about when it stopped; 0 if it grew to the end */
     uint64_t final_samples;
 } hf_site_trend;
 

@@ -7,9 +7,10 @@
 hf_scale hf_scale_of(const hf_profile *profile, hf_measure measure)
 {
     if (measure == HF_MEASURE_CPU)
-        return (hf_scale){HF_UNIT_NANOSECONDS, (double)profile->cpu_period_ns, 1};
+        return (hf_scale){HF_UNIT_NANOSECONDS, (double)profile->cpu_period_ns, HF_MAX(profile->cpu_parts_per_sample, 1),
+                          profile->cpu_parts_per_sample};
     if (measure == HF_MEASURE_CENSUS)
-        return (hf_scale){HF_UNIT_BYTES, 1, 0};
+        return (hf_scale){HF_UNIT_BYTES, 1, 0, .bands = profile->census_bands};
     return hf_scale_of_rate(profile->sample_rate, profile->word_size);
 }
 
@@ -27,6 +28,8 @@ double hf_scale_error(hf_scale scale, uint64_t samples)
 hf_scale hf_scale_merge(hf_scale first, hf_scale second)
 {
     hf_scale merged = {second.unit, fmin(first.per_sample, second.per_sample)};
+    merged.parts = fmax(first.parts, second.parts);
+    merged.bands = first.bands == second.bands ? first.bands : "band";
     merged.variance =
         fmax(first.variance * hf_scale_factor(first, merged), second.variance * hf_scale_factor(second, merged));
     merged.is_mixed = first.is_mixed || second.is_mixed || first.per_sample != second.per_sample;

@@ -15,6 +15,8 @@ typedef struct {
     hf_unit unit;
     double per_sample; /* 0 where unknown */
     double variance;   /* of a count, per sample counted; 0 if counts are exact */
+    double parts;      /* what is counted is this fraction of a sample; 0 for whole ones */
+    const char *bands; /* as the profile's `census_bands` */
     bool is_mixed;     /* of files whose `per_sample` differ */
 } hf_scale;
 
@@ -29,10 +31,15 @@ double hf_scale_error(hf_scale scale, uint64_t samples);
 /* The scale for the sum of two files: the finer one, with the error of the coarser. */
 hf_scale hf_scale_merge(hf_scale first, hf_scale second);
 
+static inline double hf_scale_parts(hf_scale scale)
+{
+    return HF_MAX(scale.parts, 1);
+}
+
 /* What a count is multiplied by on its way to a merged scale. */
 static inline double hf_scale_factor(hf_scale own, hf_scale merged)
 {
-    return merged.per_sample > 0 ? own.per_sample / merged.per_sample : 1;
+    return merged.per_sample > 0 ? own.per_sample / merged.per_sample : hf_scale_parts(merged) / hf_scale_parts(own);
 }
 
 /* Warns, if the scale is mixed, of how the files' samples were counted. */

@@ -23,8 +23,11 @@ void hf_selection_close(hf_selection *selection)
     *selection = (hf_selection){0};
 }
 
-hf_error *hf_selection_refuse_census(const hf_selection *selection, const char *what)
+hf_error *hf_selection_need_blocks(const hf_selection *selection, const char *what)
 {
+    if (selection->filter.measure == HF_MEASURE_ALLOCATIONS && selection->source->profile.lacks_blocks)
+        return hf_error_create(HF_ERROR_ABSENT, "%s has only the total that each stack allocated, but %s needs blocks",
+                               selection->source->name, what);
     if (selection->filter.measure != HF_MEASURE_CENSUS)
         return NULL;
     return hf_error_create(HF_ERROR_ABSENT,

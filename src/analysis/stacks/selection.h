@@ -29,8 +29,8 @@ static inline hf_error *hf_selection_read(hf_selection *selection, const hf_samp
     return hf_sample_stream_read(selection->source, &selection->bounds, &selection->filter.frames, sink);
 }
 
-/* For uses that have no meaning for a census, which `what` names. */
-hf_error *hf_selection_refuse_census(const hf_selection *selection, const char *what) HF_MUST_USE;
+/* For uses that need single blocks, which a census or a total lacks. `what` names the use. */
+hf_error *hf_selection_need_blocks(const hf_selection *selection, const char *what) HF_MUST_USE;
 
 /* What the next three give lasts until the selection is closed, or any selection of its samples is asked again. */
 

@@ -82,6 +82,7 @@ static hf_error *on_allocation(void *context, const hf_allocation *allocation)
     hf_allocation_totals *totals = &state->totals.allocations;
     if (!allocation->carried) {
         totals->alloc_events++;
+        totals->highest_domain = HF_MAX(totals->highest_domain, allocation->domain);
         totals->total_samples += allocation->samples;
         totals->samples_by_heap[allocation->heap] += allocation->samples;
     }

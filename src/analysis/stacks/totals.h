@@ -18,6 +18,7 @@ typedef struct {
     uint64_t live_samples_at_end; /* each process at its own end */
     uint64_t peak_heap_bytes;     /* of the gauges, summed over processes; 0 where unknown */
     uint64_t peak_resident_bytes;
+    uint32_t highest_domain;
 } hf_allocation_totals;
 
 typedef struct {

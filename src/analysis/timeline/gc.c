@@ -32,6 +32,7 @@ typedef struct {
     /* Names that the runtime uses. */
     hf_string_id terminate;
     hf_string_id helping;
+    hf_string_id marking;
     hf_string_id allocated;
     hf_string_id promoted;
 } collector;
@@ -155,11 +156,14 @@ static hf_error *add_span(collector *collect, const hf_span *span)
     lane->gc_time += time;
     lane->longest = HF_MAX(lane->longest, time);
     lane->elapsed = HF_MAX(lane->elapsed, lane->gc_time);
+    HF_TRY(consider_pause(collect, span, lane, phase->name));
+    if (lane->is_collector)
+        return NULL;
     uint64_t *count = hf_map_slot(&stats->pauses_by_length, stats->is_sum ? leading_digits(time) : time);
     if (!count)
         return &hf_out_of_memory;
     ++*count;
-    return consider_pause(collect, span, lane, phase->name);
+    return NULL;
 }
 
 static hf_error *advance_lane(collector *collect, const hf_timeline_event *event, uint32_t index)
@@ -172,6 +176,7 @@ static hf_error *advance_lane(collector *collect, const hf_timeline_event *event
         lane->figures.gaps++;
     else if (lane->running)
         lane->figures.elapsed += event->time - lane->last_time;
+    lane->figures.is_collector |= event->kind == HF_TIMELINE_BEGIN && event->name == collect->marking;
     lane->last_time = event->time;
     lane->running = event->kind != HF_TIMELINE_NOTE || event->name != collect->terminate;
     return NULL;
@@ -250,20 +255,23 @@ hf_error *hf_gc_stats_finish(hf_gc_stats *stats)
     hf_vector_sort(&stats->phases, compare_phases);
     hf_vector_sort(&stats->pauses, compare_times);
     keep_longest(stats);
-    for (size_t index = 0; index < stats->lanes.count; index++)
-        add_figures(&stats->total, &stats->lanes.items[index]);
+    for (size_t index = 0; index < stats->lanes.count; index++) {
+        if (!stats->lanes.items[index].is_collector)
+            add_figures(&stats->total, &stats->lanes.items[index]);
+    }
     return NULL;
 }
 
 static hf_error *add_lane(hf_gc_stats *stats, const hf_profile *profile, const hf_gc_lane *added)
 {
     uint32_t process = stats->is_sum ? 0 : added->process;
-    uint64_t *place = hf_map_slot(&stats->lane_by_number, hf_pair(process, added->number));
+    uint64_t *place =
+        hf_map_slot(&stats->lane_by_number, hf_pair(process, added->is_collector ? UINT32_MAX : added->number));
     if (!place)
         return &hf_out_of_memory;
     if (*place == 0) {
-        HF_TRY(hf_vector_push(&stats->lanes,
-                              (hf_gc_lane){process, profile->processes.items[added->process].pid, added->number}));
+        HF_TRY(hf_vector_push(&stats->lanes, (hf_gc_lane){process, profile->processes.items[added->process].pid,
+                                                          added->number, .is_collector = added->is_collector}));
         *place = stats->lanes.count;
     }
     add_figures(&stats->lanes.items[*place - 1], added);
@@ -275,6 +283,7 @@ static hf_error *collect_all(hf_source *source, collector *collect)
     hf_code *code = &source->profile.code;
     HF_TRY(hf_code_intern_name(code, hf_slice_of("domain_terminate"), &collect->terminate));
     HF_TRY(hf_code_intern_name(code, hf_slice_of("stw_handler"), &collect->helping));
+    HF_TRY(hf_code_intern_name(code, hf_slice_of("concurrent mark"), &collect->marking));
     HF_TRY(hf_code_intern_name(code, hf_slice_of("minor_allocated"), &collect->allocated));
     HF_TRY(hf_code_intern_name(code, hf_slice_of("minor_promoted"), &collect->promoted));
     HF_TRY(source->read(source, &(hf_sink){.context = collect, .timeline = collect_event}));

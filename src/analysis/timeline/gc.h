@@ -16,6 +16,7 @@ typedef struct {
     uint64_t pauses;
     uint64_t longest;
     uint64_t gaps;
+    bool is_collector; /* GHC's concurrent one, whose pauses are its synchronisations with the program */
 } hf_gc_lane;
 
 /* Phases nest, so their times overlap. */
@@ -48,7 +49,7 @@ typedef struct {
     size_t file_count;
     bool has_many_processes;
     uint64_t duration;
-    hf_gc_lane total;              /* summed over the lanes */
+    hf_gc_lane total;              /* summed over the lanes that run the program */
     hf_vector(hf_gc_lane) lanes;   /* by process and number */
     hf_vector(hf_gc_phase) phases; /* the most time first */
     hf_u64_vector pauses;          /* their distinct lengths, the shortest first */

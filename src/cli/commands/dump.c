@@ -5,7 +5,7 @@ static hf_error *print_events(hf_invocation *invocation, hf_samples *samples, hf
 {
     hf_file *output;
     HF_TRY(hf_selection_open(samples, &invocation->options, (hf_setting){0}, selection));
-    HF_TRY(hf_selection_refuse_census(selection, "dump"));
+    HF_TRY(hf_selection_need_blocks(selection, "dump"));
     HF_TRY(hf_file_create("-", &output));
     hf_error *error = hf_dump_write(selection, hf_invocation_wants_json(invocation), output);
     if (!error)

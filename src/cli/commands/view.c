@@ -90,7 +90,8 @@ const hf_command hf_command_view = {
     .operands = "FILE...",
     .summary = "explore files in a browser",
     .description = "Serves the viewer until Ctrl-C, and opens it in your browser. Its address is the first line on\n"
-                   "standard output, and holds a random token without which nothing is answered.\n",
+                   "standard output, and holds a random token without which nothing is answered. To keep bookmarks\n"
+                   "working, give --port and put an earlier token in HOLDFAST_VIEW_TOKEN.\n",
     .examples = "holdfast view server.holdfast --source .\n"
                 "holdfast view before.holdfast after.holdfast\n"
                 "holdfast view app.ctf --no-open --port 8080\n",

@@ -35,6 +35,7 @@ typedef struct {
     const hf_process_set *processes;
     hf_output json;
     bool has_events;
+    bool names_values;
     hf_map named_tracks;
 
     hf_tasks whole; /* from the first reading */
@@ -185,15 +186,30 @@ static void write_span(writer *write, const hf_span *span, hf_task_index task, u
     end_event(write, "");
 }
 
+/* Perfetto tells counters apart by their names and ids, but Tracy by the key of the value alone. */
+static void write_counter(writer *write, const hf_timeline_event *event)
+{
+    const char *name = hf_output_name(&write->json, event->name).text;
+    hf_buffer *text = &write->json.pending;
+    begin_event(write, "C", "counter", name, lane_track(write, event->process, event->lane, false), event->time);
+    if (event->of_runtime)
+        hf_buffer_printf(text, ",\"id\":%" PRIu32, event->lane);
+
+    const char *key = write->names_values && *name ? name : "\"value\"";
+    hf_buffer_printf(text, ",\"args\":{%.*s", (int)strlen(key) - 1, key);
+    if (write->names_values && event->of_runtime)
+        hf_buffer_printf(text, ", domain %" PRIu32, event->lane);
+    if (write->names_values && write->source->profile.processes.count > 1)
+        hf_buffer_printf(text, ", process %s", hf_process_selector(&write->source->profile, event->process).text);
+    hf_buffer_printf(text, "\":%.17g}}", event->value);
+}
+
 static void write_point(writer *write, const hf_timeline_event *event, hf_task_index task)
 {
     const char *name =
         event->kind == HF_TIMELINE_LOST ? "\"events were lost\"" : hf_output_name(&write->json, event->name).text;
     if (event->kind == HF_TIMELINE_COUNTER) {
-        begin_event(write, "C", "counter", name, lane_track(write, event->process, event->lane, false), event->time);
-        if (event->of_runtime)
-            hf_buffer_printf(&write->json.pending, ",\"id\":%" PRIu32, event->lane);
-        hf_buffer_printf(&write->json.pending, ",\"args\":{\"value\":%.17g}}", event->value);
+        write_counter(write, event);
         return;
     }
     track where = task == HF_NO_TASK_INDEX ? lane_track(write, event->process, event->lane, false)
@@ -294,9 +310,10 @@ static hf_error *write_all(writer *write, hf_queue *busy, hf_queue *free_rows)
 }
 
 /* Reads the source twice. */
-static hf_error *write_trace(hf_source *source, const hf_process_set *processes, hf_file *output)
+static hf_error *write_trace(const hf_export *job, hf_source *source, const hf_process_set *processes, hf_file *output)
 {
     writer write = {.source = source, .processes = processes, .json = {output, &source->profile.code}};
+    write.names_values = hf_request_text(&job->request, "name-counters") != NULL;
     hf_queue busy = {0};
     hf_queue free_rows = {0};
     hf_error *error = write_all(&write, &busy, &free_rows);
@@ -320,9 +337,14 @@ static hf_error *export_chrome(hf_export *job)
     return hf_export_timeline(job, source, write_trace, job->output);
 }
 
+static const hf_option options[] = {
+    {"name-counters", NULL, "with chrome, put each counter's value under its name, as Tracy needs"},
+    {0},
+};
+
 const hf_exporter hf_exporter_chrome = {
     .name = "chrome",
     .summary = "the timeline as Chrome's JSON, for Perfetto and Tracy's importer",
-    .options = {hf_process_options},
+    .options = {options, hf_process_options},
     .write = export_chrome,
 };

@@ -197,8 +197,10 @@ static hf_error *write_event(void *context, const hf_timeline_event *event)
     return NULL;
 }
 
-static hf_error *write_stream_file(hf_source *source, const hf_process_set *processes, hf_file *output)
+static hf_error *write_stream_file(const hf_export *job, hf_source *source, const hf_process_set *processes,
+                                   hf_file *output)
 {
+    (void)job;
     writer write = {.profile = &source->profile, .processes = processes, .output = output};
     hf_error *error = source->read(source, &(hf_sink){.context = &write, .timeline = write_event});
     if (!error)

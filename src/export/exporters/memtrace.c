@@ -164,7 +164,7 @@ static hf_error *write_trace(exporter *state, hf_selection *selection)
 static hf_error *write_selection(hf_request *request, hf_selection *selection, void *context)
 {
     exporter *state = context;
-    HF_TRY(hf_selection_refuse_census(selection, "a memtrace trace"));
+    HF_TRY(hf_selection_need_blocks(selection, "a memtrace trace"));
     state->profile = &selection->source->profile;
     state->strips_names = hf_request_text(request, "strip-names") != NULL;
     state->start_ns = state->strips_names ? 0 : state->profile->start_unix_ns;

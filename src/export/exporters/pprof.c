@@ -8,6 +8,8 @@
 
 static const hf_option options[] = {
     {"label", "KEY=VALUE", "with pprof, put this label on every sample", .repeatable = true},
+    {"only", "VALUES", "with pprof, write only the alloc or only the inuse values, as Parca needs", HF_TYPE_CHOICE,
+     HF_CHOICES("alloc", "inuse")},
     {"every", "TIME", "with pprof, write a profile for each such interval into the directory OUT"},
     {"follow", NULL, "with --every, go on as FILE grows or is rotated, until interrupted"},
     {0},
@@ -156,8 +158,8 @@ static hf_error *write_sample(writer *state, size_t row)
 {
     const hf_stack_export *stacks = state->stacks;
     bool is_empty = true;
-    for (size_t column = 0; column < stacks->table.column_count; column++)
-        is_empty &= hf_stack_table_sums(&stacks->table, row)[column] == 0;
+    for (size_t index = 0; index < state->value_count; index++)
+        is_empty &= hf_stack_table_sums(&stacks->table, row)[state->values[index].column] == 0;
     if (is_empty)
         return NULL;
 
@@ -193,15 +195,28 @@ static hf_error *write_mapping(writer *state)
     return NULL;
 }
 
-static hf_error *write_description(writer *state)
+static hf_error *choose_values(writer *state, const char *only, hf_shown_column *main_out)
 {
     const hf_stack_export *stacks = state->stacks;
     if (stacks->measure == HF_MEASURE_CPU && stacks->table.scales[0].per_sample > 0)
         state->values[state->value_count++] = hf_show_column(stacks, 0, true);
-    for (size_t column = 0; column < stacks->table.column_count; column++)
-        state->values[state->value_count++] = hf_show_column(stacks, column, false);
+    for (size_t column = 0; column < stacks->table.column_count; column++) {
+        hf_shown_column shown = hf_show_column(stacks, column, false);
+        if (!only || hf_slice_starts_with(hf_slice_of(shown.name), only))
+            state->values[state->value_count++] = shown;
+    }
+    if (only && (state->value_count == 0 || stacks->measure == HF_MEASURE_CPU))
+        return hf_error_create(HF_ERROR_USAGE, "--only %s: this profile has no such values", only);
+    *main_out = only ? state->values[state->value_count - 1] : hf_show_column(stacks, stacks->main_column, false);
+    return NULL;
+}
 
-    hf_shown_column shown = hf_show_column(stacks, stacks->main_column, false);
+/* Parca divides every value by the duration, if there is one, which would turn what is live into a rate. */
+static hf_error *write_description(writer *state, const char *only)
+{
+    const hf_stack_export *stacks = state->stacks;
+    hf_shown_column shown;
+    HF_TRY(choose_values(state, only, &shown));
     put_nested(&state->output.pending, PROFILE_STRING, &state->leaf);
     for (size_t index = 0; index < state->value_count; index++)
         HF_TRY(put_value_type(state, PROFILE_SAMPLE_TYPE, state->values[index].name, state->values[index].unit));
@@ -213,7 +228,8 @@ static hf_error *write_description(writer *state)
     uint64_t start = stacks->profile->start_unix_ns;
     if (start)
         put_number(&state->output.pending, PROFILE_TIME, start + stacks->from);
-    put_number(&state->output.pending, PROFILE_DURATION, stacks->to - stacks->from);
+    if (!only || strcmp(only, "inuse") != 0)
+        put_number(&state->output.pending, PROFILE_DURATION, stacks->to - stacks->from);
     return write_mapping(state);
 }
 
@@ -234,7 +250,7 @@ static hf_error *prepare_labels(writer *state, const hf_settings *settings)
 static hf_error *write_profile(writer *state, const hf_settings *settings)
 {
     HF_TRY(hf_vector_extend(&state->location_ids, hf_code_location_count(state->code)));
-    HF_TRY(write_description(state));
+    HF_TRY(write_description(state, hf_settings_get(settings, "only")));
     HF_TRY(prepare_labels(state, settings));
     for (size_t index = 0; index < state->stacks->table.rows.count; index++)
         HF_TRY(write_sample(state, index));

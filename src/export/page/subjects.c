@@ -204,6 +204,10 @@ static void add_snapshots(hf_page *page, const json_t *info)
 
 static void add_allocations(hf_page *page, const json_t *info)
 {
+    if (json_object_get(info, "allocated")) {
+        hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", NULL}));
+        add_largest_rows(page, (hf_setting){"at", NULL});
+    }
     if (!live_memory(info))
         return;
 
@@ -232,14 +236,15 @@ static void add_task(hf_page *page, long long task)
 
 static void add_timeline(hf_page *page, const json_t *info)
 {
-    static const char *const states[] = {"failed", "unresolved"};
+    static const char *const states[] = {"failed", "unresolved", "labelled"};
     const json_t *totals = json_object_get(info, "timeline");
     if (!totals)
         return;
     bool is_short = number_of(totals, "events") <= EVENTS_AT_FULL_DETAIL;
     hf_page_add(page, HF_ABOUT_TIMELINE, HF_SUBJECT({"limit", is_short ? "all" : "4000"}));
     for (size_t state = 0; state < HF_COUNT(states); state++) {
-        const json_t *list = hf_page_answer(page, "timeline/tasks", HF_SUBJECT({"state", states[state]}));
+        const json_t *list =
+            hf_page_answer(page, "timeline/tasks", HF_SUBJECT({"state", states[state]}, {"order", "duration"}));
         for (size_t i = 0; item(list, "tasks", i); i++)
             add_task(page, number_of(item(list, "tasks", i), "task"));
     }
@@ -251,7 +256,7 @@ static void add_timeline(hf_page *page, const json_t *info)
     hf_page_leave_out(page,
                       "The timeline is one picture of the whole run, in which things under %s apart are grouped "
                       "however far you zoom, with its first %d rows and %d counters. It has no search and no figures "
-                      "for a range. The first %d tasks, and the first 100 failed and never resolved ones, have the "
+                      "for a range. The first %d tasks, and the 100 longest of each list, have the "
                       "last 20 steps of their chains of waits.",
                       hf_format_duration((uint64_t)cell).text, HF_MAX_VIEW_ROWS, HF_DEFAULT_VIEW_COUNTERS, TASKS);
 }

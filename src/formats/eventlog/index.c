@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "formats/cost_centres.h"
 #include "formats/eventlog/counts.h"
 
 enum {
-    BY_INFO_TABLE = 8,
     MAX_MARKS = 100000,
     CAPSET_BYTES = 4,
 };
@@ -120,6 +120,14 @@ static hf_error *note_time_sample(indexer *state, hf_cursor *payload)
     return NULL;
 }
 
+static void note_breakdown(indexer *state, uint64_t number)
+{
+    static const char letters[] = " cmdyrbTie";
+    char letter = letters[number < strlen(letters) ? number : 0];
+    state->log->bands_are_info_tables = letter == 'i';
+    state->profile->census_bands = hf_ghc_census_bands(letter);
+}
+
 static hf_error *note_profiling(indexer *state, hf_ghc_event *event, uint64_t offset)
 {
     switch (event->type) {
@@ -133,7 +141,7 @@ static hf_error *note_profiling(indexer *state, hf_ghc_event *event, uint64_t of
         return NULL;
     case HF_GHC_HEAP_PROFILE:
         hf_cursor_bytes(&event->payload, 1 + 8); /* the profile's number and its period */
-        state->log->bands_are_info_tables = hf_ghc_number(&event->payload, 4) == BY_INFO_TABLE;
+        note_breakdown(state, hf_ghc_number(&event->payload, 4));
         return NULL;
     default:
         state->log->has_late_censuses |= event->type == HF_GHC_LATE_CENSUS_BEGIN;

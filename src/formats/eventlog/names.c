@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "formats/cost_centres.h"
+
 #define RESOLVED (UINT64_C(1) << 63)
 
 enum {
@@ -20,40 +22,12 @@ hf_error *hf_ghc_note_definition(hf_ghc_log *log, hf_ghc_event *event, uint64_t 
     return hf_map_put(is_table ? &log->info_tables : &log->cost_centres, key, offset);
 }
 
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* "Main.hs:8:17-43" or "Main.hs:(19,40)-(24,13)". Anything else, such as "<built-in>", says nothing. */
-static hf_error *read_position(hf_code *code, hf_slice span, hf_frame *frame)
-{
-    for (size_t colon = 1; colon + 1 < span.length; colon++) {
-        size_t next = colon + 1 + (span.text[colon + 1] == '(');
-        if (span.text[colon] != ':' || next >= span.length || !is_digit(span.text[next]))
-            continue;
-        for (; next < span.length && is_digit(span.text[next]) && frame->line < UINT32_MAX / 10; next++)
-            frame->line = frame->line * 10 + (uint32_t)(span.text[next] - '0');
-        return hf_code_intern_name(code, (hf_slice){span.text, colon}, &frame->file);
-    }
-    return NULL;
-}
-
-/* The runtime's own cost centres, such as GC, are their module's namesakes. */
-static void append_qualified(hf_buffer *name, hf_slice module, hf_slice label)
-{
-    bool is_namesake = module.length == label.length && memcmp(module.text, label.text, label.length) == 0;
-    if (module.length && !is_namesake)
-        hf_buffer_printf(name, "%.*s.", (int)module.length, module.text);
-    hf_buffer_append(name, label.text, label.length);
-}
-
 /* Each appends the name and returns the source span. */
 static hf_slice parse_cost_centre(hf_cursor *payload, hf_buffer *name)
 {
     hf_cursor_bytes(payload, 4);
     hf_slice label = hf_cursor_c_string(payload);
-    append_qualified(name, hf_cursor_c_string(payload), label);
+    hf_ghc_append_qualified(name, hf_cursor_c_string(payload), label);
     return hf_cursor_c_string(payload);
 }
 
@@ -64,7 +38,7 @@ static hf_slice parse_info_table(hf_cursor *payload, hf_buffer *name)
     hf_cursor_c_string(payload); /* the closure type's number */
     hf_slice type = hf_cursor_c_string(payload);
     hf_slice binding = hf_cursor_c_string(payload);
-    append_qualified(name, hf_cursor_c_string(payload), binding.length ? binding : symbol);
+    hf_ghc_append_qualified(name, hf_cursor_c_string(payload), binding.length ? binding : symbol);
     if (type.length)
         hf_buffer_printf(name, " :: %.*s", (int)type.length, type.text);
     return hf_cursor_c_string(payload);
@@ -89,11 +63,7 @@ static hf_error *read_definition(hf_ghc_log *log, uint64_t offset, hf_location_i
     if (event.payload.problem)
         return NULL;
 
-    hf_code *code = &log->source->profile.code;
-    hf_frame frame = {0};
-    HF_TRY(hf_code_intern_name(code, name, &frame.function));
-    HF_TRY(read_position(code, span, &frame));
-    return hf_code_intern_location(code, &frame, 1, location_out);
+    return hf_ghc_intern_location(&log->source->profile.code, name, span, location_out);
 }
 
 static hf_error *resolve(hf_ghc_log *log, hf_map *definitions, uint64_t key, hf_location_id *location_out)

@@ -31,6 +31,7 @@ typedef struct {
     hf_timeline_output output;
     capability_state *capabilities;
     uint32_t collector_lane; /* for the concurrent collector, after those of the capabilities */
+    unsigned open_phases[3]; /* of that collector, which announces a phase again within itself */
     uint64_t generation;
     uint64_t generation_time; /* when the last collection's was given */
 
@@ -121,6 +122,10 @@ static hf_error *concurrent_phase(reading *read, unsigned type)
     unsigned step = type - HF_GHC_MARK_BEGIN;
     bool stops_program = type == HF_GHC_SYNC_BEGIN || type == HF_GHC_SYNC_END;
     read->output.lane = read->collector_lane;
+    unsigned *open = &read->open_phases[step / 2];
+    bool is_inner = step % 2 == 0 ? (*open)++ > 0 : *open > 0 && --*open > 0;
+    if (is_inner)
+        return emit(read, HF_TIMELINE_OTHER, HF_NO_TASK, HF_NO_TASK, 0);
     return hf_timeline_emit_span(&read->output, step % 2 == 0, stops_program ? HF_SPAN_GC_PAUSE : HF_SPAN_GC_PHASE,
                                  HF_NO_TASK, hf_slice_of(names[step / 2]));
 }

@@ -5,7 +5,15 @@
 
 #include "formats/text_frames.h"
 
-#define MAX_TOTAL_SAMPLES (UINT64_C(1) << 53)
+enum {
+    MILLION = 1000000,
+};
+
+typedef struct {
+    uint64_t whole;
+    uint64_t millionths;
+    size_t decimals; /* as written */
+} count;
 
 typedef struct {
     hf_source *source;
@@ -14,21 +22,44 @@ typedef struct {
     hf_u32_vector stack;
     hf_buffer name;
     hf_skipped_lines skipped;
-    uint64_t total_samples;
+    double total_samples;
+    uint64_t parts; /* of a sample, such that every count so far is a whole number of them */
+    bool has_plain_fraction;
+    uint64_t first_grouped_line; /* whose count may be thousands, as in "12.000" */
     uint64_t stack_count;
     uint64_t stacks_ending_in_numbers;
 } reading;
 
-/* "12", or "12.0" as some converters print it. "12.000" may be twelve thousand. */
-static bool parse_count(hf_slice word, uint64_t *count_out)
+/* "12" or "12.5". Digits past the sixth decimal are dropped. */
+static bool parse_count(hf_slice word, count *count_out)
 {
-    hf_slice whole;
-    hf_slice fraction;
-    uint64_t zero;
-    if (hf_slice_split_last(word, '.', &whole, &fraction))
-        return fraction.length != 3 && hf_slice_to_count(fraction, &zero) && zero == 0 &&
-               hf_slice_to_count(whole, count_out);
-    return hf_slice_to_count(word, count_out);
+    hf_slice whole = word;
+    hf_slice fraction = {"", 0};
+    *count_out = (count){0};
+    if (hf_slice_split_last(word, '.', &whole, &fraction) && fraction.length == 0)
+        return false;
+    uint64_t unit = MILLION;
+    for (size_t index = 0; index < fraction.length; index++) {
+        if (fraction.text[index] < '0' || fraction.text[index] > '9')
+            return false;
+        unit /= 10;
+        count_out->millionths += unit * (uint64_t)(fraction.text[index] - '0');
+    }
+    count_out->decimals = fraction.length;
+    return hf_slice_to_count(whole, &count_out->whole);
+}
+
+/* A line of a log may end in a number too, but its start is a date or a time, or its semicolon ends a clause. */
+static bool looks_like_prose(hf_slice stack)
+{
+    size_t digits = 0;
+    while (digits < stack.length && strchr("[0123456789", stack.text[digits]))
+        digits++;
+    bool is_stamped = digits > 1 && digits < stack.length && strchr("-:/", stack.text[digits]);
+    const char *semicolon = memchr(stack.text, ';', stack.length);
+    return is_stamped || hf_slice_ends_with(stack, ":") || hf_slice_ends_with(stack, "=") ||
+           (semicolon && semicolon + 1 < stack.text + stack.length && semicolon[1] == ' ' &&
+            memchr(stack.text, ' ', (size_t)(semicolon - stack.text)));
 }
 
 static bool is_comment(hf_slice line)
@@ -47,14 +78,19 @@ static bool recognise(hf_cursor bytes)
     size_t counted = 0;
     size_t joined = 0;
     size_t ended = 0;
+    size_t worded = 0;
     hf_slice line;
     for (bool whole; hf_text_start_next(&start, &line, &whole);) {
         if (is_comment(line))
             continue;
-        uint64_t count;
+        count number;
         bool has_frames = memchr(line.text, ';', line.length);
         bool goes_on = !whole && bytes.end_offset >= HF_SNIFF_BYTES;
-        bool has_count = goes_on ? has_frames : parse_count(hf_slice_take_last_word(&line), &count) && line.length;
+        bool has_count = goes_on ? has_frames : parse_count(hf_slice_take_last_word(&line), &number) && line.length;
+
+        /* Without semicolons, only a name of one word tells a frame from a sentence. */
+        has_count &= !looks_like_prose(line);
+        worded += has_count && !has_frames && memchr(line.text, ' ', line.length);
         lines += has_count || !goes_on;
         counted += has_count;
         joined += has_count && has_frames;
@@ -62,7 +98,7 @@ static bool recognise(hf_cursor bytes)
     }
     /* Lines of single frames are told from other text only by having no exception, and from the cut start of
      * perf script's output, such as "shop.exe 42", by a line end. */
-    return joined > 0 ? counted * 2 >= lines : ended > 0 && counted == lines;
+    return joined > 0 ? counted * 2 >= lines : ended > 0 && counted == lines && worded * 2 < lines;
 }
 
 /* Understands "symbol_[k]" (kernel and similar notes), "module`symbol" and "symbol (file:line)". */
@@ -97,6 +133,21 @@ static hf_error *push_frame(reading *read, hf_slice symbol, const hf_lines *line
     return hf_text_stack_push(&read->stack, location, lines);
 }
 
+static hf_error *note_count(reading *read, count counted, const hf_lines *lines)
+{
+    while (counted.millionths % (MILLION / read->parts))
+        read->parts *= 10;
+    bool may_be_thousands = counted.decimals == 3 && counted.whole > 0 && counted.whole < 1000;
+    read->has_plain_fraction |= counted.decimals > 0 && !may_be_thousands;
+    if (may_be_thousands && !read->first_grouped_line)
+        read->first_grouped_line = lines->number;
+
+    read->total_samples += (double)counted.whole + (double)counted.millionths / MILLION;
+    if (read->total_samples * (double)read->parts > (double)HF_MAX_TEXT_SAMPLES)
+        return hf_error_create(HF_ERROR_LIMIT, "the counts up to line %" PRIu64 " add up to over 2^53", lines->number);
+    return NULL;
+}
+
 static hf_error *read_line(void *context, const hf_lines *lines)
 {
     reading *read = context;
@@ -104,15 +155,15 @@ static hf_error *read_line(void *context, const hf_lines *lines)
     hf_cpu_sample sample = {.complete = true};
     if (is_comment(line))
         return NULL;
-    if (!parse_count(hf_slice_take_last_word(&line), &sample.samples)) {
+    count counted;
+    if (!parse_count(hf_slice_take_last_word(&line), &counted)) {
         hf_skipped_lines_add(&read->skipped, lines);
         return NULL;
     }
-    read->total_samples += sample.samples;
-    if (read->total_samples > MAX_TOTAL_SAMPLES)
-        return hf_error_create(HF_ERROR_LIMIT, "the counts up to line %" PRIu64 " add up to over 2^53", lines->number);
+    HF_TRY(note_count(read, counted, lines));
+    sample.samples = counted.whole * read->parts + counted.millionths / (MILLION / read->parts);
 
-    uint64_t number;
+    count number;
     hf_slice rest = line;
     read->stack_count++;
     read->stacks_ending_in_numbers += parse_count(hf_slice_take_last_word(&rest), &number) && rest.length;
@@ -134,6 +185,7 @@ static hf_error *read_line(void *context, const hf_lines *lines)
 static hf_error *read_lines(hf_source *source, const hf_sink *sink)
 {
     reading read = {.source = source, .sink = sink, .frames = {.code = &source->profile.code}};
+    read.parts = (uint64_t)HF_MAX(source->profile.cpu_parts_per_sample, 1);
     hf_error *error = hf_lines_read(source->state, read_line, &read);
     hf_text_frames_deinit(&read.frames);
     hf_vector_deinit(&read.stack);
@@ -144,7 +196,13 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "each line ends in two numbers, as in a differential profile; give "
                                "the two original files to holdfast diff");
-    hf_skipped_lines_warn(&read.skipped, source, "a stack followed by a whole number of samples");
+    if (read.first_grouped_line && !read.has_plain_fraction)
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "the point in the count on line %" PRIu64 " may mark decimals or thousands; write the "
+                               "counts without separators, or with another number of decimals",
+                               read.first_grouped_line);
+    source->profile.cpu_parts_per_sample = read.parts > 1 ? (double)read.parts : 0;
+    hf_skipped_lines_warn(&read.skipped, source, "a stack followed by a number of samples");
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "formats/census.h"
+#include "formats/cost_centres.h"
 #include "formats/text_frames.h"
 
 #define MAX_SECONDS 4e9
@@ -61,6 +62,19 @@ static hf_error *check_unit(hf_slice given, const char *expected, const hf_lines
                            lines->number, (int)HF_MIN(given.length, (size_t)40), given.text, expected);
 }
 
+/* Only a build for profiling lists the runtime's options. A longer one, such as -hcMain, restricts the census. */
+static const char *bands_of(hf_slice job)
+{
+    const char *bands = "band";
+    bool in_options = false;
+    for (hf_slice word; (word = hf_slice_take_word(&job)).length;) {
+        in_options = hf_slice_equals(word, "+RTS") || (in_options && !hf_slice_equals(word, "-RTS"));
+        if (in_options && hf_slice_starts_with(word, "-h") && word.length <= 3)
+            bands = word.length == 3 ? hf_ghc_census_bands(word.text[2]) : NULL;
+    }
+    return bands;
+}
+
 static hf_error *read_job(reading *read, hf_slice job, const hf_lines *lines)
 {
     if (read->begin_line)
@@ -71,6 +85,7 @@ static hf_error *read_job(reading *read, hf_slice job, const hf_lines *lines)
 
     hf_profile *profile = &read->source->profile;
     job = unquoted(job);
+    profile->census_bands = bands_of(job);
     HF_TRY(hf_code_intern_name(&profile->code, job, &profile->processes.items[0].command_line));
     return hf_code_intern_name(&profile->code, hf_slice_take_word(&job), &profile->processes.items[0].executable);
 }

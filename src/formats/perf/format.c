@@ -1,7 +1,7 @@
 /* The text of `perf script`: for each sample a header line, and its frames from the innermost.
  *
- * Opening reads the headers, to learn the processes, threads and clock. Each sample counts once, as perf adjusts the
- * periods to sample evenly in time. */
+ * Opening reads the headers, to learn the processes, threads and clock. A sample weighs its period, which perf
+ * adjusts as it goes, starting from 1. */
 #include "formats/format.h"
 
 #include <inttypes.h>
@@ -14,6 +14,10 @@ typedef struct {
     hf_string_id event; /* the only one that is read */
     bool has_samples;
     uint64_t start_time;
+    uint64_t first_period;
+    bool periods_differ;
+    uint64_t sample_count;
+    uint64_t period_sum;
     hf_map process_by_key;
     hf_map thread_by_key;
 } script;
@@ -157,6 +161,16 @@ static hf_error *end_sample(reading *read)
     return read->sink->cpu_sample(read->sink->context, &read->sample);
 }
 
+static hf_error *note_period(script *file, uint64_t period, const hf_lines *lines)
+{
+    file->periods_differ |= period != file->first_period;
+    file->sample_count++;
+    if (period > HF_MAX_TEXT_SAMPLES - file->period_sum)
+        return hf_error_create(HF_ERROR_LIMIT, "the periods up to line %" PRIu64 " add up to over 2^53", lines->number);
+    file->period_sum += period;
+    return NULL;
+}
+
 static hf_error *begin_sample(reading *read, const hf_perf_header *header, const hf_lines *lines)
 {
     script *file = read->source->state;
@@ -168,6 +182,7 @@ static hf_error *begin_sample(reading *read, const hf_perf_header *header, const
         file->has_samples = true;
         file->event = event;
         file->start_time = header->time;
+        file->first_period = header->period;
         if (hf_slice_starts_with(header->event, "cpu-clock") || hf_slice_starts_with(header->event, "task-clock"))
             profile->cpu_period_ns = header->period;
     }
@@ -179,6 +194,12 @@ static hf_error *begin_sample(reading *read, const hf_perf_header *header, const
 
     uint64_t time = HF_MAX(header->time, file->start_time) - file->start_time;
     read->sample = (hf_cpu_sample){.time = HF_MAX(time, read->sample.time), .samples = 1};
+    if (!read->sink && header->period)
+        HF_TRY(note_period(file, header->period, lines));
+
+    /* A header that is cut short has lost its period. */
+    if (file->periods_differ)
+        read->sample.samples = header->period ? header->period : file->period_sum / file->sample_count;
     read->stack.count = 0;
     read->wanted = read->sink != NULL;
     HF_TRY(find_thread(read->source, header, &read->sample));
@@ -243,6 +264,10 @@ static hf_error *open_script(hf_source *source, hf_input *input)
     HF_TRY(read_lines(source, NULL));
     if (!file->has_samples)
         return hf_error_create(HF_ERROR_ABSENT, "it has no samples; print them with perf script's default fields");
+    if (file->periods_differ) {
+        source->profile.cpu_parts_per_sample = (double)file->period_sum / (double)file->sample_count;
+        source->profile.cpu_period_ns = source->profile.cpu_period_ns != 0;
+    }
     return NULL;
 }
 

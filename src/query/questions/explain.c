@@ -7,26 +7,6 @@ static const hf_option options[] = {
     {0},
 };
 
-/* A snapshot that cannot be loaded still leaves the samples, but a moment that does not exist is a mistake. */
-static hf_error *open_heap(hf_request *request, hf_heap **heap_out)
-{
-    const hf_profile *profile = &request->file->source->profile;
-    hf_process_set processes = {0};
-    hf_error *error = hf_process_set_parse(request->settings, request->file->source, &processes);
-    bool has_snapshot = hf_largest_snapshot(profile, &processes) != SIZE_MAX;
-    hf_process_set_deinit(&processes);
-    if (error || !has_snapshot)
-        return error;
-
-    error = hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, heap_out);
-    if (!error || !(profile->contents & HF_HAS_MEMORY) ||
-        (error->kind != HF_ERROR_DAMAGED && error->kind != HF_ERROR_LIMIT))
-        return error;
-    hf_warn(request->warnings, "%s", error->message);
-    hf_error_destroy(error);
-    return NULL;
-}
-
 static hf_error *compute(hf_request *request, hf_explanation *explanation)
 {
     hf_samples *samples;
@@ -34,7 +14,7 @@ static hf_error *compute(hf_request *request, hf_explanation *explanation)
     explanation->path = request->file->path ? request->file->path : request->file->source->name;
     explanation->limit = request->limit;
     HF_TRY(hf_session_samples(request->file, &samples));
-    HF_TRY(open_heap(request, &heap));
+    HF_TRY(hf_request_sound_heap(request, &heap));
     return hf_explanation_compute(samples, heap, request->settings, explanation);
 }
 

@@ -48,5 +48,6 @@ const hf_question hf_question_flame = {
     .types = "interface Frame { name: string; file: string; line: number }"
              "interface FlameNode { id: number; parent: number; frame: number; self: number; total: number }"
              "interface Flame<Node = FlameNode> { bytes_per_sample?: number; ns_per_sample?: number;"
-             "  frames: Frame[]; nodes: Node[]; zoomed: number; matched?: number; files?: number }",
+             "  parts_per_sample?: number; frames: Frame[]; nodes: Node[]; zoomed: number; matched?: number; files?: "
+             "number }",
 };

@@ -48,13 +48,13 @@ const hf_question hf_question_gc = {
     .answer = answer,
     .excerpts = {{HF_ABOUT_TIMELINE, {{"pauses", "100"}}}},
     .shape = "Gc",
-    .types =
-        "interface GcTime { elapsed_ns: number; gc_ns: number; gc_percent: number; pauses: number;"
-        "  longest_ns: number; gaps: number; helping_ns: number }"
-        "interface Pause { start_ns: number; duration_ns: number; domain: number; pid: number; phase: string;"
-        "  by_holdfast: boolean }"
-        "interface Gc extends GcTime { duration_ns: number; files?: number; pause_ns: Record<string, number>;"
-        "  allocated_bytes: number; promoted_bytes?: number; domains: (GcTime & { domain: number; pid?: number })[];"
-        "  longest_pauses: Pause[]; holdfast_stops: number; holdfast_ns: number;"
-        "  phases: { name: string; count: number; total_ns: number; longest_ns: number }[] }",
+    .types = "interface GcTime { elapsed_ns: number; gc_ns: number; gc_percent: number; pauses: number;"
+             "  longest_ns: number; gaps: number; helping_ns: number }"
+             "interface Pause { start_ns: number; duration_ns: number; domain: number; pid: number; phase: string;"
+             "  by_holdfast: boolean }"
+             "interface Gc extends GcTime { duration_ns: number; files?: number; pause_ns: Record<string, number>;"
+             "  allocated_bytes: number; promoted_bytes?: number;"
+             "  domains: (GcTime & { domain: number; pid?: number; is_collector?: true })[];"
+             "  longest_pauses: Pause[]; holdfast_stops: number; holdfast_ns: number;"
+             "  phases: { name: string; count: number; total_ns: number; longest_ns: number }[] }",
 };

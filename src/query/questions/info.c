@@ -31,9 +31,10 @@ const hf_question hf_question_info = {
     .answer = answer,
     .shape = "Info | InfoSum",
     .types =
-        "interface NamedMoment { name: string; time_us: number; moment: string; pid: number }"
+        "interface NamedMoment { name: string; time_us: number; moment: string; pid: number; process: string }"
         "interface Thread { id: number; pid: number; name: string }"
-        "interface Process { pid: number; parent_pid: number; start_time_us: number; replaced: boolean;"
+        "interface Process { pid: number; selector: string; parent_pid: number; start_time_us: number; replaced: "
+        "boolean;"
         "  executable: string; command_line: string; host: string; runtime: string; gc_settings: string; context: "
         "string }"
         "interface AllocationSum { alloc_events: number; promote_events: number; collect_events: number;"
@@ -42,7 +43,8 @@ const hf_question hf_question_info = {
         "  live_samples_at_end: number; live_bytes_at_end: number }"
         "interface InfoSum { format: string; files: number; process_count: number; mark_count: number;"
         "  snapshot_count: number; marks: []; snapshots: []; allocations?: AllocationSum;"
-        "  census?: { peak_bytes: number; bytes_at_end: number; duration_us: number };"
+        "  allocated?: { total_bytes: number }; census?: { bands?: string; peak_bytes: number; bytes_at_end: number; "
+        "duration_us: number };"
         "  cpu?: { samples: number; time_ns?: number; complete_stacks: number; duration_us: number };"
         "  timeline?: Record<'events' | 'tasks' | 'failed' | 'unresolved' | 'lanes' | 'gaps' | 'duration_ns', number> }"
         "interface Peak { peak_time_us: number; peak_heap_bytes?: number; peak_resident_bytes?: number }"
@@ -50,6 +52,7 @@ const hf_question hf_question_info = {
         "  processes: Process[]; marks: NamedMoment[]; timeline?: InfoSum['timeline']; census?: InfoSum['census'] & "
         "Peak;"
         "  snapshots: (NamedMoment & { total_bytes: number; total_blocks: number })[];"
-        "  allocations?: AllocationSum & Peak & { sample_rate: number; word_size: number };"
+        "  allocations?: AllocationSum & Peak & { sample_rate: number; word_size: number; highest_domain: number };"
+        "  allocated?: InfoSum['allocated'];"
         "  cpu?: InfoSum['cpu'] & { period_ns?: number; threads: Thread[] } }",
 };

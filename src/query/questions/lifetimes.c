@@ -13,7 +13,7 @@ static hf_error *add_blocks(hf_request *request, hf_selection *selection, void *
     (void)request;
     const hf_store *store;
     const hf_u32_vector *blocks;
-    HF_TRY(hf_selection_refuse_census(selection, "lifetimes"));
+    HF_TRY(hf_selection_need_blocks(selection, "lifetimes"));
     HF_TRY(hf_selection_indices(selection, &store, &blocks));
     return hf_lifetimes_add(lifetimes, store, blocks, &selection->filter.frames);
 }
@@ -52,5 +52,5 @@ const hf_question hf_question_lifetimes = {
              "interface LifetimeSite extends Fates { name: string; bytes: number; promoted: number;"
              "  mean_lifetime_us: number | null }"
              "interface Lifetimes { total: LifetimeSite; buckets: (Fates & { from_us: number; to_us: number })[];"
-             "  sites: LifetimeSite[]; rest: LifetimeSite | null }",
+             "  end_us: number; sites: LifetimeSite[]; rest: LifetimeSite | null }",
 };

@@ -25,6 +25,8 @@ static hf_error *chart_memory(hf_request *request, hf_selection *selection, void
 {
     hf_memory_chart *chart = result;
     const hf_store *store;
+    if (selection->filter.measure == HF_MEASURE_ALLOCATIONS)
+        HF_TRY(hf_selection_need_blocks(selection, "a chart"));
     HF_TRY(hf_samples_store(selection->samples, selection->filter.measure, &store));
     *chart = (hf_memory_chart){store, {0, store->duration_us, DEFAULT_POINTS}};
     HF_TRY(hf_time_range_parse(request->settings, MAX_POINTS, &chart->range));

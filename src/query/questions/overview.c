@@ -1,5 +1,5 @@
+#include "query/heaps.h"
 #include "query/parts.h"
-#include "query/question.h"
 #include "render/info.h"
 
 static const hf_option options[] = {
@@ -12,8 +12,7 @@ static hf_error *compute(hf_request *request, hf_findings *findings)
     hf_samples *samples;
     hf_heap *largest = NULL;
     HF_TRY(hf_session_samples(request->file, &samples));
-    if (request->file->source->profile.snapshots.count > 0)
-        HF_TRY(hf_session_heap(request->file, request->settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &largest));
+    HF_TRY(hf_request_sound_heap(request, &largest));
     return hf_findings_compute(samples, largest, !hf_request_text(request, "no-holders"), findings);
 }
 

@@ -60,7 +60,8 @@ static json_t *as_json(const source_lines *result)
 {
     const hf_request *request = result->request;
     const char *name = hf_request_text(request, "name");
-    json_t *object = hf_source_text_json(request->session, name, hf_request_count(request, "line", 0), request->limit);
+    json_t *object = hf_source_text_json(request->session, &request->file->source->profile, name,
+                                         hf_request_count(request, "line", 0), request->limit);
     object = hf_json_set(object, "name", hf_json_name(name));
     return hf_json_set_files(hf_json_set(object, "lines", hf_source_lines_json(&result->table, name)),
                              &result->samples);
@@ -79,6 +80,6 @@ const hf_question hf_question_source = {
     .refinements = "line",
     .shape = "Source",
     .types = "interface Source { name: string; text: string[] | null; missing?: string; path?: string;"
-             "  first_line: number; line_count: number; files?: number;"
+             "  doubts: string[]; first_line: number; line_count: number; files?: number;"
              "  lines: ({ line: number } & Counted & Counted<'total_'>)[] }",
 };

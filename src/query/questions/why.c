@@ -30,7 +30,7 @@ const hf_question hf_question_why = {
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"
              "interface Why extends HeapTotals { snapshot: SnapshotName; pattern: string; error_bytes: number;"
              "  matched: 'nothing' | 'blocks' | 'roots' | 'callers' | 'row'; paths: Path[];"
-             "  owner?: Owner;"
+             "  owner?: Owner; unknown?: { suggestion: string | null };"
              "  rest: HeapAmount & { count: number } }"
              "interface Spread { files: number; most_bytes: number; most_in: string }"
              "interface WhySum extends Omit<Why, 'snapshot' | 'paths'> { files: number;"

@@ -198,7 +198,7 @@ static void append_total(const hf_sampled_view *view, hf_buffer *text)
 static void append_sampled(const hf_sampled_view *live, hf_buffer *text)
 {
     append_total(live, text);
-    if (live->selection.filter.measure != HF_MEASURE_ALLOCATIONS)
+    if (live->selection.filter.measure != HF_MEASURE_ALLOCATIONS || live->selection.source->profile.lacks_blocks)
         return;
     append_sentence("Samples count garbage until it is collected. Only a snapshot can say what keeps memory alive.",
                     text);

@@ -48,6 +48,10 @@ json_t *hf_paths_json(const hf_paths *paths)
 
     json_t *object = hf_json_set(hf_heap_json_files(&paths->files), "pattern", hf_json_name(paths->selector));
     object = hf_json_set(object, "matched", json_string(hf_match_kind_names[paths->matched]));
+    if (paths->is_unknown)
+        object = hf_json_set(
+            object, "unknown",
+            json_pack("{s:o}", "suggestion", paths->suggestion ? hf_json_name(paths->suggestion) : json_null()));
     object = hf_json_set(object, "exact", json_boolean(!paths->is_estimated));
     object = hf_heap_json_amount(object, "total_", paths->paths.total.amount);
     object = hf_json_set(object, "error_bytes", hf_json_rounded(paths->error));

@@ -202,6 +202,8 @@ void hf_why_text(const hf_paths *paths, hf_text *text)
     else
         append_subject(paths, text);
     if (paths->matched == HF_MATCHED_NOTHING && !paths->files.is_sum) {
+        if (paths->suggestion)
+            hf_text_printf(text, "Did you mean \"%s\"?\n", paths->suggestion);
         hf_text_printf(text, "`holdfast heap --by site`, `--by type` and `--by root` list the names.\n");
         return;
     }

@@ -37,6 +37,12 @@ static void append_summary(const hf_gc_stats *stats, hf_text *text)
         hf_text_printf(
             text, "Domains that were blocked or about to collect spent another %s in other domains' collections.\n",
             hf_format_duration(stats->total.helping_time).text);
+    for (const hf_gc_lane *lane = stats->lanes.items; lane < stats->lanes.items + stats->lanes.count; lane++) {
+        if (lane->is_collector)
+            hf_text_printf(text, "The concurrent collector stopped them for another %s, in %s synchronisation%s.\n",
+                           hf_format_duration(lane->gc_time).text, hf_format_count(lane->pauses).text,
+                           lane->pauses == 1 ? "" : "s");
+    }
     if (stats->allocated_bytes && !stats->knows_promoted)
         hf_text_printf(text, "The program allocated %s.\n", hf_format_size((double)stats->allocated_bytes).text);
     else if (stats->allocated_bytes)
@@ -89,6 +95,8 @@ static void append_lanes(const hf_gc_stats *stats, hf_text *text)
     hf_table table;
     hf_table_init(&table, columns, HF_COUNT(columns));
     for (const hf_gc_lane *lane = stats->lanes.items; lane < stats->lanes.items + stats->lanes.count; lane++) {
+        if (lane->is_collector)
+            continue;
         add_domain_cell(&table, stats, lane->number, lane->pid);
         add_lane_cells(&table, HF_STYLE_PLAIN, lane);
     }
@@ -169,6 +177,8 @@ static json_t *lanes_json(const hf_gc_stats *stats)
     for (size_t index = 0; index < stats->lanes.count; index++) {
         const hf_gc_lane *lane = &stats->lanes.items[index];
         json_t *object = hf_json_set(lane_json(lane), "domain", json_integer(lane->number));
+        if (lane->is_collector)
+            object = hf_json_set(object, "is_collector", json_true());
         if (!stats->is_sum)
             object = hf_json_set(object, "pid", json_integer((json_int_t)lane->pid));
         lanes = hf_json_append(lanes, object);

@@ -24,19 +24,17 @@ static json_t *with_amounts(json_t *object, const hf_call_tree *tree, const hf_t
     return hf_json_set(hf_json_set(object, "self", hf_json_rounded(self)), "total", hf_json_rounded(total));
 }
 
-static hf_error *number_nodes(const hf_call_tree *tree, hf_call_paths *paths, hf_u32_vector *ids)
+static hf_error *number_nodes(const hf_call_tree *tree, hf_call_paths *paths, hf_u64_vector *ids)
 {
-    HF_TRY(hf_vector_extend(ids, tree->nodes.count));
-    for (size_t i = 1; i < tree->nodes.count; i++) {
-        const hf_tree_node *node = &tree->nodes.items[i];
-        HF_TRY(hf_call_paths_extend(paths, ids->items[node->parent], node->name, &ids->items[i]));
-    }
+    HF_TRY(hf_call_paths_number(tree, ids));
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        HF_TRY(hf_call_paths_add(paths, tree, ids->items, i));
     return NULL;
 }
 
 static json_t *nodes_json(const hf_call_tree *tree, hf_call_paths *paths, hf_frame_list *frames)
 {
-    hf_u32_vector ids = {0};
+    hf_u64_vector ids = {0};
     hf_error *error = number_nodes(tree, paths, &ids);
     json_t *nodes = error ? NULL : json_array();
     for (size_t i = 0; nodes && i < tree->nodes.count; i++) {
@@ -60,6 +58,8 @@ json_t *hf_flame_json(const hf_call_tree *tree, hf_call_paths *paths)
     json_t *object =
         json_pack("{s:f, s:o, s:o, s:I}", scale.unit == HF_UNIT_NANOSECONDS ? "ns_per_sample" : "bytes_per_sample",
                   per_unit, "frames", hf_frame_list_finish(&frames), "nodes", nodes, "zoomed", (json_int_t)tree->root);
+    if (scale.parts > 0 && tree->side_count == 1)
+        object = hf_json_set(object, "parts_per_sample", json_real(scale.parts));
     if (!tree->is_searched)
         return object;
 

@@ -18,7 +18,7 @@ export type SampleQuery = OfOneFile<Query<"total">>;
 export type AllocationQuery = Omit<SampleQuery, "cpu">;
 export type Filters = Omit<AllocationQuery, "file" | "at">;
 export type DiffQuery = Omit<Query<"diff">, "by" | "limit">;
-export type SnapshotQuery = Pick<Query<"heap/children">, "file" | "at">;
+export type SnapshotQuery = Pick<Query<"heap/children">, "file" | "at" | "process">;
 
 /** A row of either kind of comparison, which has only its own kind's keys. */
 export type DiffRow = { name: string } & Partial<SampledDiff["rows"][number] & HeapDiff["rows"][number]>;

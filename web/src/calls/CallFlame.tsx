@@ -32,7 +32,13 @@ export function flameQueryOf(settings: Settings) {
 }
 
 export function Search({ label }: { label: string }) {
-  return <SearchBox label={label} value={usePlace().settings.search ?? ""} onChange={(search) => amend({ search })} />;
+  return (
+    <SearchBox
+      label={label}
+      value={usePlace().settings.search ?? ""}
+      onChange={(search) => amend({ search, picked: undefined, "caller-picked": undefined })}
+    />
+  );
 }
 
 export function ZoomOut() {
@@ -85,6 +91,21 @@ export function useCalls<Node extends FlameNode>(flame: Flame<Node>): Call<Node>
   return useMemo(() => flame.nodes.map((node) => ({ ...node, ...(flame.frames[node.frame] ?? unknown) })), [flame]);
 }
 
+const LEAST_REST_SHARE = 0.002;
+
+/** Adds a box for the calls that are too small to list, where they would leave a gap that reads as a function's own. */
+function withRests<Node extends FlameNode>(calls: readonly Call<Node>[], zoomed: number): Call<Node>[] {
+  const rests = calls.map(({ total, self }) => total - self);
+  for (const { parent, total } of calls) if (parent >= 0) rests[parent] = (rests[parent] ?? 0) - total;
+  const least = (calls[zoomed]?.total ?? 0) * LEAST_REST_SHARE;
+  const added = calls.flatMap((call, parent) => {
+    const total = rests[parent] ?? 0;
+    const rest = { ...call, id: -1 - parent, parent, total, self: 0, name: "<smaller ones>", file: "", line: 0 };
+    return total > least && parent >= zoomed ? [rest] : [];
+  });
+  return [...calls, ...added];
+}
+
 interface CallFlameProps<Node extends FlameNode> {
   label: string;
   flame: Flame<Node>;
@@ -105,18 +126,25 @@ export function CallFlame<Node extends FlameNode>({
 }: CallFlameProps<Node>) {
   const { settings } = usePlace();
   const { search } = settings;
+  const calls = useCalls(flame);
+  const isChange = calls.some((call) => "old" in call);
+  const nodes = useMemo(() => (isChange ? calls : withRests(calls, flame.zoomed)), [calls, flame, isChange]);
+  const isMatch = ({ name, parent }: Call<Node>) => parent >= 0 && matchesSearch(name, search ?? "");
+  const largestMatch = search ? calls.filter(isMatch).sort((left, right) => right.total - left.total)[0] : undefined;
   return (
     <FlameGraph
       {...reading}
       label={label}
-      nodes={useCalls(flame)}
+      nodes={nodes}
       upward={upward}
       withoutRoot={withoutRoot}
-      isMatch={search ? ({ name, parent }) => parent >= 0 && matchesSearch(name, search) : undefined}
+      isMatch={search ? isMatch : undefined}
       zoomed={wholeNumber(settings[`${prefix}node`])}
-      onZoom={(call) => go({ [`${prefix}node`]: call?.id })}
-      selected={wholeNumber(settings[`${prefix}picked`])}
-      onSelect={({ id }) => amend({ picked: undefined, "caller-picked": undefined, [`${prefix}picked`]: id })}
+      onZoom={(call) => (call?.id ?? 0) >= 0 && go({ [`${prefix}node`]: call?.id })}
+      selected={wholeNumber(settings[`${prefix}picked`]) ?? largestMatch?.id}
+      onSelect={({ id }) =>
+        id >= 0 && amend({ picked: undefined, "caller-picked": undefined, [`${prefix}picked`]: id })
+      }
       tooltip={(call) => (
         <>
           <span class="code">{sourceSpelling(call.name)}</span>

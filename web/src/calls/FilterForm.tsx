@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { exported } from "../api/client";
+import { formatBytes, formatDuration } from "../format/units";
 import { useFile } from "../state/file";
 import {
   activeFilters,
@@ -10,10 +12,14 @@ import {
   withPattern,
 } from "../state/filters";
 import { useMeasure } from "../state/measure";
-import { usePlace } from "../state/navigation";
+import { nameOfProcess } from "../state/moments";
+import { amend, usePlace } from "../state/navigation";
 import { changeQuery, NO_FILTERS, useFilterSettings } from "../state/query";
 import { Check, Chip, Menu, TextField } from "../ui/controls";
+import { usePageKeys } from "../ui/keys";
 import "./filters.css";
+
+const MOST_DOMAINS = 4096;
 
 const PATTERN_FIELDS: readonly (readonly [PatternFilter, string])[] = [
   ["focus", "Inside function"],
@@ -56,19 +62,26 @@ function BlockFields() {
   const { settings } = usePlace();
   const heaps = settings.heap?.split(",") ?? [];
   const toggled = (heap: string) => (heaps.includes(heap) ? heaps.filter((other) => other !== heap) : [...heaps, heap]);
+  const highestDomain = useFile().info.allocations?.highest_domain ?? 0;
+  const domains = Array.from({ length: Math.min(highestDomain + 1, MOST_DOMAINS) }, (_, number) => ({
+    id: String(number),
+    label: `Domain ${number}`,
+  }));
   const never = settings.collected === "never";
   return (
     <>
       <RangeField name="lifetime" label="Lifetime" examples={["10ms", "2s"]} />
       <RangeField name="size" label="Block size" examples={["1kB", "4MB"]} />
-      <Field label="Domain">
-        <TextField
-          label="Domain"
-          example="e.g. 0"
-          value={settings.domain ?? ""}
-          onChange={(domain) => changeQuery({ domain })}
-        />
-      </Field>
+      {highestDomain > 0 && (
+        <Field label="Domain">
+          <Menu
+            label="Domain"
+            options={[{ id: "", label: "All domains" }, ...domains]}
+            value={settings.domain ?? ""}
+            onChange={(domain) => changeQuery({ domain })}
+          />
+        </Field>
+      )}
       <Field label="Only">
         {HEAPS.map(({ id, label }) => (
           <Check
@@ -88,10 +101,43 @@ function BlockFields() {
   );
 }
 
+/** Of all the file's processes, also where the view is of one. */
+function useProcesses() {
+  const { session, index = 0 } = useFile();
+  const { processes = [], snapshots = [] } = session.files[index]?.info ?? {};
+  return processes.map((process) => {
+    const parent = processes.findLast(({ pid }) => pid === process.parent_pid);
+    const largest = snapshots.reduce(
+      (most, snapshot) => (snapshot.process === process.selector ? Math.max(most, snapshot.total_bytes) : most),
+      0,
+    );
+    const facts = [
+      nameOfProcess(process),
+      parent && `child of ${nameOfProcess(parent)}`,
+      `from ${formatDuration(process.start_time_us)}`,
+      largest > 0 && formatBytes(largest),
+    ];
+    return { id: process.selector, label: facts.filter(Boolean).join(", ") };
+  });
+}
+
+export function ProcessChoice() {
+  const { process = "" } = usePlace().settings;
+  const options = useProcesses();
+  if (options.length < 2 || exported) return null;
+  return (
+    <Menu
+      label="Process"
+      options={[{ id: "", label: "All processes" }, ...options]}
+      value={process}
+      onChange={(chosen) => changeQuery({ process: chosen })}
+    />
+  );
+}
+
 function CodeFields() {
   const { settings } = usePlace();
-  const { processes } = useFile().info;
-  const options = processes.map(({ pid, executable }) => ({ id: String(pid), label: `${pid} ${executable ?? ""}` }));
+  const processes = useProcesses();
   return (
     <>
       {PATTERN_FIELDS.map(([name, label]) => (
@@ -106,12 +152,7 @@ function CodeFields() {
       ))}
       {processes.length > 1 && (
         <Field label="Process">
-          <Menu
-            label="Process"
-            options={[{ id: "", label: "All processes" }, ...options]}
-            value={settings.process ?? ""}
-            onChange={(process) => changeQuery({ process })}
-          />
+          <ProcessChoice />
         </Field>
       )}
     </>
@@ -139,6 +180,17 @@ export function FilterForm() {
         <CodeFields />
       </div>
     </fieldset>
+  );
+}
+
+export function FilterButton() {
+  const { filters } = usePlace().settings;
+  const toggleForm = () => amend({ filters: filters ? undefined : "open" });
+  usePageKeys({ f: toggleForm });
+  return (
+    <button type="button" aria-expanded={Boolean(filters)} onClick={toggleForm}>
+      Filters {filters ? "▴" : "▾"}
+    </button>
   );
 }
 

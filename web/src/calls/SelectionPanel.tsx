@@ -4,10 +4,9 @@ import { useAnswer } from "../api/client";
 import type { Total } from "../api/types";
 import { formatCounted } from "../format/units";
 import { amountOf, useMeasure } from "../state/measure";
-import { amend, usePlace } from "../state/navigation";
+import { usePlace } from "../state/navigation";
 import { useSampleQuery } from "../state/query";
-import { usePageKeys } from "../ui/keys";
-import { FilterChips, FilterForm } from "./FilterForm";
+import { FilterButton, FilterChips, FilterForm } from "./FilterForm";
 
 function Amount({ total }: { total: Total }) {
   const measure = useMeasure();
@@ -27,16 +26,14 @@ function Amount({ total }: { total: Total }) {
 interface SelectionPanelProps {
   /** Controls at the start of its bar, and at the end. */
   before: ComponentChildren;
-  after: ComponentChildren;
+  after?: ComponentChildren;
   /** A time chart. */
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 export function SelectionPanel({ before, after, children }: SelectionPanelProps) {
   const { filters } = usePlace().settings;
   const total = useAnswer("total", useSampleQuery()).answer;
-  const toggleForm = () => amend({ filters: filters ? undefined : "open" });
-  usePageKeys({ f: toggleForm });
   return (
     <section class="panel" aria-label="Selection">
       <header>
@@ -45,9 +42,7 @@ export function SelectionPanel({ before, after, children }: SelectionPanelProps)
         <FilterChips />
         <span class="spacer" />
         {after}
-        <button type="button" aria-expanded={Boolean(filters)} onClick={toggleForm}>
-          Filters {filters ? "▴" : "▾"}
-        </button>
+        <FilterButton />
       </header>
       {children}
       {filters && <FilterForm />}

@@ -4,7 +4,7 @@ import { exactPattern } from "../format/names";
 import { BYTES, type Measure } from "../state/measure";
 import { snapshotFor } from "../state/moments";
 import { currentPlace, linkToTab } from "../state/navigation";
-import type { Changes } from "../state/place";
+import { type Changes, withChanges } from "../state/place";
 
 export function linkToFunction(name: string, changes: Changes = {}, { tab }: Measure = BYTES): string {
   return linkToTab(tab, { view: "function", function: name, ...changes });
@@ -15,8 +15,10 @@ export function linkToSource(file: string, line: number | undefined, { tab }: Me
 }
 
 /** Undefined if the file has no snapshot. */
-export function linkToHolders(info: Info, name: string): string | undefined {
-  const { settings } = currentPlace();
-  const snapshot = snapshotFor(info, settings.snapshot ?? settings.to ?? settings.at);
-  return snapshot && linkToTab("heap", { view: "why", snapshot: snapshot.moment, pattern: exactPattern(name) });
+export function linkToHolders(info: Info, name: string, changes: Changes = {}): string | undefined {
+  const { settings } = withChanges(currentPlace(), "at" in changes ? { ...changes, snapshot: undefined } : changes);
+  const snapshot = snapshotFor(info, settings.to ?? settings.snapshot ?? settings.at);
+  return (
+    snapshot && linkToTab("heap", { ...changes, view: "why", snapshot: snapshot.moment, pattern: exactPattern(name) })
+  );
 }

@@ -2,7 +2,8 @@
 import type { Flame, Top, TopRow } from "../api/types";
 import { formatPosition } from "../format/names";
 import { formatCount, formatShare, share } from "../format/units";
-import { amountInFlame, amountOf, type Measure } from "../state/measure";
+import { useFile } from "../state/file";
+import { amountInFlame, amountOf, type Measure, useMeasure } from "../state/measure";
 import { go, usePlace } from "../state/navigation";
 import { oneOf, type Settings } from "../state/place";
 import { amountColumn } from "../table/columns";
@@ -22,6 +23,8 @@ export function groupingOf(settings: Settings) {
 
 export function GroupingChoice() {
   const { id } = groupingOf(usePlace().settings);
+  const isCpu = useMeasure().isCpu;
+  if (useFile().info.census?.bands && !isCpu) return null;
   return (
     <Segments label="Group by" options={SITE_GROUPINGS} value={id} onChange={(by) => go({ by, row: undefined })} />
   );

@@ -63,6 +63,18 @@ export function formatShare(part: number, whole: number): string {
   return `${(100 * share(part, whole)).toFixed(1)}%`.replace("-", "−");
 }
 
+/** Each part's share of their sum, rounded up or down so that the shares add up to 100% as printed. */
+export function formatShares(parts: readonly number[]): string[] {
+  const whole = parts.reduce((sum, part) => sum + part, 0);
+  const exact = parts.map((part) => 1000 * share(part, whole));
+  const missing = whole > 0 ? 1000 - exact.reduce((sum, tenths) => sum + Math.floor(tenths), 0) : 0;
+  const byLoss = exact
+    .map((tenths, index) => ({ index, loss: tenths % 1 }))
+    .sort((left, right) => right.loss - left.loss);
+  const raised = new Set(byLoss.slice(0, missing).map(({ index }) => index));
+  return exact.map((tenths, index) => formatShare(Math.floor(tenths) + Number(raised.has(index)), 1000));
+}
+
 /** A time with as many digits as tell apart two times that are `step` apart, in the unit that suits `largest`. */
 export function formatInstant(microseconds: number, step: number, largest = microseconds): string {
   const [name, size] = TIME_UNITS.findLast(([, unit]) => unit <= largest) ?? ["s", 1e6];

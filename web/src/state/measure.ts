@@ -33,7 +33,13 @@ const CENSUS_BYTES: Measure = { ...BYTES, filters: CENSUS_FILTERS, verb: "has li
 
 /** A census knows nothing of single blocks, so fewer filters apply. */
 export function memoryMeasure(...files: readonly Info[]): Measure {
-  return files.every(({ allocations }) => allocations) ? BYTES : CENSUS_BYTES;
+  if (files.every(({ allocations }) => allocations)) return BYTES;
+  return files.every(({ census }) => census) ? CENSUS_BYTES : { ...BYTES, filters: CENSUS_FILTERS };
+}
+
+/** Of the rows of memory: a census may be by type or by retainer, and not by the code that allocated. */
+export function headingOfBands({ census }: Info, ofCode = "Allocated by"): string {
+  return census?.bands?.replace(/^./, (letter) => letter.toUpperCase()) ?? ofCode;
 }
 
 const CPU_TIME: Measure = {
@@ -59,7 +65,7 @@ export function amountOf({ key }: Measure, figures: object, prefix = ""): number
 }
 
 export function amountInFlame(flame: Flame, weight: number): number {
-  return weight * (flame.bytes_per_sample ?? (flame.ns_per_sample || 1));
+  return weight * (flame.bytes_per_sample ?? (flame.ns_per_sample || 1 / (flame.parts_per_sample ?? 1)));
 }
 
 export const MeasureContext = createContext(BYTES);

@@ -35,15 +35,27 @@ export function nameOfSampledPeak(info: Info): string {
   return info.snapshots.length > 0 ? "high point" : "peak";
 }
 
+export function nameOfProcess({ executable, pid }: Info["processes"][number]): string {
+  return `${executable.split(/[\\/]/).at(-1) || "process"} ${pid}`;
+}
+
 /** To follow "at": "the peak (8.30 s)". */
 export function describeMoment(info: Info, moment: string): string {
   const time = timeOfMoment(info, moment);
   const when = time === undefined ? "" : formatDuration(time);
   const named = namedMoment(info, moment);
+  const owner = info.processes.length > 1 && info.processes.find(({ selector }) => selector === named?.process);
+  if (moment === "end" && info.processes.length > 1) return "each process's own end";
   const name = moment === "peak" ? nameOfSampledPeak(info) : moment;
   if (moment === "peak" || moment === "end") return when ? `the ${name} (${when})` : `the ${name}`;
-  if (named) return `${"total_bytes" in named ? "snapshot" : "mark"} “${named.name}” (${when})`;
+  if (named)
+    return `${"total_bytes" in named ? "snapshot" : "mark"} “${named.name}”${owner ? ` of ${nameOfProcess(owner)}` : ""} (${when})`;
   return when || moment;
+}
+
+/** Where a file says which code allocated, if only in all. */
+export function hasAllocatingCode(info: Info): boolean {
+  return Boolean(liveMemoryOf(info) ?? info.allocated);
 }
 
 /** Every named moment, and `current` if it is none of them. */

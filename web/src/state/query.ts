@@ -6,7 +6,7 @@ import { useMeasure } from "./measure";
 import { go, keepAcrossTabs, usePlace } from "./navigation";
 import { type Changes, pick, type Settings, without } from "./place";
 
-keepAcrossTabs(["at", ...FILTERS]);
+keepAcrossTabs(["at", "snapshot", ...FILTERS]);
 
 export const NO_FILTERS = without(FILTERS);
 
@@ -14,7 +14,9 @@ export const NO_FILTERS = without(FILTERS);
 export const NO_NODES = without(["node", "picked", "caller-node", "caller-picked"]);
 
 export function changeQuery(changes: Changes): void {
-  go({ ...changes, ...NO_NODES });
+  // Moments are numbered within the chosen process, and a snapshot follows a new moment.
+  const stale = "process" in changes ? ["at", "snapshot"] : "at" in changes ? ["snapshot"] : [];
+  go({ ...without(stale), ...changes, ...NO_NODES });
 }
 
 /** The settings of the filters that apply to what the view measures. */

@@ -2,6 +2,7 @@
  * keeps them in the URL. */
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { formatShares } from "../format/units";
 import { handleKey, type KeyActions } from "../ui/keys";
 import { orderAfterClick, parseOrder, ROW_HEIGHT, rowsInSight, type Sortable, scrollToShow, sortRows } from "./rows";
 import "./table.css";
@@ -14,7 +15,9 @@ export interface Column<Row> extends Sortable<Row> {
   /** In pixels. Columns without one share what is left. */
   readonly width?: number;
   readonly numeric?: boolean;
-  cell(row: Row): ComponentChildren;
+  /** For a column of shares, which the table rounds so that they add up with that of "All others". */
+  readonly shares?: { readonly partOf: (row: Row) => number; readonly whole: number };
+  cell(row: Row, share?: string): ComponentChildren;
 }
 
 /** A row that stays at the foot, such as the rest or the total: its cells by column id. */
@@ -74,11 +77,21 @@ function Gap({ rows }: { rows: number }) {
   return rows > 0 ? <tr class="gap" style={{ height: `${rows * ROW_HEIGHT}px` }} /> : null;
 }
 
+/** One for each row, and then the rest's. None if the rows overlap, as those of a tree do. */
+function roundShares<Row>(rows: readonly Row[], { shares }: Column<Row>): string[] {
+  const parts = shares ? rows.map(shares.partOf) : [];
+  const rest = parts.reduce((left, part) => left - part, shares?.whole ?? -1);
+  return rest >= 0 ? formatShares([...parts, rest]) : [];
+}
+
 export function Table<Row>(props: TableProps<Row>) {
   const { columns, keyOf, foot = [], order, selected, onSelect, onOpen } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [scrolled, setScrolled] = useState(0);
   const rows = useMemo(() => sortRows(props.rows, columns, order), [props.rows, columns, order]);
+  const shares = useMemo(() => new Map(columns.map((column) => [column, roundShares(rows, column)])), [rows, columns]);
+  const footCell = (row: FootRow, column: Column<Row>) =>
+    (foot.length === 2 && row.name === "All others" && shares.get(column)?.at(-1)) || row[column.id];
   const position = rows.findIndex((row) => keyOf(row) === selected);
   const { first, end } = rowsInSight(rows.length, scrolled, Math.max(innerHeight, screen.height));
 
@@ -135,7 +148,7 @@ export function Table<Row>(props: TableProps<Row>) {
                 event.target === event.currentTarget && handleKey(event, { Enter: () => onOpen?.(row) })
               }
             >
-              <Cells columns={columns} content={(column) => column.cell(row)} />
+              <Cells columns={columns} content={(column) => column.cell(row, shares.get(column)?.[first + index])} />
             </tr>
           ))}
           <Gap rows={rows.length - end} />
@@ -143,7 +156,7 @@ export function Table<Row>(props: TableProps<Row>) {
         <tfoot>
           {foot.map((row, index) => (
             <tr key={index}>
-              <Cells columns={columns} content={(column) => row[column.id]} />
+              <Cells columns={columns} content={(column) => footCell(row, column)} />
             </tr>
           ))}
         </tfoot>

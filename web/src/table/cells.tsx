@@ -4,13 +4,13 @@ function percent(part: number, whole: number): string {
   return `${100 * Math.min(1, Math.max(0, share(part, whole)))}%`;
 }
 
-export function ShareBar({ part, whole }: { part: number; whole: number }) {
+export function ShareBar({ part, whole, text }: { part: number; whole: number; text?: string | undefined }) {
   return (
     <>
       <span class="bar">
         <span style={{ width: percent(part, whole) }} />
       </span>
-      <span class="share">{formatShare(part, whole)}</span>
+      <span class="share">{text ?? formatShare(part, whole)}</span>
     </>
   );
 }

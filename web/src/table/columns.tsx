@@ -31,7 +31,14 @@ export function bytesColumn<Row>(id: string, title: string, bytesOf: (row: Row) 
 }
 
 export function shareColumn<Row>(id: string, partOf: (row: Row) => number, whole: number, width = 140): Column<Row> {
-  return { id, title: "Share", width, numeric: true, cell: (row) => <ShareBar part={partOf(row)} whole={whole} /> };
+  return {
+    id,
+    title: "Share",
+    width,
+    numeric: true,
+    shares: { partOf, whole },
+    cell: (row, text) => <ShareBar part={partOf(row)} whole={whole} text={text} />,
+  };
 }
 
 export function countColumn<Row>(id: string, title: string, countOf: (row: Row) => number, hint?: string): Column<Row> {

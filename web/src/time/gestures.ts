@@ -117,14 +117,17 @@ export function timeKeys({ whole, shown, onShow, moment, onMoment, range, onRang
   const step = lengthOf(shown) / KEY_STEPS;
   const here = clamp(moment ?? range?.to ?? (shown.from + shown.to) / 2, shown);
   const beside = (steps: number) => clamp(Math.round(here + steps * step), whole);
-  const extend = (steps: number) => onRange?.(between(range?.from ?? here, beside(steps)));
+  const extend = (earlier: number, later: number) => {
+    const { from, to } = range ?? { from: here, to: here };
+    onRange?.(between(clamp(Math.round(from - earlier * step), whole), clamp(Math.round(to + later * step), whole)));
+  };
   const pan = (by: number) => onShow(fitWithin({ from: shown.from + by, to: shown.to + by }, whole));
   const zoomIn = () => onShow(zoomed(shown, 2, here, whole));
   return {
     ArrowLeft: () => onMoment?.(beside(-1)),
     ArrowRight: () => onMoment?.(beside(1)),
-    "Shift+ArrowLeft": () => extend(-1),
-    "Shift+ArrowRight": () => extend(1),
+    "Shift+ArrowLeft": () => extend(1, 0),
+    "Shift+ArrowRight": () => extend(0, 1),
     "+": zoomIn,
     "=": zoomIn,
     "-": () => onShow(zoomed(shown, 0.5, here, whole)),

@@ -78,6 +78,12 @@ function Lines({ source }: { source: Source }) {
           )}
         </p>
       )}
+      {source.text &&
+        source.doubts.map((doubt) => (
+          <p key={doubt} class="notice">
+            {doubt}
+          </p>
+        ))}
       {source.text && lines.length < source.line_count && (
         <p class="notice">
           Lines {source.first_line} to {last} of {source.line_count}.

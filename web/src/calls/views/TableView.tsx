@@ -1,7 +1,8 @@
 import { useAnswer } from "../../api/client";
 import type { SiteGrouping, Top, TopRow } from "../../api/types";
 import { matchesSearch, searchPattern } from "../../format/names";
-import { amountOf, type Measure, useMeasure } from "../../state/measure";
+import { useFile } from "../../state/file";
+import { amountOf, headingOfBands, type Measure, useMeasure } from "../../state/measure";
 import { amend, follow, usePlace } from "../../state/navigation";
 import { unlessFirst } from "../../state/place";
 import { useSampleQuery } from "../../state/query";
@@ -47,6 +48,7 @@ function columnsOf(measure: Measure, top: Top, { id, label }: { id: SiteGrouping
 function Sites({ top }: { top: Top }) {
   const { settings } = usePlace();
   const measure = useMeasure();
+  const { info } = useFile();
   const by = groupingOf(settings);
   const rows = top.rows.filter(({ name }) => matchesSearch(name, settings.search ?? ""));
   const selected = rows.find(({ name }) => name === settings.row);
@@ -58,7 +60,7 @@ function Sites({ top }: { top: Top }) {
     <>
       <Table
         label="Sites"
-        columns={columnsOf(measure, top, by)}
+        columns={columnsOf(measure, top, { ...by, label: measure.isCpu ? by.label : headingOfBands(info, by.label) })}
         rows={rows}
         keyOf={({ name }) => name}
         foot={siteFoot(measure, top, rows)}

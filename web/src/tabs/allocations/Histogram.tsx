@@ -1,7 +1,9 @@
 import type { Fates, Lifetimes } from "../../api/types";
-import { formatBytes, formatDuration, share, withoutTrailingZeros } from "../../format/units";
-import { linkHere } from "../../state/navigation";
+import { formatBytes, formatDuration, parseTime, share, withoutTrailingZeros } from "../../format/units";
+import { splitRange } from "../../state/filters";
+import { linkHere, usePlace } from "../../state/navigation";
 import { spellSpan } from "../../time/shown";
+import type { Span } from "../../time/span";
 import { bytesOfFates, FATES } from "./fates";
 
 /** One bar for each fate, end to end; the styles decide in which direction. */
@@ -17,28 +19,49 @@ export function FateBar({ fates }: { fates: Fates }) {
 
 const shortDuration = (time: number) => withoutTrailingZeros(formatDuration(time));
 
-export function Histogram({ buckets }: Pick<Lifetimes, "buckets">) {
+/** The range, within the one that a filter already has. */
+function within(filter: string | undefined, { from, to }: Span): string {
+  const [least, most] = splitRange(filter).map(parseTime);
+  return spellSpan({ from: Math.max(from, least ?? 0), to: Math.min(to, most ?? to) });
+}
+
+const NANOSECOND = 0.001;
+const NO_FATES: Fates = { died_young: 0, died_old: 0, never_collected: 0 };
+
+/** What was collected and what never was take different filters, so each part of a bar is a link of its own. */
+export function Histogram({ buckets, end_us }: Pick<Lifetimes, "buckets" | "end_us">) {
+  const { settings } = usePlace();
   const highest = Math.max(...buckets.map(bytesOfFates));
   return (
     <ol class="histogram">
-      {buckets.map((bucket) => {
-        const bytes = bytesOfFates(bucket);
-        const span = `Lived from ${shortDuration(bucket.from_us)} to ${shortDuration(bucket.to_us)}`;
-        const parts = FATES.map(({ key, label }) => `${label}: ${formatBytes(bucket[key])}`);
-        const lifetime = spellSpan({ from: bucket.from_us, to: bucket.to_us - 0.001 });
-        const isCollected = bytes > bucket.never_collected;
+      {buckets.map(({ from_us, to_us, never_collected, ...collected }) => {
+        const span = `from ${shortDuration(from_us)} to ${shortDuration(to_us)}`;
+        const born = { from: end_us - to_us + NANOSECOND, to: from_us > 0 ? end_us - from_us : end_us + 1 };
+        const parts = [
+          {
+            fates: { ...NO_FATES, never_collected },
+            title: `Never collected, and ${span} old at the end`,
+            link: linkHere({ collected: "never", allocated: within(settings.allocated, born) }),
+          },
+          {
+            fates: { ...NO_FATES, ...collected },
+            title: `Collected after ${span.slice("from ".length)}`,
+            link: linkHere({ lifetime: within(settings.lifetime, { from: from_us, to: to_us - NANOSECOND }) }),
+          },
+        ].filter(({ fates }) => bytesOfFates(fates) > 0);
         return (
-          <li key={bucket.from_us}>
-            <a href={linkHere(isCollected ? { lifetime } : { collected: "never" })} title={[span, ...parts].join("\n")}>
-              {bytes > 0 && formatBytes(bytes)}
-              <span
-                class="fates"
-                style={{ height: `${80 * share(bytes, highest)}%`, minHeight: bytes > 0 ? "1px" : 0 }}
-              >
-                <FateBar fates={bucket} />
-              </span>
-            </a>
-            <span>{shortDuration(bucket.from_us)}</span>
+          <li key={from_us}>
+            <div>
+              {parts.map(({ fates, title, link }) => (
+                <a key={title} href={link} title={title}>
+                  {formatBytes(bytesOfFates(fates))}
+                  <span class="fates" style={{ height: `${Math.max(1, 86 * share(bytesOfFates(fates), highest))}px` }}>
+                    <FateBar fates={fates} />
+                  </span>
+                </a>
+              ))}
+            </div>
+            <span>{shortDuration(from_us)}</span>
           </li>
         );
       })}

@@ -3,7 +3,7 @@ import type { LifetimeSite, Lifetimes } from "../../api/types";
 import { linkToFunction } from "../../calls/links";
 import { NothingSelected } from "../../calls/NothingSelected";
 import { GroupingChoice, groupingOf, SITE_GROUPINGS } from "../../calls/sites";
-import { formatBytes, formatDuration, formatShare } from "../../format/units";
+import { formatBytes, formatDuration, formatShare, formatShares } from "../../format/units";
 import { amend, follow, usePlace } from "../../state/navigation";
 import { unlessFirst } from "../../state/place";
 import { useSampleQuery } from "../../state/query";
@@ -53,10 +53,10 @@ function footRow(name: string, site: LifetimeSite) {
 }
 
 function FateLegend({ total }: Pick<Lifetimes, "total">) {
-  return FATES.map(({ key, label, colour, hint }) => (
+  const shares = formatShares(FATES.map(({ key }) => total[key]));
+  return FATES.map(({ key, label, colour, hint }, index) => (
     <span key={key} class="fate-key" title={hint}>
-      <Swatch colour={colour} /> {label} <b>{formatBytes(total[key])}</b>{" "}
-      <span class="muted">{formatShare(total[key], total.bytes)}</span>
+      <Swatch colour={colour} /> {label} <b>{formatBytes(total[key])}</b> <span class="muted">{shares[index]}</span>
     </span>
   ));
 }
@@ -97,7 +97,7 @@ export function LifetimesView() {
         hint="Bytes by how long they lived. Click a bar to count only those."
         tools={<FateLegend total={answer.total} />}
       >
-        <Answered asked={asked}>{({ buckets }) => <Histogram buckets={buckets} />}</Answered>
+        <Answered asked={asked}>{(lifetimes) => <Histogram {...lifetimes} />}</Answered>
       </Panel>
       <Panel
         title="Promotion"

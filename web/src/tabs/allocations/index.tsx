@@ -1,8 +1,10 @@
+import { SelectionPanel } from "../../calls/SelectionPanel";
 import { CALL_VIEWS, ViewChoice } from "../../calls/views";
 import { useFile } from "../../state/file";
 import { MeasureContext, memoryMeasure } from "../../state/measure";
-import { liveMemoryOf } from "../../state/moments";
+import { hasAllocatingCode } from "../../state/moments";
 import { usePlace } from "../../state/navigation";
+import { OneProcess } from "../../state/OneProcess";
 import { oneOf } from "../../state/place";
 import { Empty } from "../../ui/layout";
 import { isAboutMemory, type Tab } from "../tab";
@@ -16,7 +18,7 @@ function Allocations() {
   const { info } = useFile();
   const views = info.allocations ? VIEWS : CALL_VIEWS;
   const view = oneOf(usePlace().settings.view, views);
-  if (!liveMemoryOf(info)) {
+  if (!hasAllocatingCode(info)) {
     return (
       <Empty title="This file has no allocations">
         <code>holdfast run -- PROGRAM</code> records them, each with its call stack.
@@ -25,7 +27,9 @@ function Allocations() {
   }
   return (
     <MeasureContext.Provider value={memoryMeasure(info)}>
-      {info.allocations ? <Selection /> : <CensusSelection />}
+      {info.allocations && <Selection />}
+      {info.census && <CensusSelection />}
+      {info.allocated && <SelectionPanel before={<span>All that was allocated</span>} />}
       <ViewChoice views={views} value={view.id} />
       <view.View />
     </MeasureContext.Provider>
@@ -36,6 +40,10 @@ export const allocations: Tab = {
   id: "allocations",
   title: "Allocations",
   question: "Which code allocated it, and how long did it live?",
-  suits: isAboutMemory,
-  View: Allocations,
+  suits: (info) => isAboutMemory(info) || hasAllocatingCode(info),
+  View: () => (
+    <OneProcess>
+      <Allocations />
+    </OneProcess>
+  ),
 };

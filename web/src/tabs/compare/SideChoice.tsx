@@ -1,5 +1,5 @@
 import type { Diff } from "../../api/types";
-import { FilterChips } from "../../calls/FilterForm";
+import { FilterButton, FilterChips, FilterForm } from "../../calls/FilterForm";
 import { CpuChart } from "../../cpu/CpuChart";
 import { curvesBySite } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
@@ -34,7 +34,14 @@ function SideMenus({ sides, which }: { sides: Sides; which: "old" | "new" }) {
     which === "old" ? ["Before", "file", "from"] : ["After", "new-file", "to"];
   const fileOptions = files.map(({ name }, index) => ({ id: String(index), label: name }));
   const chooseFile = (id: string) =>
-    changeQuery({ "new-file": sides.new.file, [fileSetting]: id, from: undefined, to: undefined });
+    changeQuery({
+      file: sides.old.file || undefined,
+      "new-file": sides.new.file,
+      snapshot: undefined,
+      [fileSetting]: id,
+      from: undefined,
+      to: undefined,
+    });
   // All that was allocated can only be compared with its like.
   const chooseMoment = (id: string) =>
     changeQuery([id, side.moment].includes(WHOLE_RUN) ? { from: id, to: id } : { [momentSetting]: id });
@@ -132,6 +139,8 @@ function Outcome({ diff }: { diff: Diff }) {
 }
 
 export function SideChoice({ sides, diff }: { sides: Sides; diff: Diff | undefined }) {
+  const { filters } = usePlace().settings;
+  const hasFilters = useMeasure().filters.length > 0;
   const hasChart = sides.kind !== "snapshots" && sides.old.file === sides.new.file;
   return (
     <section class="panel" aria-label="Sides">
@@ -142,8 +151,10 @@ export function SideChoice({ sides, diff }: { sides: Sides; diff: Diff | undefin
         <FilterChips />
         <span class="spacer" />
         {hasChart && <DragHint sides={sides} />}
+        {hasFilters && <FilterButton />}
       </header>
       {hasChart && (sides.kind === "cpu" ? <CpuRangeChart sides={sides} /> : <RangeChart sides={sides} />)}
+      {hasFilters && filters && <FilterForm />}
     </section>
   );
 }

@@ -5,7 +5,15 @@ import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { filtersOf } from "../../state/filters";
-import { BYTES, cpuMeasure, type Measure, MeasureContext, memoryMeasure, useMeasure } from "../../state/measure";
+import {
+  BYTES,
+  cpuMeasure,
+  headingOfBands,
+  type Measure,
+  MeasureContext,
+  memoryMeasure,
+  useMeasure,
+} from "../../state/measure";
 import { follow, go, usePlace } from "../../state/navigation";
 import { oneOf, unlessFirst, without } from "../../state/place";
 import { changeQuery, useFilterSettings } from "../../state/query";
@@ -15,7 +23,7 @@ import { Empty, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS, useHeapGroupings } from "../heap/HeapTable";
 import { hasMoreThanTimeline, type Tab } from "../tab";
 import { GrowthFlame } from "./GrowthFlame";
-import { GrowthTable } from "./GrowthTable";
+import { GrowthTable, growthOf } from "./GrowthTable";
 import { SideChoice } from "./SideChoice";
 import { queryOfSides, type Sides, sidesOf } from "./sides";
 
@@ -70,8 +78,12 @@ function Comparison({ sides }: { sides: Sides }) {
   const { asked, by, groupings } = useDiff(sides, query);
   const view = sides.kind === "snapshots" ? undefined : oneOf(settings.view, VIEWS);
   const kinds = sides.kinds.map((id) => ({ id, label: KIND_LABELS[id] }));
-  const newSide = { file: sides.new.file || undefined, [measure.isCpu ? "during" : "at"]: query.to };
-  const openFunction = ({ name }: DiffRow) => follow(linkToFunction(name, newSide, measure));
+  function openFunction(row: DiffRow) {
+    const { before, after } = growthOf(measure, row);
+    const [{ file }, moment] = after < before ? [sides.old, query.from] : [sides.new, query.to];
+    const side = { file: file || undefined, snapshot: undefined, [measure.isCpu ? "during" : "at"]: moment };
+    follow(linkToFunction(row.name, side, measure));
+  }
   const tools = (
     <>
       {hasSeries(sides) && (
@@ -105,7 +117,11 @@ function Comparison({ sides }: { sides: Sides }) {
         <Panel title="What changed" hint="The largest changes, either way." tools={tools} fills>
           <Answered<Diff> asked={asked}>
             {(diff) => (
-              <GrowthTable diff={diff} title={by.label} onOpen={by.id === "function" ? openFunction : undefined} />
+              <GrowthTable
+                diff={diff}
+                title={sides.kind === "allocations" ? headingOfBands(sides.new.info, by.label) : by.label}
+                onOpen={by.id === "function" ? openFunction : undefined}
+              />
             )}
           </Answered>
         </Panel>

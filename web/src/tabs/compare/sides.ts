@@ -1,6 +1,6 @@
 /* What is compared with what. */
 import type { Files, Info } from "../../api/types";
-import { liveMemoryOf, snapshotFor } from "../../state/moments";
+import { liveMemoryOf, type Snapshot, snapshotFor } from "../../state/moments";
 import type { Settings } from "../../state/place";
 
 /** In place of a moment: the whole run. */
@@ -23,28 +23,40 @@ export interface Sides {
   readonly kinds: readonly Kind[];
 }
 
+/** The snapshots of the process that has most: one of a child says nothing of its parent's growth. */
+function longestSeries({ snapshots }: Info): Snapshot[] {
+  const byProcess = new Map<string, Snapshot[]>();
+  for (const snapshot of snapshots)
+    byProcess.get(snapshot.process)?.push(snapshot) ?? byProcess.set(snapshot.process, [snapshot]);
+  return [...byProcess.values()].reduce((most, series) => (series.length > most.length ? series : most), []);
+}
+
 /** Of two files, their peaks, or all of their CPU time. Of one, its halves: in the second, start-up is over, and what
  * still grows is suspect. */
 function defaultMoments(older: Info, newer: Info, kind: Kind): (string | undefined)[] {
   const half = Math.floor(((kind === "cpu" ? older.cpu : liveMemoryOf(older))?.duration_us ?? 0) / 2);
   if (kind === "cpu") return older === newer ? [`..${half}us`, `${half + 1}us..`] : [WHOLE_RUN, WHOLE_RUN];
   if (kind === "allocations") return older === newer ? [`${half}us`, "end"] : ["peak", "peak"];
-  if (older === newer) return [older.snapshots[0]?.moment, older.snapshots.at(-1)?.moment];
+  if (older === newer) return [longestSeries(older)[0]?.moment, longestSeries(older).at(-1)?.moment];
   return [older, newer].map((info) => snapshotFor(info, undefined)?.moment);
 }
 
 function kindsOf(older: Info, newer: Info): Kind[] {
   const isPossible = {
     allocations: liveMemoryOf(older) && liveMemoryOf(newer),
-    snapshots: Math.min(older.snapshots.length, newer.snapshots.length) >= (older === newer ? 2 : 1),
+    snapshots:
+      older === newer ? longestSeries(older).length > 1 : older.snapshots.length > 0 && newer.snapshots.length > 0,
     cpu: older === newer ? older.cpu?.duration_us : older.cpu && newer.cpu,
   };
   return (["allocations", "snapshots", "cpu"] as const).filter((kind) => isPossible[kind]);
 }
 
-export function sidesOf({ files }: Files, oldFile: number, settings: Settings): Sides | undefined {
+/** Unless they are chosen, the shown file is compared with its neighbour, and the one that was named first is the old. */
+export function sidesOf({ files }: Files, shownFile: number, settings: Settings): Sides | undefined {
   const chosenFile = Number(settings["new-file"]);
-  const newFile = files[chosenFile] ? chosenFile : (oldFile + 1) % files.length;
+  const [oldFile, newFile] = files[chosenFile]
+    ? [shownFile, chosenFile]
+    : [Math.max(0, shownFile - 1), Math.min(files.length - 1, Math.max(1, shownFile))];
   const [older, newer] = [files[oldFile]?.info, files[newFile]?.info];
   if (!older || !newer) return undefined;
 

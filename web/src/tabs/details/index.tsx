@@ -2,7 +2,7 @@ import { exported } from "../../api/client";
 import type { Info } from "../../api/types";
 import { formatBytes, formatCount, formatCounted, formatDuration } from "../../format/units";
 import { useFile } from "../../state/file";
-import { bytesOfSamples, durationOf } from "../../state/moments";
+import { bytesOfSamples, durationOf, nameOfProcess } from "../../state/moments";
 import { follow, linkToTab } from "../../state/navigation";
 import { nameColumn } from "../../table/columns";
 import { Table } from "../../table/Table";
@@ -53,6 +53,8 @@ function Process({ process }: { process: Info["processes"][number] }) {
         <Facts
           items={[
             ["Executable", process.executable],
+            ["Parent", process.parent_pid > 0 && String(process.parent_pid)],
+            ["Began", process.start_time_us > 0 && `${formatDuration(process.start_time_us)} into the run`],
             ["Command", process.command_line],
             ["Runtime", process.runtime],
             ["Host", process.host],
@@ -72,6 +74,8 @@ function Moments({ info }: { info: Info }) {
     "total_bytes" in row
       ? `Snapshot: ${formatBytes(row.total_bytes)} in ${formatCounted(row.total_blocks, "block")}`
       : "Mark";
+  const processOf = (row: Named) =>
+    info.processes.filter(({ selector }) => selector === row.process).map(nameOfProcess);
   if (rows.length === 0) return null;
   return (
     <Panel title="Marks and snapshots" fills>
@@ -79,6 +83,7 @@ function Moments({ info }: { info: Info }) {
         label="Marks and snapshots"
         columns={[
           nameColumn<Named>("Name"),
+          ...(info.processes.length > 1 ? [{ id: "process", title: "Process", cell: processOf }] : []),
           { id: "time", title: "Time", width: 90, numeric: true, cell: (row) => formatDuration(row.time_us) },
           { id: "kind", title: "Kind", cell: describe },
         ]}
@@ -87,8 +92,8 @@ function Moments({ info }: { info: Info }) {
         onOpen={(row) =>
           follow(
             isSnapshot(row)
-              ? linkToTab("heap", { snapshot: row.moment })
-              : linkToTab("allocations", { at: row.moment }),
+              ? linkToTab("heap", { process: undefined, snapshot: row.moment })
+              : linkToTab("allocations", { process: undefined, snapshot: undefined, at: row.moment }),
           )
         }
       />

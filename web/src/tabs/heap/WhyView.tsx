@@ -1,6 +1,6 @@
 import { useAnswer } from "../../api/client";
 import type { SnapshotQuery, Why } from "../../api/types";
-import { readablePattern } from "../../format/names";
+import { exactPattern, readablePattern, sourceSpelling } from "../../format/names";
 import { formatBytes, formatCounted, formatShare } from "../../format/units";
 import { go, linkHere, usePlace } from "../../state/navigation";
 import { oneOf } from "../../state/place";
@@ -9,7 +9,7 @@ import { Segments, TextField } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
 import { Path } from "./Path";
 import { useLinkToAllocations } from "./SelectionPanel";
-import { demotedIn, picking, weightOf } from "./tree";
+import { demotedIn, isOutsideNotable, picking, weightOf } from "./tree";
 
 const WAYS = [
   {
@@ -23,13 +23,6 @@ const WAYS = [
 function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes }: Why) {
   const linkOf = (picked: number | undefined) => (picked === undefined ? undefined : linkHere(picking({}, picked)));
   const whole = total_bytes + total_outside_bytes;
-  if (paths.length === 0) {
-    return (
-      <Empty title="No block in this snapshot matches">
-        What that code allocated may all have been collected by then.
-      </Empty>
-    );
-  }
   return (
     <div class="panel-body">
       <p>
@@ -69,6 +62,40 @@ function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_by
   );
 }
 
+/** A buffer outlives the block that made it if a slice of it is kept, and samples follow only that block. */
+function NoMatch({ query, why }: { query: SnapshotQuery; why: Why }) {
+  const heap = useAnswer("heap", { ...query, limit: 1 }).answer;
+  const hasBuffers = !why.unknown && heap && isOutsideNotable(heap.total_bytes, heap.total_outside_bytes);
+  const buffers = useAnswer("heap/holders", hasBuffers ? { ...query, pattern: "type:bigarray" } : undefined).answer;
+  if (why.unknown) {
+    const { suggestion } = why.unknown;
+    return (
+      <Empty title="No function, type or root in this file has that name">
+        {suggestion && (
+          <>
+            Did you mean <a href={linkHere({ pattern: exactPattern(suggestion) })}>{sourceSpelling(suggestion)}</a>?
+          </>
+        )}
+      </Empty>
+    );
+  }
+  if (hasBuffers && buffers && buffers.paths.length > 0)
+    return (
+      <>
+        <p class="notice">
+          No block from there is left, but buffers that it made may live on through slices. These paths hold all the
+          buffers.
+        </p>
+        <Paths {...buffers} />
+      </>
+    );
+  return (
+    <Empty title="No block in this snapshot matches">
+      What that code allocated may all have been collected by then.
+    </Empty>
+  );
+}
+
 export function WhyView({ query }: { query: SnapshotQuery }) {
   const { settings } = usePlace();
   const { pattern = "", way: chosenWay } = settings;
@@ -98,7 +125,9 @@ export function WhyView({ query }: { query: SnapshotQuery }) {
   return (
     <Panel title={pattern ? `Who holds ${name}?` : "Who holds…?"} hint={way.hint} tools={tools} fills>
       {pattern ? (
-        <Answered asked={asked}>{(why) => <Paths {...why} />}</Answered>
+        <Answered asked={asked}>
+          {(why) => (why.paths.length > 0 ? <Paths {...why} /> : <NoMatch query={query} why={why} />)}
+        </Answered>
       ) : (
         <Empty title="Name the blocks that you want to find">
           Type the function that allocated them, or their type, in the field above; or choose one{" "}

@@ -1,8 +1,10 @@
 import { useAnswer } from "../../api/client";
+import { ProcessChoice } from "../../calls/FilterForm";
 import { formatBytes, formatCounted } from "../../format/units";
 import { useFile } from "../../state/file";
 import { describeMoment, type Snapshot, snapshotFor } from "../../state/moments";
 import { go, usePlace } from "../../state/navigation";
+import { OneProcess } from "../../state/OneProcess";
 import { oneOf, without } from "../../state/place";
 import { Menu, Segments } from "../../ui/controls";
 import { Empty } from "../../ui/layout";
@@ -30,7 +32,7 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
   const { index, info } = useFile();
   const { settings } = usePlace();
   const view = oneOf(settings.view ?? (settings.picked ? "holders" : undefined), VIEWS);
-  const query = { file: index, at: snapshot.moment };
+  const query = { file: index, at: snapshot.moment, process: settings.process };
   const summarised = view.id === "holders" ? query : byOwner(query, settings);
   const { summary, total_outside_bytes = 0 } = useAnswer("heap", { ...summarised, limit: 1 }).answer ?? {};
   const options = info.snapshots.map(({ moment, total_bytes }) => ({
@@ -47,6 +49,7 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
             value={snapshot.moment}
             onChange={(moment) => go({ ...OF_ONE_VIEW, open: undefined, snapshot: moment })}
           />
+          <ProcessChoice />
           <output aria-label="Selected">
             <b>{formatBytes(snapshot.total_bytes)}</b>{" "}
             <span class="muted">in exactly {formatCounted(snapshot.total_blocks, "block")}</span>
@@ -73,7 +76,7 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
           onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })}
         />
       </div>
-      <view.View key={`${snapshot.moment} ${settings.demote}`} query={query} />
+      <view.View key={`${settings.process} ${snapshot.moment} ${settings.demote}`} query={query} />
     </>
   );
 }
@@ -82,6 +85,12 @@ function Heap() {
   const { settings } = usePlace();
   const snapshot = snapshotFor(useFile().info, settings.snapshot ?? settings.at);
   if (snapshot) return <SnapshotViews snapshot={snapshot} />;
+  if (settings.process)
+    return (
+      <Empty title="This process has no heap snapshot">
+        <ProcessChoice />
+      </Empty>
+    );
   return (
     <Empty title="This file has no heap snapshot">
       Allocations tell who made a block; only a snapshot tells who keeps it alive. <code>holdfast run -- PROGRAM</code>{" "}
@@ -95,5 +104,9 @@ export const heap: Tab = {
   title: "Heap",
   question: "Who keeps it alive?",
   suits: isAboutMemory,
-  View: Heap,
+  View: () => (
+    <OneProcess>
+      <Heap />
+    </OneProcess>
+  ),
 };

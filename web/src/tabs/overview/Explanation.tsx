@@ -20,7 +20,7 @@ export function useExplanation(snapshot: Snapshot | undefined) {
 }
 
 export function linkToOwner(snapshot: Snapshot, row?: HeapRow): string {
-  return linkToTab("heap", { snapshot: snapshot.moment, owner: row?.selector ?? undefined });
+  return linkToTab("heap", { process: undefined, snapshot: snapshot.moment, owner: row?.selector ?? undefined });
 }
 
 interface OwnersProps {

@@ -61,10 +61,11 @@ export function Findings() {
   const snapshot = snapshotFor(info, "peak");
   const explanation = useExplanation(snapshot);
   const overview = useAnswer("overview", { file: index, "no-holders": snapshot && 1 });
-  const isShown = ({ kind }: Finding) => !snapshot || !["peak", "site", "holder"].includes(kind);
+  const isDamaged = explanation.answer?.owners.length === 0;
+  const isShown = ({ kind }: Finding) => !snapshot || isDamaged || !["peak", "site", "holder"].includes(kind);
   return (
     <section class="panel findings" aria-label="Summary">
-      {snapshot && (
+      {snapshot && !isDamaged && (
         <Answered asked={explanation}>{(answer) => <FirstScreen explanation={answer} snapshot={snapshot} />}</Answered>
       )}
       <Answered asked={overview}>{({ findings }) => <Summary findings={findings.filter(isShown)} />}</Answered>

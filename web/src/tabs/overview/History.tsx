@@ -42,13 +42,13 @@ function ChartOptions({ memory }: { memory: Memory | undefined }) {
 
 export function History() {
   const { at = "peak", allocated, lines } = usePlace().settings;
-  const file = useFile().index;
+  const { index: file, info } = useFile();
   const { axis, asked } = useMemory({ file });
   const threads = useThreads({ file }, axis, MOST_LANES).answer;
   return (
     <Panel
       title={threads ? "Live memory, and CPU by thread" : "Live memory"}
-      hint="By the function that allocated it. Click a moment, drag across a range, or scroll to zoom."
+      hint={`By ${info.census?.bands ?? "the function that allocated it"}. Click a moment, drag across a range, or scroll to zoom.`}
       tools={<ChartOptions memory={asked.answer} />}
     >
       <Answered asked={asked}>
@@ -64,7 +64,7 @@ export function History() {
                 height={CHART_HEIGHT}
                 threads={threads}
                 moment={allocated ? undefined : at}
-                onMoment={(moment) => go({ at: moment, allocated: undefined })}
+                onMoment={(moment) => go({ at: moment, snapshot: undefined, allocated: undefined })}
                 range={allocated}
                 onRange={(range) => go({ at: undefined, allocated: range })}
               />

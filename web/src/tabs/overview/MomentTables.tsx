@@ -5,7 +5,7 @@ import { linkToFunction, linkToHolders } from "../../calls/links";
 import { measureColumn, originOfSite, siteFoot } from "../../calls/sites";
 import { useFile } from "../../state/file";
 import { describeRange, splitRange } from "../../state/filters";
-import { BYTES, cpuMeasure, type Measure } from "../../state/measure";
+import { BYTES, cpuMeasure, headingOfBands, type Measure } from "../../state/measure";
 import { describeMoment, liveMemoryOf, type Snapshot, snapshotFor } from "../../state/moments";
 import { follow, linkToTab, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
@@ -32,12 +32,12 @@ interface SitesProps {
 function Sites({ title, selection, measure = BYTES }: SitesProps) {
   const { index, info } = useFile();
   const top = useAnswer("top", { file: index, cpu: measure.isCpu ? 1 : undefined, ...selection, limit: ROWS });
-  const changes = { ...NO_FILTERS, at: undefined, ...selection };
+  const changes = { ...NO_FILTERS, at: undefined, snapshot: undefined, ...selection };
   const holders: Column<TopRow> = {
     id: "holders",
     title: "",
     width: 116,
-    cell: ({ name }) => <a href={linkToHolders(info, name)}>Who holds it?</a>,
+    cell: ({ name }) => <a href={linkToHolders(info, name, { process: undefined, at: selection.at })}>Who holds it?</a>,
   };
   return (
     <Panel
@@ -50,7 +50,7 @@ function Sites({ title, selection, measure = BYTES }: SitesProps) {
           <Table<TopRow>
             label={title}
             columns={[
-              nameColumn<TopRow>(measure.isCpu ? "Function" : "Allocated by", originOfSite),
+              nameColumn<TopRow>(measure.isCpu ? "Function" : headingOfBands(info), originOfSite),
               measureColumn(measure, "self", measure.title),
               shareColumn("share", (row) => row.samples, answer.total_samples, 120),
               ...(selection.at && info.snapshots.length > 0 ? [holders] : []),
@@ -69,7 +69,8 @@ function Sites({ title, selection, measure = BYTES }: SitesProps) {
 function Growth({ range }: { range: string }) {
   const [start, end] = splitRange(range);
   const sides = { from: start || "0", to: end || "end" };
-  const diff = useAnswer("diff", { file: useFile().index, ...sides, limit: ROWS });
+  const { index, info } = useFile();
+  const diff = useAnswer("diff", { file: index, ...sides, limit: ROWS });
   return (
     <Panel
       title="What grew in that range"
@@ -79,7 +80,7 @@ function Growth({ range }: { range: string }) {
         {(answer) => (
           <GrowthTable
             diff={answer}
-            title="Allocated by"
+            title={headingOfBands(info)}
             brief={ROWS}
             onOpen={({ name }) => follow(linkToFunction(name, { ...NO_FILTERS, at: sides.to }))}
           />
@@ -104,6 +105,7 @@ export function MomentTables() {
   const { info } = useFile();
   const { at = "peak", allocated } = usePlace().settings;
   const snapshot = snapshotFor(info, at);
+  if (info.allocated) return <Sites title="Allocated in the whole run" selection={{}} />;
   if (!isAboutMemory(info)) return null;
   if (liveMemoryOf(info) && allocated) {
     return (

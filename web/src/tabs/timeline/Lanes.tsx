@@ -2,12 +2,12 @@
 import type { LaneKind, View } from "../../api/types";
 import { formatCount, formatShare } from "../../format/units";
 import { go, usePlace } from "../../state/navigation";
+import { scaleOf } from "../../time/clocks";
 import { GUTTER, MARKER_HEIGHT } from "../../time/draw";
 import { type Axis, spellSpan } from "../../time/shown";
 import { lengthOf, type Span } from "../../time/span";
 import { TimeChart, useTimeView } from "../../time/TimeChart";
 import { type Point, useCanvas } from "../../ui/canvas";
-import { scaleOf } from "./clocks";
 import { drawLanes, formatReading, stripsOn } from "./drawLanes";
 import { nameIn, painterOf } from "./paint";
 import { formatNanoseconds, type Recording, selectTask } from "./recording";

@@ -1,13 +1,15 @@
 /* Lists of tasks and of pauses, the longest first, a page at a time. */
 
+import { useEffect } from "preact/hooks";
 import { exported, useAnswer } from "../../api/client";
 import type { Pause, Query } from "../../api/types";
 import { searchPattern } from "../../format/names";
 import { formatCount, formatInstant } from "../../format/units";
-import { linkHere, usePlace } from "../../state/navigation";
+import { amend, currentPlace, linkHere, usePlace } from "../../state/navigation";
 import { type Changes, wholeNumber } from "../../state/place";
+import { axisTime } from "../../time/clocks";
+import { parseSpan } from "../../time/shown";
 import { Answered } from "../../ui/Answered";
-import { axisTime } from "./clocks";
 import { formatNanoseconds, ownSetting, type Recording } from "./recording";
 import { Entry, inSight, STATE_WORDS, TaskLink } from "./TaskPanel";
 
@@ -44,6 +46,15 @@ export function TaskList({ recording, search, state }: TaskListProps) {
     order: "duration",
     offset: useOffset(recording),
   });
+  const match = search && !asked.busy ? asked.answer?.tasks[0] : undefined;
+  useEffect(() => {
+    if (!match) return;
+    const shown = parseSpan(currentPlace().settings.zoom);
+    const [from, to] = [axisTime(match.start_ns, recording.offset), axisTime(match.end_ns, recording.offset)];
+    const zoom =
+      !shown || (to >= shown.from && from <= shown.to) ? {} : inSight(recording, match.start_ns, match.end_ns);
+    amend({ ...zoom, [ownSetting("row", recording)]: match.row });
+  }, [match?.task]);
   return (
     <Answered asked={asked}>
       {({ count, tasks }) => (

@@ -4,11 +4,11 @@ import { useAnswer } from "../../api/client";
 import type { Activity } from "../../api/types";
 import { formatBytes, formatCount, formatCounted, share, spellTime } from "../../format/units";
 import { linkToTab } from "../../state/navigation";
+import { withinFile } from "../../time/clocks";
 import { spellSpan } from "../../time/shown";
 import type { Span } from "../../time/span";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Facts } from "../../ui/layout";
-import { withinFile } from "./clocks";
 import { formatNanoseconds, type Recording } from "./recording";
 import { Entry, TaskLink } from "./TaskPanel";
 

@@ -7,10 +7,10 @@ import { formatPosition } from "../../format/names";
 import { formatInstant } from "../../format/units";
 import { linkHere } from "../../state/navigation";
 import type { Changes } from "../../state/place";
+import { axisTime } from "../../time/clocks";
 import { spellSpan } from "../../time/shown";
 import { Answered } from "../../ui/Answered";
 import { Facts } from "../../ui/layout";
-import { axisTime } from "./clocks";
 import { formatNanoseconds, ownSetting, type Recording } from "./recording";
 
 export const STATE_WORDS: Record<State, string> = {

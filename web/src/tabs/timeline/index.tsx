@@ -5,13 +5,13 @@ import { useFile } from "../../state/file";
 import { durationOf } from "../../state/moments";
 import { amend, go, linkHere, usePlace } from "../../state/navigation";
 import { oneOf, without } from "../../state/place";
-import { parseSpan, spellSpan, useShownSpan } from "../../time/shown";
+import { axisTime } from "../../time/clocks";
+import { parseSpan, spellSpan, useFileOffsets, useShownSpan } from "../../time/shown";
 import { lengthOf, type Span } from "../../time/span";
 import { Answered } from "../../ui/Answered";
 import { Check, SearchBox, Segments } from "../../ui/controls";
 import { Panel, Swatch } from "../../ui/layout";
 import type { Tab } from "../tab";
-import { axisTime, offsetsOf } from "./clocks";
 import { PAGE, PauseList, pauseInSight, TaskList } from "./Lists";
 import { Picture } from "./Picture";
 import { COLOURS } from "./paint";
@@ -166,7 +166,7 @@ function Timelines({ recordings }: { recordings: readonly Recording[] }) {
   const ends = recordings.map(({ outline, info, offset }) =>
     Math.max(axisTime(outline.end_ns, offset), offset + durationOf(info)),
   );
-  const axis = useShownSpan(Math.max(...ends));
+  const axis = useShownSpan(Math.max(...ends), true);
   const range = parseSpan(settings.range);
   const hasRows = recordings.some(({ outline }) => outline.row_count > 0);
   const phases = settings.phases === "on";
@@ -216,7 +216,7 @@ function Timelines({ recordings }: { recordings: readonly Recording[] }) {
 }
 
 function Timeline() {
-  const { align } = usePlace().settings;
+  const offsets = useFileOffsets();
   const files = useFile()
     .session.files.map(({ name, info }, index) => ({ name: baseName(name), info, file: index || undefined }))
     .filter(({ info }) => info.timeline);
@@ -224,10 +224,9 @@ function Timeline() {
     "timeline",
     files.map(({ file }) => ({ file })),
   );
-  const offsets = offsetsOf(files.map(({ info }) => (align ? undefined : info.start_unix_us)));
   const recordings = files.flatMap((file, index) => {
     const outline = asked[index]?.answer;
-    return outline ? [{ ...file, outline, offset: offsets[index] ?? 0 }] : [];
+    return outline ? [{ ...file, outline, offset: offsets[file.file ?? 0] ?? 0 }] : [];
   });
   const missing = asked.find(({ answer }) => !answer);
   return missing ? <Answered asked={missing}>{() => null}</Answered> : <Timelines recordings={recordings} />;

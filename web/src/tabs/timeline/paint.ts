@@ -1,7 +1,7 @@
 /* What the lanes and the rows are both drawn with. */
 import type { View } from "../../api/types";
+import type { Scale } from "../../time/clocks";
 import type { Surface } from "../../ui/canvas";
-import type { Scale } from "./clocks";
 
 /** Properties of theme.css and timeline.css. */
 export const COLOURS = {

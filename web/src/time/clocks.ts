@@ -1,5 +1,5 @@
 /* Several files on one axis. The axis counts microseconds, and a file nanoseconds from its own start. */
-import { positionOf, type Span } from "../../time/span";
+import { positionOf, type Span } from "./span";
 
 /** Where each file's start lies on the axis. Those with a wall clock go by it, and the others start at 0. */
 export function offsetsOf(starts: readonly (number | undefined)[]): number[] {
