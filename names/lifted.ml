@@ -46,7 +46,8 @@ let is_whole (pattern : pattern) =
 
 let temporary context = Option.fold context.owner ~none:(context.prefix ^ "(temporary)") ~some:(fun name -> name ^ " (temporary)")
 
-(* [name] is that of the expression's value, unless a slot of the unit's block has it. [symbol] is its variable's. *)
+(* [name] is that of the expression's value, and [symbol] its variable's. An exported value is lifted too, and has no other
+   holder until the unit has run to its end. *)
 let rec visit context ~symbol ~name ~part expression =
   let note symbol = Option.iter (fun name -> context.note ~symbol name expression.exp_type) name in
   match (expression.exp_desc, form expression) with
@@ -83,33 +84,32 @@ and visit_binding context ~name_of binding =
       visit context ~symbol:(Ident.name id) ~name ~part binding.vb_expr
   | Some _ | None -> visit_operand context (temporary context) binding.vb_expr
 
-let rec visit_structure ~note ~note_module ~is_exported (prefix, structure) =
+let rec visit_structure ~note ~note_module (prefix, structure) =
   let slot_of = Slots.finder ~prefix structure in
   let visit_top binding =
     let owner = Option.map (fun id -> (slot_of id).Slots.name) (variable binding) in
-    visit_binding { prefix; owner; note } ~name_of:(fun id -> if is_exported id then None else owner) binding
+    visit_binding { prefix; owner; note } ~name_of:(fun _ -> owner) binding
   in
   let visit_item item =
     match (item.str_desc, Slots.inner_structure ~prefix item) with
     | Tstr_value (_, bindings), _ -> List.iter visit_top bindings
     | Tstr_eval (expression, _), _ -> visit_operand { prefix; owner = None; note } (prefix ^ "(temporary)") expression
     | Tstr_include { incl_mod = { mod_desc = Tmod_structure included; _ }; _ }, _ ->
-        visit_structure ~note ~note_module ~is_exported (prefix, included)
-    | _, Some inner -> visit_structure ~note ~note_module ~is_exported inner
+        visit_structure ~note ~note_module (prefix, included)
+    | _, Some inner -> visit_structure ~note ~note_module inner
     | Tstr_module { mb_id = Some id; _ }, None -> note_module (Ident.name id) (slot_of id)
     | _, None -> ()
   in
   List.iter visit_item structure.str_items
 
-let of_implementation interface structure =
+let of_implementation structure =
   let found = Hashtbl.create 64 in
   let note_module = Hashtbl.add found in
   let note ~symbol name contents = Hashtbl.add found symbol { Slots.name; contents = Value contents; is_spread = false } in
-  let exported = Slots.exported interface structure in
-  visit_structure ~note ~note_module ~is_exported:(fun id -> List.exists (Ident.same id) exported) ("", structure);
+  visit_structure ~note ~note_module ("", structure);
   List.sort_uniq String.compare (List.of_seq (Hashtbl.to_seq_keys found))
   |> List.map (fun symbol -> (symbol, List.rev (Hashtbl.find_all found symbol)))
 
 let of_unit : Build_files.compiled -> _ = function
-  | { interface; implementation = Some structure } when Config.flambda -> of_implementation interface structure
+  | { implementation = Some structure; _ } when Config.flambda -> of_implementation structure
   | _ -> []

@@ -110,7 +110,6 @@ let exported_items interface structure =
   let visible = visible_items structure.str_type in
   List.map (fun item -> Option.get (visible item)) (stored_items interface)
 
-let exported interface structure = List.map identifier (exported_items interface structure)
 
 let of_implementation interface structure =
   let slot_of = finder ~prefix:"" structure in

@@ -22,9 +22,6 @@ val bound_identifiers : Typedtree.structure_item -> Ident.t list
 
 val of_unit : Build_files.compiled -> slot list
 
-(** The bindings of the structure that the interface exports. *)
-val exported : Types.signature -> Typedtree.structure -> Ident.t list
-
 (** Gives the slot of each identifier that the structure binds. *)
 val finder : prefix:string -> Typedtree.structure -> Ident.t -> slot
 

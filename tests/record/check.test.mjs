@@ -40,7 +40,7 @@ const SHOP = `
   end
   let sessions : (int, Session.t) Hashtbl.t = Hashtbl.create 16
   let table : (int, string) Hashtbl.t = Hashtbl.create 16
-  let add = Hashtbl.replace table
+  let add = Sys.opaque_identity Hashtbl.replace table
   let hidden : Obj.t list ref = ref []
   let count = Array.length Sys.argv
   let () =

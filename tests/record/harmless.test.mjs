@@ -242,12 +242,20 @@ test("where code cannot be patched, the recording says that garbage was not coll
         errno = EACCES;
         return (rights & PROT_WRITE) && (rights & PROT_EXEC) ? -1 : syscall(SYS_mprotect, start, length, rights);
       }`,
-    "main.ml": 'let () = if Array.length Sys.argv > 1 then Holdfast.stop (); print_string "done"',
+    "main.ml": `
+      let () = ignore (Sys.opaque_identity (Bytes.create 10_000_000))
+      let () = if Array.length Sys.argv > 1 then Holdfast.stop (); print_string "done"`,
   };
-  const executable = compile(compilers[0], { sources, packages: ["holdfast"] });
+  const native = record([compile(compilers[0], { sources, packages: ["holdfast"] })]);
+  assert.deepEqual([native.stdout, native.status, info(native.file).warnings], ["done", 0, []]);
+  assert.equal(info(native.file).snapshots.length, 1);
+  assert.ok(top(native.file, "--at", "end").total_bytes < MB, "the last snapshot finds the garbage");
+
+  // Bytecode has no snapshot.
+  const executable = compile(compilers[0], { sources, packages: ["holdfast"], bytecode: true });
   const { stdout, status, file } = record([executable]);
-  assert.deepEqual([stdout, status, info(file).snapshots.length], ["done", 0, 1]);
+  assert.deepEqual([stdout, status], ["done", 0]);
   assert.match(info(file).warnings.join(), /garbage was not collected at the end.*Holdfast\.stop/);
-  assert.deepEqual(info(recorded([executable, "stop"])).warnings, []);
-  assert.deepEqual(info(recorded([executable], ["--no-collect"])).warnings, []);
+  assert.deepEqual(info(record([executable, "stop"]).file).warnings, []);
+  assert.deepEqual(info(record([executable], ["--no-collect"]).file).warnings, []);
 });

@@ -29,18 +29,21 @@ function assertBlocks(file, by, expected) {
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((name) => [name, blocks.get(name)])), expected);
 }
 
-const BLOCKS_BY_GLOBAL = {
+const isFlambda = (compiler) => compiler.setting("flambda") === "true";
+
+// Flambda makes a closure and a pair static, and holds their parts directly.
+const blocksByGlobal = (compiler) => ({
   "Store.table": 2 + 4 * 1000,
   "Store.Cache.queue": 1 + 3 * 1000,
   "Store.hidden": 1 + 2 * 300,
   "Store.Cache.Inner.counter": 2 + 500,
   "Store.included": 1 + 400,
   "Store.shapes": 6 * 50,
-  "Store.twice": 2,
+  "Store.twice": isFlambda(compiler) ? 1 : 2,
   "Store.twice (shadowed)": 1,
   "Store.by_name": 3 * 3,
-  "Main.remember": 1 + 3 * 200,
-};
+  ...(isFlambda(compiler) ? { "Main.remember.secrets": 3 * 200 } : { "Main.remember": 1 + 3 * 200 }),
+});
 
 for (const compiler of compilers) {
   test(`globals, types, fields and cells are named on ${compiler.version}`, () => {
@@ -49,7 +52,7 @@ for (const compiler of compilers) {
     rmSync(dirname(program), { recursive: true });
     assert.match(summary, /^ {2}OWNER .*\n {2}Store\.table\b.* store\.ml:10 /m);
     assert.doesNotMatch(summary, /^holdfast:/m);
-    assertBlocks(file, "root", BLOCKS_BY_GLOBAL);
+    assertBlocks(file, "root", blocksByGlobal(compiler));
     assertBlocks(file, "type", {
       "(int, Store.session) Hashtbl.t": 1,
       "(int, Store.session) Hashtbl.bucketlist": 1000,
@@ -85,7 +88,7 @@ for (const compiler of compilers) {
     writeFileSync(join(project, "dune-project"), "(lang dune 2.9)");
     for (const name of ["first", "second"]) {
       mkdirSync(join(project, name));
-      const main = `let ${name} = Array.make 50_000 (Some 0)\nlet () = ignore ${name}; Shop.Store.fill ()`;
+      const main = `let ${name} = Array.make 50_000 (Some 0)\nlet () = ignore (Sys.opaque_identity ${name}); Shop.Store.fill ()`;
       const dune = "(executable (name main) (libraries shop))";
       placeSources({ dune, "main.ml": main, "main.mli": "" }, join(project, name));
     }
@@ -123,17 +126,24 @@ for (const compiler of compilers) {
 
 const compiler = compilers.at(-1);
 
+// Flambda's symbols have the variables' names.
+const unnamedTable = isFlambda(compiler) ? /^Store\.table$/ : /^Store\[\d+\]$/;
+
 test("--build-dir finds the files of a program that was moved, and `names` adds them later", () => {
   const built = buildBare(compiler);
   const program = join(temporaryDirectory(), "moved.exe");
   copyFileSync(built, program);
   const early = record(program, withTool(compiler), [...EXACT, "--build-dir", dirname(built)]).file;
-  assertBlocks(early, "root", BLOCKS_BY_GLOBAL);
+
+  // Without debugging information, nothing tells flambda's reference from its lazy value.
+  const { "Store.hidden": hidden, ...others } = blocksByGlobal(compiler);
+  const expected = { ...others, "Store.hidden": isFlambda(compiler) ? undefined : hidden };
+  assertBlocks(early, "root", expected);
 
   const { file } = record(program, withTool(compiler));
-  assert.match(largestHolders(file)[0], /^Store\[\d+\]$/);
+  assert.match(largestHolders(file)[0], unnamedTable);
   holdfastText(["names", file, "--build-dir", dirname(built)], withTool(compiler));
-  assertBlocks(file, "root", BLOCKS_BY_GLOBAL);
+  assertBlocks(file, "root", expected);
   assert.ok(holdfastJson(["diff", early, file, "--limit", "all"]).rows.every((row) => !/Store\[/.test(row.name)));
 
   assertRefused(["names", file, "--build-dir", program], 2, /is not a directory/);
@@ -154,7 +164,7 @@ test("build files of another build give no names", () => {
   compiler.run("ocamlc", ["-bin-annot", "-c", "store.ml"], { cwd });
   const changedCode = record(program, withTool(compiler));
   assert.match(changedCode.summary, /the build files of Store do not match it/);
-  assert.match(largestHolders(changedCode.file).slice(0, 3).join(), /^Store\.table,Store\[.*,Store\[\d+\]$/);
+  assert.match(largestHolders(changedCode.file).slice(0, 3).join(), isFlambda(compiler) ? /^Store\.table,Store\.Cache\.queue,Store\.\(value\)\[\d+\]$/ : /^Store\.table,Store\[.*,Store\[\d+\]$/);
 
   appendFileSync(join(cwd, "store.mli"), "val intruder : unit list ref\n");
   compiler.run("ocamlc", ["-c", "store.mli"], { cwd });
@@ -184,5 +194,6 @@ test("a damaged table of names costs only the names", () => {
   writeFileSync(file, bytes);
   const heap = table(file);
   assert.match(heap.warnings.join(), /lost the names of globals and types/);
-  assert.match(heap.rows[0].name, /^Store\[\d+\]$/);
+  assert.equal(heap.typed_bytes ?? 0, 0);
+  assert.match(heap.rows[0].name, unnamedTable);
 });

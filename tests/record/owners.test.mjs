@@ -46,7 +46,7 @@ function checkBudgets(file) {
   const passed = holdfast(["check", file, "--max-owned", "Shop.log=2MB"]);
   assert.equal(passed.status, 0);
   assert.match(passed.stderr, /Shop\.log reaches 4\.\d+ MB/);
-  assertRefused(["check", file, "--max-owned", "Shop.tabel=1MB"], 2, /no owner matches "Shop.tabel"; did you mean/);
+  assertRefused(["check", file, "--max-owned", "Shop.tabel=1MB"], 1, /no owner matches "Shop.tabel"; did you mean/);
 }
 
 for (const compiler of compilers) {

@@ -38,7 +38,9 @@ for (const compiler of compilers) {
     });
 
     test("the variables of closures, objects and frames are named, and marked as inferred", () => {
-      assert.ok(fieldsTo(file, "bytes").includes("memo"));
+      const { root } = holdfastJson(["why", file, "type:bytes"]).paths[0];
+      const isLifted = compiler.setting("flambda") === "true";
+      assert.ok(isLifted ? root.name === "Checkers.source_of.memo" : fieldsTo(file, "bytes").includes("memo"));
       assert.ok(fieldsTo(file, "Checkers.name * string").includes("issues"));
       const todo = holdfastJson(["explain", file]).owners.find(({ name }) => name === "Main.analyse: todo");
       assert.deepEqual([todo?.what, todo?.inferred], ["list of 2,000 (int * Checkers.procedure)", true]);

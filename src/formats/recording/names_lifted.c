@@ -22,9 +22,21 @@ static int compare_roots(const void *left_item, const void *right_item)
     return left->name != right->name ? HF_COMPARE(left->name, right->name) : HF_COMPARE(left->place, right->place);
 }
 
+/* The executable may know which top-level binding computed the root, and a value's name starts with that binding's. */
+static bool is_from_same_binding(const hf_typing *typing, const lifted_root *root, const hf_unit_slot *value)
+{
+    hf_frames frames = hf_code_frames(typing->code, typing->graph->roots.items[root->root].location);
+    const char *path = frames.count ? strchr(hf_code_name(typing->code, frames.items[0].function), '.') : NULL;
+    if (!path || strchr(path, '('))
+        return true;
+    size_t length = strlen(path + 1);
+    return hf_slice_starts_with(value->name, path + 1) &&
+           (value->name.length == length || strchr(". ", value->name.text[length]));
+}
+
 static bool can_be(const hf_typing *typing, const lifted_root *root, const hf_unit_slot *value)
 {
-    return hf_type_admits(typing, hf_block_of_root(typing->graph, root->root), value->type);
+    return is_from_same_binding(typing, root, value) && hf_type_admits(typing, hf_block_of_root(typing->graph, root->root), value->type);
 }
 
 static void match_group(const hf_typing *typing, lifted_root *roots, size_t count, const hf_unit_slot **slot_of_root)

@@ -9,7 +9,7 @@ end)
 
 let table : (int, string) Hashtbl.t = Hashtbl.create 16
 let alias = Sys.opaque_identity table
-let add = Sys.opaque_identity (Hashtbl.replace table)
+let add = Sys.opaque_identity Hashtbl.replace table
 let log = ref []
 let notes : string Notes.t = Notes.create 16
 let keys = ref []

@@ -6,9 +6,9 @@ external hold_in_c_local : int -> (unit -> unit) -> unit = "hold_in_c_local"
 let plant thousands = Array.make (thousands * 1000) 0
 let use array = ignore (Sys.opaque_identity array)
 let global = plant 11
-let () = hold_in_c_global (Obj.repr (plant 12))
-let () = hold_in_c_cell (Obj.repr (plant 13))
-let () = Callback.register "planted" (plant 14)
+let[@inline never] hand_over hold thousands = hold (Obj.repr (plant thousands)) (* flambda keeps a top-level argument *)
+let () = List.iter2 hand_over [ hold_in_c_global; hold_in_c_cell ] [ 12; 13 ]
+let () = hand_over (Callback.register "planted") 14
 
 let[@inline never] finalise_with_itself () =
   let array = plant 15 in
