@@ -89,8 +89,7 @@ static hf_error *weigh_rival(search *found, const char *rival)
     size_t fit = locate(found->session, rival, &path, &count);
     bool is_same = fit > 0 && strcmp(hf_buffer_text(&path), hf_buffer_text(&found->path)) == 0;
     hf_buffer_deinit(&path);
-    bool is_better = fit > found->fit || (fit == strlen(rival) && found->fit < strlen(found->name) &&
-                                          !hf_slice_ends_with(hf_slice_of(found->name), rival));
+    bool is_better = fit > found->fit || (fit == strlen(rival) && found->fit < strlen(found->name));
     if (is_same && is_better)
         return hf_error_create(HF_ERROR_ABSENT,
                                "%s is not under a --source directory; the file of that name there is %s", found->name,

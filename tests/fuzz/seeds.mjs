@@ -70,6 +70,7 @@ const made = {
   folded: () => [inUtf16(own("seeds/folded/stacks.txt"))],
   fxt: () => [fxtTrace("eio"), fxtTrace("gc")],
   holdfast: () => fixtures("recording", /\.holdfast$/),
+  prof: () => fixtures("ghc", /\.prof$/),
   hp: () => fixtures("ghc", /\.hp$/),
   memtrace: () => fixtures("memtrace", /\.ctf(\.zst)?$/).map(shortPackets),
   mirage: () => fixtures("timeline", /\.ctf$/),

@@ -164,7 +164,12 @@ test("build files of another build give no names", () => {
   compiler.run("ocamlc", ["-bin-annot", "-c", "store.ml"], { cwd });
   const changedCode = record(program, withTool(compiler));
   assert.match(changedCode.summary, /the build files of Store do not match it/);
-  assert.match(largestHolders(changedCode.file).slice(0, 3).join(), isFlambda(compiler) ? /^Store\.table,Store\.Cache\.queue,Store\.\(value\)\[\d+\]$/ : /^Store\.table,Store\[.*,Store\[\d+\]$/);
+  assert.match(
+    largestHolders(changedCode.file).slice(0, 3).join(),
+    isFlambda(compiler)
+      ? /^Store\.table,Store\.Cache\.queue,Store\.\(value\)\[\d+\]$/
+      : /^Store\.table,Store\[.*,Store\[\d+\]$/,
+  );
 
   appendFileSync(join(cwd, "store.mli"), "val intruder : unit list ref\n");
   compiler.run("ocamlc", ["-c", "store.mli"], { cwd });

@@ -167,9 +167,13 @@ for (const compiler of compilers) {
 
     test("totals equal the runtime's own, and at rate 1 sites are exact", () => {
       const program = compile(compiler, { sources: [path("totals.ml")], packages: ["holdfast"] });
-      const { file, stdout } = record(program, { flags: ["--snapshot", "none", "--rate", "1"] });
-      const { reachable, liveWords, liveBlocks } = JSON.parse(stdout);
-      const collected = table(file, "root", "collected");
+      const atRate = (rate) => record(program, { flags: ["--snapshot", "none", "--rate", rate] });
+
+      // The runtime would also count the sampler's own blocks, which a snapshot leaves out.
+      const unsampled = atRate("0");
+      const { reachable, liveWords, liveBlocks } = JSON.parse(unsampled.stdout);
+      const collected = table(unsampled.file, "root", "collected");
+      const { file } = atRate("1");
 
       // OCaml 5 counts the two words that link each large block to the next.
       const linkWords = compiler.hasDomains ? 3 * 2 : 0;

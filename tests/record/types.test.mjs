@@ -25,7 +25,10 @@ for (const compiler of compilers) {
 
     test("nearly all of the heap is typed", () => {
       const { rows, typed_bytes, total_bytes } = byType(file);
-      assert.ok(typed_bytes > 0.99 * total_bytes, holdfastText(["heap", file, "--by", "type"]));
+
+      // With flambda an exception's constructor is static, so nothing in the heap says what its arguments are.
+      const untyped = compiler.setting("flambda") === "true" ? 2000 * 80 : 0;
+      assert.ok(typed_bytes + untyped > 0.99 * total_bytes, holdfastText(["heap", file, "--by", "type"]));
       const expected = {
         "Checkers.interval": 5 * 2000,
         "Checkers.Bounds.summary": 2000,

@@ -60,14 +60,14 @@ static hf_error *align_global(hf_heap_diff *diff, hf_code *code, hf_root *root)
     hf_string_id id;
     HF_TRY(hf_strings_intern(&diff->slots, slot, strlen(slot), &id));
     if (id > diff->name_of_slot.count)
-        return hf_vector_push(&diff->name_of_slot,
-                              has_name ? hf_heap_files_keep(&diff->files, hf_code_name(code, root->name)) : NULL);
+        return hf_vector_push(
+            &diff->name_of_slot,
+            (hf_global_name){hf_heap_files_keep(&diff->files, hf_code_name(code, root->name)), root->slot});
 
-    const char *first_name = id > 0 ? diff->name_of_slot.items[id - 1] : NULL;
-    if (has_name == (first_name != NULL))
+    if (id == 0 || has_name == (diff->name_of_slot.items[id - 1].slot < 0))
         return NULL;
-    root->slot = -1;
-    return hf_code_intern_name(code, hf_slice_of(first_name ? first_name : slot), &root->name);
+    root->slot = diff->name_of_slot.items[id - 1].slot;
+    return hf_code_intern_name(code, hf_slice_of(diff->name_of_slot.items[id - 1].name), &root->name);
 }
 
 static hf_error *open_heap(hf_heap_diff *diff, size_t place, const hf_settings *settings, hf_heap **heap_out)

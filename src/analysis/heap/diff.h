@@ -6,6 +6,11 @@
 #include "analysis/heap/table.h"
 
 typedef struct {
+    const char *name;
+    int32_t slot;
+} hf_global_name;
+
+typedef struct {
     hf_source *source;
     size_t index; /* in its profile's snapshots */
 } hf_snapshot_ref;
@@ -33,9 +38,9 @@ typedef struct {
     hf_heap_diff_row rest;
     hf_heap_files files;
     hf_owner_plan plan;
-    double error_of_absence[2];           /* what a row without samples may still have, first and last */
-    hf_strings slots;                     /* such as "Leak[0]" */
-    hf_vector(const char *) name_of_slot; /* by those, from the first; NULL if it has none */
+    double error_of_absence[2]; /* what a row without samples may still have, first and last */
+    hf_strings slots;           /* such as "Leak[0]" */
+    hf_vector(hf_global_name) name_of_slot;
     hf_arena arena;
 } hf_heap_diff;
 

@@ -171,8 +171,14 @@ static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
     size_t wanted = is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS;
     add_largest_nodes(page, at, (hf_setting){"by", "root"}, wanted);
     add_largest_nodes(page, at, (hf_setting){"by", "owner"}, wanted);
-    if (is_largest)
-        add_largest_owners(page, at);
+    if (!is_largest)
+        return;
+    add_largest_owners(page, at);
+
+    /* The Overview offers the holders of what the samples have at the peak, which may be garbage. */
+    const json_t *live = hf_page_answer(page, "top", HF_SUBJECT({"at", "peak"}));
+    for (size_t i = 0; i < HEAP_ROWS && item(live, "rows", i); i++)
+        add_function_blocks(page, at, text_of(item(live, "rows", i), "name"));
 }
 
 static void add_snapshots(hf_page *page, const json_t *info)

@@ -64,9 +64,9 @@ void hf_global_namer_finish(const hf_global_namer *namer)
 
 typedef struct {
     hf_global_namer namer;
-    hf_map last_lines; /* of the definitions with one name */
+    hf_map last_lines;  /* of the definitions with one name */
     hf_map root_counts; /* by the binding that computed them */
-    hf_map locations;  /* that have named a root */
+    hf_map locations;   /* that have named a root */
     hf_buffer member;
 } locator;
 
@@ -105,7 +105,8 @@ static hf_error *name_by_location(locator *state, size_t index)
     state->member.length = 0;
     if (path.length > 0 && lifted) {
         hf_buffer_append(&state->member, path.text + 1, path.length - 1);
-        bool is_only_value = strcmp(lifted, ".(value)") == 0 && *hf_map_find(&state->root_counts, definition.function) == 1;
+        bool is_only_value =
+            strcmp(lifted, ".(value)") == 0 && *hf_map_find(&state->root_counts, definition.function) == 1;
         hf_buffer_append_text(&state->member, is_only_value || hf_slice_ends_with(path, lifted) ? "" : lifted);
     } else if (path.length > 0 && !is_submodule && !hf_map_find(&state->locations, root->location)) {
         bool is_shadowed = definition.line < *hf_map_find(&state->last_lines, definition.function);

@@ -36,7 +36,8 @@ static bool is_from_same_binding(const hf_typing *typing, const lifted_root *roo
 
 static bool can_be(const hf_typing *typing, const lifted_root *root, const hf_unit_slot *value)
 {
-    return is_from_same_binding(typing, root, value) && hf_type_admits(typing, hf_block_of_root(typing->graph, root->root), value->type);
+    return is_from_same_binding(typing, root, value) &&
+           hf_type_admits(typing, hf_block_of_root(typing->graph, root->root), value->type);
 }
 
 static void match_group(const hf_typing *typing, lifted_root *roots, size_t count, const hf_unit_slot **slot_of_root)
