@@ -29,7 +29,7 @@ test("folded counts may have fractions, unless the point may mark thousands", ()
   assert.deepEqual(figures(top(input, "--cpu"), "samples"), { emit: 37.5, parse: 12.5 });
   assert.match(holdfastText(["top", "-", "--cpu"], { input }), /On the CPU: 50 [\s\S]* 37\.5 .* 75\.0% {2}emit/);
   assert.deepEqual(figures(top("a;b 1.250\na;c 0.125\n", "--cpu"), "samples"), { b: 1.25, c: 0.125 });
-  assertRefused(["top", "-", "--cpu"], 1, /line 1 may mark decimals or thousands/, { input: "a;b 12.500\na;c 7\n" });
+  assert.match(top("a;b 12.500\na;c 7\n", "--cpu").warnings.join(), /line 1 .* separator of thousands/);
 });
 
 test("a short log is not taken for folded stacks", () => {

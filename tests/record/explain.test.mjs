@@ -7,8 +7,10 @@ import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
 import { assertFits, assertNextAnswersAbout, unwrapped } from "../support/first_screen.mjs";
 import { compile, compilers, root, temporaryDirectory } from "../support/ocaml.mjs";
 
-// Debian's libraries serve only Debian's own compiler.
-const compiler = compilers.find((candidate) => candidate.tool("ocamlopt") === "/usr/bin/ocamlopt");
+// Debian's libraries serve only Debian's own compiler, and its 5.5 has none yet.
+const compiler = compilers.find(
+  (candidate) => candidate.tool("ocamlopt") === "/usr/bin/ocamlopt" && candidate.name !== "5.5",
+);
 const once = { skip: !compiler && "it needs the system's compiler" };
 
 const sourceOf = (name) => readFileSync(join(root, "tests/record/explain", `${name}.ml`), "utf8");

@@ -20,7 +20,92 @@ const PEAK_NOTE = /^Samples count garbage until it is collected\..*\n/m;
 const respelt = (text) => text.replace(/Stdlib__|Dune__exe__/g, "").replace(/ +/g, " ");
 const sameButSpelling = (old, today) => typeof today === "string" && respelt(old) === respelt(today);
 
+/** One fault that several tests meet. */
+const met = (reason, ...places) => places.map((where) => ({ releases: ["6fedd8f"], reason, ...where }));
+const notSmaller = (old, today) => today >= old;
+const isGone = (_, today) => today === undefined;
+const BANDS = /\b(BAND|TYPE|RETAINER|CLOSURE TYPE|CLOSURE|BIOGRAPHY)\b/g;
+const CENSUS = /\.(hp|eventlog)(\.\w+)?/.source;
+
 export const corrections = [
+  ...met(
+    "the error of a change left out that of a side on which the row had no sample",
+    { part: "diff", cases: /^diff .*(--focus|--by site).*--json/, at: /error_bytes$/, holds: notSmaller },
+    { part: "diff", cases: /^diff (?!.*--json).*(--focus|--by site)/, at: /^stdout$/, holds: sameLines(/^(Old|New):/) },
+    { part: "routes", cases: /: heap\/diff\?/, at: /error_bytes$/, holds: notSmaller },
+  ),
+  ...met(
+    "a global that had a name on one side and only its slot on the other read as growth and as shrinkage",
+    { part: "diff", cases: /^diff \S+ recorded\/named\.holdfast/, at: /^stdout($|\.(rows|rest))/ },
+    { part: "routes", cases: /: heap\/diff\?new-file/, at: /^body\.(rows|rest)/ },
+  ),
+  ...met(
+    "a type's name also matched the types that mention it, such as its container's",
+    { part: "heap", cases: /^(why|check) .* Phases\.session(=| |$)/, at: /^stdout/ },
+    { part: "routes", cases: /: heap\/(why|holders)\?pattern=Phases\.session$/, at: /^body\.(total_|paths|rest)/ },
+  ),
+  ...met("a check passed although its pattern matched no name, or although only samples could have told", {
+    part: "heap",
+    cases: /^check .*( nothing(=| |$)|--unreachable Phases\.render)/,
+    at: /^(status|stdout|stderr)/,
+  }),
+  ...met("a misspelt pattern got no suggestion", {
+    part: "heap",
+    cases: /^why (?!.*--json)/,
+    at: /^stdout$/,
+    holds: (old, today) => today.replace(/^Did you mean .*\n/m, "") === old,
+  }),
+  ...met("a snapshot by pid needed a second command for its names", {
+    part: "recording",
+    cases: /^snapshot /,
+    at: /^recording\.largestRoots\[0\]\.name$/,
+    holds: (old, today) => old === "Waiting[0]" && today === "Waiting.kept",
+  }),
+  ...met("an exported page said less than it holds, and lacked answers to which its Overview links", {
+    part: "exports",
+    cases: / --to html/,
+    at: /^written\.left_out\[\d+\]$/,
+    holds: (old, today) => /^(Details of|The timeline)/.test(old) && old.slice(0, 10) === today.slice(0, 10),
+  }),
+  ...met("an exported page listed the first tasks, and not the longest", {
+    part: "exports",
+    cases: / --to html/,
+    at: /^written\.answers\.timeline\/tasks?\?/,
+    holds: isGone,
+  }),
+  ...met("`gc` did not say when the longest pauses were", {
+    part: "sampled",
+    cases: /^gc (?!.*--json)/,
+    at: /^stdout$/,
+    holds: (old, today) => today.startsWith(`${old}\n  LONGEST PAUSES`),
+  }),
+  ...met(
+    "the bands of a census by type or by retainer were called functions that allocated",
+    {
+      part: "sampled",
+      cases: new RegExp(`^top (?!.*--json).*${CENSUS}`),
+      at: /^stdout$/,
+      holds: (old, today) => sameButSpelling(old, today.replace(BANDS, "FUNCTION")),
+    },
+    {
+      part: "diff",
+      cases: new RegExp(`^diff (?!.*--json).*${CENSUS}`),
+      at: /^stdout$/,
+      holds: (old, today) => sameButSpelling(old, today.replace(BANDS, "FUNCTION")),
+    },
+    { part: "routes", cases: new RegExp(`${CENSUS}.*: overview`), at: /^body\.findings\[\d+\]\.text$/ },
+    {
+      part: "exports",
+      cases: new RegExp(`${CENSUS} --to html`),
+      at: /^written\.answers\.overview\.findings\[\d+\]\.text$/,
+    },
+  ),
+  ...met(
+    "a labelled promise that merged ended there, and lost its outcome",
+    { part: "routes", cases: /(mirage|lwt)\S*: timeline/, at: /^body/ },
+    { part: "exports", cases: /(mirage|lwt)\S* --to html/, at: /^written\.answers\.timeline/ },
+    { part: "exports", cases: /(mirage|lwt)\S* --to chrome/, at: /^written/ },
+  ),
   {
     releases: ["6fedd8f"],
     part: "heap",

@@ -81,7 +81,7 @@ static hf_error *enter(planner *plan, hf_task_index index, uint64_t start, uint6
     hf_line *placed = &timeline->lines.items[index];
     placed->row += timeline->first_rows.items[task->process];
 
-    if (task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED)
+    if (hf_task_has_failed(task))
         HF_TRY(hf_track_add(&plan->failures, end, end, index, placed->row));
     if (placed->is_unresolved)
         HF_TRY(hf_track_add(&plan->unresolved, end, end, index, placed->row));
@@ -118,11 +118,8 @@ static void finish_tasks(hf_timeline *timeline)
     for (size_t index = 0; index < timeline->lines.count; index++) {
         hf_task *task = &timeline->tasks.tasks.items[index];
         hf_line *line = &timeline->lines.items[index];
-        timeline->totals.tasks += !task->is_object;
-        timeline->totals.failed += hf_task_counts_as_failed(task);
         if (task->state != HF_TASK_PENDING)
             continue;
-        timeline->totals.unresolved += hf_task_counts_as_unresolved(task);
         line->is_unresolved = !task->is_object || (promise && task->kind == promise);
         if (line->is_span)
             task->end = HF_MAX(task->end, hf_timeline_task(timeline, task->parent)->end);
@@ -134,6 +131,7 @@ static void finish_tasks(hf_timeline *timeline)
 static hf_error *lay_out(planner *plan)
 {
     hf_timeline *timeline = plan->timeline;
+    hf_tasks_count(&timeline->tasks, &timeline->totals);
     finish_tasks(timeline);
     HF_TRY(each_line(plan, place));
     for (size_t process = 0; process < plan->trees.count; process++) {

@@ -176,3 +176,14 @@ hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time)
     }
     return NULL;
 }
+
+void hf_tasks_count(const hf_tasks *tasks, hf_timeline_totals *totals)
+{
+    for (size_t index = 0; index < tasks->tasks.count; index++) {
+        const hf_task *task = &tasks->tasks.items[index];
+        bool is_last = task->current == index;
+        totals->tasks += !task->is_object;
+        totals->failed += is_last && hf_task_has_failed(task);
+        totals->unresolved += is_last && !task->is_object && task->state == HF_TASK_PENDING;
+    }
+}

@@ -2,6 +2,7 @@
 #ifndef HF_ANALYSIS_TIMELINE_TASKS_H
 #define HF_ANALYSIS_TIMELINE_TASKS_H
 
+#include "model/profile.h"
 #include "model/timeline.h"
 
 /* Tasks are numbered in the order of their first events. */
@@ -33,7 +34,7 @@ typedef struct {
     bool created;  /* otherwise it is older than the timeline, or its creation was not recorded */
     bool is_object;
     bool should_resolve;
-    bool is_stood_for; /* by a labelled task that merged into it, which counts in its place */
+    bool is_stood_for; /* by a labelled task that merged into it, which is listed in its place */
 } hf_task;
 
 /* Tasks by id, numbered from 1. Inputs mostly count their ids up, so those near the first are in an array. */
@@ -69,15 +70,13 @@ typedef struct {
 hf_error *hf_tasks_apply(hf_tasks *tasks, const hf_code *code, const hf_timeline_event *event,
                          hf_task_pair *pair_out) HF_MUST_USE;
 
-static inline bool hf_task_counts_as_failed(const hf_task *task)
+static inline bool hf_task_has_failed(const hf_task *task)
 {
-    return !task->is_stood_for && (task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED);
+    return task->state == HF_TASK_FAILED || task->state == HF_TASK_CANCELLED;
 }
 
-static inline bool hf_task_counts_as_unresolved(const hf_task *task)
-{
-    return !task->is_stood_for && !task->is_object && task->state == HF_TASK_PENDING;
-}
+/* Counts the tasks, and the outcome of those that merged once. */
+void hf_tasks_count(const hf_tasks *tasks, hf_timeline_totals *totals);
 
 /* Call after the last event. Fails the tasks that should have resolved, and gives each labelled task that merged
  * the end and the outcome of what it became. */

@@ -35,12 +35,7 @@ static hf_error *count_all(counter *count)
     HF_TRY(count->source->read(count->source, &(hf_sink){.context = count, .timeline = count_event}));
     HF_TRY(hf_tasks_finish(&count->tasks, &count->source->profile.code, count->first_time + totals->duration));
     totals->lanes = count->spans.lanes.count;
-    for (size_t index = 0; index < count->tasks.tasks.count; index++) {
-        const hf_task *task = &count->tasks.tasks.items[index];
-        totals->tasks += !task->is_object;
-        totals->failed += hf_task_counts_as_failed(task);
-        totals->unresolved += hf_task_counts_as_unresolved(task);
-    }
+    hf_tasks_count(&count->tasks, totals);
     return NULL;
 }
 

@@ -171,14 +171,8 @@ static void add_snapshot(hf_page *page, const char *moment, bool is_largest)
     size_t wanted = is_largest ? NODES_OF_LARGEST : NODES_OF_OTHERS;
     add_largest_nodes(page, at, (hf_setting){"by", "root"}, wanted);
     add_largest_nodes(page, at, (hf_setting){"by", "owner"}, wanted);
-    if (!is_largest)
-        return;
-    add_largest_owners(page, at);
-
-    /* The Overview offers the holders of what the samples have at the peak, which may be garbage. */
-    const json_t *live = hf_page_answer(page, "top", HF_SUBJECT({"at", "peak"}));
-    for (size_t i = 0; i < HEAP_ROWS && item(live, "rows", i); i++)
-        add_function_blocks(page, at, text_of(item(live, "rows", i), "name"));
+    if (is_largest)
+        add_largest_owners(page, at);
 }
 
 static void add_snapshots(hf_page *page, const json_t *info)
@@ -223,6 +217,15 @@ static void add_allocations(hf_page *page, const json_t *info)
         hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", moments[i]}));
     for (size_t i = 0; i < HF_COUNT(moments); i++)
         add_largest_rows(page, (hf_setting){"at", moments[i]});
+
+    /* The Overview offers the holders of what the samples have at the peak, which may be garbage. */
+    const json_t *live = hf_page_answer(page, "top", HF_SUBJECT({"at", "peak"}));
+    for (size_t i = 0; moments[3] && i < HEAP_ROWS && item(live, "rows", i); i++)
+        add_function_blocks(page, (hf_setting){"at", moments[3]}, text_of(item(live, "rows", i), "name"));
+    const json_t *chart = hf_page_answer(page, "memory", HF_SUBJECT({0}));
+    for (size_t i = 0; item(chart, "sites", i); i++)
+        hf_page_add(page, HF_ABOUT_FUNCTION,
+                    HF_SUBJECT({"at", "peak"}, {"function", text_of(item(chart, "sites", i), "name")}));
     for (size_t i = 0; i < MARKS; i++) {
         hf_page_add(page, HF_ABOUT_MARK, HF_SUBJECT({"at", text_of(item(info, "snapshots", i), "moment")}));
         hf_page_add(page, HF_ABOUT_MARK, HF_SUBJECT({"at", text_of(item(info, "marks", i), "moment")}));

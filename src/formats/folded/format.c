@@ -16,6 +16,11 @@ typedef struct {
 } count;
 
 typedef struct {
+    hf_input *input;
+    bool has_plain_fraction; /* one that cannot be thousands, which tells what the point in "12.000" is */
+} stacks_file;
+
+typedef struct {
     hf_source *source;
     const hf_sink *sink;
     hf_text_frames frames;
@@ -24,8 +29,6 @@ typedef struct {
     hf_skipped_lines skipped;
     double total_samples;
     uint64_t parts; /* of a sample, such that every count so far is a whole number of them */
-    bool has_plain_fraction;
-    uint64_t first_grouped_line; /* whose count may be thousands, as in "12.000" */
     uint64_t stack_count;
     uint64_t stacks_ending_in_numbers;
 } reading;
@@ -133,15 +136,25 @@ static hf_error *push_frame(reading *read, hf_slice symbol, const hf_lines *line
     return hf_text_stack_push(&read->stack, location, lines);
 }
 
+static bool may_be_thousands(count counted)
+{
+    return counted.decimals == 3 && counted.whole > 0 && counted.whole < 1000;
+}
+
+static hf_error *find_plain_fraction(void *context, const hf_lines *lines)
+{
+    stacks_file *file = context;
+    hf_slice line = hf_slice_trim(lines->line);
+    count counted;
+    file->has_plain_fraction |= !is_comment(line) && parse_count(hf_slice_take_last_word(&line), &counted) &&
+                                counted.millionths > 0 && !may_be_thousands(counted);
+    return NULL;
+}
+
 static hf_error *note_count(reading *read, count counted, const hf_lines *lines)
 {
     while (counted.millionths % (MILLION / read->parts))
         read->parts *= 10;
-    bool may_be_thousands = counted.decimals == 3 && counted.whole > 0 && counted.whole < 1000;
-    read->has_plain_fraction |= counted.decimals > 0 && !may_be_thousands;
-    if (may_be_thousands && !read->first_grouped_line)
-        read->first_grouped_line = lines->number;
-
     read->total_samples += (double)counted.whole + (double)counted.millionths / MILLION;
     if (read->total_samples * (double)read->parts > (double)HF_MAX_TEXT_SAMPLES)
         return hf_error_create(HF_ERROR_LIMIT, "the counts up to line %" PRIu64 " add up to over 2^53", lines->number);
@@ -156,7 +169,9 @@ static hf_error *read_line(void *context, const hf_lines *lines)
     if (is_comment(line))
         return NULL;
     count counted;
-    if (!parse_count(hf_slice_take_last_word(&line), &counted)) {
+    const stacks_file *file = read->source->state;
+    if (!parse_count(hf_slice_take_last_word(&line), &counted) ||
+        (may_be_thousands(counted) && !file->has_plain_fraction)) {
         hf_skipped_lines_add(&read->skipped, lines);
         return NULL;
     }
@@ -186,7 +201,7 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink)
 {
     reading read = {.source = source, .sink = sink, .frames = {.code = &source->profile.code}};
     read.parts = (uint64_t)HF_MAX(source->profile.cpu_parts_per_sample, 1);
-    hf_error *error = hf_lines_read(source->state, read_line, &read);
+    hf_error *error = hf_lines_read(((const stacks_file *)source->state)->input, read_line, &read);
     hf_text_frames_deinit(&read.frames);
     hf_vector_deinit(&read.stack);
     hf_buffer_deinit(&read.name);
@@ -196,13 +211,9 @@ static hf_error *read_lines(hf_source *source, const hf_sink *sink)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "each line ends in two numbers, as in a differential profile; give "
                                "the two original files to holdfast diff");
-    if (read.first_grouped_line && !read.has_plain_fraction)
-        return hf_error_create(HF_ERROR_UNRECOGNISED,
-                               "the point in the count on line %" PRIu64 " may mark decimals or thousands; write the "
-                               "counts without separators, or with another number of decimals",
-                               read.first_grouped_line);
     source->profile.cpu_parts_per_sample = read.parts > 1 ? (double)read.parts : 0;
-    hf_skipped_lines_warn(&read.skipped, source, "a stack followed by a number of samples");
+    hf_skipped_lines_warn(&read.skipped, source,
+                          "a stack followed by a number of samples that has no separator of thousands");
     return NULL;
 }
 
@@ -213,7 +224,9 @@ static hf_error *read_samples(hf_source *source, const hf_sink *sink)
 
 static hf_error *open_folded(hf_source *source, hf_input *input)
 {
-    source->state = input;
+    stacks_file *file = source->state;
+    file->input = input;
+    HF_TRY(hf_lines_read(input, find_plain_fraction, file));
     source->read = read_samples;
     source->profile.contents = HF_HAS_CPU;
     HF_TRY(hf_vector_push(&source->profile.processes, (hf_process){0}));
@@ -225,6 +238,7 @@ const hf_format hf_format_folded = {
     .name = "folded",
     .description = "folded stacks",
     .by_guess = true,
+    .state_size = sizeof(stacks_file),
     .recognise = recognise,
     .open = open_folded,
 };

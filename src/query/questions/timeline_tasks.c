@@ -20,7 +20,7 @@ static bool is_in_state(const hf_timeline *timeline, hf_task_index index, size_t
 {
     const hf_task *task = hf_timeline_task(timeline, index);
     if (state == FAILED)
-        return hf_task_counts_as_failed(task);
+        return hf_task_has_failed(task) && !task->is_stood_for;
     if (state == UNRESOLVED)
         return timeline->lines.items[index].is_unresolved && !task->is_stood_for;
     return state == ANY || task->label;
