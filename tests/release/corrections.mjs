@@ -27,7 +27,43 @@ const isGone = (_, today) => today === undefined;
 const BANDS = /\b(BAND|TYPE|RETAINER|CLOSURE TYPE|CLOSURE|BIOGRAPHY)\b/g;
 const CENSUS = /\.(hp|eventlog)(\.\w+)?/.source;
 
+const NO_GROWTH = /^No function with .* keeps growing/;
+function gainsGrowth(old, today) {
+  if (!Array.isArray(old))
+    return (old === "note" && today === "growth") || (NO_GROWTH.test(old) && / grows until /.test(today));
+  const kindsOf = (findings, skipped) => findings.filter(({ text }) => !skipped.test(text)).map(({ kind }) => kind);
+  return kindsOf(old, NO_GROWTH).join() === kindsOf(today, / grows until /).join();
+}
+
 export const corrections = [
+  ...met(
+    "a leak that stopped before the run did was not reported",
+    { part: "routes", cases: /: overview\?/, at: /^body\.findings/, holds: gainsGrowth },
+    {
+      part: "exports",
+      cases: / --to html/,
+      at: /^written\.answers\.overview\.findings/,
+      holds: gainsGrowth,
+      varies: true,
+    },
+  ),
+  ...met(
+    "GHC's .prof reports were not read",
+    { part: "sampled", cases: /^\w+ \S+\.prof( |$)/, at: /^(status|stdout|stderr)$/ },
+    {
+      part: "sampled",
+      cases: /./,
+      at: /^stderr$/,
+      holds: (old, today) => today.replace("GHC's .prof reports, ", "") === old,
+    },
+  ),
+  ...met("the end of several processes, each at its own time, read as one moment above their peak", {
+    part: "routes",
+    cases: /: overview\?/,
+    at: /^body\.findings\[\d+\]\.text$/,
+    holds: (old, today) =>
+      old.replace(/; (.*) is live at the end\./, "; the processes end with $1 in all, each at its own end.") === today,
+  }),
   ...met(
     "the error of a change left out that of a side on which the row had no sample",
     { part: "diff", cases: /^diff .*(--focus|--by site).*--json/, at: /error_bytes$/, holds: notSmaller },
@@ -46,7 +82,8 @@ export const corrections = [
   ),
   ...met("a check passed although its pattern matched no name, or although only samples could have told", {
     part: "heap",
-    cases: /^check .*( nothing(=| |$)|--unreachable Phases\.render)/,
+    cases:
+      /^check .*( nothing(=| |$)|--unreachable Phases\.render|--from Phases\.log\$|leak\.holdfast --unreachable Shop|haskell\.holdfast --max-retained Main=)/,
     at: /^(status|stdout|stderr)/,
   }),
   ...met("a misspelt pattern got no suggestion", {
@@ -77,7 +114,8 @@ export const corrections = [
     part: "sampled",
     cases: /^gc (?!.*--json)/,
     at: /^stdout$/,
-    holds: (old, today) => today.startsWith(`${old}\n  LONGEST PAUSES`),
+    holds: (old, today) =>
+      today.startsWith(`${old}\n  `) && today.slice(old.length, old.length + 30).includes("LONGEST PAUSES"),
   }),
   ...met(
     "the bands of a census by type or by retainer were called functions that allocated",
@@ -94,15 +132,10 @@ export const corrections = [
       holds: (old, today) => sameButSpelling(old, today.replace(BANDS, "FUNCTION")),
     },
     { part: "routes", cases: new RegExp(`${CENSUS}.*: overview`), at: /^body\.findings\[\d+\]\.text$/ },
-    {
-      part: "exports",
-      cases: new RegExp(`${CENSUS} --to html`),
-      at: /^written\.answers\.overview\.findings\[\d+\]\.text$/,
-    },
   ),
   ...met(
     "a labelled promise that merged ended there, and lost its outcome",
-    { part: "routes", cases: /(mirage|lwt)\S*: timeline/, at: /^body/ },
+    { part: "routes", cases: /(mirage|lwt)\S*: timeline|^view recorded\/lwt\S* .*: timeline\S*file=0/, at: /^body/ },
     { part: "exports", cases: /(mirage|lwt)\S* --to html/, at: /^written\.answers\.timeline/ },
     { part: "exports", cases: /(mirage|lwt)\S* --to chrome/, at: /^written/ },
   ),
