@@ -4,8 +4,8 @@
 // on all alike, and their CPU times are compared.
 import { copyFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { compilerFor } from "../tests/support/ocaml.mjs";
-import { holdfastBinary, measureTogether, printResults, temporaryDirectory } from "./measure.mjs";
+import { compilerFor, runTool } from "../tests/support/ocaml.mjs";
+import { holdfastBinary, measureTogether, printResults, root, temporaryDirectory } from "./measure.mjs";
 
 const ROUNDS = 3;
 const COMPILATIONS = 12;
@@ -14,10 +14,14 @@ const compiler = compilerFor("5.3");
 const source = join(compiler.run("ocamlopt", ["-where"]).trim(), "camlinternalFormat.ml");
 const work = [compiler.tool("ocamlopt.opt"), "-w", "-a", "-g", "-c", ...Array(COMPILATIONS).fill("big.ml")];
 
+const emptyHandler = join(temporaryDirectory(), "empty_handler.so");
+runTool("cc", ["-O2", "-shared", "-fPIC", join(root, "bench/overhead/empty_handler.c"), "-o", emptyHandler]);
+
 const run = [holdfastBinary, "run", "--quiet", "--cpu", "-o", "output"];
 const variants = {
   plain: [],
   again: [],
+  empty: ["env", `LD_PRELOAD=${emptyHandler}`],
   cpu: [...run, "--rate", "0", "--snapshot", "none", "--"],
   everything: [...run, "--"],
   perf: ["perf", "record", "-q", "-F", "1000", "--call-graph", "dwarf", "--no-buildid-cache", "-o", "output", "--"],
@@ -40,8 +44,9 @@ for (let round = 0; round < ROUNDS; round++) {
 const beside = (name, variant, atMost) => ({ name, ours: totals[variant].seconds, peer: totals.plain.seconds, atMost });
 printResults("CPU time of ocamlopt 5.3 when profiled; the peer is the plain run, and for the file perf's", [
   beside("the plain run again", "again"),
-  beside("run --cpu --rate 0 --snapshot none", "cpu", 1.03),
-  beside("run --cpu, with allocations and snapshots", "everything"),
+  beside("an empty signal handler", "empty"),
+  beside("run --cpu --rate 0 --snapshot none", "cpu", totals.empty.seconds / totals.plain.seconds + 0.015),
+  beside("run --cpu, with its defaults", "everything", 1.15),
   beside("perf record --call-graph dwarf", "perf"),
   { name: "file", unit: "bytes", ours: totals.cpu.bytes, peer: totals.perf.bytes, atMost: 1 / 20 },
 ]);

@@ -13,7 +13,7 @@ static const double close_measured_step = 1.01;
 static const double grace_seconds = 0.35;
 static const double share_of_cpu_time = 0.04;
 
-/* Below this size, and for a try that takes more of what is left, only the widest step will do. */
+/* Below this size, and for an estimate whose try takes more of what is left, only the widest step will do. */
 static const double small_heap = 8e6;
 static const double share_of_what_is_left = 0.2;
 
@@ -129,7 +129,8 @@ bool hf_peak_trigger_is_due(hf_peak_trigger *trigger, double now)
         return true;
 
     double left = left_of_share + grace_seconds;
-    bool is_cheap = bar >= small_heap && expected_cost(trigger) <= left * share_of_what_is_left;
+    bool is_cheap =
+        bar >= small_heap && (trigger->is_measured || expected_cost(trigger) <= left * share_of_what_is_left);
     double step = is_cheap ? coarse_step : widest_step;
     bool may_have_leapt = !trigger->is_measured && trigger->ceiling > HF_MAX(bar, trigger->highest_ceiling) * step;
     return left >= 0 && (growth > step || (may_guess && may_have_leapt));

@@ -10,6 +10,8 @@
 enum {
     GAP = 2,
     NARROWEST_SHORTENED = 20,
+    NARROWEST_WRAPPED = 30,
+    HANGING_INDENT = 4,
 };
 
 void hf_table_init(hf_table *table, const hf_column *columns, size_t column_count)
@@ -184,6 +186,28 @@ static void append_row(const hf_table *table, hf_cell *cells, const size_t *widt
     hf_buffer_u8(&text->buffer, '\n');
 }
 
+/* Whether the last column would be left too narrow to read, even if the others kept only their longest words. */
+static bool hangs_last_column(const hf_table *table, const size_t *widths, const size_t *words, const hf_text *text)
+{
+    size_t last = table->column_count - 1;
+    size_t needed = GAP + HF_MIN(widths[last], HF_MAX(words[last], (size_t)NARROWEST_WRAPPED));
+    for (size_t column = 0; column < last; column++)
+        needed += GAP + (table->columns[column].right_aligned ? widths[column] : words[column]);
+    return text->wraps && text->columns > 2 * NARROWEST_WRAPPED && last > 0 && !table->columns[last].right_aligned &&
+           needed > text->columns;
+}
+
+static void append_hanging(const hf_table *table, hf_cell rest, hf_text *text)
+{
+    while (rest.length > 0) {
+        size_t width;
+        size_t spaces = HANGING_INDENT;
+        hf_cell words = take_words(table, &rest, text->columns - HANGING_INDENT - GAP, &width);
+        append_cell(table, &words, width, false, &spaces, text);
+        hf_buffer_u8(&text->buffer, '\n');
+    }
+}
+
 static void append_rows(hf_table *table, hf_text *text)
 {
     static const size_t no_least[HF_TABLE_MAX_COLUMNS];
@@ -197,15 +221,24 @@ static void append_rows(hf_table *table, hf_text *text)
         if (text->wraps)
             words[column] = HF_MAX(words[column], longest_word(table, table->cells.items[index]));
     }
+    size_t last = table->column_count - 1;
+    bool hangs = hangs_last_column(table, widths, words, text);
+    widths[last] = hangs ? 0 : widths[last];
     if (text->columns) {
-        size_t room = HF_MAX(text->columns, (unsigned)NARROWEST_SHORTENED);
+        size_t room = HF_MAX(text->columns, (unsigned)NARROWEST_SHORTENED) + (hangs ? GAP : 0);
         size_t first_word[HF_TABLE_MAX_COLUMNS] = {words[0]};
         shorten(table, room, words, widths);
         shorten(table, room, first_word, widths);
         shorten(table, room, no_least, widths);
     }
-    for (size_t first = 0; first < table->cells.count; first += table->column_count)
-        append_row(table, &table->cells.items[first], widths, text);
+    for (size_t first = 0; first < table->cells.count; first += table->column_count) {
+        hf_cell *cells = &table->cells.items[first];
+        hf_cell hanging = cells[last];
+        cells[last].length = hangs ? 0 : cells[last].length;
+        append_row(table, cells, widths, text);
+        if (hangs)
+            append_hanging(table, hanging, text);
+    }
 }
 
 void hf_table_finish(hf_table *table, hf_text *text)

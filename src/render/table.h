@@ -1,5 +1,6 @@
 /* Aligned columns. Cells are added row by row and escaped as names. On a terminal that is too narrow, the widest
- * left-aligned columns are shortened, or wrapped if the text `wraps`. Failure sticks, and shows in the text's buffer.
+ * left-aligned columns are shortened, or wrapped if the text `wraps`; a last one that has no room then goes under its
+ * row. Failure sticks, and shows in the text's buffer.
  */
 #ifndef HF_RENDER_TABLE_H
 #define HF_RENDER_TABLE_H

@@ -28,11 +28,11 @@ const NAMES = {
 // The frame table knows only the first variable of a pattern. Flambda takes a pair apart before it stores one.
 const unknowable = (compiler) => (compiler.setting("flambda") === "true" ? [18, 19, 20] : [19, 20]);
 
-/** The globals that have both a line and a name of their own, which flambda's local variables have not. */
+/** The globals that have both a line and a name of their own, which flambda's local variables and submodules' blocks have not. */
 function namedGlobals(file) {
   const roots = heap(file, "root").rows.flatMap((row) => row.roots);
   const named = roots.filter(
-    ({ kind, name, detail }) => kind === "global" && detail && !/\]$|\.[a-z_][^.]*\./.test(name),
+    ({ kind, name, detail }) => kind === "global" && detail && !/\]$|\(value\)$|\.[a-z_][^.]*\./.test(name),
   );
   return new Set(named.map(({ name, detail }) => `${detail} ${name.replace(" (shadowed)", "")}`));
 }

@@ -257,7 +257,8 @@ static void add_timeline(hf_page *page, const json_t *info)
         for (size_t i = 0; item(list, "tasks", i); i++)
             add_task(page, number_of(item(list, "tasks", i), "task"));
     }
-    long long task_count = number_of(hf_page_answer(page, "timeline/tasks", HF_SUBJECT({0})), "count");
+    long long task_count =
+        number_of(hf_page_answer(page, "timeline/tasks", HF_SUBJECT({"order", "duration"})), "count");
     for (long long task = 0; task < HF_MIN(task_count, TASKS); task++)
         add_task(page, task);
 

@@ -108,6 +108,10 @@ static hf_error *name_by_location(locator *state, size_t index)
         bool is_only_value =
             strcmp(lifted, ".(value)") == 0 && *hf_map_find(&state->root_counts, definition.function) == 1;
         hf_buffer_append_text(&state->member, is_only_value || hf_slice_ends_with(path, lifted) ? "" : lifted);
+    } else if (path.length > 0 && is_submodule && !hf_map_find(&state->locations, root->location)) {
+        /* It may be the submodule itself, or one of its own modules or exceptions. */
+        hf_buffer_printf(&state->member, "%.*s.(value)", (int)path.length - 1, path.text + 1);
+        HF_TRY(hf_map_put(&state->locations, root->location, 0));
     } else if (path.length > 0 && !is_submodule && !hf_map_find(&state->locations, root->location)) {
         bool is_shadowed = definition.line < *hf_map_find(&state->last_lines, definition.function);
         hf_buffer_printf(&state->member, "%s%s", path.text + 1, is_shadowed ? " (shadowed)" : "");

@@ -1,5 +1,7 @@
 #include "render/heap/owners.h"
 
+#include <ctype.h>
+
 #include "analysis/heap/describe.h"
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
@@ -58,6 +60,25 @@ bool hf_append_what(const hf_heap *heap, hf_owner_id owner, hf_buffer *text)
     return hf_describe_block(heap, described->main_value, text);
 }
 
+/* "Compiler__Flow.def" becomes "Flow.def", as inside that library, and still matches as a pattern. */
+static void drop_library_prefixes(hf_buffer *text)
+{
+    char *start = (char *)hf_buffer_text(text);
+    size_t kept = 0;
+    for (size_t next = 0; !text->failed && next < text->length; next++) {
+        bool starts_name = isupper((unsigned char)start[next]) && (kept == 0 || strchr(" (", start[kept - 1]));
+        size_t unit = starts_name ? strcspn(start + next, ". ") : 0;
+        for (size_t end = unit; end > 3; end--) {
+            if (isupper((unsigned char)start[next + end - 1]) && memcmp(start + next + end - 3, "__", 2) == 0) {
+                next += end - 1;
+                break;
+            }
+        }
+        start[kept++] = start[next];
+    }
+    text->length = text->failed ? text->length : kept;
+}
+
 void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
 {
     hf_buffer text = {0};
@@ -70,6 +91,7 @@ void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
         if (holders.count > 1)
             hf_buffer_printf(&text, " and %s more", hf_format_count(holders.count - 1).text);
     }
+    drop_library_prefixes(&text);
     hf_table_cell(table, HF_STYLE_PLAIN, "%s%s", is_inferred ? "~" : "", hf_buffer_text(&text));
     table->contents.buffer.failed |= text.failed;
     hf_buffer_deinit(&text);
