@@ -5,4 +5,5 @@ set(ENV{PKG_CONFIG_LIBDIR} "${CMAKE_PREFIX_PATH}/lib/pkgconfig")
 set(ENV{PKG_CONFIG_PATH} "")
 
 # A recorded program may start glibc's programs, whose loader would refuse a preloaded library that asks for musl.
-set(HOLDFAST_PRELOAD_LINK_OPTIONS -nodefaultlibs -lgcc)
+set(HOLDFAST_PRELOAD_LINK_OPTIONS -nodefaultlibs -lgcc -Wl,-z,undefs)
+set(HOLDFAST_PRELOAD_SOURCES ${CMAKE_CURRENT_LIST_DIR}/musl_atexit.c)

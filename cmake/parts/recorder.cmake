@@ -19,10 +19,9 @@ target_link_libraries(holdfast_recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS}
 
 foreach(folder preload cpu)
   holdfast_sources(module_sources recorder/${folder})
-  add_library(holdfast-${folder} MODULE ${module_sources})
+  add_library(holdfast-${folder} MODULE ${module_sources} ${HOLDFAST_PRELOAD_SOURCES})
   set_target_properties(holdfast-${folder} PROPERTIES PREFIX "")
-  target_link_libraries(holdfast-${folder} PRIVATE holdfast_recorder)
-  target_link_options(holdfast-${folder} PRIVATE ${HOLDFAST_PRELOAD_LINK_OPTIONS})
+  target_link_libraries(holdfast-${folder} PRIVATE holdfast_recorder ${HOLDFAST_PRELOAD_LINK_OPTIONS})
   add_dependencies(holdfast holdfast-${folder})
   install(TARGETS holdfast-${folder} DESTINATION lib/holdfast)
 endforeach()

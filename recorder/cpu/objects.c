@@ -49,7 +49,7 @@ void hf_objects_refresh(void)
     listing list = {0};
     dl_iterate_phdr(add_object, &list);
     const hf_objects *current = hf_objects_current();
-    if (list.loads == current->loads && list.unloads == current->unloads)
+    if (current != &none && list.loads == current->loads && list.unloads == current->unloads)
         return;
 
     list.objects = hf_allocate(1, sizeof *list.objects + list.capacity * sizeof(hf_object));

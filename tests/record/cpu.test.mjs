@@ -35,10 +35,12 @@ function compilerRun(compiler) {
   };
 }
 
+const withWholeStacks = ({ name }) => ({ skip: name.endsWith("-musl") && "musl has no unwind tables" });
+
 for (const compiler of compilers) {
   const on = `on ${compiler.version}`;
 
-  test(`3:1 reads 3:1, through threads and callbacks, ${on}`, () => {
+  test(`3:1 reads 3:1, through threads and callbacks, ${on}`, withWholeStacks(compiler), () => {
     // Not every compiler exports the symbols that a stripped executable needs.
     const program = compile(compiler, {
       sources: sources("callback_stubs.c", "work.ml", "ratio.ml"),
@@ -64,17 +66,21 @@ for (const compiler of compilers) {
     assert.match(holdfastJson(["info", coarse.recording]).warnings.join(), /kernel's tick/);
   });
 
-  test(`ocamlopt has whole stacks, its GC under its own code, and its output unchanged, ${on}`, () => {
-    const { command, ...options } = compilerRun(compiler);
-    runTool(command[0], command.slice(1), options);
-    const plain = readFileSync(join(options.cwd, "big.o"));
-    const { recording } = record(command, options);
-    assert.deepEqual(readFileSync(join(options.cwd, "big.o")), plain);
-    assertComplete(recording);
-    assert.ok(stacks(recording).some((stack) => /Typecore\..* caml_call_gc .*minor/.test(stack)));
-    assert.ok(cpuRows(recording).get("<holdfast>") > 0);
-    assert.equal(cpuSamples(recording, "--focus", "^(hf_|caml_memprof)"), 0);
-  });
+  test(
+    `ocamlopt has whole stacks, its GC under its own code, and its output unchanged, ${on}`,
+    withWholeStacks(compiler),
+    () => {
+      const { command, ...options } = compilerRun(compiler);
+      runTool(command[0], command.slice(1), options);
+      const plain = readFileSync(join(options.cwd, "big.o"));
+      const { recording } = record(command, options);
+      assert.deepEqual(readFileSync(join(options.cwd, "big.o")), plain);
+      assertComplete(recording);
+      assert.ok(stacks(recording).some((stack) => /Typecore\..* caml_call_gc .*minor/.test(stack)));
+      assert.ok(cpuRows(recording).get("<holdfast>") > 0);
+      assert.equal(cpuSamples(recording, "--focus", "^(hf_|caml_memprof)"), 0);
+    },
+  );
 
   test(`a busy program is not disturbed ${on}`, () => {
     const main = compiler.hasDomains ? sources("busy_effects.ml") : sources("busy_threads.ml");
@@ -89,38 +95,46 @@ for (const compiler of compilers) {
 }
 
 for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
-  test(`stacks cross fibers, also from a callback, in each domain on ${compiler.version}`, () => {
-    const program = compile(compiler, { sources: sources("callback_stubs.c", "work.ml", "ratio_effects.ml") });
-    const { recording } = record([program]);
-    assertThreeToOne(recording);
-    assertComplete(recording);
-    const fiber = "Ratio_effects.handle .*caml_runstack Ratio_effects.in_fiber";
-    const starts = [
-      "main .* Ratio_effects",
-      "Ratio_effects.in_domain Ratio_effects.handle .* Ratio_effects.in_outer_fiber",
-    ];
-    assertStacks(
-      recording,
-      starts.flatMap((start) => [`${start} ${fiber}`, `${start} ${fiber} .*call_back .*`]),
-    );
-  });
+  test(
+    `stacks cross fibers, also from a callback, in each domain on ${compiler.version}`,
+    withWholeStacks(compiler),
+    () => {
+      const program = compile(compiler, { sources: sources("callback_stubs.c", "work.ml", "ratio_effects.ml") });
+      const { recording } = record([program]);
+      assertThreeToOne(recording);
+      assertComplete(recording);
+      const fiber = "Ratio_effects.handle .*caml_runstack Ratio_effects.in_fiber";
+      const starts = [
+        "main .* Ratio_effects",
+        "Ratio_effects.in_domain Ratio_effects.handle .* Ratio_effects.in_outer_fiber",
+      ];
+      assertStacks(
+        recording,
+        starts.flatMap((start) => [`${start} ${fiber}`, `${start} ${fiber} .*call_back .*`]),
+      );
+    },
+  );
 
-  test(`the samples add up to the CPU time, in user code and in the kernel, on ${compiler.version}`, () => {
-    const program = compile(compiler, {
-      packages: ["unix"],
-      sources: {
-        "reader.ml": `let zeros = Unix.openfile "/dev/zero" [] 0 and buffer = Bytes.create 65536
+  test(
+    `the samples add up to the CPU time, in user code and in the kernel, on ${compiler.version}`,
+    withWholeStacks(compiler),
+    () => {
+      const program = compile(compiler, {
+        packages: ["unix"],
+        sources: {
+          "reader.ml": `let zeros = Unix.openfile "/dev/zero" [] 0 and buffer = Bytes.create 65536
           let () = Unix.sleepf 0.3; while Sys.time () < 0.6 do ignore (Unix.read zeros buffer 0 65536) done`,
-      },
-    });
-    const { recording } = record([program], { flags: ["--rate", "0"] });
-    const total = cpuSamples(recording);
-    // Time in the kernel is sampled by ticks of up to 10 ms.
-    assert.ok(Math.abs(total - 600) < DEVIATIONS * Math.sqrt(600 * 10) * 0.5, `${total} samples`);
-    // Since 2.41, glibc enters the kernel through functions that it does not export.
-    const reading = /Reader Unix.read caml_c_call caml_unix_read \S*read( \[libc.so.6\])* <kernel>$/;
-    assert.ok(stacks(recording).some((stack) => reading.test(stack)));
-  });
+        },
+      });
+      const { recording } = record([program], { flags: ["--rate", "0"] });
+      const total = cpuSamples(recording);
+      // Time in the kernel is sampled by ticks of up to 10 ms.
+      assert.ok(Math.abs(total - 600) < DEVIATIONS * Math.sqrt(600 * 10) * 0.5, `${total} samples`);
+      // Since 2.41, glibc enters the kernel through functions that it does not export.
+      const reading = /Reader Unix.read caml_c_call caml_unix_read \S*read( \[libc.so.6\])* <kernel>$/;
+      assert.ok(stacks(recording).some((stack) => reading.test(stack)));
+    },
+  );
 
   test(`the top functions of ocamlopt are those of perf record on ${compiler.version}`, () => {
     const { command, ...options } = compilerRun(compiler);

@@ -243,7 +243,13 @@ static hf_error *report_everything(hf_heap *heap, hf_text *text)
         hf_reply reply = {.text = index % 2 ? text : NULL};
         hf_error *error = made_reply(heap->source, questions[index / 2][0], questions[index / 2][1], &reply);
         json_decref(reply.object);
-        HF_TRY(error);
+
+        /* An empty heap knows no name. */
+        if (error && error->kind == HF_ERROR_ABSENT && heap->total.blocks == 0 &&
+            strcmp(questions[index / 2][0], "check") == 0)
+            hf_error_destroy(error);
+        else
+            HF_TRY(error);
     }
 
     hf_settings settings = {0};

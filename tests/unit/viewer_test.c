@@ -221,7 +221,9 @@ static void only_a_leak_is_said_to_grow(void **state)
     json_t *overview = ask(&run, "overview", (hf_setting[]){{0}});
     assert_json_text(overview, "findings.1.kind", "growth");
     assert_json_text(overview, "findings.1.site", "Late_leak");
-    assert_json_text(overview, "findings.2.kind", "site");
+    assert_json_text(overview, "findings.2.kind", "growth");
+    assert_json_text(overview, "findings.2.site", "Plateau");
+    assert_json_text(overview, "findings.3.kind", "site");
     json_decref(overview);
     end_run(&run);
 }

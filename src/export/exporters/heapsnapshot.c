@@ -229,7 +229,7 @@ static hf_error *export_heapsnapshot(hf_export *job)
     hf_heap *heap;
     HF_TRY(hf_export_create(job));
     HF_TRY(hf_export_open(job, &source));
-    HF_TRY(hf_session_heap(job->request.file, job->request.settings, HF_GRAPH_FIELDS, &heap));
+    HF_TRY(hf_session_heap(job->request.file, job->request.settings, HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS, &heap));
     return write_heap(heap, job->output);
 }
 

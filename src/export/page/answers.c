@@ -42,7 +42,8 @@ static const char *spell_key(hf_page *page, const hf_question *question)
     char separator = '?';
     page->key.length = 0;
     hf_buffer_append_text(&page->key, hf_question_route(question));
-    for (const hf_setting *setting = page->query.items; setting < page->query.items + page->query.count; setting++) {
+    for (size_t index = 0; index < page->query.count; index++) {
+        const hf_setting *setting = &page->query.items[index];
         size_t start = page->key.length;
         hf_buffer_printf(&page->key, "%c%s=", separator, setting->name);
         append_url_encoded(&page->key, setting->value);

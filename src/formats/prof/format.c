@@ -190,6 +190,9 @@ static hf_error *read_line(void *context, const hf_lines *lines)
 static hf_error *deliver_rest(reading *read)
 {
     costs whole = {read->total.ticks, read->is_exact ? read->total.bytes / WORD_BYTES : WHOLE};
+    if (read->is_exact && (read->counted.ticks < whole.ticks || read->counted.bytes < whole.bytes))
+        hf_warn(read->source->warnings, "%s: its rows add up to less than its totals, so it may be cut short",
+                read->source->name);
     read->stack.count = 1;
     read->rows++;
     HF_TRY(hf_code_intern_function(&read->source->profile.code, hf_slice_of("<not in the report's rows>"),

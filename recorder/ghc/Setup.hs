@@ -1,0 +1,6 @@
+module Main (main) where
+
+import Distribution.Simple (autoconfUserHooks, defaultMainWithHooks)
+
+main :: IO ()
+main = defaultMainWithHooks autoconfUserHooks
