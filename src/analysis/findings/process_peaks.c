@@ -73,6 +73,7 @@ static void rank_chosen(const hf_profile *profile, const hf_process_set *chosen,
     double per_sample = hf_scale_of(profile, HF_MEASURE_ALLOCATIONS).per_sample;
     size_t kept = 0;
     for (uint32_t process = 0; process < peaks->count; process++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with a count has items */
         hf_process_peak peak = peaks->items[process];
         peak.process = process;
         peak.bytes = peak.largest ? (double)peak.largest->total_bytes : (double)peak.peak_samples * per_sample;

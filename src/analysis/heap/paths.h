@@ -27,7 +27,7 @@ typedef struct {
     uint32_t line;
 } hf_step;
 
-hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id group);
+hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id id);
 
 typedef struct {
     hf_root_label root;

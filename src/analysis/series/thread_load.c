@@ -63,6 +63,7 @@ static hf_error *rank_threads(const hf_store *store, size_t limit, hf_thread_loa
     for (size_t thread = 0; thread < row_of->count; thread++)
         row_of->items[thread] = 0;
     for (uint32_t row = 0; row < load->rows.count; row++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each row has extended `row_of` */
         row_of->items[load->rows.items[row].thread] = row + 1;
         HF_TRY(add_slices(load, &load->rows.items[row]));
     }
@@ -86,6 +87,7 @@ static void count_samples(const hf_store *store, const hf_u32_vector *selected, 
         while (time_us >= next_edge && slice + 1 < range.slices)
             next_edge = hf_time_range_edge(range, ++slice + 1);
 
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each sample has extended `row_of` */
         uint32_t row = row_of[store->thread[i]];
         hf_thread_track *track = row ? &load->rows.items[row - 1] : &load->rest;
         track->samples[slice] += store->samples[i];

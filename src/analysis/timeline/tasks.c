@@ -163,7 +163,8 @@ static void end_with_merged(hf_task *items, hf_task_index index)
 
 hf_error *hf_tasks_finish(hf_tasks *tasks, hf_code *code, uint64_t end_time)
 {
-    for (hf_task *task = tasks->tasks.items; task && task < tasks->tasks.items + tasks->tasks.count; task++) {
+    for (size_t index = 0; index < tasks->tasks.count; index++) {
+        hf_task *task = &tasks->tasks.items[index];
         if (!task->should_resolve || task->state != HF_TASK_PENDING)
             continue;
         task->state = HF_TASK_FAILED;

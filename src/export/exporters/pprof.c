@@ -215,7 +215,7 @@ static hf_error *choose_values(writer *state, const char *only, hf_shown_column 
 static hf_error *write_description(writer *state, const char *only)
 {
     const hf_stack_export *stacks = state->stacks;
-    hf_shown_column shown;
+    hf_shown_column shown = {0};
     HF_TRY(choose_values(state, only, &shown));
     put_nested(&state->output.pending, PROFILE_STRING, &state->leaf);
     for (size_t index = 0; index < state->value_count; index++)

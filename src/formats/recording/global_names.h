@@ -20,7 +20,7 @@ void hf_global_namer_deinit(hf_global_namer *namer);
 
 /* `member` is the name within the unit; if it is empty the root keeps its slot. A submodule's block repeats the slots
  * of its members. */
-hf_error *hf_global_namer_name(hf_global_namer *namer, size_t root, hf_slice member, bool is_submodule) HF_MUST_USE;
+hf_error *hf_global_namer_name(hf_global_namer *namer, size_t index, hf_slice member, bool is_submodule) HF_MUST_USE;
 
 /* Drops those repeats, with which no member would ever be the sole holder. */
 void hf_global_namer_finish(const hf_global_namer *namer);

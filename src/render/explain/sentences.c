@@ -220,7 +220,7 @@ void hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *sent
 
     if (heap)
         sentences->failed |= hf_has_failed(hf_heap_describe(&explanation->report.table, sentences));
-    for (size_t index = 0; index < explanation->allocator_count; index++)
+    for (size_t index = 0; heap && index < explanation->allocator_count; index++)
         append_allocators(heap, &explanation->allocators[index], sentences);
     if (explanation->missed_peak)
         append_missed_peak(&explanation->source->profile, explanation->missed_peak, sentences);

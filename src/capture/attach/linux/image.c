@@ -174,6 +174,7 @@ static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *
     HF_TRY(open_executable(image, path, &file));
 
     const hf_loaded_file *loaded = loaded_executable(image);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an open file has a header */
     uintptr_t bias = image->entry_point - file.header->e_entry;
     uintptr_t start = bias + first_segment(file)->p_vaddr;
     image->executable = loaded ? loaded->path : path;
