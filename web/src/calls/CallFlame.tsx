@@ -100,7 +100,7 @@ function withRests<Node extends FlameNode>(calls: readonly Call<Node>[], zoomed:
   const least = (calls[zoomed]?.total ?? 0) * LEAST_REST_SHARE;
   const added = calls.flatMap((call, parent) => {
     const total = rests[parent] ?? 0;
-    const rest = { ...call, id: -1 - parent, parent, total, self: 0, name: "<smaller ones>", file: "", line: 0 };
+    const rest = { ...call, id: -2 - parent, parent, total, self: 0, name: "<smaller ones>", file: "", line: 0 };
     return total > least && parent >= zoomed ? [rest] : [];
   });
   return [...calls, ...added];

@@ -30,11 +30,14 @@ export function bytesColumn<Row>(id: string, title: string, bytesOf: (row: Row) 
   return { ...amountColumn(id, title, bytesOf, formatBytes), hint };
 }
 
+/** In a narrower window the names need the room of the bars; table.css has the same figure. */
+const WIDTH_FOR_BARS = 1200;
+
 export function shareColumn<Row>(id: string, partOf: (row: Row) => number, whole: number, width = 140): Column<Row> {
   return {
     id,
     title: "Share",
-    width,
+    width: innerWidth < WIDTH_FOR_BARS ? 68 : width,
     numeric: true,
     shares: { partOf, whole },
     cell: (row, text) => <ShareBar part={partOf(row)} whole={whole} text={text} />,

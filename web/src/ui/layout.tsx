@@ -56,11 +56,20 @@ export function Swatch({ colour, shape = "area" }: { colour: string; shape?: "ar
 }
 
 /** A name from the program, with its position in the source. */
+/** Where room is short, the library's prefix gives way first, and the line's number last. */
 export function CodeName({ name, position }: { name: string; position?: string | undefined }) {
+  const [, library, rest] = /^(\w+__(?=[A-Z]))?(.*)$/s.exec(sourceSpelling(name)) ?? [];
   return (
-    <span class="code-name" title={sourceSpelling(position ? `${name}  ${position}` : name)}>
-      <span class="code">{sourceSpelling(name)}</span>
-      {position && <span class="position"> {sourceSpelling(position)}</span>}
+    <span class="code-name parts" title={sourceSpelling(position ? `${name}  ${position}` : name)}>
+      <span class="code">
+        {library && <span class="library">{library}</span>}
+        <span>{rest}</span>
+      </span>
+      {position && (
+        <span class="position">
+          <bdi> {sourceSpelling(position)}</bdi>
+        </span>
+      )}
     </span>
   );
 }
