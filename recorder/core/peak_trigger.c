@@ -13,7 +13,7 @@ static const double close_measured_step = 1.01;
 static const double grace_seconds = 0.35;
 static const double share_of_cpu_time = 0.04;
 
-/* Below this size, and for an estimate whose try takes more of what is left, only the widest step will do. */
+/* Below this size, and for a try that takes more of what is left, only the widest step will do. */
 static const double small_heap = 8e6;
 static const double share_of_what_is_left = 0.2;
 
@@ -21,9 +21,10 @@ static const double share_of_what_is_left = 0.2;
 static const double distant_step = 2.5;
 static const double share_for_distant_steps = 0.2;
 
-/* A level lasts once it has risen by less than this share for this long. */
+/* A level lasts once it has risen by less than this share for this long. It fits into a second twice, as one late minor
+ * collection may promote the last of a peak. */
 static const double notable_rise = 0.015;
-static const double lasting_seconds = 0.6;
+static const double lasting_seconds = 0.45;
 static const double share_for_lasting_levels = 0.25;
 
 /* A guess is a try that the likely size does not call for. These bound what the wrong ones cost. */
@@ -128,9 +129,12 @@ bool hf_peak_trigger_is_due(hf_peak_trigger *trigger, double now)
     if (left_of_share >= 0 && growth > fine_step && !trigger->latest.is_pending)
         return true;
 
+    /* What a collector has measured is no false alarm. */
+    if (trigger->is_measured && bar >= small_heap && growth > coarse_step && trigger->spent <= grace_seconds)
+        return true;
+
     double left = left_of_share + grace_seconds;
-    bool is_cheap =
-        bar >= small_heap && (trigger->is_measured || expected_cost(trigger) <= left * share_of_what_is_left);
+    bool is_cheap = bar >= small_heap && expected_cost(trigger) <= left * share_of_what_is_left;
     double step = is_cheap ? coarse_step : widest_step;
     bool may_have_leapt = !trigger->is_measured && trigger->ceiling > HF_MAX(bar, trigger->highest_ceiling) * step;
     return left >= 0 && (growth > step || (may_guess && may_have_leapt));
