@@ -203,6 +203,7 @@ static void append_hanging(const hf_table *table, hf_cell rest, hf_text *text)
         size_t width;
         size_t spaces = HANGING_INDENT;
         hf_cell words = take_words(table, &rest, text->columns - HANGING_INDENT - GAP, &width);
+        spaces = HF_MIN(spaces, text->columns - HF_MIN((size_t)text->columns, width + GAP));
         append_cell(table, &words, width, false, &spaces, text);
         hf_buffer_u8(&text->buffer, '\n');
     }
