@@ -60,6 +60,10 @@ typedef struct {
     X(caml_domain_initialize_hook)                                                                                     \
     X(caml_domain_initialize_hook_exn)                                                                                 \
     X(caml_leave_blocking_section_hook)                                                                                \
+    X(caml_domain_terminated_hook)                                                                                     \
+    X(caml_empty_minor_heaps_once)                                                                                     \
+    X(caml_memprof_delete_domain)                                                                                      \
+    X(caml_memprof_new_domain)                                                                                         \
     X(caml_c_call)                                                                                                     \
     X(caml_next_frame_descriptor)                                                                                      \
     X(caml_get_frame_descrs)                                                                                           \

@@ -3,6 +3,7 @@
 #include "core/function_hook.h"
 #include "model/events.h"
 #include "ocaml/domain_samples.h"
+#include "ocaml/ending_domains.h"
 #include "ocaml/host.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/stack_ends.h"
@@ -85,6 +86,7 @@ const char *hf_memprof_start(double rate, const hf_memprof_backend *backend)
     }
     hf_random_streams_start(rate);
     hf_domain_samples_protect();
+    hf_ending_domains_protect();
     hf_function_hook_install(&start_hook, (hf_function)hf_host.memprof_start, (hf_function)program_starts_memprof);
     hf_function_hook_install(&stop_hook, (hf_function)hf_host.memprof_stop, (hf_function)program_stops_memprof);
     hf_function_hook_install(&is_sampling_hook, (hf_function)hf_host.memprof_is_sampling,
