@@ -2,8 +2,6 @@
  * domain adopts orphans in a collection, so in the next one the ending domain waits until another has done that. */
 #include "ocaml/ending_domains.h"
 
-#include <stdatomic.h>
-
 #include "ocaml/host.h"
 
 enum {
@@ -14,7 +12,8 @@ enum {
     MOST_WAIT_NS = 200 * 1000 * 1000,
 };
 
-static atomic_bool has_orphans;
+/* The runtime's own lock guards the orphans, so this only says when to look. */
+static volatile bool has_orphans;
 static HF_THREAD_LOCAL bool is_ending;
 static hf_function earlier_begin_hook;
 static hf_function earlier_terminated_hook;

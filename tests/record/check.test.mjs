@@ -71,7 +71,7 @@ test("a type's name means that type, and a check fails unless it is sure that no
 
 test("sharing does not hide a budget, and neither do missing names or samples", () => {
   const named = typed([build()], "1e-3");
-  const shared = report(named, "--max-retained", "^Shop.table$=1MB");
+  const shared = report(named, "--max-retained", "global:Shop.table=1MB");
   assert.match(shared.warnings.join(), /reaches 3\.\d+ MB, but shares it/);
   assert.equal(report(named, "--max-owned", "Shop.table=1MB").passed, false);
   const [bySite] = report(named, "--unreachable", "Bytes.make", "--from", "Shop.sessions").checks;

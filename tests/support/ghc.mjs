@@ -16,12 +16,12 @@ export const ghcVersion = release
 const build = join(root, "build", `ghc-${release}`);
 const distribution = join(build, "dist");
 
-/** Cabal does not notice a changed header, or a new file for `configure` to list. */
+/** Cabal does not notice a changed header or a new file for `configure` to list, and may not link changed C again. */
 function discardIfStale() {
   const hash = createHash("sha256");
   for (const directory of ["recorder/ghc/cbits", "recorder/core", "lib"]) {
     for (const name of readdirSync(join(root, directory), { recursive: true }).sort()) {
-      hash.update(name.endsWith(".h") ? readFileSync(join(root, directory, name)) : name);
+      hash.update(/\.[ch]$/.test(name) ? readFileSync(join(root, directory, name)) : name);
     }
   }
   const stamp = join(build, hash.digest("hex"));

@@ -69,10 +69,14 @@ let[@inline never] first_caller () = 1 + descend 20_000 (fun () -> keep 2)
 let[@inline never] second_caller () = 2 + descend 20_000 (fun () -> keep 6)
 
 let daemon () =
-  if Unix.fork () > 0 then exit 0;
+  let started, starting = Unix.pipe () in
+  if Unix.fork () > 0 then (
+    Unix.close starting;
+    ignore (Unix.wait (), Unix.read started (Bytes.create 1) 0 1);
+    exit 0);
   ignore (Unix.setsid ());
   if Unix.fork () > 0 then exit 0;
-  List.iter Unix.close [ Unix.stdout; Unix.stderr ];
+  List.iter Unix.close [ starting; Unix.stdout; Unix.stderr ];
   for _ = 1 to 6000 do
     if Sys.file_exists "stop" then exit 0;
     Unix.sleepf 0.01
