@@ -42,12 +42,14 @@ const SHOP = `
   let table : (int, string) Hashtbl.t = Hashtbl.create 16
   let add = Sys.opaque_identity Hashtbl.replace table
   let hidden : Obj.t list ref = ref []
-  let count = Array.length Sys.argv
-  let () =
+  let[@inline never] count_arguments () = Array.length Sys.argv
+  let count = count_arguments ()
+  let[@inline never] main () =
     for key = 1 to 3000 do add key (String.make 1000 'x') done;
     Hashtbl.replace sessions 1 (Session.touch 1);
     if count > 1 then hidden := [ Obj.repr (Hashtbl.find sessions 1) ];
-    Hashtbl.remove sessions 1`;
+    Hashtbl.remove sessions 1
+  let () = main ()`;
 const build = (options) => compile(compiler, { sources: { "shop.ml": SHOP }, flags: ["-bin-annot"], ...options });
 const typed = (commandLine, rate) =>
   recorded(commandLine, ["--rate", rate, "--snapshot", "exit"], { env: compiler.envWithTypeReader });
@@ -57,7 +59,8 @@ test("a type's name means that type, and a check fails unless it is sure that no
   const program = build();
   const freed = typed([program], "1");
   const empty = ["--unreachable", "Session.t", "--unreachable", "Session.never", "--max-owned", "Shop.count=0"];
-  assert.equal(report(freed, ...empty, "--max-retained", "Shop.count=0").passed, true);
+  const clean = report(freed, ...empty, "--max-retained", "Shop.count=0");
+  assert.equal(clean.passed, true, JSON.stringify(clean));
   assertRefused(["check", freed, "--unreachable", "Sesion.t"], 1, /no root, type or function matches "Sesion.t"/);
 
   const [found] = report(typed([program, "hide"], "1"), "--unreachable", "Session.t").checks;
@@ -77,8 +80,9 @@ test("sharing does not hide a budget, and neither do missing names or samples", 
   const [bySite] = report(named, "--unreachable", "Bytes.make", "--from", "Shop.sessions").checks;
   assert.match(bySite.undecided, /only sampled blocks.*--rate 1/);
 
+  // Even then, flambda's symbols name the values that come from calls.
   const nameless = recorded([build({ debug: false })], ["--snapshot", "exit"]);
-  assertRefused(["check", nameless, "--max-retained", "Shop.sessions=1MB"], 1, /compile with -g/);
+  assertRefused(["check", nameless, "--max-retained", "Shop.hidden=1MB"], 1, /compile with -g/);
   for (const sides of [
     [named, nameless],
     [nameless, named],

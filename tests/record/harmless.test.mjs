@@ -243,7 +243,8 @@ test("where code cannot be patched, the recording says that garbage was not coll
         return (rights & PROT_WRITE) && (rights & PROT_EXEC) ? -1 : syscall(SYS_mprotect, start, length, rights);
       }`,
     "main.ml": `
-      let () = ignore (Sys.opaque_identity (Bytes.create 10_000_000))
+      let[@inline never] litter () = ignore (Sys.opaque_identity (Bytes.create 10_000_000))
+      let () = litter ()
       let () = if Array.length Sys.argv > 1 then Holdfast.stop (); print_string "done"`,
   };
   const native = record([compile(compilers[0], { sources, packages: ["holdfast"] })]);

@@ -64,7 +64,8 @@ for (const compiler of compilers) {
       "int option": 500,
       "Store.shape": 3 * 50,
       "int array Store.By_name.t": 3,
-      "bytes array": 1,
+      // Under flambda only a closure holds this one, inside a lazy value.
+      "bytes array": isFlambda(compiler) ? undefined : 1,
       // A closure holds these, so only their allocation site tells.
       "Main.secret": 200,
     });
@@ -75,7 +76,10 @@ for (const compiler of compilers) {
       [undefined, "data", undefined, "Cons.data", "visits"],
     );
     assert.match(holdfastText(["why", file, "^Store.shape$"]), /Store\.shape {2}\(in head; linked through Pair\./);
-    assert.match(holdfastText(["heap", file, "--by", "type"]), /No type is known for .* \([01]\.\d%\)/);
+    assert.match(
+      holdfastText(["heap", file, "--by", "type"]),
+      isFlambda(compiler) ? /No type is known for .* \([0-3]\.\d%\)/ : /No type is known for .* \([01]\.\d%\)/,
+    );
 
     const cells = table(file, "--by", "ref").rows.map((row) => `${row.name.split(" made by")[0]}: ${row.blocks}`);
     for (const cell of ["mutable Store.session: 3000", "Hashtbl: 1002", "Queue: 3001", "ref: 601", "Atomic.t: 502"]) {

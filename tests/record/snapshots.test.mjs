@@ -35,7 +35,8 @@ function assertPlanted(rows, thousands, kind, name, detail = "") {
     (row) => row.bytes > thousands * 1000 * WORD && row.bytes < (thousands * 1000 + 60) * WORD,
   );
   assert.deepEqual(
-    holders.map((row) => [row.kind, row.name, row.detail]),
+    // Without build files, flambda's global is known only as a value of its definition.
+    holders.map((row) => [row.kind, row.name.replace(/\.\(value\)$/, ""), row.detail]),
     [[kind, name, detail]],
     `the array of ${thousands} thousand`,
   );

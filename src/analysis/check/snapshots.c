@@ -99,6 +99,22 @@ static hf_error *doubt_retained(hf_heap *heap, hf_set_budget budget, hf_verdict 
     return error;
 }
 
+/* A root's row has only what the root holds alone, so its reach is that of the root's name. */
+static hf_error *measure_reach(hf_checks *checks, hf_heap *heap, hf_node_set *set, hf_amount *reached_out)
+{
+    hf_heap_grouping by;
+    if (!hf_selector_grouping(set->selector, &by) || by != HF_HEAP_BY_ROOT)
+        return hf_node_set_reached(set, heap, reached_out);
+
+    const char *pattern = hf_arena_printf(&checks->texts, "^\\Q%s\\E$", strchr(set->selector, ':') + 1);
+    hf_node_set roots = {0};
+    hf_error *error = pattern ? hf_select(heap, pattern, &roots, NULL) : &hf_out_of_memory;
+    if (!error)
+        error = hf_node_set_reached(&roots, heap, reached_out);
+    hf_node_set_deinit(&roots);
+    return error;
+}
+
 static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_set_budget budget, hf_node_set *set)
 {
     hf_certainty certainty;
@@ -106,7 +122,7 @@ static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_set_budget 
     hf_amount retained;
     HF_TRY(select_checked(heap, budget.selector, set, &certainty));
     bool is_only_sampled = set->count == set->by_site.sampled.blocks;
-    HF_TRY(hf_node_set_reached(set, heap, &reached));
+    HF_TRY(measure_reach(checks, heap, set, &reached));
     HF_TRY(hf_node_set_become_retained(set, heap, &retained));
 
     hf_verdict verdict = {"max-retained", hf_arena_printf(&checks->texts, "retained by \"%s\"", budget.selector),

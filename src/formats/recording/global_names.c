@@ -64,9 +64,8 @@ void hf_global_namer_finish(const hf_global_namer *namer)
 
 typedef struct {
     hf_global_namer namer;
-    hf_map last_lines;  /* of the definitions with one name */
-    hf_map root_counts; /* by the binding that computed them */
-    hf_map locations;   /* that have named a root */
+    hf_map last_lines; /* of the definitions with one name */
+    hf_map locations;  /* that have named a root */
     hf_buffer member;
 } locator;
 
@@ -105,9 +104,7 @@ static hf_error *name_by_location(locator *state, size_t index)
     state->member.length = 0;
     if (path.length > 0 && lifted) {
         hf_buffer_append(&state->member, path.text + 1, path.length - 1);
-        bool is_only_value =
-            strcmp(lifted, ".(value)") == 0 && *hf_map_find(&state->root_counts, definition.function) == 1;
-        hf_buffer_append_text(&state->member, is_only_value || hf_slice_ends_with(path, lifted) ? "" : lifted);
+        hf_buffer_append_text(&state->member, hf_slice_ends_with(path, lifted) ? "" : lifted);
     } else if (path.length > 0 && is_submodule && !hf_map_find(&state->locations, root->location)) {
         /* It may be the submodule itself, or one of its own modules or exceptions. */
         hf_buffer_printf(&state->member, "%.*s.(value)", (int)path.length - 1, path.text + 1);
@@ -130,10 +127,8 @@ static hf_error *name_all(locator *state)
     for (size_t index = 0; index < graph->roots.count; index++) {
         hf_frame definition = definition_of(state, index);
         uint64_t *line = hf_map_slot(&state->last_lines, definition.function);
-        uint64_t *count = hf_map_slot(&state->root_counts, definition.function);
-        if (!line || !count)
+        if (!line)
             return &hf_out_of_memory;
-        ++*count;
         if (!strchr(hf_code_name(state->namer.code, graph->roots.items[index].name), '.'))
             *line = HF_MAX(*line, definition.line);
     }
@@ -151,7 +146,6 @@ hf_error *hf_name_globals_by_location(hf_code *code, hf_heap_graph *graph)
     hf_error *error = name_all(&state);
     hf_global_namer_deinit(&state.namer);
     hf_map_deinit(&state.last_lines);
-    hf_map_deinit(&state.root_counts);
     hf_map_deinit(&state.locations);
     hf_buffer_deinit(&state.member);
     return error;

@@ -17,7 +17,7 @@ let[@inline never] finalise_with_itself () =
 let key = ref 0
 
 (* Each datum is the key of the next ephemeron, so they come alive one by one. *)
-let ephemerons =
+let[@inline never] make_ephemerons () =
   let link key data =
     let ephemeron = Obj.Ephemeron.create 1 in
     Obj.Ephemeron.set_key ephemeron 0 (Obj.repr key);
@@ -28,8 +28,8 @@ let ephemerons =
   let second = link middle (Array.make 16_000 key) in
   [ second; link key middle ]
 
-let weak = Weak.create 2
-let dead_ephemeron = Obj.Ephemeron.create 1
+let ephemerons = make_ephemerons ()
+let weak, dead_ephemeron = (Weak.create 2, Obj.Ephemeron.create 1)
 
 let[@inline never] hold_weakly () =
   Weak.set weak 0 (Some (plant 900));
