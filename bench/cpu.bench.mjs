@@ -23,7 +23,6 @@ const variants = {
   again: [],
   empty: ["env", `LD_PRELOAD=${emptyHandler}`],
   cpu: [...run, "--rate", "0", "--snapshot", "none", "--"],
-  everything: [...run, "--"],
   perf: ["perf", "record", "-q", "-F", "1000", "--call-graph", "dwarf", "--no-buildid-cache", "-o", "output", "--"],
 };
 
@@ -46,7 +45,6 @@ printResults("CPU time of ocamlopt 5.3 when profiled; the peer is the plain run,
   beside("the plain run again", "again"),
   beside("an empty signal handler", "empty"),
   beside("run --cpu --rate 0 --snapshot none", "cpu", totals.empty.seconds / totals.plain.seconds + 0.015),
-  beside("run --cpu, with its defaults", "everything", 1.15),
   beside("perf record --call-graph dwarf", "perf"),
   { name: "file", unit: "bytes", ours: totals.cpu.bytes, peer: totals.perf.bytes, atMost: 1 / 20 },
 ]);

@@ -12,7 +12,7 @@ import { prepareProgram } from "./programs.mjs";
 
 const ROUNDS = 2;
 const PROGRAMS = ["ocamlopt", "js_of_ocaml", "coqc", "frama-c"];
-const SCALES = { churn: 60, grow: 60, cache: 60, buffers: 300, floats: 60, listmap: 60, deep: 25 };
+const SCALES = { churn: 80, grow: 35, cache: 140, buffers: 50, floats: 30, listmap: 240, deep: 35 };
 
 function bytesOfProcess(pid, session) {
   try {
@@ -46,12 +46,12 @@ async function measureTree(commandLine, cwd) {
   return { seconds: Number(readFileSync(report, "utf8").match(/^([\d.]+),msec/m)[1]) / 1000, bytes };
 }
 
-async function compare(name, { commandLine, cwd }, atMost) {
+async function compare(name, { commandLine, cwd }, atMost, flags = []) {
   const runs = { plain: [], recorded: [] };
   for (let round = 0; round < ROUNDS; round++) {
     const output = join(temporaryDirectory(), "run.holdfast");
     runs.plain.push(await measureTree(commandLine, cwd));
-    runs.recorded.push(await measureTree([holdfastBinary, "run", "-o", output, "--", ...commandLine], cwd));
+    runs.recorded.push(await measureTree([holdfastBinary, "run", ...flags, "-o", output, "--", ...commandLine], cwd));
   }
   const least = (key) => ({
     ours: Math.min(...runs.recorded.map((run) => run[key])),
@@ -69,6 +69,8 @@ const mean = real.reduce((product, [{ ours, peer }]) => (product * ours) / peer,
 printResults("The default run of real programs; the peer is the plain run", [
   ...real.flat(),
   { name: "CPU, geometric mean", unit: "ratio", ours: mean, atMost: 1.25 },
+  (await compare("ocamlopt with --cpu", prepareProgram("ocamlopt"), 1.15, ["--cpu"]))[0],
+  (await compare("ocamlopt with --names off", prepareProgram("ocamlopt"), undefined, ["--names", "off"]))[0],
 ]);
 
 const shapes = compile(compilers[0], { sources: ["bench/overhead/shapes.ml"] });

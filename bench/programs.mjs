@@ -21,7 +21,7 @@ const LOOPS = `
 const preparations = {
   ocamlopt(cwd) {
     const library = system.run("ocamlopt", ["-where"]).trim();
-    const names = ["a", "b", "c", "d", "e", "f"].map((name) => `${name}.ml`);
+    const names = [..."abcdefghijkl"].map((name) => `${name}.ml`);
     for (const name of names) copyFileSync(join(library, "camlinternalFormat.ml"), join(cwd, name));
     return ["ocamlopt.opt", "-w", "-a", "-g", "-c", ...names];
   },

@@ -52,6 +52,9 @@ let describe executable ~started directories =
         warn executable "it was not built by the OCaml %s that built holdfast-types, so its globals are not named"
           Sys.ocaml_version
 
+(* Nearly all that is read stays in use to the end, so collecting often would free little. *)
+let () = Gc.set { (Gc.get ()) with space_overhead = 200; max_overhead = 1_000_000 }
+
 let () =
   match Array.to_list Sys.argv with
   | _ :: executable :: started :: directories when Float.of_string_opt started <> None -> (

@@ -14,10 +14,7 @@ let data =
   let size = int_of_string Sys.argv.(2) in
   if Sys.argv.(1) = "tree" then Obj.repr (tree size) else Obj.repr (table size)
 
-(* The writer's time is counted once it has been waited for. *)
-let processor_time () =
-  let times = Unix.times () in
-  times.tms_utime +. times.tms_stime +. times.tms_cutime +. times.tms_cstime
+let processor_time = Sys.time
 
 let seconds clock action =
   let start = clock () in
@@ -28,8 +25,9 @@ let () =
   Gc.full_major ();
   let full_major = seconds processor_time Gc.full_major in
   let pause = ref 0. in
+  (* No account of this process has the time of the copy that writes, but stopping waits for it. *)
   let capture =
-    seconds processor_time (fun () ->
+    seconds Unix.gettimeofday (fun () ->
         pause := seconds Unix.gettimeofday (fun () -> Holdfast.snapshot "heap");
         Holdfast.stop ())
   in
