@@ -273,6 +273,8 @@ hf_error *hf_select(hf_heap *heap, const char *selector, hf_node_set *set, hf_ce
     *set = (hf_node_set){.selector = selector, .nodes = hf_array_new(uint8_t, heap->graph.node_count)};
     if (!set->nodes)
         return &hf_out_of_memory;
+    if (certainty)
+        *certainty = (hf_certainty){0};
     hf_heap_grouping by;
     if (!hf_selector_grouping(selector, &by))
         HF_TRY(select_by_pattern(heap, set, certainty));
