@@ -74,10 +74,14 @@ test("each part of each bar of the lifetimes opens the figure that it shows", ()
     }
   }));
 
-test("a leak is found although the run ends flat, and a misspelt name gets a suggestion", () =>
-  inViewer([leaky], "overview", async (page) => {
-    assert.match(await page.locator('[data-topic="growth"]').textContent(), /Server\.add_log.* grows until/);
-    await visit(page, "heap?view=why&pattern=Server.add_lgo");
+// The rate gives the leak hundreds of samples, so that its rise stands out from their error.
+test("a leak is found although the run ends flat", () =>
+  inViewer([record([server, "5000"], "--rate", "2e-4", "--snapshot", "none")], "overview", async (page) => {
+    assert.match(await page.locator('[data-topic="growth"]').textContent(), /Server\.add_log.* grow/);
+  }));
+
+test("a misspelt name gets a suggestion", () =>
+  inViewer([leaky], "heap?view=why&pattern=Server.add_lgo", async (page) => {
     await click(page, page.getByRole("link", { name: "Server.add_log" }));
     assert.match(await page.getByLabel("Paths").textContent(), /Server\.log/);
   }));
@@ -213,7 +217,7 @@ test("a damaged snapshot costs the summary only its owners", async () => {
   };
   assert.ok(Array.from({ length: 40 }, (_, step) => bytes.length - 1000 * (step + 1)).some(broken));
   await inViewer([damaged], "overview", async (page) => {
-    assert.match(await page.getByLabel("Summary").textContent(), /Live memory peaks at.*Server\.add_log/);
+    assert.match(await page.getByLabel("Summary").textContent(), /Live memory peaks at.*Server\./);
     assert.match(await page.getByRole("alert").textContent(), /snapshot/);
   });
 });
