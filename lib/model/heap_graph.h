@@ -166,6 +166,8 @@ typedef struct {
 
     hf_vector(hf_waste) waste; /* empty unless asked for */
 
+    bool has_contents; /* they were recorded and asked for */
+
     /* What a program's build files add. */
     bool has_types;
     hf_names_table names;
@@ -182,6 +184,7 @@ typedef enum {
     HF_GRAPH_SAMPLES = 1 << 0,
     HF_GRAPH_FIELDS = 1 << 1,
     HF_GRAPH_WASTE = 1 << 2,
+    HF_GRAPH_CONTENTS = 1 << 3, /* see values.h; needs the fields */
 } hf_graph_parts;
 
 void hf_heap_graph_deinit(hf_heap_graph *graph);

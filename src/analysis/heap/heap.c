@@ -92,6 +92,8 @@ static void drop_owners(hf_heap *heap)
 {
     hf_owners_deinit(&heap->owners);
     hf_folded_tree_deinit(&heap->owned);
+    hf_free(heap->parents);
+    heap->parents = NULL;
 }
 
 void hf_heap_close(hf_heap *heap)
@@ -103,6 +105,7 @@ void hf_heap_close(hf_heap *heap)
     hf_holders_deinit(&heap->holders);
     hf_folded_tree_deinit(&heap->dominators);
     hf_folded_tree_deinit(&heap->paths);
+    hf_retained_deinit(&heap->retained);
     drop_owners(heap);
     hf_buffer_deinit(&heap->owner_rules.demoted);
     hf_free(heap);
@@ -214,6 +217,35 @@ hf_error *hf_heap_need_owned(hf_heap *heap)
     hf_spanning_tree_deinit(&tree);
     if (error)
         hf_folded_tree_deinit(&heap->owned);
+    return error;
+}
+
+hf_error *hf_heap_need_retained(hf_heap *heap)
+{
+    if (heap->retained.weights)
+        return NULL;
+    hf_spanning_tree tree = {0};
+    hf_error *error = hf_heap_dominators(heap, &tree);
+    if (!error)
+        error = hf_retained_compute(&heap->graph, &tree, &heap->retained);
+    hf_spanning_tree_deinit(&tree);
+    if (error)
+        hf_retained_deinit(&heap->retained);
+    return error;
+}
+
+hf_error *hf_heap_need_parents(hf_heap *heap)
+{
+    if (heap->parents)
+        return NULL;
+    HF_TRY(hf_heap_need_owners(heap));
+    hf_spanning_tree tree = {0};
+    hf_error *error = hf_owned_paths_compute(&heap->graph, heap->owners.of_node, &heap->owners.starts, &tree);
+    if (!error && !(heap->parents = hf_array_new(hf_node_id, heap->graph.node_count)))
+        error = &hf_out_of_memory;
+    for (uint32_t place = 1; !error && place < heap->graph.node_count; place++)
+        heap->parents[tree.node[place]] = tree.node[tree.parent[place]];
+    hf_spanning_tree_deinit(&tree);
     return error;
 }
 

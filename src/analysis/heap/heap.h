@@ -4,6 +4,7 @@
 
 #include "analysis/heap/folded_tree.h"
 #include "analysis/heap/owners.h"
+#include "analysis/heap/retained.h"
 #include "analysis/heap/sites.h"
 #include "model/source.h"
 
@@ -24,6 +25,8 @@ typedef struct hf_heap {
     hf_folded_tree paths;
     hf_owners owners;
     hf_folded_tree owned; /* under each owner, the shortest paths through its own blocks */
+    hf_retained retained;
+    hf_node_id *parents; /* by node, the one before it on a shortest path from its owner; 0 where that starts */
 } hf_heap;
 
 /* The index in `profile.snapshots` that the setting `key` (such as "at") and `process` name. Without that setting, or
@@ -43,6 +46,8 @@ hf_error *hf_heap_need_dominators(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_paths(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_owners(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_owned(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_retained(hf_heap *heap) HF_MUST_USE;
+hf_error *hf_heap_need_parents(hf_heap *heap) HF_MUST_USE;
 
 /* Sets the rules, with the patterns of the setting `demote`. Owners that were found by other rules are dropped. */
 hf_error *hf_heap_rule_owners(hf_heap *heap, const hf_settings *settings, hf_owner_rules rules) HF_MUST_USE;
