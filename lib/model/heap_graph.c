@@ -12,6 +12,7 @@ void hf_heap_graph_deinit(hf_heap_graph *graph)
     hf_vector_deinit(&graph->weak_edges);
     hf_vector_deinit(&graph->samples);
     hf_vector_deinit(&graph->waste);
+    hf_vector_deinit(&graph->weak_slots);
     hf_vector_deinit(&graph->labels);
     hf_strings_deinit(&graph->stacks);
     hf_names_table_deinit(&graph->names);

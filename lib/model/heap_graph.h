@@ -132,7 +132,16 @@ typedef struct {
     hf_node_id node;
     hf_waste_kind kind;
     uint64_t bytes;
+    hf_node_id original; /* the first string that a duplicate equals; 0 if that was not recorded */
 } hf_waste;
+
+/* The keys of a weak array or an ephemeron, and how many are set and alive. A node of the form Hashtbl is a table of
+ * the module Ephemeron, whose numbers are both those of its bindings. */
+typedef struct {
+    hf_node_id node;
+    uint32_t slots;
+    uint32_t used;
+} hf_weak_slots;
 
 /* The process's memory when the snapshot was taken, in bytes; 0 where unknown. */
 typedef struct {
@@ -164,7 +173,8 @@ typedef struct {
     bool frames_are_bindings;          /* as cost centres are, rather than calls on a line */
     hf_strings stacks;                 /* each is the bytes of an array of hf_location_id, outermost first */
 
-    hf_vector(hf_waste) waste; /* empty unless asked for */
+    hf_vector(hf_waste) waste;           /* empty unless asked for */
+    hf_vector(hf_weak_slots) weak_slots; /* comes with `waste` */
 
     bool has_contents; /* they were recorded and asked for */
 

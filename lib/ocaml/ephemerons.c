@@ -134,6 +134,24 @@ static void write_weak_edges(const ephemeron_set *set, uintptr_t block)
     }
 }
 
+/* A key that the walk has not found is as good as gone. Numbers and static data stay for ever. */
+static void write_slots(const ephemeron_set *set, uintptr_t block)
+{
+    hf_address_space *space = set->walker->space;
+    uintptr_t none_at = set->walker->program->runtime->caml_ephe_none;
+    hf_weak_slots weak = {number_of(set, block)};
+    if (!weak.node || !none_at)
+        return;
+    uintptr_t none = hf_space_word(space, none_at);
+    for (uintptr_t field = HF_EPHEMERON_FIRST_KEY;
+         field < size_of(set, block) && weak.slots < UINT32_MAX && !space->faulted; field++) {
+        uintptr_t key = target_of(set, block, field);
+        weak.slots++;
+        weak.used += key ? number_of(set, key) != 0 : hf_space_field(space, block, field) != none;
+    }
+    hf_snapshot_writer_weak_slots(&set->walker->writer, weak);
+}
+
 static hf_error *write_all(ephemeron_set *set)
 {
     HF_TRY(add_lists(set));
@@ -145,8 +163,10 @@ static hf_error *write_all(ephemeron_set *set)
         HF_TRY(hold_alive_data(set, &has_root));
         HF_TRY(hf_ocaml_drain(set->walker));
     }
-    for (size_t index = 0; index < set->all.count; index++)
+    for (size_t index = 0; index < set->all.count; index++) {
         write_weak_edges(set, set->all.items[index].block);
+        write_slots(set, set->all.items[index].block);
+    }
     return NULL;
 }
 

@@ -18,7 +18,8 @@
 
 #define HF_OCAML_5_SYMBOLS(X) X(caml_num_domains_running)
 
-#define HF_OCAML_SYMBOLS(X) HF_OCAML_COMMON_SYMBOLS(X) HF_OCAML_4_SYMBOLS(X) HF_OCAML_5_SYMBOLS(X)
+/* A walk can do without the last. */
+#define HF_OCAML_SYMBOLS(X) HF_OCAML_COMMON_SYMBOLS(X) HF_OCAML_4_SYMBOLS(X) HF_OCAML_5_SYMBOLS(X) X(caml_ephe_none)
 
 typedef struct {
     hf_ocaml_layout layout;

@@ -30,11 +30,13 @@ typedef struct {
     const hf_ocaml_walker *walker;
     const uint8_t *contents;
     uintptr_t words;
+    uintptr_t compared; /* the last that it was compared with */
 } string;
 
 static bool has_same_contents(void *context, uintptr_t earlier)
 {
-    const string *own = context;
+    string *own = context;
+    own->compared = earlier;
     size_t length = own->words * HF_WORD_BYTES;
     if (hf_ocaml_words(own->walker, hf_ocaml_header(own->walker, earlier)) != own->words)
         return false;
@@ -50,10 +52,12 @@ hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr
         return NULL;
 
     bool is_repeat;
-    HF_TRY(hf_string_table_add(&walker->strings, hash_contents(contents, length), block, has_same_contents,
-                               &(string){walker, contents, words}, &is_repeat));
+    string own = {walker, contents, words};
+    HF_TRY(hf_string_table_add(&walker->strings, hash_contents(contents, length), block, has_same_contents, &own,
+                               &is_repeat));
     if (is_repeat)
-        hf_snapshot_writer_waste(&walker->writer, HF_WASTE_DUPLICATE_STRING, (uint64_t)length + HF_WORD_BYTES);
+        hf_snapshot_writer_duplicate(&walker->writer, (uint64_t)length + HF_WORD_BYTES,
+                                     walker->node - hf_block_number(&walker->numbers, own.compared));
     return NULL;
 }
 
@@ -129,8 +133,28 @@ static bool is_evenly_filled(const hf_ocaml_container *table)
     return (double)table->used >= 0.98 * (1 - empty_share) * (double)table->capacity;
 }
 
+/* Each binding of such a table has the hash that chose its bucket, and an ephemeron. */
+static bool is_ephemeron_table(hf_ocaml_walker *walker, const hf_ocaml_container *table)
+{
+    uintptr_t seen = 0;
+    for (uintptr_t bucket = 0; bucket < table->capacity; bucket++) {
+        uintptr_t binding = hf_space_field(walker->space, table->contents, bucket);
+        for (; hf_ocaml_words_with_tag(walker, binding, 0) == 3; binding = hf_space_field(walker->space, binding, 2)) {
+            uintptr_t hash = hf_space_field(walker->space, binding, 0);
+            if (seen++ == table->bindings || !(hash & 1) || (hash >> 1 & (table->capacity - 1)) != bucket ||
+                !hf_ocaml_words_with_tag(walker, hf_space_field(walker->space, binding, 1), HF_TAG_ABSTRACT))
+                return false;
+        }
+    }
+    return seen > 0;
+}
+
 hf_error *hf_ocaml_note_table(hf_ocaml_walker *walker, const hf_ocaml_container *table)
 {
+    uint32_t bindings = (uint32_t)table->bindings;
+    if (is_ephemeron_table(walker, table))
+        hf_snapshot_writer_weak_slots(&walker->writer, (hf_weak_slots){walker->node, bindings, bindings});
+
     size_t known = walker->shadowed_bindings.count;
     if (table->bindings > table->used && (table->bindings <= ALWAYS_COMPARED_BINDINGS || !is_evenly_filled(table))) {
         uintptr_t unseen = table->bindings;

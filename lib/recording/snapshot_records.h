@@ -30,6 +30,7 @@ enum {
     HF_SIZED_NOTE,
     HF_SIZED_WASTE,
     HF_SIZED_STATIC_FIELDS,
+    HF_SIZED_WEAK_SLOTS,
 };
 
 /* A record of the samples starts with one of these as a byte. Any other is followed by a length and a body. */

@@ -168,6 +168,22 @@ void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, ui
     write_sized(writer, HF_SIZED_WASTE);
 }
 
+void hf_snapshot_writer_duplicate(hf_snapshot_writer *writer, uint64_t bytes, uint32_t nodes_since_original)
+{
+    hf_buffer_varint(&writer->body, HF_WASTE_DUPLICATE_STRING);
+    hf_buffer_varint(&writer->body, bytes);
+    hf_buffer_varint(&writer->body, nodes_since_original);
+    write_sized(writer, HF_SIZED_WASTE);
+}
+
+void hf_snapshot_writer_weak_slots(hf_snapshot_writer *writer, hf_weak_slots weak)
+{
+    hf_buffer_varint(&writer->body, weak.node);
+    hf_buffer_varint(&writer->body, weak.slots);
+    hf_buffer_varint(&writer->body, weak.used);
+    write_sized(writer, HF_SIZED_WEAK_SLOTS);
+}
+
 void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t fields)
 {
     hf_snapshot_writer_record(writer, HF_GRAPH_SIZED, HF_SIZED_STATIC_FIELDS);

@@ -147,7 +147,11 @@ void hf_snapshot_writer_stack_sample(hf_snapshot_writer *writer, uint32_t node, 
 
 /* Of the node that was begun last. */
 void hf_snapshot_writer_waste(hf_snapshot_writer *writer, hf_waste_kind kind, uint64_t bytes);
+void hf_snapshot_writer_duplicate(hf_snapshot_writer *writer, uint64_t bytes, uint32_t nodes_since_original);
 void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t fields);
+
+/* Of any node that has been discovered. */
+void hf_snapshot_writer_weak_slots(hf_snapshot_writer *writer, hf_weak_slots weak);
 
 /* A warning that readers show when they load the snapshot. */
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text);

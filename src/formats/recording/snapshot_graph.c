@@ -136,7 +136,19 @@ static hf_error *read_waste(graph_reader *reader, hf_cursor *body)
         hf_cursor_fail(body, "waste belongs to no node");
     if (body->problem || kind >= HF_STORED_WASTE_KIND_COUNT)
         return NULL;
-    return hf_vector_push(&reader->graph->waste, (hf_waste){totals->roots + reader->begun, (hf_waste_kind)kind, bytes});
+    hf_waste waste = {totals->roots + reader->begun, (hf_waste_kind)kind, bytes};
+    if (kind == HF_WASTE_DUPLICATE_STRING && hf_cursor_remaining(body))
+        waste.original = waste.node - (uint32_t)hf_cursor_varint_below(body, reader->begun);
+    return hf_vector_push(&reader->graph->waste, waste);
+}
+
+static hf_error *read_weak_slots(graph_reader *reader, hf_cursor *body)
+{
+    hf_weak_slots weak;
+    weak.node = hf_stored_snapshot_node(reader->snapshot, body, reader->discovered);
+    weak.slots = (uint32_t)hf_cursor_varint_below(body, UINT64_C(1) << 32);
+    weak.used = (uint32_t)hf_cursor_varint_below(body, (uint64_t)weak.slots + 1);
+    return hf_vector_push(&reader->graph->weak_slots, weak);
 }
 
 static hf_error *read_static_fields(graph_reader *reader, hf_cursor *body)
@@ -173,6 +185,8 @@ static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t ki
         read_note(reader, &body);
     else if (kind == HF_SIZED_WASTE && reader->with_waste)
         HF_TRY(read_waste(reader, &body));
+    else if (kind == HF_SIZED_WEAK_SLOTS && reader->with_waste)
+        HF_TRY(read_weak_slots(reader, &body));
     else if (kind == HF_SIZED_STATIC_FIELDS && reader->graph->edge_field)
         HF_TRY(read_static_fields(reader, &body));
     return hf_cursor_error(&body);
