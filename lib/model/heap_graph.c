@@ -14,6 +14,7 @@ void hf_heap_graph_deinit(hf_heap_graph *graph)
     hf_vector_deinit(&graph->waste);
     hf_vector_deinit(&graph->weak_slots);
     hf_vector_deinit(&graph->labels);
+    hf_heap_contents_deinit(&graph->contents);
     hf_strings_deinit(&graph->stacks);
     hf_names_table_deinit(&graph->names);
     *graph = (hf_heap_graph){0};

@@ -7,6 +7,7 @@
 #define HF_MODEL_HEAP_GRAPH_H
 
 #include "model/code.h"
+#include "model/contents.h"
 #include "model/names_table.h"
 
 typedef uint32_t hf_node_id;
@@ -177,6 +178,7 @@ typedef struct {
     hf_vector(hf_weak_slots) weak_slots; /* comes with `waste` */
 
     bool has_contents; /* they were recorded and asked for */
+    hf_heap_contents contents;
 
     /* What a program's build files add. */
     bool has_types;

@@ -56,6 +56,7 @@ typedef struct {
     uint64_t time;
     uint64_t total_blocks;
     uint64_t total_bytes;
+    bool has_contents;
 } hf_snapshot_entry;
 
 typedef struct {
@@ -83,6 +84,7 @@ typedef struct {
     const char *census_bands; /* a static word for what they are, such as "type"; NULL for the code that allocated */
     bool lacks_blocks;        /* its allocations are totals by stack, which say nothing of time or of what is live */
     bool is_continued;        /* a later part of a rotated recording; only then are blocks carried */
+    bool has_values;          /* of the program: some snapshot, whole or not, was taken with contents */
 
     hf_code code; /* grows while events and snapshots are read */
     hf_vector(hf_process) processes;

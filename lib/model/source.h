@@ -24,6 +24,10 @@ struct hf_source {
      * `parts` holds hf_graph_parts bits. NULL for formats without snapshots. */
     hf_error *(*load_snapshot)(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph);
 
+    /* Adds that entry's contents, if it has any, to its graph, as HF_GRAPH_CONTENTS would have. Damaged ones are left
+     * out with a warning. NULL for formats without contents, and where they must not be shown. */
+    hf_error *(*load_contents)(hf_source *source, size_t index, hf_heap_graph *graph);
+
     void *state; /* the reader's own */
 };
 

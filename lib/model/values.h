@@ -25,7 +25,7 @@ typedef struct {
     bool has_data;
     uint64_t data_length; /* in bytes, of the whole */
     hf_slice data;        /* its start; numbers are little-endian */
-    hf_string_id custom;  /* the type of a custom block, such as "int64"; or 0 */
+    hf_string_id custom;  /* the type of a custom block, such as "int64"; a constant of GHC's constructor; or 0 */
 } hf_preview;
 
 static inline hf_value hf_value_of_node(hf_node_id node)

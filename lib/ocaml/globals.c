@@ -74,6 +74,8 @@ static hf_error *add_unit_block(global_finder *finder, uintptr_t block)
 {
     hf_ocaml_name name = hf_ocaml_symbol_name(symbol_of(finder, block));
     hf_address_space *space = finder->walker->space;
+    if (finder->walker->keeps_contents)
+        HF_TRY(hf_map_put(&finder->walker->unit_blocks, block, 0));
     for (uintptr_t slot = 0; slot < words_of(finder, block) && !space->faulted; slot++) {
         uintptr_t value = hf_space_field(space, block, slot);
         if (!hf_ocaml_block_of(finder->walker, value))

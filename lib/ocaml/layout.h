@@ -198,7 +198,7 @@ enum {
     HF_TAG_COUNT,
 
     HF_HEADER_SIZE_SHIFT = 10,
-    HF_HEADER_STATIC_COLOUR = 3 << 8, /* from OCaml 5 on */
+    HF_HEADER_STATIC_COLOUR = 3 << 8, /* in OCaml 4 also that of marked blocks */
 
     HF_SCAN_ONLY_YOUNG_VALUES = 1,
 

@@ -170,6 +170,9 @@ hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder 
         HF_OCAML_4_SYMBOLS(FIND)
     }
 #undef FIND
+#define FIND(name) runtime.name = find(symbols, #name);
+    HF_OCAML_CONSTANT_SYMBOLS(FIND)
+#undef FIND
     runtime.caml_ephe_none = find(symbols, "caml_ephe_none");
 
     HF_TRY(hf_ocaml_check_required(layout, missing));

@@ -19,7 +19,12 @@
 #define HF_OCAML_5_SYMBOLS(X) X(caml_num_domains_running)
 
 /* A walk can do without the last. */
-#define HF_OCAML_SYMBOLS(X) HF_OCAML_COMMON_SYMBOLS(X) HF_OCAML_4_SYMBOLS(X) HF_OCAML_5_SYMBOLS(X) X(caml_ephe_none)
+/* Only contents need these, and do without the constants that a missing one leads to. */
+#define HF_OCAML_CONSTANT_SYMBOLS(X) X(caml_data_segments) X(caml_atom_table)
+
+#define HF_OCAML_SYMBOLS(X)                                                                                            \
+    HF_OCAML_COMMON_SYMBOLS(X)                                                                                         \
+    HF_OCAML_4_SYMBOLS(X) HF_OCAML_5_SYMBOLS(X) HF_OCAML_CONSTANT_SYMBOLS(X) X(caml_ephe_none)
 
 typedef struct {
     hf_ocaml_layout layout;

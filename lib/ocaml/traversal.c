@@ -103,6 +103,8 @@ static inline hf_error *link_fields(hf_ocaml_walker *walker, uintptr_t block, ui
             prefetch_target(walker, fields[field + FIELDS_AHEAD]);
         HF_TRY(link_value(walker, field, fields[field]));
     }
+    if (HF_UNLIKELY(walker->keeps_contents) && fields)
+        hf_ocaml_keep_fields(walker, walker->node, fields, first, words, walker->static_fields);
     return NULL;
 }
 
@@ -179,6 +181,8 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
     hf_snapshot_writer_node(&walker->writer, shape);
     if (HF_UNLIKELY(walker->reached))
         HF_TRY(walker->reached(walker->reached_context, block));
+    if (HF_UNLIKELY(walker->keeps_contents) && tag >= HF_TAG_ABSTRACT)
+        hf_ocaml_keep_data(walker, walker->node, block, header);
 
     if (tag == HF_TAG_STRING)
         return hf_ocaml_note_string(walker, block, words);

@@ -107,10 +107,15 @@ static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output,
         HF_TRY(mark_minor_heap(walker, program->domains.items[index].state));
     if (!walker->has_domains)
         HF_TRY(mark_chunks(walker));
+    walker->keeps_contents = description.has_contents;
+    if (walker->keeps_contents)
+        HF_TRY(hf_ocaml_begin_contents(walker));
 
     HF_TRY(hf_ocaml_write_roots(walker));
     HF_TRY(hf_ocaml_drain(walker));
     HF_TRY(hf_ocaml_write_ephemerons(walker));
+    if (walker->keeps_contents)
+        HF_TRY(hf_ocaml_finish_contents(walker));
     if (program->each_sample)
         program->each_sample(program->context, write_sample, walker);
     if (walker->space->faulted) {
@@ -143,6 +148,9 @@ static void walker_destroy(hf_ocaml_walker *walker)
     if (!walker)
         return;
     hf_snapshot_writer_deinit(&walker->writer);
+    hf_contents_writer_deinit(&walker->contents);
+    hf_vector_deinit(&walker->data_segments);
+    hf_map_deinit(&walker->unit_blocks);
     hf_block_numbers_deinit(&walker->numbers);
     hf_ocaml_definitions_deinit(&walker->definitions);
     hf_ocaml_frames_deinit(&walker->frames);

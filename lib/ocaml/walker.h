@@ -13,6 +13,7 @@
 #include "ocaml/string_table.h"
 #include "ocaml/walk.h"
 #include "recording/block_numbers.h"
+#include "recording/contents_writer.h"
 
 enum {
     HF_SMALL_BLOCK_WORDS = 32,
@@ -50,6 +51,11 @@ struct hf_ocaml_walker {
     uint32_t node;          /* the number of the last one begun */
     uint32_t static_fields; /* of that one */
     hf_snapshot_writer writer;
+
+    bool keeps_contents;
+    hf_contents_writer contents;
+    hf_address_table data_segments; /* the end of each unit's static data, by its start */
+    hf_map unit_blocks;             /* by address */
 
     /* Only while ephemerons' data is walked: an edge to a node up to this number is weak, and `reached` is told of
      * each block. */
@@ -193,6 +199,20 @@ hf_form hf_ocaml_form_of(hf_ocaml_walker *walker, uintptr_t block, uintptr_t wor
 hf_error *hf_ocaml_note_string(hf_ocaml_walker *walker, uintptr_t block, uintptr_t words) HF_MUST_USE;
 hf_error *hf_ocaml_note_buffer(hf_ocaml_walker *walker, const hf_ocaml_container *buffer) HF_MUST_USE;
 hf_error *hf_ocaml_note_table(hf_ocaml_walker *walker, const hf_ocaml_container *table) HF_MUST_USE;
+
+/* block_contents.c. A node is the one that was begun last, or HF_LATEST_CONSTANT. */
+
+hf_error *hf_ocaml_begin_contents(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* `static_fields` has a bit, as in hf_static_fields, for each field that may point to static data. */
+void hf_ocaml_keep_fields(hf_ocaml_walker *walker, uint32_t node, const uintptr_t *fields, uintptr_t first,
+                          uintptr_t words, uint32_t static_fields);
+
+/* For a block whose tag says that it holds no values. */
+void hf_ocaml_keep_data(hf_ocaml_walker *walker, uint32_t node, uintptr_t block, uintptr_t header);
+
+/* Call it once every node is written. */
+hf_error *hf_ocaml_finish_contents(hf_ocaml_walker *walker) HF_MUST_USE;
 
 /* globals.c, roots.c and ephemerons.c */
 

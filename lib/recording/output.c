@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/slice.h"
+#include "os/privacy.h"
 #include "recording/notice.h"
+#include "recording/snapshot_records.h"
 
 hf_output_state hf_output_state_of(const char *path)
 {
@@ -56,18 +58,35 @@ hf_error *hf_output_set_aside(const char *path)
     return error;
 }
 
-hf_error *hf_output_open(hf_output *output, const char *path)
+static const char *open_file(hf_output *output, const char *path)
 {
-    *output = (hf_output){0};
+    return output->is_private ? hf_handle_open_private(path, &output->file)
+                              : hf_handle_open(path, HF_ACCESS_APPEND, &output->file);
+}
+
+static hf_error *open_output(hf_output *output, const char *path)
+{
     hf_path_absolute(path, &output->path);
     hf_buffer_text(&output->path);
     hf_error *error = hf_buffer_error(&output->path);
-    const char *cause = error ? NULL : hf_handle_open(path, HF_ACCESS_APPEND, &output->file);
+    const char *cause = error ? NULL : open_file(output, path);
     if (cause)
         error = hf_error_create(HF_ERROR_SYSTEM, "cannot write %s: %s; choose another file", path, cause);
     if (error)
         hf_output_close(output);
     return error;
+}
+
+hf_error *hf_output_open(hf_output *output, const char *path)
+{
+    *output = (hf_output){0};
+    return open_output(output, path);
+}
+
+hf_error *hf_output_open_private(hf_output *output, const char *path)
+{
+    *output = (hf_output){.is_private = true};
+    return open_output(output, path);
 }
 
 void hf_output_close(hf_output *output)
@@ -94,9 +113,18 @@ bool hf_output_is_usable(hf_output *output)
 {
     if (output->failed || hf_handle_still_open(&output->file))
         return !output->failed;
-    const char *cause = hf_handle_open(hf_output_path(output), HF_ACCESS_APPEND, &output->file);
+    const char *cause = open_file(output, hf_output_path(output));
     if (cause)
         fail(output, cause);
+    return !cause;
+}
+
+bool hf_output_make_private(hf_output *output)
+{
+    const char *cause = hf_handle_make_private(&output->file);
+    if (cause)
+        hf_notice("no contents go to %s: %s; record to another place", hf_output_path(output), cause);
+    output->is_private |= !cause;
     return !cause;
 }
 
@@ -129,12 +157,11 @@ static bool read_more(const hf_handle *file, size_t length, hf_buffer *chunk)
 }
 
 /* False at the end. */
-static bool read_chunk(const hf_handle *file, hf_buffer *chunk)
+static bool read_chunk(const hf_handle *file, hf_buffer *chunk, hf_chunk_header *header_out)
 {
-    hf_chunk_header header;
     chunk->length = 0;
-    return read_more(file, HF_CHUNK_HEADER_BYTES, chunk) && hf_chunk_header_parse(chunk->bytes, &header) &&
-           read_more(file, header.length, chunk);
+    return read_more(file, HF_CHUNK_HEADER_BYTES, chunk) && hf_chunk_header_parse(chunk->bytes, header_out) &&
+           read_more(file, header_out->length, chunk);
 }
 
 void hf_output_absorb(hf_output *output, const char *path)
@@ -145,8 +172,15 @@ void hf_output_absorb(hf_output *output, const char *path)
 
     /* One write a chunk, so that other processes' chunks fall between them. */
     hf_buffer chunk = {0};
-    while (!output->failed && read_chunk(&file, &chunk))
-        hf_output_append(output, chunk.bytes, (uint32_t)chunk.length);
+    hf_chunk_header header;
+    bool takes_contents = true;
+    while (hf_output_is_usable(output) && read_chunk(&file, &chunk, &header)) {
+        bool is_contents = header.type == HF_CHUNK_SNAPSHOT_CONTENTS;
+        if (is_contents && header.sequence == 0)
+            takes_contents = hf_output_make_private(output);
+        if (!is_contents || takes_contents)
+            hf_output_append(output, chunk.bytes, (uint32_t)chunk.length);
+    }
     hf_buffer_deinit(&chunk);
     hf_handle_close(&file);
     hf_path_remove(path);

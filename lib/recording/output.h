@@ -9,6 +9,7 @@
 typedef struct {
     hf_buffer path; /* absolute */
     hf_handle file;
+    bool is_private; /* and so is any file that takes its place */
     bool failed;
 } hf_output;
 
@@ -30,6 +31,9 @@ hf_error *hf_output_set_aside(const char *path) HF_MUST_USE;
 
 /* Creates the file, or adds to it. */
 hf_error *hf_output_open(hf_output *output, const char *path) HF_MUST_USE;
+
+/* The same for a recording that may get contents: only its owner can read the file from now on. */
+hf_error *hf_output_open_private(hf_output *output, const char *path) HF_MUST_USE;
 void hf_output_close(hf_output *output);
 
 const char *hf_output_path(const hf_output *output);
@@ -37,12 +41,15 @@ const char *hf_output_path(const hf_output *output);
 /* Opens the file again if the program has closed it, as a daemon does. */
 bool hf_output_is_usable(hf_output *output);
 
+/* For an open file that is about to get contents. False, after a notice, if it must not. */
+bool hf_output_make_private(hf_output *output);
+
 /* The first failure gives a notice and sets `failed`, and nothing is written after it. Takes no lock. */
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length);
 
 hf_chunk_output hf_output_for_chunks(hf_output *output, uint64_t process);
 
-/* Appends the chunks of the file at `path`, if there is one, and removes it. */
+/* Appends the chunks of the file at `path`, if there is one, and removes it. Contents make the output private. */
 void hf_output_absorb(hf_output *output, const char *path);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/slice.h"
+#include "os/privacy.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 
@@ -52,8 +53,10 @@ bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint
 {
     const char *cause = "out of memory";
     if (peak->process == process || prepare(peak, recording, process)) {
-        hf_path_remove(hf_buffer_text(&peak->try_path));
-        cause = hf_handle_open(hf_buffer_text(&peak->try_path), HF_ACCESS_APPEND, file_out);
+        const char *path = hf_buffer_text(&peak->try_path);
+        hf_path_remove(path);
+        cause = recording->is_private ? hf_handle_open_private(path, file_out)
+                                      : hf_handle_open(path, HF_ACCESS_APPEND, file_out);
     }
     if (cause)
         hf_notice("cannot keep a snapshot of the peak beside %s: %s; record to another place, or use --snapshot exit",

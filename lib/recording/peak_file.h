@@ -15,7 +15,7 @@ typedef struct {
     uint64_t *best_bytes; /* shared with the process that writes a try */
 } hf_peak_file;
 
-/* Opens the file for a new try. False, after a notice, if that is impossible. */
+/* Opens the file for a new try, which is private if the recording is. False, after a notice, if that is impossible. */
 bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process, hf_handle *file_out);
 
 /* Called by whichever process wrote the try. The greatest `live_bytes` wins. It neither allocates nor locks. */

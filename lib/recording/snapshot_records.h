@@ -11,6 +11,7 @@ enum {
     HF_CHUNK_SNAPSHOT_SAMPLES,
     HF_CHUNK_SNAPSHOT_END,
     HF_CHUNK_SNAPSHOT_ABANDONED,
+    HF_CHUNK_SNAPSHOT_CONTENTS,
 };
 
 /* A record of the graph starts with a varint: one of these in the low bits, and its argument above them. */
@@ -38,6 +39,13 @@ enum {
     HF_SAMPLE_BY_ALLOCATION,
     HF_SAMPLE_BY_STACK,
     HF_SAMPLE_DEFINE_STACK,
+};
+
+/* A record of the contents starts with a varint. Its low bits are an hf_contents_kind or one of these, and the rest is
+ * the step from the last record's node. A length and a body follow. */
+enum {
+    HF_CONTENTS_CONSTANT = 5,
+    HF_CONTENTS_END,
 };
 
 /* For nodes and roots together, and for edges. */

@@ -23,6 +23,7 @@ typedef struct {
     hf_slice name; /* must outlive the writer */
     unsigned word_size;
     double sample_rate;
+    bool has_contents; /* the walker also writes those, with contents_writer.h */
 } hf_snapshot_description;
 
 /* As hf_shape and hf_root. A location comes from hf_snapshot_writer_location, or is 0. A text may be NULL. */

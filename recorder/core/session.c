@@ -34,6 +34,8 @@ static struct {
     uint64_t resident_bytes;
     bool has_ticker;
     bool has_exit_handler;
+    bool has_chosen_contents; /* the program, over the variable */
+    bool keeps_contents;
 } session;
 
 static void record_gauge(uint64_t resident_bytes)
@@ -188,6 +190,21 @@ void hf_session_release_file(void)
     hf_rotation_release(&session.rotation);
 }
 
+void hf_session_keep_contents(bool keeps)
+{
+    hf_platform_lock();
+    session.has_chosen_contents = true;
+    session.keeps_contents = keeps;
+    hf_platform_unlock();
+}
+
+/* Another process may have begun this part of the recording, so the file is made private each time. */
+bool hf_session_admit_contents(void)
+{
+    session.keeps_contents = session.keeps_contents && hf_output_make_private(&session.output);
+    return session.keeps_contents;
+}
+
 static void note_start(void)
 {
     session.start_time = hf_monotonic_ns();
@@ -210,7 +227,9 @@ static void in_forked_child(void)
 
 hf_error *hf_session_join(const char *path, const hf_session_program *program)
 {
-    HF_TRY(hf_output_open(&session.output, path));
+    if (!session.has_chosen_contents)
+        session.keeps_contents = hf_recorder_switch(HF_VARIABLE_CONTENTS);
+    HF_TRY((session.keeps_contents ? hf_output_open_private : hf_output_open)(&session.output, path));
     hf_platform_on_fork(in_forked_child);
     hf_platform_lock();
     session.program = *program;

@@ -69,6 +69,9 @@ void hf_session_stop(void);
 /* Writes what is buffered, as before exec. */
 void hf_session_flush(void);
 
+/* Whether snapshots keep contents from now on, in this recording and in later ones, whatever HOLDFAST_CONTENTS says. */
+void hf_session_keep_contents(bool keeps);
+
 /* The rest need the lock. */
 
 /* NULL when nothing is being recorded, or no longer can be. */
@@ -79,6 +82,9 @@ hf_output *hf_session_output(void);
  * nothing to release, if there is no recording to write to. */
 bool hf_session_hold_file(void);
 void hf_session_release_file(void);
+
+/* Whether the snapshot for which the file is held is to have contents. If so, the file is private. */
+bool hf_session_admit_contents(void);
 
 typedef enum {
     HF_SESSION_TIMELINE,

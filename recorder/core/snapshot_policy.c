@@ -308,6 +308,7 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
     if (!policy.report)
         policy.report = hf_platform_shared_memory(sizeof *policy.report);
     job->description = (hf_snapshot_description){.name = name, .sample_rate = policy.rate};
+    job->description.has_contents = is_recording && hf_session_admit_contents();
     job->file = hf_session_output()->file;
     job->output = (hf_chunk_output){append_chunk, &job->file, hf_session_process()};
     hf_platform_unlock();

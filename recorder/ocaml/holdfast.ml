@@ -11,6 +11,7 @@ external start_recording :
   timeline:bool option ->
   unit = "holdfast_ml_start"
 
+external set_contents : bool -> unit = "holdfast_ml_keep_contents"
 external stop_recording : unit -> unit = "holdfast_ml_stop"
 external record_exit : unit -> unit = "holdfast_ml_at_exit"
 external begin_span : string -> int = "holdfast_ml_begin_span" [@@noalloc]
@@ -52,6 +53,7 @@ let start_memprof sampling_rate callstack_size =
 let mark name = if is_recording () then record_mark name
 let snapshot name = if is_recording () then record_snapshot name
 let counter name value = if is_recording () then record_counter name value
+let keep_contents keeps = set_contents keeps
 let stop () = stop_recording ()
 
 let span name work =

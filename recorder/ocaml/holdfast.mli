@@ -18,6 +18,14 @@ val snapshot : string -> unit
 (** [snapshot name] records every reachable block and what holds it, for
     [holdfast heap --at name]. It needs native code. *)
 
+val keep_contents : bool -> unit
+(** [keep_contents true] makes later snapshots keep the program's values, as
+    [holdfast run --contents] does, and the recording readable by its owner
+    alone. [keep_contents false] keeps them out, whatever was asked for.
+
+    The choice holds for this process and its forks, also if it is made before
+    a recording begins. *)
+
 val span : string -> (unit -> 'a) -> 'a
 (** [span name work] runs [work], and shows on the timeline when it began and
     when it returned or raised. Spans nest. *)

@@ -1,5 +1,6 @@
 /* The externals of the module Holdfast. */
 #include "base/memory.h"
+#include "core/session.h"
 #include "ocaml/linked_runtime.h"
 #include "ocaml/memprof.h"
 #include "ocaml/recorder.h"
@@ -20,6 +21,7 @@ enum {
 CAMLprim value holdfast_ml_initialise(value is_native);
 CAMLprim value holdfast_ml_is_recording(value unit);
 CAMLprim value holdfast_ml_start(value path, value rate, value schedule, value collect, value timeline);
+CAMLprim value holdfast_ml_keep_contents(value keeps);
 CAMLprim value holdfast_ml_stop(value unit);
 CAMLprim value holdfast_ml_at_exit(value unit);
 CAMLprim value holdfast_ml_begin_span(value name);
@@ -75,6 +77,12 @@ value holdfast_ml_start(value path, value rate, value schedule, value collect, v
         hf_recorder_start(own_path, &options);
     hf_recorder_refuse(error);
     hf_free(own_path);
+    return Val_unit;
+}
+
+value holdfast_ml_keep_contents(value keeps)
+{
+    hf_session_keep_contents(Bool_val(keeps));
     return Val_unit;
 }
 

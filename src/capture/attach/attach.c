@@ -34,6 +34,7 @@ typedef struct {
     hf_positions positions;
     hf_tracee tracee;
     hf_process_memory memory;
+    bool has_contents;
     hf_buffer *recording;
 } capture;
 
@@ -108,7 +109,8 @@ static hf_error *write_recording(capture *state, const char *name)
     uint64_t live_bytes;
     target->program.space = hf_image_space(&target->image);
     target->program.memory = (hf_memory_sizes){.resident = target->image.resident_bytes};
-    HF_TRY(hf_ocaml_walk(&target->program, output, (hf_snapshot_description){time, hf_slice_of(name)}, &live_bytes));
+    hf_snapshot_description description = {time, hf_slice_of(name), .has_contents = state->has_contents};
+    HF_TRY(hf_ocaml_walk(&target->program, output, description, &live_bytes));
     return hf_buffer_error(state->recording);
 }
 
@@ -198,9 +200,9 @@ static hf_error *snapshot_process(capture *state, uint64_t patience_ns)
     }
 }
 
-hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, hf_buffer *recording)
+hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording)
 {
-    capture state = {.tracee.pid = pid, .memory.pid = pid, .recording = recording};
+    capture state = {.tracee.pid = pid, .memory.pid = pid, .has_contents = has_contents, .recording = recording};
     hf_error *error = hf_error_prefix(snapshot_process(&state, patience_ns), "process %d", pid);
     capture_deinit(&state);
     return error;
@@ -214,9 +216,9 @@ static hf_error *snapshot_core(capture *state, const char *core, const char *exe
     return walk_image(state, "core");
 }
 
-hf_error *hf_snapshot_core(const char *core, const char *executable, hf_buffer *recording)
+hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_contents, hf_buffer *recording)
 {
-    capture state = {.recording = recording};
+    capture state = {.has_contents = has_contents, .recording = recording};
     hf_error *error = hf_error_prefix(snapshot_core(&state, core, executable), "%s", core);
     capture_deinit(&state);
     return error;
@@ -230,18 +232,20 @@ static hf_error *refuse(void)
                                                   "link the holdfast library and call Holdfast.snapshot instead");
 }
 
-hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, hf_buffer *recording)
+hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording)
 {
     (void)pid;
     (void)patience_ns;
+    (void)has_contents;
     (void)recording;
     return refuse();
 }
 
-hf_error *hf_snapshot_core(const char *core, const char *executable, hf_buffer *recording)
+hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_contents, hf_buffer *recording)
 {
     (void)core;
     (void)executable;
+    (void)has_contents;
     (void)recording;
     return refuse();
 }

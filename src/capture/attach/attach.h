@@ -11,8 +11,9 @@
 #endif
 
 /* Waits at most `patience_ns` for a moment at which all stacks are exact. The process goes on as it was. */
-hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, hf_buffer *recording) HF_MUST_USE;
+hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording) HF_MUST_USE;
 
-hf_error *hf_snapshot_core(const char *core, const char *executable, hf_buffer *recording) HF_MUST_USE;
+hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_contents,
+                           hf_buffer *recording) HF_MUST_USE;
 
 #endif

@@ -21,6 +21,7 @@ static const hf_option run_options[] = {
     {"rate", "R", "samples per allocated word: 1e-4 by default, 1 for every block, 0 for none"},
     {"snapshot", "WHEN", "peak (the default), exit, every=10s, FILE.ml:LINE, Module.function or none; may be repeated",
      .repeatable = true, .choices = HF_CHOICES("peak", "exit", "none")},
+    {"contents", NULL, "keep the program's numbers and the start of its strings; only you can then read FILE"},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"cpu-frequency", "HZ", "the same, this many times a second"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
@@ -122,6 +123,8 @@ static hf_error *translate_flags(run *state)
         HF_TRY(set(HF_VARIABLE_CPU, "1"));
     if (hf_settings_get(options, "timeline"))
         HF_TRY(set(HF_VARIABLE_TIMELINE, "1"));
+    if (hf_settings_get(options, "contents"))
+        HF_TRY(set(HF_VARIABLE_CONTENTS, "1"));
     HF_TRY(choose_schedule(state));
     HF_TRY(choose_cap(state));
     return set(HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
@@ -158,7 +161,8 @@ static hf_error *read_scratch_entry(void *context, const char *name)
 static hf_error *record(run *state)
 {
     HF_TRY(hf_rotation_set_aside(state->path, state->max_bytes));
-    HF_TRY(hf_output_open(&state->output, state->path));
+    bool is_private = hf_recorder_switch(HF_VARIABLE_CONTENTS);
+    HF_TRY((is_private ? hf_output_open_private : hf_output_open)(&state->output, state->path));
     HF_TRY(set(HF_VARIABLE_FILE, hf_output_path(&state->output)));
     HF_TRY(set(HF_VARIABLE_APPEND, "1"));
     HF_TRY(set(HF_VARIABLE_SCRATCH, state->launch.scratch));

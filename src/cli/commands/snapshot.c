@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/summary.h"
 
+#include "os/privacy.h"
 #include "recording/output.h"
 
 static const hf_option snapshot_options[] = {
@@ -13,13 +14,14 @@ static const hf_option snapshot_options[] = {
     {"core", "CORE", "a core file, from the kernel or from gcore"},
     {"exe", "PROGRAM", "the executable that the core came from"},
     {"output", "FILE", "where to record; by default snapshot.holdfast, here", .letter = 'o'},
+    {"contents", NULL, "keep the program's numbers and the start of its strings; only you can then read FILE"},
     {"wait", "TIME", "how long to try for a moment at which all stacks are exact; 5s by default"},
     {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
 };
 
-static hf_error *take_from_process(const char *pid, const char *wait, hf_buffer *recording)
+static hf_error *take_from_process(const char *pid, const char *wait, bool has_contents, hf_buffer *recording)
 {
     uint64_t number;
     uint64_t patience_ns;
@@ -27,7 +29,7 @@ static hf_error *take_from_process(const char *pid, const char *wait, hf_buffer 
         return hf_error_create(HF_ERROR_USAGE, "--pid: \"%s\" is not the number of a process", pid);
     if (!hf_parse_duration(hf_slice_of(wait), &patience_ns))
         return hf_error_create(HF_ERROR_USAGE, "--wait: \"%s\" is not a time; give one such as 30s or 500ms", wait);
-    return hf_snapshot_process((int)number, patience_ns, recording);
+    return hf_snapshot_process((int)number, patience_ns, has_contents, recording);
 }
 
 static hf_error *take(const hf_settings *options, hf_buffer *recording)
@@ -36,20 +38,21 @@ static hf_error *take(const hf_settings *options, hf_buffer *recording)
     const char *wait = hf_settings_get(options, "wait");
     const char *core = hf_settings_get(options, "core");
     const char *executable = hf_settings_get(options, "exe");
+    bool has_contents = hf_settings_get(options, "contents") != NULL;
     if (pid && !core && !executable)
-        return take_from_process(pid, wait ? wait : "5s", recording);
+        return take_from_process(pid, wait ? wait : "5s", has_contents, recording);
     if (pid || !core || !executable)
         return hf_error_create(HF_ERROR_USAGE, "give either --pid PID, or --core CORE and --exe PROGRAM");
     if (wait)
         return hf_error_create(HF_ERROR_USAGE, "--wait goes only with --pid");
-    return hf_snapshot_core(core, executable, recording);
+    return hf_snapshot_core(core, executable, has_contents, recording);
 }
 
-static hf_error *save(const char *path, const hf_buffer *recording)
+static hf_error *save(const char *path, bool is_private, const hf_buffer *recording)
 {
     hf_file *file;
     HF_TRY(hf_output_set_aside(path));
-    HF_TRY(hf_file_create(path, &file));
+    HF_TRY((is_private ? hf_file_create_private : hf_file_create)(path, &file));
     hf_error *error = hf_file_write(file, recording->bytes, recording->length);
     if (!error)
         error = hf_file_commit(file);
@@ -82,7 +85,7 @@ static hf_error *run_command(hf_invocation *invocation)
     hf_buffer recording = {0};
     hf_error *error = take(&invocation->options, &recording);
     if (!error)
-        error = save(path, &recording);
+        error = save(path, hf_settings_get(&invocation->options, "contents") != NULL, &recording);
     hf_buffer_deinit(&recording);
     return error ? error : report(invocation, path);
 }

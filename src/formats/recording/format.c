@@ -27,7 +27,22 @@ static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, 
     uint32_t process = profile->snapshots.items[index].process;
     hf_string_id runtime = process < profile->processes.count ? profile->processes.items[process].runtime : 0;
     graph->frames_are_bindings = hf_slice_starts_with(hf_slice_of(hf_code_name(&profile->code, runtime)), "GHC");
-    return hf_recording_load_named_snapshot(source->state, index, parts, graph);
+    HF_TRY(hf_recording_load_named_snapshot(source->state, index, parts, graph));
+    return parts & HF_GRAPH_CONTENTS && source->load_contents ? source->load_contents(source, index, graph) : NULL;
+}
+
+static hf_error *load_contents(hf_source *source, size_t index, hf_heap_graph *graph)
+{
+    return hf_recording_load_contents(source->state, index, graph);
+}
+
+/* Every report, page and export passes warnings on. */
+static void warn_of_values(const hf_source *source)
+{
+    if (source->profile.has_values)
+        hf_warn(source->warnings,
+                "%s: it has contents, which may be secret; `holdfast export --to holdfast` copies it without them",
+                source->name);
 }
 
 static hf_error *open_recording(hf_source *source, hf_input *input)
@@ -35,8 +50,10 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
     hf_recording *recording = source->state;
     source->read = read_events;
     source->load_snapshot = load_snapshot;
+    source->load_contents = load_contents;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
+    warn_of_values(source);
     HF_TRY(hf_recording_read_processes(recording));
     HF_TRY(hf_recording_read_installed_files(recording));
     return hf_recording_list_snapshots(recording);

@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/units.h"
+#include "recording/snapshot_records.h"
 
 enum {
     WINDOW_BYTES = 4096
@@ -124,6 +125,7 @@ static hf_error *scan_chunks(scanner *scan)
         uint64_t next;
         hf_chunk_header following = {0};
         HF_TRY(seek_following(scan, offset, end, &next, &following));
+        scan->recording->source->profile.has_values |= header.type == HF_CHUNK_SNAPSHOT_CONTENTS;
         if (next >= end) {
             warn_of_gap(scan, trusted_end, offset);
             HF_TRY(add_chunk(scan->recording, offset, &header));

@@ -42,6 +42,10 @@ typedef struct {
 hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph) HF_MUST_USE;
 hf_error *hf_stored_snapshot_read_samples(hf_stored_snapshot *snapshot, hf_heap_graph *graph) HF_MUST_USE;
 
+/* The graph must be loaded. After an error its contents are only fit to be freed. */
+hf_error *hf_stored_snapshot_read_contents(hf_stored_snapshot *snapshot, hf_chunk_run chunks,
+                                           hf_heap_graph *graph) HF_MUST_USE;
+
 /* Reads a node's number, which may be at most `discovered`, and gives its place in the graph. */
 static inline hf_node_id hf_stored_snapshot_node(const hf_stored_snapshot *snapshot, hf_cursor *cursor,
                                                  uint32_t discovered)

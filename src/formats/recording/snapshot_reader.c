@@ -22,7 +22,7 @@ static hf_error *gather_chunks(const hf_recorded_process *process, const uint64_
     chunks->count = 0;
     for (size_t index = 0; index < process->chunks.count; index++) {
         const hf_chunk_entry *chunk = &process->chunks.items[index];
-        bool is_known = chunk->type >= HF_CHUNK_SNAPSHOT_BEGIN && chunk->type <= HF_CHUNK_SNAPSHOT_ABANDONED;
+        bool is_known = chunk->type >= HF_CHUNK_SNAPSHOT_BEGIN && chunk->type <= HF_CHUNK_SNAPSHOT_CONTENTS;
         if (is_known && (!time || chunk->time == *time))
             HF_TRY(hf_vector_push(chunks, *chunk));
     }
@@ -166,6 +166,7 @@ static hf_error *list_snapshot(hf_stored_snapshot *snapshot, hf_chunk_run all)
         .time = all.items[0].time,
         .total_blocks = totals->heap_blocks,
         .total_bytes = totals->heap_bytes,
+        .has_contents = chunks_of_type(all, HF_CHUNK_SNAPSHOT_CONTENTS).count > 0,
     };
     return hf_vector_push(&snapshot->recording->source->profile.snapshots, entry);
 }
@@ -235,4 +236,32 @@ hf_error *hf_recording_load_snapshot(hf_recording *recording, size_t index, unsi
     if (!error || error->kind != HF_ERROR_DAMAGED)
         return error;
     return hf_error_prefix(error, "the snapshot \"%s\" is damaged", hf_code_name(&source->profile.code, entry->name));
+}
+
+hf_error *hf_recording_load_contents(hf_recording *recording, size_t index, hf_heap_graph *graph)
+{
+    const hf_source *source = recording->source;
+    const hf_snapshot_entry *entry = &source->profile.snapshots.items[index];
+    if (!entry->has_contents || graph->has_contents)
+        return NULL;
+
+    hf_stored_snapshot snapshot = {.recording = recording, .process = entry->process};
+    chunk_list chunks = {0};
+    hf_error *error = gather_chunks(&recording->processes.items[entry->process], &entry->time, &chunks);
+    if (!error) {
+        hf_chunk_run run = chunks_of_type((hf_chunk_run){chunks.items, chunks.count}, HF_CHUNK_SNAPSHOT_CONTENTS);
+        error = hf_stored_snapshot_read_contents(&snapshot, run, graph);
+    }
+    hf_vector_deinit(&chunks);
+    hf_buffer_deinit(&snapshot.storage);
+    graph->has_contents = !error;
+    if (error)
+        hf_heap_contents_deinit(&graph->contents);
+    if (!error || error->kind != HF_ERROR_DAMAGED)
+        return error;
+
+    hf_warn(source->warnings, "%s: left out the contents of the snapshot \"%s\": %s", source->name,
+            hf_code_name(&source->profile.code, entry->name), error->message);
+    hf_error_destroy(error);
+    return NULL;
 }

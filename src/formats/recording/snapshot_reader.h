@@ -11,4 +11,7 @@ hf_error *hf_recording_list_snapshots(hf_recording *recording) HF_MUST_USE;
 hf_error *hf_recording_load_snapshot(hf_recording *recording, size_t index, unsigned parts,
                                      hf_heap_graph *graph) HF_MUST_USE;
 
+/* As hf_source's load_contents. */
+hf_error *hf_recording_load_contents(hf_recording *recording, size_t index, hf_heap_graph *graph) HF_MUST_USE;
+
 #endif
