@@ -202,12 +202,17 @@ let one_of table ?otherwise alternatives =
       let is_partial = List.for_all (is_partial table) alternatives in
       add table { (plain "" []) with role = One_of alternatives; otherwise; is_partial }
 
-(* The block holds the hash of its tag, which a snapshot does not keep, and then the argument. *)
+let max_tagged_cases = 255
+
+(* The block holds the hash of its tag, which only a snapshot with contents keeps, and then the argument. The first case
+   stands for all tags. *)
 let variant_cases table ~carrying ~is_closed (arguments : term list) =
   let label = match carrying with [ only ] when is_closed -> "`" ^ only | _ -> "" in
   let alternatives = List.map (fun (term : term) -> term.number) arguments @ if is_closed then [] else [ 0 ] in
+  let case label contents = block 0 [ { label = ""; contents = 0 }; { label; contents } ] in
+  let tagged = List.map2 (fun tag (term : term) -> case ("`" ^ tag) term.number) carrying arguments in
   if alternatives = [] then []
-  else [ block 0 [ { label = ""; contents = 0 }; { label; contents = one_of table alternatives } ] ]
+  else case label (one_of table alternatives) :: List.filteri (fun index _ -> index < max_tagged_cases) tagged
 
 let predefined_cases name arguments =
   match (name, arguments) with
@@ -245,7 +250,7 @@ let declared_cases table (declaration : Scope.declaration) arguments =
     constructor_fields term_of (Ident.name cd_id) cd_args
   in
   match (declaration.definition.type_kind, declaration.definition.type_manifest) with
-  | Type_record (_, Record_float), _ -> [ any_size Obj.double_array_tag ]
+  | Type_record (labels, Record_float), _ -> [ any_size Obj.double_array_tag ~fields:(labelled term_of "" labels) ]
   | Type_record (labels, _), _ -> [ block 0 (labelled term_of "" labels) ]
   | Type_variant (constructors, _), _ -> List.map fields_of constructors |> List.filter (( <> ) []) |> List.mapi block
   | Type_open, _ -> extensible_cases

@@ -31,3 +31,14 @@ const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice
     bool found = hf_strings_find(&table->place_keys, key.text, key.length, &number);
     return found && number != 0 ? &table->places.items[number - 1] : NULL;
 }
+
+const hf_type_case *hf_names_table_case(const hf_names_table *table, const hf_type_layout *type, uint32_t tag,
+                                        uint64_t words)
+{
+    for (uint32_t index = 0; index < type->cases.count; index++) {
+        const hf_type_case *candidate = &table->cases.items[type->cases.first + index];
+        if (candidate->tag == tag && (candidate->words == 0 || candidate->words == words))
+            return candidate;
+    }
+    return NULL;
+}

@@ -120,6 +120,10 @@ void hf_names_table_deinit(hf_names_table *table);
 const hf_named_unit *hf_names_table_unit(const hf_names_table *table, hf_slice name);
 const hf_named_place *hf_names_table_place(const hf_names_table *table, hf_slice key);
 
+/* The type's first case that has this tag and size, or NULL. */
+const hf_type_case *hf_names_table_case(const hf_names_table *table, const hf_type_layout *type, uint32_t tag,
+                                        uint64_t words);
+
 /* `type` is not 0. */
 static inline const hf_type_layout *hf_names_table_type(const hf_names_table *table, hf_type_number type)
 {

@@ -60,8 +60,8 @@ static void visit_values(const describer *state, hf_node_id node, hf_entry_visit
 {
     const hf_heap_graph *graph = &state->heap->graph;
     values->graph = graph;
-    if (hf_form_has_entries(hf_node_shape(graph, node)->form)) {
-        state->text->failed |= hf_has_failed(hf_each_entry(state->heap, node, visit, values));
+    if (hf_form_has_entries(hf_container_form(state->heap, node))) {
+        state->text->failed |= hf_has_failed(hf_each_entry(state->heap, node, UINT32_MAX, visit, values));
         return;
     }
     for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
@@ -81,7 +81,7 @@ static uint64_t length_of(const describer *state, hf_node_id node)
     if (is_array(state->heap, shape))
         return hf_shape_words(&state->heap->graph, shape);
     census values = {0};
-    if (hf_form_has_entries(shape->form))
+    if (hf_form_has_entries(hf_container_form(state->heap, node)))
         visit_values(state, node, nominate, &values);
     return values.length;
 }
@@ -136,8 +136,9 @@ static void append_values(describer *state, hf_node_id node, census *values, con
 static void append_container(describer *state, hf_node_id node)
 {
     const hf_shape *shape = hf_node_shape(&state->heap->graph, node);
-    bool has_cells = hf_form_has_entries(shape->form);
-    const char *name = has_cells ? hf_form_name(shape->form) : "array";
+    hf_form form = hf_container_form(state->heap, node);
+    bool has_cells = hf_form_has_entries(form);
+    const char *name = has_cells ? hf_form_name(form) : "array";
     census values = {0};
     visit_values(state, node, nominate, &values);
     values.length = has_cells ? values.length : length_of(state, node);
@@ -153,8 +154,7 @@ static void append_container(describer *state, hf_node_id node)
         hf_buffer_printf(state->text, "empty %s", name);
     } else {
         hf_buffer_printf(state->text, "%s of %s ", name, hf_format_count(values.length).text);
-        append_values(state, node, &values,
-                      shape->form == HF_FORM_HASHTBL || shape->form == HF_FORM_MAP ? "binding" : "element");
+        append_values(state, node, &values, form == HF_FORM_HASHTBL || form == HF_FORM_MAP ? "binding" : "element");
     }
 }
 
@@ -192,7 +192,7 @@ static void append_buffer(describer *state, hf_node_id buffer)
 static void append_block(describer *state, hf_node_id node)
 {
     const hf_shape *shape = hf_node_shape(&state->heap->graph, node);
-    if (hf_form_has_entries(shape->form) || is_array(state->heap, shape)) {
+    if (hf_form_has_entries(hf_container_form(state->heap, node)) || is_array(state->heap, shape)) {
         append_container(state, node);
         return;
     }

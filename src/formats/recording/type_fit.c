@@ -35,15 +35,8 @@ hf_node_id hf_first_field(const hf_heap_graph *graph, hf_node_id node)
 
 static const hf_type_case *find_own_case(const hf_typing *typing, const hf_shape *shape, hf_type_number type)
 {
-    hf_item_range cases = hf_names_table_type(typing->table, type)->cases;
-    uint64_t word_bytes = typing->graph->word_size / 8;
-    for (uint32_t index = 0; index < cases.count; index++) {
-        const hf_type_case *candidate = &typing->table->cases.items[cases.first + index];
-        bool has_size = candidate->words == 0 || ((uint64_t)candidate->words + 1) * word_bytes == shape->bytes;
-        if (candidate->tag == shape->tag && has_size)
-            return candidate;
-    }
-    return NULL;
+    return hf_names_table_case(typing->table, hf_names_table_type(typing->table, type), shape->tag,
+                               hf_shape_words(typing->graph, shape));
 }
 
 /* The type that the constructor of an exception, or the like, gives it; or 0. */

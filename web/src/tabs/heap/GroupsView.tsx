@@ -7,6 +7,7 @@ import { Answered } from "../../ui/Answered";
 import { Chip, Segments } from "../../ui/controls";
 import { CodeName, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS, HeapTable, keyOfRow, namedRows, useHeapGroupings } from "./HeapTable";
+import { InspectButton } from "./inspector/InspectButton";
 import { useLinkToAllocations } from "./SelectionPanel";
 import { demotedIn, picking } from "./tree";
 
@@ -36,6 +37,7 @@ function RowActions({ row }: { row: HeapRow | undefined }) {
           Callers and callees
         </a>
       )}
+      {row.selector && <InspectButton name={row.selector} />}
       {(row.selector || row.node !== undefined) && (
         <a class="button primary" href={linkOfRow(row)}>
           {row.node === undefined && !isOwner(row) ? "Who holds it?" : "What does it hold?"}

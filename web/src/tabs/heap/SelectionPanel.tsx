@@ -10,8 +10,9 @@ import { linkHere, usePlace } from "../../state/navigation";
 import { NO_FILTERS } from "../../state/query";
 import { Answered } from "../../ui/Answered";
 import { CodeName, Panel } from "../../ui/layout";
+import { InspectButton } from "./inspector/InspectButton";
 import { Path, SiteName } from "./Path";
-import { picking, type TreeQuery, weightOf } from "./tree";
+import { picking, type TreeQuery, WHOLE_HEAP, weightOf } from "./tree";
 
 /** The way back from the heap: a function's allocations that are live at the snapshot. Undefined if there are none. */
 export function useLinkToAllocations(): (name: string) => string | undefined {
@@ -86,9 +87,24 @@ export function SelectedPath({ query, selection }: { query: TreeQuery; selection
   return <Path links={links} />;
 }
 
+export function InspectSelection({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
+  const node = asked.answer?.node;
+  if (!node || node.id === WHOLE_HEAP) return null;
+  return node.selector ? (
+    <InspectButton name={node.selector} />
+  ) : (
+    <InspectButton name={`node:${node.id}`} tree={query.by} />
+  );
+}
+
 export function SelectionPanel({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
   return (
-    <Panel title="Why it is alive" hint="From the root to the selection." fills>
+    <Panel
+      title="Why it is alive"
+      hint="From the root to the selection."
+      tools={<InspectSelection query={query} asked={asked} />}
+      fills
+    >
       <Answered asked={asked}>
         {(selection) => (
           <div class="panel-body">

@@ -7,6 +7,7 @@ import { oneOf } from "../../state/place";
 import { Answered } from "../../ui/Answered";
 import { Segments, TextField } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
+import { InspectButton } from "./inspector/InspectButton";
 import { Path } from "./Path";
 import { useLinkToAllocations } from "./SelectionPanel";
 import { demotedIn, isOutsideNotable, picking, weightOf } from "./tree";
@@ -113,6 +114,7 @@ export function WhyView({ query }: { query: SnapshotQuery }) {
           Callers and callees
         </a>
       )}
+      {pattern && Boolean(asked.answer?.paths.length) && <InspectButton name={pattern} />}
       <Segments label="Follow" options={WAYS} value={way.id} onChange={(id) => go({ way: id })} />
       <TextField
         label="Function or type"

@@ -1,4 +1,4 @@
-import { useAnswer } from "../../api/client";
+import { exported, useAnswer } from "../../api/client";
 import { ProcessChoice } from "../../calls/FilterForm";
 import { formatBytes, formatCounted } from "../../format/units";
 import { useFile } from "../../state/file";
@@ -12,6 +12,7 @@ import { isAboutMemory, type Tab } from "../tab";
 import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
 import { HoldersView, OwnersView } from "./HoldersView";
+import { InspectorView } from "./inspector/InspectorView";
 import { StacksView } from "./StacksView";
 import { byOwner, isOutsideNotable } from "./tree";
 import { WhyView } from "./WhyView";
@@ -21,12 +22,25 @@ const VIEWS = [
   { id: "owners", label: "Owners", View: OwnersView },
   { id: "holders", label: "Dominators", View: HoldersView },
   { id: "table", label: "Table", View: GroupsView },
+  { id: "inspect", label: "Inspector", View: InspectorView },
   { id: "why", label: "Who holds…?", View: WhyView },
   { id: "stacks", label: "Allocation stacks", View: StacksView },
   { id: "account", label: "Process memory", View: AccountView },
 ] as const;
 
-const OF_ONE_VIEW = without(["node", "picked", "order", "row", "search", "holder", "tree", "owner", "under"]);
+const OF_ONE_VIEW = without([
+  "node",
+  "picked",
+  "order",
+  "row",
+  "search",
+  "holder",
+  "tree",
+  "owner",
+  "under",
+  "value",
+  "offset",
+]);
 
 function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
   const { index, info } = useFile();
@@ -71,7 +85,7 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
       <div>
         <Segments
           label="View"
-          options={VIEWS}
+          options={VIEWS.filter(({ id }) => !exported || id !== "inspect")}
           value={view.id}
           onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })}
         />

@@ -1,0 +1,15 @@
+/* Numbers, characters and strings, as OCaml's toplevel writes them. The text is valid UTF-8 without control bytes. */
+#ifndef HF_ANALYSIS_INSPECT_LITERALS_H
+#define HF_ANALYSIS_INSPECT_LITERALS_H
+
+#include "base/buffer.h"
+#include "base/slice.h"
+
+void hf_append_float(hf_buffer *text, double number);
+void hf_append_character(hf_buffer *text, uint8_t character);
+
+/* In quotes, as many of the bytes as take at most `width` between them. Returns how many those are. Unless
+ * `is_whole`, the bytes may end inside a character, which is then left out. */
+size_t hf_append_string_literal(hf_buffer *text, hf_slice bytes, bool is_whole, size_t width);
+
+#endif
