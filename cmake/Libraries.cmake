@@ -3,7 +3,8 @@ find_package(PkgConfig REQUIRED)
 if(WIN32)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd jansson libpcre2-8 libmicrohttpd>=0.9.73)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib libzstd jansson libpcre2-8 libmicrohttpd>=0.9.73
+                  sqlite3>=3.34)
 # The name of utf8proc's shared library changes between Debian's releases, on all of which one package must run.
 find_library(HOLDFAST_UTF8PROC NAMES libutf8proc.a utf8proc REQUIRED)
 find_path(HOLDFAST_UTF8PROC_HEADERS utf8proc.h REQUIRED)

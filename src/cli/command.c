@@ -64,8 +64,11 @@ static void add_options(const hf_question *question, question_command *made)
         made->command.options[count] = question->options[count];
     HF_ASSERT(count + 2 <= HF_MAX_OPTION_GROUPS);
     if (question->limit.of) {
-        snprintf(made->limit_help, sizeof made->limit_help, "how many %s to show; %zu by default", question->limit.of,
-                 shown_limit(question));
+        char shown[24] = "all";
+        if (shown_limit(question) != SIZE_MAX)
+            snprintf(shown, sizeof shown, "%zu", shown_limit(question));
+        snprintf(made->limit_help, sizeof made->limit_help, "how many %s to show; %s by default", question->limit.of,
+                 shown);
         made->limit[0] = (hf_option){"limit", "N|all", made->limit_help, HF_TYPE_COUNT};
         made->command.options[count++] = made->limit;
     }

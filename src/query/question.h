@@ -48,7 +48,7 @@ typedef struct {
     const char *of; /* what it counts, such as "rows"; NULL without a limit */
     size_t served;  /* a route's default */
     size_t most;    /* a route's maximum */
-    size_t shown;   /* the command's default; 0 if it is the route's */
+    size_t shown;   /* the command's default; 0 if it is the route's, and SIZE_MAX for all */
 } hf_limit;
 
 /* What an exported page has answers about, with the settings that export/page/subjects.c names each by. */

@@ -9,7 +9,7 @@
 #include "render/text.h"
 
 enum {
-    HF_TABLE_MAX_COLUMNS = 12
+    HF_TABLE_MAX_COLUMNS = 100
 };
 
 typedef struct {

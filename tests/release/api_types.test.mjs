@@ -34,6 +34,7 @@ const visits = [
       "file=0&file=1&by=site",
       "file=0&file=1&pattern=.",
       "new-file=1",
+      "sql=SELECT+*,0.5+FROM+nodes",
     ]),
   })),
   {
