@@ -1,5 +1,7 @@
 #include "analysis/heap/shadowed.h"
 
+#include "analysis/heap/sites.h"
+
 enum {
     NEXT_BINDING = 2 /* its field */
 };
@@ -12,6 +14,7 @@ typedef enum {
 
 typedef struct {
     const hf_heap_graph *graph;
+    hf_waste_list *all;
     uint8_t *fates;
     hf_u32_vector pending;
 } marker;
@@ -30,6 +33,8 @@ static hf_error *mark(marker *state, hf_node_id start, fate given, uint64_t *byt
     while (state->pending.count > 0) {
         hf_node_id node = state->pending.items[--state->pending.count];
         *bytes += hf_node_shape(graph, node)->space == HF_SPACE_HEAP ? hf_node_shape(graph, node)->bytes : 0;
+        if (given == FREED && node != start && hf_sample_of_node(graph, node))
+            HF_TRY(hf_vector_push(&state->all->sampled, (hf_edge){start, node}));
         bool holds_only_next = given == KEPT && is_shadowed(graph, node);
         for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
             hf_node_id target = graph->edges[edge];
@@ -43,7 +48,7 @@ static hf_error *mark(marker *state, hf_node_id start, fate given, uint64_t *byt
     return NULL;
 }
 
-static hf_error *add_shadowed(marker *state, hf_waste_list *all)
+static hf_error *add_shadowed(marker *state)
 {
     const hf_heap_graph *graph = state->graph;
     state->fates = hf_array_new(uint8_t, graph->node_count);
@@ -55,7 +60,7 @@ static hf_error *add_shadowed(marker *state, hf_waste_list *all)
             continue;
         hf_waste waste = {node, HF_WASTE_SHADOWED_BINDING};
         HF_TRY(mark(state, node, FREED, &waste.bytes));
-        HF_TRY(hf_vector_push(all, waste));
+        HF_TRY(hf_vector_push(&state->all->found, waste));
     }
     return NULL;
 }
@@ -66,13 +71,19 @@ hf_error *hf_waste_with_shadowed(const hf_heap_graph *graph, hf_waste_list *all)
     for (size_t index = 0; index < graph->shapes.count; index++)
         has_any |= graph->shapes.items[index].form == HF_FORM_SHADOWED_BINDING;
 
-    marker state = {graph};
-    hf_error *error = has_any ? add_shadowed(&state, all) : NULL;
+    marker state = {graph, all};
+    hf_error *error = has_any ? add_shadowed(&state) : NULL;
     for (size_t index = 0; !error && index < graph->waste.count; index++) {
         if (!has_any || state.fates[graph->waste.items[index].node] != FREED)
-            error = hf_vector_push(all, graph->waste.items[index]);
+            error = hf_vector_push(&all->found, graph->waste.items[index]);
     }
     hf_free(state.fates);
     hf_vector_deinit(&state.pending);
     return error;
+}
+
+void hf_waste_list_deinit(hf_waste_list *all)
+{
+    hf_vector_deinit(&all->found);
+    hf_vector_deinit(&all->sampled);
 }

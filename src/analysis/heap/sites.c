@@ -143,11 +143,16 @@ static int compare_nodes(const void *left, const void *right)
     return HF_COMPARE(((const hf_node_sample *)left)->node, ((const hf_node_sample *)right)->node);
 }
 
+const hf_node_sample *hf_sample_of_node(const hf_heap_graph *graph, hf_node_id node)
+{
+    hf_node_sample wanted = {node};
+    if (graph->samples.count == 0)
+        return NULL;
+    return bsearch(&wanted, graph->samples.items, graph->samples.count, sizeof wanted, compare_nodes);
+}
+
 hf_heap_site_id hf_heap_site_of_node(const hf_heap_sites *sites, const hf_heap_graph *graph, hf_node_id node)
 {
-    if (graph->samples.count == 0)
-        return 0;
-    const hf_node_sample *sample =
-        bsearch(&(hf_node_sample){node}, graph->samples.items, graph->samples.count, sizeof *sample, compare_nodes);
+    const hf_node_sample *sample = hf_sample_of_node(graph, node);
     return sample ? sites->of_stack[sample->stack] : 0;
 }

@@ -40,6 +40,8 @@ hf_error *hf_heap_sites_compute(const hf_heap_graph *graph, const hf_code *code,
                                 unsigned depth, hf_heap_sites *sites) HF_MUST_USE;
 void hf_heap_sites_deinit(hf_heap_sites *sites);
 
+/* NULL if the node was not sampled. */
+const hf_node_sample *hf_sample_of_node(const hf_heap_graph *graph, hf_node_id node);
 hf_heap_site_id hf_heap_site_of_node(const hf_heap_sites *sites, const hf_heap_graph *graph, hf_node_id node);
 
 /* The frame whose position is in the site's name. */

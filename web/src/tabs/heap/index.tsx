@@ -9,6 +9,7 @@ import { oneOf, without } from "../../state/place";
 import { Menu, Segments } from "../../ui/controls";
 import { Empty } from "../../ui/layout";
 import { isAboutMemory, type Tab } from "../tab";
+import { WasteView } from "../waste/WasteView";
 import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
 import { HoldersView, OwnersView } from "./HoldersView";
@@ -25,6 +26,7 @@ const VIEWS = [
   { id: "inspect", label: "Inspector", View: InspectorView },
   { id: "why", label: "Who holds…?", View: WhyView },
   { id: "stacks", label: "Allocation stacks", View: StacksView },
+  { id: "waste", label: "Waste", View: WasteView },
   { id: "account", label: "Process memory", View: AccountView },
 ] as const;
 
