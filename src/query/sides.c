@@ -2,6 +2,11 @@
 
 #include "query/parts.h"
 
+enum {
+    DEFAULT_ENTRIES = 5,
+    MOST_ENTRIES = 1000,
+};
+
 const hf_option hf_side_options[] = {
     {"from", "MOMENT", "the old side's moment"},
     {"to", "MOMENT", "the new side's moment"},
@@ -10,6 +15,8 @@ const hf_option hf_side_options[] = {
 
 const hf_option hf_series_options[] = {
     {"series", NULL, "follow every snapshot from --from to --to, and rank what grows steadily"},
+    {"entries", "N", "how many entries to name in each container that grew; 5 by default, and 0 is quicker",
+     HF_TYPE_COUNT, .by_default = "5"},
     {0},
 };
 
@@ -42,7 +49,7 @@ static hf_error *choose_snapshot(const hf_request *request, const char *moment, 
     return error;
 }
 
-hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides, hf_heap_diff *diff)
+static hf_error *compare_rows(const hf_request *request, const hf_sides *sides, hf_heap_diff *diff)
 {
     hf_source *source = sides->files[HF_OLD]->source;
     if (sides->is_series && sides->files[HF_OLD] != sides->files[HF_NEW])
@@ -61,4 +68,13 @@ hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *
     if (sides->is_series)
         return hf_heap_diff_series(source, snapshots[HF_OLD].index, snapshots[HF_NEW].index, request->settings, diff);
     return hf_heap_diff_compute(snapshots, HF_COUNT(snapshots), request->settings, diff);
+}
+
+hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides, hf_heap_growth *growth)
+{
+    size_t entries = hf_request_count(request, "entries", DEFAULT_ENTRIES);
+    growth->diff.keeps_heaps = entries > 0;
+    HF_TRY(compare_rows(request, sides, &growth->diff));
+    return hf_heap_growth_find_containers(growth, hf_request_text(request, "under"),
+                                          HF_MIN(entries, (size_t)MOST_ENTRIES));
 }

@@ -2,14 +2,14 @@
 #ifndef HF_QUERY_SIDES_H
 #define HF_QUERY_SIDES_H
 
-#include "analysis/heap/diff.h"
+#include "analysis/growth/containers.h"
 #include "analysis/stacks/sampled_diff.h"
 #include "query/question.h"
 
 /* --from and --to. */
 extern const hf_option hf_side_options[];
 
-/* --series. */
+/* --series and --entries. */
 extern const hf_option hf_series_options[];
 
 typedef struct {
@@ -25,6 +25,7 @@ hf_sides hf_request_sides(const hf_request *request);
 hf_error *hf_sides_select(const hf_request *request, const hf_sides *sides, hf_selection *selections) HF_MUST_USE;
 
 /* A side without a moment is its file's largest snapshot. A series runs by default from the first to the last. */
-hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides, hf_heap_diff *diff) HF_MUST_USE;
+hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides,
+                                     hf_heap_growth *growth) HF_MUST_USE;
 
 #endif

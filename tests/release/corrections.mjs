@@ -35,7 +35,28 @@ function gainsGrowth(old, today) {
   return kindsOf(old, NO_GROWTH).join() === kindsOf(today, / grows until /).join();
 }
 
+const GROWN_ENTRIES = /\nThe \w+ \S.*\s(went from|has)\s.*\nNext: [^\n]*\n$/s;
+
+/** The release's lines are all there, in their order. */
+function onlyGainsLines(old, today) {
+  const left = old.split("\n");
+  for (const line of today.split("\n")) if (line === left[0]) left.shift();
+  return left.length === 0;
+}
+
 export const corrections = [
+  ...met("`waste` did not say whose its findings are, nor where they were allocated", {
+    part: "heap",
+    cases: /^waste (?!.*--json)/,
+    at: /^stdout$/,
+    holds: onlyGainsLines,
+  }),
+  ...met("`diff` did not say which entries of a container had grown", {
+    part: "diff",
+    cases: /^diff (?!.*--json)/,
+    at: /^stdout$/,
+    holds: (old, today) => sameButSpelling(old, today.replace(GROWN_ENTRIES, "")),
+  }),
   ...met(
     "a leak that stopped before the run did was not reported",
     { part: "routes", cases: /: overview\?/, at: /^body\.findings/, holds: gainsGrowth },

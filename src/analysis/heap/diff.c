@@ -70,10 +70,23 @@ static hf_error *align_global(hf_heap_diff *diff, hf_code *code, hf_root *root)
     return hf_code_intern_name(code, hf_slice_of(diff->name_of_slot.items[id - 1].name), &root->name);
 }
 
+static bool is_kept(const hf_heap_diff *diff, size_t place)
+{
+    return diff->keeps_heaps && (place == 0 || place + 1 == diff->snapshots.count);
+}
+
+static bool has_whole_holders(hf_heap_query query)
+{
+    query.under = NULL;
+    return (query.by == HF_HEAP_BY_ROOT || query.by == HF_HEAP_BY_OWNER) && !hf_heap_query_filters(&query);
+}
+
 static hf_error *open_heap(hf_heap_diff *diff, size_t place, const hf_settings *settings, hf_heap **heap_out)
 {
     hf_snapshot_ref snapshot = diff->snapshots.items[place];
     unsigned parts = HF_GRAPH_SAMPLES | (hf_heap_query_needs_owners(settings) ? HF_GRAPH_FIELDS : 0);
+    if (is_kept(diff, place))
+        parts |= HF_GRAPH_FIELDS | HF_GRAPH_CONTENTS;
     HF_TRY(hf_heap_open(snapshot.source, snapshot.index, parts, heap_out));
     for (size_t index = 0; index < (*heap_out)->graph.roots.count; index++)
         HF_TRY(align_global(diff, &snapshot.source->profile.code, &(*heap_out)->graph.roots.items[index]));
@@ -87,6 +100,7 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
     hf_heap_table table = {0};
     hf_error *error = hf_heap_query_parse(settings, &query);
     diff->by = query.by;
+    diff->keeps_heaps &= !error && has_whole_holders(query);
     query.under_may_be_absent = place + 1 < diff->snapshots.count;
     if (!error)
         error = open_heap(diff, place, settings, &heap);
@@ -95,7 +109,10 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
     if (!error)
         error = add_table(diff, &table, place);
     hf_heap_table_deinit(&table);
-    hf_heap_close(heap);
+    if (is_kept(diff, place))
+        *(place == 0 ? &diff->first_heap : &diff->last_heap) = heap;
+    else
+        hf_heap_close(heap);
     hf_heap_query_deinit(&query);
     return error;
 }
@@ -171,9 +188,8 @@ static hf_error *compare_snapshots(hf_heap_diff *diff, const hf_settings *settin
     HF_TRY(start_row(diff, &diff->total));
     HF_TRY(start_row(diff, &diff->rest));
     /* The last snapshot comes first, and makes the plan for the owners of all. */
-    size_t last = diff->snapshots.count - 1;
-    for (size_t turn = 0; turn <= last; turn++)
-        HF_TRY(add_snapshot(diff, turn == 0 ? last : turn - 1, settings));
+    for (size_t place = diff->snapshots.count; place-- > 0;)
+        HF_TRY(add_snapshot(diff, place, settings));
     rank_rows(diff);
     return NULL;
 }
@@ -203,6 +219,8 @@ hf_error *hf_heap_diff_series(hf_source *source, size_t first, size_t last, cons
 
 void hf_heap_diff_deinit(hf_heap_diff *diff)
 {
+    hf_heap_close(diff->first_heap);
+    hf_heap_close(diff->last_heap);
     hf_vector_deinit(&diff->snapshots);
     hf_vector_deinit(&diff->rows);
     hf_heap_files_deinit(&diff->files);

@@ -31,6 +31,13 @@ typedef struct {
     hf_heap_grouping by;
     size_t limit; /* set by the caller */
     bool exact;
+
+    /* If the caller sets this, and the rows are whole roots or owners, the first and the last heap stay open. They have
+     * their fields and their contents. */
+    bool keeps_heaps;
+    hf_heap *first_heap;
+    hf_heap *last_heap;
+
     hf_vector(hf_snapshot_ref) snapshots;
     hf_heap_diff_row total;
     hf_vector(hf_heap_diff_row) rows; /* at most `limit`: the steady ones, then from most grown to most shrunk */
@@ -44,8 +51,8 @@ typedef struct {
     hf_arena arena;
 } hf_heap_diff;
 
-/* Compares two or more snapshots, loading one at a time. Reads the settings of hf_heap_query_parse. The
- * diff borrows from the sources. */
+/* Compares two or more snapshots, loading one at a time besides those that it keeps. Reads the settings of
+ * hf_heap_query_parse. The diff borrows from the sources. */
 hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
                                hf_heap_diff *diff) HF_MUST_USE;
 

@@ -1,6 +1,6 @@
 /* One of the two comparisons, `diff/samples` or `heap/diff`, as the flags and the files decide. */
-#include "render/heap/diff.h"
 #include "query/sides.h"
+#include "render/heap/growth.h"
 #include "render/sampled.h"
 
 /* The first are those of hf_grouping. */
@@ -13,7 +13,7 @@ static const hf_option options[] = {
 typedef struct {
     bool is_of_snapshots;
     hf_sampled_diff sampled;
-    hf_heap_diff exact;
+    hf_heap_growth exact;
 } comparison;
 
 static hf_error *complete_sides(const hf_request *request, hf_sides *sides)
@@ -78,7 +78,8 @@ static hf_error *wants_snapshots(const hf_request *request, const hf_sides *side
     const char *for_samples = flag_for_samples(request);
     *wanted_out = sides->is_series || hf_request_choice(request, "by") > HF_BY_FILE ||
                   hf_request_text(request, "cells") || hf_request_text(request, "depth") ||
-                  hf_request_text(request, "under") || hf_request_text(request, "demote");
+                  hf_request_text(request, "under") || hf_request_text(request, "demote") ||
+                  hf_request_text(request, "entries");
     if (*wanted_out && for_samples)
         return hf_error_create(HF_ERROR_USAGE,
                                "this --%s is for samples, and the other arguments ask for snapshots; compare samples "
@@ -98,7 +99,7 @@ static hf_error *compute(hf_request *request, comparison *result)
     hf_sides sides = hf_request_sides(request);
     HF_TRY(complete_sides(request, &sides));
     HF_TRY(wants_snapshots(request, &sides, &result->is_of_snapshots));
-    result->exact.limit = hf_request_text(request, "limit") ? request->limit : HF_HEAP_DEFAULT_LIMIT;
+    result->exact.diff.limit = hf_request_text(request, "limit") ? request->limit : HF_HEAP_DEFAULT_LIMIT;
     if (result->is_of_snapshots)
         return hf_sides_compare_snapshots(request, &sides, &result->exact);
 
@@ -112,18 +113,18 @@ static hf_error *compute(hf_request *request, comparison *result)
 static void deinit(comparison *result)
 {
     hf_sampled_diff_deinit(&result->sampled);
-    hf_heap_diff_deinit(&result->exact);
+    hf_heap_growth_deinit(&result->exact);
 }
 
 static json_t *as_json(const comparison *result)
 {
-    return result->is_of_snapshots ? hf_heap_diff_json(&result->exact) : hf_sampled_diff_json(&result->sampled);
+    return result->is_of_snapshots ? hf_heap_growth_json(&result->exact) : hf_sampled_diff_json(&result->sampled);
 }
 
 static void as_text(const comparison *result, hf_text *text)
 {
     if (result->is_of_snapshots)
-        hf_heap_diff_text(&result->exact, text);
+        hf_heap_growth_text(&result->exact, text);
     else
         hf_sampled_diff_text(&result->sampled, text);
 }
@@ -139,7 +140,8 @@ const hf_question hf_question_diff = {
         "Compares two files, or two moments of one. If both sides are snapshots the answer is exact, and by\n"
         "root; otherwise it comes from the samples, by function, and growth within the sampling error is\n"
         "marked ~. Within one file, --to is the end by default, and without moments the answer is the series\n"
-        "of all its snapshots.\n",
+        "of all its snapshots. For snapshots it also names the entries that are new or grew, in the containers\n"
+        "of the owners that grew the most.\n",
     .examples = "holdfast diff app.holdfast --from warmed-up --to end\n"
                 "holdfast diff before.holdfast after.holdfast\n"
                 "holdfast diff before.ctf after.ctf --at peak --by module\n"

@@ -1,14 +1,14 @@
 #include "query/sides.h"
-#include "render/heap/diff.h"
+#include "render/heap/growth.h"
 
-static hf_error *compute(hf_request *request, hf_heap_diff *diff)
+static hf_error *compute(hf_request *request, hf_heap_growth *growth)
 {
     hf_sides sides = hf_request_sides(request);
-    diff->limit = request->limit;
-    return hf_sides_compare_snapshots(request, &sides, diff);
+    growth->diff.limit = request->limit;
+    return hf_sides_compare_snapshots(request, &sides, growth);
 }
 
-HF_DEFINE_ANSWER(hf_heap_diff, compute, hf_heap_diff_deinit, hf_heap_diff_json, NULL)
+HF_DEFINE_ANSWER(hf_heap_growth, compute, hf_heap_growth_deinit, hf_heap_growth_json, NULL)
 
 const hf_question hf_question_heap_diff = {
     .name = "heap/diff",
@@ -19,10 +19,18 @@ const hf_question hf_question_heap_diff = {
                 hf_frame_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_GROWTH, {{"limit", "50"}}, "by"}},
+    .refinements = "entries",
     .shape = "HeapDiff",
     .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
              "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"
+             "interface NamedEntry { id: number; key: string | null; value: string | null; bytes: number }"
+             "interface EntryChange extends NamedEntry { change: 'new' | 'grew' | 'unmatched' | 'alike' | 'larger';"
+             "  count: number; old_count: number | null; old_bytes: number | null }"
+             "interface ContainerSide { id: number | null; count: number; bytes: number; largest: NamedEntry | null }"
+             "interface GrownContainer { name: string; kind: string; owner: Root; summary: string;"
+             "  old: ContainerSide | null; new: ContainerSide; matched_by: 'key' | 'value' | 'index' | 'nothing';"
+             "  counts: Record<EntryChange['change'] | 'gone', number>; entries: EntryChange[] }"
              "interface HeapDiff extends HeapGrowth { snapshots: SnapshotName[]; by: HeapGrouping; exact: boolean;"
              "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
-             "  rest: HeapGrowth & { count: number } }",
+             "  rest: HeapGrowth & { count: number }; containers: GrownContainer[] | null }",
 };

@@ -22,12 +22,14 @@ import { Check, Segments } from "../../ui/controls";
 import { Empty, Panel } from "../../ui/layout";
 import { HEAP_GROUPINGS, useHeapGroupings } from "../heap/HeapTable";
 import { hasMoreThanTimeline, type Tab } from "../tab";
+import { GrownEntries } from "./GrownEntries";
 import { GrowthFlame } from "./GrowthFlame";
 import { GrowthTable, growthOf } from "./GrowthTable";
 import { SideChoice } from "./SideChoice";
 import { queryOfSides, type Sides, sidesOf } from "./sides";
 
 const MOST_ROWS = 1000;
+const MOST_ENTRIES = 10;
 const VIEWS = [
   { id: "table", label: "Table" },
   { id: "flame", label: "Flame graph" },
@@ -56,11 +58,11 @@ function useDiff(sides: Sides, query: DiffQuery) {
   const sampled = useAnswer("diff", isExact ? undefined : sampledQuery);
   const exact = useAnswer(
     "heap/diff",
-    isExact ? { ...exactQuery, series: series && hasSeries(sides) ? 1 : undefined } : undefined,
+    isExact ? { ...exactQuery, entries: MOST_ENTRIES, series: series && hasSeries(sides) ? 1 : undefined } : undefined,
   );
   return isExact
-    ? { asked: exact, by: heapBy, groupings: heapGroupings }
-    : { asked: sampled, by: siteBy, groupings: SITE_GROUPINGS };
+    ? { asked: exact, by: heapBy, groupings: heapGroupings, containers: exact.answer?.containers }
+    : { asked: sampled, by: siteBy, groupings: SITE_GROUPINGS, containers: undefined };
 }
 
 function hasSeries({ kind, old, new: newer }: Sides): boolean {
@@ -75,7 +77,7 @@ function Comparison({ sides }: { sides: Sides }) {
     cpu: measure.isCpu ? 1 : undefined,
     ...filtersOf(useFilterSettings()),
   };
-  const { asked, by, groupings } = useDiff(sides, query);
+  const { asked, by, groupings, containers } = useDiff(sides, query);
   const view = sides.kind === "snapshots" ? undefined : oneOf(settings.view, VIEWS);
   const kinds = sides.kinds.map((id) => ({ id, label: KIND_LABELS[id] }));
   function openFunction(row: DiffRow) {
@@ -126,6 +128,7 @@ function Comparison({ sides }: { sides: Sides }) {
           </Answered>
         </Panel>
       )}
+      {containers && containers.length > 0 && !asked.busy && <GrownEntries containers={containers} side={sides.new} />}
     </>
   );
 }
