@@ -34,7 +34,12 @@ static void ask(hf_session *session, char *query)
 {
     static const job any_query = {"/"};
     hf_buffer answer = {0};
-    hf_error *error = job_query(session, query, &answer);
+    hf_buffer bounded = {0};
+    /* SQL can loop for as long as the server lets it. Of two values, a route takes the last. */
+    hf_buffer_printf(&bounded, "%s%s", query,
+                     strncmp(query, "query?", 6) == 0 ? "&max-time=200ms&max-memory=50MB" : "");
+    hf_error *error = job_query(session, (char *)hf_buffer_text(&bounded), &answer);
+    hf_buffer_deinit(&bounded);
     fuzz_require(error || (answer.length <= HF_MAX_ANSWER_BYTES && !job_output_problem(&any_query, &answer)));
     fuzz_accept(error, NULL);
     hf_buffer_deinit(&answer);

@@ -68,7 +68,12 @@ static void check_keys(hf_heap *heap)
     };
     static const char *const forms[] = {
         "SELECT %s, count(*), sum(t.rowid) FROM %s t GROUP BY 1",
+        "SELECT %s, count(*), sum(t.rowid) FROM %s t GROUP BY 1 ORDER BY 3 DESC",
         "SELECT %s FROM %s t ORDER BY 1",
+        "SELECT %s FROM %s t ORDER BY 1 NULLS LAST",
+        "SELECT DISTINCT %s FROM %s t ORDER BY 1",
+        "SELECT min(%s) FROM %s t",
+        "SELECT max(%s) FROM %s t",
         "SELECT %s FROM %s t ORDER BY 1 DESC",
     };
     for (size_t index = 0; index < HF_COUNT(keys); index++) {
@@ -90,6 +95,13 @@ static void check_keys(hf_heap *heap)
         }
         assert_same_rows(heap, sql[0], sql[1]);
     }
+    assert_same_rows(heap, "SELECT id FROM nodes ORDER BY owner DESC, type, site, id DESC",
+                     "SELECT id FROM nodes ORDER BY +owner DESC, type, site, id DESC");
+    assert_same_rows(heap, "SELECT source, target FROM edges ORDER BY source, target",
+                     "SELECT source, target FROM edges ORDER BY +source, target");
+    assert_same_rows(
+        heap, "SELECT r.id, (SELECT id FROM nodes WHERE id > r.id ORDER BY id DESC) FROM roots r ORDER BY 1 DESC",
+        "SELECT r.id, (SELECT max(+id) FROM nodes WHERE id > r.id) FROM roots r ORDER BY +r.id DESC");
 }
 
 static void lookups_and_groups_equal_plain_scans(void **state)
@@ -175,10 +187,11 @@ static void no_join_is_quadratic(void **state)
 
     hf_sql_result result = {0};
     hf_sql_bounds tight = {SIZE_MAX, .bytes = 1000000};
-    assert_ok(hf_sql_run(heap, "SELECT owner, sum(bytes) FROM blocks GROUP BY owner", tight, &result));
+    assert_ok(
+        hf_sql_run(heap, "SELECT sum(bytes) FROM blocks GROUP BY owner, type ORDER BY 1 DESC, type", tight, &result));
     hf_sql_result_deinit(&result);
     result = (hf_sql_result){0};
-    assert_error(hf_sql_run(heap, "SELECT owner, sum(bytes) FROM blocks GROUP BY +owner", tight, &result),
+    assert_error(hf_sql_run(heap, "SELECT sum(bytes) FROM blocks GROUP BY +owner, type", tight, &result),
                  HF_ERROR_LIMIT, "more than 1.00 MB of memory");
     hf_sql_result_deinit(&result);
     hf_heap_close(heap);
@@ -194,6 +207,7 @@ static void our_own_loops_are_stopped(void **state)
         "SELECT id FROM dominators(50000) LIMIT 1",
         "SELECT id FROM path_steps(50000) LIMIT 1",
         "SELECT id FROM dominated(1) LIMIT 1",
+        "SELECT path(50000)",
     };
     made_heap made = {0};
     hf_heap *heap = open_list(&made, 50000);

@@ -10,12 +10,13 @@ static int compare_names(const void *left, const void *right)
 
 static hf_error *order_names(const hf_sql_scope *scope, hf_sql_index *index)
 {
-    size_t key_count = index->column->name_count(scope);
+    const hf_sql_column *column = index->order.terms[0].column;
+    size_t key_count = column->name_count(scope);
     index->group_of_key = hf_array_new(uint32_t, key_count);
     if (!index->group_of_key)
         return &hf_out_of_memory;
     for (uint32_t key = 0; key < key_count; key++) {
-        const char *text = index->column->name_of(scope, key);
+        const char *text = column->name_of(scope, key);
         if (text)
             HF_TRY(hf_vector_push(&index->names, (hf_sql_name){text, key}));
     }
@@ -34,14 +35,16 @@ static hf_error *order_names(const hf_sql_scope *scope, hf_sql_index *index)
 
 static size_t group_of(hf_sql_scope *scope, const hf_sql_index *index, uint32_t row)
 {
-    uint32_t key = index->column->key(scope, row);
+    uint32_t key = index->order.terms[0].column->key(scope, row);
+    size_t group = key != HF_SQL_NO_NODE ? (size_t)key + 1 : 0;
     if (index->group_of_key)
-        return index->group_of_key[key];
-    return key != HF_SQL_NO_NODE ? (size_t)key + 1 : 0;
+        group = index->group_of_key[key];
+    return index->order.terms[0].descends ? index->group_count - 1 - group : group;
 }
 
-/* Each group's entry in `first` is at first its end, and moves down to its start as the rows are placed. */
-static hf_error *place_rows(hf_sql_scope *scope, hf_sql_index *index, uint32_t row_count)
+/* Within a group the rows keep the order of `unplaced`, or of their numbers if that is NULL. Each group's entry in
+ * `first` is at first its end, and moves down to its start as the rows are placed. */
+static hf_error *place_rows(hf_sql_scope *scope, hf_sql_index *index, const uint32_t *unplaced, uint32_t row_count)
 {
     index->group_count = 1 + (index->group_of_key ? index->names.count : scope->graph->node_count);
     index->first = hf_array_new(uint32_t, index->group_count + 1);
@@ -55,37 +58,61 @@ static hf_error *place_rows(hf_sql_scope *scope, hf_sql_index *index, uint32_t r
     }
     for (size_t group = 1; group <= index->group_count; group++)
         index->first[group] += index->first[group - 1];
-    for (uint32_t row = row_count; row-- > 0;) {
-        HF_TRY(hf_sql_check_turn(scope, row));
+    for (uint32_t place = row_count; place-- > 0;) {
+        HF_TRY(hf_sql_check_turn(scope, place));
+        uint32_t row = unplaced ? unplaced[place] : place;
         index->rows[--index->first[group_of(scope, index, row)]] = row;
     }
     return NULL;
 }
 
-static hf_error *fill(hf_sql_scope *scope, const hf_sql_table *table, hf_sql_index *index)
+/* Replaces `*index`, which may be NULL, by one that has the term before its own. */
+static hf_error *put_term_first(hf_sql_scope *scope, const hf_sql_table *table, const hf_sql_order *order, size_t term,
+                                hf_sql_index **index)
 {
-    HF_TRY(hf_sql_need(scope, index->column->needs));
-    if (index->column->name_of)
-        HF_TRY(order_names(scope, index));
-    return place_rows(scope, index, table->count(scope));
+    const hf_sql_column *column = order->terms[term].column;
+    HF_TRY(hf_sql_need(scope, column->needs));
+    hf_sql_index *made = hf_new(hf_sql_index);
+    if (!made)
+        return &hf_out_of_memory;
+    memcpy(made->order.terms, &order->terms[term], (HF_SQL_MAX_TERMS - term) * sizeof *order->terms);
+
+    hf_error *error = column->name_of ? order_names(scope, made) : NULL;
+    if (!error)
+        error = place_rows(scope, made, *index ? (*index)->rows : NULL, table->count(scope));
+    hf_sql_indexes_destroy(*index);
+    *index = made;
+    return error;
 }
 
-hf_error *hf_sql_index_need(hf_sql_scope *scope, const hf_sql_table *table, const hf_sql_column *column,
+static bool are_same_orders(const hf_sql_order *left, const hf_sql_order *right)
+{
+    for (size_t term = 0; term < HF_SQL_MAX_TERMS; term++) {
+        if (left->terms[term].column != right->terms[term].column ||
+            left->terms[term].descends != right->terms[term].descends)
+            return false;
+    }
+    return true;
+}
+
+hf_error *hf_sql_index_need(hf_sql_scope *scope, const hf_sql_table *table, const hf_sql_order *order,
                             const hf_sql_index **index_out)
 {
     for (*index_out = scope->indexes; *index_out; *index_out = (*index_out)->next) {
-        if ((*index_out)->column == column)
+        if ((*index_out)->count == table->count && are_same_orders(&(*index_out)->order, order))
             return NULL;
     }
-    hf_sql_index *index = hf_new(hf_sql_index);
-    if (!index)
-        return &hf_out_of_memory;
-    index->column = column;
-    hf_error *error = fill(scope, table, index);
+    hf_sql_index *index = NULL;
+    hf_error *error = NULL;
+    for (size_t term = HF_SQL_MAX_TERMS; !error && term-- > 0;) {
+        if (term == 0 || order->terms[term].column)
+            error = put_term_first(scope, table, order, term, &index);
+    }
     if (error) {
         hf_sql_indexes_destroy(index);
         return error;
     }
+    index->count = table->count;
     index->next = scope->indexes;
     scope->indexes = index;
     *index_out = index;

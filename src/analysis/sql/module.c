@@ -1,5 +1,5 @@
-/* A plan is a number: 0 reads every row in order, and N + 1 goes by column N. With an argument that is a lookup, and
- * without one a reading in the column's order. SQLite checks a lookup's rows again, so its rules of comparison hold. */
+/* A plan is an order of the rows, packed into a number; 0 leaves them as they are. With an argument, it is a lookup by
+ * the order's one column. SQLite checks a lookup's rows again, so its rules of comparison hold. */
 #include "analysis/sql/module.h"
 
 #include <math.h>
@@ -151,6 +151,37 @@ static const hf_sql_column *keyed_column(const virtual_table *self, int number)
     return number >= 0 && self->table->columns[number]->key ? self->table->columns[number] : NULL;
 }
 
+enum {
+    TERM_BITS = 7
+};
+
+static int pack_term(int column, bool descends)
+{
+    return 2 * (column + 1) + descends;
+}
+
+/* 0 if no index can give the order. SQLite passes a query's ORDER BY directions on to its GROUP BY. */
+static int pack_order(const virtual_table *self, const sqlite3_index_info *plan)
+{
+    int packed = 0;
+    for (int term = plan->nOrderBy; term-- > 0;) {
+        if (term >= HF_SQL_MAX_TERMS || !keyed_column(self, plan->aOrderBy[term].iColumn))
+            return 0;
+        packed = packed << TERM_BITS | pack_term(plan->aOrderBy[term].iColumn, plan->aOrderBy[term].desc);
+    }
+    return packed;
+}
+
+static hf_sql_order unpack_order(const virtual_table *self, int packed)
+{
+    hf_sql_order order = {0};
+    for (size_t term = 0; packed != 0; term++, packed >>= TERM_BITS) {
+        order.terms[term].column = keyed_column(self, packed % (1 << TERM_BITS) / 2 - 1);
+        order.terms[term].descends = packed % 2;
+    }
+    return order;
+}
+
 /* A guess that makes SQLite prefer a lookup which needs no index, and a node to a name. */
 static double rows_of_lookup(const hf_sql_column *column, double all_rows)
 {
@@ -176,14 +207,14 @@ static int plan_reading(sqlite3_vtab *table, sqlite3_index_info *plan)
             rows_of_lookup(column, all_rows) >= plan->estimatedCost)
             continue;
         chosen = number;
-        plan->idxNum = constraint->iColumn + 1;
+        plan->idxNum = pack_term(constraint->iColumn, false);
         expect_rows(plan, rows_of_lookup(column, all_rows));
     }
     if (chosen >= 0) {
         plan->aConstraintUsage[chosen].argvIndex = 1;
-    } else if (plan->nOrderBy == 1 && !plan->aOrderBy[0].desc && keyed_column(self, plan->aOrderBy[0].iColumn)) {
-        plan->idxNum = plan->aOrderBy[0].iColumn + 1;
-        plan->orderByConsumed = true;
+    } else {
+        plan->idxNum = pack_order(self, plan);
+        plan->orderByConsumed = plan->idxNum != 0;
     }
     return SQLITE_OK;
 }
@@ -269,10 +300,11 @@ static hf_error *look_up(cursor *reader, const hf_sql_column *column, const hf_s
 static hf_error *start_reading(cursor *reader, int plan, sqlite3_value *argument)
 {
     const virtual_table *self = table_of(reader);
-    const hf_sql_column *column = keyed_column(self, plan - 1);
+    hf_sql_order order = unpack_order(self, plan);
+    const hf_sql_column *column = order.terms[0].column;
     const hf_sql_index *index = NULL;
-    if (column && !column->rows_of)
-        HF_TRY(hf_sql_index_need(self->scope, self->table, column, &index));
+    if (column && (!column->rows_of || order.terms[0].descends || order.terms[1].column))
+        HF_TRY(hf_sql_index_need(self->scope, self->table, &order, &index));
     reader->rows = index ? index->rows : NULL;
     reader->places.end = self->table->count(self->scope);
     if (column && argument)

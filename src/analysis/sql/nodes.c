@@ -2,6 +2,11 @@
 #include "analysis/sql/tables.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/inspect/print.h"
+
+enum {
+    VALUE_WIDTH = 120
+};
 
 static bool follows_roots(const hf_sql_scope *scope, hf_node_id node)
 {
@@ -143,6 +148,22 @@ static hf_sql_cell inferred_cell(hf_sql_scope *scope, hf_sql_row row)
 
 const hf_sql_column hf_sql_inferred = {"inferred", "1 if its type is likely but not certain, otherwise 0",
                                        .type = HF_SQL_INTEGER, .cell = inferred_cell};
+
+hf_sql_cell hf_sql_printed(hf_sql_scope *scope, hf_node_id node, size_t width)
+{
+    if (!follows_roots(scope, node))
+        return hf_sql_null();
+    hf_print_node(scope->heap, node, width, hf_sql_start_text(scope));
+    return hf_sql_text(hf_buffer_text(&scope->text));
+}
+
+static hf_sql_cell value_cell(hf_sql_scope *scope, hf_sql_row row)
+{
+    return scope->graph->has_contents ? hf_sql_printed(scope, row.number, VALUE_WIDTH) : hf_sql_null();
+}
+
+const hf_sql_column hf_sql_value = {"value", "as `inspect` prints it, cut to fit; NULL without --contents",
+                                    .type = HF_SQL_TEXT, .cell = value_cell};
 
 const hf_sql_table hf_sql_blocks = {"blocks", HF_SQL_COLUMNS(HF_SQL_BLOCK_COLUMNS), count_nodes, is_block};
 const hf_sql_table hf_sql_nodes = {"nodes", HF_SQL_COLUMNS(HF_SQL_NODE_COLUMNS), count_nodes};

@@ -43,7 +43,7 @@ typedef struct {
     const char *name;
     const hf_sql_column *const *columns; /* ends in NULL */
 
-    /* Its rows are the numbers below `count` that `has` accepts. Tables that share a column number their rows alike. */
+    /* Its rows are the numbers below `count` that `has` accepts. */
     uint32_t (*count)(const hf_sql_scope *scope);
     bool (*has)(const hf_sql_scope *scope, uint32_t row); /* may be NULL */
 

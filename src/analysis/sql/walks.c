@@ -33,7 +33,7 @@ static hf_error *walk_dominators(hf_sql_scope *scope, hf_node_id node, hf_u32_ve
 static hf_error *walk_dominated(hf_sql_scope *scope, hf_node_id node, hf_u32_vector *rows)
 {
     const hf_sql_index *index;
-    HF_TRY(hf_sql_index_need(scope, &hf_sql_nodes, &hf_sql_dominator, &index));
+    HF_TRY(hf_sql_index_need(scope, &hf_sql_nodes, &(hf_sql_order){{{&hf_sql_dominator}}}, &index));
     HF_TRY(hf_vector_push(rows, node));
     for (size_t next = 0; next < rows->count; next++) {
         HF_TRY(hf_sql_check_turn(scope, next));

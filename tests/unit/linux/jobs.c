@@ -72,6 +72,8 @@ static const struct {
     {SNAPSHOTS, "waste FILE"},
     {SNAPSHOTS, "check FILE --max-retained a=1kB --unreachable . --from e"},
     {SNAPSHOTS, "export FILE --to folded --retained -o OUT"},
+    {SNAPSHOTS, "/query?sql=SELECT *,path(id) FROM nodes LEFT JOIN edges ON target=id ORDER BY owner&limit=99"},
+    {SNAPSHOTS, "query FILE SELECT*FROM(samples),(roots) --csv --limit 9"},
     {SNAPSHOTS, "/heap/icicle"},
     {SNAPSHOTS, "/heap/children?node=1"},
     {SNAPSHOTS, "/heap/selection?node=2"},
