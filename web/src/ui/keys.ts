@@ -12,7 +12,8 @@ export function handleKey(event: KeyboardEvent, actions: KeyActions): void {
 }
 
 function isTyping(target: EventTarget | null): boolean {
-  return target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type !== "checkbox");
+  if (target instanceof HTMLSelectElement || target instanceof HTMLTextAreaElement) return true;
+  return target instanceof HTMLInputElement && target.type !== "checkbox";
 }
 
 /** Keys that work anywhere on the page, except in a text field, while the component is shown. */
