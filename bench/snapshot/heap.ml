@@ -10,9 +10,25 @@ let table size =
   done;
   table
 
+type session = { user : string; agent : string; state : string; visits : int; seen : float }
+
+(* A binding, its key, the record, a string and a float make five blocks. *)
+let sessions size =
+  let table = Hashtbl.create 16 in
+  for number = 1 to size / 5 do
+    let user = "user-" ^ string_of_int number in
+    let agent = user ^ String.make (number mod 120) 'a' in
+    let state = if number mod 2 = 0 then "open" else "closed" in
+    Hashtbl.add table user { user; agent; state; visits = number; seen = float number }
+  done;
+  table
+
 let data =
   let size = int_of_string Sys.argv.(2) in
-  if Sys.argv.(1) = "tree" then Obj.repr (tree size) else Obj.repr (table size)
+  match Sys.argv.(1) with
+  | "tree" -> Obj.repr (tree size)
+  | "sessions" -> Obj.repr (sessions size)
+  | _ -> Obj.repr (table size)
 
 let processor_time = Sys.time
 

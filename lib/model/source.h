@@ -31,4 +31,14 @@ struct hf_source {
     void *state; /* the reader's own */
 };
 
+/* Opening a source gives this warning, which every report, page and export passes on. It is here for the commands that
+ * show none of a source's others. */
+static inline void hf_warn_of_contents(const hf_source *source, hf_warnings *warnings)
+{
+    if (source->profile.has_values)
+        hf_warn(warnings,
+                "%s: it has contents, which may be secret; `holdfast export --to holdfast` copies it without them",
+                source->name);
+}
+
 #endif

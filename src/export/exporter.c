@@ -1,6 +1,7 @@
 #include "export/exporter.h"
 
 #include "memtrace/layout.h"
+#include "os/privacy.h"
 #include "recording/chunk.h"
 
 static hf_error *choose_exporter(const hf_settings *options, const hf_exporter **exporter_out)
@@ -95,10 +96,15 @@ static hf_error *check_output(const hf_export *job)
     return error;
 }
 
+static bool wants_contents(const hf_export *job)
+{
+    return hf_settings_get(job->request.settings, "contents") != NULL;
+}
+
 hf_error *hf_export_create(hf_export *job)
 {
     HF_TRY(check_output(job));
-    return hf_file_create(job->path, &job->output);
+    return (wants_contents(job) ? hf_file_create_private : hf_file_create)(job->path, &job->output);
 }
 
 hf_error *hf_export_open(hf_export *job, hf_source **source_out)
@@ -106,7 +112,13 @@ hf_error *hf_export_open(hf_export *job, hf_source **source_out)
     if (job->request.file_count > 1)
         return hf_error_create(HF_ERROR_USAGE, "--to %s takes one file", job->exporter->name);
     HF_TRY(hf_session_open(job->request.session, job->request.file));
-    *source_out = job->request.file->source;
+    hf_source *source = job->request.file->source;
+    if (!wants_contents(job))
+        source->load_contents = NULL;
+    else if (!source->profile.has_values)
+        return hf_error_create(HF_ERROR_ABSENT, "%s: it has no contents; record them with holdfast run --contents",
+                               source->name);
+    *source_out = source;
     return NULL;
 }
 

@@ -35,10 +35,10 @@ hf_error *hf_export_run(hf_export *job) HF_MUST_USE;
 
 /* The rest is for exporters. */
 
-/* Creates the job's `output`, unless that would replace an input or a recording. */
+/* Creates the job's `output`, unless that would replace an input or a recording. With --contents it is private. */
 hf_error *hf_export_create(hf_export *job) HF_MUST_USE;
 
-/* For a format that takes one input: opens it. */
+/* For a format that takes one input: opens it. Without --contents its graphs will have none. */
 hf_error *hf_export_open(hf_export *job, hf_source **source_out) HF_MUST_USE;
 
 /* Calls `write` for the processes that the flags pick. A source without a timeline is an error. */

@@ -76,6 +76,8 @@ static json_t *moment_json(const hf_info *info, const hf_named_moment *named)
         return object;
 
     const hf_snapshot_entry *snapshot = &profile->snapshots.items[named->moment.index];
+    if (snapshot->has_contents)
+        object = hf_json_set(object, "has_contents", json_true());
     object = set_count(object, "total_blocks", snapshot->total_blocks);
     return set_count(object, "total_bytes", snapshot->total_bytes);
 }
@@ -183,6 +185,8 @@ static json_t *set_file(json_t *object, const hf_info *info)
         object = set_time(object, "start_unix_us", profile->start_unix_ns);
     if (profile->is_continued)
         object = hf_json_set(object, "continued", json_true());
+    if (profile->has_values)
+        object = hf_json_set(object, "has_contents", json_true());
     return hf_json_set(object, "processes", processes_json(info));
 }
 

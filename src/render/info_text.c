@@ -29,6 +29,8 @@ static void add_file(const hf_info *info, hf_text *text)
         hf_text_printf(text, ", started %s UTC", date);
     if (profile->is_continued)
         hf_text_printf(text, ", where an earlier part ended");
+    if (profile->has_values)
+        hf_text_printf(text, ", with contents");
     hf_text_printf(text, "\n");
 }
 

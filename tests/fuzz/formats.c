@@ -7,6 +7,7 @@
 #include "base/checksum.h"
 #include "linux/jobs.h"
 #include "model/timeline.h"
+#include "model/values.h"
 #include "recording/chunk.h"
 
 enum {
@@ -120,6 +121,27 @@ static void check_events(hf_source *source)
     fuzz_accept(source->read(source, &sink), source->name);
 }
 
+static void check_value(const hf_heap_graph *graph, hf_value block)
+{
+    hf_preview preview = hf_value_preview(graph, block);
+    fuzz_require(preview.data.length <= preview.data_length);
+    for (uint64_t field = 0; field < HF_MIN(preview.words, (uint64_t)HF_KEPT_FIELDS); field++) {
+        hf_value value = hf_value_field(graph, block, field);
+        fuzz_require(value.kind != HF_VALUE_STATIC || (uint64_t)value.number < graph->contents.constants.count);
+    }
+}
+
+static void check_contents(hf_source *source, size_t snapshot)
+{
+    hf_heap_graph graph = {0};
+    fuzz_accept(source->load_snapshot(source, snapshot, HF_GRAPH_FIELDS | HF_GRAPH_CONTENTS, &graph), source->name);
+    for (hf_node_id node = 1; graph.has_contents && node < graph.node_count; node++)
+        check_value(&graph, hf_value_of_node(node));
+    for (size_t number = 0; number < graph.contents.constants.count; number++)
+        check_value(&graph, (hf_value){HF_VALUE_STATIC, (int64_t)number});
+    hf_heap_graph_deinit(&graph);
+}
+
 static void run_job(const job *work, const char *input)
 {
     /* Each kind of output has its own name, as some are directories. */
@@ -174,6 +196,10 @@ void fuzz_format(const hf_format *format, uint8_t *bytes, size_t length)
     fuzz_accept(hf_source_open_input(name, input, &warnings, &source), name);
     if (source) {
         check_events(source);
+        for (size_t snapshot = 0; snapshot < source->profile.snapshots.count; snapshot++) {
+            if (source->profile.snapshots.items[snapshot].has_contents)
+                check_contents(source, snapshot);
+        }
         run_jobs(&source->profile, bytes, length);
     }
     hf_source_close(source);

@@ -1,10 +1,11 @@
 // Snapshots of Haskell programs.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { holdfast, holdfastJson } from "../support/command.mjs";
+import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
+import { blocksOf } from "../support/contents.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
 import { assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
@@ -236,3 +237,30 @@ test("an unknown type of closure is refused by its number", () => {
   const program = compileHaskell("tests/record/ghc/unknown_closure.c", ["-no-hs-main", ...includes]);
   assert.match(runTool(program, []), /a closure of type \d+, which this version of holdfast does not know/);
 });
+
+for (const way of [[], ["-prof"]]) {
+  test(`contents are unboxed words, the start of byte arrays, and static constructors: ${way[0] ?? "plain"}`, () => {
+    const program = compileHaskell("tests/record/ghc/Values.hs", way);
+    const run = (flags, args = []) => {
+      const file = join(temporaryDirectory(), "test.holdfast");
+      holdfastText(["run", "-q", "-o", file, "--snapshot", "none", ...flags, "--", program, ...args]);
+      return file;
+    };
+    assert.ok(!readFileSync(run([])).includes("heap-secret"));
+
+    for (const file of [run(["--contents"]), run([], ["keep"])]) {
+      assert.equal(statSync(file).mode & 0o777, 0o600);
+      const account = blocksOf(file).find(({ type }) => type === "Main.Account");
+      const [token, name, limit, isOpen, pin, balance] = account.fields;
+      assert.deepEqual([token.fields[0].length, `${token.fields[0].data}`], [100, "heap-secret".padEnd(64, "x")]);
+
+      const shown = ({ type, fields }) => [
+        type.split(".").at(-1),
+        ...fields.map((field) => (field.fields ? shown(field) : field)),
+      ];
+      assert.deepEqual(shown(name), ["(:)", ["C#", 104n], ["(:)", ["C#", 105n], ["[]"]]]);
+      assert.deepEqual([shown(limit), shown(isOpen)], [["Just", ["I#", 1234567n]], ["True"]]);
+      assert.deepEqual([pin, new Float64Array(BigInt64Array.of(balance).buffer)[0]], [-7316492058813n, 1.5]);
+    }
+  });
+}

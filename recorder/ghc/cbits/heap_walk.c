@@ -1,5 +1,6 @@
 #include "heap_walk.h"
 
+#include "closure_contents.h"
 #include "closure_names.h"
 #include "closure_pointers.h"
 #include "provenance.h"
@@ -147,6 +148,8 @@ static hf_error *write_object(hf_ghc_walker *walker, const StgClosure *object)
     HF_TRY(hf_cost_centres_sample(&walker->centres, walker->node, object));
     if (!(Bdescr((StgPtr)object)->flags & (BF_LARGE | BF_PINNED | BF_COMPACT)))
         walker->small_bytes += words * sizeof(StgWord);
+    if (walker->writer.description.has_contents)
+        HF_TRY(hf_ghc_keep_contents(walker, object));
 
     bool has_frames_as_roots = walker->node <= walker->thread_nodes && get_itbl(object)->type == STACK;
     const hf_pointer_visitor visitor = {visit_field, hf_ghc_search_static, walker};
@@ -221,8 +224,12 @@ static hf_error *write_snapshot(hf_ghc_walker *walker, hf_chunk_output output, h
     walker->centres.writer = &walker->writer;
     hf_code_resolver resolver = {resolve, &walker->centres};
     HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
+    if (description.has_contents)
+        HF_TRY(hf_contents_writer_init(&walker->contents, output, description.time));
     HF_TRY(write_graph(walker));
     HF_TRY(check_total(walker, collection));
+    if (description.has_contents)
+        HF_TRY(hf_ghc_finish_contents(walker));
 
     uint64_t nurseries = (uint64_t)RtsFlags.GcFlags.minAllocAreaSize * BLOCK_SIZE * enabled_capabilities;
     memory.minor_heaps = HF_MIN(nurseries, collection->mem_in_use_bytes);
@@ -243,6 +250,7 @@ hf_error *hf_ghc_walk(hf_chunk_output output, hf_snapshot_description descriptio
     *live_bytes_out = hf_snapshot_writer_live_bytes(&walker.writer);
 
     hf_snapshot_writer_deinit(&walker.writer);
+    hf_contents_writer_deinit(&walker.contents);
     hf_block_numbers_deinit(&walker.numbers);
     hf_vector_deinit(&walker.nodes);
     hf_map_deinit(&walker.seen_statics);

@@ -11,9 +11,10 @@
 #include "cost_centres.h"
 #include "object/symbols.h"
 #include "recording/block_numbers.h"
+#include "recording/contents_writer.h"
 #include "recording/root_set.h"
 
-/* Writes the snapshot, or the reason why there is none. Only the time and the name of `description` are used. */
+/* Writes the snapshot, or the reason why there is none. `description`'s word size and rate are filled in here. */
 hf_error *hf_ghc_walk(hf_chunk_output output, hf_snapshot_description description, const GCDetails *collection,
                       hf_memory_sizes memory, uint64_t *live_bytes_out) HF_MUST_USE;
 
@@ -21,6 +22,7 @@ hf_error *hf_ghc_walk(hf_chunk_output output, hf_snapshot_description descriptio
 
 typedef struct {
     hf_snapshot_writer writer;
+    hf_contents_writer contents; /* if the description has them */
     hf_block_numbers numbers;
     hf_vector(const StgClosure *) nodes; /* node N is item N - 1 */
     uint32_t node;                       /* the last one begun */

@@ -194,6 +194,11 @@ bool holdfast_is_recording(void)
     return recorder.is_on;
 }
 
+void holdfast_keep_contents(bool keeps)
+{
+    hf_session_keep_contents(keeps);
+}
+
 void holdfast_snapshot(const char *name, size_t length)
 {
     ask_for((hf_slice){name, length});

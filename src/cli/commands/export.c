@@ -71,6 +71,7 @@ const hf_command hf_command_export = {
         "Converts a profile. OUT is written whole or not at all, and never replaces a recording. FORMAT is:\n",
     .describe_more = describe_formats,
     .examples = "holdfast export app.holdfast --to html -o report.html\n"
+                "holdfast export app.holdfast --to holdfast -o shareable.holdfast\n"
                 "holdfast export app.holdfast --to pprof --at peak -o heap.pb.gz\n"
                 "holdfast export fleet/*.holdfast --to folded --cpu -o cpu.folded\n"
                 "holdfast export app.holdfast --to speedscope --retained -o retained.json\n"

@@ -14,6 +14,19 @@ const hf_option hf_names_choice_options[] = {
     {0},
 };
 
+/* The reports give the file's other warnings. */
+static hf_error *warn_of_contents(hf_invocation *invocation, const char *path)
+{
+    hf_warnings unshown = {0};
+    hf_source *source = NULL;
+    hf_error *error = hf_source_open(path, NULL, &unshown, &source);
+    if (!error)
+        hf_warn_of_contents(source, &invocation->warnings);
+    hf_source_close(source);
+    hf_warnings_deinit(&unshown);
+    return error;
+}
+
 static hf_error *run(hf_invocation *invocation)
 {
     const char *path = invocation->operands[0];
@@ -21,6 +34,7 @@ static hf_error *run(hf_invocation *invocation)
     size_t count;
     HF_TRY(hf_store_names(&invocation->options, path, HF_NAME_ALL_UNITS, &count));
     HF_TRY(hf_store_installed_files(path));
+    HF_TRY(warn_of_contents(invocation, path));
     if (count == 0)
         return hf_error_create(HF_ERROR_ABSENT,
                                "%s: nothing to name; that takes a snapshot of a running native OCaml program, its "

@@ -30,7 +30,9 @@ static hf_error *open_inputs(hf_invocation *invocation, hf_warnings *warnings)
     for (size_t i = 0; i < invocation->operand_count; i++) {
         HF_TRY(hf_session_add_path(session, invocation->operands[i], &warnings[i]));
         HF_TRY(hf_session_open(session, &session->files.items[i]));
+        hf_warn_of_contents(session->files.items[i].source, &invocation->warnings);
     }
+    hf_invocation_print_warnings(invocation);
     return NULL;
 }
 

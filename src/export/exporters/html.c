@@ -1,6 +1,11 @@
 #include "export/exporter.h"
 #include "export/page/answers.h"
 
+static const hf_option page_options[] = {
+    {"contents", NULL, "with html, include the program's values; only you can then read OUT"},
+    {0},
+};
+
 static hf_error *write_html(hf_export *job)
 {
     hf_source *source;
@@ -18,5 +23,6 @@ static hf_error *write_html(hf_export *job)
 const hf_exporter hf_exporter_html = {
     .name = "html",
     .summary = "the viewer and a summary of the file, as one page that needs no server",
+    .options = {page_options},
     .write = write_html,
 };

@@ -151,6 +151,9 @@ static json_t *collect_answers(hf_page *page)
         page->remaining_bytes = SECTION_BUDGET_BYTES;
         (*section)(page, json_object_get(json_array_get(files, 0), "info"));
     }
+    const hf_source *source = page->session->files.items->source;
+    if (source->profile.has_values && !source->load_contents)
+        hf_page_leave_out(page, "The recording has contents, but this page has none of them.");
     if (page->over_budget > 0)
         hf_page_leave_out(page, "%zu further views did not fit in the page.", page->over_budget);
 

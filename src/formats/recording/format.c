@@ -36,15 +36,6 @@ static hf_error *load_contents(hf_source *source, size_t index, hf_heap_graph *g
     return hf_recording_load_contents(source->state, index, graph);
 }
 
-/* Every report, page and export passes warnings on. */
-static void warn_of_values(const hf_source *source)
-{
-    if (source->profile.has_values)
-        hf_warn(source->warnings,
-                "%s: it has contents, which may be secret; `holdfast export --to holdfast` copies it without them",
-                source->name);
-}
-
 static hf_error *open_recording(hf_source *source, hf_input *input)
 {
     hf_recording *recording = source->state;
@@ -53,7 +44,7 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
     source->load_contents = load_contents;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
-    warn_of_values(source);
+    hf_warn_of_contents(source, source->warnings);
     HF_TRY(hf_recording_read_processes(recording));
     HF_TRY(hf_recording_read_installed_files(recording));
     return hf_recording_list_snapshots(recording);

@@ -49,9 +49,10 @@ const hf_question hf_question_info = {
         "  timeline?: Record<'events' | 'tasks' | 'failed' | 'unresolved' | 'lanes' | 'gaps' | 'duration_ns', number> }"
         "interface Peak { peak_time_us: number; peak_heap_bytes?: number; peak_resident_bytes?: number }"
         "interface Info { format: string; format_version: number; start_unix_us?: number; continued?: true;"
-        "  processes: Process[]; marks: NamedMoment[]; timeline?: InfoSum['timeline']; census?: InfoSum['census'] & "
+        "  has_contents?: true; processes: Process[]; marks: NamedMoment[]; timeline?: InfoSum['timeline']; census?: "
+        "InfoSum['census'] & "
         "Peak;"
-        "  snapshots: (NamedMoment & { total_bytes: number; total_blocks: number })[];"
+        "  snapshots: (NamedMoment & { total_bytes: number; total_blocks: number; has_contents?: true })[];"
         "  allocations?: AllocationSum & Peak & { sample_rate: number; word_size: number; highest_domain: number };"
         "  allocated?: InfoSum['allocated'];"
         "  cpu?: InfoSum['cpu'] & { period_ns?: number; threads: Thread[] } }",

@@ -1,0 +1,57 @@
+#include "formats/recording/stripping.h"
+
+#include "recording/snapshot_records.h"
+
+typedef struct {
+    hf_recording index; /* an open recording has dropped its observers' last chunks */
+    hf_vector(hf_chunk_entry) chunks;
+    hf_buffer storage;
+    hf_buffer header;
+} copier;
+
+static int compare_offsets(const void *left, const void *right)
+{
+    return HF_COMPARE(((const hf_chunk_entry *)left)->offset, ((const hf_chunk_entry *)right)->offset);
+}
+
+static hf_error *gather_chunks(copier *copy)
+{
+    for (size_t index = 0; index < copy->index.processes.count; index++) {
+        const hf_recorded_process *process = &copy->index.processes.items[index];
+        for (size_t position = 0; position < process->chunks.count; position++) {
+            if (process->chunks.items[position].type != HF_CHUNK_SNAPSHOT_CONTENTS)
+                HF_TRY(hf_vector_push(&copy->chunks, process->chunks.items[position]));
+        }
+    }
+    hf_vector_sort(&copy->chunks, compare_offsets);
+    return NULL;
+}
+
+static hf_error *copy_chunk(copier *copy, const hf_chunk_entry *chunk, hf_file *output)
+{
+    hf_cursor header;
+    hf_cursor payload;
+    HF_TRY(hf_input_view(copy->index.input, chunk->offset, HF_CHUNK_HEADER_BYTES, &copy->header, &header));
+    HF_TRY(hf_recording_load(&copy->index, chunk, &copy->storage, &payload));
+    if (payload.problem) {
+        hf_recording_warn(&copy->index, &payload, "that chunk");
+        return NULL;
+    }
+    HF_TRY(hf_file_write(output, header.next, hf_cursor_remaining(&header)));
+    return hf_file_write(output, payload.next, hf_cursor_remaining(&payload));
+}
+
+hf_error *hf_recording_copy_without_contents(const hf_recording *recording, hf_file *output)
+{
+    copier copy = {0};
+    hf_error *error = hf_recording_init(&copy.index, recording->source, recording->input);
+    if (!error)
+        error = gather_chunks(&copy);
+    for (size_t index = 0; !error && index < copy.chunks.count; index++)
+        error = copy_chunk(&copy, &copy.chunks.items[index], output);
+    hf_recording_deinit(&copy.index);
+    hf_vector_deinit(&copy.chunks);
+    hf_buffer_deinit(&copy.storage);
+    hf_buffer_deinit(&copy.header);
+    return error;
+}
