@@ -28,6 +28,7 @@ let data =
   match Sys.argv.(1) with
   | "tree" -> Obj.repr (tree size)
   | "sessions" -> Obj.repr (sessions size)
+  | "matrix" -> Obj.repr (Array.init (size / 50) (fun row -> Array.init 100 (fun column -> row * column)))
   | _ -> Obj.repr (table size)
 
 let processor_time = Sys.time

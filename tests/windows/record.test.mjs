@@ -5,9 +5,11 @@ import { copyFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "n
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { holdfast, holdfastJson, spawnHoldfast } from "../support/command.mjs";
+import { blocksOf } from "../support/contents.mjs";
 import { compile, temporaryDirectory } from "../support/ocaml.mjs";
 import {
   assertSameAnswer,
+  compileProbe,
   holdfastInConsole,
   inConsole,
   recordOnWindows,
@@ -18,6 +20,7 @@ import {
 } from "../support/windows.mjs";
 
 const WORKOUT = { sources: ["tests/windows/programs/workout.ml"], packages: ["holdfast", "unix"], threads: true };
+const SYSTEM = "S-1-5-18";
 const EXACT = ["--rate", "1"];
 
 // 1000 bytes, their padding and a header.
@@ -59,6 +62,23 @@ for (const compiler of windowsCompilers) {
       for (const query of [["info"], ["tree"], ["heap", "--by", "site"], ["why", "Workout.keep"]]) {
         assert.equal(assertSameAnswer([query[0], file, ...query.slice(1), "--json"]).status, 0);
       }
+    });
+
+    test("contents are kept, in a file that only its owner and the system can read", () => {
+      const source = 'let kept = (Sys.opaque_identity 42, "a literal")\nlet () = Holdfast.snapshot "held"';
+      const holder = compile(compiler, { sources: { "holder.ml": source }, packages: ["holdfast"] });
+      const probe = compileProbe("access_list");
+      const readers = (file) =>
+        wine(probe, [windowsPath(file)])
+          .stdout.match(/\S+/g)
+          .filter((name) => name !== SYSTEM);
+      assert.notDeepEqual(readers(recordOnWindows([holder]).file), ["user"]);
+
+      const { file } = recordOnWindows([holder], ["--contents"]);
+      const page = join(temporaryDirectory(), "page.html");
+      assert.equal(holdfast(["export", file, "--to", "html", "--contents", "-o", page]).status, 0);
+      assert.deepEqual([readers(file), readers(page)], [["user"], ["user"]]);
+      assert.ok(blocksOf(file).some(({ fields }) => fields[0] === 42n && `${fields[1]?.data}` === "a literal"));
     });
 
     test("bytecode records too", () => {

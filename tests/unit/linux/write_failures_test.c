@@ -48,7 +48,11 @@ static bool fail_export(const job *work, job_context *context)
         return false;
     }
 
-    assert_no_room(run_with_room(work, context, whole.length / 4), context);
+    error = run_with_room(work, context, whole.length / 4);
+    if (strstr(work->text, "--to holdfast"))
+        assert_error(error, HF_ERROR_USAGE, "would replace a recording");
+    else
+        assert_no_room(error, context);
     assert_outputs(&whole);
     hf_buffer_deinit(&whole);
     fresh_output_path();
