@@ -5,6 +5,9 @@
 enum {
     DEFAULT_ENTRIES = 5,
     MOST_ENTRIES = 1000,
+
+    /* Entries take several times the memory of the table alone. */
+    MOST_BLOCKS_UNASKED = 25000000,
 };
 
 const hf_option hf_side_options[] = {
@@ -15,8 +18,8 @@ const hf_option hf_side_options[] = {
 
 const hf_option hf_series_options[] = {
     {"series", NULL, "follow every snapshot from --from to --to, and rank what grows steadily"},
-    {"entries", "N", "how many entries to name in each container that grew; 5 by default, and 0 is quicker",
-     HF_TYPE_COUNT, .by_default = "5"},
+    {"entries", "N", "how many entries to name in each container that grew; by default 5, or 0 for very large heaps",
+     HF_TYPE_COUNT},
     {0},
 };
 
@@ -73,7 +76,8 @@ static hf_error *compare_rows(const hf_request *request, const hf_sides *sides, 
 hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides, hf_heap_growth *growth)
 {
     size_t entries = hf_request_count(request, "entries", DEFAULT_ENTRIES);
-    growth->diff.keeps_heaps = entries > 0;
+    if (entries > 0)
+        growth->diff.most_kept_blocks = hf_request_text(request, "entries") ? UINT64_MAX : MOST_BLOCKS_UNASKED;
     HF_TRY(compare_rows(request, sides, &growth->diff));
     return hf_heap_growth_find_containers(growth, hf_request_text(request, "under"),
                                           HF_MIN(entries, (size_t)MOST_ENTRIES));

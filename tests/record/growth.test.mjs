@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { holdfastJson, holdfastText } from "../support/command.mjs";
 import { compile, compilers } from "../support/ocaml.mjs";
-import { recorded } from "./recording/support.mjs";
+import { record, recorded } from "./recording/support.mjs";
 
 const CELL = 24;
 const SHORT_KEY = 16;
@@ -54,6 +54,26 @@ for (const compiler of compilers) {
       const text = holdfastText(["diff", full, ...KEYED]);
       assert.match(text, /^ +grew +8\.02 kB +32\.1 kB +@\d+ +"crawler-bot" -> /m);
       assert.ok(text.endsWith(` @${sessions.entries[0].id} --at keyed\n`), text);
+    });
+
+    test("after random changes, each key has the sizes that Obj.reachable_words gives", () => {
+      const random = compile(compiler, { ...options, sources: ["tests/record/growth/seeded.ml"] });
+      const { file, stdout } = record([random], ["--snapshot", "none", "--contents"], {
+        env: compiler.envWithTypeReader,
+      });
+      const sizes = { old: new Map(), new: new Map() };
+      for (const [side, key, words] of stdout
+        .trim()
+        .split("\n")
+        .map((line) => line.split("\t")))
+        sizes[side].set(key, 8 * Number(words));
+      const expected = [...sizes.new]
+        .filter(([key, bytes]) => bytes > (sizes.old.get(key) ?? -1))
+        .map(([key, bytes]) => [sizes.old.has(key) ? "grew" : "new", key, sizes.old.get(key) ?? null, bytes]);
+      const table = containerIn(containersOf(file, "--entries", "all"), /\.table$/);
+      assert.ok(expected.length > 100);
+      assert.deepEqual(changesOf(table).sort(), expected.sort());
+      assert.equal(table.counts.gone, [...sizes.old.keys()].filter((key) => !sizes.new.has(key)).length);
     });
 
     test("keys that differ only past what is kept are not taken for one", () => {

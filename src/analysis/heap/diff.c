@@ -72,13 +72,23 @@ static hf_error *align_global(hf_heap_diff *diff, hf_code *code, hf_root *root)
 
 static bool is_kept(const hf_heap_diff *diff, size_t place)
 {
-    return diff->keeps_heaps && (place == 0 || place + 1 == diff->snapshots.count);
+    return diff->most_kept_blocks > 0 && !diff->is_too_large_to_keep &&
+           (place == 0 || place + 1 == diff->snapshots.count);
 }
 
-static bool has_whole_holders(hf_heap_query query)
+static uint64_t blocks_at(const hf_heap_diff *diff, size_t place)
+{
+    hf_snapshot_ref snapshot = diff->snapshots.items[place];
+    return snapshot.source->profile.snapshots.items[snapshot.index].total_blocks;
+}
+
+static void choose_what_to_keep(hf_heap_diff *diff, hf_heap_query query)
 {
     query.under = NULL;
-    return (query.by == HF_HEAP_BY_ROOT || query.by == HF_HEAP_BY_OWNER) && !hf_heap_query_filters(&query);
+    if ((query.by != HF_HEAP_BY_ROOT && query.by != HF_HEAP_BY_OWNER) || hf_heap_query_filters(&query))
+        diff->most_kept_blocks = 0;
+    uint64_t blocks = HF_MAX(blocks_at(diff, 0), blocks_at(diff, diff->snapshots.count - 1));
+    diff->is_too_large_to_keep = diff->most_kept_blocks > 0 && blocks > diff->most_kept_blocks;
 }
 
 static hf_error *open_heap(hf_heap_diff *diff, size_t place, const hf_settings *settings, hf_heap **heap_out)
@@ -100,7 +110,8 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
     hf_heap_table table = {0};
     hf_error *error = hf_heap_query_parse(settings, &query);
     diff->by = query.by;
-    diff->keeps_heaps &= !error && has_whole_holders(query);
+    if (!error)
+        choose_what_to_keep(diff, query);
     query.under_may_be_absent = place + 1 < diff->snapshots.count;
     if (!error)
         error = open_heap(diff, place, settings, &heap);

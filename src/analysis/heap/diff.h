@@ -32,9 +32,10 @@ typedef struct {
     size_t limit; /* set by the caller */
     bool exact;
 
-    /* If the caller sets this, and the rows are whole roots or owners, the first and the last heap stay open. They have
-     * their fields and their contents. */
-    bool keeps_heaps;
+    /* If the rows are whole roots or owners, and neither the first nor the last heap has more blocks than the caller
+     * allows here, both stay open. They have their fields and their contents. */
+    uint64_t most_kept_blocks;
+    bool is_too_large_to_keep;
     hf_heap *first_heap;
     hf_heap *last_heap;
 

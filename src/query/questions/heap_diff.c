@@ -19,7 +19,6 @@ const hf_question hf_question_heap_diff = {
                 hf_frame_options, hf_process_options},
     .answer = answer,
     .excerpts = {{HF_ABOUT_GROWTH, {{"limit", "50"}}, "by"}},
-    .refinements = "entries",
     .shape = "HeapDiff",
     .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
              "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"
@@ -32,5 +31,6 @@ const hf_question hf_question_heap_diff = {
              "  counts: Record<EntryChange['change'] | 'gone', number>; entries: EntryChange[] }"
              "interface HeapDiff extends HeapGrowth { snapshots: SnapshotName[]; by: HeapGrouping; exact: boolean;"
              "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
-             "  rest: HeapGrowth & { count: number }; containers: GrownContainer[] | null }",
+             "  rest: HeapGrowth & { count: number }; containers: GrownContainer[] | null;"
+             "  needs_entries_flag: boolean }",
 };

@@ -175,6 +175,9 @@ static hf_node_id next_to_inspect(const hf_heap_growth *growth)
 void hf_heap_growth_text(const hf_heap_growth *growth, hf_text *text)
 {
     hf_heap_diff_text(&growth->diff, text);
+    if (growth->diff.is_too_large_to_keep)
+        hf_text_printf(text,
+                       "\nTo name the entries that grew, add --entries 5; heaps this large take much memory for it.\n");
     if (growth->containers.count == 0)
         return;
 
@@ -255,5 +258,6 @@ json_t *hf_heap_growth_json(const hf_heap_growth *growth)
     json_t *containers = growth->new_heap ? json_array() : json_null();
     for (size_t index = 0; index < growth->containers.count; index++)
         containers = hf_json_append(containers, container_json(growth, &growth->containers.items[index]));
-    return hf_json_set(hf_heap_diff_json(&growth->diff), "containers", containers);
+    json_t *object = hf_json_set(hf_heap_diff_json(&growth->diff), "containers", containers);
+    return hf_json_set(object, "needs_entries_flag", json_boolean(growth->diff.is_too_large_to_keep));
 }

@@ -1,8 +1,8 @@
 /* The entries that are new or grew, in the containers of the owners that grew. Each opens in the inspector. */
 import { Fragment } from "preact";
-import type { EntryChange, GrownContainer } from "../../api/types";
+import type { EntryChange, GrownContainer, HeapDiff } from "../../api/types";
 import { formatBytes, formatCount } from "../../format/units";
-import { follow } from "../../state/navigation";
+import { follow, linkHere } from "../../state/navigation";
 import { Table } from "../../table/Table";
 import { Panel } from "../../ui/layout";
 import { linkToInspector } from "../heap/inspector/link";
@@ -61,7 +61,15 @@ function Entries({ container, linkOf }: { container: GrownContainer; linkOf(id: 
   );
 }
 
-export function GrownEntries({ containers, side }: { containers: readonly GrownContainer[]; side: Side }) {
+export function GrownEntries({ diff: { containers, needs_entries_flag }, side }: { diff: HeapDiff; side: Side }) {
+  if (needs_entries_flag) {
+    return (
+      <p>
+        <a href={linkHere({ entries: 5 })}>Name the entries that grew</a>, which takes much memory for heaps this large.
+      </p>
+    );
+  }
+  if (!containers?.length) return null;
   const linkOf = (id: number) => linkToInspector(id, { file: side.file || undefined, snapshot: side.moment });
   const lacksContents = containers.some(({ matched_by, old }) => matched_by === "nothing" && old && old.count > 0);
   const hint = lacksContents

@@ -29,7 +29,6 @@ import { SideChoice } from "./SideChoice";
 import { queryOfSides, type Sides, sidesOf } from "./sides";
 
 const MOST_ROWS = 1000;
-const MOST_ENTRIES = 10;
 const VIEWS = [
   { id: "table", label: "Table" },
   { id: "flame", label: "Flame graph" },
@@ -47,7 +46,7 @@ function measureOf({ kind, old, new: newer }: Sides): Measure {
 }
 
 function useDiff(sides: Sides, query: DiffQuery) {
-  const { by, series } = usePlace().settings;
+  const { by, series, entries } = usePlace().settings;
   const [siteBy, heapBy] = [oneOf(by, SITE_GROUPINGS), oneOf(by, HEAP_GROUPINGS)];
   const sampledQuery = { ...query, by: unlessFirst(siteBy, SITE_GROUPINGS), limit: MOST_ROWS };
   const exactQuery = { ...query, by: unlessFirst(heapBy, HEAP_GROUPINGS), limit: MOST_ROWS };
@@ -58,11 +57,17 @@ function useDiff(sides: Sides, query: DiffQuery) {
   const sampled = useAnswer("diff", isExact ? undefined : sampledQuery);
   const exact = useAnswer(
     "heap/diff",
-    isExact ? { ...exactQuery, entries: MOST_ENTRIES, series: series && hasSeries(sides) ? 1 : undefined } : undefined,
+    isExact
+      ? {
+          ...exactQuery,
+          entries: entries ? Number(entries) : undefined,
+          series: series && hasSeries(sides) ? 1 : undefined,
+        }
+      : undefined,
   );
   return isExact
-    ? { asked: exact, by: heapBy, groupings: heapGroupings, containers: exact.answer?.containers }
-    : { asked: sampled, by: siteBy, groupings: SITE_GROUPINGS, containers: undefined };
+    ? { asked: exact, by: heapBy, groupings: heapGroupings, exact: exact.busy ? undefined : exact.answer }
+    : { asked: sampled, by: siteBy, groupings: SITE_GROUPINGS, exact: undefined };
 }
 
 function hasSeries({ kind, old, new: newer }: Sides): boolean {
@@ -77,7 +82,7 @@ function Comparison({ sides }: { sides: Sides }) {
     cpu: measure.isCpu ? 1 : undefined,
     ...filtersOf(useFilterSettings()),
   };
-  const { asked, by, groupings, containers } = useDiff(sides, query);
+  const { asked, by, groupings, exact } = useDiff(sides, query);
   const view = sides.kind === "snapshots" ? undefined : oneOf(settings.view, VIEWS);
   const kinds = sides.kinds.map((id) => ({ id, label: KIND_LABELS[id] }));
   function openFunction(row: DiffRow) {
@@ -128,7 +133,7 @@ function Comparison({ sides }: { sides: Sides }) {
           </Answered>
         </Panel>
       )}
-      {containers && containers.length > 0 && !asked.busy && <GrownEntries containers={containers} side={sides.new} />}
+      {exact && <GrownEntries diff={exact} side={sides.new} />}
     </>
   );
 }
