@@ -113,9 +113,7 @@ static hf_error *find_shadowed(hf_ocaml_walker *walker, uintptr_t binding, uintp
     size_t count = 0;
     for (; *unseen > 0 && hf_ocaml_words_with_tag(walker, binding, 0) == 3; --*unseen) {
         uintptr_t key = hf_space_field(walker->space, binding, 0);
-        /* An Ephemeron table has only the key's hash there. */
-        if (is_among(walker, key, keys, count) &&
-            !hf_ocaml_words_with_tag(walker, hf_space_field(walker->space, binding, 1), HF_TAG_ABSTRACT))
+        if (is_among(walker, key, keys, count))
             HF_TRY(hf_map_put(&walker->shadowed_bindings, binding, 1));
         else if (count < HF_COUNT(keys))
             keys[count++] = key;
@@ -152,11 +150,13 @@ static bool is_ephemeron_table(hf_ocaml_walker *walker, const hf_ocaml_container
 hf_error *hf_ocaml_note_table(hf_ocaml_walker *walker, const hf_ocaml_container *table)
 {
     uint32_t bindings = (uint32_t)table->bindings;
-    if (is_ephemeron_table(walker, table))
+    bool has_keys = !is_ephemeron_table(walker, table);
+    if (!has_keys)
         hf_snapshot_writer_weak_slots(&walker->writer, (hf_weak_slots){walker->node, bindings, bindings});
 
     size_t known = walker->shadowed_bindings.count;
-    if (table->bindings > table->used && (table->bindings <= ALWAYS_COMPARED_BINDINGS || !is_evenly_filled(table))) {
+    if (has_keys && table->bindings > table->used &&
+        (table->bindings <= ALWAYS_COMPARED_BINDINGS || !is_evenly_filled(table))) {
         uintptr_t unseen = table->bindings;
         for (uintptr_t bucket = 0; bucket < table->capacity; bucket++)
             HF_TRY(find_shadowed(walker, hf_space_field(walker->space, table->contents, bucket), &unseen));

@@ -49,7 +49,7 @@ const weakSource = `
     let keys = Array.append kept (Array.init 700 (fun index -> "dying " ^ string_of_int index)) in
     Array.iteri (fun index key -> Weak.set array index (Some key); Set.add set key; Table.add table key (ref index)) keys;
     Weak.set array 999 (Some "a constant");
-    for index = 0 to 19 do Weak.set numbers index (Some index); Hashtbl.add by_number index (Weak.create 3) done;
+    for index = 0 to 19 do Weak.set numbers index (Some index); Hashtbl.add by_number (index mod 18) (Weak.create 3) done;
     ignore (Sys.opaque_identity keys)
   let () =
     fill ();
@@ -175,6 +175,10 @@ for (const compiler of compilers) {
         // A binding has a cell of three fields, and an ephemeron of a link, the data and a key.
         ["ephemeron-table", "Main.table", 800, 100, 700 * (32 + 32)],
       ],
+    );
+    assert.deepEqual(
+      ownFindings(waste.kinds).map(({ kind, owner, count, bytes }) => [kind, owner.name, count, bytes]),
+      [["shadowed-binding", "Main.by_number", 2, 2 * (32 + 48)]],
     );
     assert.ok(waste.wasted_bytes < 1000);
     assert.match(holdfastText(["waste", run.file]), /Main\.table +main\.ml:7 +44\.8 kB +100 of 800 +@\d+/);
