@@ -264,3 +264,27 @@ for (const way of [[], ["-prof"]]) {
     }
   });
 }
+
+test("inspect finds the large entry of a Map and of an IntMap, by its key if there are contents", () => {
+  const program = compileHaskell("tests/record/ghc/Tables.hs", ["-package", "containers"]);
+  const CELL = 3 * 8 + 2 * 8;
+  for (const flags of [[], ["--contents"]]) {
+    const { file } = record(program, ["--snapshot", "none", ...flags]);
+    const inspect = (name) => holdfastJson(["inspect", file, name, "--at", "full"]);
+    const largest = (type) => inspect(`@${inspect(`type:${type}`).entries[0].id}`);
+    const known = (text) => (flags.length > 0 ? text : null);
+
+    const map = largest("Data.Map.Internal.Bin");
+    assert.deepEqual([map.all_entries.count, map.entries[0].key], [500, known('"user-317"')]);
+    const session = inspect(`@${map.entries[0].id}`);
+    assert.equal(session.entries[0].bytes, 9900 * CELL);
+    assert.equal(inspect(`@${session.entries[0].id}`).all_entries.count, 9900);
+    if (flags.length > 0) {
+      assert.match(session.value, /^Session "user-317" \[1001, 1002, .*\.\.\. 9,900 items, 396 kB\] <317>$/);
+      assert.match(session.path, /\["user-317"\]$/);
+    }
+
+    const { all_entries, entries } = largest("Data.IntMap.Internal.Bin");
+    assert.deepEqual([all_entries.count, entries[0].key, entries[0].bytes], [300, known("<42>"), 5000 * CELL]);
+  }
+});

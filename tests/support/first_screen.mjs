@@ -19,9 +19,10 @@ export function nextCommands(screen) {
   return commands.filter((command) => command.startsWith("holdfast ")).map((command) => split(command).slice(1, -1));
 }
 
-/** Runs the first of those, and gives its answer. */
+/** Runs the first two of those, and gives the first's answer. */
 export function assertNextAnswersAbout(row, screen, options) {
   const why = holdfastJson(nextCommands(screen)[0], options);
   assert.deepEqual([why.total_bytes, why.total_outside_bytes], [row.bytes, row.outside_bytes], screen);
+  assert.equal(holdfastJson(nextCommands(screen)[1], options).name, why.pattern);
   return why;
 }

@@ -4,6 +4,7 @@
 #include "analysis/heap/contexts.h"
 #include "analysis/heap/inference.h"
 #include "analysis/heap/names.h"
+#include "analysis/heap/type_names.h"
 #include "base/units.h"
 
 enum {
@@ -71,7 +72,7 @@ static void visit_values(const describer *state, hf_node_id node, hf_entry_visit
 static bool is_array(const hf_heap *heap, const hf_shape *shape)
 {
     if (shape->is_typed)
-        return hf_slice_ends_with(hf_slice_of(hf_code_name(heap->code, shape->type)), " array");
+        return hf_type_applies(hf_slice_of(hf_code_name(heap->code, shape->type)), " array");
     return shape->form == HF_FORM_PLAIN && shape->tag == 0 && hf_shape_words(&heap->graph, shape) > HF_WIDEST_RECORD;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/heap/inference.h"
 
 #include "analysis/heap/makers.h"
+#include "analysis/heap/type_names.h"
 
 const char *hf_form_name(hf_form form)
 {
@@ -249,7 +250,7 @@ static hf_form form_of_type(const hf_heap *heap, const hf_shape *shape)
     };
     hf_slice name = hf_slice_of(hf_code_name(heap->code, shape->type));
     for (size_t index = 0; index < HF_COUNT(types); index++) {
-        if (hf_slice_ends_with(name, types[index].ending))
+        if (hf_type_applies(name, types[index].ending))
             return types[index].form;
     }
     if (shape->form != HF_FORM_MAP && shape->form != HF_FORM_SET)

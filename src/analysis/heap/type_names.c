@@ -35,6 +35,11 @@ bool hf_type_is_named(hf_slice type, const char *path)
     return hf_name_ends_in_path(type, path) && !is_tuple(type);
 }
 
+bool hf_type_applies(hf_slice type, const char *ending)
+{
+    return hf_slice_ends_with(type, ending) && !is_tuple(type);
+}
+
 bool hf_is_type_name(const hf_heap_graph *graph, const char *text)
 {
     for (size_t index = 0; strchr(text, '.') && !strchr(text, ' ') && index < graph->names.types.count; index++) {

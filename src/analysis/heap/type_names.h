@@ -11,6 +11,9 @@ bool hf_name_ends_in_path(hf_slice name, const char *path);
 /* Whether the type is the one of that path, with any parameters. */
 bool hf_type_is_named(hf_slice type, const char *path);
 
+/* Whether it ends in a type constructor such as " list", which "int * int list" does not. */
+bool hf_type_applies(hf_slice type, const char *ending);
+
 /* Whether the text is a module and a type that the build files know. */
 bool hf_is_type_name(const hf_heap_graph *graph, const char *text);
 

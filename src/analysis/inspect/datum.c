@@ -2,6 +2,7 @@
 
 #include "analysis/heap/contexts.h"
 #include "analysis/heap/names.h"
+#include "analysis/heap/type_names.h"
 #include "ocaml/layout.h"
 
 static const hf_slice nothing = {"", 0};
@@ -37,7 +38,7 @@ static const hf_type_layout *best_layout(const hf_heap *heap, hf_datum datum)
 
 static bool is_type(const hf_reading *reading, const char *ending)
 {
-    return reading->layout && hf_slice_ends_with(reading->layout->name, ending);
+    return reading->layout && hf_type_applies(reading->layout->name, ending);
 }
 
 static hf_slice constant_name(const hf_heap *heap, const hf_type_layout *layout, int64_t number)

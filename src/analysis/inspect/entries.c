@@ -118,15 +118,19 @@ static bool is_box(const hf_heap *heap, hf_node_id node)
 hf_node_id hf_unboxed(const hf_heap *heap, hf_node_id node)
 {
     hf_node_id inner = node;
+    hf_node_id held = node;
+    bool is_in_cell = false;
     for (unsigned boxes = 0; boxes <= MAX_BOXES; boxes++) {
         hf_parts_kind kind = hf_parts_kind_of(heap, inner);
         if (kind == HF_ELEMENTS || kind == HF_BINDINGS)
             return inner;
+        held = kind == HF_FIELDS && is_in_cell ? inner : held;
         if (!is_box(heap, inner))
             break;
+        is_in_cell |= hf_node_shape(&heap->graph, inner)->form != HF_FORM_OPTION;
         inner = heap->graph.edges[heap->graph.first_edge[inner]];
     }
-    return node;
+    return held;
 }
 
 hf_node_id hf_part_node(const hf_value_part *part, hf_node_id whole)
@@ -155,6 +159,7 @@ hf_error *hf_part_scale_init(hf_part_scale *scale, hf_heap *heap, const hf_node_
     scale->marks[HF_PROGRAM_NODE] = OUTSIDE | ABOVE;
     for (size_t index = 0; index < count; index++) {
         scale->marks[nodes[index]] = INSIDE | ABOVE;
+        scale->own_bytes += hf_amount_weight(hf_node_amount(&heap->graph, nodes[index]));
         scale->bytes += hf_retained_bytes(&heap->retained, nodes[index]);
         scale->largest = HF_MAX(scale->largest, hf_retained_bytes(&heap->retained, nodes[index]));
         hf_node_id above = hf_dominator_of(&heap->retained, nodes[index]);
@@ -170,16 +175,31 @@ void hf_part_scale_deinit(hf_part_scale *scale)
     scale->marks = NULL;
 }
 
-static bool is_inside(hf_part_scale *scale, hf_node_id node)
+static void settle_side(hf_part_scale *scale, hf_node_id node)
 {
     const hf_retained *retained = &scale->heap->retained;
     hf_node_id known = node;
     while (!(scale->marks[known] & (INSIDE | OUTSIDE)) && hf_retained_bytes(retained, known) <= scale->largest)
         known = hf_dominator_of(retained, known);
     uint8_t side = scale->marks[known] & INSIDE ? INSIDE : OUTSIDE;
-    for (; node != known; node = hf_dominator_of(retained, node))
+    for (; node != known; node = hf_dominator_of(retained, node)) {
         scale->marks[node] |= side;
-    return side == INSIDE;
+        scale->own_bytes += side == INSIDE ? hf_amount_weight(hf_node_amount(&scale->heap->graph, node)) : 0;
+    }
+}
+
+void hf_part_scale_enter(hf_part_scale *scale, hf_node_id block)
+{
+    settle_side(scale, block);
+    if (hf_container_form(scale->heap, block) == HF_FORM_HASHTBL)
+        settle_side(scale, hf_node_field(&scale->heap->graph, block, 1));
+}
+
+bool hf_is_shared_by_parts(const hf_part_scale *scale, hf_node_id node)
+{
+    uint8_t marks = scale->marks[node];
+    return scale->marks[hf_dominator_of(&scale->heap->retained, node)] & INSIDE && !(marks & INSIDE) &&
+           (!(marks & HELD) || marks & HELD_TWICE);
 }
 
 static void mark_held(hf_part_scale *scale, hf_node_id cell)
@@ -191,6 +211,7 @@ static void mark_held(hf_part_scale *scale, hf_node_id cell)
             scale->marks[target] |= scale->marks[target] & HELD ? HELD_TWICE : HELD;
     }
     scale->cell = cell;
+    settle_side(scale, cell);
 }
 
 static void weigh_node(hf_part_scale *scale, hf_node_id node, hf_part_weight *weight)
@@ -204,7 +225,7 @@ static void weigh_node(hf_part_scale *scale, hf_node_id node, hf_part_weight *we
     const hf_retained *retained = &scale->heap->retained;
     weight->bytes += hf_retained_bytes(retained, node);
     if (hf_dominator_of(retained, node) == scale->cell && !(scale->marks[node] & HELD_TWICE) &&
-        is_inside(scale, scale->cell))
+        scale->marks[scale->cell] & INSIDE)
         weight->alone_bytes += hf_retained_bytes(retained, node);
 }
 

@@ -31,7 +31,7 @@ hf_parts_kind hf_parts_kind_of(const hf_heap *heap, hf_node_id node);
 /* Of an array, a closure or a frame, only those that are blocks or whose contents were kept. */
 hf_error *hf_each_part(const hf_heap *heap, hf_node_id node, hf_part_visitor *visit, void *context) HF_MUST_USE;
 
-/* The container or array in a reference, an option or a cell, or in a few of them; otherwise the node itself. */
+/* The container in a few references or options, or the record in a reference; otherwise the node itself. */
 hf_node_id hf_unboxed(const hf_heap *heap, hf_node_id node);
 
 /* The block to look at next: its value, or else its key, or else a container's cell; 0 if it has none. */
@@ -42,6 +42,7 @@ typedef struct {
     const hf_heap *heap; /* with its retained sizes */
     uint8_t *marks;      /* by node */
     uint64_t bytes;      /* that the value retains */
+    uint64_t own_bytes;  /* of those, the value's own blocks so far, such as a container's cells */
     uint64_t largest;    /* of those that one of its nodes does */
     hf_node_id cell;     /* the latest */
 } hf_part_scale;
@@ -57,5 +58,11 @@ void hf_part_scale_deinit(hf_part_scale *scale);
 
 /* Each part is weighed at most once, in the order of hf_each_part. */
 hf_part_weight hf_part_weigh(hf_part_scale *scale, const hf_value_part *part);
+
+/* Counts a block that holds parts, and those between it and the value, as the value's own. */
+void hf_part_scale_enter(hf_part_scale *scale, hf_node_id block);
+
+/* Once all parts are weighed: whether the value retains the node, but none of its parts does alone. */
+bool hf_is_shared_by_parts(const hf_part_scale *scale, hf_node_id node);
 
 #endif

@@ -1,7 +1,8 @@
 #include "analysis/inspect/inspection.h"
 
 enum {
-    SPARE_PARTS = 1024
+    SPARE_PARTS = 1024,
+    NOTABLE_SHARE = 20, /* one in so many of the value's bytes */
 };
 
 typedef struct {
@@ -95,6 +96,7 @@ static hf_error *collect(collector *state)
     if (inspection->subject.kind == HF_SUBJECT_BLOCK) {
         inspection->whole = hf_unboxed(inspection->heap, nodes->items[0]);
         inspection->kind = hf_parts_kind_of(inspection->heap, inspection->whole);
+        hf_part_scale_enter(&state->scale, inspection->whole);
         return hf_each_part(inspection->heap, inspection->whole, add_part, state);
     }
     inspection->kind = HF_VARIABLES;
@@ -103,12 +105,36 @@ static hf_error *collect(collector *state)
     return NULL;
 }
 
+static void find_shared(hf_inspection *inspection, const hf_part_scale *scale)
+{
+    const hf_retained *retained = &inspection->heap->retained;
+    uint64_t remainder = inspection->bytes - HF_MIN(inspection->bytes, inspection->total.alone_bytes);
+    inspection->structure_bytes = HF_MIN(remainder, scale->own_bytes);
+    inspection->shared_bytes = remainder - inspection->structure_bytes;
+    uint64_t least = inspection->shared_bytes / NOTABLE_SHARE / NOTABLE_SHARE + 1;
+    hf_node_id end =
+        inspection->shared_bytes > inspection->bytes / NOTABLE_SHARE ? inspection->heap->graph.node_count : 0;
+    for (hf_node_id node = 1; node < end; node++) {
+        uint64_t bytes = hf_retained_bytes(retained, node);
+        if (bytes < least || !hf_is_shared_by_parts(scale, node))
+            continue;
+        hf_node_id *place = &inspection->shared[HF_MAX_SHARED_BLOCKS];
+        for (; place > inspection->shared && (place[-1] == 0 || hf_retained_bytes(retained, place[-1]) < bytes);
+             place--)
+            place[0] = place[-1];
+        *place = node;
+        inspection->shared[HF_MAX_SHARED_BLOCKS] = 0;
+    }
+}
+
 static hf_error *find_parts(hf_inspection *inspection, size_t limit)
 {
     collector state = {inspection, .kept = limit + HF_MIN(inspection->offset, SIZE_MAX - limit)};
     for (size_t size_class = 0; size_class < HF_SIZE_CLASSES; size_class++)
         state.class_starts[size_class] = hf_size_class_start(size_class);
     hf_error *error = collect(&state);
+    if (!error && inspection->kind != HF_MEMBERS)
+        find_shared(inspection, &state.scale);
     hf_part_scale_deinit(&state.scale);
     HF_TRY(error);
 

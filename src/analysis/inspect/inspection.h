@@ -20,6 +20,7 @@ typedef struct {
 enum {
     HF_SIZE_CLASSES = 28,
     HF_MAX_REFERRERS = 20,
+    HF_MAX_SHARED_BLOCKS = 3,
 };
 
 /* The least size in a class: 0, 1, 30, 100, 300, 1,000 and so on. */
@@ -46,6 +47,11 @@ typedef struct {
     hf_vector(hf_weighed_part) parts;
     hf_parts_sum total;
     hf_parts_sum by_size[HF_SIZE_CLASSES];
+
+    /* With what its parts hold alone, these add up to `bytes`, but for a selection. */
+    uint64_t structure_bytes;                    /* its own blocks, such as a container's cells */
+    uint64_t shared_bytes;                       /* what several of its parts hold, and nothing else */
+    hf_node_id shared[HF_MAX_SHARED_BLOCKS + 1]; /* the largest of that, if it is notable, up to a 0 */
 
     /* Of a block. */
     hf_access_path path;

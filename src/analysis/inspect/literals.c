@@ -43,16 +43,16 @@ void hf_append_character(hf_buffer *text, uint8_t character)
     hf_buffer_printf(text, "'%s'", escape(character, '\'').text);
 }
 
-size_t hf_append_string_literal(hf_buffer *text, hf_slice bytes, bool is_whole, size_t width)
+size_t hf_append_string_literal(hf_buffer *text, hf_slice bytes, hf_string_kind kind, size_t width)
 {
     size_t taken = 0;
     hf_buffer_append_text(text, "\"");
     while (taken < bytes.length) {
         uint32_t character;
         size_t length = hf_utf8_decode(bytes.text + taken, bytes.length - taken, &character);
-        if (length == 0 && !is_whole && bytes.length - taken < LONGEST_CHARACTER)
+        if (length == 0 && kind == HF_START_OF_TEXT && bytes.length - taken < LONGEST_CHARACTER)
             break;
-        bool is_text = length > 1 && character >= 0xa0;
+        bool is_text = kind != HF_PLAIN_BYTES && length > 1 && character >= 0xa0;
         hf_short_text escaped = escape((uint8_t)bytes.text[taken], '"');
         hf_slice piece = is_text ? (hf_slice){bytes.text + taken, length} : hf_slice_of(escaped.text);
         if (piece.length > width)

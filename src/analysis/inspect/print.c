@@ -16,6 +16,8 @@ enum {
 
     LEAST_FIELD_WIDTH = 8,
     LEAST_ITEM_WIDTH = 16,
+    LEAST_TEXT_WIDTH = 24,
+    USUAL_TEXT_WIDTH = 50,
     NOTE_WIDTH = 26, /* "; ... 9,900 items, 3.4 MB]" */
     STRING_NOTE_WIDTH = 18,
 };
@@ -103,15 +105,22 @@ static void print_immediate(printer *state, const hf_reading *reading)
         hf_buffer_printf(state->text, kind == HF_IMMEDIATES_INTEGERS ? "%lld" : "<%lld>", (long long)number);
 }
 
+static bool is_bytes(const hf_reading *reading)
+{
+    return reading->layout && hf_slice_equals(reading->layout->name, "bytes");
+}
+
 static void print_string(printer *state, const hf_reading *reading, room space)
 {
     const hf_preview *preview = &reading->preview;
-    bool is_kept_whole = preview->data.length == preview->data_length;
-    if (reading->layout && hf_slice_equals(reading->layout->name, "bytes"))
+    hf_string_kind kind = preview->data.length == preview->data_length ? HF_WHOLE_TEXT : HF_START_OF_TEXT;
+    if (is_bytes(reading)) {
         put(state, "Bytes.of_string ");
+        kind = HF_PLAIN_BYTES;
+    }
     size_t left = left_in(state, space.end);
     size_t width = space.may_cut ? HF_MAX(left, (size_t)STRING_NOTE_WIDTH + 4) - STRING_NOTE_WIDTH : left + 4;
-    if (hf_append_string_literal(state->text, preview->data, is_kept_whole, width) == preview->data_length)
+    if (hf_append_string_literal(state->text, preview->data, kind, width) == preview->data_length)
         return;
     hf_buffer_printf(state->text, "... (%s bytes)", hf_format_count(preview->data_length).text);
     state->is_whole = false;
@@ -299,8 +308,8 @@ static bool print_characters(printer *state, hf_reading cell, room space)
     state->text->failed |= characters.failed;
     if (length > 0) {
         hf_slice bytes = {(const char *)characters.bytes, length};
-        size_t taken =
-            hf_append_string_literal(state->text, bytes, true, space.may_cut ? width - strlen("\"\"...") : width + 4);
+        size_t taken = hf_append_string_literal(state->text, bytes, HF_PLAIN_BYTES,
+                                                space.may_cut ? width - strlen("\"\"...") : width + 4);
         if (taken < length || !ends_list(state, &cell))
             put_unknown(state, "...");
     }
@@ -386,27 +395,36 @@ static size_t fair_share(const size_t *widths, size_t count, size_t available)
     return share;
 }
 
-/* How many of the fields there is room for, and their share of it. */
-static size_t plan_fields(printer *state, const hf_reading *block, punctuation marks, size_t end, size_t *share_out)
+/* Returns how many of the fields there is room for, and stores their widths. A string often says which value this is,
+ * so it gets room before further fields do. */
+static size_t plan_fields(printer *state, const hf_reading *block, punctuation marks, size_t end, size_t *widths)
 {
-    size_t widths[MAX_SHARING_FIELDS];
+    size_t wanted[MAX_SHARING_FIELDS];
     size_t start = state->text->length;
     size_t available = left_in(state, end);
-    size_t least = 0;
     size_t count = 0;
-    for (; count < HF_COUNT(widths) && block->first_field + count < block->end_field; count++) {
+    for (; count < HF_COUNT(wanted) && block->first_field + count < block->end_field; count++) {
+        uint64_t field = block->first_field + count;
         put(state, count > 0 ? marks.between : "");
-        put_label(state, block, block->first_field + count);
+        put_label(state, block, field);
         size_t fixed = state->text->length - start;
-        print_field(state, block, block->first_field + count, (room){end, false, marks.are_arguments});
-        widths[count] = state->text->length - start - fixed;
+        print_field(state, block, field, (room){end, false, marks.are_arguments});
+        size_t whole = state->text->length - start - fixed;
+        bool is_text = whole > 0 && !state->text->failed && state->text->bytes[start + fixed] == '"';
         state->text->length = start;
-        least += HF_MIN(widths[count], (size_t)LEAST_FIELD_WIDTH);
-        if (least + fixed > available)
+
+        size_t ellipsis = field + 1 < block->end_field ? strlen("; ...") : 0;
+        size_t left = available - HF_MIN(available, fixed + ellipsis);
+        if (left < HF_MIN(whole, (size_t)(is_text ? LEAST_TEXT_WIDTH : LEAST_FIELD_WIDTH)))
             break;
-        available -= fixed;
+        widths[count] = HF_MIN(HF_MIN(whole, left), (size_t)(is_text ? USUAL_TEXT_WIDTH : LEAST_FIELD_WIDTH));
+        wanted[count] = whole - widths[count];
+        available -= fixed + widths[count];
     }
-    *share_out = count > 0 ? fair_share(widths, count, available) : 0;
+    available -= HF_MIN(available, block->first_field + count < block->end_field ? strlen("; ...") : 0);
+    size_t share = count > 0 ? fair_share(wanted, count, available) : 0;
+    for (size_t index = 0; index < count; index++)
+        widths[index] += HF_MIN(wanted[index], share);
     return count;
 }
 
@@ -414,13 +432,13 @@ static void print_fields(printer *state, const hf_reading *block, punctuation ma
 {
     put(state, marks.open);
     size_t end = space.end - HF_MIN(space.end, space.may_cut ? strlen(marks.close) : 0);
-    size_t share = 0;
+    size_t widths[MAX_SHARING_FIELDS];
     uint64_t count = block->end_field - block->first_field;
-    uint64_t shown = space.may_cut ? plan_fields(state, block, marks, end, &share) : count;
+    uint64_t shown = space.may_cut ? plan_fields(state, block, marks, end, widths) : count;
     for (uint64_t index = 0; index < shown && (space.may_cut || !has_passed(state, end)); index++) {
         put(state, index > 0 ? marks.between : "");
         put_label(state, block, block->first_field + index);
-        size_t field_end = space.may_cut && index + 1 < count ? state->text->length + share : end;
+        size_t field_end = space.may_cut && index + 1 < count ? state->text->length + widths[index] : end;
         print_field(state, block, block->first_field + index, (room){field_end, space.may_cut, marks.are_arguments});
     }
     if (shown < count) {
@@ -512,7 +530,7 @@ static bool print_reading(printer *state, const hf_reading *reading, room space)
             print_float(state, reading, 0);
         else
             print_string(state, reading, space);
-        return reading->layout && hf_slice_equals(reading->layout->name, "bytes");
+        return is_bytes(reading);
     case HF_SYNTAX_FLOATS:
         print_floats(state, *reading, space);
         return false;

@@ -57,5 +57,6 @@ const hf_question hf_question_inspect = {
              "  entries_are: 'none' | 'fields' | 'variables' | 'elements' | 'bindings' | 'blocks';"
              "  entries_of: number | null; entries: Entry[]; offset: number; rest: EntriesSum; all_entries: EntriesSum;"
              "  histogram: (EntriesSum & { from_bytes: number; below_bytes: number })[];"
+             "  structure_bytes: number; shared_bytes: number; shared: Datum[];"
              "  referrers: Referrer[]; referrer_count: number }",
 };

@@ -92,12 +92,22 @@ static void append_sampled_step(const char *path, const hf_sampled_view *view, h
     }
 }
 
+static bool has_owner(const hf_explanation *explanation)
+{
+    return explanation->owners && explanation->owners->rows.count > 0;
+}
+
+static void append_owner_step(const char *name, const hf_explanation *explanation, hf_text *command)
+{
+    start_command(name, explanation->path, command);
+    hf_text_argument(command, explanation->owners->rows.items[0].selector);
+    append_snapshot_choice(explanation, command);
+}
+
 static void append_memory_step(const hf_explanation *explanation, hf_text *command)
 {
-    if (explanation->owners && explanation->owners->rows.count > 0) {
-        start_command("why", explanation->path, command);
-        hf_text_argument(command, explanation->owners->rows.items[0].selector);
-        append_snapshot_choice(explanation, command);
+    if (has_owner(explanation)) {
+        append_owner_step("why", explanation, command);
     } else if (explanation->live.selection.source) {
         append_sampled_step(explanation->path, &explanation->live, command);
     } else if (explanation->source->profile.contents & HF_HAS_TIMELINE) {
@@ -108,11 +118,13 @@ static void append_memory_step(const hf_explanation *explanation, hf_text *comma
 /* A command is never broken, so that it can be pasted. */
 static void append_next_steps(const hf_explanation *explanation, hf_text *text)
 {
-    hf_text commands[3] = {0};
+    hf_text commands[4] = {0};
     append_memory_step(explanation, &commands[0]);
+    if (has_owner(explanation))
+        append_owner_step("inspect", explanation, &commands[1]);
     if (explanation->cpu.selection.source)
-        append_sampled_step(explanation->path, &explanation->cpu, &commands[1]);
-    start_command("view", explanation->path, &commands[2]);
+        append_sampled_step(explanation->path, &explanation->cpu, &commands[2]);
+    start_command("view", explanation->path, &commands[3]);
 
     hf_text_printf(text, "\n" NEXT);
     size_t column = strlen(NEXT);

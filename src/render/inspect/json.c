@@ -4,7 +4,8 @@
 
 enum {
     KEY_WIDTH = 100,
-    PART_WIDTH = 160,
+    LEAST_PART_WIDTH = 52,
+    PARTS_IN_A_WIDTH = 8,
 };
 
 /* Null if the buffer is empty, as it is afterwards. */
@@ -15,6 +16,11 @@ static json_t *take_text(hf_buffer *text)
         json_decref(taken);
     text->length = 0;
     return text->failed ? NULL : taken;
+}
+
+static size_t part_width(const hf_inspection *inspection)
+{
+    return HF_MAX(inspection->width / PARTS_IN_A_WIDTH, (size_t)LEAST_PART_WIDTH);
 }
 
 static json_t *id_json(hf_node_id node)
@@ -53,7 +59,7 @@ static json_t *part_json(const hf_inspection *inspection, const hf_weighed_part 
                                hf_heap_json_count(part->position), "bytes", hf_heap_json_count(weighed->weight.bytes),
                                "alone_bytes", hf_heap_json_count(weighed->weight.alone_bytes), "leads_back",
                                weighed->weight.leads_back, "owner", owner_json(heap, node));
-    return set_datum(object, heap, part->value, PART_WIDTH, text);
+    return set_datum(object, heap, part->value, part_width(inspection), text);
 }
 
 static json_t *sum_json(hf_parts_sum sum)
@@ -83,6 +89,21 @@ static json_t *set_parts(json_t *object, const hf_inspection *inspection, hf_buf
     object = hf_json_set(object, "rest", sum_json(hf_inspection_rest(inspection)));
     object = hf_json_set(object, "all_entries", sum_json(inspection->total));
     return hf_json_set(object, "histogram", classes);
+}
+
+static json_t *set_shared(json_t *object, const hf_inspection *inspection, hf_buffer *text)
+{
+    const hf_heap *heap = inspection->heap;
+    json_t *blocks = json_array();
+    for (const hf_node_id *node = inspection->shared; *node != 0; node++) {
+        json_t *block =
+            json_pack("{s:o,s:o,s:o}", "id", id_json(*node), "bytes",
+                      hf_heap_json_count(hf_retained_bytes(&heap->retained, *node)), "owner", owner_json(heap, *node));
+        blocks = hf_json_append(blocks, set_datum(block, heap, hf_datum_of_node(*node), part_width(inspection), text));
+    }
+    object = hf_json_set(object, "structure_bytes", hf_heap_json_count(inspection->structure_bytes));
+    object = hf_json_set(object, "shared_bytes", hf_heap_json_count(inspection->shared_bytes));
+    return hf_json_set(object, "shared", blocks);
 }
 
 static json_t *set_path(json_t *object, const hf_access_path *path, hf_buffer *text)
@@ -146,6 +167,7 @@ json_t *hf_inspection_json(const hf_inspection *inspection)
     json_t *object = subject_json(inspection, &text);
     object = set_path(object, &inspection->path, &text);
     object = set_parts(object, inspection, &text);
+    object = set_shared(object, inspection, &text);
     object = set_referrers(object, inspection, &text);
     hf_buffer_deinit(&text);
     return object;

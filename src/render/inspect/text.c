@@ -73,7 +73,9 @@ static void append_block(writer *state, hf_node_id block)
     append_fact(state, "What");
     hf_append_value(heap, datum, state->inspection->width, &state->words);
     append_fact(state, "Value");
-    hf_buffer_append_text(&state->words, heap->owners.list.items[heap->owners.of_node[block]].name);
+    const hf_owner *owner = &heap->owners.list.items[heap->owners.of_node[block]];
+    hf_buffer_printf(&state->words, "%s, which owns %s", owner->name,
+                     hf_size_text(hf_amount_weight(owner->owned)).text);
     append_fact(state, "Owner");
     hf_append_site(heap, block, &state->words);
     if (state->words.length == 0)
@@ -103,7 +105,7 @@ static void append_subject(writer *state)
 static void add_figures(writer *state, hf_style style, hf_node_id node, hf_parts_sum sum)
 {
     hf_table_cell(&state->table, style, node != 0 ? "@%lu" : "", (unsigned long)node);
-    hf_table_cell(&state->table, style, "%s", sum.count > 0 ? hf_size_text(sum.bytes).text : "");
+    hf_table_cell(&state->table, style, "%s", hf_size_text(sum.bytes).text);
     if (state->has_alone)
         hf_table_cell(&state->table, style, "%s", hf_size_text(sum.alone_bytes).text);
     if (state->has_shares)
@@ -178,11 +180,24 @@ static void append_parts(writer *state)
     hf_parts_sum rest = hf_inspection_rest(inspection);
     if (rest.count > 0)
         add_note(state, rest, hf_others_text((size_t)rest.count).text);
-    uint64_t remainder = inspection->bytes - HF_MIN(inspection->bytes, total.alone_bytes);
-    if (state->has_shares && remainder > 0)
-        add_note(state, (hf_parts_sum){1, remainder, remainder}, "(its own blocks, and what its parts share)");
+    if (inspection->shared_bytes > 0)
+        add_note(state, (hf_parts_sum){1, inspection->shared_bytes, inspection->shared_bytes}, "(shared by its parts)");
+    if (inspection->structure_bytes > 0)
+        add_note(state, (hf_parts_sum){1, inspection->structure_bytes, inspection->structure_bytes},
+                 "(its own blocks)");
     hf_text_printf(state->text, "\n");
     hf_table_finish(&state->table, state->text);
+}
+
+static void append_shared(writer *state)
+{
+    hf_text_printf(state->text, "\nThe most of what its parts share:\n");
+    for (const hf_node_id *node = state->inspection->shared; *node != 0; node++) {
+        bool is_inferred = hf_append_description(state->heap, hf_datum_of_node(*node), &state->words);
+        hf_text_printf(state->text, "  @%lu  %s  %s%s\n", (unsigned long)*node,
+                       hf_size_text(hf_retained_bytes(&state->heap->retained, *node)).text, take_words(state),
+                       is_inferred ? " (inferred)" : "");
+    }
 }
 
 static void append_histogram(writer *state)
@@ -234,6 +249,8 @@ void hf_inspection_text(const hf_inspection *inspection, hf_text *text)
     append_subject(&state);
     if (inspection->total.count > 0)
         append_parts(&state);
+    if (inspection->shared[0] != 0)
+        append_shared(&state);
     bool is_collection = inspection->kind != HF_FIELDS && inspection->kind != HF_VARIABLES;
     if (is_collection && inspection->total.count >= LEAST_PARTS_FOR_HISTOGRAM && inspection->total.bytes > 0)
         append_histogram(&state);

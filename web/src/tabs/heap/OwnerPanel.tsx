@@ -8,7 +8,7 @@ import { Answered } from "../../ui/Answered";
 import { Chip, Toolbar } from "../../ui/controls";
 import { CodeName, Panel } from "../../ui/layout";
 import { GroupName } from "./Path";
-import { InspectSelection, Origins, SelectedPath } from "./SelectionPanel";
+import { Origins, SelectedPath } from "./SelectionPanel";
 import { demotedIn, type TreeQuery } from "./tree";
 
 type Owner = NonNullable<Selection["owner"]>;
@@ -88,12 +88,7 @@ function OwnerFacts({ owner }: { owner: Owner }) {
 
 export function OwnerPanel({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
   return (
-    <Panel
-      title="Selection"
-      hint="From its owner to the selected blocks."
-      tools={<InspectSelection query={query} asked={asked} />}
-      fills
-    >
+    <Panel title="Selection" hint="From its owner to the selected blocks." fills>
       <Answered asked={asked}>
         {(selection) => (
           <div class="panel-body">

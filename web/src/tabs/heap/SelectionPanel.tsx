@@ -84,27 +84,22 @@ export function SelectedPath({ query, selection }: { query: TreeQuery; selection
     figure: formatBytes(weightOf(node)),
     href: linkHere(picking(query, node.id)),
   }));
-  return <Path links={links} />;
-}
-
-export function InspectSelection({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
-  const node = asked.answer?.node;
-  if (!node || node.id === WHOLE_HEAP) return null;
-  return node.selector ? (
-    <InspectButton name={node.selector} />
-  ) : (
-    <InspectButton name={`node:${node.id}`} tree={query.by} />
+  const { id, selector } = selection.node;
+  return (
+    <>
+      <Path links={links} />
+      {id !== WHOLE_HEAP && (
+        <div class="inspect-selection">
+          <InspectButton name={selector ?? `node:${id}`} tree={selector ? undefined : query.by} />
+        </div>
+      )}
+    </>
   );
 }
 
 export function SelectionPanel({ query, asked }: { query: TreeQuery; asked: Asked<Selection> }) {
   return (
-    <Panel
-      title="Why it is alive"
-      hint="From the root to the selection."
-      tools={<InspectSelection query={query} asked={asked} />}
-      fills
-    >
+    <Panel title="Why it is alive" hint="From the root to the selection." fills>
       <Answered asked={asked}>
         {(selection) => (
           <div class="panel-body">

@@ -38,7 +38,7 @@ function keyOf({ entries_are }: Inspection, entry: Entry): string | null {
   return entry.key ?? (entries_are === "fields" || entries_are === "elements" ? String(entry.position) : null);
 }
 
-function valueOf({ value, what, inferred, leads_back }: Entry): string {
+function shownValue({ value, what, inferred, leads_back }: Entry): string {
   return `${value ?? what ?? ""}${value === null && inferred ? " (inferred)" : ""}${leads_back ? " (leads back)" : ""}`;
 }
 
@@ -54,7 +54,7 @@ function columnsOf(inspection: Inspection): Column<Entry>[] {
       width: Math.min(240, Math.max(80, 28 + 8 * Math.max(...keys))),
       cell: (entry) => <Code text={keyOf(inspection, entry)} />,
     },
-    { id: "name", title: has_contents ? "Value" : "What", cell: (entry) => <Code text={valueOf(entry)} /> },
+    { id: "name", title: has_contents ? "Value" : "What", cell: (entry) => <Code text={shownValue(entry)} /> },
     bytesColumn("bytes", "Retains", (entry) => entry.bytes, "What its key and its value keep alive"),
     hasShares &&
       all_entries.alone_bytes < 0.95 * all_entries.bytes &&
@@ -71,17 +71,18 @@ function columnsOf(inspection: Inspection): Column<Entry>[] {
   return columns.filter((column) => column !== false);
 }
 
-function footOf({ rest, all_entries, bytes, entries_are }: Inspection): FootRow[] {
+function footOf({ rest, bytes, entries_are, shared_bytes, structure_bytes }: Inspection): FootRow[] {
   const row = (name: string, retained: number, alone: number) => ({
     name,
     bytes: formatBytes(retained),
     alone: formatBytes(alone),
     share: formatShare(alone, bytes),
   });
-  const own = entries_are === "blocks" ? 0 : bytes - all_entries.alone_bytes;
   return [
     ...(rest.count > 0 ? [row(`${formatCount(rest.count)} others`, rest.bytes, rest.alone_bytes)] : []),
-    ...(own > 0 ? [row("Its own blocks, and what its parts share", own, own)] : []),
+    ...(shared_bytes > 0 ? [row("Shared by its parts", shared_bytes, shared_bytes)] : []),
+    ...(structure_bytes > 0 ? [row("Its own blocks", structure_bytes, structure_bytes)] : []),
+    ...(entries_are === "blocks" ? [] : [row("Total", bytes, bytes)]),
   ];
 }
 

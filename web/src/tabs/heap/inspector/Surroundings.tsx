@@ -26,6 +26,22 @@ function Sizes({ histogram, all_entries }: Inspection) {
   );
 }
 
+function Shared({ shared }: Inspection) {
+  return (
+    <>
+      <h3>The most of what its parts share</h3>
+      <ul class="referrers" aria-label="Shared">
+        {shared.map(({ id, bytes, what, inferred }) => (
+          <li key={id}>
+            <BlockLink id={id} /> <b>{formatBytes(bytes)}</b> {what}
+            {inferred && " (inferred)"}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
 function Referrers({ referrers, referrer_count, owner: ownOwner }: Inspection) {
   return (
     <>
@@ -81,6 +97,7 @@ export function Surroundings({ inspection }: { inspection: Inspection }) {
           To see keys and values, record with <code>--contents</code>.
         </p>
       )}
+      {inspection.shared.length > 0 && <Shared {...inspection} />}
       {inspection.referrer_count > 0 && <Referrers {...inspection} />}
       {isCollection && all_entries.count >= LEAST_ENTRIES_FOR_SIZES && <Sizes {...inspection} />}
     </div>
