@@ -20,7 +20,7 @@ static hf_string_id search_chain(const hf_strings *table, hf_string_id id, const
     return id;
 }
 
-hf_error *hf_strings_intern(hf_strings *table, const void *bytes, size_t length, hf_string_id *id_out)
+static hf_error *find_or_add(hf_strings *table, const void *bytes, size_t length, hf_string_id *id_out)
 {
     *id_out = 0;
     if (length == 0)
@@ -42,6 +42,12 @@ hf_error *hf_strings_intern(hf_strings *table, const void *bytes, size_t length,
     *id_out = (hf_string_id)table->strings.count;
     *newest = *id_out;
     return NULL;
+}
+
+hf_error *hf_strings_intern(hf_strings *table, const void *bytes, size_t length, hf_string_id *id_out)
+{
+    HF_TRY(find_or_add(table, bytes, length, id_out));
+    return table->asked_for ? hf_map_put(table->asked_for, *id_out, 0) : NULL;
 }
 
 bool hf_strings_find(const hf_strings *table, const void *bytes, size_t length, hf_string_id *id_out)

@@ -23,6 +23,7 @@ typedef struct {
     hf_vector(hf_string) strings; /* string N is item N - 1 */
     hf_map newest_by_hash;
     hf_arena texts;
+    hf_map *asked_for; /* if not NULL, gains as a key each number that interning gives */
 } hf_strings;
 
 void hf_strings_deinit(hf_strings *table);

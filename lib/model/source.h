@@ -8,6 +8,7 @@
 #include "model/events.h"
 #include "model/heap_graph.h"
 #include "model/profile.h"
+#include "model/shelf.h"
 
 typedef struct hf_source hf_source;
 
@@ -27,6 +28,12 @@ struct hf_source {
     /* Adds that entry's contents, if it has any, to its graph, as HF_GRAPH_CONTENTS would have. Damaged ones are left
      * out with a warning. NULL for formats without contents, and where they must not be shown. */
     hf_error *(*load_contents)(hf_source *source, size_t index, hf_heap_graph *graph);
+
+    /* A hash of all the bytes that loading that entry depends on. NULL for formats without snapshots. */
+    hf_error *(*fingerprint)(hf_source *source, size_t index, uint64_t *fingerprint_out);
+
+    hf_index *index; /* borrowed; may be NULL */
+    hf_shelf *shelf; /* while a snapshot is loaded, where its arrays are to be made; may be NULL */
 
     void *state; /* the reader's own */
 };

@@ -107,6 +107,7 @@ typedef struct {
     hf_path_kind kind;
     bool is_empty; /* of a file */
     uint64_t modified_unix_seconds;
+    uint64_t bytes;
 } hf_path_status;
 
 hf_path_status hf_path_status_of(const char *path);
@@ -201,6 +202,18 @@ hf_error *hf_file_open_scratch(hf_file **file_out) HF_MUST_USE;
 hf_error *hf_file_create(const char *path, hf_file **file_out) HF_MUST_USE;
 hf_error *hf_file_commit(hf_file *file) HF_MUST_USE;
 
+/* The same for a file of a cache. Only its owner may read it, and a commit does not wait for the disk. */
+hf_error *hf_file_create_cached(const char *path, hf_file **file_out) HF_MUST_USE;
+
+enum {
+    HF_MAP_ALIGNMENT = 1 << 16 /* suits every system */
+};
+
+/* Lengthens such a file to end `length` bytes after an aligned offset, and gives a view of those bytes to write to.
+ * NULL if the disk has no room for them. The view lasts until hf_path_unmap, which comes first if the file is
+ * discarded. */
+void *hf_file_map_more(hf_file *file, uint64_t offset, size_t length);
+
 /* Discards a created file that was not committed. */
 void hf_file_close(hf_file *file);
 
@@ -222,9 +235,37 @@ void hf_directory_remove(const char *path);
 hf_error *hf_directory_list(const char *path, hf_error *(*visit)(void *context, const char *name),
                             void *context) HF_MUST_USE;
 
+/* Leaves in an empty buffer the path of a directory in holdfast's part of the user's cache, and makes it if need be.
+ * False unless it exists, and is closed to other users. */
+bool hf_cache_directory(const char *name, hf_buffer *path);
+
+/* What this user may still write to a directory's disk; 0 if unknown. */
+uint64_t hf_directory_free_bytes(const char *path);
+
+/* Sets the time of a file's last change to now. */
+void hf_path_touch(const char *path);
+
+/* A path that leads to this program, where possible even after another has been installed in its place. */
+const char *hf_own_executable(void);
+
 /* Leaves in an empty buffer the path of a new private directory. Removal takes the files in it too. */
 hf_error *hf_scratch_directory_create(hf_buffer *path) HF_MUST_USE;
 void hf_scratch_directory_remove(const char *path);
+
+/* Work for another core. Only `run` and `context` are the caller's to set. */
+typedef struct {
+    void (*run)(void *context);
+    void *context;
+    void *thread;
+} hf_side_job;
+
+/* A job that was not started, or for which no thread could be had, runs when it is finished. It must not move. */
+void hf_side_job_start(hf_side_job *job);
+void hf_side_job_finish(hf_side_job *job);
+
+/* Has the system provide the pages of writable memory now, which otherwise costs its user a fault for each. It changes
+ * no byte, so that user may be at work already. Does nothing where the system has no such step. */
+void hf_memory_prepare(void *memory, size_t length);
 
 /* The width of the terminal, which then understands ANSI escapes; 0 if the stream is not a terminal. */
 unsigned hf_terminal_columns(hf_stream stream);

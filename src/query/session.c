@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "os/os.h"
+#include "query/index/index.h"
 
 static void free_part(hf_part *part)
 {
@@ -18,6 +19,7 @@ void hf_session_close(hf_session_file *file)
     hf_vector_deinit(&file->parts);
     if (!file->path)
         return;
+    hf_index_detach(file->source);
     hf_source_close(file->source);
     file->source = NULL;
 }
@@ -25,7 +27,10 @@ void hf_session_close(hf_session_file *file)
 hf_error *hf_session_open(const hf_session *session, hf_session_file *file)
 {
     file->is_kept = session->keeps;
-    return file->source ? NULL : hf_source_open(file->path, session->progress, file->warnings, &file->source);
+    if (file->source)
+        return NULL;
+    HF_TRY(hf_source_open(file->path, session->progress, file->warnings, &file->source));
+    return hf_index_attach(file->source);
 }
 
 void hf_session_deinit(hf_session *session)

@@ -6,6 +6,9 @@ import { fileURLToPath } from "node:url";
 
 export const root = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 
+// No test or benchmark leaves an index in the user's cache. Those that want one give the command a cache of their own.
+process.env.HOLDFAST_INDEX = "off";
+
 let scratch;
 
 /** A new, empty directory. With HOLDFAST_KEEP=1 it outlives the process. */

@@ -9,6 +9,7 @@ struct hf_file {
     char *name;       /* for messages */
     hf_buffer target; /* what a commit replaces */
     hf_buffer draft;  /* where the bytes are until then; empty if they go straight to the target */
+    bool is_cached;   /* see hf_file_create_cached */
     hf_file *volatile next_draft;
 };
 

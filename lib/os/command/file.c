@@ -132,6 +132,19 @@ hf_error *hf_file_create(const char *path, hf_file **file_out)
     return file_start(path, open_for_writing, file_out);
 }
 
+static hf_error *open_cached(hf_file *file)
+{
+    file->is_cached = true;
+    hf_buffer_append_text(&file->target, file->name);
+    HF_TRY(hf_buffer_error(&file->target));
+    return open_draft(file, file->name, ".part-");
+}
+
+hf_error *hf_file_create_cached(const char *path, hf_file **file_out)
+{
+    return file_start(path, open_cached, file_out);
+}
+
 hf_error *hf_file_commit(hf_file *file)
 {
     if (file->draft.length)

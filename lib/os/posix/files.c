@@ -229,7 +229,8 @@ hf_path_status hf_path_status_of(const char *path)
     bool exists = stat(path, &status) == 0;
     errno = saved_errno;
     if (exists && S_ISREG(status.st_mode))
-        return (hf_path_status){HF_PATH_FILE, status.st_size == 0, (uint64_t)HF_MAX(status.st_mtime, 0)};
+        return (hf_path_status){HF_PATH_FILE, status.st_size == 0, (uint64_t)HF_MAX(status.st_mtime, 0),
+                                (uint64_t)status.st_size};
     if (exists)
         return (hf_path_status){S_ISDIR(status.st_mode) ? HF_PATH_DIRECTORY : HF_PATH_OTHER};
     return (hf_path_status){HF_PATH_ABSENT};

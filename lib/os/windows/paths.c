@@ -64,7 +64,8 @@ hf_path_status hf_path_status_of(const char *path)
     uint64_t seconds =
         ((uint64_t)data.ftLastWriteTime.dwHighDateTime << 32 | data.ftLastWriteTime.dwLowDateTime) / 10000000;
     return (hf_path_status){HF_PATH_FILE, !is_link && !data.nFileSizeHigh && !data.nFileSizeLow,
-                            seconds - HF_MIN(seconds, seconds_from_1601_to_1970)};
+                            seconds - HF_MIN(seconds, seconds_from_1601_to_1970),
+                            (uint64_t)data.nFileSizeHigh << 32 | data.nFileSizeLow};
 }
 
 void hf_path_absolute(const char *path, hf_buffer *absolute)

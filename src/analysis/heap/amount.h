@@ -29,6 +29,11 @@ static inline void hf_amount_add(hf_amount *sum, hf_amount amount)
     sum->outside_bytes += amount.outside_bytes;
 }
 
+static inline hf_amount hf_amount_times(hf_amount amount, uint64_t count)
+{
+    return (hf_amount){amount.bytes * count, amount.blocks * count, amount.outside_bytes * count};
+}
+
 static inline void hf_amount_subtract(hf_amount *sum, hf_amount amount)
 {
     sum->bytes -= amount.bytes;

@@ -1,4 +1,4 @@
-/* Immediate dominators by Semi-NCA (Georgiadis, Tarjan and Werneck), without recursion.
+/* The skeleton's dominators by Semi-NCA (Georgiadis, Tarjan and Werneck), without recursion.
  *
  * 1. A depth-first search gives each node its place, and its parent in the search.
  * 2. Backwards by place, each node gets its semidominator, from a forest with path compression.
@@ -8,17 +8,19 @@
  * climbs one dominator at a time, which is quadratic when a list's elements are also in a table; skew-binary jump
  * pointers (Myers) make each climb logarithmic.
  *
- * Three arrays of scratch serve all the steps in turn. With the result, that is 20 bytes a node and 4 for each edge
- * that is not in the search tree. */
-#include "analysis/heap/spanning_tree.h"
+ * Three arrays of scratch serve all the steps in turn. With the result, that is 20 bytes for each node of the
+ * skeleton and 4 for each edge that is not in the search tree. */
+#include "analysis/heap/dominators.h"
+
 #include "base/invariant.h"
 
 typedef struct {
     const hf_heap_graph *graph;
+    const hf_node_bits *skeleton;
     hf_node_id *node;
     uint32_t *parent;
     union {
-        uint32_t *place; /* by node; 0 until it is found */
+        uint32_t *place; /* by rank; 0 until it is found */
         uint32_t *least; /* the least semidominator on the compressed path */
         uint32_t *depth;
     };
@@ -56,7 +58,10 @@ static uint32_t search_depth_first(search *state)
             continue;
         }
         hf_node_id target = graph->edges[edge++];
-        uint32_t place = state->place[target];
+        if (!hf_node_bits_has(state->skeleton, target))
+            continue;
+        uint32_t rank = hf_node_bits_rank(state->skeleton, target);
+        uint32_t place = state->place[rank];
         if (place != 0) {
             bool extra = is_extra_edge(state, current, place);
             state->first_source[place] += extra;
@@ -64,7 +69,7 @@ static uint32_t search_depth_first(search *state)
             continue;
         }
         state->next_edge[current] = edge;
-        state->place[target] = found;
+        state->place[rank] = found;
         state->node[found] = target;
         state->parent[found] = current;
         current = found++;
@@ -77,13 +82,17 @@ static uint32_t search_depth_first(search *state)
 static void collect_sources(search *state)
 {
     const hf_heap_graph *graph = state->graph;
-    for (uint32_t place = 1; place < graph->node_count; place++)
+    for (uint32_t place = 1; place < state->skeleton->count; place++)
         state->first_source[place] += state->first_source[place - 1];
 
-    for (hf_node_id node = 0; node < graph->node_count; node++) {
-        uint32_t from = state->place[node];
+    hf_node_id node = HF_PROGRAM_NODE;
+    for (uint32_t rank = 0; rank < state->skeleton->count;
+         rank++, node = hf_node_bits_next(state->skeleton, node + 1)) {
+        uint32_t from = state->place[rank];
         for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            uint32_t to = state->place[graph->edges[edge]];
+            if (!hf_node_bits_has(state->skeleton, graph->edges[edge]))
+                continue;
+            uint32_t to = state->place[hf_node_bits_rank(state->skeleton, graph->edges[edge])];
             if (is_extra_edge(state, from, to))
                 state->sources[--state->first_source[to]] = from;
         }
@@ -116,7 +125,7 @@ static uint32_t compress_path(search *state, uint32_t place, uint32_t limit)
 static void find_semidominators(search *state)
 {
     uint32_t end = state->source_count;
-    for (uint32_t place = state->graph->node_count - 1; place > 0; place--) {
+    for (uint32_t place = state->skeleton->count - 1; place > 0; place--) {
         uint32_t first = state->first_source[place];
         uint32_t least = state->parent[place];
         for (uint32_t index = first; index < end; index++) {
@@ -138,7 +147,7 @@ static void climb_to_dominators(search *state)
     uint32_t *depth = state->depth;
     jump[0] = 0;
     depth[0] = 0;
-    for (uint32_t place = 1; place < state->graph->node_count; place++) {
+    for (uint32_t place = 1; place < state->skeleton->count; place++) {
         uint32_t limit = state->semidominator[place];
         uint32_t above = state->parent[place];
         while (above > limit)
@@ -156,7 +165,7 @@ static hf_error *find_dominators(search *state)
 {
     if (!state->node || !state->parent || !state->place || !state->next_edge || !state->first_source)
         return &hf_out_of_memory;
-    if (search_depth_first(state) != state->graph->node_count)
+    if (search_depth_first(state) != state->skeleton->count)
         return hf_unreachable_blocks_error();
     if (state->source_count == 0)
         return NULL;
@@ -170,22 +179,79 @@ static hf_error *find_dominators(search *state)
     return NULL;
 }
 
-hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tree)
+hf_error *hf_dominance_compute(const hf_heap_graph *graph, hf_dominance *dominance)
 {
-    tree->node = hf_array_new(hf_node_id, graph->node_count);
-    tree->parent = hf_array_new(uint32_t, graph->node_count);
-    search state = {.graph = graph, .node = tree->node, .parent = tree->parent};
-    state.place = hf_array_new(uint32_t, graph->node_count);
-    state.next_edge = hf_array_new(uint32_t, graph->node_count);
-    state.first_source = hf_array_new(uint32_t, graph->node_count);
+    HF_TRY(hf_skeleton_find(graph, &dominance->skeleton));
+    uint32_t count = dominance->skeleton.count;
+    dominance->tree.node = hf_array_new(hf_node_id, count);
+    dominance->tree.parent = hf_array_new(uint32_t, count);
+    search state = {graph, &dominance->skeleton, dominance->tree.node, dominance->tree.parent};
+    state.place = hf_array_new(uint32_t, count);
+    state.next_edge = hf_array_new(uint32_t, count);
+    state.first_source = hf_array_new(uint32_t, count);
 
     hf_error *error = find_dominators(&state);
     hf_free(state.place);
     hf_free(state.next_edge);
     hf_free(state.first_source);
     hf_free(state.sources);
-    if (!error)
-        HF_VALIDATE(hf_dominators_fault(graph, tree));
+    return error;
+}
+
+void hf_dominance_deinit(hf_dominance *dominance)
+{
+    hf_node_bits_deinit(&dominance->skeleton);
+    hf_spanning_tree_deinit(&dominance->tree);
+}
+
+hf_error *hf_dominator_walk_init(hf_dominator_walk *walk, const hf_heap_graph *graph, const hf_dominance *dominance)
+{
+    *walk = (hf_dominator_walk){.marks = hf_array_new(uint64_t, dominance->skeleton.count)};
+    return walk->marks ? hf_node_bits_init(&walk->visited, graph) : &hf_out_of_memory;
+}
+
+void hf_dominator_walk_deinit(hf_dominator_walk *walk)
+{
+    hf_vector_deinit(&walk->steps);
+    hf_free(walk->marks);
+    hf_node_bits_deinit(&walk->visited);
+}
+
+typedef struct {
+    hf_spanning_tree *tree;
+    uint32_t last_place;
+} unfolder;
+
+static bool give_place(void *context, hf_arrival *arrival)
+{
+    unfolder *state = context;
+    state->tree->node[++state->last_place] = arrival->node;
+    state->tree->parent[state->last_place] = (uint32_t)arrival->mark;
+    arrival->mark = state->last_place;
+    return true;
+}
+
+static hf_error *unfold(const hf_heap_graph *graph, hf_dominance *dominance, hf_dominator_walk *walk,
+                        hf_spanning_tree *tree)
+{
+    HF_TRY(hf_dominance_compute(graph, dominance));
+    HF_TRY(hf_dominator_walk_init(walk, graph, dominance));
+    tree->node = hf_array_new(hf_node_id, graph->node_count);
+    tree->parent = hf_array_new(uint32_t, graph->node_count);
+    if (!tree->node || !tree->parent)
+        return &hf_out_of_memory;
+    HF_TRY(hf_dominator_walk_run(walk, graph, dominance, give_place, &(unfolder){tree}));
+    HF_VALIDATE(hf_dominators_fault(graph, tree));
+    return NULL;
+}
+
+hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tree)
+{
+    hf_dominance dominance = {0};
+    hf_dominator_walk walk = {0};
+    hf_error *error = unfold(graph, &dominance, &walk, tree);
+    hf_dominator_walk_deinit(&walk);
+    hf_dominance_deinit(&dominance);
     return error;
 }
 

@@ -5,8 +5,8 @@
 #ifndef HF_ANALYSIS_HEAP_FOLDED_TREE_H
 #define HF_ANALYSIS_HEAP_FOLDED_TREE_H
 
+#include "analysis/heap/dominators.h"
 #include "analysis/heap/sample_sum.h"
-#include "analysis/heap/spanning_tree.h"
 
 /* Groups are numbered depth first, and siblings largest first: the first child of group N is N + 1, and each child's
  * `end` is the next. */
@@ -59,8 +59,8 @@ typedef struct {
 typedef struct {
     hf_vector(hf_group) groups;          /* none but group 0 retains nothing */
     hf_vector(hf_group_samples) samples; /* ordered by group */
-    hf_group_id *found_as;               /* by node, its group's number in the order in which groups were found */
-    hf_group_id *renumbered;             /* by such a number */
+    hf_group_id *found_as;    /* by node, its group's number in the order in which groups were found; may be NULL */
+    hf_u32_vector renumbered; /* by such a number */
 } hf_folded_tree;
 
 /* The holders at the top of a tree. */
@@ -69,8 +69,13 @@ typedef struct {
     const hf_holder_id *outer; /* by holder: the one to show it under, or 0. May be NULL. */
 } hf_tree_holders;
 
+/* `shelf` may be NULL. */
 hf_error *hf_folded_tree_compute(const hf_heap_graph *graph, hf_tree_holders holders, const hf_spanning_tree *tree,
-                                 hf_folded_tree *folded) HF_MUST_USE;
+                                 hf_shelf *shelf, hf_folded_tree *folded) HF_MUST_USE;
+
+/* The same for the dominator tree. It fills in `found_as` only if the caller has made that. */
+hf_error *hf_folded_dominators_compute(const hf_heap_graph *graph, const hf_holder_id *holder_of_node,
+                                       const hf_dominance *dominance, hf_folded_tree *folded) HF_MUST_USE;
 void hf_folded_tree_deinit(hf_folded_tree *folded);
 
 /* The index of the first samples of `group` or of a later one. */
@@ -86,7 +91,7 @@ hf_lineage hf_lineage_of(const hf_folded_tree *tree, hf_group_id group);
 
 static inline hf_group_id hf_group_of_node(const hf_folded_tree *tree, hf_node_id node)
 {
-    return tree->renumbered[tree->found_as[node]];
+    return tree->renumbered.items[tree->found_as[node]];
 }
 
 static inline bool hf_group_is_linked(const hf_group *group)

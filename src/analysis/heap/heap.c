@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "analysis/heap/inference.h"
+#include "analysis/heap/kept.h"
 #include "analysis/heap/names.h"
+#include "analysis/heap/packed.h"
 #include "analysis/select/moment.h"
 #include "base/invariant.h"
 
@@ -17,9 +19,10 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
     return error;
 }
 
-static hf_error *name_source(const hf_heap *heap, hf_error *error)
+hf_error *hf_heap_name_source(const hf_heap *heap, hf_error *error)
 {
-    return error && error->kind != HF_ERROR_MEMORY ? hf_error_prefix(error, "%s", heap->source->name) : error;
+    bool is_about_snapshot = error && error->kind != HF_ERROR_MEMORY && error->kind != HF_ERROR_USAGE;
+    return is_about_snapshot ? hf_error_prefix(error, "%s", heap->source->name) : error;
 }
 
 /* The analyses rely on the roots being the program's only successors, and on nothing else pointing at either. */
@@ -30,8 +33,10 @@ static hf_error *check_roots(const hf_heap_graph *graph)
                  hf_node_shape(graph, HF_PROGRAM_NODE)->space == HF_SPACE_NONE;
     for (uint32_t edge = 0; sound && edge < root_count; edge++)
         sound = graph->edges[edge] == edge + 1;
-    for (size_t edge = root_count; sound && edge < graph->first_edge[graph->node_count]; edge++)
-        sound = graph->edges[edge] > root_count;
+    hf_node_id least = UINT32_MAX;
+    for (size_t edge = root_count, end = graph->first_edge[graph->node_count]; edge < end; edge++)
+        least = HF_MIN(least, graph->edges[edge]);
+    sound = sound && least > root_count;
     return sound ? NULL : hf_error_create(HF_ERROR_DAMAGED, "the snapshot confuses its roots with its blocks");
 }
 
@@ -49,28 +54,85 @@ static void warn_of_missing_samples(const hf_heap *heap)
                 heap->source->name, 100 * found / expected);
 }
 
-static hf_error *load(hf_heap *heap, unsigned parts)
+typedef struct {
+    hf_heap *heap;
+    unsigned parts; /* to load, which may be more than the heap is to have */
+    hf_used_code used;
+} loader;
+
+static hf_error *load_and_infer(hf_heap *heap, unsigned parts)
 {
     hf_heap_graph *graph = &heap->graph;
-    bool infers = parts & HF_GRAPH_SAMPLES;
-    HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts | (infers ? HF_GRAPH_FIELDS : 0), graph));
-    HF_TRY(name_source(heap, check_roots(graph)));
-    HF_VALIDATE(hf_heap_graph_fault(graph, heap->code));
+    HF_TRY(heap->source->load_snapshot(heap->source, heap->snapshot, parts, graph));
+    HF_TRY(hf_heap_name_source(heap, check_roots(graph)));
     /* A whole binding, often a small helper, says less than a line does. */
     heap->site_depth = graph->frames_are_bindings ? 3 : 1;
-    for (hf_node_id node = 1; node < graph->node_count; node++)
-        hf_amount_add(&heap->total, hf_node_amount(graph, node));
+    HF_VALIDATE(hf_heap_graph_fault(graph, heap->code));
+    if (parts & HF_GRAPH_SAMPLES)
+        HF_TRY(hf_heap_infer_types(heap));
+    return hf_node_census_take(graph, NULL, &heap->by_shape);
+}
+
+static hf_error *compute_graph(void *context, hf_shelf *shelf)
+{
+    loader *state = context;
+    hf_source *source = state->heap->source;
+    hf_code *code = &source->profile.code;
+    source->shelf = shelf;
+    code->names.asked_for = shelf ? &state->used.names : NULL;
+    code->locations.asked_for = shelf ? &state->used.locations : NULL;
+    hf_error *error = load_and_infer(state->heap, state->parts);
+    code->names.asked_for = code->locations.asked_for = NULL;
+    source->shelf = NULL;
+    return error;
+}
+
+static void pack_graph(void *context, hf_packer *packer)
+{
+    loader *state = context;
+    hf_heap *heap = state->heap;
+    hf_pack_graph(packer, &heap->graph, &state->used, heap->parts & HF_GRAPH_FIELDS);
+    hf_pack_value(packer, &heap->site_depth);
+    hf_pack_vector(packer, &heap->by_shape);
+}
+
+static void discard_graph(void *context)
+{
+    hf_heap *heap = ((loader *)context)->heap;
+    hf_heap_graph_deinit(&heap->graph);
+    hf_vector_deinit(&heap->by_shape);
+}
+
+static hf_error *obtain_graph(hf_heap *heap)
+{
+    static const hf_result_type type = {compute_graph, pack_graph, discard_graph};
+    loader state = {heap, heap->parts & ~(unsigned)HF_GRAPH_CONTENTS};
+    state.parts |= state.parts & HF_GRAPH_SAMPLES ? HF_GRAPH_FIELDS : 0;
+    hf_short_key key = hf_short_key_of("graph", state.parts);
+    hf_error *error = hf_result_obtain(heap->source, heap->snapshot, hf_slice_of(key.text), &type, &state,
+                                       &heap->shelves[HF_RESULT_GRAPH]);
+    hf_map_deinit(&state.used.names);
+    hf_map_deinit(&state.used.locations);
+    return error;
+}
+
+/* Contents come last, and so never reach the index. */
+static hf_error *load(hf_heap *heap)
+{
+    hf_source *source = heap->source;
+    hf_heap_graph *graph = &heap->graph;
+    HF_TRY(obtain_graph(heap));
+    for (size_t index = 0; index < heap->by_shape.count; index++)
+        hf_amount_add(&heap->total, hf_like_nodes_amount(graph, heap->by_shape.items[index]));
     for (size_t index = 0; index < graph->samples.count; index++)
         hf_sample_sum_add(&heap->all_samples, hf_sample_sum_of(graph, &graph->samples.items[index]));
     warn_of_missing_samples(heap);
-    if (infers)
-        HF_TRY(hf_heap_infer_types(heap));
-    if (!(parts & HF_GRAPH_FIELDS)) {
-        hf_free(graph->edge_field);
-        graph->edge_field = NULL;
+    if (!(heap->parts & HF_GRAPH_FIELDS)) {
+        hf_shelf_array_drop(heap->shelves[HF_RESULT_GRAPH], (void *)&graph->edge_field);
         hf_vector_deinit(&graph->static_fields);
     }
-    return NULL;
+    bool wants_contents = heap->parts & HF_GRAPH_CONTENTS && source->load_contents;
+    return wants_contents ? source->load_contents(source, heap->snapshot, graph) : NULL;
 }
 
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out)
@@ -78,8 +140,8 @@ hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap 
     hf_heap *heap = hf_new(hf_heap);
     if (!heap)
         return &hf_out_of_memory;
-    *heap = (hf_heap){.source = source, .code = &source->profile.code, .snapshot = index};
-    hf_error *error = load(heap, parts);
+    *heap = (hf_heap){.source = source, .code = &source->profile.code, .snapshot = index, .parts = parts};
+    hf_error *error = load(heap);
     if (error) {
         hf_heap_close(heap);
         return error;
@@ -88,25 +150,15 @@ hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap 
     return NULL;
 }
 
-static void drop_owners(hf_heap *heap)
-{
-    hf_owners_deinit(&heap->owners);
-    hf_folded_tree_deinit(&heap->owned);
-    hf_free(heap->parents);
-    heap->parents = NULL;
-}
-
 void hf_heap_close(hf_heap *heap)
 {
     if (!heap)
         return;
+    hf_heap_drop_results(heap, HF_RESULT_HOLDERS);
+    hf_shelf_close(heap->shelves[HF_RESULT_GRAPH]);
     hf_heap_graph_deinit(&heap->graph);
+    hf_vector_deinit(&heap->by_shape);
     hf_heap_sites_deinit(&heap->sites);
-    hf_holders_deinit(&heap->holders);
-    hf_folded_tree_deinit(&heap->dominators);
-    hf_folded_tree_deinit(&heap->paths);
-    hf_retained_deinit(&heap->retained);
-    drop_owners(heap);
     hf_buffer_deinit(&heap->owner_rules.demoted);
     hf_free(heap);
 }
@@ -121,49 +173,9 @@ hf_error *hf_heap_need_sites(hf_heap *heap)
     return error;
 }
 
-hf_error *hf_heap_need_holders(hf_heap *heap)
-{
-    if (heap->holders.of_node)
-        return NULL;
-    hf_error *error = hf_holders_compute(&heap->graph, heap->code, &heap->holders);
-    if (error)
-        hf_holders_deinit(&heap->holders);
-    return name_source(heap, error);
-}
-
-/* Consumes the tree, and the error with which it was computed. */
-static hf_error *fold(hf_heap *heap, hf_error *error, hf_spanning_tree *tree, hf_folded_tree *folded)
-{
-    if (!error)
-        error = hf_heap_need_holders(heap);
-    if (!error)
-        error = hf_folded_tree_compute(&heap->graph, (hf_tree_holders){heap->holders.of_node}, tree, folded);
-    hf_spanning_tree_deinit(tree);
-    if (error)
-        hf_folded_tree_deinit(folded);
-    return error;
-}
-
 hf_error *hf_heap_dominators(const hf_heap *heap, hf_spanning_tree *tree)
 {
-    return name_source(heap, hf_dominators_compute(&heap->graph, tree));
-}
-
-hf_error *hf_heap_need_dominators(hf_heap *heap)
-{
-    if (heap->dominators.groups.count > 0)
-        return NULL;
-    hf_spanning_tree tree = {0};
-    return fold(heap, hf_heap_dominators(heap, &tree), &tree, &heap->dominators);
-}
-
-hf_error *hf_heap_need_paths(hf_heap *heap)
-{
-    if (heap->paths.groups.count > 0)
-        return NULL;
-    HF_TRY(hf_heap_need_holders(heap));
-    hf_spanning_tree tree = {0};
-    return fold(heap, hf_shortest_paths_compute(&heap->graph, &heap->holders, &tree), &tree, &heap->paths);
+    return hf_heap_name_source(heap, hf_dominators_compute(&heap->graph, tree));
 }
 
 static bool are_same_rules(const hf_owner_rules *left, const hf_owner_rules *right)
@@ -179,74 +191,10 @@ hf_error *hf_heap_rule_owners(hf_heap *heap, const hf_settings *settings, hf_own
     for (const char *pattern; (pattern = hf_settings_next(settings, "demote", &position));)
         hf_buffer_append(&rules.demoted, pattern, strlen(pattern) + 1);
     if (!are_same_rules(&rules, &heap->owner_rules))
-        drop_owners(heap);
+        hf_heap_drop_results(heap, HF_RESULT_OWNERS);
     hf_buffer_deinit(&heap->owner_rules.demoted);
     heap->owner_rules = rules;
     return hf_buffer_error(&rules.demoted);
-}
-
-hf_error *hf_heap_need_owners(hf_heap *heap)
-{
-    if (heap->owners.of_node)
-        return NULL;
-    hf_error *error = hf_owners_compute(&heap->graph, heap->code, hf_amount_weight(heap->total), &heap->owner_rules,
-                                        heap->source->warnings, &heap->owners);
-    if (error)
-        drop_owners(heap);
-    return error && error->kind == HF_ERROR_USAGE ? error : name_source(heap, error);
-}
-
-static hf_error *fold_owned(hf_heap *heap, hf_owner_id *modules, hf_spanning_tree *tree)
-{
-    const hf_owners *owners = &heap->owners;
-    for (hf_owner_id id = 1; id < owners->list.count; id++)
-        modules[id] = owners->list.items[id].module;
-    HF_TRY(hf_owned_paths_compute(&heap->graph, owners->of_node, &owners->starts, tree));
-    return hf_folded_tree_compute(&heap->graph, (hf_tree_holders){owners->of_node, modules}, tree, &heap->owned);
-}
-
-hf_error *hf_heap_need_owned(hf_heap *heap)
-{
-    if (heap->owned.groups.count > 0)
-        return NULL;
-    HF_TRY(hf_heap_need_owners(heap));
-    hf_spanning_tree tree = {0};
-    hf_owner_id *modules = hf_array_new(hf_owner_id, heap->owners.list.count);
-    hf_error *error = modules ? fold_owned(heap, modules, &tree) : &hf_out_of_memory;
-    hf_free(modules);
-    hf_spanning_tree_deinit(&tree);
-    if (error)
-        hf_folded_tree_deinit(&heap->owned);
-    return error;
-}
-
-hf_error *hf_heap_need_retained(hf_heap *heap)
-{
-    if (heap->retained.weights)
-        return NULL;
-    hf_spanning_tree tree = {0};
-    hf_error *error = hf_heap_dominators(heap, &tree);
-    if (!error)
-        error = hf_retained_compute(&heap->graph, &tree, &heap->retained);
-    hf_spanning_tree_deinit(&tree);
-    if (error)
-        hf_retained_deinit(&heap->retained);
-    return error;
-}
-
-hf_error *hf_heap_need_parents(hf_heap *heap)
-{
-    if (heap->parents)
-        return NULL;
-    HF_TRY(hf_heap_need_owners(heap));
-    hf_spanning_tree tree = {0};
-    hf_error *error = hf_owned_paths_compute(&heap->graph, heap->owners.of_node, &heap->owners.starts, &tree);
-    if (!error && !(heap->parents = hf_array_new(hf_node_id, heap->graph.node_count)))
-        error = &hf_out_of_memory;
-    for (uint32_t place = 1; !error && place < heap->graph.node_count; place++)
-        heap->parents[tree.node[place]] = tree.node[tree.parent[place]];
-    hf_spanning_tree_deinit(&tree);
-    return error;
 }
 
 hf_error *hf_heap_find_owned(hf_heap *heap, const char *name, hf_u32_vector *groups)
@@ -284,7 +232,7 @@ hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const
     bool is_owned = under || (by && strcmp(by, "owner") == 0);
     size_t group = 0;
     HF_TRY(hf_settings_count(settings, key, &group));
-    HF_TRY(is_owned ? hf_heap_need_owned(heap) : hf_heap_need_dominators(heap));
+    HF_TRY(is_owned ? hf_heap_need_owned(heap) : hf_heap_need_dominators_of_nodes(heap));
     *group_out = (hf_heap_group){is_owned ? &heap->owned : &heap->dominators, (hf_group_id)group};
     if (group >= group_out->tree->groups.count)
         return hf_error_create(HF_ERROR_USAGE, "the snapshot's %s has no node %s",

@@ -4,6 +4,7 @@
 #include "analysis/heap/holders.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/heap/node_queue.h"
 #include "analysis/stacks/sites.h"
 
 enum {
@@ -32,13 +33,9 @@ typedef struct {
     hf_holder_id walker;
     hf_holder_id first_made; /* the sets from here on were made in this walk */
     hf_u32_vector extended;  /* by holder: it with a walker added, valid if made in this walk */
-    hf_node_id *pending;
+    hf_node_queue pending;
+    uint32_t held_count;
 } builder;
-
-hf_error *hf_unreachable_blocks_error(void)
-{
-    return hf_error_create(HF_ERROR_DAMAGED, "the snapshot has blocks that no root reaches");
-}
 
 /* A root without a name goes by its code, as a finaliser does. */
 static hf_string_id root_name(const hf_code *code, const hf_root *root)
@@ -176,46 +173,49 @@ static bool stops_walk(const builder *state, hf_holder_id holder)
            state->holders->list.items[holder].has_more_sharers;
 }
 
-/* Breadth first, which is the order in which snapshots number their nodes. */
+static hf_error *follow_edges(builder *state, hf_node_range sources)
+{
+    const hf_node_id *edges = state->graph->edges;
+    hf_holder_id *of_node = state->holders->of_node;
+    const hf_holder_id walker = state->walker;
+    uint32_t found_count = 0;
+    for (uint32_t edge = state->graph->first_edge[sources.first], end = state->graph->first_edge[sources.end];
+         edge < end; edge++) {
+        hf_node_id target = edges[edge];
+        if (of_node[target] == 0) {
+            of_node[target] = walker;
+            found_count++;
+        } else if (stops_walk(state, of_node[target])) {
+            continue;
+        } else {
+            HF_TRY(add_walker(state, &of_node[target]));
+        }
+        HF_TRY(hf_node_queue_add(&state->pending, target));
+    }
+    state->held_count += found_count;
+    return NULL;
+}
+
 static hf_error *walk_from(builder *state, hf_node_id root)
 {
-    const hf_heap_graph *graph = state->graph;
-    hf_holder_id *of_node = state->holders->of_node;
-    size_t pending_count = 0;
-    of_node[root] = state->walker;
-    state->pending[pending_count++] = root;
-    for (size_t next = 0; next < pending_count; next++) {
-        hf_node_id node = state->pending[next];
-        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            hf_node_id target = graph->edges[edge];
-            if (of_node[target] == 0)
-                of_node[target] = state->walker;
-            else if (stops_walk(state, of_node[target]))
-                continue;
-            else
-                HF_TRY(add_walker(state, &of_node[target]));
-            state->pending[pending_count++] = target;
-        }
-    }
+    state->holders->of_node[root] = state->walker;
+    state->held_count++;
+    HF_TRY(hf_node_queue_add(&state->pending, root));
+    for (hf_node_range sources; hf_node_queue_take(&state->pending, &sources);)
+        HF_TRY(follow_edges(state, sources));
     return NULL;
 }
 
 static hf_error *assign_holders(builder *state)
 {
     hf_holders *holders = state->holders;
-    if (!holders->of_node || !state->pending)
-        return &hf_out_of_memory;
     for (state->walker = 1; state->walker < holders->first_shared; state->walker++) {
         state->first_made = (hf_holder_id)holders->list.count;
         hf_node_id root = holders->list.items[state->walker].first_root;
         for (; root != 0; root = holders->next_root[root])
             HF_TRY(walk_from(state, root));
     }
-    for (hf_node_id node = 1; node < state->graph->node_count; node++) {
-        if (holders->of_node[node] == 0)
-            return hf_unreachable_blocks_error();
-    }
-    return NULL;
+    return state->held_count == state->graph->node_count - 1 ? NULL : hf_unreachable_blocks_error();
 }
 
 hf_error *hf_holders_list_roots(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
@@ -229,16 +229,15 @@ hf_error *hf_holders_list_roots(const hf_heap_graph *graph, const hf_code *code,
     return error;
 }
 
-hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders)
+hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_shelf *shelf, hf_holders *holders)
 {
+    if (!hf_shelf_array_new(shelf, &holders->of_node, graph->node_count))
+        return &hf_out_of_memory;
     HF_TRY(hf_holders_list_roots(graph, code, holders));
     builder state = {.graph = graph, .holders = holders};
-    holders->of_node = hf_array_new(hf_holder_id, graph->node_count);
-    state.pending = hf_array_new(hf_node_id, graph->node_count);
-
     hf_error *error = assign_holders(&state);
     hf_vector_deinit(&state.extended);
-    hf_free(state.pending);
+    hf_node_queue_deinit(&state.pending);
     return error;
 }
 

@@ -6,8 +6,9 @@
 #ifndef HF_ANALYSIS_HEAP_HOLDERS_H
 #define HF_ANALYSIS_HEAP_HOLDERS_H
 
+#include "analysis/heap/skeleton.h"
 #include "base/buffer.h"
-#include "model/heap_graph.h"
+#include "model/shelf.h"
 
 /* Holder 0 is nobody, and holds the program's node. Root holders follow, by kind, the libraries' last, and by name. */
 typedef uint32_t hf_holder_id;
@@ -38,7 +39,9 @@ typedef struct {
     hf_arena texts;
 } hf_holders;
 
-hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders) HF_MUST_USE;
+/* `shelf` may be NULL. */
+hf_error *hf_holders_compute(const hf_heap_graph *graph, const hf_code *code, hf_shelf *shelf,
+                             hf_holders *holders) HF_MUST_USE;
 
 /* Only the root holders, without `of_node`. */
 hf_error *hf_holders_list_roots(const hf_heap_graph *graph, const hf_code *code, hf_holders *holders) HF_MUST_USE;
@@ -63,7 +66,5 @@ const char *hf_holder_append_lasting_name(const hf_holders *holders, hf_holder_i
 /* The name with its kind and detail: "Server.loop (stack, server.ml:88)". Unless `in_full`, a long list of sharers
  * is cut short. */
 void hf_holder_append_label(const hf_holders *holders, hf_holder_id holder, bool in_full, hf_buffer *text);
-
-hf_error *hf_unreachable_blocks_error(void) HF_MUST_USE;
 
 #endif

@@ -58,9 +58,6 @@ static hf_error *hand_out(hf_owner_builder *builder)
 {
     hf_owners *owners = builder->owners;
     const hf_contest *contest = &builder->contest;
-    owners->of_node = hf_array_new(hf_owner_id, builder->graph->node_count);
-    if (!owners->of_node)
-        return &hf_out_of_memory;
     for (hf_node_id node = (hf_node_id)builder->graph->roots.count + 1; node < builder->graph->node_count; node++) {
         owners->of_node[node] = hf_contest_winner(contest, contest->set_of_node[node]);
         if (owners->of_node[node] == 0)
@@ -205,8 +202,10 @@ static hf_error *build(hf_owner_builder *builder)
 }
 
 hf_error *hf_owners_compute(const hf_heap_graph *graph, const hf_code *code, uint64_t heap_weight,
-                            const hf_owner_rules *rules, hf_warnings *warnings, hf_owners *owners)
+                            const hf_owner_rules *rules, hf_warnings *warnings, hf_shelf *shelf, hf_owners *owners)
 {
+    if (!hf_shelf_array_new(shelf, &owners->of_node, graph->node_count))
+        return &hf_out_of_memory;
     hf_owner_builder builder = {graph, code, rules, warnings, owners, .heap_weight = heap_weight};
     builder.followed = rules->plan && hf_strings_count(&rules->plan->order) > 1 ? rules->plan : NULL;
     hf_error *error = build(&builder);

@@ -110,9 +110,11 @@ typedef struct {
     hf_arena texts;
 } hf_owners;
 
-/* `heap_weight` is that of all the graph's nodes. Without its fields, no owner is split and no variable is named. */
+/* `heap_weight` is that of all the graph's nodes. Without its fields, no owner is split and no variable is named.
+ * `shelf` may be NULL. */
 hf_error *hf_owners_compute(const hf_heap_graph *graph, const hf_code *code, uint64_t heap_weight,
-                            const hf_owner_rules *rules, hf_warnings *warnings, hf_owners *owners) HF_MUST_USE;
+                            const hf_owner_rules *rules, hf_warnings *warnings, hf_shelf *shelf,
+                            hf_owners *owners) HF_MUST_USE;
 void hf_owners_deinit(hf_owners *owners);
 
 /* The row in which an owner is shown. */

@@ -269,7 +269,7 @@ static hf_error *choose_tree(finder *state, const hf_node_set *set)
     hf_heap *heap = paths->files.heap;
     if (paths->follows_dominators || !set->is_of_owners) {
         state->tree = paths->follows_dominators ? &heap->dominators : &heap->paths;
-        return paths->follows_dominators ? hf_heap_need_dominators(heap) : hf_heap_need_paths(heap);
+        return paths->follows_dominators ? hf_heap_need_dominators_of_nodes(heap) : hf_heap_need_paths(heap);
     }
     state->tree = &heap->owned;
     paths->owner = paths->files.is_sum ? 0 : set->owner;

@@ -57,7 +57,7 @@ static hf_error *compute_table(hf_heap_report *report, const hf_settings *settin
     query->within = selector ? set : NULL;
     if (hf_settings_get(settings, "tree"))
         HF_TRY(find_tree(report, query));
-    /* The overview's words need the dominator tree, which takes the least memory when it comes first. */
+    /* The overview's words need the dominator tree. */
     if (query->by == HF_HEAP_BY_ROOT && !hf_heap_query_filters(query) && !report->files.is_sum)
         HF_TRY(hf_heap_need_dominators(heap));
     if (selector)

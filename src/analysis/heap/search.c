@@ -1,4 +1,5 @@
 #include "analysis/heap/amount.h"
+#include "analysis/heap/node_queue.h"
 #include "analysis/heap/spanning_tree.h"
 
 hf_error *hf_search_init(hf_search *search, const hf_heap_graph *graph, size_t spare_places)
@@ -74,5 +75,41 @@ hf_error *hf_owned_paths_compute(const hf_heap_graph *graph, const uint32_t *own
     }
     *tree = search.tree;
     hf_free(search.found);
+    return error;
+}
+
+/* While the search lasts, a start is its own parent, so that only what has not been found has none. */
+static hf_error *find_parents(const hf_heap_graph *graph, const uint32_t *owner_of_node, hf_node_queue *pending,
+                              hf_node_id *parents)
+{
+    for (hf_node_range sources; hf_node_queue_take(pending, &sources);) {
+        for (hf_node_id node = sources.first; node < sources.end; node++) {
+            for (uint32_t edge = graph->first_edge[node], end = graph->first_edge[node + 1]; edge < end; edge++) {
+                hf_node_id child = graph->edges[edge];
+                if (parents[child] != 0 || owner_of_node[child] != owner_of_node[node])
+                    continue;
+                parents[child] = node;
+                HF_TRY(hf_node_queue_add(pending, child));
+            }
+        }
+    }
+    return NULL;
+}
+
+hf_error *hf_owned_parents_find(const hf_heap_graph *graph, const uint32_t *owner_of_node, const hf_u32_vector *starts,
+                                hf_node_id *parents)
+{
+    hf_node_queue pending = {0};
+    hf_error *error = NULL;
+    for (size_t index = 0; !error && index < starts->count; index++) {
+        hf_node_id start = starts->items[index];
+        error = parents[start] == 0 ? hf_node_queue_add(&pending, start) : NULL;
+        parents[start] = start;
+    }
+    if (!error)
+        error = find_parents(graph, owner_of_node, &pending, parents);
+    for (size_t index = 0; index < starts->count; index++)
+        parents[starts->items[index]] = 0;
+    hf_node_queue_deinit(&pending);
     return error;
 }

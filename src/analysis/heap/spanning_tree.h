@@ -10,7 +10,7 @@ typedef struct {
     uint32_t *parent; /* a place */
 } hf_spanning_tree;
 
-/* Each node under its immediate dominator: the nearest node that every path from the program to it passes. */
+/* Each node under its immediate dominator; see dominators.h. */
 hf_error *hf_dominators_compute(const hf_heap_graph *graph, hf_spanning_tree *tree) HF_MUST_USE;
 
 /* Each node at the end of a shortest path from the first root, in the holders' order, that reaches it. */
@@ -20,6 +20,10 @@ hf_error *hf_shortest_paths_compute(const hf_heap_graph *graph, const hf_holders
 /* Each node at the end of a shortest path from one of the `starts`, through nodes of its own owner. */
 hf_error *hf_owned_paths_compute(const hf_heap_graph *graph, const uint32_t *owner_of_node, const hf_u32_vector *starts,
                                  hf_spanning_tree *tree) HF_MUST_USE;
+
+/* The same paths, as each node's parent in a zeroed array. A start keeps its 0. */
+hf_error *hf_owned_parents_find(const hf_heap_graph *graph, const uint32_t *owner_of_node, const hf_u32_vector *starts,
+                                hf_node_id *parents) HF_MUST_USE;
 
 static inline void hf_spanning_tree_deinit(hf_spanning_tree *tree)
 {

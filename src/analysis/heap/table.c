@@ -182,6 +182,38 @@ static hf_error *count_nodes(counter *state)
     return NULL;
 }
 
+static hf_error *count_like_nodes(counter *state, const hf_node_census *census)
+{
+    for (size_t index = 0; index < census->count; index++) {
+        hf_heap_row *row;
+        HF_TRY(find_row(state, census->items[index].first, state->table->sites.of_unsampled, &row));
+        if (row)
+            hf_amount_add(&row->amount, hf_like_nodes_amount(state->graph, census->items[index]));
+    }
+    return NULL;
+}
+
+/* A census serves if it keeps apart all the nodes that the table does. */
+static hf_error *count_exactly(counter *state)
+{
+    const hf_heap_table *table = state->table;
+    hf_heap *heap = table->heap;
+    bool needs_sites =
+        (table->by == HF_HEAP_BY_SITE || state->query->frames.drops_stacks) && heap->graph.samples.count > 0;
+    if (needs_sites || state->query->within || table->by == HF_HEAP_BY_REF ||
+        (table->by == HF_HEAP_BY_ROOT && table->under))
+        return count_nodes(state);
+    if (table->by == HF_HEAP_BY_ROOT) {
+        HF_TRY(hf_heap_need_census_by_holder(heap));
+        return count_like_nodes(state, &heap->by_holder);
+    }
+    if (table->by == HF_HEAP_BY_OWNER || table->under) {
+        HF_TRY(hf_heap_need_census_by_owner(heap));
+        return count_like_nodes(state, &heap->by_owner);
+    }
+    return count_like_nodes(state, &heap->by_shape);
+}
+
 static hf_error *credit_site(hf_map *weights, const hf_heap_sites *sites, uint32_t row, hf_heap_site_id site,
                              uint64_t samples, hf_main_site *main_site)
 {
@@ -262,7 +294,7 @@ static hf_error *count(counter *state)
         return &hf_out_of_memory;
     HF_TRY(count_samples(state));
     if (table->exact) {
-        HF_TRY(count_nodes(state));
+        HF_TRY(count_exactly(state));
     } else {
         share_out(table);
         HF_TRY(add_unsampled_row(state));

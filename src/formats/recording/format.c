@@ -3,6 +3,7 @@
 
 #include "formats/recording/allocation_reader.h"
 #include "formats/recording/cpu_reader.h"
+#include "formats/recording/fingerprint.h"
 #include "formats/recording/installed_files.h"
 #include "formats/recording/names_reader.h"
 #include "formats/recording/process_reader.h"
@@ -42,6 +43,7 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
     source->read = read_events;
     source->load_snapshot = load_snapshot;
     source->load_contents = load_contents;
+    source->fingerprint = hf_recording_fingerprint;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
     hf_warn_of_contents(source, source->warnings);

@@ -46,10 +46,8 @@ static hf_error *load_with_table(hf_recording *recording, size_t index, unsigned
 
     HF_TRY(hf_recording_load_snapshot(recording, index, parts | HF_GRAPH_FIELDS | HF_GRAPH_SAMPLES, graph));
     HF_TRY(apply_table(recording, table, graph));
-    if (!(parts & HF_GRAPH_FIELDS)) {
-        hf_free(graph->edge_field);
-        graph->edge_field = NULL;
-    }
+    if (!(parts & HF_GRAPH_FIELDS))
+        hf_shelf_array_drop(recording->source->shelf, (void *)&graph->edge_field);
     return NULL;
 }
 

@@ -214,15 +214,15 @@ static hf_error *read_chunk(graph_reader *reader, hf_cursor cursor)
     return hf_cursor_error(&cursor);
 }
 
-static hf_error *allocate_graph(const hf_snapshot_totals *totals, bool with_fields, hf_heap_graph *graph)
+static hf_error *allocate_graph(const hf_snapshot_totals *totals, bool with_fields, hf_shelf *shelf,
+                                hf_heap_graph *graph)
 {
     uint32_t edge_count = totals->roots + totals->root_edges + totals->node_edges;
     graph->node_count = 1 + totals->roots + totals->nodes;
-    graph->shape = hf_array_new(uint32_t, graph->node_count);
-    graph->first_edge = hf_array_new(uint32_t, (size_t)graph->node_count + 1);
-    graph->edges = hf_array_new(hf_node_id, edge_count);
-    graph->edge_field = with_fields ? hf_array_new(uint32_t, edge_count) : NULL;
-    if (!graph->shape || !graph->first_edge || !graph->edges || (with_fields && !graph->edge_field))
+    if (!hf_shelf_array_new(shelf, &graph->shape, graph->node_count) ||
+        !hf_shelf_array_new(shelf, &graph->first_edge, (size_t)graph->node_count + 1) ||
+        !hf_shelf_array_new(shelf, &graph->edges, edge_count) ||
+        (with_fields && !hf_shelf_array_new(shelf, &graph->edge_field, edge_count)))
         return &hf_out_of_memory;
 
     graph->first_edge[graph->node_count] = edge_count;
@@ -242,7 +242,7 @@ static bool agrees_with_totals(const graph_reader *reader)
 hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph)
 {
     const hf_snapshot_totals *totals = &snapshot->totals;
-    HF_TRY(allocate_graph(totals, parts & HF_GRAPH_FIELDS, graph));
+    HF_TRY(allocate_graph(totals, parts & HF_GRAPH_FIELDS, snapshot->recording->source->shelf, graph));
 
     uint32_t first_node_edge = totals->roots + totals->root_edges;
     graph_reader reader = {

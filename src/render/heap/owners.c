@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "analysis/heap/describe.h"
+#include "analysis/heap/kept_description.h"
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
 
@@ -57,7 +57,7 @@ bool hf_append_what(const hf_heap *heap, hf_owner_id owner, hf_buffer *text)
         return false;
     if (described->value == 0)
         hf_buffer_append_text(text, described->form == HF_OWNER_WHOLE ? "chiefly " : "such as ");
-    return hf_describe_block(heap, described->main_value, text);
+    return hf_describe_block_once(heap, described->main_value, hf_amount_weight(described->reachable), text);
 }
 
 /* "Compiler__Flow.def" becomes "Flow.def", as inside that library, and still matches as a pattern. */

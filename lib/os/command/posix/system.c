@@ -34,6 +34,9 @@ const char *hf_draft_guard(hf_file *file)
             signal(fatal[index], remove_drafts_and_die);
     }
 
+    if (file->is_cached)
+        return NULL;
+
     struct stat status;
     mode_t mask = umask(0);
     umask(mask);
@@ -45,7 +48,7 @@ const char *hf_draft_guard(hf_file *file)
 /* EINVAL says that the file system has no such step. */
 const char *hf_draft_keep(hf_file *file)
 {
-    return fsync((int)file->handle.number) == 0 || errno == EINVAL ? NULL : strerror(errno);
+    return file->is_cached || fsync((int)file->handle.number) == 0 || errno == EINVAL ? NULL : strerror(errno);
 }
 
 const char *hf_temporary_directory(hf_buffer *path)

@@ -30,7 +30,8 @@ const char *hf_draft_guard(hf_file *file)
 
 const char *hf_draft_keep(hf_file *file)
 {
-    return FlushFileBuffers((HANDLE)file->handle.number) ? mark_for_deletion(file, false) : hf_windows_cause();
+    bool is_safe = file->is_cached || FlushFileBuffers((HANDLE)file->handle.number);
+    return is_safe ? mark_for_deletion(file, false) : hf_windows_cause();
 }
 
 /* Escapes are turned on at each call, as a program run meanwhile may have turned them off. They stay on: shells set

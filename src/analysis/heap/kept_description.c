@@ -1,0 +1,55 @@
+#include "analysis/heap/kept_description.h"
+
+#include "analysis/heap/describe.h"
+#include "analysis/heap/kept.h"
+#include "analysis/heap/names.h"
+
+enum {
+    LARGE_ONE_IN = 200
+};
+
+typedef struct {
+    const hf_heap *heap;
+    hf_node_id node;
+    hf_buffer words;
+    bool is_inferred;
+} description;
+
+static hf_error *describe(void *context, hf_shelf *shelf)
+{
+    (void)shelf;
+    description *made = context;
+    made->is_inferred = hf_describe_block(made->heap, made->node, &made->words);
+    return hf_buffer_error(&made->words);
+}
+
+static void pack(void *context, hf_packer *packer)
+{
+    description *made = context;
+    hf_pack_value(packer, &made->is_inferred);
+    hf_pack_buffer(packer, &made->words);
+}
+
+static void discard(void *context)
+{
+    hf_buffer_deinit(&((description *)context)->words);
+}
+
+bool hf_describe_block_once(const hf_heap *heap, hf_node_id node, uint64_t weight, hf_buffer *text)
+{
+    /* Nothing that may come from contents is kept. */
+    if (weight < hf_amount_weight(heap->total) / LARGE_ONE_IN || heap->graph.has_contents)
+        return hf_describe_block(heap, node, text);
+
+    static const hf_result_type type = {describe, pack, discard};
+    hf_short_key key =
+        hf_short_key_of("description", hf_pair(heap->parts & (HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS), node));
+    description made = {heap, node};
+    hf_shelf *shelf;
+    text->failed |=
+        hf_has_failed(hf_result_obtain(heap->source, heap->snapshot, hf_slice_of(key.text), &type, &made, &shelf));
+    hf_shelf_close(shelf);
+    hf_buffer_append(text, made.words.bytes, made.words.length);
+    discard(&made);
+    return made.is_inferred;
+}
