@@ -73,6 +73,19 @@ const char *hf_heap_graph_fault(const hf_heap_graph *graph, const hf_code *code)
     return fault ? fault : names_fault(graph, code);
 }
 
+/* A block that was sampled with probability P stands for its size / P, with the variance size^2 (1 - P) / P^2. */
+void hf_outside_total_add(hf_outside_total *total, const hf_shape *shape)
+{
+    const hf_outside_part *part = &shape->outside;
+    total->nodes++;
+    total->bytes += shape->bytes;
+    total->held_bytes += shape->bytes + (part->kind == HF_OUTSIDE_PINNED ? part->used_bytes : 0);
+    total->used_bytes += part->used_bytes;
+    total->is_estimate |= part->sampled_bytes > 0;
+    if (part->sampled_bytes > 0)
+        total->variance += (double)shape->bytes * (double)(shape->bytes - part->sampled_bytes);
+}
+
 const char *hf_root_kind_name(hf_root_kind kind)
 {
     static const char *const names[HF_ROOT_KIND_COUNT] = {

@@ -37,6 +37,38 @@ typedef enum {
     HF_SPACE_COUNT,
 } hf_space;
 
+/* What a node outside the heap is. No byte is of two kinds, nor in `stacks` or `major_heap` of hf_memory_sizes. The
+ * numbers are stored in recordings. */
+typedef enum {
+    HF_OUTSIDE_BUFFER, /* a channel's, or one of a later kind */
+    HF_OUTSIDE_BIGARRAY,
+    HF_OUTSIDE_MAPPED_FILE,   /* of Unix.map_file; it need not be resident */
+    HF_OUTSIDE_DECLARED,      /* by a custom block; known only from samples */
+    HF_OUTSIDE_FIBER_STACK,   /* of a continuation that is reachable */
+    HF_OUTSIDE_DROPPED_STACK, /* of one that is not; under a root of their own */
+    HF_OUTSIDE_PINNED,        /* what GHC's live objects leave of a pinned block */
+    HF_OUTSIDE_TIED_C,        /* a sampled C block that a value points at */
+    HF_OUTSIDE_UNTIED_C,      /* one that no value points at; under a root of their own */
+    HF_OUTSIDE_KIND_COUNT,
+} hf_outside_kind;
+
+/* What the shape of such a node says besides its bytes. */
+typedef struct {
+    hf_outside_kind kind;
+    uint64_t used_bytes;    /* by frames, slices or pinned objects; for other kinds, all */
+    uint64_t sampled_bytes; /* its own size, if it also stands for those like it that were not sampled; or 0 */
+} hf_outside_part;
+
+/* A snapshot's nodes of one kind. The kinds' bytes add up to its bytes outside the heap. */
+typedef struct {
+    uint64_t nodes;
+    uint64_t bytes;
+    uint64_t held_bytes; /* the same, but that pinned blocks count whole, with their live objects */
+    uint64_t used_bytes; /* a part of those */
+    bool is_estimate;
+    double variance; /* of an estimate */
+} hf_outside_total;
+
 /* How the function of a global's location ends if the global is the block of a submodule. */
 #define HF_MODULE_BLOCK_SUFFIX ".(module)"
 
@@ -94,6 +126,7 @@ typedef struct {
     hf_form form;
     hf_string_id plain_type; /* its tag and size, if `type` comes from its form or from `made_in`; or 0 */
     hf_string_id made_in;    /* where the sampled blocks that are reached like it were made; or 0 */
+    hf_outside_part outside; /* zeroed in other spaces */
 } hf_shape;
 
 /* A node whose allocation stack is known. */
@@ -189,6 +222,7 @@ typedef struct {
 
     unsigned word_size; /* in bits */
     hf_memory_sizes memory;
+    hf_outside_total outside[HF_OUTSIDE_KIND_COUNT];
 } hf_heap_graph;
 
 /* The parts of a graph that are loaded only on request. */
@@ -206,6 +240,9 @@ const char *hf_heap_graph_fault(const hf_heap_graph *graph, const hf_code *code)
 
 /* The contract's spelling, such as "c-root". */
 const char *hf_root_kind_name(hf_root_kind kind);
+
+/* Counts a node of this shape, which is outside the heap, in the total of its kind. */
+void hf_outside_total_add(hf_outside_total *total, const hf_shape *shape);
 
 static inline const hf_shape *hf_node_shape(const hf_heap_graph *graph, hf_node_id node)
 {

@@ -165,6 +165,7 @@ void hf_pack_graph(hf_packer *packer, hf_heap_graph *graph, const hf_used_code *
     hf_pack_value(packer, &graph->inferred_bytes);
     hf_pack_value(packer, &graph->word_size);
     hf_pack_value(packer, &graph->memory);
+    hf_pack_value(packer, &graph->outside);
     hf_map_deinit(&state.locations);
     hf_vector_deinit(&state.numbers);
     hf_vector_deinit(&state.frames);

@@ -82,6 +82,27 @@ static hf_location_id read_location(const graph_reader *reader, hf_cursor *body)
     return hf_code_reader_location(&reader->snapshot->code, hf_cursor_varint(body));
 }
 
+/* The first release told its kinds apart by their types alone. */
+static hf_outside_kind kind_of_type(const char *type)
+{
+    if (strcmp(type, "bigarray data") == 0)
+        return HF_OUTSIDE_BIGARRAY;
+    return strcmp(type, "mapped file") == 0 ? HF_OUTSIDE_MAPPED_FILE : HF_OUTSIDE_BUFFER;
+}
+
+static hf_outside_part read_outside_part(const graph_reader *reader, hf_cursor *body, const hf_shape *shape)
+{
+    const hf_code *code = &reader->snapshot->recording->source->profile.code;
+    if (!hf_cursor_remaining(body))
+        return (hf_outside_part){kind_of_type(hf_code_name(code, shape->type)), shape->bytes};
+
+    uint64_t kind = hf_cursor_varint(body);
+    hf_outside_part part = {kind < HF_OUTSIDE_KIND_COUNT ? (hf_outside_kind)kind : HF_OUTSIDE_BUFFER};
+    part.used_bytes = hf_cursor_varint_below(body, kind == HF_OUTSIDE_PINNED ? UINT32_MAX : shape->bytes + 1);
+    part.sampled_bytes = hf_cursor_varint_below(body, shape->bytes + 1);
+    return part;
+}
+
 static hf_error *read_shape(graph_reader *reader, hf_cursor *body)
 {
     hf_shape shape = {0};
@@ -94,6 +115,8 @@ static hf_error *read_shape(graph_reader *reader, hf_cursor *body)
         HF_TRY(read_text(reader, body, &shape.cell));
     uint64_t form = hf_cursor_remaining(body) ? hf_cursor_varint(body) : HF_FORM_NONE;
     shape.form = form < HF_STORED_FORM_COUNT ? (hf_form)form : HF_FORM_PLAIN;
+    if (shape.space == HF_SPACE_OUTSIDE)
+        shape.outside = read_outside_part(reader, body, &shape);
     return hf_vector_push(&reader->graph->shapes, shape);
 }
 
@@ -239,6 +262,15 @@ static bool agrees_with_totals(const graph_reader *reader)
            reader->blocks[HF_SPACE_HEAP] == totals->heap_blocks && reader->bytes[HF_SPACE_HEAP] == totals->heap_bytes;
 }
 
+static void sum_outside(hf_heap_graph *graph)
+{
+    for (hf_node_id node = 0; node < graph->node_count; node++) {
+        const hf_shape *shape = hf_node_shape(graph, node);
+        if (shape->space == HF_SPACE_OUTSIDE)
+            hf_outside_total_add(&graph->outside[shape->outside.kind], shape);
+    }
+}
+
 hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph)
 {
     const hf_snapshot_totals *totals = &snapshot->totals;
@@ -259,5 +291,8 @@ hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned p
         HF_TRY(hf_recording_load(snapshot->recording, chunk, &snapshot->storage, &payload));
         HF_TRY(read_chunk(&reader, payload));
     }
-    return agrees_with_totals(&reader) ? NULL : hf_error_create(HF_ERROR_DAMAGED, "its graph differs from its totals");
+    if (!agrees_with_totals(&reader))
+        return hf_error_create(HF_ERROR_DAMAGED, "its graph differs from its totals");
+    sum_outside(graph);
+    return NULL;
 }
