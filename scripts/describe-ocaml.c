@@ -59,10 +59,20 @@ WORD_OF((HF_BIGARRAY_SHARED - 1), struct caml_ba_array, proxy)
 WORD_OF((HF_BIGARRAY_DIMENSIONS - 1), struct caml_ba_array, dim)
 WORD_OF(HF_BIGARRAY_SHARED_DATA, struct caml_ba_proxy, data)
 WORD_OF(HF_BIGARRAY_SHARED_MAPPED_BYTES, struct caml_ba_proxy, size)
+WORD_OF(HF_BIGARRAY_SHARED_COUNT, struct caml_ba_proxy, refcount)
 SAME(HF_BIGARRAY_KIND_MASK, CAML_BA_KIND_MASK)
 SAME(HF_BIGARRAY_IS_ALLOCATED, CAML_BA_MANAGED)
 SAME(HF_BIGARRAY_IS_MAPPED, CAML_BA_MAPPED_FILE)
 SAME(HF_BIGARRAY_MAX_DIMENSIONS, CAML_BA_MAX_NUM_DIMS)
+
+#include <caml/minor_gc.h>
+WORD_OF(HF_TABLE_START, struct caml_custom_table, base)
+WORD_OF(HF_TABLE_END, struct caml_custom_table, end)
+WORD_OF(HF_TABLE_NEXT, struct caml_custom_table, ptr)
+SAME(HF_TABLE_WORDS * sizeof(value), sizeof(struct caml_ref_table))
+WORD_OF(0, struct caml_custom_elt, block)
+WORD_OF(HF_CUSTOM_ENTRY_DECLARED, struct caml_custom_elt, mem)
+SAME(HF_CUSTOM_ENTRY_WORDS * sizeof(value), sizeof(struct caml_custom_elt))
 
 SAME(HF_TAG_LAZY, Lazy_tag)
 SAME(HF_TAG_CLOSURE, Closure_tag)
@@ -93,6 +103,10 @@ WORD_OF(1, struct caml_ephe_info, live)
 WORD_OF(HF_STATISTICS_POOL_WORDS, struct heap_stats, pool_words)
 WORD_OF(HF_STATISTICS_POOL_USED_WORDS, struct heap_stats, pool_live_words)
 WORD_OF(HF_STATISTICS_LARGE_WORDS, struct heap_stats, large_words)
+WORD_OF(HF_STATISTICS_MOST_POOL_WORDS, struct heap_stats, pool_max_words)
+WORD_OF(HF_ALLOCATION_STATISTICS, struct gc_stats, heap_stats)
+SAME((HF_ALLOCATION_STATISTICS + HF_STATISTICS_WORDS) * sizeof(value), sizeof(struct gc_stats))
+WORD_OF((HF_CUSTOM_TABLE * HF_TABLE_WORDS), struct caml_minor_tables, custom)
 SAME(HF_STATISTICS_WORDS * sizeof(value), sizeof(struct heap_stats))
 
 typedef caml_domain_state *domain;
@@ -114,6 +128,7 @@ HAS_TYPE(caml_collect_heap_stats_sample, void(struct caml_heap_state *, struct h
 
 /* These are among recorder/ocaml/host.h's optional symbols. */
 #include <caml/frame_descriptors.h>
+HAS_TYPE(caml_compute_gc_stats, void(struct gc_stats *))
 HAS_TYPE(caml_memprof_set_trigger, void(domain))
 HAS_TYPE(caml_reset_young_limit, void(domain))
 HAS_TYPE(caml_get_frame_descrs, caml_frame_descrs *(void))
@@ -121,6 +136,9 @@ HAS_TYPE(caml_get_stack_sp_pc, void(struct stack_info *, char **, uintnat *))
 HAS_TYPE(caml_next_frame_descriptor, frame_descr *(caml_frame_descrs *, uintnat *, char **, struct stack_info *))
 WORD_OF(0, struct stack_handler, handle_value)
 #else
+SAME(HF_HEADER_FREE_COLOUR, Caml_blue)
+SAME(offsetof(caml_domain_state, ref_table) + HF_CUSTOM_TABLE * sizeof(value),
+     offsetof(caml_domain_state, custom_table))
 HAS_TYPE(*(scanning_action)0, void(value, value *))
 HAS_TYPE(caml_do_roots, void(scanning_action, int))
 HAS_TYPE(caml_final_do_roots, void(scanning_action))

@@ -7,6 +7,7 @@
 #define HF_MODEL_EVENTS_H
 
 #include "model/code.h"
+#include "model/survey.h"
 
 /* Locations, outermost caller first. */
 typedef struct {
@@ -87,6 +88,7 @@ typedef struct {
     hf_error *(*collection)(void *context, const hf_block_event *event);
     hf_error *(*census)(void *context, const hf_census *census);
     hf_error *(*gauge)(void *context, const hf_gauge *gauge);
+    hf_error *(*survey)(void *context, const hf_survey *survey);
 
     /* The process ended or was replaced at `time`, and the profile goes on: its blocks no longer count towards the peak
      * or a later time. The moment `end` still has them, unless the process was replaced: it shows what each process

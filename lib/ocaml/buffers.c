@@ -8,7 +8,7 @@ const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t 
     return identifier ? hf_space_text(walker->space, identifier) : "";
 }
 
-static uint64_t array_bytes(hf_address_space *space, uintptr_t block)
+uint64_t hf_ocaml_array_bytes(hf_address_space *space, uintptr_t block)
 {
     static const uint8_t element_bytes[] = {4, 8, 1, 1, 2, 2, 4, 8, HF_WORD_BYTES, HF_WORD_BYTES, 8, 16, 1, 2};
     uintptr_t kind = hf_space_field(space, block, HF_BIGARRAY_FLAGS) & HF_BIGARRAY_KIND_MASK;
@@ -28,7 +28,7 @@ static hf_ocaml_buffer array_buffer(const hf_ocaml_walker *walker, uintptr_t blo
         return (hf_ocaml_buffer){0};
 
     uintptr_t data = hf_space_field(space, block, HF_BIGARRAY_DATA);
-    hf_ocaml_buffer buffer = {data, array_bytes(space, block),
+    hf_ocaml_buffer buffer = {data, hf_ocaml_array_bytes(space, block),
                               flags & HF_BIGARRAY_IS_MAPPED ? "mapped file" : "bigarray data"};
     uintptr_t shared = hf_space_field(space, block, HF_BIGARRAY_SHARED);
     if (!shared)

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t young_ptr;
     uint32_t young_start;
     uint32_t young_end;
+    uint32_t minor_tables; /* a pointer to each in OCaml 4, and one to all in OCaml 5 */
     uint32_t local_roots;
     uint32_t gc_regs;
     uint32_t backtrace_last_exn;
@@ -163,16 +164,29 @@ enum {
     HF_BIGARRAY_FLAGS,
     HF_BIGARRAY_SHARED,
     HF_BIGARRAY_DIMENSIONS,
-    HF_BIGARRAY_SHARED_DATA = 1,
+    HF_BIGARRAY_SHARED_COUNT = 0,
+    HF_BIGARRAY_SHARED_DATA,
     HF_BIGARRAY_SHARED_MAPPED_BYTES,
 
     /* The stack of a sample whose callback has yet to run, where OCaml 5 keeps it outside the heap. */
     HF_STASHED_STACK_DEPTH = 0,
     HF_STASHED_STACK_ENTRIES,
 
-    /* OCaml 5's struct heap_stats. */
+    /* The tables that a minor collection empties. The last has the young custom blocks. */
+    HF_TABLE_START = 0,
+    HF_TABLE_END,
+    HF_TABLE_NEXT = 3,
+    HF_TABLE_WORDS = 7,
+    HF_CUSTOM_TABLE = 2,
+    HF_MINOR_TABLE_COUNT,
+    HF_CUSTOM_ENTRY_DECLARED = 1,
+    HF_CUSTOM_ENTRY_WORDS = 3,
+
+    /* OCaml 5's struct heap_stats. In struct gc_stats it follows so many numbers of 64 bits. */
+    HF_ALLOCATION_STATISTICS = 4,
     HF_STATISTICS_POOL_WORDS = 0,
-    HF_STATISTICS_POOL_USED_WORDS = 2,
+    HF_STATISTICS_MOST_POOL_WORDS,
+    HF_STATISTICS_POOL_USED_WORDS,
     HF_STATISTICS_LARGE_WORDS = 5,
     HF_STATISTICS_WORDS = 8,
 };
@@ -199,6 +213,7 @@ enum {
 
     HF_HEADER_SIZE_SHIFT = 10,
     HF_HEADER_STATIC_COLOUR = 3 << 8, /* in OCaml 4 also that of marked blocks */
+    HF_HEADER_FREE_COLOUR = 2 << 8,   /* in OCaml 4 */
 
     HF_SCAN_ONLY_YOUNG_VALUES = 1,
 

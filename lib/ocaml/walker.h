@@ -181,6 +181,7 @@ hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t bloc
 
 /* The name in a custom block's operations, such as "_j". */
 const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block);
+uint64_t hf_ocaml_array_bytes(hf_address_space *space, uintptr_t block); /* of a Bigarray, by its dimensions */
 
 /* containers.c */
 

@@ -45,9 +45,27 @@ bool hf_environment_set(const char *name, const char *value);
 void hf_platform_lock(void);
 void hf_platform_unlock(void);
 
-/* The process's memory, and the part of it that is mapped from files; 0 if unknown. Both need the lock. */
-uint64_t hf_platform_resident_bytes(void);
-uint64_t hf_platform_mapped_file_bytes(void);
+/* In bytes; 0 where unknown. */
+typedef struct {
+    uint64_t resident;
+    uint64_t peak_resident; /* since the latest exec or fork */
+    uint64_t mapped_files;  /* a part of what is resident, with shared memory */
+    uint64_t main_stack;    /* as far as it has ever grown */
+} hf_system_memory;
+
+/* Both need the lock. The second is false, and leaves `bytes_out` alone, if the system does not say. */
+hf_system_memory hf_platform_system_memory(void);
+bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out);
+
+/* What malloc has handed out, and what it keeps for later, resident or not. Both are 0 if it does not say. */
+typedef struct {
+    uint64_t in_use;
+    uint64_t free;
+} hf_allocator_memory;
+
+/* The first must come before the second, and without the lock. The second may visit every free block. */
+void hf_platform_find_allocator(void);
+hf_allocator_memory hf_platform_allocator_memory(void);
 
 /* Whether the main thread has ended, and left the process to the others. It needs the lock. */
 bool hf_platform_has_main_thread_exited(void);

@@ -36,6 +36,7 @@ enum {
     /* In any stream, the body of an event with this tag or a greater one is length-prefixed, so it can be skipped. */
     HF_EVENT_FIRST_SIZED = 64,
     HF_EVENT_GAUGE = HF_EVENT_FIRST_SIZED,
+    HF_EVENT_SURVEY = 72,
 };
 
 enum {

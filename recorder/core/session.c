@@ -44,12 +44,17 @@ static void record_gauge(uint64_t resident_bytes)
     hf_event_writer_gauge(&session.writer, hf_monotonic_ns(), session.heap_bytes, resident_bytes);
 }
 
+hf_system_memory hf_session_survey(hf_survey_occasion occasion)
+{
+    return hf_surveys_take(session.state == RECORDING ? &session.writer : NULL, occasion, hf_session_memory());
+}
+
 void hf_session_gauge(uint64_t heap_bytes)
 {
     if (!hf_session_writer())
         return;
     session.heap_bytes = heap_bytes;
-    record_gauge(hf_platform_resident_bytes());
+    record_gauge(hf_session_survey(HF_SURVEY_IF_DUE).resident);
 }
 
 static void flush_writers(void)
@@ -69,16 +74,17 @@ static void drop_writers(void)
 static void tick(void)
 {
     hf_platform_lock();
-    if (session.state == RECORDING) {
-        uint64_t resident_bytes = hf_platform_resident_bytes();
+
+    /* While a snapshot is being taken, some of the memory may be ours. */
+    if (session.state == RECORDING && session.rotation.holds == 0) {
+        uint64_t resident_bytes = hf_session_survey(HF_SURVEY_IF_DUE_FROM_AFAR).resident;
+
         /* An idle process says that it is still there, for those who follow the file as it grows. */
-        bool is_due =
-            resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS;
-        /* While a snapshot is being taken, some of the memory may be ours. */
-        if (is_due && session.rotation.holds == 0)
+        if (resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
             record_gauge(resident_bytes);
-        flush_writers();
     }
+    if (session.state == RECORDING)
+        flush_writers();
     hf_platform_unlock();
 }
 
@@ -272,6 +278,7 @@ hf_error *hf_session_start_shared(const char *path, const hf_session_program *pr
 void hf_session_flush(void)
 {
     hf_platform_lock();
+    hf_session_survey(HF_SURVEY_AT_END);
     if (session.state == RECORDING)
         flush_writers();
     hf_platform_unlock();
@@ -279,6 +286,7 @@ void hf_session_flush(void)
 
 static void end_writers(void)
 {
+    hf_session_survey(HF_SURVEY_AT_END);
     uint64_t now = hf_monotonic_ns();
     for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++) {
         if (session.observers[stream].output.process)

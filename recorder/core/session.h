@@ -39,6 +39,7 @@
 #ifndef HF_RECORDER_CORE_SESSION_H
 #define HF_RECORDER_CORE_SESSION_H
 
+#include "core/surveys.h"
 #include "recording/event_writer.h"
 #include "recording/output.h"
 
@@ -66,7 +67,7 @@ hf_error *hf_session_join(const char *path, const hf_session_program *program) H
 /* Writes the end of the process. It also happens by itself when the process calls exit. */
 void hf_session_stop(void);
 
-/* Writes what is buffered, as before exec. */
+/* Before exec: writes what may be the last survey, and all that is buffered. */
 void hf_session_flush(void);
 
 /* Whether snapshots keep contents from now on, in this recording and in later ones, whatever HOLDFAST_CONTENTS says. */
@@ -106,7 +107,10 @@ unsigned hf_session_part(void);
 /* The bytes in the writers' buffers and tables. */
 uint64_t hf_session_memory(void);
 
-/* Records the size of the language's heap, and that of the process. */
+/* Records the size of the language's heap, and that of the process. It needs the runtime, for a survey. */
 void hf_session_gauge(uint64_t heap_bytes);
+
+/* See hf_surveys_take. It makes no fork a process of the recording. */
+hf_system_memory hf_session_survey(hf_survey_occasion occasion);
 
 #endif

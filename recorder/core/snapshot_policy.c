@@ -238,6 +238,15 @@ static void write_in_copy(void *context)
     hf_error_destroy(error);
 }
 
+static hf_error *write_in_place(const writing *work)
+{
+    hf_error *error = write_snapshot(work);
+    hf_platform_lock();
+    hf_surveys_disown_peak();
+    hf_platform_unlock();
+    return error;
+}
+
 static uint64_t less(uint64_t bytes, uint64_t taken)
 {
     return bytes - HF_MIN(bytes, taken);
@@ -262,7 +271,7 @@ static hf_error *write_within_headroom(writing *work)
         return NULL;
     }
     if (!must_wait)
-        return write_snapshot(work);
+        return write_in_place(work);
     note_failure(too_little_memory);
     return NULL;
 }
@@ -271,9 +280,10 @@ hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
 {
     hf_platform_lock();
     hf_event_writer *writer = hf_session_writer();
+    hf_system_memory system = hf_session_survey(HF_SURVEY_NOW);
     job->description.time = writer ? hf_event_writer_boundary(writer, hf_monotonic_ns()) : hf_monotonic_ns();
-    job->memory.resident = hf_platform_resident_bytes();
-    job->memory.mapped_files = hf_platform_mapped_file_bytes();
+    job->memory.resident = system.resident;
+    job->memory.mapped_files = system.mapped_files;
     job->memory.recorder = (writer ? hf_session_memory() : 0) + policy.unusual_blocks.capacity * sizeof(hf_map_entry);
     hf_platform_unlock();
     return write_within_headroom(&(writing){job, walk});
@@ -350,9 +360,9 @@ void hf_policy_tend(void)
     hf_platform_lock();
     policy.trigger.cpu_time = seconds_of(hf_process_cpu_ns() - policy.start_cpu_ns);
     settle_if_copies_have_ended();
-    bool has_changed_much =
-        policy.trigger.latest.is_pending &&
-        hf_process_copy_changed_bytes() > HF_MAX(hf_platform_resident_bytes() / 8, ALWAYS_TOLERATED_CHANGE_BYTES);
+    bool has_changed_much = policy.trigger.latest.is_pending &&
+                            hf_process_copy_changed_bytes() >
+                                HF_MAX(hf_platform_system_memory().resident / 8, ALWAYS_TOLERATED_CHANGE_BYTES);
     hf_platform_unlock();
     if (has_changed_much)
         hf_process_copy_wait(0);

@@ -28,6 +28,7 @@ static uintnat hf_probed_words[32];
 
 #define HF_OFFSETS_OF_MAJOR_VERSION(X)                                                                                 \
     X(current_stack, HF_IN_STATE(current_stack))                                                                       \
+    X(minor_tables, HF_IN_STATE(minor_tables))                                                                         \
     X(c_stack, HF_IN_STATE(c_stack))                                                                                   \
     X(ephe_info, HF_IN_STATE(ephe_info))                                                                               \
     X(final_info, HF_IN_STATE(final_info))                                                                             \
@@ -54,6 +55,7 @@ static uintnat hf_probed_words[32];
 
 #define HF_OFFSETS_OF_MAJOR_VERSION(X)                                                                                 \
     X(top_of_stack, HF_IN_STATE(top_of_stack))                                                                         \
+    X(minor_tables, HF_IN_STATE(ref_table))                                                                            \
     X(bottom_of_stack, HF_IN_STATE(bottom_of_stack))                                                                   \
     X(last_return_address, HF_IN_STATE(last_return_address))                                                           \
     X(exception_pointer, HF_IN_STATE(exception_pointer))                                                               \

@@ -64,6 +64,11 @@ typedef struct {
     X(caml_empty_minor_heaps_once)                                                                                     \
     X(caml_memprof_delete_domain)                                                                                      \
     X(caml_memprof_new_domain)                                                                                         \
+    X(caml_compute_gc_stats)                                                                                           \
+    X(caml_compactions_count)                                                                                          \
+    X(caml_minor_collections_count)                                                                                    \
+    X(caml_minor_heaps_start)                                                                                          \
+    X(caml_minor_heaps_end)                                                                                            \
     X(caml_c_call)                                                                                                     \
     X(caml_next_frame_descriptor)                                                                                      \
     X(caml_get_frame_descrs)                                                                                           \

@@ -5,8 +5,10 @@
 
 #include "core/process_copy.h"
 #include "core/session.h"
+#include "model/events.h"
 #include "ocaml/event_rings.h"
 #include "ocaml/exit_hooks.h"
+#include "ocaml/heap_survey.h"
 #include "ocaml/host.h"
 #include "ocaml/memprof.h"
 #include "ocaml/random_streams.h"
@@ -35,8 +37,9 @@ static const struct {
     {"minor_heap_size", 0}, {"space_overhead", 2}, {"custom_major_ratio", 8}, {"custom_minor_ratio", 9}};
 
 static struct {
-    bool is_on; /* changed with the lock held, like the gauge's two fields */
+    bool is_on; /* changed with the lock held, like the next four */
     bool is_stopping;
+    bool wants_survey;
     uint64_t gauge_time;
     uint64_t gauge_id;
     hf_recorder_options options;
@@ -95,21 +98,32 @@ static void in_forked_child(void)
     recorder.gauge_id = hf_memprof_next_id() - GAUGE_SAMPLES;
 }
 
+static uint64_t bytes_of(uint64_t samples)
+{
+    return (uint64_t)((double)samples * sizeof(hf_value) / recorder.options.rate);
+}
+
 static void on_allocation(uint64_t id, const hf_sampled_block *block)
 {
     hf_event_writer *writer = hf_session_writer();
     uint64_t now = hf_monotonic_ns();
     if (writer)
         hf_event_writer_allocation(writer, now, block);
-    if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now))
+    uint64_t major_bytes = block->heap == HF_HEAP_MAJOR ? bytes_of(block->samples) : 0;
+    if (major_bytes > 0)
+        hf_ocaml_survey_on_major_allocation(major_bytes);
+    recorder.wants_survey = hf_surveys_on_growth(major_bytes, now);
+    if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now) || recorder.wants_survey)
         hf_memprof_request_safe_point();
 }
 
 static void on_promotion(uint64_t id)
 {
     hf_event_writer *writer = hf_session_writer();
+    uint64_t now = hf_monotonic_ns();
     if (writer)
-        hf_event_writer_promotion(writer, hf_monotonic_ns(), id);
+        hf_event_writer_promotion(writer, now, id);
+    hf_surveys_on_growth(bytes_of(1), now);
     hf_policy_on_promotion(id);
 }
 
@@ -179,6 +193,9 @@ static void at_safe_point(uint64_t id, uint64_t words)
     hf_platform_lock();
     bool can_write = hf_session_writer() != NULL;
     bool wants_gauge = is_gauge_due(id, hf_monotonic_ns());
+    if (recorder.wants_survey && !wants_gauge)
+        hf_session_survey(HF_SURVEY_IF_DUE);
+    recorder.wants_survey = false;
     hf_platform_unlock();
     if (!can_write) {
         stop_at_once();
@@ -232,9 +249,17 @@ static bool wants_collection_at_end(void)
            !hf_ocaml_snapshots_found_garbage();
 }
 
+static void survey_now(void)
+{
+    hf_platform_lock();
+    hf_session_survey(HF_SURVEY_NOW);
+    hf_platform_unlock();
+}
+
 static void take_last_snapshots(void)
 {
     hf_memprof_catch_up();
+    survey_now();
     record_gauge();
     hf_policy_at_end(NULL);
 }
@@ -272,6 +297,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
 
     recorder.options = *options;
     recorder.is_on = true;
+    hf_surveys_start(hf_ocaml_survey_heaps, options->rate > 0);
     hf_ocaml_snapshots_start(options);
     hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, hf_recorder_stop});
     hf_platform_on_fork(in_forked_child);

@@ -20,8 +20,8 @@
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
     HOST_MAX_BYTES = 256,
-    STATM_RESIDENT = 1,
-    STATM_SHARED = 2,
+    STATUS_MAX_BYTES = 1 << 16, /* the sizes come after the list of the user's groups */
+    PAGES_A_READ = 2048,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -100,39 +100,71 @@ hf_identity hf_own_identity(void)
     return (hf_identity){executable, read_command_line(), host};
 }
 
-static uint64_t read_memory_status(unsigned field)
+static uint64_t status_bytes(const char *text, const char *label)
+{
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+}
+
+/* getrusage has a peak too, but that includes the programs that ran before exec. */
+hf_system_memory hf_platform_system_memory(void)
 {
     static bool unavailable;
+    static char text[STATUS_MAX_BYTES];
     if (!unavailable && !hf_handle_still_open(&memory_status))
-        unavailable = hf_handle_open("/proc/self/statm", HF_ACCESS_READ, &memory_status) != NULL;
+        unavailable = hf_handle_open("/proc/self/status", HF_ACCESS_READ, &memory_status) != NULL;
     if (unavailable)
-        return 0;
+        return (hf_system_memory){0};
 
     int saved_errno = errno;
-    char text[64] = "";
     ssize_t length = pread((int)memory_status.number, text, sizeof text - 1, 0);
-    char *next = text;
-    uint64_t pages = 0;
-    for (unsigned index = 0; length > 0 && index <= field; index++)
-        pages = strtoull(next, &next, 10);
+    text[HF_MAX(length, 0)] = '\0';
+    hf_system_memory memory = {
+        status_bytes(text, "\nVmRSS:"),
+        status_bytes(text, "\nVmHWM:"),
+        status_bytes(text, "\nRssFile:") + status_bytes(text, "\nRssShmem:"),
+        status_bytes(text, "\nVmStk:"),
+    };
     errno = saved_errno;
-    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+    return memory;
 }
 
-uint64_t hf_platform_resident_bytes(void)
+static bool count_present_pages(const hf_handle *page_map, uint64_t page, uint64_t end, uint64_t *count)
 {
-    return read_memory_status(STATM_RESIDENT);
+    static uint64_t entries[PAGES_A_READ];
+    while (page < end) {
+        uint64_t offset = page * sizeof *entries;
+        size_t wanted = (size_t)HF_MIN(end - page, (uint64_t)PAGES_A_READ);
+        size_t length = 0;
+        if (hf_handle_read(page_map, &offset, entries, wanted * sizeof *entries, &length) ||
+            length < wanted * sizeof *entries)
+            return false;
+        for (size_t index = 0; index < wanted; index++)
+            *count += entries[index] >> 63;
+        page += wanted;
+    }
+    return true;
 }
 
-uint64_t hf_platform_mapped_file_bytes(void)
+/* mincore would be quicker, but common seccomp filters kill for it. */
+bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out)
 {
-    return read_memory_status(STATM_SHARED);
+    uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t pages = 0;
+    hf_handle page_map = {0};
+    bool is_known =
+        start == end || (!hf_handle_open("/proc/self/pagemap", HF_ACCESS_READ, &page_map) &&
+                         count_present_pages(&page_map, start / page_bytes, (end - 1) / page_bytes + 1, &pages));
+    hf_handle_close(&page_map);
+    if (is_known)
+        *bytes_out = HF_MIN(pages * page_bytes, (uint64_t)(end - start));
+    return is_known;
 }
 
 /* Linux then shows the process no memory. */
 bool hf_platform_has_main_thread_exited(void)
 {
-    return hf_platform_resident_bytes() == 0 && memory_status.is_ours;
+    return hf_platform_system_memory().resident == 0 && memory_status.is_ours;
 }
 
 uint64_t hf_process_limit(hf_resource limit)

@@ -107,18 +107,31 @@ hf_identity hf_own_identity(void)
     return identity;
 }
 
-uint64_t hf_platform_resident_bytes(void)
+hf_system_memory hf_platform_system_memory(void)
 {
     hf_program_errors saved = hf_program_errors_save();
     PROCESS_MEMORY_COUNTERS counters;
     bool known = GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
     hf_program_errors_restore(saved);
-    return known ? counters.WorkingSetSize : 0;
+    return known ? (hf_system_memory){counters.WorkingSetSize, counters.PeakWorkingSetSize} : (hf_system_memory){0};
 }
 
-uint64_t hf_platform_mapped_file_bytes(void)
+/* NOLINTNEXTLINE(readability-non-const-parameter): other systems write to it. */
+bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out)
 {
-    return 0;
+    (void)start;
+    (void)end;
+    (void)bytes_out;
+    return false;
+}
+
+void hf_platform_find_allocator(void)
+{
+}
+
+hf_allocator_memory hf_platform_allocator_memory(void)
+{
+    return (hf_allocator_memory){0};
 }
 
 bool hf_platform_has_main_thread_exited(void)

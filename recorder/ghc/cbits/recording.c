@@ -30,6 +30,7 @@ static struct {
     hf_snapshot_schedule schedule;
     RtsConfig program;        /* with its own hooks */
     request *requests;        /* guarded by the platform's lock */
+    GCDetails latest;         /* guarded by the lock */
     uint64_t next_gauge_time; /* belongs to whoever stopped the world */
 } recorder = {.has_started = ATOMIC_FLAG_INIT};
 
@@ -75,6 +76,18 @@ static bool can_walk(void)
     return false;
 }
 
+/* The runtime maps its heap by itself, and all of it is taken to have been touched. */
+static uint64_t survey_heaps(hf_survey *survey, uint64_t in_use)
+{
+    (void)in_use;
+    uint64_t nurseries = (uint64_t)RtsFlags.GcFlags.minAllocAreaSize * BLOCK_SIZE * enabled_capabilities;
+    survey->flags = HF_SURVEY_HAS_HEAPS;
+    survey->bytes[HF_SURVEY_MINOR_HEAPS] = HF_MIN(nurseries, recorder.latest.mem_in_use_bytes);
+    survey->bytes[HF_SURVEY_MAJOR_HEAP] = recorder.latest.mem_in_use_bytes - survey->bytes[HF_SURVEY_MINOR_HEAPS];
+    survey->bytes[HF_SURVEY_MAJOR_USED] = recorder.latest.live_bytes;
+    return 0;
+}
+
 static void after_collection(const GCDetails *collection)
 {
     if (recorder.program.gcDoneHook)
@@ -86,6 +99,7 @@ static void after_collection(const GCDetails *collection)
     uint64_t now = hf_monotonic_ns();
     bool is_major = collection->gen == oldest_gen->no;
     hf_platform_lock();
+    recorder.latest = *collection;
     bool wants_gauge = now >= recorder.next_gauge_time;
     if (wants_gauge) {
         recorder.next_gauge_time = now + GAUGE_INTERVAL_NS;
@@ -171,6 +185,7 @@ static hf_error *start(const char *path, RtsConfig *configuration)
     hf_provenance_prepare();
 
     recorder.schedule = options.snapshots;
+    hf_surveys_start(survey_heaps, true);
     hf_policy_start(&options.snapshots, 0, take);
     recorder.program = *configuration;
     configuration->gcDoneHook = after_collection;

@@ -165,6 +165,16 @@ static hf_error *on_gauge(void *context, const hf_gauge *gauge)
     return state->store ? hf_vector_push(&state->store->gauges, *gauge) : NULL;
 }
 
+/* The system may have seen a process larger than any gauge did. */
+static hf_error *on_survey(void *context, const hf_survey *survey)
+{
+    tally *state = context;
+    uint64_t *peak = &state->totals.allocations.peak_resident_bytes;
+    if (hf_process_set_has(state->processes, survey->process) && !state->profile->is_continued)
+        *peak = HF_MAX(*peak, survey->bytes[HF_SURVEY_PEAK_RESIDENT]);
+    return NULL;
+}
+
 static hf_error *on_process_end(void *context, uint32_t process, uint64_t time)
 {
     tally *state = context;
@@ -209,6 +219,7 @@ static hf_error *read_measures(tally *state, hf_source *source, unsigned measure
                          .collection = on_collection,
                          .census = on_census,
                          .gauge = on_gauge,
+                         .survey = on_survey,
                          .process_end = on_process_end};
     sink.context = state;
     sink.skip_stacks = !state->store;

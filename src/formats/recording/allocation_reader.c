@@ -1,7 +1,7 @@
 #include "formats/recording/allocation_reader.h"
 
 #include "formats/recording/streams.h"
-#include "recording/event_codec.h"
+#include "recording/survey_codec.h"
 
 /* An id in the profile is the process's index above the writer's own id. */
 enum {
@@ -85,10 +85,19 @@ static hf_error *read_gauge(const hf_sink *sink, hf_event_stream *stream)
     return sink->gauge && !stream->cursor.problem ? sink->gauge(sink->context, &gauge) : NULL;
 }
 
+static hf_error *read_survey(const hf_sink *sink, hf_event_stream *stream)
+{
+    hf_survey survey = {.time = stream->time, .process = stream->process};
+    hf_survey_decode(&stream->cursor, &survey);
+    return sink->survey && !stream->cursor.problem ? sink->survey(sink->context, &survey) : NULL;
+}
+
 static hf_error *read_event(void *context, hf_event_stream *stream)
 {
     reading *read = context;
     const hf_sink *sink = read->sink;
+    if (stream->tag == HF_EVENT_SURVEY)
+        return read_survey(sink, stream);
     if (stream->tag >= HF_EVENT_FIRST_SIZED)
         return stream->tag == HF_EVENT_GAUGE ? read_gauge(sink, stream) : NULL;
 
@@ -130,7 +139,8 @@ static hf_error *read_streams(reading *read, uint32_t process)
 
 hf_error *hf_recording_read_allocations(hf_recording *recording, const hf_sink *sink)
 {
-    if (!sink->allocation && !sink->promotion && !sink->collection && !sink->gauge && !sink->process_end)
+    if (!sink->allocation && !sink->promotion && !sink->collection && !sink->gauge && !sink->survey &&
+        !sink->process_end)
         return NULL;
     reading read = {.recording = recording, .sink = sink, .id_limit = UINT64_MAX};
     return read_streams(&read, HF_EVERY_PROCESS);

@@ -1,0 +1,209 @@
+#include "ocaml/heap_survey.h"
+
+#include "ocaml/host.h"
+#include "ocaml/walker.h"
+
+enum {
+    /* Looking for Bigarrays takes a pass over the heap, so it needs a reason and has an end. */
+    LEAST_BYTES_FOR_BIGARRAYS = 4 << 20,
+    MOST_BLOCKS_FOR_BIGARRAYS = 500000,
+};
+
+/* OCaml 5. Guarded by the platform's lock. */
+static struct {
+    uintptr_t compactions;
+    uint64_t most_pool_bytes; /* since the latest compaction, which alone gives pools back to the system */
+    uintptr_t minor_collections;
+    uint64_t major_bytes_since; /* that collection */
+    bool had_domains;
+} seen;
+
+static uintptr_t word_at(uintptr_t address)
+{
+    return address ? *(const volatile uintptr_t *)address : 0;
+}
+
+static uintptr_t field_of(uintptr_t address, size_t index)
+{
+    return word_at(address + index * HF_WORD_BYTES);
+}
+
+static uint64_t resident_in(hf_survey *survey, uintptr_t start, uintptr_t end)
+{
+    uint64_t bytes = end - start;
+    if ((survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT) && !hf_platform_resident_in(start, end, &bytes))
+        survey->flags &= ~(unsigned)HF_SURVEY_HEAPS_ARE_RESIDENT;
+    return bytes;
+}
+
+static uintptr_t minor_table(uintptr_t state, size_t index)
+{
+    const hf_ocaml_layout *layout = &hf_host.runtime.layout;
+    uintptr_t tables = state + layout->at.minor_tables;
+    return layout->has_domains ? word_at(tables) + index * HF_TABLE_WORDS * HF_WORD_BYTES : field_of(tables, index);
+}
+
+/* They are in proportion to the minor heap, and seldom touched. Gives their size. */
+static uint64_t add_minor_tables(hf_survey *survey, uintptr_t state)
+{
+    uint64_t bytes = 0;
+    for (size_t index = 0; index < HF_MINOR_TABLE_COUNT; index++) {
+        uintptr_t start = field_of(minor_table(state, index), HF_TABLE_START);
+        uintptr_t end = start ? field_of(minor_table(state, index), HF_TABLE_END) : 0;
+        uint64_t resident = resident_in(survey, start, end);
+        survey->bytes[HF_SURVEY_MINOR_HEAPS] += survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? resident : 0;
+        bytes += end - start;
+    }
+    return bytes;
+}
+
+/* ---- OCaml 4 ---- */
+
+/* What a custom block would free. Slices share their buffer equally. */
+static uint64_t bigarray_bytes(uintptr_t block)
+{
+    if (strcmp((const char *)word_at(word_at(block)), "_bigarr02") != 0 ||
+        !(field_of(block, HF_BIGARRAY_FLAGS) & HF_BIGARRAY_IS_ALLOCATED))
+        return 0;
+    uintptr_t shared = field_of(block, HF_BIGARRAY_SHARED);
+    if (!shared)
+        return hf_ocaml_array_bytes(&(hf_address_space){0}, block);
+    return hf_malloc_block_bytes(field_of(shared, HF_BIGARRAY_SHARED_DATA)) /
+           HF_MAX(field_of(shared, HF_BIGARRAY_SHARED_COUNT), 1);
+}
+
+static void add_young_bigarrays(hf_survey *survey, uintptr_t state)
+{
+    uintptr_t table = minor_table(state, HF_CUSTOM_TABLE);
+    for (uintptr_t entry = field_of(table, HF_TABLE_START); entry < field_of(table, HF_TABLE_NEXT);
+         entry += HF_CUSTOM_ENTRY_WORDS * HF_WORD_BYTES) {
+        uintptr_t block = word_at(entry);
+        uint64_t bytes = bigarray_bytes(block);
+        survey->bytes[HF_SURVEY_BIGARRAYS] += bytes;
+        if (field_of(entry, HF_CUSTOM_ENTRY_DECLARED) == 0 && !field_of(block, HF_BIGARRAY_SHARED))
+            survey->bytes[HF_SURVEY_UNTOLD_BIGARRAYS] += bytes;
+    }
+}
+
+static uintptr_t chunk_end(uintptr_t chunk)
+{
+    return chunk + word_at(chunk + (uintptr_t)hf_host.runtime.layout.at.chunk_size);
+}
+
+static uintptr_t next_chunk(uintptr_t chunk)
+{
+    return word_at(chunk + (uintptr_t)hf_host.runtime.layout.at.chunk_next);
+}
+
+/* A block that has been finalised is free, or has another tag. */
+static void add_old_bigarrays(hf_survey *survey)
+{
+    uintptr_t size_mask = (uintptr_t)((UINT64_C(1) << hf_host.runtime.layout.at.size_bits) - 1);
+    size_t blocks = 0;
+    for (uintptr_t chunk = word_at(hf_host.runtime.caml_heap_start); chunk; chunk = next_chunk(chunk)) {
+        for (uintptr_t at = chunk; at < chunk_end(chunk) && blocks < MOST_BLOCKS_FOR_BIGARRAYS; blocks++) {
+            uintptr_t header = word_at(at);
+            uintptr_t words = header >> HF_HEADER_SIZE_SHIFT & size_mask;
+            if (hf_ocaml_tag(header) == HF_TAG_CUSTOM && words >= HF_BIGARRAY_DIMENSIONS &&
+                (header & HF_HEADER_STATIC_COLOUR) != HF_HEADER_FREE_COLOUR)
+                survey->bytes[HF_SURVEY_BIGARRAYS] += bigarray_bytes(at + HF_WORD_BYTES);
+            at += (words + 1) * HF_WORD_BYTES;
+        }
+    }
+}
+
+static uint64_t survey_ocaml_4(hf_survey *survey, uintptr_t state, uint64_t in_use)
+{
+    const hf_ocaml_runtime *runtime = &hf_host.runtime;
+    uint64_t major = 0;
+    for (uintptr_t chunk = word_at(runtime->caml_heap_start); chunk; chunk = next_chunk(chunk)) {
+        major += chunk_end(chunk) - chunk;
+        survey->bytes[HF_SURVEY_MAJOR_HEAP] += resident_in(survey, chunk, chunk_end(chunk));
+    }
+    uint64_t free_bytes = (uint64_t)word_at(runtime->caml_fl_cur_wsz) * HF_WORD_BYTES;
+    survey->bytes[HF_SURVEY_MAJOR_USED] = major - HF_MIN(major, free_bytes);
+
+    uintptr_t start = word_at(state + runtime->layout.at.young_start);
+    uintptr_t end = word_at(state + runtime->layout.at.young_end);
+    survey->bytes[HF_SURVEY_MINOR_HEAPS] = resident_in(survey, start, end);
+    uint64_t allocated = major + (end - start) + add_minor_tables(survey, state);
+
+    uint64_t by_c = in_use - HF_MIN(in_use, allocated);
+    if (in_use == 0 || by_c >= LEAST_BYTES_FOR_BIGARRAYS)
+        add_young_bigarrays(survey, state);
+    if (by_c - HF_MIN(by_c, survey->bytes[HF_SURVEY_BIGARRAYS]) >=
+        HF_MAX(major / 4, (uint64_t)LEAST_BYTES_FOR_BIGARRAYS))
+        add_old_bigarrays(survey);
+    return allocated;
+}
+
+/* ---- OCaml 5 ---- */
+
+void hf_ocaml_survey_on_major_allocation(uint64_t bytes)
+{
+    uintptr_t collections = word_at(hf_host.optional.caml_minor_collections_count);
+    seen.major_bytes_since = (collections == seen.minor_collections ? seen.major_bytes_since : 0) + bytes;
+    seen.minor_collections = collections;
+}
+
+/* The statistics of other domains are those of the latest minor collection. Samples tell what has come since. */
+static void read_statistics(uintptr_t state, bool is_alone, intptr_t *statistics)
+{
+    if (is_alone) {
+        hf_collector_5->caml_collect_heap_stats_sample((void *)word_at(state + hf_host.runtime.layout.at.shared_heap),
+                                                       statistics);
+        hf_collector_5->caml_accum_orphan_heap_stats(statistics);
+        return;
+    }
+    struct {
+        uint64_t allocations[HF_ALLOCATION_STATISTICS];
+        intptr_t heap[HF_STATISTICS_WORDS];
+    } all;
+    ((void (*)(void *))hf_host.optional.caml_compute_gc_stats)(&all);
+    memcpy(statistics, all.heap, sizeof all.heap);
+    hf_ocaml_survey_on_major_allocation(0);
+    statistics[HF_STATISTICS_LARGE_WORDS] += (intptr_t)(seen.major_bytes_since / HF_WORD_BYTES);
+}
+
+/* The runtime counts only the pools that are in use. Its own maximum holds for one domain that has never compacted. */
+static uint64_t mapped_pool_bytes(const intptr_t *statistics)
+{
+    uintptr_t compactions = word_at(hf_host.optional.caml_compactions_count);
+    size_t figure = compactions == 0 && !seen.had_domains ? HF_STATISTICS_MOST_POOL_WORDS : HF_STATISTICS_POOL_WORDS;
+    seen.most_pool_bytes = HF_MAX(compactions == seen.compactions ? seen.most_pool_bytes : 0,
+                                  (uint64_t)statistics[figure] * HF_WORD_BYTES);
+    seen.compactions = compactions;
+    return seen.most_pool_bytes;
+}
+
+static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state)
+{
+    const hf_ocaml_runtime *runtime = &hf_host.runtime;
+    uintptr_t domains = word_at(runtime->caml_num_domains_running);
+    intptr_t statistics[HF_STATISTICS_WORDS] = {0};
+    seen.had_domains |= domains > 1;
+    read_statistics(state, domains <= 1, statistics);
+    uint64_t large = (uint64_t)statistics[HF_STATISTICS_LARGE_WORDS] * HF_WORD_BYTES;
+    survey->bytes[HF_SURVEY_MAJOR_HEAP] = mapped_pool_bytes(statistics) + large;
+    survey->bytes[HF_SURVEY_MAJOR_USED] = (uint64_t)statistics[HF_STATISTICS_POOL_USED_WORDS] * HF_WORD_BYTES + large;
+
+    uintptr_t start = word_at(state + runtime->layout.at.young_start);
+    uintptr_t end = word_at(state + runtime->layout.at.young_end);
+    uint64_t minor = domains <= 1 ? resident_in(survey, start, end)
+                                  : resident_in(survey, word_at(hf_host.optional.caml_minor_heaps_start),
+                                                word_at(hf_host.optional.caml_minor_heaps_end));
+    survey->bytes[HF_SURVEY_MINOR_HEAPS] =
+        survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? minor : (uint64_t)(end - start) * domains;
+    survey->flags |= HF_SURVEY_STACKS_ARE_ALLOCATED;
+    return large + add_minor_tables(survey, state) * domains;
+}
+
+uint64_t hf_ocaml_survey_heaps(hf_survey *survey, uint64_t in_use)
+{
+    bool has_domains = hf_host.runtime.layout.has_domains;
+    uintptr_t state = hf_host.snapshot_obstacle ? 0 : (uintptr_t)hf_host.current_domain();
+    if (!state || (has_domains && !hf_host.optional.caml_compute_gc_stats))
+        return 0;
+    survey->flags = HF_SURVEY_HAS_HEAPS | HF_SURVEY_HEAPS_ARE_RESIDENT;
+    return has_domains ? survey_ocaml_5(survey, state) : survey_ocaml_4(survey, state, in_use);
+}
