@@ -20,15 +20,17 @@ typedef enum {
     HF_HEAP_MINOR,
     HF_HEAP_MAJOR,
     HF_HEAP_EXTERNAL,
+    HF_HEAP_NATIVE, /* from malloc or mmap: only for a sink that `is_native` */
 } hf_heap_kind;
 
 static inline const char *hf_heap_kind_name(hf_heap_kind heap)
 {
-    static const char *const names[] = {"minor", "major", "external"};
+    static const char *const names[] = {"minor", "major", "external", "native"};
     return names[heap];
 }
 
-/* A sampled block. It stands for samples * hf_profile_bytes_per_sample bytes. */
+/* A sampled block. It stands for samples * hf_profile_bytes_per_sample bytes, or a native one for
+ * samples * hf_profile_native_bytes_per_sample. */
 typedef struct {
     uint64_t time;
     uint64_t id;    /* unique in the profile, and the same at every reading; not dense */
@@ -83,6 +85,7 @@ struct hf_timeline_event;
 typedef struct {
     void *context;
     bool skip_stacks; /* stacks may arrive empty */
+    bool is_native;   /* allocations and collections are C's, not the language's; only if the profile has those */
     hf_error *(*allocation)(void *context, const hf_allocation *allocation);
     hf_error *(*promotion)(void *context, const hf_block_event *event);
     hf_error *(*collection)(void *context, const hf_block_event *event);

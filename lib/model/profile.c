@@ -24,6 +24,11 @@ const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index)
 hf_error *hf_profile_count_samples(const hf_profile *profile, uint64_t samples, uint64_t *total)
 {
     double bytes_per_sample = profile->contents & HF_HAS_CENSUS ? 1 : hf_profile_bytes_per_sample(profile);
+    return hf_count_samples_of(bytes_per_sample, samples, total);
+}
+
+hf_error *hf_count_samples_of(double bytes_per_sample, uint64_t samples, uint64_t *total)
+{
     if (((double)*total + (double)samples) * bytes_per_sample > 0x1p62)
         return hf_error_create(HF_ERROR_LIMIT, "its sizes add up to over 2^62 bytes");
     *total += samples;

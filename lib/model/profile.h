@@ -10,6 +10,7 @@ typedef enum {
     HF_MEASURE_ALLOCATIONS,
     HF_MEASURE_CENSUS, /* exact: a sample is a byte */
     HF_MEASURE_CPU,
+    HF_MEASURE_NATIVE, /* C's allocations */
     HF_MEASURE_COUNT,
 } hf_measure;
 
@@ -17,6 +18,7 @@ typedef enum {
     HF_HAS_ALLOCATIONS = 1 << HF_MEASURE_ALLOCATIONS,
     HF_HAS_CENSUS = 1 << HF_MEASURE_CENSUS,
     HF_HAS_CPU = 1 << HF_MEASURE_CPU,
+    HF_HAS_NATIVE = 1 << HF_MEASURE_NATIVE,
     HF_HAS_TIMELINE = 1 << HF_MEASURE_COUNT,
 
     /* Either says what is live at a moment. No input has both. */
@@ -75,6 +77,7 @@ typedef struct {
     unsigned contents;      /* hf_contents bits */
     uint64_t start_unix_ns; /* wall clock at time 0; 0 where unknown */
     double sample_rate;     /* allocation samples per word */
+    double native_rate;     /* the same for C's allocations */
     unsigned word_size;     /* in bits */
     uint64_t cpu_period_ns; /* CPU time that one sample stands for; 0 where unknown */
 
@@ -120,8 +123,21 @@ static inline double hf_profile_bytes_per_sample(const hf_profile *profile)
     return profile->word_size / 8.0 / profile->sample_rate;
 }
 
+/* Only for a profile that has native samples. */
+static inline double hf_profile_native_bytes_per_sample(const hf_profile *profile)
+{
+    return profile->word_size / 8.0 / profile->native_rate;
+}
+
+/* Whether its samples are blocks, which have sizes and ends. */
+static inline bool hf_measure_has_blocks(hf_measure measure)
+{
+    return measure == HF_MEASURE_ALLOCATIONS || measure == HF_MEASURE_NATIVE;
+}
+
 /* Adds to the samples of memory that a reader has delivered so far. It refuses a total whose bytes no report could
  * hold. */
 hf_error *hf_profile_count_samples(const hf_profile *profile, uint64_t samples, uint64_t *total) HF_MUST_USE;
+hf_error *hf_count_samples_of(double bytes_per_sample, uint64_t samples, uint64_t *total) HF_MUST_USE;
 
 #endif

@@ -18,7 +18,8 @@ typedef struct hf_carried_stream {
     hf_buffer definitions; /* whole chunks: its description, then its code and GC settings */
     hf_map live_blocks;    /* by id, a pointer */
     hf_u32_vector stack;
-    uint32_t sequence; /* of its next chunk of events, counted in this file */
+    uint32_t sequence;  /* of its next chunk of events, counted in this file */
+    uint16_t code_type; /* if it has blocks */
     bool is_in_file;
 } stream;
 
@@ -112,7 +113,7 @@ static bool write_live_blocks(stream *carried, hf_chunk_output file, uint64_t ti
     hf_sort(entries, count, sizeof *entries, compare_ids);
 
     hf_event_writer writer;
-    hf_event_writer_resume(&writer, file);
+    hf_event_writer_resume(&writer, file, carried->code_type);
     for (size_t index = 0; index < count; index++)
         write_block(&writer, time, entries[index], keys);
     hf_event_writer_flush(&writer);
@@ -192,9 +193,10 @@ static bool remember(stream *carried, const uint8_t *chunk, hf_chunk_header head
 {
     if (is_definition(header.type))
         hf_buffer_append(&carried->definitions, chunk, HF_CHUNK_HEADER_BYTES + header.length);
-    if (header.type != HF_CHUNK_ALLOCATION_EVENTS)
+    if (header.type != HF_CHUNK_ALLOCATION_EVENTS && header.type != HF_CHUNK_NATIVE_EVENTS)
         return !carried->definitions.failed;
 
+    carried->code_type = header.type - 1;
     hf_error *error = follow_events(carried, hf_cursor_over(chunk + HF_CHUNK_HEADER_BYTES, header.length, 0));
     hf_error_destroy(error);
     return !error;

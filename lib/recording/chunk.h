@@ -35,6 +35,7 @@ enum {
     HF_CHUNKS_TIMELINE = 0x0500,
     HF_CHUNKS_TYPES = 0x0600,
     HF_CHUNKS_RINGS = 0x0700,
+    HF_CHUNKS_NATIVE = 0x0800,
 };
 
 typedef struct {

@@ -70,6 +70,8 @@ void hf_event_writer_init(hf_event_writer *writer, hf_chunk_output output, hf_co
     hf_buffer_varint(chunk, process->cpu_period_ns);
     hf_buffer_varint(chunk, 0); /* it continues nothing */
     hf_buffer_varint(chunk, process->samples_independently);
+    if (process->observes == HF_CHUNKS_NATIVE)
+        hf_buffer_f64(chunk, process->native_rate);
     finish_record(writer, HF_CHUNK_PROCESS, time);
 }
 
@@ -96,9 +98,9 @@ void hf_description_continue(hf_buffer *chunk, uint64_t elapsed_ns)
     chunk->bytes[hf_cursor_offset(&cursor)] = 1;
 }
 
-void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output)
+void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output, unsigned code_type)
 {
-    start(writer, output, HF_CHUNK_ALLOCATION_CODE);
+    start(writer, output, code_type);
     writer->has_numbers_as_keys = true;
 }
 
@@ -123,7 +125,7 @@ void hf_event_writer_flush(hf_event_writer *writer)
 static void begin_events(hf_event_writer *writer, uint64_t time)
 {
     hf_chunk_begin(&writer->chunk);
-    if (writer->code_type == HF_CHUNK_ALLOCATION_CODE)
+    if (writer->code_type == HF_CHUNK_ALLOCATION_CODE || writer->code_type == HF_CHUNK_NATIVE_CODE)
         hf_buffer_varint(&writer->chunk, writer->next_id);
     writer->chunk_time = time;
     writer->last_time = time;

@@ -25,10 +25,12 @@ typedef struct {
     const char *context;
 
     /* 0 for a process's own writer. An observer adds one other stream to the process with its pid and executable, under
-     * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU, HF_CHUNKS_TIMELINE or HF_CHUNKS_RINGS. */
+     * a `process` number of its own, from inside or outside: HF_CHUNKS_CPU, HF_CHUNKS_TIMELINE, HF_CHUNKS_RINGS or
+     * HF_CHUNKS_NATIVE. */
     unsigned observes;
     uint64_t cpu_period_ns;
     bool samples_independently; /* of every other process, and each of its domains too */
+    double native_rate;         /* of an observer of C's allocations */
 } hf_process_description;
 
 /* This process, now, without its parent. The texts last until the next call, so callers take turns. */
@@ -70,7 +72,7 @@ void hf_event_writer_deinit(hf_event_writer *writer);
  * its description to say so. The second starts a writer of allocation events, whose keys are the stream's numbers. The
  * third writes a block that is still live; ids must ascend. */
 void hf_description_continue(hf_buffer *chunk, uint64_t elapsed_ns);
-void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output);
+void hf_event_writer_resume(hf_event_writer *writer, hf_chunk_output output, unsigned code_type);
 void hf_event_writer_carried(hf_event_writer *writer, uint64_t time, uint64_t id, const hf_sampled_block *block);
 
 /* These four are buffered, and flush by themselves when the buffer is full. An allocation returns its id. The

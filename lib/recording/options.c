@@ -49,6 +49,15 @@ uint64_t hf_recorder_cpu_period_ns(void)
     return period_ns;
 }
 
+double hf_recorder_native_rate(void)
+{
+    const char *text = hf_recorder_variable(HF_VARIABLE_RATE);
+    double rate = 0;
+    if (text)
+        hf_error_destroy(hf_parse_rate(text, &rate));
+    return rate > 0 ? rate : default_rate;
+}
+
 static hf_error *parse_interval(hf_slice text, hf_snapshot_schedule *schedule)
 {
     if (schedule->interval_ns)

@@ -14,6 +14,7 @@
 #define HF_VARIABLE_NO_COLLECT "HOLDFAST_NO_COLLECT"
 #define HF_VARIABLE_CPU "HOLDFAST_CPU"
 #define HF_VARIABLE_CPU_FREQUENCY "HOLDFAST_CPU_FREQUENCY"
+#define HF_VARIABLE_NATIVE "HOLDFAST_NATIVE"
 #define HF_VARIABLE_SEED "HOLDFAST_SEED"
 #define HF_VARIABLE_TIMELINE "HOLDFAST_TIMELINE"
 #define HF_VARIABLE_CONTENTS "HOLDFAST_CONTENTS"
@@ -59,6 +60,9 @@ hf_error *hf_parse_cpu_frequency(const char *text, uint64_t *period_ns_out) HF_M
 
 /* The period that the variable sets, or else the default. */
 uint64_t hf_recorder_cpu_period_ns(void);
+
+/* The rate of C's allocations: the variable's, or the default if that is 0. */
+double hf_recorder_native_rate(void);
 
 /* A list with commas, such as "peak,every=10s". */
 hf_error *hf_parse_snapshot_schedule(const char *text, hf_snapshot_schedule *schedule_out) HF_MUST_USE;

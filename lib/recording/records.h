@@ -17,6 +17,10 @@ enum {
 
     HF_CHUNK_CPU_CODE = HF_CHUNKS_CPU,
     HF_CHUNK_CPU_EVENTS,
+
+    /* Their events are those of allocations, all outside the heap. */
+    HF_CHUNK_NATIVE_CODE = HF_CHUNKS_NATIVE,
+    HF_CHUNK_NATIVE_EVENTS,
 };
 
 enum {

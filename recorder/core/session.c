@@ -99,6 +99,7 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
     process.unix_ns = session.start_unix_ns;
     process.observes = observes;
     process.sample_rate = observes ? 0 : session.program.sample_rate;
+    process.native_rate = session.program.sample_rate;
     process.runtime = session.program.runtime;
     process.gc_settings = session.program.gc_settings;
     hf_event_writer_init(writer, hf_rotation_for_chunks(&session.rotation, hf_unique_number()), resolver,
@@ -107,13 +108,12 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
 
 static void begin_process(void)
 {
-    bool samples_cpu = session.program.cpu_period_ns > 0;
     uint64_t first_id = session.forked_from ? session.writer.next_id : session.program.first_id;
     drop_writers();
     hf_rotation_forked(&session.rotation);
-    start_writer(&session.writer, session.program.resolver, samples_cpu ? HF_CHUNKS_CPU : 0, first_id);
+    start_writer(&session.writer, session.program.resolver, session.program.observes, first_id);
     session.state = RECORDING;
-    if (samples_cpu || session.has_ticker)
+    if (session.program.observes || session.has_ticker)
         return;
     session.has_ticker = hf_platform_start_ticker(tick, FLUSH_INTERVAL_MS);
     if (!session.has_ticker)
@@ -215,7 +215,7 @@ static void note_start(void)
 {
     session.start_time = hf_monotonic_ns();
     session.start_unix_ns = hf_unix_ns();
-    session.parent_pid = session.program.cpu_period_ns ? hf_parent_process_id() : 0;
+    session.parent_pid = session.program.observes ? hf_parent_process_id() : 0;
 }
 
 static void in_forked_child(void)
@@ -241,7 +241,7 @@ hf_error *hf_session_join(const char *path, const hf_session_program *program)
     session.program = *program;
     session.forked_from = 0;
     session.state = PENDING;
-    hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), program->cpu_period_ns > 0);
+    hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), program->observes != 0);
     note_start();
     hf_platform_unlock();
     return NULL;

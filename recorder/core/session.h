@@ -52,6 +52,7 @@ typedef struct {
     hf_code_resolver resolver;
     uint64_t cpu_period_ns; /* 0 but for the CPU sampler */
     bool samples_independently;
+    unsigned observes; /* the stream that a sampler in a library of its own adds, or 0 */
 } hf_session_program;
 
 /* Starts a new recording at `path`, and sets aside any file that is there. */
@@ -60,7 +61,7 @@ hf_error *hf_session_start(const char *path, const hf_session_program *program) 
 /* Starts the recording that HOLDFAST names, or joins it if an ancestor has; children then join it too. */
 hf_error *hf_session_start_shared(const char *path, const hf_session_program *program) HF_MUST_USE;
 
-/* For the CPU sampler, which observes a process from a library of its own: adds to the recording at `path`, from its
+/* For a sampler that observes a process from a library of its own: adds to the recording at `path`, from its
  * first event on. It flushes and stops by itself. */
 hf_error *hf_session_join(const char *path, const hf_session_program *program) HF_MUST_USE;
 

@@ -154,7 +154,8 @@ static hf_error *prepare(const char *path)
 {
     if (!hf_sample_queue_init() || !hf_sampled_threads_init())
         return &hf_out_of_memory;
-    hf_session_program program = {.resolver = {hf_naming_resolve}, .cpu_period_ns = hf_sample_period_ns()};
+    hf_session_program program = {
+        .resolver = {hf_naming_resolve}, .cpu_period_ns = hf_sample_period_ns(), .observes = HF_CHUNKS_CPU};
     HF_TRY(hf_session_join(path, &program));
     hf_naming_init();
     hf_objects_refresh();

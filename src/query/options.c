@@ -47,8 +47,8 @@ const hf_option hf_block_options[] = {
     {"live-throughout", "FROM..TO", "only blocks live all the time between two moments"},
     {"lifetime", "MIN..MAX", "only blocks that lived this long, such as ..1ms or 2s.."},
     SIZE_OPTION,
-    {"heap", "KINDS", "only minor, promoted, major or external blocks; several with commas", .repeatable = true,
-     .choices = HF_CHOICES("minor", "promoted", "major", "external")},
+    {"heap", "KINDS", "only minor, promoted, major or external blocks, with commas; or native, for C's",
+     .repeatable = true, .choices = HF_CHOICES("minor", "promoted", "major", "external", "native")},
     {"domain", "N", "only blocks allocated by this domain", .repeatable = true},
     {0},
 };

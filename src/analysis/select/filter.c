@@ -42,6 +42,11 @@ static hf_error *check_kind(const hf_settings *settings, const hf_source *source
                                misplaced);
 
     const hf_profile *profile = &source->profile;
+    if (measure == HF_MEASURE_NATIVE && hf_settings_get(settings, "domain"))
+        return hf_error_create(HF_ERROR_USAGE, "--domain does not go with --heap native: C's blocks have none");
+    if (measure == HF_MEASURE_NATIVE && !hf_profile_has(profile, measure))
+        return hf_error_create(
+            HF_ERROR_ABSENT, "%s has no samples of C's memory; record them with `holdfast run --native`", source->name);
     if (profile->lacks_blocks && first_given(settings, allocation_settings))
         return hf_error_create(HF_ERROR_ABSENT, "%s has only the total that each stack allocated, so --%s cannot apply",
                                source->name, first_given(settings, allocation_settings));
@@ -55,6 +60,8 @@ static hf_error *check_kind(const hf_settings *settings, const hf_source *source
         advice = "`holdfast gc` shows its collections";
     if (profile->snapshots.count)
         advice = "`holdfast heap` shows its snapshots";
+    if (profile->contents & HF_HAS_NATIVE)
+        advice = "add --heap native for C's memory";
     if (profile->contents & HF_HAS_CPU)
         advice = "add --cpu for its CPU samples";
     return hf_error_create(HF_ERROR_ABSENT, "%s has no allocation samples; %s", source->name, advice);
@@ -144,7 +151,7 @@ static hf_error *parse_moments(const hf_settings *settings, const char *name, co
 static hf_error *add_heap(hf_slice text, unsigned *heaps)
 {
     /* In the order of hf_sample_flags. */
-    static const char *const names[] = {"minor", "major", "external", "promoted", NULL};
+    static const char *const names[] = {"minor", "major", "external", "native", "promoted", NULL};
     char *copy = hf_duplicate(text.text, text.length);
     if (!copy)
         return &hf_out_of_memory;
@@ -167,6 +174,30 @@ static hf_error *parse_heaps(const hf_settings *settings, unsigned *heaps)
             text += length;
         } while (*text++);
     }
+    return NULL;
+}
+
+bool hf_settings_ask_for_native(const hf_settings *settings)
+{
+    unsigned heaps = 0;
+    hf_error *error = parse_heaps(settings, &heaps);
+    bool is_native = !error && (heaps & HF_SAMPLE_NATIVE);
+    hf_error_destroy(error);
+    return is_native;
+}
+
+static hf_error *choose_measure(const hf_settings *settings, hf_filter *filter)
+{
+    filter->measure = hf_settings_get(settings, "cpu") ? HF_MEASURE_CPU : hf_profile_memory_measure(filter->profile);
+    if (filter->measure == HF_MEASURE_CPU)
+        return NULL;
+    HF_TRY(parse_heaps(settings, &filter->heaps));
+    if (!(filter->heaps & HF_SAMPLE_NATIVE))
+        return NULL;
+    if (filter->heaps != HF_SAMPLE_NATIVE)
+        return hf_error_create(HF_ERROR_USAGE, "--heap native is a measure of its own, and goes with no other heap");
+    filter->measure = HF_MEASURE_NATIVE;
+    filter->heaps = 0;
     return NULL;
 }
 
@@ -227,21 +258,21 @@ static hf_error *parse_times(const hf_settings *settings, const hf_source *sourc
 hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, hf_filter *filter)
 {
     filter->profile = &source->profile;
-    filter->measure = hf_settings_get(settings, "cpu") ? HF_MEASURE_CPU : hf_profile_memory_measure(filter->profile);
+    HF_TRY(choose_measure(settings, filter));
     HF_TRY(check_kind(settings, source, filter->measure));
     HF_TRY(hf_frame_filter_parse(settings, &filter->frames));
     HF_TRY(hf_process_set_parse(settings, source, &filter->processes));
     HF_TRY(parse_times(settings, source, filter));
     HF_TRY(parse_range(settings, "lifetime", hf_parse_duration, "1ms..2s, ..1ms or 2s..", &filter->lifetime));
     HF_TRY(hf_size_range_parse(settings, &filter->size));
-    HF_TRY(parse_heaps(settings, &filter->heaps));
     HF_TRY(parse_threads(settings, filter));
 
     filter->narrows = filter->frames.drops_stacks || filter->processes.chosen;
     if (filter->measure == HF_MEASURE_CENSUS)
         return restrict_to_census(settings, source, filter);
-    filter->narrows |=
-        first_given(settings, filter->measure == HF_MEASURE_CPU ? cpu_settings : allocation_settings + 1) != NULL;
+    const char *given =
+        first_given(settings, filter->measure == HF_MEASURE_CPU ? cpu_settings : allocation_settings + 1);
+    filter->narrows |= given && !(filter->measure == HF_MEASURE_NATIVE && strcmp(given, "heap") == 0);
     return NULL;
 }
 

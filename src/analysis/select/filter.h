@@ -8,6 +8,7 @@
  *   live, live-throughout        =FROM..TO: live at some time of the range, or during all of it
  *   lifetime=1ms..2s, size=1kB.. a block that is never collected lives for ever
  *   heap=minor,promoted,major,external
+ *   heap=native                  C's allocations instead of the language's, with a peak of their own
  *   domain=N                     allocations only
  *   during=FROM..TO, thread=ID|PATTERN   CPU samples only
  *
@@ -54,13 +55,16 @@ typedef struct {
     hf_range size;
     unsigned heaps;                   /* hf_sample_flags, of which a block needs one; 0 for any */
     struct hf_thread_choice *threads; /* domains, or threads; NULL for any */
-    bool narrows;                     /* whether any setting but `at`, `hide` and `cpu` was given */
+    bool narrows;                     /* whether any setting but `at`, `hide` and the choice of a measure was given */
 } hf_filter;
 
 /* The filter is valid for this source alone. Fails with
  * HF_ERROR_ABSENT if the source has no samples of the kind asked for. */
 hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, hf_filter *filter) HF_MUST_USE;
 void hf_filter_deinit(hf_filter *filter);
+
+/* Whether the settings choose C's allocations. False if they are wrong. */
+bool hf_settings_ask_for_native(const hf_settings *settings);
 
 bool hf_filter_mentions_peak(const hf_filter *filter);
 

@@ -10,9 +10,10 @@ typedef enum {
     HF_SAMPLE_MINOR = 1 << HF_HEAP_MINOR,
     HF_SAMPLE_MAJOR = 1 << HF_HEAP_MAJOR,
     HF_SAMPLE_EXTERNAL = 1 << HF_HEAP_EXTERNAL,
-    HF_SAMPLE_PROMOTED = 1 << 3,
-    HF_SAMPLE_COLLECTED = 1 << 4, /* for a band: another census came */
-    HF_SAMPLE_CARRIED = 1 << 5,
+    HF_SAMPLE_NATIVE = 1 << HF_HEAP_NATIVE,
+    HF_SAMPLE_PROMOTED = 1 << 4,
+    HF_SAMPLE_COLLECTED = 1 << 5, /* for a band: another census came */
+    HF_SAMPLE_CARRIED = 1 << 6,
 } hf_sample_flags;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
 static inline hf_sample hf_sample_of_allocation(const hf_profile *profile, const hf_allocation *allocation,
                                                 uint64_t order)
 {
-    uint64_t words = allocation->words + (allocation->heap != HF_HEAP_EXTERNAL);
+    uint64_t words = allocation->words + (allocation->heap < HF_HEAP_EXTERNAL);
     return (hf_sample){.start = {allocation->time, order},
                        .end = HF_INSTANT_NEVER,
                        .count = allocation->samples,
@@ -62,6 +63,8 @@ static inline bool hf_sample_has_ended(const hf_sample *sample)
 
 static inline hf_heap_kind hf_sample_heap(const hf_sample *sample)
 {
+    if (sample->flags & HF_SAMPLE_NATIVE)
+        return HF_HEAP_NATIVE;
     if (sample->flags & HF_SAMPLE_EXTERNAL)
         return HF_HEAP_EXTERNAL;
     return sample->flags & HF_SAMPLE_MAJOR ? HF_HEAP_MAJOR : HF_HEAP_MINOR;
@@ -70,7 +73,7 @@ static inline hf_heap_kind hf_sample_heap(const hf_sample *sample)
 /* Without the header. */
 static inline uint64_t hf_sample_words(const hf_profile *profile, const hf_sample *sample)
 {
-    return sample->bytes / (profile->word_size / 8) - !(sample->flags & HF_SAMPLE_EXTERNAL);
+    return sample->bytes / (profile->word_size / 8) - !(sample->flags & (HF_SAMPLE_EXTERNAL | HF_SAMPLE_NATIVE));
 }
 
 #endif

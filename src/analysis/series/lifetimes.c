@@ -95,7 +95,7 @@ static hf_error *add_file(hf_lifetimes *lifetimes, const hf_store *store, const 
     for (size_t i = 0; i < blocks->count; i++)
         count_block(counts, store, blocks->items[i]);
 
-    double bytes = hf_profile_bytes_per_sample(store->profile);
+    double bytes = hf_scale_of(store->profile, store->measure).per_sample;
     for (hf_label label = 0; label < counts->by_label.count; label++)
         HF_TRY(add_site(lifetimes, hf_label_name(&counts->sites.labels, label), &counts->by_label.items[label], bytes));
     for (size_t bucket = 0; bucket < HF_LIFETIME_BUCKETS; bucket++) {

@@ -138,6 +138,7 @@ static hf_error *stream(streamer *state, hf_source *source)
         events.census = on_census;
     } else {
         events.allocation = on_allocation;
+        events.is_native = filter->measure == HF_MEASURE_NATIVE;
     }
     if (state->sink.end) {
         events.promotion = state->sink.promotion || (filter->heaps & HF_SAMPLE_PROMOTED) ? on_promotion : NULL;

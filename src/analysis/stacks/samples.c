@@ -48,9 +48,21 @@ hf_error *hf_samples_sampled_totals(hf_samples *samples, const hf_process_set *p
     return NULL;
 }
 
+static hf_error *native_totals(hf_samples *samples, const hf_process_set *processes, hf_allocation_totals *totals_out)
+{
+    if (!samples->in_memory || (processes && processes->chosen))
+        return hf_native_totals_compute(samples->source, processes, totals_out);
+    const hf_store *store;
+    HF_TRY(hf_samples_store(samples, HF_MEASURE_NATIVE, &store));
+    *totals_out = store->totals.allocations;
+    return NULL;
+}
+
 hf_error *hf_samples_totals(hf_samples *samples, const hf_process_set *processes, hf_totals *totals_out)
 {
     HF_TRY(hf_samples_sampled_totals(samples, processes, totals_out));
+    if (samples->source->profile.contents & HF_HAS_NATIVE)
+        HF_TRY(native_totals(samples, processes, &totals_out->native));
     if (samples->source->profile.contents & HF_HAS_TIMELINE)
         HF_TRY(hf_timeline_totals_compute(samples->source, processes, &totals_out->timeline));
     return NULL;
@@ -73,7 +85,11 @@ static hf_error *find_peak(hf_samples *samples, const hf_process_set *processes,
 hf_error *hf_samples_bind(hf_samples *samples, const hf_filter *filter, hf_bounds *bounds_out)
 {
     hf_instant peak = {0};
-    if (hf_filter_mentions_peak(filter)) {
+    if (hf_filter_mentions_peak(filter) && filter->measure == HF_MEASURE_NATIVE) {
+        hf_allocation_totals totals;
+        HF_TRY(native_totals(samples, &filter->processes, &totals));
+        peak = totals.peak;
+    } else if (hf_filter_mentions_peak(filter)) {
         if (!(samples->source->profile.contents & HF_HAS_MEMORY))
             return hf_error_create(HF_ERROR_ABSENT, "%s has no allocation samples, and so no peak",
                                    samples->source->name);

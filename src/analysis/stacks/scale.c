@@ -11,7 +11,8 @@ hf_scale hf_scale_of(const hf_profile *profile, hf_measure measure)
                           profile->cpu_parts_per_sample};
     if (measure == HF_MEASURE_CENSUS)
         return (hf_scale){HF_UNIT_BYTES, 1, 0, .bands = profile->census_bands};
-    return hf_scale_of_rate(profile->sample_rate, profile->word_size);
+    return hf_scale_of_rate(measure == HF_MEASURE_NATIVE ? profile->native_rate : profile->sample_rate,
+                            profile->word_size);
 }
 
 /* Each word is sampled independently, so a count of allocation samples is binomial. */

@@ -213,7 +213,7 @@ static hf_error *on_cpu_sample(void *context, const hf_cpu_sample *event)
 static hf_error *read_measures(tally *state, hf_source *source, unsigned measures)
 {
     hf_sink sink = {0};
-    if (measures & HF_HAS_MEMORY)
+    if (measures & (HF_HAS_MEMORY | HF_HAS_NATIVE))
         sink = (hf_sink){.allocation = on_allocation,
                          .promotion = on_promotion,
                          .collection = on_collection,
@@ -222,6 +222,7 @@ static hf_error *read_measures(tally *state, hf_source *source, unsigned measure
                          .survey = on_survey,
                          .process_end = on_process_end};
     sink.context = state;
+    sink.is_native = measures == HF_HAS_NATIVE;
     sink.skip_stacks = !state->store;
     sink.cpu_sample = measures & HF_HAS_CPU ? on_cpu_sample : NULL;
     hf_error *error = source->read(source, &sink);
@@ -238,6 +239,14 @@ hf_error *hf_totals_compute(hf_source *source, const hf_process_set *processes, 
     tally state = {&source->profile, processes};
     hf_error *error = source->profile.contents & every ? read_measures(&state, source, every) : NULL;
     *totals_out = state.totals;
+    return error;
+}
+
+hf_error *hf_native_totals_compute(hf_source *source, const hf_process_set *processes, hf_allocation_totals *totals_out)
+{
+    tally state = {&source->profile, processes};
+    hf_error *error = source->profile.contents & HF_HAS_NATIVE ? read_measures(&state, source, HF_HAS_NATIVE) : NULL;
+    *totals_out = state.totals.allocations;
     return error;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     const hf_sink *sink;
     bool as_written;   /* neither ids nor samples are adapted to the profile */
     uint64_t id_limit; /* later allocations are left out */
+    uint64_t least_id; /* that has been delivered as written */
     uint64_t total_samples;
     uint32_t last_process;
     bool has_warned_of_domains;
@@ -37,17 +38,30 @@ static uint64_t profile_id(const hf_event_stream *stream, uint64_t id)
     return (uint64_t)stream->process << ID_BITS | id;
 }
 
+static double rate_of(const reading *read, uint32_t process)
+{
+    const hf_recorded_process *recorded = &read->recording->processes.items[process];
+    return read->sink->is_native ? recorded->native_rate : recorded->sample_rate;
+}
+
+static double bytes_per_sample(const reading *read)
+{
+    const hf_profile *profile = &read->recording->source->profile;
+    return read->sink->is_native ? hf_profile_native_bytes_per_sample(profile) : hf_profile_bytes_per_sample(profile);
+}
+
 static uint64_t scale_samples(const reading *read, hf_event_stream *stream, uint64_t samples)
 {
     const hf_recorded_process *process = &read->recording->processes.items[stream->process];
     const hf_profile *profile = &read->recording->source->profile;
-    if (process->sample_rate == profile->sample_rate && process->word_size == profile->word_size)
+    double rate = rate_of(read, stream->process);
+    if (rate == (read->sink->is_native ? profile->native_rate : profile->sample_rate) &&
+        process->word_size == profile->word_size)
         return samples;
 
     stream_state *state = stream->state;
-    double bytes = (double)samples * process->word_size / 8 / process->sample_rate;
-    double scaled =
-        HF_MIN(state->owed_samples + bytes / hf_profile_bytes_per_sample(profile), (double)HF_MAX_EVENT_SAMPLES);
+    double bytes = (double)samples * process->word_size / 8 / rate;
+    double scaled = HF_MIN(state->owed_samples + bytes / bytes_per_sample(read), (double)HF_MAX_EVENT_SAMPLES);
     state->owed_samples = scaled - (double)(uint64_t)scaled;
     return (uint64_t)scaled;
 }
@@ -58,8 +72,11 @@ static hf_error *deliver_allocation(reading *read, hf_event_stream *stream, hf_a
     allocation->process = stream->process;
     HF_TRY(hf_event_stream_stack(stream, &allocation->stack));
     if (stream->cursor.problem || !read->sink->allocation || allocation->id >= read->id_limit ||
-        read->recording->processes.items[stream->process].sample_rate == 0)
+        rate_of(read, stream->process) == 0)
         return NULL;
+    if (read->sink->is_native)
+        allocation->heap = HF_HEAP_NATIVE;
+    read->least_id = HF_MIN(read->least_id, allocation->id);
 
     if (HF_UNLIKELY(allocation->domain >= MANY_DOMAINS) && !read->has_warned_of_domains &&
         read->recording->processes.items[stream->process].may_repeat_samples) {
@@ -72,7 +89,7 @@ static hf_error *deliver_allocation(reading *read, hf_event_stream *stream, hf_a
     if (!read->as_written) {
         allocation->id = profile_id(stream, allocation->id);
         allocation->samples = scale_samples(read, stream, allocation->samples);
-        HF_TRY(hf_profile_count_samples(&read->recording->source->profile, allocation->samples, &read->total_samples));
+        HF_TRY(hf_count_samples_of(bytes_per_sample(read), allocation->samples, &read->total_samples));
     }
     return read->sink->allocation(read->sink->context, allocation);
 }
@@ -123,10 +140,11 @@ static hf_error *end_process(void *context, uint32_t process, uint64_t time)
 
 static hf_error *read_streams(reading *read, uint32_t process)
 {
+    bool is_native = read->sink->is_native;
     hf_stream_kind kind = {
-        .code_type = HF_CHUNK_ALLOCATION_CODE,
-        .events_type = HF_CHUNK_ALLOCATION_EVENTS,
-        .what = "some allocation events",
+        .code_type = is_native ? HF_CHUNK_NATIVE_CODE : HF_CHUNK_ALLOCATION_CODE,
+        .events_type = is_native ? HF_CHUNK_NATIVE_EVENTS : HF_CHUNK_ALLOCATION_EVENTS,
+        .what = is_native ? "some native allocations" : "some allocation events",
         .state_size = sizeof(stream_state),
         .skip_code = read->sink->skip_stacks || !read->sink->allocation,
         .begin_chunk = begin_chunk,
@@ -146,12 +164,10 @@ hf_error *hf_recording_read_allocations(hf_recording *recording, const hf_sink *
     return read_streams(&read, HF_EVERY_PROCESS);
 }
 
-hf_error *hf_recording_visit_allocations(hf_recording *recording, uint32_t process,
-                                         hf_error *(*visit)(void *context, const hf_allocation *allocation),
-                                         void *context)
+/* A fork's native stream may begin after its parent has sampled more, so its own first id is the limit. */
+static hf_error *visit_with_ancestors(hf_recording *recording, uint32_t process, const hf_sink *sink)
 {
-    hf_sink sink = {.context = context, .allocation = visit};
-    reading read = {.recording = recording, .sink = &sink, .as_written = true, .id_limit = UINT64_MAX};
+    reading read = {recording, sink, .as_written = true, .id_limit = UINT64_MAX, .least_id = UINT64_MAX};
     for (unsigned depth = 0; depth < MAX_FORK_DEPTH && read.id_limit > 0; depth++) {
         HF_TRY(read_streams(&read, process));
         const hf_recorded_process *child = &recording->processes.items[process];
@@ -159,7 +175,20 @@ hf_error *hf_recording_visit_allocations(hf_recording *recording, uint32_t proce
         if (!child->forked_from || !parent || *parent >= process)
             break;
         process = (uint32_t)*parent;
-        read.id_limit = HF_MIN(read.id_limit, child->first_id);
+        read.id_limit = HF_MIN(read.id_limit, sink->is_native ? read.least_id : child->first_id);
     }
     return NULL;
+}
+
+hf_error *hf_recording_visit_allocations(hf_recording *recording, uint32_t process,
+                                         hf_error *(*visit)(void *context, const hf_allocation *allocation),
+                                         void *context)
+{
+    return visit_with_ancestors(recording, process, &(hf_sink){context, .allocation = visit});
+}
+
+hf_error *hf_recording_visit_native(hf_recording *recording, uint32_t process,
+                                    hf_error *(*visit)(void *context, const hf_allocation *allocation), void *context)
+{
+    return visit_with_ancestors(recording, process, &(hf_sink){context, .is_native = true, .allocation = visit});
 }

@@ -12,4 +12,9 @@ hf_error *hf_recording_visit_allocations(hf_recording *recording, uint32_t proce
                                          hf_error *(*visit)(void *context, const hf_allocation *allocation),
                                          void *context) HF_MUST_USE;
 
+/* The same for C's allocations, whose ids are those of hf_native_block. */
+hf_error *hf_recording_visit_native(hf_recording *recording, uint32_t process,
+                                    hf_error *(*visit)(void *context, const hf_allocation *allocation),
+                                    void *context) HF_MUST_USE;
+
 #endif

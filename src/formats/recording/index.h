@@ -32,6 +32,7 @@ typedef struct {
     uint64_t forked_from;
     uint64_t first_id;
     double sample_rate;
+    double native_rate; /* of the observer of its native stream, or 0 */
     unsigned word_size;
     unsigned observes;
     bool may_repeat_samples; /* those of other processes and domains */

@@ -63,6 +63,7 @@ static hf_error *move_chunks(hf_recorded_process *observer, hf_recorded_process 
         if (observer->chunks.items[position].type != HF_CHUNK_END)
             HF_TRY(hf_vector_push(&host->chunks, observer->chunks.items[position]));
     }
+    host->native_rate = HF_MAX(host->native_rate, observer->native_rate);
     host->first_time = HF_MIN(host->first_time, observer->first_time);
     host->last_time = HF_MAX(host->last_time, observer->last_time);
     hf_vector_deinit(&observer->chunks);

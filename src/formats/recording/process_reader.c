@@ -6,6 +6,9 @@
 #include "recording/records.h"
 
 #define LOWEST_SAMPLE_RATE 1e-15
+#define DIFFERENT_RATES                                                                                                \
+    "%s: its processes were sampled at different rates; sizes are right, but the errors shown for "                    \
+    "the coarser ones are too small"
 
 static hf_error *read_description(hf_recording *recording, uint32_t index, uint64_t time, hf_cursor *payload)
 {
@@ -31,9 +34,14 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
     uint64_t cpu_period_ns = hf_cursor_remaining(payload) ? hf_cursor_varint_below(payload, UINT32_MAX) : 0;
     bool is_continued = hf_cursor_remaining(payload) && hf_cursor_varint(payload) == 1;
     bool samples_independently = hf_cursor_remaining(payload) && hf_cursor_varint(payload) == 1;
+    double native_rate = observes == HF_CHUNKS_NATIVE ? hf_cursor_f64(payload) : 0;
+    if (observes == HF_CHUNKS_NATIVE && !(native_rate >= LOWEST_SAMPLE_RATE && native_rate <= 1))
+        hf_cursor_fail(payload, "the sample rate is impossible");
     if (payload->problem)
         return NULL;
 
+    profile->contents |= native_rate > 0 ? HF_HAS_NATIVE : 0;
+    profile->native_rate = HF_MAX(profile->native_rate, native_rate);
     profile->is_continued |= is_continued;
     profile->contents |= (observes == HF_CHUNKS_CPU ? HF_HAS_CPU : 0) |
                          (observes == HF_CHUNKS_TIMELINE || observes == HF_CHUNKS_RINGS ? HF_HAS_TIMELINE : 0);
@@ -45,6 +53,7 @@ static hf_error *read_description(hf_recording *recording, uint32_t index, uint6
     recorded->observes = (unsigned)observes;
     recorded->may_repeat_samples = !samples_independently && sample_rate > 0 && sample_rate < 1;
     recorded->sample_rate = sample_rate;
+    recorded->native_rate = native_rate;
     recorded->word_size = (unsigned)word_size;
     profile->processes.items[index] = process;
     if (!profile->start_unix_ns && unix_ns > time && unix_ns <= INT64_MAX)
@@ -162,16 +171,15 @@ static void choose_sample_rate(const hf_recording *recording)
         const hf_recorded_process *process = &recording->processes.items[index];
         if (!profile->word_size)
             profile->word_size = process->word_size;
+        if (process->native_rate > 0 && process->native_rate != profile->native_rate)
+            hf_warn(recording->source->warnings, DIFFERENT_RATES, recording->source->name);
         if (process->sample_rate == 0)
             continue;
 
         double bytes_per_sample = process->word_size / 8.0 / process->sample_rate;
         bool first = !(profile->contents & HF_HAS_ALLOCATIONS);
         if (!first && bytes_per_sample != hf_profile_bytes_per_sample(profile))
-            hf_warn(recording->source->warnings,
-                    "%s: its processes were sampled at different rates; sizes are right, but the errors shown for "
-                    "the coarser ones are too small",
-                    recording->source->name);
+            hf_warn(recording->source->warnings, DIFFERENT_RATES, recording->source->name);
         if (first || bytes_per_sample < hf_profile_bytes_per_sample(profile)) {
             profile->contents |= HF_HAS_ALLOCATIONS;
             profile->sample_rate = process->sample_rate;
