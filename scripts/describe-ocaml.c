@@ -30,6 +30,7 @@ static void describe(void)
 #include "ocaml/header_offsets.h"
 #include <caml/bigarray.h>
 #include <caml/callback.h>
+#include <caml/custom.h>
 #include <caml/finalise.h>
 #include <caml/globroots.h>
 #include <caml/memory.h>
@@ -50,6 +51,9 @@ WORD_OF(HF_CELL_NEXT, struct skipcell, forward)
 SAME(HF_EPHEMERON_LINK, CAML_EPHE_LINK_OFFSET)
 SAME(HF_EPHEMERON_DATA, CAML_EPHE_DATA_OFFSET)
 SAME(HF_EPHEMERON_FIRST_KEY, CAML_EPHE_FIRST_KEY)
+
+WORD_OF(HF_CUSTOM_IDENTIFIER, struct custom_operations, identifier)
+WORD_OF(HF_CUSTOM_FINALISER, struct custom_operations, finalize)
 
 /* A custom block's data follows the pointer to its operations. */
 WORD_OF((HF_BIGARRAY_DATA - 1), struct caml_ba_array, data)

@@ -52,6 +52,16 @@ typedef enum {
     HF_OUTSIDE_KIND_COUNT,
 } hf_outside_kind;
 
+/* Whether it is known how much of such memory is in use. */
+static inline bool hf_outside_kind_has_use(hf_outside_kind kind)
+{
+    return kind == HF_OUTSIDE_BIGARRAY || kind == HF_OUTSIDE_MAPPED_FILE || kind == HF_OUTSIDE_FIBER_STACK ||
+           kind == HF_OUTSIDE_PINNED;
+}
+
+#define HF_DROPPED_STACKS_ROOT "continuations that were never resumed"
+#define HF_UNTIED_C_ROOT "C blocks that no value points at"
+
 /* What the shape of such a node says besides its bytes. */
 typedef struct {
     hf_outside_kind kind;
@@ -223,6 +233,7 @@ typedef struct {
     unsigned word_size; /* in bits */
     hf_memory_sizes memory;
     hf_outside_total outside[HF_OUTSIDE_KIND_COUNT];
+    double suggested_share; /* of the unsampled Bigarrays that the samples suggest, the part that there is room for */
 } hf_heap_graph;
 
 /* The parts of a graph that are loaded only on request. */

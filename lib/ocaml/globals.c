@@ -78,7 +78,7 @@ static hf_error *add_unit_block(global_finder *finder, uintptr_t block)
         HF_TRY(hf_map_put(&finder->walker->unit_blocks, block, 0));
     for (uintptr_t slot = 0; slot < words_of(finder, block) && !space->faulted; slot++) {
         uintptr_t value = hf_space_field(space, block, slot);
-        if (!hf_ocaml_block_of(finder->walker, value))
+        if (!hf_ocaml_block_of(finder->walker, value) && !hf_ocaml_is_naked_c_pointer(finder->walker, value))
             continue;
         HF_TRY(hf_map_put(finder->values, value, finder->table));
         const uint64_t *lifted = hf_map_find(&finder->bindings, value);

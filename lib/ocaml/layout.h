@@ -42,8 +42,11 @@ typedef struct {
     uint32_t stack_header_bytes;
 
     /* Fibers, in OCaml 5. */
+    uint32_t fiber_trap;
     uint32_t fiber_handler;
+    uint32_t handler_effect;
     uint32_t handler_parent;
+    uint32_t handler_bytes; /* its size */
 
     /* The head that lies before each chunk of OCaml 4's major heap. */
     int32_t chunk_size;
@@ -63,6 +66,7 @@ typedef struct {
 
     uint32_t size_bits;     /* the width of the size in a header */
     uint32_t channel_bytes; /* buffer included */
+    uint32_t channel_end;   /* the pointer to the end of that buffer */
 
     /* The rest is in no header. First, the record of a system thread. */
     uint32_t thread_local_roots;
@@ -157,6 +161,10 @@ enum {
     HF_EPHEMERON_LINK = 0,
     HF_EPHEMERON_DATA,
     HF_EPHEMERON_FIRST_KEY,
+
+    /* The operations of a custom block. */
+    HF_CUSTOM_IDENTIFIER = 0,
+    HF_CUSTOM_FINALISER,
 
     /* A Bigarray's block, and the record that its slices share. */
     HF_BIGARRAY_DATA = 1,

@@ -81,6 +81,7 @@ hf_error *hf_ocaml_scan_fibers(hf_ocaml_stack_scan *scan, uintptr_t fiber, uintp
         for (uintptr_t index = 0; index < HANDLERS_OF_A_FIBER; index++)
             HF_TRY(add_value(scan, 0, handlers + index * HF_WORD_BYTES));
         scan->stack_bytes += handlers - link.at;
+        HF_TRY(hf_vector_push(&scan->fibers, (hf_address_entry){link.at, handlers}));
         hf_link_advance(space, &link, hf_space_word(space, handlers + at->handler_parent));
     }
     return NULL;

@@ -10,6 +10,7 @@ typedef struct {
 
     /* Each value found, which is no integer, under its frame's descriptor; or under 0 for a fiber's handlers. */
     hf_address_table values;
+    hf_address_table fibers; /* all that were scanned, each with its handlers */
     uint64_t stack_bytes;
     size_t unfinished; /* stacks that led to an unknown return address */
 } hf_ocaml_stack_scan;

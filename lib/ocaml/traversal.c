@@ -57,7 +57,8 @@ static inline hf_error *link_value(hf_ocaml_walker *walker, uint64_t field, uint
     uintptr_t block = hf_ocaml_block_in(walker, region, value);
     if (!block) {
         walker->static_fields |= UINT32_C(1) << field % 32;
-        return NULL;
+        return HF_UNLIKELY(walker->c_states) && !walker->has_domains ? hf_ocaml_tie_pointer(walker, field, value)
+                                                                     : NULL;
     }
     if (HF_UNLIKELY(!number || block != value || *hf_region_mark(region, block) == HF_PAGE_MINOR))
         return link_slowly(walker, field, block);
@@ -108,27 +109,21 @@ static inline hf_error *link_fields(hf_ocaml_walker *walker, uintptr_t block, ui
     return NULL;
 }
 
-static hf_error *discover_stand_in(hf_ocaml_walker *walker, hf_ocaml_stand_in stand_in, uint32_t *number_out)
+hf_error *hf_ocaml_add_stand_in_at(hf_ocaml_walker *walker, uint64_t field, hf_ocaml_stand_in stand_in,
+                                   uint32_t *number_out)
 {
     HF_TRY(hf_vector_push(&walker->stand_ins, stand_in));
-    return discover(walker, walker->writer.next_field, (walker->stand_ins.count - 1) * 2 + 1, number_out);
+    return discover(walker, field, (walker->stand_ins.count - 1) * 2 + 1, number_out);
 }
 
-static hf_error *link_buffer(hf_ocaml_walker *walker, uintptr_t block)
+hf_error *hf_ocaml_add_stand_in(hf_ocaml_walker *walker, hf_ocaml_stand_in stand_in, uint32_t *number_out)
 {
-    hf_ocaml_buffer buffer = hf_ocaml_buffer_of(walker, block);
-    if (!buffer.address)
-        return NULL;
+    return hf_ocaml_add_stand_in_at(walker, walker->writer.next_field, stand_in, number_out);
+}
 
-    const uint64_t *known = hf_map_find(&walker->buffers, buffer.address);
-    if (known) {
-        link_again(walker, 0, (uint32_t)*known);
-        return NULL;
-    }
-    hf_snapshot_shape shape = {.bytes = buffer.bytes, .space = HF_SPACE_OUTSIDE, .type = buffer.type};
-    uint32_t number;
-    HF_TRY(discover_stand_in(walker, (hf_ocaml_stand_in){hf_snapshot_writer_shape(&walker->writer, &shape)}, &number));
-    return hf_map_put(&walker->buffers, buffer.address, number);
+void hf_ocaml_add_old_edge(hf_ocaml_walker *walker, uint64_t field, uint32_t number)
+{
+    link_again(walker, field, number);
 }
 
 /* One stand-in for each place in the code, however deep the recursion. */
@@ -138,6 +133,7 @@ static hf_error *link_suspended_frames(hf_ocaml_walker *walker, uintptr_t contin
         return NULL;
 
     hf_address_table *values = &walker->stacks.values;
+    size_t first_fiber = walker->stacks.fibers.count;
     values->count = 0;
     HF_TRY(hf_ocaml_scan_fibers(&walker->stacks, hf_space_word(walker->space, continuation) & ~(uintptr_t)1, 0));
     HF_TRY(hf_address_table_sort(values));
@@ -154,9 +150,9 @@ static hf_error *link_suspended_frames(hf_ocaml_walker *walker, uintptr_t contin
 
         uint32_t number;
         HF_TRY(hf_ocaml_frame_shape(walker, descriptor, &frame.shape));
-        HF_TRY(discover_stand_in(walker, frame, &number));
+        HF_TRY(hf_ocaml_add_stand_in(walker, frame, &number));
     }
-    return NULL;
+    return hf_ocaml_link_stacks(walker, first_fiber);
 }
 
 /* A closure's second field holds its arity in the top byte, then where its values start, then a set bit. */
@@ -192,8 +188,10 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
         HF_TRY(hf_ocaml_note_buffer(walker, &container));
     if (form == HF_FORM_HASHTBL)
         HF_TRY(hf_ocaml_note_table(walker, &container));
-    if (tag >= HF_TAG_ABSTRACT)
-        return tag == HF_TAG_CUSTOM ? link_buffer(walker, block) : NULL;
+    if (tag == HF_TAG_ABSTRACT)
+        return hf_ocaml_tie_words(walker, block, 0);
+    if (tag > HF_TAG_ABSTRACT)
+        return tag == HF_TAG_CUSTOM ? hf_ocaml_link_outside(walker, block) : NULL;
     if (HF_UNLIKELY(tag == HF_TAG_CONTINUATION && walker->has_domains))
         return link_suspended_frames(walker, block);
 

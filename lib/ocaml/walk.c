@@ -11,6 +11,7 @@ void hf_ocaml_program_deinit(hf_ocaml_program *program)
     hf_vector_deinit(&program->finalising_values);
     hf_map_deinit(&program->registered_names);
     hf_vector_deinit(&program->other_roots);
+    hf_vector_deinit(&program->c_blocks);
 }
 
 static hf_error *mark_area(hf_ocaml_walker *walker, uintptr_t start, uintptr_t bytes, uint8_t mark)
@@ -42,7 +43,7 @@ static hf_error *mark_chunks(hf_ocaml_walker *walker)
     return NULL;
 }
 
-static hf_error *write_pending_sample(hf_ocaml_walker *walker, uint32_t node, hf_ocaml_sample sample)
+hf_error *hf_ocaml_write_stack_sample(hf_ocaml_walker *walker, uint32_t node, hf_ocaml_sample sample)
 {
     hf_snapshot_writer *writer = &walker->writer;
     hf_u32_vector *locations = &walker->sample_locations;
@@ -63,6 +64,12 @@ static hf_error *write_pending_sample(hf_ocaml_walker *walker, uint32_t node, hf
     return NULL;
 }
 
+static uint32_t node_of_buffer(const hf_ocaml_walker *walker, uintptr_t address)
+{
+    const uint64_t *node = hf_map_find(&walker->buffers, address);
+    return node ? (uint32_t)*node : 0;
+}
+
 /* A custom block can be sampled twice: for itself, and for the memory that it owns. */
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
@@ -70,20 +77,19 @@ static void write_sample(void *context, hf_ocaml_sample sample)
     walker->memory.recorder += walker->layout->at.sample_bytes;
     if (sample.block % HF_WORD_BYTES)
         return;
-    uint32_t node = hf_block_number(&walker->numbers, sample.block);
+    uint32_t node =
+        sample.buffer ? node_of_buffer(walker, sample.buffer) : hf_block_number(&walker->numbers, sample.block);
     if (!node && sample.id && walker->program->unreachable_sample)
         walker->program->unreachable_sample(walker->program->context, sample.id);
     if (!node)
         return;
 
-    uintptr_t header = hf_ocaml_header(walker, sample.block);
-    if (hf_ocaml_tag(header) == HF_TAG_CUSTOM && hf_ocaml_words(walker, header) != sample.words) {
-        const uint64_t *buffer = hf_map_find(&walker->buffers, hf_ocaml_buffer_of(walker, sample.block).address);
-        node = buffer ? (uint32_t)*buffer : 0;
-    }
+    uintptr_t header = sample.buffer ? 0 : hf_ocaml_header(walker, sample.block);
+    if (hf_ocaml_tag(header) == HF_TAG_CUSTOM && hf_ocaml_words(walker, header) != sample.words)
+        node = hf_ocaml_outside_node(walker, sample.block);
     if (node && sample.id)
         hf_snapshot_writer_allocation_sample(&walker->writer, node, sample.id);
-    else if (node && write_pending_sample(walker, node, sample))
+    else if (node && hf_ocaml_write_stack_sample(walker, node, sample))
         walker->writer.failed = true;
 }
 
@@ -111,9 +117,13 @@ static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output,
     if (walker->keeps_contents)
         HF_TRY(hf_ocaml_begin_contents(walker));
 
+    HF_TRY(hf_ocaml_begin_c_blocks(walker));
     HF_TRY(hf_ocaml_write_roots(walker));
     HF_TRY(hf_ocaml_drain(walker));
     HF_TRY(hf_ocaml_write_ephemerons(walker));
+    HF_TRY(hf_ocaml_write_dropped_fibers(walker));
+    HF_TRY(hf_ocaml_finish_c_blocks(walker));
+    hf_ocaml_finish_buffers(walker);
     if (walker->keeps_contents)
         HF_TRY(hf_ocaml_finish_contents(walker));
     if (program->each_sample)
@@ -160,7 +170,15 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_vector_deinit(&walker->held_values);
     hf_vector_deinit(&walker->functions);
     hf_map_deinit(&walker->live_continuations);
+    hf_vector_deinit(&walker->stacks.fibers);
     hf_map_deinit(&walker->buffers);
+    hf_map_deinit(&walker->shared_of_node);
+    hf_vector_deinit(&walker->shared_buffers);
+    hf_map_deinit(&walker->declaration_of_block);
+    hf_vector_deinit(&walker->declarations);
+    hf_map_deinit(&walker->most_declared);
+    hf_vector_deinit(&walker->c_addresses);
+    hf_free(walker->c_states);
     hf_string_table_deinit(&walker->strings);
     hf_map_deinit(&walker->buffer_contents);
     hf_map_deinit(&walker->shadowed_bindings);

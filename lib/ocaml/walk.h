@@ -7,6 +7,7 @@
 
 #include "object/symbols.h"
 #include "ocaml/runtime.h"
+#include "os/mappings.h"
 #include "recording/snapshot_writer.h"
 
 typedef struct {
@@ -22,10 +23,18 @@ typedef struct {
     uintptr_t count;
     const uintptr_t *stack; /* of frame descriptors, innermost first; their lowest bit means nothing */
     size_t depth;
-    bool is_cut; /* the stack goes on */
+    bool is_cut;      /* the stack goes on */
+    uintptr_t buffer; /* if not 0, in place of the block: the data of a Bigarray, which may have outlived it */
 } hf_ocaml_sample;
 
 typedef void (*hf_ocaml_sample_visitor)(void *walker, hf_ocaml_sample sample);
+
+/* A live block of C's that was sampled. */
+typedef struct {
+    uintptr_t address;
+    uint64_t bytes;
+    uint64_t id; /* among the native events */
+} hf_ocaml_c_block;
 
 /* All but the first four may be empty. */
 typedef struct {
@@ -46,6 +55,13 @@ typedef struct {
     /* The size of what malloc returned. Without it, a shared Bigarray's buffer is taken to end with the slice. */
     size_t (*allocated_bytes)(void *context, uintptr_t address);
     void *context;
+
+    /* Lists the memory in which malloc's blocks may lie. Without it, dropped fibers are not found. */
+    void (*each_range)(void *range_context, hf_range_visitor visit, void *visit_context);
+    void *range_context;
+
+    hf_vector(hf_ocaml_c_block) c_blocks; /* in no order */
+    double c_rate;                        /* their samples per word */
 
     hf_memory_sizes memory; /* the walk adds the minor heaps and the stacks, and OCaml 4's major heap */
 } hf_ocaml_program;

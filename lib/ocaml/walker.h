@@ -39,6 +39,26 @@ typedef struct {
     bool is_partial_application; /* the function that it stands for is in the closure's last field */
 } hf_ocaml_function;
 
+/* A Bigarray's data that several arrays may show. */
+typedef struct {
+    uint32_t node;
+    uint32_t shape;
+    hf_snapshot_shape described; /* with the bytes that the arrays found so far show */
+} hf_ocaml_shared_buffer;
+
+/* What a custom block has declared, by its sample. */
+typedef struct {
+    uintptr_t words;
+    uint32_t node; /* 0 until the block is written */
+} hf_ocaml_declaration;
+
+/* What the walk has made of one of the program's `c_blocks`. */
+typedef struct {
+    uint32_t node; /* 0 while it has none */
+    uint32_t shape;
+    bool is_counted_elsewhere; /* as a buffer, a stack or declared memory */
+} hf_ocaml_c_state;
+
 typedef struct hf_ocaml_walker hf_ocaml_walker;
 
 struct hf_ocaml_walker {
@@ -71,6 +91,14 @@ struct hf_ocaml_walker {
     hf_ocaml_stack_scan stacks;
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
+    hf_map shared_of_node;     /* the place in `shared_buffers` */
+    hf_vector(hf_ocaml_shared_buffer) shared_buffers;
+    bool has_declarations;       /* they have been gathered */
+    hf_map declaration_of_block; /* the place in `declarations` */
+    hf_vector(hf_ocaml_declaration) declarations;
+    hf_map most_declared;         /* in words, by the address of the custom operations */
+    hf_address_table c_addresses; /* the place in the program's `c_blocks`, and in the next */
+    hf_ocaml_c_state *c_states;
     hf_string_table strings;
     hf_map buffer_contents;   /* the bytes of Buffers, which are not compared */
     hf_map shadowed_bindings; /* by address */
@@ -139,6 +167,14 @@ static inline uintptr_t hf_ocaml_words_with_tag(const hf_ocaml_walker *walker, u
 /* An edge from the current root or node to whatever heap block the value points into. */
 hf_error *hf_ocaml_add_edge(hf_ocaml_walker *walker, uintptr_t value) HF_MUST_USE;
 
+/* The same to a new node that is no block. */
+hf_error *hf_ocaml_add_stand_in(hf_ocaml_walker *walker, hf_ocaml_stand_in stand_in, uint32_t *number_out) HF_MUST_USE;
+hf_error *hf_ocaml_add_stand_in_at(hf_ocaml_walker *walker, uint64_t field, hf_ocaml_stand_in stand_in,
+                                   uint32_t *number_out) HF_MUST_USE;
+
+/* The same to a node that has been discovered. */
+void hf_ocaml_add_old_edge(hf_ocaml_walker *walker, uint64_t field, uint32_t number);
+
 /* Writes every node in the queue, and all that they lead to. */
 hf_error *hf_ocaml_drain(hf_ocaml_walker *walker) HF_MUST_USE;
 
@@ -170,18 +206,57 @@ hf_error *hf_ocaml_frame_function(hf_ocaml_walker *walker, uintptr_t descriptor,
 
 /* buffers.c */
 
-typedef struct {
-    uintptr_t address; /* 0 if there is none; the same for all its owners */
-    uint64_t bytes;
-    const char *type;
-} hf_ocaml_buffer;
+/* Adds the edges from the custom block that was begun last to the memory outside the heap that it keeps alive. */
+hf_error *hf_ocaml_link_outside(hf_ocaml_walker *walker, uintptr_t block) HF_MUST_USE;
 
-/* The memory outside the heap that a custom block keeps alive. */
-hf_ocaml_buffer hf_ocaml_buffer_of(const hf_ocaml_walker *walker, uintptr_t block);
+/* Call it once every node is written. */
+void hf_ocaml_finish_buffers(hf_ocaml_walker *walker);
+
+/* The node of the memory that a custom block's second sample is for, or 0. */
+uint32_t hf_ocaml_outside_node(const hf_ocaml_walker *walker, uintptr_t block);
 
 /* The name in a custom block's operations, such as "_j". */
 const char *hf_ocaml_custom_identifier(const hf_ocaml_walker *walker, uintptr_t block);
-uint64_t hf_ocaml_array_bytes(hf_address_space *space, uintptr_t block); /* of a Bigarray, by its dimensions */
+
+/* declared_memory.c */
+
+/* For the custom block that was begun last. */
+hf_error *hf_ocaml_link_declared(hf_ocaml_walker *walker, uintptr_t block) HF_MUST_USE;
+
+/* After that: the bytes that it has declared; or if it was not sampled, the most that a block of its kind has. */
+uint64_t hf_ocaml_declared_bytes(const hf_ocaml_walker *walker, uintptr_t block);
+
+/* c_blocks.c */
+
+hf_error *hf_ocaml_begin_c_blocks(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* From the node that was begun last to the sampled C block that `pointer` leads into, if there is one. */
+hf_error *hf_ocaml_tie_pointer(hf_ocaml_walker *walker, uint64_t field, uintptr_t pointer) HF_MUST_USE;
+
+/* The same for each word of a custom or an abstract block, but for the bytes that it has declared. */
+hf_error *hf_ocaml_tie_words(hf_ocaml_walker *walker, uintptr_t block, uint64_t declared_bytes) HF_MUST_USE;
+
+/* Whether a value is such a pointer, which only OCaml 4 allows. */
+bool hf_ocaml_is_naked_c_pointer(const hf_ocaml_walker *walker, uintptr_t value);
+
+/* The C block at this address has a node of another kind. */
+void hf_ocaml_count_elsewhere(hf_ocaml_walker *walker, uintptr_t address);
+
+/* Call it once all else is written. */
+hf_error *hf_ocaml_finish_c_blocks(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* fibers.c */
+
+/* From the continuation that was begun last to the stacks of `stacks.fibers`, from that place on. */
+hf_error *hf_ocaml_link_stacks(hf_ocaml_walker *walker, size_t first) HF_MUST_USE;
+
+/* Call it once all that is reachable is written. */
+hf_error *hf_ocaml_write_dropped_fibers(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* walk.c */
+
+/* Gives a node the sample's stack and count. */
+hf_error *hf_ocaml_write_stack_sample(hf_ocaml_walker *walker, uint32_t node, hf_ocaml_sample sample) HF_MUST_USE;
 
 /* containers.c */
 

@@ -32,6 +32,7 @@ enum {
     HF_SIZED_WASTE,
     HF_SIZED_STATIC_FIELDS,
     HF_SIZED_WEAK_SLOTS,
+    HF_SIZED_RESHAPE,
 };
 
 /* A record of the samples starts with one of these as a byte. Any other is followed by a length and a body. */
@@ -39,6 +40,7 @@ enum {
     HF_SAMPLE_BY_ALLOCATION,
     HF_SAMPLE_BY_STACK,
     HF_SAMPLE_DEFINE_STACK,
+    HF_SAMPLE_BY_C_ALLOCATION, /* the first that has a length */
 };
 
 /* A record of the contents starts with a varint. Its low bits are an hf_contents_kind or one of these, and the rest is

@@ -106,10 +106,16 @@ uint32_t hf_snapshot_writer_shape(hf_snapshot_writer *writer, const hf_snapshot_
     append_text(body, shape->type);
     hf_buffer_varint(body, shape->location);
     hf_buffer_varint(body, shape->tag);
-    if (shape->cell || shape->form)
+    bool has_kind = shape->outside.kind != HF_OUTSIDE_BUFFER;
+    if (shape->cell || shape->form || has_kind)
         append_text(body, shape->cell);
-    if (shape->form)
+    if (shape->form || has_kind)
         hf_buffer_varint(body, shape->form);
+    if (has_kind) {
+        hf_buffer_varint(body, shape->outside.kind);
+        hf_buffer_varint(body, shape->outside.used_bytes);
+        hf_buffer_varint(body, shape->outside.sampled_bytes);
+    }
 
     hf_string_id number = 0;
     note_error(writer, hf_buffer_error(body));
@@ -184,6 +190,15 @@ void hf_snapshot_writer_weak_slots(hf_snapshot_writer *writer, hf_weak_slots wea
     write_sized(writer, HF_SIZED_WEAK_SLOTS);
 }
 
+void hf_snapshot_writer_reshape(hf_snapshot_writer *writer, uint32_t node, uint32_t old_shape, uint32_t new_shape)
+{
+    writer->tallies.items[old_shape].nodes--;
+    writer->tallies.items[new_shape].nodes++;
+    hf_buffer_varint(&writer->body, node);
+    hf_buffer_varint(&writer->body, new_shape);
+    write_sized(writer, HF_SIZED_RESHAPE);
+}
+
 void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t fields)
 {
     hf_snapshot_writer_record(writer, HF_GRAPH_SIZED, HF_SIZED_STATIC_FIELDS);
@@ -212,6 +227,13 @@ void hf_snapshot_writer_allocation_sample(hf_snapshot_writer *writer, uint32_t n
     hf_buffer_varint(record, node);
     hf_buffer_signed_varint(record, (int64_t)(id - writer->last_allocation));
     writer->last_allocation = id;
+}
+
+void hf_snapshot_writer_c_sample(hf_snapshot_writer *writer, uint32_t node, uint64_t id)
+{
+    uint8_t body[2 * HF_VARINT_MAX_BYTES];
+    const uint8_t *end = hf_store_varint(hf_store_varint(body, node), id);
+    hf_buffer_string(begin_sample_record(writer, HF_SAMPLE_BY_C_ALLOCATION), (const char *)body, (size_t)(end - body));
 }
 
 uint32_t hf_snapshot_writer_stack(hf_snapshot_writer *writer, const uint32_t *locations, size_t depth)

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t tag;
     const char *cell;
     hf_form form;
+    hf_outside_part outside;
 } hf_snapshot_shape;
 
 typedef struct {
@@ -141,6 +142,9 @@ void hf_snapshot_writer_weak_edge(hf_snapshot_writer *writer, uint32_t from, uin
 /* The node is the allocation with this id among the process's events. */
 void hf_snapshot_writer_allocation_sample(hf_snapshot_writer *writer, uint32_t node, uint64_t id);
 
+/* The same among its native events. */
+void hf_snapshot_writer_c_sample(hf_snapshot_writer *writer, uint32_t node, uint64_t id);
+
 /* For a runtime that knows the stacks itself. Locations are outermost first; past HF_MAX_STACK_DEPTH the outer ones are
  * dropped. Returns the stack's number. */
 uint32_t hf_snapshot_writer_stack(hf_snapshot_writer *writer, const uint32_t *locations, size_t depth);
@@ -153,6 +157,9 @@ void hf_snapshot_writer_static_fields(hf_snapshot_writer *writer, uint32_t field
 
 /* Of any node that has been discovered. */
 void hf_snapshot_writer_weak_slots(hf_snapshot_writer *writer, hf_weak_slots weak);
+
+/* Gives another shape to a node outside the heap that has been begun, once it is known how much of it is used. */
+void hf_snapshot_writer_reshape(hf_snapshot_writer *writer, uint32_t node, uint32_t old_shape, uint32_t new_shape);
 
 /* A warning that readers show when they load the snapshot. */
 void hf_snapshot_writer_note(hf_snapshot_writer *writer, const char *text);

@@ -40,8 +40,11 @@ static uintnat hf_probed_words[32];
     X(first_frame, HF_PROBED(First_frame(HF_PROBE)))                                                                   \
     X(saved_gc_regs, HF_PROBED(&Saved_gc_regs(HF_PROBE)))                                                              \
     X(stack_header_bytes, Stack_header_size)                                                                           \
+    X(fiber_trap, offsetof(struct stack_info, exception_ptr))                                                          \
     X(fiber_handler, offsetof(struct stack_info, handler))                                                             \
+    X(handler_effect, offsetof(struct stack_handler, handle_effect))                                                   \
     X(handler_parent, offsetof(struct stack_handler, parent))                                                          \
+    X(handler_bytes, sizeof(struct stack_handler))                                                                     \
     X(final_first, offsetof(struct caml_final_info, first))                                                            \
     X(final_last, offsetof(struct caml_final_info, last))                                                              \
     X(final_todo, offsetof(struct caml_final_info, todo_head))                                                         \
@@ -78,6 +81,7 @@ static uintnat hf_probed_words[32];
     X(gc_regs, HF_IN_STATE(gc_regs))                                                                                   \
     X(backtrace_last_exn, HF_IN_STATE(backtrace_last_exn))                                                             \
     X(return_address, HF_PROBED(&Saved_return_address_raw(HF_PROBE)))                                                  \
+    X(channel_end, offsetof(struct channel, end))                                                                      \
     X(location_file, HF_IN_LOCATION(loc_filename))                                                                     \
     X(location_function, HF_IN_LOCATION(loc_defname))                                                                  \
     HF_OFFSETS_OF_MAJOR_VERSION(X)

@@ -1,5 +1,6 @@
 #include "ocaml/heap_survey.h"
 
+#include "ocaml/bigarray.h"
 #include "ocaml/host.h"
 #include "ocaml/walker.h"
 
@@ -67,7 +68,7 @@ static uint64_t bigarray_bytes(uintptr_t block)
         return 0;
     uintptr_t shared = field_of(block, HF_BIGARRAY_SHARED);
     if (!shared)
-        return hf_ocaml_array_bytes(&(hf_address_space){0}, block);
+        return hf_bigarray_bytes(&(hf_address_space){0}, block);
     return hf_malloc_block_bytes(field_of(shared, HF_BIGARRAY_SHARED_DATA)) /
            HF_MAX(field_of(shared, HF_BIGARRAY_SHARED_COUNT), 1);
 }

@@ -69,6 +69,7 @@ typedef struct {
     X(caml_minor_collections_count)                                                                                    \
     X(caml_minor_heaps_start)                                                                                          \
     X(caml_minor_heaps_end)                                                                                            \
+    X(caml_ba_finalize)                                                                                                \
     X(caml_c_call)                                                                                                     \
     X(caml_next_frame_descriptor)                                                                                      \
     X(caml_get_frame_descrs)                                                                                           \

@@ -6,6 +6,7 @@
 #include "ocaml/ending_domains.h"
 #include "ocaml/host.h"
 #include "ocaml/random_streams.h"
+#include "ocaml/sampled_buffers.h"
 #include "ocaml/stack_ends.h"
 #include "ocaml/timeline_events.h"
 
@@ -21,6 +22,7 @@ enum {
  * `first_id`. */
 static struct {
     const hf_memprof_backend *backend;
+    double rate;
     uint64_t first_id;
     uint64_t next_id;
     bool wants_safe_point;
@@ -63,9 +65,10 @@ static hf_value program_asks_if_sampling(hf_value unit)
     return hf_value_of_int(false);
 }
 
-static void set_backend(const hf_memprof_backend *backend)
+static void set_backend(const hf_memprof_backend *backend, double rate)
 {
     hf_platform_lock();
+    sampler.rate = rate;
     sampler.backend = backend;
     sampler.first_id = sampler.next_id;
     sampler.wants_safe_point = false;
@@ -78,10 +81,10 @@ const char *hf_memprof_start(double rate, const hf_memprof_backend *backend)
     if (hf_host.memprof_is_sampling && hf_int_of_value(hf_host.memprof_is_sampling(hf_value_of_int(0))))
         return HF_MEMPROF_IS_TAKEN;
     hf_random_streams_prepare();
-    set_backend(backend);
+    set_backend(backend, rate);
     const char *obstacle = hf_host.start_memprof(rate, hf_stack_ends_inner_depth());
     if (obstacle) {
-        set_backend(NULL);
+        set_backend(NULL, 0);
         return obstacle;
     }
     hf_random_streams_start(rate);
@@ -141,7 +144,19 @@ void hf_memprof_collect(void)
     hf_domain_samples_deliver(hf_memprof_on_collection);
 }
 
-static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace)
+static bool is_current(uint64_t id)
+{
+    return sampler.backend && id >= sampler.first_id && !hf_id_set_has(&sampler.unreachable, id);
+}
+
+static void report_collection(uint64_t id, bool from_major_heap)
+{
+    if (is_current(id))
+        sampler.backend->collection(id, from_major_heap);
+}
+
+/* `array` is the Bigarray whose data was sampled, or 0. */
+static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace, uintptr_t array)
 {
     block->stack = (const uintptr_t *)raw_backtrace;
     block->depth = block->stack[-1] >> HF_HEADER_SIZE_SHIFT;
@@ -154,6 +169,8 @@ static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace)
     hf_stack_ends_complete(block);
     if (backend)
         backend->allocation(id, block);
+    if (backend && array)
+        hf_sampled_buffers_follow(id, array, report_collection);
     bool wants_safe_point = backend && sampler.wants_safe_point;
     sampler.wants_safe_point = false;
     hf_platform_unlock();
@@ -171,20 +188,22 @@ uint64_t hf_memprof_on_allocation(intptr_t allocation, bool in_major_heap)
         .samples = hf_int_of_value(fields[FIELD_SAMPLES]),
         .heap = in_major_heap ? HF_HEAP_MAJOR : HF_HEAP_MINOR,
     };
-    if (hf_int_of_value(fields[FIELD_SOURCE]) >= HF_FIRST_OUTSIDE_SOURCE)
-        block.heap = HF_HEAP_EXTERNAL;
-    return report(&block, fields[FIELD_CALLSTACK]);
+    if (hf_int_of_value(fields[FIELD_SOURCE]) < HF_FIRST_OUTSIDE_SOURCE)
+        return report(&block, fields[FIELD_CALLSTACK], 0);
+
+    /* A back end that takes no snapshots reports just what Memprof does. */
+    block.heap = HF_HEAP_EXTERNAL;
+    hf_platform_lock();
+    double rate = sampler.backend && sampler.backend->on_garbage ? sampler.rate : 0;
+    hf_platform_unlock();
+    uintptr_t array = rate > 0 ? hf_sampled_buffers_find(block.words, block.samples, 1 / rate) : 0;
+    return report(&block, fields[FIELD_CALLSTACK], array);
 }
 
 uint64_t hf_memprof_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t samples)
 {
     hf_sampled_block block = {.words = words, .samples = samples, .heap = HF_HEAP_EXTERNAL};
-    return report(&block, raw_backtrace);
-}
-
-static bool is_current(uint64_t id)
-{
-    return sampler.backend && id >= sampler.first_id && !hf_id_set_has(&sampler.unreachable, id);
+    return report(&block, raw_backtrace, 0);
 }
 
 void hf_memprof_on_unreachable(hf_id_set ids, uint64_t time)
@@ -210,7 +229,7 @@ uint64_t hf_memprof_on_promotion(uint64_t id)
 void hf_memprof_on_collection(uint64_t id, bool from_major_heap)
 {
     hf_platform_lock();
-    if (is_current(id))
-        sampler.backend->collection(id, from_major_heap);
+    if (!hf_sampled_buffers_defer(id, from_major_heap))
+        report_collection(id, from_major_heap);
     hf_platform_unlock();
 }

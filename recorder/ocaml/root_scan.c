@@ -2,6 +2,7 @@
 
 #include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
+#include "ocaml/sampled_buffers.h"
 #include "ocaml/stack_ends.h"
 
 typedef struct {
@@ -103,7 +104,7 @@ static void on_sample(void *context, volatile hf_value *slot)
     sample.id = hf_int_of_value(*slot);
     if (sample.id == 0 && sample.words == scan->world->pending.words)
         sample.id = scan->world->pending.id;
-    if (*slot & 1 && sample.id > 0 && sample.id < scan->world->next_id)
+    if (*slot & 1 && sample.id > 0 && sample.id < scan->world->next_id && !hf_sampled_buffers_has(sample.id))
         scan->visit(scan->walker, sample);
 }
 
@@ -112,6 +113,8 @@ static void each_sample(void *context, hf_ocaml_sample_visitor visit, void *walk
     const hf_stopped_world *world = context;
     for (size_t index = 0; world->next_id && index < world->domain_count; index++)
         hf_host.collector->each_sample(world->domains[index], on_sample, &(sample_scan){world, visit, walker});
+    if (world->next_id)
+        hf_sampled_buffers_each(visit, walker);
 }
 
 static void on_unreachable_sample(void *context, uint64_t id)
@@ -125,6 +128,28 @@ static size_t allocated_bytes(void *context, uintptr_t address)
     return hf_malloc_block_bytes(address);
 }
 
+static void each_range(void *unused, hf_range_visitor visit, void *context)
+{
+    (void)unused;
+    hf_each_anonymous_range(visit, context);
+}
+
+static void on_c_block(void *context, const hf_native_block *block)
+{
+    root_scan *scan = context;
+    if (!scan->error)
+        scan->error =
+            hf_vector_push(&scan->program->c_blocks, (hf_ocaml_c_block){block->address, block->bytes, block->id});
+}
+
+static hf_error *list_c_blocks(const hf_native_sampler *native, hf_ocaml_program *program)
+{
+    root_scan scan = {.program = program};
+    program->c_rate = native->rate;
+    native->each_block(on_c_block, &scan);
+    return scan.error;
+}
+
 hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml_program *program)
 {
     const hf_collector *collector = hf_host.collector;
@@ -133,6 +158,11 @@ hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml
     program->unreachable_sample = on_unreachable_sample;
     program->allocated_bytes = allocated_bytes;
     program->context = (void *)world;
+
+    /* In the program itself, threads that run C may unmap memory at any time. */
+    program->each_range = is_in_copy ? each_range : NULL;
+    if (world->native)
+        HF_TRY(list_c_blocks(world->native, program));
     HF_TRY(hf_symbols_load_own(&program->symbols));
 
     for (size_t index = 0; index < world->domain_count; index++) {

@@ -19,6 +19,7 @@ enum {
 static struct {
     bool wants_garbage;
     bool has_found_garbage;
+    const hf_native_sampler *native;
     void (*earlier_blocking_hook)(void);
 } snapshots;
 
@@ -65,7 +66,7 @@ static void while_stopped(void *context, void *const *domains, size_t domain_cou
 {
     hf_snapshot_job *job = context;
     const hf_pending_sample *pending = job->context;
-    hf_stopped_world world = {.domains = domains, .domain_count = domain_count};
+    hf_stopped_world world = {.domains = domains, .domain_count = domain_count, .native = snapshots.native};
     world.pending = pending ? *pending : (hf_pending_sample){0};
     world.next_id = job->description.sample_rate > 0 ? hf_memprof_next_id() : 0;
     job->context = &world;
@@ -100,6 +101,7 @@ void hf_ocaml_snapshots_start(const hf_recorder_options *options)
     }
     snapshots.wants_garbage = options->collect;
     snapshots.has_found_garbage = false;
+    snapshots.native = hf_native_sampler_find();
     hf_line_triggers_arm(&schedule, hf_ocaml_snapshot_named);
     hf_policy_start(&schedule, options->rate, take);
 }

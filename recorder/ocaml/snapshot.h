@@ -6,6 +6,7 @@
 #ifndef HF_RECORDER_OCAML_SNAPSHOT_H
 #define HF_RECORDER_OCAML_SNAPSHOT_H
 
+#include "core/native_sampler.h"
 #include "core/snapshot_policy.h"
 #include "ocaml/id_set.h"
 #include "ocaml/walk.h"
@@ -35,7 +36,8 @@ typedef struct {
     uint64_t next_id;     /* Memprof user data is an allocation's id if it is an OCaml int from 1 to just below this */
     void *const *domains; /* their states */
     size_t domain_count;
-    hf_id_set unreachable; /* for the walk to fill, if it has room */
+    hf_id_set unreachable;           /* for the walk to fill, if it has room */
+    const hf_native_sampler *native; /* or NULL */
 } hf_stopped_world;
 
 /* Asks the runtime for the roots that the walker cannot find by reading memory. The program borrows the world. */

@@ -288,3 +288,21 @@ test("inspect finds the large entry of a Map and of an IntMap, by its key if the
     assert.deepEqual([all_entries.count, entries[0].key, entries[0].bytes], [300, known("<42>"), 5000 * CELL]);
   }
 });
+
+test("pinned blocks are held by the small arrays in them", () => {
+  const { file, stdout } = record(compileHaskell("tests/record/ghc/Pinned.hs"), [], ["-T"]);
+  const answer = heap(file, "owner", "--at", "kept");
+  const pinned = answer.outside_kinds.find(({ key }) => key === "pinned");
+  assert.ok(pinned.count >= 2000 && pinned.count < 2020, `${pinned.count} blocks`);
+  assert.equal(pinned.held_bytes, pinned.count * 4096);
+  assert.ok(pinned.used_bytes >= 2000 * 32 && pinned.used_bytes < 2000 * 32 + 20_000, `${pinned.used_bytes} are used`);
+  assert.equal(pinned.bytes, pinned.held_bytes - pinned.used_bytes);
+
+  // The runtime counts a block up to the end of its last object.
+  const counted = Number(stdout);
+  assert.ok(counted > pinned.count * 3000 && counted < pinned.held_bytes + 500_000, `the runtime counts ${counted}`);
+  assert.equal(answer.outside[0].kind, "stack");
+  assert.ok(answer.outside[0].outside_bytes > 1990 * 4000);
+  const garbage = answer.account.rows.find(({ key }) => key === "garbage");
+  assert.ok((garbage?.bytes ?? 0) < 1_000_000, `${garbage?.bytes} of garbage`);
+});

@@ -139,8 +139,30 @@ static uint64_t words_of(const StgClosure *object)
     return type == COMPACT_NFDATA ? ((const StgCompactNFData *)object)->totalW : closure_sizeW(object);
 }
 
+static hf_error *link_pinned_block(hf_ghc_walker *walker, const StgClosure *object, uint64_t words)
+{
+    hf_snapshot_writer *writer = &walker->writer;
+    hf_pinned_block *block;
+    HF_TRY(hf_pinned_blocks_use(&walker->pinned, object, words * sizeof(StgWord), &block));
+    if (!block)
+        return NULL;
+    if (block->node > walker->held_earlier) {
+        hf_snapshot_writer_old_edge(writer, writer->next_field, block->node);
+    } else if (block->node) {
+        hf_snapshot_writer_weak_edge(writer, walker->node, block->node);
+    } else {
+        HF_TRY(hf_vector_push(&walker->nodes, NULL));
+        block->node = hf_snapshot_writer_new_edge(writer, writer->next_field);
+    }
+    return NULL;
+}
+
 static hf_error *write_object(hf_ghc_walker *walker, const StgClosure *object)
 {
+    if (!object) {
+        hf_pinned_blocks_begin_node(&walker->pinned, &walker->writer);
+        return NULL;
+    }
     uint64_t words = words_of(object);
     uint32_t shape;
     HF_TRY(find_shape(walker, object, words, &shape));
@@ -150,6 +172,8 @@ static hf_error *write_object(hf_ghc_walker *walker, const StgClosure *object)
         walker->small_bytes += words * sizeof(StgWord);
     if (walker->writer.description.has_contents)
         HF_TRY(hf_ghc_keep_contents(walker, object));
+    if (get_itbl(object)->type == ARR_WORDS)
+        return link_pinned_block(walker, object, words);
 
     bool has_frames_as_roots = walker->node <= walker->thread_nodes && get_itbl(object)->type == STACK;
     const hf_pointer_visitor visitor = {visit_field, hf_ghc_search_static, walker};
@@ -235,6 +259,8 @@ static hf_error *write_snapshot(hf_ghc_walker *walker, hf_chunk_output output, h
     memory.minor_heaps = HF_MIN(nurseries, collection->mem_in_use_bytes);
     memory.major_heap = collection->mem_in_use_bytes - memory.minor_heaps;
     memory.major_free = memory.major_heap - HF_MIN(collection->live_bytes, memory.major_heap);
+    uint64_t pinned_bytes = hf_pinned_blocks_finish(&walker->pinned, &walker->writer);
+    memory.major_heap -= HF_MIN(pinned_bytes, memory.major_heap);
     return hf_snapshot_writer_finish(&walker->writer, &memory);
 }
 
@@ -253,6 +279,7 @@ hf_error *hf_ghc_walk(hf_chunk_output output, hf_snapshot_description descriptio
     hf_contents_writer_deinit(&walker.contents);
     hf_block_numbers_deinit(&walker.numbers);
     hf_vector_deinit(&walker.nodes);
+    hf_pinned_blocks_deinit(&walker.pinned);
     hf_map_deinit(&walker.seen_statics);
     hf_vector_deinit(&walker.unsearched_statics);
     hf_root_set_deinit(&walker.roots);

@@ -10,6 +10,7 @@
 
 #include "cost_centres.h"
 #include "object/symbols.h"
+#include "pinned_blocks.h"
 #include "recording/block_numbers.h"
 #include "recording/contents_writer.h"
 #include "recording/root_set.h"
@@ -24,11 +25,12 @@ typedef struct {
     hf_snapshot_writer writer;
     hf_contents_writer contents; /* if the description has them */
     hf_block_numbers numbers;
-    hf_vector(const StgClosure *) nodes; /* node N is item N - 1 */
+    hf_vector(const StgClosure *) nodes; /* node N is item N - 1; NULL for a pinned block */
     uint32_t node;                       /* the last one begun */
     uint32_t thread_nodes;
     uint32_t held_earlier; /* the nodes of earlier phases */
     uint64_t small_bytes;  /* of the objects that the collector copies */
+    hf_pinned_blocks pinned;
 
     hf_map seen_statics;
     hf_vector(const StgClosure *) unsearched_statics;

@@ -124,6 +124,7 @@ static hf_error *load(hf_heap *heap)
     HF_TRY(obtain_graph(heap));
     for (size_t index = 0; index < heap->by_shape.count; index++)
         hf_amount_add(&heap->total, hf_like_nodes_amount(graph, heap->by_shape.items[index]));
+    hf_sample_sum_prepare(graph, &heap->by_shape);
     for (size_t index = 0; index < graph->samples.count; index++)
         hf_sample_sum_add(&heap->all_samples, hf_sample_sum_of(graph, &graph->samples.items[index]));
     warn_of_missing_samples(heap);

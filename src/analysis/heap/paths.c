@@ -83,6 +83,8 @@ static void measure_groups(finder *state, const hf_node_set *set)
     const hf_heap_graph *graph = &state->heap->graph;
     bool has_estimates = false;
     for (hf_node_id node = 1; node < graph->node_count; node++) {
+        if (set->nodes[node] != HF_LEFT_OUT && hf_node_shape(graph, node)->outside.sampled_bytes > 0)
+            hf_outside_total_add(&state->paths->outside, hf_node_shape(graph, node));
         if (set->nodes[node] == HF_NAMED_BY_SAMPLE && !hf_heap_sites_are_exact(state->heap))
             has_estimates = true;
         else if (set->nodes[node] != HF_LEFT_OUT)

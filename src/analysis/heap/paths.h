@@ -57,7 +57,8 @@ typedef struct {
     const char *suggestion; /* then a name that is nearly the same, or NULL */
     hf_owner_id owner;      /* in one file, the owner that the selector names; or 0 */
     bool is_estimated;
-    double error; /* of the total's bytes, at 95% confidence */
+    double error;             /* of the total's bytes, at 95% confidence */
+    hf_outside_total outside; /* of the nodes outside the heap whose own size is an estimate */
     hf_ranking(hf_path) paths;
     hf_arena steps;
 } hf_paths;

@@ -260,7 +260,7 @@ static void share_out(hf_heap_table *table)
     }
 }
 
-/* What no sample stands for: all the blocks, or all the outside buffers, if none of them was sampled. */
+/* What no sample stands for: all the blocks if none of them was sampled, and some memory outside the heap. */
 static hf_error *add_unsampled_row(counter *state)
 {
     hf_heap_table *table = state->table;
@@ -383,7 +383,7 @@ void hf_heap_row_select(const hf_heap_table *table, const hf_heap_row *row, hf_n
     for (hf_node_id node = 1; node < graph->node_count; node++) {
         if (id_of(table, node, site_of_next(table, node, &next_sample)) != row->id)
             continue;
-        /* A table of estimates has a row without samples only for the spaces that have none at all. */
+        /* In a table of estimates, the row without samples counts heap blocks only if none was sampled. */
         hf_amount amount = hf_node_amount(graph, node);
         bool counts = (amount.blocks && row->amount.blocks) || (amount.outside_bytes && row->amount.outside_bytes);
         if (is_root && !hf_node_root(graph, node))

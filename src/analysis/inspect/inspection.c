@@ -1,5 +1,7 @@
 #include "analysis/inspect/inspection.h"
 
+#include "analysis/heap/node_bits.h"
+
 enum {
     SPARE_PARTS = 1024,
     NOTABLE_SHARE = 20, /* one in so many of the value's bytes */
@@ -186,6 +188,31 @@ static hf_error *find_referrers(hf_inspection *inspection, hf_node_id block)
     return NULL;
 }
 
+/* The graph is breadth first, so a node's dominator comes before it. */
+static hf_error *sum_outside(hf_inspection *inspection)
+{
+    const hf_heap *heap = inspection->heap;
+    const hf_inspected *subject = &inspection->subject;
+    hf_node_bits counted;
+    HF_TRY(hf_node_bits_init(&counted, &heap->graph));
+    hf_node_id first = heap->graph.node_count;
+    for (size_t index = 0; index < subject->nodes.count; index++) {
+        hf_node_bits_add(&counted, subject->nodes.items[index]);
+        first = HF_MIN(first, subject->nodes.items[index]);
+    }
+    for (hf_node_id node = first; node < heap->graph.node_count; node++) {
+        if (subject->kind != HF_SUBJECT_BLOCKS && hf_node_bits_has(&counted, hf_dominator_of(&heap->retained, node)))
+            hf_node_bits_add(&counted, node);
+        if (!hf_node_bits_has(&counted, node))
+            continue;
+        const hf_shape *shape = hf_node_shape(&heap->graph, node);
+        if (shape->space == HF_SPACE_OUTSIDE)
+            hf_outside_total_add(&inspection->outside[shape->outside.kind], shape);
+    }
+    hf_node_bits_deinit(&counted);
+    return NULL;
+}
+
 hf_error *hf_inspection_compute(hf_inspection *inspection, const hf_settings *settings, size_t limit)
 {
     hf_heap *heap = inspection->heap;
@@ -194,6 +221,7 @@ hf_error *hf_inspection_compute(hf_inspection *inspection, const hf_settings *se
     HF_TRY(hf_heap_need_owners(heap));
     HF_TRY(hf_heap_need_sites(heap));
     HF_TRY(find_parts(inspection, limit));
+    HF_TRY(sum_outside(inspection));
     hf_node_id block = hf_inspected_block(inspection);
     if (block == 0)
         return NULL;

@@ -41,6 +41,8 @@ typedef struct {
     /* For a selection, whose blocks may retain one another, they are its blocks' own. */
     uint64_t bytes;
 
+    hf_outside_total outside[HF_OUTSIDE_KIND_COUNT]; /* the part of `bytes` that is outside the heap */
+
     hf_parts_kind kind;
     hf_node_id whole; /* whose parts they are: the block, or the container in it; otherwise 0 */
     size_t offset;    /* how many larger parts come before `parts` */

@@ -40,10 +40,8 @@ static hf_sql_cell bytes_cell(hf_sql_scope *scope, hf_sql_row row)
 
 static hf_sql_cell outside_bytes_cell(hf_sql_scope *scope, hf_sql_row row)
 {
-    const hf_heap *heap = scope->heap;
     hf_sample_sum own = hf_sample_sum_of(scope->graph, sample_of(scope, row.number));
-    return estimate(scope, own.sampled.outside_bytes, own.outside_samples, heap->all_samples.outside_samples,
-                    heap->total.outside_bytes);
+    return (hf_sql_cell){HF_SQL_REAL, .real = own.outside_bytes};
 }
 
 static uint32_t site_key(hf_sql_scope *scope, uint32_t row)

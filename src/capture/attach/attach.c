@@ -83,6 +83,13 @@ static void note_position(const hf_target *target, const hf_position *position, 
     hf_event_writer_note(writer, time, note);
 }
 
+static void each_copied_range(void *context, hf_range_visitor visit, void *visit_context)
+{
+    const hf_memory_ranges *ranges = &((const hf_image *)context)->copied;
+    for (const hf_memory_range *range = ranges->items; range != ranges->items + ranges->count; range++)
+        visit(visit_context, range->start, range->end, range->end);
+}
+
 static hf_error *write_recording(capture *state, const char *name)
 {
     hf_target *target = &state->target;
@@ -108,6 +115,8 @@ static hf_error *write_recording(capture *state, const char *name)
 
     uint64_t live_bytes;
     target->program.space = hf_image_space(&target->image);
+    target->program.each_range = each_copied_range;
+    target->program.range_context = &target->image;
     target->program.memory = (hf_memory_sizes){.resident = target->image.resident_bytes};
     hf_snapshot_description description = {time, hf_slice_of(name), .has_contents = state->has_contents};
     HF_TRY(hf_ocaml_walk(&target->program, output, description, &live_bytes));

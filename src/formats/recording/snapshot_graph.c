@@ -183,6 +183,22 @@ static hf_error *read_static_fields(graph_reader *reader, hf_cursor *body)
     return body->problem ? NULL : hf_vector_push(&reader->graph->static_fields, found);
 }
 
+static void read_reshape(graph_reader *reader, hf_cursor *body)
+{
+    hf_heap_graph *graph = reader->graph;
+    hf_node_id node = hf_stored_snapshot_node(reader->snapshot, body, reader->begun);
+    uint32_t number = (uint32_t)hf_cursor_varint_below(body, graph->shapes.count);
+    if (body->problem)
+        return;
+    const hf_shape *old = hf_node_shape(graph, node);
+    const hf_shape *shape = &graph->shapes.items[number];
+    uint64_t *bytes = &reader->bytes[HF_SPACE_OUTSIDE];
+    *bytes += shape->bytes - old->bytes;
+    if (old->space != HF_SPACE_OUTSIDE || shape->space != HF_SPACE_OUTSIDE || *bytes >= MAX_BYTES)
+        hf_cursor_fail(body, "a block is given an impossible shape");
+    graph->shape[node] = number;
+}
+
 static void read_note(const graph_reader *reader, hf_cursor *body)
 {
     hf_source *source = reader->snapshot->recording->source;
@@ -206,6 +222,8 @@ static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t ki
         HF_TRY(read_weak_edge(reader, &body));
     else if (kind == HF_SIZED_NOTE)
         read_note(reader, &body);
+    else if (kind == HF_SIZED_RESHAPE)
+        read_reshape(reader, &body);
     else if (kind == HF_SIZED_WASTE && reader->with_waste)
         HF_TRY(read_waste(reader, &body));
     else if (kind == HF_SIZED_WEAK_SLOTS && reader->with_waste)

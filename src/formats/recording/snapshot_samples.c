@@ -8,12 +8,15 @@ typedef struct {
     hf_node_id node;
 } named_allocation;
 
+typedef hf_vector(named_allocation) allocation_list;
+
 typedef struct {
     hf_stored_snapshot *snapshot;
     hf_heap_graph *graph;
     hf_u32_vector stacks; /* the graph's number for each that the snapshot defines */
     hf_u32_vector locations;
-    hf_vector(named_allocation) wanted;
+    allocation_list wanted;
+    allocation_list wanted_of_c;
     uint64_t last_id;
     size_t next_wanted;
 } sample_reader;
@@ -52,6 +55,15 @@ static hf_error *read_allocation_sample(sample_reader *reader, hf_cursor *cursor
     return hf_vector_push(&reader->wanted, (named_allocation){reader->last_id, node});
 }
 
+static hf_error *read_c_sample(sample_reader *reader, hf_cursor *cursor)
+{
+    hf_cursor body = hf_cursor_part(cursor, hf_cursor_varint(cursor));
+    hf_node_id node = hf_stored_snapshot_node(reader->snapshot, &body, reader->snapshot->totals.nodes);
+    uint64_t id = hf_cursor_varint(&body);
+    HF_TRY(hf_cursor_error(&body));
+    return hf_vector_push(&reader->wanted_of_c, (named_allocation){id, node});
+}
+
 static hf_error *read_chunk(sample_reader *reader, hf_cursor cursor)
 {
     while (hf_cursor_remaining(&cursor)) {
@@ -62,6 +74,8 @@ static hf_error *read_chunk(sample_reader *reader, hf_cursor cursor)
             HF_TRY(read_stack_sample(reader, &cursor));
         else if (kind == HF_SAMPLE_DEFINE_STACK)
             HF_TRY(read_stack(reader, &cursor));
+        else if (kind == HF_SAMPLE_BY_C_ALLOCATION)
+            HF_TRY(read_c_sample(reader, &cursor));
         else
             hf_cursor_string(&cursor);
     }
@@ -99,6 +113,25 @@ static hf_error *join_allocation(void *context, const hf_allocation *allocation)
     return hf_vector_push(&reader->graph->samples, sample);
 }
 
+/* C's allocations have a rate of their own, so their counts are brought to the snapshot's. */
+static hf_error *join_c_allocations(sample_reader *reader)
+{
+    hf_heap_graph *graph = reader->graph;
+    size_t first = graph->samples.count;
+    allocation_list joined = reader->wanted;
+    reader->wanted = reader->wanted_of_c;
+    reader->wanted_of_c = joined;
+    reader->next_wanted = 0;
+    hf_vector_sort(&reader->wanted, compare_ids);
+    HF_TRY(hf_recording_visit_native(reader->snapshot->recording, reader->snapshot->process, join_allocation, reader));
+    for (size_t index = first; graph->sample_rate > 0 && index < graph->samples.count; index++) {
+        hf_node_sample *sample = &graph->samples.items[index];
+        double samples = (double)hf_node_shape(graph, sample->node)->bytes * 8 / graph->word_size * graph->sample_rate;
+        sample->samples = (uint32_t)HF_MIN(HF_MAX(samples, 1), UINT32_MAX);
+    }
+    return NULL;
+}
+
 static void keep_one_sample_a_node(hf_heap_graph *graph)
 {
     hf_vector_sort(&graph->samples, compare_nodes);
@@ -119,11 +152,10 @@ static hf_error *read_samples(sample_reader *reader)
         HF_TRY(hf_recording_load(snapshot->recording, chunk, &snapshot->storage, &payload));
         HF_TRY(read_chunk(reader, payload));
     }
-    if (reader->wanted.count == 0)
-        return NULL;
-
     hf_vector_sort(&reader->wanted, compare_ids);
-    return hf_recording_visit_allocations(snapshot->recording, snapshot->process, join_allocation, reader);
+    if (reader->wanted.count > 0)
+        HF_TRY(hf_recording_visit_allocations(snapshot->recording, snapshot->process, join_allocation, reader));
+    return reader->wanted_of_c.count > 0 ? join_c_allocations(reader) : NULL;
 }
 
 hf_error *hf_stored_snapshot_read_samples(hf_stored_snapshot *snapshot, hf_heap_graph *graph)
@@ -133,6 +165,7 @@ hf_error *hf_stored_snapshot_read_samples(hf_stored_snapshot *snapshot, hf_heap_
     hf_vector_deinit(&reader.stacks);
     hf_vector_deinit(&reader.locations);
     hf_vector_deinit(&reader.wanted);
+    hf_vector_deinit(&reader.wanted_of_c);
     keep_one_sample_a_node(graph);
     return error;
 }

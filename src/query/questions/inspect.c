@@ -53,7 +53,7 @@ const hf_question hf_question_inspect = {
              "interface AccessStep { id: number; via: string; repeats: number; left_out_before: number }"
              "interface Inspection extends Datum { snapshot: SnapshotName; name: string;"
              "  kind: 'block' | 'roots' | 'blocks'; count: number; sampled: boolean; has_contents: boolean;"
-             "  own_bytes: number | null; path: string | null; steps: AccessStep[];"
+             "  own_bytes: number | null; outside_kinds: OutsideKind[]; path: string | null; steps: AccessStep[];"
              "  entries_are: 'none' | 'fields' | 'variables' | 'elements' | 'bindings' | 'blocks';"
              "  entries_of: number | null; entries: Entry[]; offset: number; rest: EntriesSum; all_entries: EntriesSum;"
              "  histogram: (EntriesSum & { from_bytes: number; below_bytes: number })[];"

@@ -29,6 +29,7 @@ const hf_question hf_question_why = {
              "interface Path extends HeapAmount { percent: number; root: Root; steps: PathStep[]; merged_paths: number;"
              "  also_held_by: Root[]; more_roots: boolean; node?: number }"
              "interface Why extends HeapTotals { snapshot: SnapshotName; pattern: string; error_bytes: number;"
+             "  outside_estimated: boolean;"
              "  matched: 'nothing' | 'blocks' | 'roots' | 'callers' | 'row'; paths: Path[];"
              "  owner?: Owner; unknown?: { suggestion: string | null };"
              "  rest: HeapAmount & { count: number } }"

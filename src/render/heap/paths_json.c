@@ -53,6 +53,7 @@ json_t *hf_paths_json(const hf_paths *paths)
             object, "unknown",
             json_pack("{s:o}", "suggestion", paths->suggestion ? hf_json_name(paths->suggestion) : json_null()));
     object = hf_json_set(object, "exact", json_boolean(!paths->is_estimated));
+    object = hf_json_set(object, "outside_estimated", json_boolean(paths->outside.is_estimate));
     object = hf_heap_json_amount(object, "total_", paths->paths.total.amount);
     object = hf_json_set(object, "error_bytes", hf_json_rounded(paths->error));
     if (paths->owner != 0)

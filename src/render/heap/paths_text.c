@@ -1,3 +1,4 @@
+#include "render/heap/outside.h"
 #include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
@@ -208,7 +209,11 @@ void hf_why_text(const hf_paths *paths, hf_text *text)
         return;
     }
     hf_append_amount(paths->paths.total.amount, !paths->is_estimated, text);
-    if (!paths->is_estimated)
+    if (!paths->is_estimated && paths->outside.is_estimate)
+        hf_text_printf(text, ", %sfrom samples (" HF_PLUS_MINUS " %s).\n",
+                       paths->paths.total.amount.blocks > 0 ? "the latter " : "",
+                       hf_format_size(hf_outside_error(&paths->outside)).text);
+    else if (!paths->is_estimated)
         hf_text_printf(text, ", exactly.\n");
     else if (paths->error > 0)
         hf_text_printf(text, ", from samples (" HF_PLUS_MINUS " %s).\n", hf_format_size(paths->error).text);

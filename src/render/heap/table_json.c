@@ -1,5 +1,6 @@
 #include "analysis/heap/account.h"
 #include "render/heap/json_parts.h"
+#include "render/heap/outside.h"
 #include "render/heap/owners.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
@@ -113,6 +114,7 @@ static json_t *table_json(const answer *state)
     if (state->report->tree)
         object = hf_json_set(object, "tree", hf_heap_tree_json(state->report));
     object = hf_json_set(object, "outside", rows_json(state, true));
+    object = hf_json_set(object, "outside_kinds", hf_outside_kinds_json(heap, heap->graph.outside));
     object = hf_json_set(object, "summary", hf_json_names(&state->sentences));
     return hf_json_set(object, "account", account_json(heap));
 }

@@ -1,6 +1,7 @@
 /* What surrounds a snapshot's table: the headline, the summary in words and the account. */
 #include "analysis/heap/account.h"
 #include "analysis/heap/names.h"
+#include "render/heap/outside.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
 #include "render/table.h"
@@ -19,7 +20,8 @@ static void append_headline(const hf_heap *heap, hf_text *text)
     }
     hf_text_printf(text, ": %s live", hf_size_text(heap->total.bytes).text);
     if (hf_has_notable_outside(heap->total))
-        hf_text_printf(text, " and %s outside the heap", hf_size_text(heap->total.outside_bytes).text);
+        hf_text_printf(text, " and %s%s outside the heap", hf_outside_is_estimated(&heap->graph) ? "about " : "",
+                       hf_size_text(heap->total.outside_bytes).text);
     hf_text_style(text, HF_STYLE_PLAIN);
 
     hf_text_printf(text, " at %s", hf_format_duration(entry->time).text);
@@ -86,7 +88,8 @@ static void append_precision(const hf_heap_table *table, hf_text *text)
         hf_text_printf(text, "The filters keep %s of it. ", hf_size_text(table->total.bytes).text);
     uint64_t samples = table->heap->all_samples.samples;
     if (table->exact)
-        hf_text_printf(text, "Sizes are exact.\n");
+        hf_text_printf(text, "Sizes%s are exact.\n",
+                       hf_outside_is_estimated(&table->heap->graph) ? " in the heap" : "");
     else
         hf_text_printf(text, "Rows are shares of %s sample%s; " HF_PLUS_MINUS " is the error at 95%% confidence.\n",
                        hf_format_count(samples).text, hf_plural(samples));
@@ -129,6 +132,8 @@ void hf_heap_report_text(const hf_heap_report *report, hf_text *text)
     if (is_overview || table->by == HF_HEAP_BY_REF || table->by == HF_HEAP_BY_OWNER)
         append_description(table, text);
     hf_heap_tables_text(report, (hf_rows_layout){.with_blocks = true, .with_tiny_rows = report->has_limit}, text);
+    if (!table->filtered)
+        hf_outside_kinds_text(table->heap, text);
     if (is_overview)
         append_account(table->heap, text);
 }

@@ -68,6 +68,11 @@ static void append_root(const hf_holders *holders, hf_holder_id id, const char *
         [HF_ROOT_RUNTIME] = "The runtime's root ",
     };
     const hf_holder *holder = &holders->list.items[id];
+    if (holder->kind == HF_ROOT_RUNTIME &&
+        (strcmp(holder->name, HF_DROPPED_STACKS_ROOT) == 0 || strcmp(holder->name, HF_UNTIED_C_ROOT) == 0)) {
+        hf_buffer_printf(text, "The %s%s", holder->name, verb);
+        return;
+    }
     hf_buffer_printf(text, "%s%s", openings[holder->kind], holder->name);
     if (*holder->detail)
         hf_buffer_printf(text, " (%s)", holder->detail);

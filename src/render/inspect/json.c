@@ -1,4 +1,5 @@
 #include "render/heap/json_parts.h"
+#include "render/heap/outside.h"
 #include "render/inspect/inspection.h"
 #include "render/inspect/words.h"
 
@@ -165,6 +166,7 @@ json_t *hf_inspection_json(const hf_inspection *inspection)
 {
     hf_buffer text = {0};
     json_t *object = subject_json(inspection, &text);
+    object = hf_json_set(object, "outside_kinds", hf_outside_kinds_json(inspection->heap, inspection->outside));
     object = set_path(object, &inspection->path, &text);
     object = set_parts(object, inspection, &text);
     object = set_shared(object, inspection, &text);

@@ -1,3 +1,4 @@
+#include "render/heap/outside.h"
 #include "render/heap/words.h"
 #include "render/inspect/inspection.h"
 #include "render/inspect/words.h"
@@ -247,6 +248,8 @@ void hf_inspection_text(const hf_inspection *inspection, hf_text *text)
 {
     writer state = {inspection, inspection->heap, text};
     append_subject(&state);
+    for (size_t rank = 0; hf_append_outside_kind(inspection->outside, rank, &state.words); rank++)
+        append_fact(&state, "Outside");
     if (inspection->total.count > 0)
         append_parts(&state);
     if (inspection->shared[0] != 0)

@@ -21,7 +21,7 @@ const WAYS = [
   { id: "why", label: "Pointers", hint: "The pointers that lead from a root to the blocks." },
 ] as const;
 
-function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes }: Why) {
+function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_bytes, outside_estimated }: Why) {
   const linkOf = (picked: number | undefined) => (picked === undefined ? undefined : linkHere(picking({}, picked)));
   const whole = total_bytes + total_outside_bytes;
   return (
@@ -29,7 +29,9 @@ function Paths({ paths, rest, exact, total_bytes, total_blocks, total_outside_by
       <p>
         <output aria-label="Found">
           {exact ? "Exactly" : "About"} <b>{formatBytes(total_bytes)}</b> in {formatCounted(total_blocks, "block")}
-          {total_outside_bytes > 0 && `, and ${formatBytes(total_outside_bytes)} outside the heap`}.
+          {total_outside_bytes > 0 &&
+            `, and ${outside_estimated ? "about " : ""}${formatBytes(total_outside_bytes)} outside the heap`}
+          .
         </output>
       </p>
       <ol class="paths" aria-label="Paths">

@@ -14,6 +14,7 @@ import { AccountView } from "./AccountView";
 import { GroupsView } from "./GroupsView";
 import { HoldersView, OwnersView } from "./HoldersView";
 import { InspectorView } from "./inspector/InspectorView";
+import { OutsideView } from "./OutsideView";
 import { StacksView } from "./StacksView";
 import { byOwner, isOutsideNotable } from "./tree";
 import { WhyView } from "./WhyView";
@@ -27,6 +28,7 @@ const VIEWS = [
   { id: "why", label: "Who holds…?", View: WhyView },
   { id: "stacks", label: "Allocation stacks", View: StacksView },
   { id: "waste", label: "Waste", View: WasteView },
+  { id: "outside", label: "Outside the heap", View: OutsideView },
   { id: "account", label: "Process memory", View: AccountView },
 ] as const;
 
@@ -50,7 +52,11 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
   const view = oneOf(settings.view ?? (settings.picked ? "holders" : undefined), VIEWS);
   const query = { file: index, at: snapshot.moment, process: settings.process };
   const summarised = view.id === "holders" ? query : byOwner(query, settings);
-  const { summary, total_outside_bytes = 0 } = useAnswer("heap", { ...summarised, limit: 1 }).answer ?? {};
+  const {
+    summary,
+    total_outside_bytes = 0,
+    outside_kinds,
+  } = useAnswer("heap", { ...summarised, limit: 1 }).answer ?? {};
   const options = info.snapshots.map(({ moment, total_bytes }) => ({
     id: moment,
     label: `At ${describeMoment(info, moment)}: ${formatBytes(total_bytes)}`,
@@ -72,8 +78,8 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
             {isOutsideNotable(snapshot.total_bytes, total_outside_bytes) && (
               <>
                 {" "}
-                <span class="muted">and</span> <b>{formatBytes(total_outside_bytes)}</b>{" "}
-                <span class="muted">outside the heap</span>
+                <span class="muted">{outside_kinds?.some(({ estimated }) => estimated) ? "and about" : "and"}</span>{" "}
+                <b>{formatBytes(total_outside_bytes)}</b> <span class="muted">outside the heap</span>
               </>
             )}
           </output>

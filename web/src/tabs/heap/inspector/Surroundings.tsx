@@ -4,6 +4,7 @@ import { formatBytes, formatCount, formatCounted, withoutTrailingZeros } from ".
 import { linkHere } from "../../../state/navigation";
 import { ShareBar } from "../../../table/cells";
 import { CodeName, Facts } from "../../../ui/layout";
+import { describeOutside } from "../OutsideView";
 import { SiteName } from "../Path";
 import { BlockLink } from "./Entries";
 
@@ -85,6 +86,7 @@ export function Surroundings({ inspection }: { inspection: Inspection }) {
           ["Block", id !== null && `@${id}`],
           [kind === "roots" ? "Frames" : "Blocks", id === null && formatCount(count)],
           [kind === "blocks" ? "They take" : "Retains", formatBytes(bytes)],
+          ["Outside", inspection.outside_kinds.length > 0 && inspection.outside_kinds.map(describeOutside).join("; ")],
           ["Type", type !== null && `${type}${inferred ? " (inferred)" : ""}`],
           ["What", what !== type && what !== null && what],
           ["Owner", ownerLink ?? false],

@@ -1,0 +1,18 @@
+/* The mappings of this process. Neither function allocates, takes a lock or changes errno. */
+#ifndef HF_OS_MAPPINGS_H
+#define HF_OS_MAPPINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The memory from `start` to `end` may hold data, and all from there up to `limit` can be read too. */
+typedef void (*hf_range_visitor)(void *context, uintptr_t start, uintptr_t end, uintptr_t limit);
+
+/* Visits the private memory that maps no file, less the pages that were never touched. Nothing may be unmapped
+ * meanwhile. It visits nothing on a system that does not list its mappings. */
+void hf_each_anonymous_range(hf_range_visitor visit, void *context);
+
+/* Stores a word in one step, even among constants, whose protection is then as before. False if it cannot. */
+bool hf_patch_word(uintptr_t *slot, uintptr_t value);
+
+#endif

@@ -1,0 +1,22 @@
+#include "os/mappings.h"
+
+#include "os/windows/win32.h"
+
+void hf_each_anonymous_range(hf_range_visitor visit, void *context)
+{
+    (void)visit;
+    (void)context;
+}
+
+bool hf_patch_word(uintptr_t *slot, uintptr_t value)
+{
+    hf_program_errors saved = hf_program_errors_save();
+    DWORD protection;
+    bool writable = VirtualProtect(slot, sizeof *slot, PAGE_EXECUTE_READWRITE, &protection);
+    if (writable) {
+        __atomic_store_n(slot, value, __ATOMIC_RELEASE);
+        VirtualProtect(slot, sizeof *slot, protection, &protection);
+    }
+    hf_program_errors_restore(saved);
+    return writable;
+}
