@@ -4,8 +4,8 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
-import { compile, compilers, temporaryDirectory } from "../support/ocaml.mjs";
-import { follow, heap, states, until } from "../support/outside.mjs";
+import { compilers, temporaryDirectory } from "../support/ocaml.mjs";
+import { build as buildFrom, follow, heap, states, until } from "../support/outside.mjs";
 
 /** The bytes between two samples, at the rate that these tests use. */
 const SPACING = 80_000;
@@ -15,9 +15,7 @@ const DEVIATIONS = 7;
 
 const newFile = () => join(temporaryDirectory(), "test.holdfast");
 
-function build(compiler, ...names) {
-  return compile(compiler, { sources: names.map((name) => `tests/record/owned/${name}`), flags: ["-ccopt", "-Wl,-E"] });
-}
+const build = (compiler, ...names) => buildFrom(compiler, names, [], "owned");
 
 function record(program, ...flags) {
   const file = newFile();
@@ -81,6 +79,13 @@ for (const compiler of compilers) {
       const liveAtEnd = (name) => holdfastJson(["total", file, "--at", "end", "--focus", name]).total_bytes;
       assertSampled(liveAtEnd("read_packet"), 40_000_000);
       assert.equal(liveAtEnd("read_noise"), 0);
+    });
+
+    test("buffers whose slices die in several threads are freed once, and none stays live", () => {
+      const file = record(build(compiler, "sharing.ml"));
+      const total = (...flags) => holdfastJson(["total", file, "--focus", "fill_buffer", ...flags]).total_bytes;
+      assertSampled(total(), 600_000_000);
+      assert.equal(total("--at", "end"), 0);
     });
 
     describe("the stacks of fibers", { skip: !compiler.hasDomains }, () => {

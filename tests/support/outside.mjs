@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { holdfastJson } from "./command.mjs";
 import { compile, root } from "./ocaml.mjs";
 
-export const sourceOf = (name) => readFileSync(join(root, "tests/record/outside", name), "utf8");
+export const sourceOf = (name, folder = "outside") => readFileSync(join(root, "tests/record", folder, name), "utf8");
 
 /** FILE:LINE of a comment in one of those files. */
 export function lineOf(name, comment) {
@@ -15,12 +15,12 @@ export function lineOf(name, comment) {
   return `${name}:${lines.findIndex((line) => line.includes(`(* ${comment} *)`)) + 1}`;
 }
 
-/** Builds files of tests/record/outside. Their Parallel.spawn starts a domain where there are any, or else a thread. */
-export function build(compiler, names, packages = []) {
+/** Builds files of a folder of tests/record. Their Parallel.spawn starts a domain where there are any, or else a thread. */
+export function build(compiler, names, packages = [], folder = "outside") {
   const [start, wait] = compiler.hasDomains ? ["Domain.spawn f", "Domain.join"] : ["Thread.create f ()", "Thread.join"];
   const sources = {
     "parallel.ml": `let spawn (f : unit -> unit) = let started = ${start} in fun () -> ${wait} started`,
-    ...Object.fromEntries(names.map((name) => [name, sourceOf(name)])),
+    ...Object.fromEntries(names.map((name) => [name, sourceOf(name, folder)])),
   };
   // conda-forge's compilers don't export the symbols that remain after stripping by themselves.
   return compile(compiler, { sources, threads: true, packages: ["unix", ...packages], flags: ["-ccopt", "-Wl,-E"] });

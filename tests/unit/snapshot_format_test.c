@@ -311,6 +311,56 @@ static void any_changed_byte_is_refused_or_harmless(void **state)
     end_recording(&made);
 }
 
+/* A block with an estimate under it, and a pinned block that gets its size last. */
+static void add_outside_snapshot(recording *made)
+{
+    const hf_snapshot_shape shapes[] = {
+        {16, HF_SPACE_HEAP, "owner"},
+        {500, HF_SPACE_OUTSIDE, "declared", .outside = {HF_OUTSIDE_DECLARED, 500, 100}},
+        {0, HF_SPACE_OUTSIDE, "pinned", .outside = {HF_OUTSIDE_PINNED, 4096}},
+        {4000, HF_SPACE_OUTSIDE, "pinned", .outside = {HF_OUTSIDE_PINNED, 96}},
+    };
+    hf_snapshot_writer writer;
+    assert_ok(hf_snapshot_writer_init(&writer, output_to(made), resolver, described("outside", 1)));
+    hf_snapshot_writer_root(&writer, &(hf_snapshot_root){HF_ROOT_GLOBAL, "Main", -1});
+    hf_snapshot_writer_new_edge(&writer, 0);
+    hf_snapshot_writer_node(&writer, hf_snapshot_writer_shape(&writer, &shapes[0]));
+    hf_snapshot_writer_new_edge(&writer, 0);
+    hf_snapshot_writer_new_edge(&writer, 1);
+    hf_snapshot_writer_node(&writer, hf_snapshot_writer_shape(&writer, &shapes[1]));
+    uint32_t first_shape = hf_snapshot_writer_shape(&writer, &shapes[2]);
+    hf_snapshot_writer_node(&writer, first_shape);
+    hf_snapshot_writer_reshape(&writer, 3, first_shape, hf_snapshot_writer_shape(&writer, &shapes[3]));
+    hf_snapshot_writer_c_sample(&writer, 2, 1);
+    assert_int_equal(hf_snapshot_writer_live_bytes(&writer), 16 + 500 + 4000);
+    assert_ok(hf_snapshot_writer_finish(&writer, &(hf_memory_sizes){0}));
+    hf_snapshot_writer_deinit(&writer);
+}
+
+static void memory_outside_is_summed_by_kind(void **state)
+{
+    (void)state;
+    recording made = begin_recording(1);
+    size_t offset = made.file.length;
+    add_outside_snapshot(&made);
+    reading read;
+    assert_ok(read_file(&made.file, &read));
+    const hf_outside_total *declared = &read.graph.outside[HF_OUTSIDE_DECLARED];
+    const hf_outside_total *pinned = &read.graph.outside[HF_OUTSIDE_PINNED];
+    assert_true(declared->is_estimate && declared->bytes == 500 && declared->variance == 500 * 400);
+    assert_true(!pinned->is_estimate && pinned->bytes == 4000 && pinned->held_bytes == 4096 && pinned->used_bytes == 96);
+    assert_int_equal(read.graph.samples.count, 0); /* the id is not that of OCaml's allocation 1 */
+    end_reading(&read);
+
+    size_t refusals = 0;
+    for (hf_chunk_header header; offset < made.file.length; offset += HF_CHUNK_HEADER_BYTES + header.length) {
+        assert_true(hf_chunk_header_parse(made.file.bytes + offset, &header));
+        refusals += refusals_after_changes(&made.file, made.file.bytes + offset, header);
+    }
+    assert_true(refusals > 100);
+    end_recording(&made);
+}
+
 static void a_cut_snapshot_is_left_out(void **state)
 {
     (void)state;
@@ -351,6 +401,7 @@ int main(void)
         cmocka_unit_test(roots_samples_and_sizes_come_back),
         cmocka_unit_test(only_whole_snapshots_count_in_time_order),
         cmocka_unit_test(any_changed_byte_is_refused_or_harmless),
+        cmocka_unit_test(memory_outside_is_summed_by_kind),
         cmocka_unit_test(a_cut_snapshot_is_left_out),
         cmocka_unit_test(reading_survives_exhausted_memory),
     };

@@ -29,7 +29,7 @@ function Kinds({ outside_kinds }: Heap) {
         label="Kinds"
         columns={[
           { id: "name", title: "Kind", cell: ({ name }) => name },
-          { id: "precision", title: "Precision", cell: precisionOf },
+          { id: "precision", title: "Precision", cell: (kind) => precisionOf(kind) || "measured" },
           bytesColumn("held", "Held", (kind) => kind.held_bytes),
           {
             id: "used",
