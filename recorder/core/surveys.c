@@ -16,7 +16,7 @@ enum {
 typedef struct {
     uint64_t start_time;
     uint64_t spent_ns;
-    uint64_t highest; /* resident size at a survey that has the heaps */
+    uint64_t highest; /* resident size at a survey that measured the heaps */
     uint64_t peak;
     uint64_t disowned_peak;
     hf_survey latest;
@@ -30,6 +30,7 @@ static struct {
     hf_survey heaps;
     uint64_t allocated_for_heaps;
     uint64_t growth_since;
+    uint64_t runtime_time; /* when a thread that holds the runtime last came by */
 
     process_history history;
 } surveys;
@@ -72,10 +73,10 @@ bool hf_surveys_on_growth(uint64_t bytes, uint64_t now)
     return surveys.growth_since >= notable_bytes() && can_afford(now, false);
 }
 
-static bool is_due(hf_system_memory system, uint64_t now)
+static bool is_due(hf_system_memory system, uint64_t now, bool holds_runtime)
 {
     const process_history *history = &surveys.history;
-    if (history->latest.time == 0 || system.resident >= history->highest + notable_bytes())
+    if (holds_runtime && system.resident >= history->highest + notable_bytes())
         return can_afford(now, true);
     return (system.resident != history->latest.bytes[HF_SURVEY_RESIDENT] || surveys.growth_since >= notable_bytes()) &&
            can_afford(now, false);
@@ -119,11 +120,14 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     uint64_t now = hf_monotonic_ns();
     bool holds_runtime = occasion == HF_SURVEY_IF_DUE || occasion == HF_SURVEY_NOW;
     bool is_forced = occasion == HF_SURVEY_NOW || occasion == HF_SURVEY_AT_END;
+    surveys.runtime_time = holds_runtime ? now : surveys.runtime_time;
+    bool is_its_turn = holds_runtime || now >= surveys.runtime_time + 2 * (uint64_t)INTERVAL_NS;
     bool knows_heaps = holds_runtime || (surveys.tells_growth && surveys.growth_since < notable_bytes());
-    bool has_parts = system.resident > 0 && knows_heaps && (is_forced || is_due(system, now));
+    bool has_parts = system.resident > 0 && knows_heaps && (is_forced || (is_its_turn && is_due(system, now, holds_runtime)));
     if (!has_parts && !is_forced && history->peak < history->latest.bytes[HF_SURVEY_PEAK_RESIDENT] + notable_bytes())
         return system;
 
+    uint64_t cpu_ns = hf_process_cpu_ns();
     hf_survey survey = has_parts ? survey_parts(holds_runtime, recorder_bytes) : (hf_survey){0};
     survey.time = now;
     survey.flags |= occasion == HF_SURVEY_AT_END ? HF_SURVEY_IS_LAST : 0;
@@ -134,8 +138,14 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     hf_survey_write(writer, &survey);
 
     history->latest = survey;
-    history->highest = HF_MAX(history->highest, has_parts ? system.resident : 0);
-    history->spent_ns += is_forced ? 0 : hf_monotonic_ns() - now;
+    history->highest = HF_MAX(history->highest, holds_runtime && has_parts ? system.resident : 0);
+
+    /* One clock also counts other threads, and the other the time that this one was made to wait. */
+    if (!is_forced) {
+        uint64_t by_cpu = hf_process_cpu_ns() - cpu_ns;
+        uint64_t by_wall = hf_monotonic_ns() - now;
+        history->spent_ns += HF_MIN(by_cpu, by_wall);
+    }
     return system;
 }
 

@@ -1,6 +1,7 @@
 #include "ocaml/heap_survey.h"
 
 #include "ocaml/bigarray.h"
+#include "core/session.h"
 #include "ocaml/host.h"
 #include "ocaml/walker.h"
 
@@ -9,6 +10,12 @@ enum {
     LEAST_BYTES_FOR_BIGARRAYS = 4 << 20,
     MOST_BLOCKS_FOR_BIGARRAYS = 500000,
 };
+
+/* OCaml 4. */
+static struct {
+    hf_function earlier_hook;
+    bool is_beginning;
+} minor_collection;
 
 /* OCaml 5. Guarded by the platform's lock. */
 static struct {
@@ -21,7 +28,7 @@ static struct {
 
 static uintptr_t word_at(uintptr_t address)
 {
-    return address ? *(const volatile uintptr_t *)address : 0;
+    return *(const volatile uintptr_t *)address;
 }
 
 static uintptr_t field_of(uintptr_t address, size_t index)
@@ -73,17 +80,35 @@ static uint64_t bigarray_bytes(uintptr_t block)
            HF_MAX(field_of(shared, HF_BIGARRAY_SHARED_COUNT), 1);
 }
 
-static void add_young_bigarrays(hf_survey *survey, uintptr_t state)
+/* A collection may begin before the latest block has been filled in. */
+static void add_young_bigarrays(hf_survey *survey, uintptr_t state, bool with_latest)
 {
+    const size_t entry_bytes = (size_t)HF_CUSTOM_ENTRY_WORDS * HF_WORD_BYTES;
     uintptr_t table = minor_table(state, HF_CUSTOM_TABLE);
-    for (uintptr_t entry = field_of(table, HF_TABLE_START); entry < field_of(table, HF_TABLE_NEXT);
-         entry += HF_CUSTOM_ENTRY_WORDS * HF_WORD_BYTES) {
+    uintptr_t end = field_of(table, HF_TABLE_NEXT);
+    for (uintptr_t entry = field_of(table, HF_TABLE_START); entry + (with_latest ? 0 : entry_bytes) < end; entry += entry_bytes) {
         uintptr_t block = word_at(entry);
         uint64_t bytes = bigarray_bytes(block);
         survey->bytes[HF_SURVEY_BIGARRAYS] += bytes;
-        if (field_of(entry, HF_CUSTOM_ENTRY_DECLARED) == 0 && !field_of(block, HF_BIGARRAY_SHARED))
+        if (bytes > 0 && field_of(entry, HF_CUSTOM_ENTRY_DECLARED) == 0 && !field_of(block, HF_BIGARRAY_SHARED))
             survey->bytes[HF_SURVEY_UNTOLD_BIGARRAYS] += bytes;
     }
+}
+
+/* Bigarrays that the collector was not told of are at their most just before it frees them. */
+static void before_minor_collection(void)
+{
+    if (minor_collection.earlier_hook)
+        minor_collection.earlier_hook();
+    hf_survey young = {0};
+    add_young_bigarrays(&young, (uintptr_t)hf_host.current_domain(), false);
+    if (young.bytes[HF_SURVEY_UNTOLD_BIGARRAYS] < LEAST_BYTES_FOR_BIGARRAYS)
+        return;
+    hf_platform_lock();
+    minor_collection.is_beginning = true;
+    hf_session_survey(HF_SURVEY_IF_DUE);
+    minor_collection.is_beginning = false;
+    hf_platform_unlock();
 }
 
 static uintptr_t chunk_end(uintptr_t chunk)
@@ -131,7 +156,7 @@ static uint64_t survey_ocaml_4(hf_survey *survey, uintptr_t state, uint64_t in_u
 
     uint64_t by_c = in_use - HF_MIN(in_use, allocated);
     if (in_use == 0 || by_c >= LEAST_BYTES_FOR_BIGARRAYS)
-        add_young_bigarrays(survey, state);
+        add_young_bigarrays(survey, state, !minor_collection.is_beginning);
     if (by_c - HF_MIN(by_c, survey->bytes[HF_SURVEY_BIGARRAYS]) >=
         HF_MAX(major / 4, (uint64_t)LEAST_BYTES_FOR_BIGARRAYS))
         add_old_bigarrays(survey);
@@ -142,6 +167,8 @@ static uint64_t survey_ocaml_4(hf_survey *survey, uintptr_t state, uint64_t in_u
 
 void hf_ocaml_survey_on_major_allocation(uint64_t bytes)
 {
+    if (!hf_host.optional.caml_minor_collections_count)
+        return;
     uintptr_t collections = word_at(hf_host.optional.caml_minor_collections_count);
     seen.major_bytes_since = (collections == seen.minor_collections ? seen.major_bytes_since : 0) + bytes;
     seen.minor_collections = collections;
@@ -199,12 +226,29 @@ static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state)
     return large + add_minor_tables(survey, state) * domains;
 }
 
-uint64_t hf_ocaml_survey_heaps(hf_survey *survey, uint64_t in_use)
+static bool has_symbols_of_5(const hf_optional_symbols *symbols)
+{
+    return symbols->caml_compute_gc_stats && symbols->caml_compactions_count && symbols->caml_minor_heaps_start && symbols->caml_minor_heaps_end;
+}
+
+static uint64_t survey_heaps(hf_survey *survey, uint64_t in_use)
 {
     bool has_domains = hf_host.runtime.layout.has_domains;
     uintptr_t state = hf_host.snapshot_obstacle ? 0 : (uintptr_t)hf_host.current_domain();
-    if (!state || (has_domains && !hf_host.optional.caml_compute_gc_stats))
+    if (!state || (has_domains && !has_symbols_of_5(&hf_host.optional)))
         return 0;
     survey->flags = HF_SURVEY_HAS_HEAPS | HF_SURVEY_HEAPS_ARE_RESIDENT;
     return has_domains ? survey_ocaml_5(survey, state) : survey_ocaml_4(survey, state, in_use);
+}
+
+/* The hook stays for good, since the program may chain its own to it. */
+void hf_ocaml_survey_start(bool has_samples)
+{
+    static bool has_hook;
+    hf_surveys_start(survey_heaps, has_samples);
+    if (has_hook || hf_host.snapshot_obstacle || hf_host.runtime.layout.has_domains)
+        return;
+    has_hook = true;
+    minor_collection.earlier_hook = *hf_host.gc_hooks.minor_begin;
+    *hf_host.gc_hooks.minor_begin = before_minor_collection;
 }

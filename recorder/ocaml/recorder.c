@@ -297,7 +297,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
 
     recorder.options = *options;
     recorder.is_on = true;
-    hf_surveys_start(hf_ocaml_survey_heaps, options->rate > 0);
+    hf_ocaml_survey_start(options->rate > 0);
     hf_ocaml_snapshots_start(options);
     hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, hf_recorder_stop});
     hf_platform_on_fork(in_forked_child);
@@ -346,6 +346,7 @@ void hf_recorder_mark(hf_slice name)
     if (recorder.options.collect)
         hf_memprof_collect();
     hf_platform_lock();
+    hf_session_survey(recorder.options.collect ? HF_SURVEY_NOW : HF_SURVEY_IF_DUE);
     hf_event_writer *writer = hf_session_writer();
     if (writer)
         hf_event_writer_mark(writer, hf_monotonic_ns(), name);

@@ -21,6 +21,22 @@ hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out)
     return samples_part(file, HF_NO_KEY, NULL, samples_out);
 }
 
+static hf_error *load_history(hf_session_file *file, const void *context, hf_process_history *history)
+{
+    (void)context;
+    return hf_process_history_load(file->source, history);
+}
+
+HF_DEFINE_PART(history_part, hf_process_history, load_history, hf_process_history_deinit)
+
+hf_error *hf_session_process_history(hf_session_file *file, const hf_process_history **history_out)
+{
+    hf_process_history *history;
+    hf_error *error = history_part(file, HF_NO_KEY, NULL, &history);
+    *history_out = history;
+    return error;
+}
+
 hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings, hf_info *info)
 {
     hf_samples *samples;

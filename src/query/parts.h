@@ -4,11 +4,14 @@
 
 #include "analysis/findings/info.h"
 #include "analysis/heap/heap.h"
+#include "analysis/process/history.h"
 #include "analysis/stacks/samples.h"
 #include "query/session.h"
 
 /* In memory if the file is kept, and otherwise streamed. */
 hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out) HF_MUST_USE;
+
+hf_error *hf_session_process_history(hf_session_file *file, const hf_process_history **history_out) HF_MUST_USE;
 
 /* Adds the processes that the settings choose. */
 hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings, hf_info *info) HF_MUST_USE;

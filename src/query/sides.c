@@ -42,6 +42,22 @@ hf_error *hf_sides_select(const hf_request *request, const hf_sides *sides, hf_s
     return NULL;
 }
 
+static hf_error *histories_of(const hf_sides *sides, const hf_process_history **histories)
+{
+    HF_TRY(hf_session_process_history(sides->files[HF_OLD], &histories[HF_OLD]));
+    return hf_session_process_history(sides->files[HF_NEW], &histories[HF_NEW]);
+}
+
+hf_error *hf_sides_compare_processes(const hf_sides *sides, const hf_selection *selections, hf_process_change *change)
+{
+    const hf_process_history *histories[HF_MAX_SIDES];
+    const hf_filter *filter = &selections[HF_NEW].filter;
+    if (filter->measure == HF_MEASURE_CPU || filter->at.kind == HF_MOMENT_NONE)
+        return NULL;
+    HF_TRY(histories_of(sides, histories));
+    return hf_process_change_between_moments(histories, selections, change);
+}
+
 static hf_error *choose_snapshot(const hf_request *request, const char *moment, hf_snapshot_ref *snapshot)
 {
     hf_process_set processes = {0};
@@ -79,6 +95,12 @@ hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *
     if (entries > 0)
         growth->diff.most_kept_blocks = hf_request_text(request, "entries") ? UINT64_MAX : MOST_BLOCKS_UNASKED;
     HF_TRY(compare_rows(request, sides, &growth->diff));
+    if (!hf_request_text(request, "under")) {
+        const hf_process_history *histories[HF_MAX_SIDES];
+        HF_TRY(histories_of(sides, histories));
+        HF_TRY(hf_process_change_between_snapshots(histories, growth->diff.ends, &growth->process));
+        growth->diff.duration = growth->process.duration;
+    }
     return hf_heap_growth_find_containers(growth, hf_request_text(request, "under"),
                                           HF_MIN(entries, (size_t)MOST_ENTRIES));
 }

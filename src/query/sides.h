@@ -24,6 +24,10 @@ hf_sides hf_request_sides(const hf_request *request);
 /* Opens the selection of each side's samples. */
 hf_error *hf_sides_select(const hf_request *request, const hf_sides *sides, hf_selection *selections) HF_MUST_USE;
 
+/* The parts of the process at the moments of those selections, where they are known. */
+hf_error *hf_sides_compare_processes(const hf_sides *sides, const hf_selection *selections,
+                                     hf_process_change *change) HF_MUST_USE;
+
 /* A side without a moment is its file's largest snapshot. A series runs by default from the first to the last. */
 hf_error *hf_sides_compare_snapshots(const hf_request *request, const hf_sides *sides,
                                      hf_heap_growth *growth) HF_MUST_USE;

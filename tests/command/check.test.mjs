@@ -116,3 +116,14 @@ test("a check that could not fail is refused", () => {
     /compile with -g, and record where the build/,
   );
 });
+
+test("--max-rss passes no file that lacks the high-water mark", () => {
+  const { status, stdout } = holdfast(["check", shop, "--max-rss", "100GB"]);
+  assert.equal(status, 1);
+  assert.match(stdout, /cannot be decided: the file has only some sizes/);
+  assert.match(holdfast(["check", shop, "--max-rss", "1MB"]).stdout, /^FAILED .* over the 1.00 MB allowed/);
+  const trace = fixture("memtrace", "domains-v3-5.3.ctf.zst");
+  assertRefused(["check", trace, "--max-rss", "100GB"], 1, /does not say how large the process became/);
+  assertRefused(["check", shop, "--max-rss", "large"], 2, /--max-rss: "large" is not a size/);
+  assertRefused(["check", shop, "--max-rss", "1GB", "--focus", "Shop"], 2, /do not apply to --max-rss/);
+});

@@ -64,7 +64,8 @@ hf_error *hf_checks_parse(hf_checks *checks)
         return hf_error_create(HF_ERROR_USAGE, "--max-growth needs --baseline");
     if (has(checks, "from") && !has(checks, "unreachable"))
         return hf_error_create(HF_ERROR_USAGE, "--from needs --unreachable");
-    if (!has(checks, "max-peak") && !has(checks, "max-allocated") && !has(checks, "baseline") && !needs_heap(checks))
+    if (!has(checks, "max-peak") && !has(checks, "max-rss") && !has(checks, "max-allocated") &&
+        !has(checks, "baseline") && !needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE, "give a budget, such as --max-peak 200MB; --help lists them");
     if (has(checks, "at") && !has(checks, "baseline") && !needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE, "--at is for --max-retained, --max-owned, --unreachable and --baseline");
@@ -73,8 +74,11 @@ hf_error *hf_checks_parse(hf_checks *checks)
     if (wants_stacks(checks) && needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE,
                                "--focus and --ignore do not apply to --max-retained, --max-owned and --unreachable");
+    if (wants_stacks(checks) && has(checks, "max-rss"))
+        return hf_error_create(HF_ERROR_USAGE, "--focus and --ignore do not apply to --max-rss");
 
     HF_TRY(parse_size(checks, "max-peak", &checks->peak));
+    HF_TRY(parse_size(checks, "max-rss", &checks->resident));
     HF_TRY(parse_size(checks, "max-allocated", &checks->allocated));
     HF_TRY(parse_set_budgets(checks, "max-retained", &checks->retained));
     HF_TRY(parse_set_budgets(checks, "max-owned", &checks->owned));
@@ -151,6 +155,8 @@ hf_error *hf_checks_run(hf_checks *checks, hf_source *source)
 {
     if (has(checks, "max-peak"))
         HF_TRY(check_peak(checks, source));
+    if (has(checks, "max-rss"))
+        HF_TRY(hf_check_resident(checks, source));
     if (has(checks, "max-allocated"))
         HF_TRY(hf_check_samples(checks, source, NULL, checks->allocated));
     if (checks->baseline)

@@ -4,6 +4,7 @@
 
 #include "analysis/heap/diff.h"
 #include "analysis/heap/paths.h"
+#include "analysis/process/peak.h"
 #include "analysis/stacks/sampled_diff.h"
 
 /* How a pointer leads to one of the blocks that should not be reachable. */
@@ -28,6 +29,7 @@ typedef struct {
     const hf_heap_diff *heap_growth;
     const hf_paths *paths;
     const hf_witness *witness;
+    const hf_process_parts *parts;
 } hf_verdict;
 
 static inline bool hf_verdict_is_broken(const hf_verdict *verdict)
@@ -55,6 +57,7 @@ typedef struct {
 
     /* From the settings. */
     uint64_t peak;
+    uint64_t resident;
     uint64_t allocated;
     hf_set_budgets retained;
     hf_set_budgets owned;
@@ -81,6 +84,12 @@ hf_error *hf_check_sampled_growth(hf_checks *checks, hf_source *source, const ch
 /* The samples' peak, if they show that the heap's process was over the budget at another time than the snapshot's; and
  * otherwise 0. */
 hf_error *hf_check_missed_peak(const hf_checks *checks, const hf_heap *heap, double *bytes_out) HF_MUST_USE;
+
+/* From the system's high-water mark, for each process alone. */
+hf_error *hf_check_resident(hf_checks *checks, hf_source *source) HF_MUST_USE;
+
+/* Warns if a process had more outside its heap than --max-peak allows, although that budget held. */
+hf_error *hf_check_beyond_peak(hf_checks *checks, hf_source *source) HF_MUST_USE;
 
 /* From snapshots. `from` may be NULL. */
 hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap) HF_MUST_USE;

@@ -56,6 +56,9 @@ static hf_error *judge_total(hf_checks *checks, hf_selection *chosen, hf_verdict
     double unseen = verdict.exact ? 0 : UNSEEN_SAMPLES * table->scale.per_sample;
     if (verdict.bytes + HF_MAX(verdict.error, unseen) > verdict.budget)
         verdict.doubt = "the budget is within the sampling error; record with a higher --rate";
+    bool is_whole_peak = strcmp(verdict.name, "max-peak") == 0 && !chosen->filter.narrows;
+    if (is_whole_peak && hf_verdict_passes(&verdict))
+        HF_TRY(hf_check_beyond_peak(checks, chosen->source));
     if (!hf_verdict_is_broken(&verdict))
         return checks->report(checks->context, &verdict);
     if (verdict.bytes - verdict.error < verdict.budget)

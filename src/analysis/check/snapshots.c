@@ -40,6 +40,8 @@ hf_error *hf_check_heap_size(hf_checks *checks, hf_heap *heap)
     if (!error)
         error = report_on_set(checks, heap, &everything, verdict);
     hf_node_set_deinit(&everything);
+    if (!error && hf_verdict_passes(&verdict))
+        error = hf_check_beyond_peak(checks, heap->source);
     return error;
 }
 

@@ -8,6 +8,7 @@ enum {
     OWN_SITE_PERCENT = 5,    /* of an owner */
     TELLING_PERCENT = 25,    /* likewise: with less in its first site, only the largest owner gets a sentence */
     SUFFICIENT_PERCENT = 75, /* likewise: a site with as much stands alone */
+    NEAR_PEAK_PERCENT = 90,  /* of the largest process, for the snapshot's own to stand for it */
 };
 
 static bool is_at_least(uint64_t part, uint64_t whole, unsigned percent)
@@ -130,9 +131,52 @@ static hf_error *explain_samples(hf_samples *samples, const hf_settings *process
         if (peak->largest != hf_heap_entry(heap) || strcmp(hf_code_name(heap->code, peak->largest->name), "peak") != 0)
             continue;
         explanation->is_peak = true;
-        explanation->missed_peak =
-            hf_process_peak_was_missed(profile, peak, heap->graph.memory.minor_heaps) ? peak : NULL;
+
+        /* A buffer can outlive its sample, so the snapshot may have more than the samples ever had. */
+        double sampled = (double)peak->peak_samples * hf_scale_of(profile, HF_MEASURE_ALLOCATIONS).per_sample;
+        if (sampled > (double)hf_amount_weight(heap->total) &&
+            hf_process_peak_was_missed(profile, peak, heap->graph.memory.minor_heaps))
+            explanation->missed_peak = peak;
     }
+    return NULL;
+}
+
+static hf_error *find_resident_peak(const hf_settings *settings, const hf_snapshot_sizes *snapshot,
+                                    hf_explanation *explanation)
+{
+    const hf_process_history *history = explanation->causes.history;
+    hf_process_set processes = {0};
+    uint32_t largest = 0;
+    hf_error *error = hf_process_set_parse(settings, history->source, &processes);
+    if (!error && hf_largest_process(history, &processes, &largest))
+        explanation->peak = hf_resident_peak_of(history, largest, snapshot);
+    hf_process_set_deinit(&processes);
+    if (!snapshot)
+        return error;
+    hf_resident_peak own = hf_resident_peak_of(history, snapshot->process, snapshot);
+    if (is_at_least(own.parts.resident, explanation->peak.parts.resident, NEAR_PEAK_PERCENT))
+        explanation->peak = own;
+    return error;
+}
+
+static hf_error *explain_process(const hf_settings *settings, hf_explanation *explanation)
+{
+    const hf_heap *heap = explanation->report.files.heap;
+    hf_snapshot_sizes sizes = heap ? hf_snapshot_sizes_of(heap) : (hf_snapshot_sizes){0};
+    const hf_snapshot_sizes *snapshot = heap ? &sizes : NULL;
+    HF_TRY(find_resident_peak(settings, snapshot, explanation));
+    if (snapshot)
+        explanation->at_snapshot = hf_parts_of_snapshot(explanation->causes.history, snapshot);
+
+    const char *at = hf_settings_get(settings, "at");
+    explanation->starts_at_peak =
+        (!at || strcmp(at, "peak") == 0 || explanation->is_largest) && explanation->peak.parts.resident > 0;
+    explanation->causes.size =
+        explanation->starts_at_peak ? explanation->peak : (hf_resident_peak){explanation->at_snapshot};
+    HF_TRY(hf_process_causes_find(&explanation->causes, snapshot));
+
+    /* Whoever names a moment other than the peak wants its owners. */
+    explanation->causes.dwarfs_snapshot &= explanation->starts_at_peak;
     return NULL;
 }
 
@@ -153,7 +197,7 @@ hf_error *hf_explanation_compute(hf_samples *samples, hf_heap *heap, const hf_se
         error = explain_samples(samples, &processes, at || samples->source->profile.lacks_blocks ? at : "peak",
                                 explanation);
     hf_vector_deinit(&processes);
-    return error;
+    return error ? error : explain_process(settings, explanation);
 }
 
 static void close_view(hf_sampled_view *view)

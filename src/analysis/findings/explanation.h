@@ -1,10 +1,11 @@
-/* The first screen: who owns a snapshot and who allocated that, how large each process became, and where the CPU time
- * went. Without a snapshot, the samples that are live stand in for the owners. */
+/* The first screen: how large the process became and why, who owns a snapshot and who allocated that, and where the CPU
+ * time went. Without a snapshot, the samples that are live stand in for the owners. */
 #ifndef HF_ANALYSIS_FINDINGS_EXPLANATION_H
 #define HF_ANALYSIS_FINDINGS_EXPLANATION_H
 
 #include "analysis/findings/process_peaks.h"
 #include "analysis/heap/report.h"
+#include "analysis/process/causes.h"
 
 enum {
     HF_EXPLAINED_OWNERS = 3,
@@ -28,6 +29,11 @@ typedef struct {
     const char *path; /* as a command would take it */
     size_t limit;
 
+    hf_resident_peak peak; /* of the snapshot's process, unless another became far larger */
+    hf_process_parts at_snapshot;
+    bool starts_at_peak;      /* rather than at a snapshot that was asked for */
+    hf_process_causes causes; /* where it starts */
+
     hf_heap_report report; /* by owner; without a heap if there is no snapshot */
     hf_named_moment moment;
     bool is_largest;               /* of the whole file */
@@ -43,8 +49,8 @@ typedef struct {
     const hf_process_peak *missed_peak; /* the snapshot's process, if its peak was elsewhere */
 } hf_explanation;
 
-/* For one whose `path` and `limit` are set. Reads `at` and `process`. `heap` is the snapshot that those choose, with
- * its samples and fields, or NULL. */
+/* For one whose `path`, `limit` and `causes.history` are set. Reads `at` and `process`. `heap` is the snapshot that
+ * those choose, with its samples and fields, or NULL. */
 hf_error *hf_explanation_compute(hf_samples *samples, hf_heap *heap, const hf_settings *settings,
                                  hf_explanation *explanation) HF_MUST_USE;
 void hf_explanation_deinit(hf_explanation *explanation);

@@ -110,6 +110,6 @@ bool hf_process_peak_was_missed(const hf_profile *profile, const hf_process_peak
     hf_scale scale = hf_scale_of(profile, HF_MEASURE_ALLOCATIONS);
     double rise = (double)(peak->peak_samples - peak->samples_at_largest);
     return peak->largest && (double)peak->peak_samples > MISSED_RATIO * (double)peak->samples_at_largest &&
-           rise > MISSED_ERRORS * hf_scale_error(scale, peak->peak_samples) &&
-           rise * scale.per_sample > MISSED_BYTES + (double)minor_heaps;
+           (rise - hf_scale_error(scale, peak->peak_samples) * MISSED_ERRORS) * scale.per_sample >
+               MISSED_BYTES + (double)minor_heaps;
 }

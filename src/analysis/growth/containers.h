@@ -6,6 +6,7 @@
 
 #include "analysis/growth/entry_changes.h"
 #include "analysis/heap/diff.h"
+#include "analysis/process/change.h"
 
 typedef struct {
     const char *name; /* "App.state.cache" */
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
     hf_heap_diff diff;
+    hf_process_change process;
     hf_heap *old_heap; /* the diff's first and last; NULL unless containers were looked for */
     hf_heap *new_heap;
     hf_vector(hf_grown_container) containers; /* in the order of their owners' growth */

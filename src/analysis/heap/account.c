@@ -1,5 +1,13 @@
 #include "analysis/heap/account.h"
 
+hf_snapshot_sizes hf_snapshot_sizes_of(const hf_heap *heap)
+{
+    const hf_snapshot_entry *entry = hf_heap_entry(heap);
+    hf_snapshot_sizes sizes = {entry->process, entry->time, heap->total, heap->graph.memory};
+    memcpy(sizes.outside, heap->graph.outside, sizeof sizes.outside);
+    return sizes;
+}
+
 static uint64_t excess(uint64_t whole, uint64_t part)
 {
     return whole > part ? whole - part : 0;

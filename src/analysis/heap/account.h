@@ -4,6 +4,17 @@
 
 #include "analysis/heap/heap.h"
 
+/* What a loaded snapshot says of its process. It outlives the heap. */
+typedef struct {
+    uint32_t process;
+    uint64_t time;
+    hf_amount total;
+    hf_memory_sizes memory;
+    hf_outside_total outside[HF_OUTSIDE_KIND_COUNT];
+} hf_snapshot_sizes;
+
+hf_snapshot_sizes hf_snapshot_sizes_of(const hf_heap *heap);
+
 typedef struct {
     const char *key;
     const char *name;

@@ -3,6 +3,7 @@
 #ifndef HF_ANALYSIS_HEAP_DIFF_H
 #define HF_ANALYSIS_HEAP_DIFF_H
 
+#include "analysis/heap/account.h"
 #include "analysis/heap/table.h"
 
 typedef struct {
@@ -40,6 +41,8 @@ typedef struct {
     hf_heap *last_heap;
 
     hf_vector(hf_snapshot_ref) snapshots;
+    hf_snapshot_sizes ends[2]; /* of the first and the last */
+    uint64_t duration;         /* between those, if the caller wants rates; or 0 */
     hf_heap_diff_row total;
     hf_vector(hf_heap_diff_row) rows; /* at most `limit`: the steady ones, then from most grown to most shrunk */
     size_t rest_rows;                 /* those that changed least, or not at all */

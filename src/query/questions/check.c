@@ -3,6 +3,7 @@
 
 static const hf_option options[] = {
     {"max-peak", "SIZE", "the most that may be live at once"},
+    {"max-rss", "SIZE", "the most that any one process may have resident, with C's memory and all else"},
     {"max-allocated", "SIZE", "the most that may be allocated in all"},
     {"max-retained", "PATTERN=SIZE", "the most that matching roots and blocks may keep alive; may be repeated",
      .repeatable = true},
@@ -55,6 +56,7 @@ const hf_question hf_question_check = {
         "Holds each file to every budget given. If one is broken, shows the stacks or the paths that are to\n"
         "blame, and exits with 1.\n",
     .examples = "holdfast check test.holdfast --max-peak 200MB --max-allocated 2GB\n"
+                "holdfast check test.holdfast --max-rss 500MB\n"
                 "holdfast check test.holdfast --max-owned Cache.table=10MB\n"
                 "holdfast check test.holdfast --baseline main.holdfast --max-growth 5%\n"
                 "holdfast check test.holdfast --at logged-out --unreachable Session.t --from Router\n",

@@ -1,6 +1,7 @@
 /* One of the two comparisons, `diff/samples` or `heap/diff`, as the flags and the files decide. */
 #include "query/sides.h"
 #include "render/heap/growth.h"
+#include "render/process/process.h"
 #include "render/sampled.h"
 
 /* The first are those of hf_grouping. */
@@ -13,6 +14,7 @@ static const hf_option options[] = {
 typedef struct {
     bool is_of_snapshots;
     hf_sampled_diff sampled;
+    hf_process_change process; /* beside that */
     hf_heap_growth exact;
 } comparison;
 
@@ -107,6 +109,7 @@ static hf_error *compute(hf_request *request, comparison *result)
     HF_TRY(hf_sides_select(request, &sides, result->sampled.sides));
     if (by == HF_BY_LINE && request->file != request->new_file)
         hf_warn(request->warnings, "lines are matched by number, which holds only if the source is unchanged");
+    HF_TRY(hf_sides_compare_processes(&sides, result->sampled.sides, &result->process));
     return hf_sampled_diff_compute(&result->sampled, by, request->limit);
 }
 
@@ -118,15 +121,19 @@ static void deinit(comparison *result)
 
 static json_t *as_json(const comparison *result)
 {
-    return result->is_of_snapshots ? hf_heap_growth_json(&result->exact) : hf_sampled_diff_json(&result->sampled);
+    if (result->is_of_snapshots)
+        return hf_heap_growth_json(&result->exact);
+    return hf_json_set(hf_sampled_diff_json(&result->sampled), "process", hf_process_change_json(&result->process));
 }
 
 static void as_text(const comparison *result, hf_text *text)
 {
-    if (result->is_of_snapshots)
+    if (result->is_of_snapshots) {
         hf_heap_growth_text(&result->exact, text);
-    else
-        hf_sampled_diff_text(&result->sampled, text);
+        return;
+    }
+    hf_sampled_diff_text(&result->sampled, text);
+    hf_process_change_text(&result->process, text);
 }
 
 HF_DEFINE_ANSWER(comparison, compute, deinit, as_json, as_text)
@@ -141,7 +148,8 @@ const hf_question hf_question_diff = {
         "root; otherwise it comes from the samples, by function, and growth within the sampling error is\n"
         "marked ~. Within one file, --to is the end by default, and without moments the answer is the series\n"
         "of all its snapshots. For snapshots it also names the entries that are new or grew, in the containers\n"
-        "of the owners that grew the most.\n",
+        "of the owners that grew the most. A second table has the growth of each part\n"
+        "of the process, such as C's.\n",
     .examples = "holdfast diff app.holdfast --from warmed-up --to end\n"
                 "holdfast diff before.holdfast after.holdfast\n"
                 "holdfast diff before.ctf after.ctf --at peak --by module\n"

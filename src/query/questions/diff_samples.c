@@ -1,15 +1,32 @@
 #include "query/samples.h"
 #include "query/sides.h"
+#include "render/process/process.h"
 #include "render/sampled.h"
 
-static hf_error *compute(hf_request *request, hf_sampled_diff *diff)
+typedef struct {
+    hf_sampled_diff diff;
+    hf_process_change process;
+} comparison;
+
+static hf_error *compute(hf_request *request, comparison *result)
 {
     hf_sides sides = hf_request_sides(request);
-    HF_TRY(hf_sides_select(request, &sides, diff->sides));
-    return hf_sampled_diff_compute(diff, (hf_grouping)hf_request_choice(request, "by"), request->limit);
+    HF_TRY(hf_sides_select(request, &sides, result->diff.sides));
+    HF_TRY(hf_sides_compare_processes(&sides, result->diff.sides, &result->process));
+    return hf_sampled_diff_compute(&result->diff, (hf_grouping)hf_request_choice(request, "by"), request->limit);
 }
 
-HF_DEFINE_ANSWER(hf_sampled_diff, compute, hf_sampled_diff_deinit, hf_sampled_diff_json, NULL)
+static void deinit(comparison *result)
+{
+    hf_sampled_diff_deinit(&result->diff);
+}
+
+static json_t *as_json(const comparison *result)
+{
+    return hf_json_set(hf_sampled_diff_json(&result->diff), "process", hf_process_change_json(&result->process));
+}
+
+HF_DEFINE_ANSWER(comparison, compute, deinit, as_json, NULL)
 
 const hf_question hf_question_diff_samples = {
     .name = "diff/samples",
@@ -25,5 +42,6 @@ const hf_question hf_question_diff_samples = {
     .types = "interface Growth extends Counted<'old_'>, Counted<'new_'>, Amount<'delta_'>, Amount<'error_'> {"
              "  within_error: boolean }"
              "interface SampledDiff extends Growth { kind: 'samples'; by: SiteGrouping; exact: boolean;"
-             "  rows: (Site & Growth & Pick<TopRow, 'callers'>)[]; rest: Growth & { count: number } }",
+             "  rows: (Site & Growth & Pick<TopRow, 'callers'>)[]; rest: Growth & { count: number };"
+             "  process: ProcessChange | null }",
 };

@@ -20,17 +20,18 @@ const hf_question hf_question_heap_diff = {
     .answer = answer,
     .excerpts = {{HF_ABOUT_GROWTH, {{"limit", "50"}}, "by"}},
     .shape = "HeapDiff",
-    .types = "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
-             "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[] };"
-             "interface NamedEntry { id: number; key: string | null; value: string | null; bytes: number }"
-             "interface EntryChange extends NamedEntry { change: 'new' | 'grew' | 'unmatched' | 'alike' | 'larger';"
-             "  count: number; old_count: number | null; old_bytes: number | null }"
-             "interface ContainerSide { id: number | null; count: number; bytes: number; largest: NamedEntry | null }"
-             "interface GrownContainer { name: string; kind: string; owner: Root; summary: string;"
-             "  old: ContainerSide | null; new: ContainerSide; matched_by: 'key' | 'value' | 'index' | 'nothing';"
-             "  counts: Record<EntryChange['change'] | 'gone', number>; entries: EntryChange[] }"
-             "interface HeapDiff extends HeapGrowth { snapshots: SnapshotName[]; by: HeapGrouping; exact: boolean;"
-             "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
-             "  rest: HeapGrowth & { count: number }; containers: GrownContainer[] | null;"
-             "  needs_entries_flag: boolean }",
+    .types =
+        "type HeapGrowth = Record<`${'old' | 'new' | 'delta'}_${'bytes' | 'blocks' | 'outside_bytes'}`, number> &"
+        "  { error_bytes: number; steady?: boolean; rises?: number; series?: number[]; bytes_per_second?: number };"
+        "interface NamedEntry { id: number; key: string | null; value: string | null; bytes: number }"
+        "interface EntryChange extends NamedEntry { change: 'new' | 'grew' | 'unmatched' | 'alike' | 'larger';"
+        "  count: number; old_count: number | null; old_bytes: number | null }"
+        "interface ContainerSide { id: number | null; count: number; bytes: number; largest: NamedEntry | null }"
+        "interface GrownContainer { name: string; kind: string; owner: Root; summary: string;"
+        "  old: ContainerSide | null; new: ContainerSide; matched_by: 'key' | 'value' | 'index' | 'nothing';"
+        "  counts: Record<EntryChange['change'] | 'gone', number>; entries: EntryChange[] }"
+        "interface HeapDiff extends HeapGrowth { snapshots: SnapshotName[]; by: HeapGrouping; exact: boolean;"
+        "  rows: (HeapGrowth & { name: string; kind?: string; allocated_by?: string | null })[];"
+        "  rest: HeapGrowth & { count: number }; containers: GrownContainer[] | null;"
+        "  needs_entries_flag: boolean; process: ProcessChange | null }",
 };

@@ -4,6 +4,7 @@
 #include "render/heap/json_parts.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
+#include "render/process/process.h"
 #include "render/sampled.h"
 
 enum {
@@ -35,6 +36,8 @@ static json_t *evidence_json(const hf_verdict *verdict)
         return hf_sampled_diff_json(verdict->sampled_growth);
     if (verdict->heap_growth)
         return hf_heap_diff_json(verdict->heap_growth);
+    if (verdict->parts)
+        return hf_process_parts_json(verdict->parts);
     return verdict->paths ? hf_paths_json(verdict->paths) : witness_json(verdict->witness);
 }
 
@@ -68,6 +71,8 @@ static void append_evidence(const hf_verdict *verdict, hf_text *text)
         hf_sampled_diff_text(verdict->sampled_growth, text);
     else if (verdict->heap_growth)
         hf_heap_diff_text(verdict->heap_growth, text);
+    else if (verdict->parts)
+        hf_process_parts_text(verdict->parts, text);
     else if (verdict->paths)
         hf_paths_text(verdict->paths, text);
     else

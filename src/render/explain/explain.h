@@ -10,7 +10,8 @@
 void hf_explanation_text(const hf_explanation *explanation, hf_text *text);
 json_t *hf_explanation_json(const hf_explanation *explanation);
 
-/* Appends the headline and then the remarks, each followed by a NUL. They hold raw names. */
-void hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *sentences);
+/* Appends the opening and then the remarks, each sentence followed by a NUL. They hold raw names. Gives the number of
+ * those of the opening, which come before the tables. */
+size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *sentences);
 
 #endif

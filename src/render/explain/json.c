@@ -2,6 +2,7 @@
 #include "render/figures.h"
 #include "render/heap/json_parts.h"
 #include "render/heap/reports.h"
+#include "render/process/process.h"
 #include "render/sampled.h"
 
 static json_t *process_json(const hf_profile *profile, const hf_process_peak *peak)
@@ -43,9 +44,15 @@ static json_t *view_json(const hf_sampled_view *view)
 json_t *hf_explanation_json(const hf_explanation *explanation)
 {
     hf_buffer sentences = {0};
-    hf_explanation_sentences(explanation, &sentences);
+    size_t opening = hf_explanation_sentences(explanation, &sentences);
     json_t *object = hf_json_set(owners_json(explanation), "summary", hf_json_names(&sentences));
     hf_buffer_deinit(&sentences);
+    object = hf_json_set(object, "opening_sentences", hf_heap_json_count(opening));
+    object = hf_json_set(object, "owners_matter", json_boolean(!explanation->causes.dwarfs_snapshot));
+    object =
+        hf_json_set(object, "resident_peak", hf_resident_peak_json(&explanation->source->profile, &explanation->peak));
+    object = hf_json_set(object, "at_snapshot", hf_process_parts_json(&explanation->at_snapshot));
+    object = hf_json_set(object, "c_sites", hf_c_sites_json(&explanation->causes.c_sites));
     object = hf_json_set(object, "processes", processes_json(explanation));
     object = hf_json_set(object, "process_count", hf_heap_json_count(explanation->processes.count));
     object = hf_json_set(object, "live", view_json(&explanation->live));

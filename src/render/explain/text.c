@@ -3,6 +3,7 @@
 #include "render/figures.h"
 #include "render/heap/reports.h"
 #include "render/heap/words.h"
+#include "render/process/process.h"
 #include "render/sampled.h"
 
 enum {
@@ -94,7 +95,7 @@ static void append_sampled_step(const char *path, const hf_sampled_view *view, h
 
 static bool has_owner(const hf_explanation *explanation)
 {
-    return explanation->owners && explanation->owners->rows.count > 0;
+    return explanation->owners && explanation->owners->rows.count > 0 && !explanation->causes.dwarfs_snapshot;
 }
 
 static void append_owner_step(const char *name, const hf_explanation *explanation, hf_text *command)
@@ -108,6 +109,9 @@ static void append_memory_step(const hf_explanation *explanation, hf_text *comma
 {
     if (has_owner(explanation)) {
         append_owner_step("why", explanation, command);
+    } else if (explanation->causes.dwarfs_snapshot) {
+        start_command("heap", explanation->path, command);
+        append_snapshot_choice(explanation, command);
     } else if (explanation->live.selection.source) {
         append_sampled_step(explanation->path, &explanation->live, command);
     } else if (explanation->source->profile.contents & HF_HAS_TIMELINE) {
@@ -115,16 +119,38 @@ static void append_memory_step(const hf_explanation *explanation, hf_text *comma
     }
 }
 
+/* The file does not say how the program's arguments were quoted. */
+static void append_native_step(const hf_explanation *explanation, hf_text *command)
+{
+    const hf_profile *profile = &explanation->source->profile;
+    const hf_process_parts *parts = &explanation->causes.size.parts;
+    if (!hf_process_causes_have(&explanation->causes, HF_PART_C))
+        return;
+    if (!(profile->contents & HF_HAS_NATIVE)) {
+        hf_text_printf(command, "holdfast run --native -- PROGRAM");
+        return;
+    }
+    start_command("tree", explanation->path, command);
+    hf_text_printf(command, " --heap native --at peak");
+    if (profile->processes.count > 1) {
+        hf_text_printf(command, " --process");
+        hf_text_argument(command, hf_process_selector(profile, parts->process).text);
+    }
+}
+
 /* A command is never broken, so that it can be pasted. */
 static void append_next_steps(const hf_explanation *explanation, hf_text *text)
 {
-    hf_text commands[4] = {0};
-    append_memory_step(explanation, &commands[0]);
+    const hf_heap *heap = explanation->report.files.heap;
+    bool is_c_first = !heap || explanation->causes.size.parts.bytes[HF_PART_C] > heap->total.bytes;
+    hf_text commands[6] = {0};
+    append_native_step(explanation, &commands[is_c_first ? 0 : 3]);
+    append_memory_step(explanation, &commands[1]);
     if (has_owner(explanation))
-        append_owner_step("inspect", explanation, &commands[1]);
+        append_owner_step("inspect", explanation, &commands[2]);
     if (explanation->cpu.selection.source)
-        append_sampled_step(explanation->path, &explanation->cpu, &commands[2]);
-    start_command("view", explanation->path, &commands[3]);
+        append_sampled_step(explanation->path, &explanation->cpu, &commands[4]);
+    start_command("view", explanation->path, &commands[5]);
 
     hf_text_printf(text, "\n" NEXT);
     size_t column = strlen(NEXT);
@@ -153,12 +179,16 @@ static size_t append_sentence(hf_buffer *sentences, size_t start, hf_text *text)
     return start;
 }
 
-static void append_screen(const hf_explanation *explanation, hf_buffer *sentences, hf_text *text)
+static void append_screen(const hf_explanation *explanation, hf_buffer *sentences, size_t opening, hf_text *text)
 {
     const hf_sampled_view *cpu = &explanation->cpu;
     bool has_memory = explanation->owners || explanation->live.selection.source;
-    size_t next = append_sentence(sentences, 0, text);
-    if (explanation->owners)
+    size_t next = 0;
+    for (size_t count = 0; count < opening; count++)
+        next = append_sentence(sentences, next, text);
+    if (explanation->causes.dwarfs_snapshot)
+        hf_process_parts_text(&explanation->causes.size.parts, text);
+    else if (explanation->owners)
         hf_heap_tables_text(&explanation->report, (hf_rows_layout){0}, text);
     else
         hf_flat_table_text(has_memory ? &explanation->live.table : &cpu->table, text);
@@ -181,9 +211,9 @@ void hf_explanation_text(const hf_explanation *explanation, hf_text *text)
     text->columns = text->columns > 0 ? HF_MIN(text->columns, (unsigned)HF_PARAGRAPH_COLUMNS) : HF_PARAGRAPH_COLUMNS;
     text->wraps = true;
     hf_buffer sentences = {0};
-    hf_explanation_sentences(explanation, &sentences);
+    size_t opening = hf_explanation_sentences(explanation, &sentences);
     if (!sentences.failed)
-        append_screen(explanation, &sentences, text);
+        append_screen(explanation, &sentences, opening, text);
     text->buffer.failed |= sentences.failed;
     hf_buffer_deinit(&sentences);
 }

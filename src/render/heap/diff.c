@@ -4,10 +4,11 @@
 
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
+#include "render/process/process.h"
 #include "render/table.h"
 
 enum {
-    MAX_COLUMNS = 7
+    MAX_COLUMNS = 8
 };
 
 static bool is_series(const hf_heap_diff *diff)
@@ -71,6 +72,8 @@ static void add_figures(const hf_heap_diff *diff, const hf_heap_diff_row *row, h
                   hf_format_size(row->growth).text);
     if (!diff->exact)
         hf_table_cell(cells, HF_STYLE_DIM, "%s", error > 0 ? hf_format_size(error).text : "");
+    if (diff->duration > 0)
+        hf_table_cell(cells, HF_STYLE_PLAIN, "%s", hf_format_rate(row->growth, diff->duration).text);
     if (is_series(diff))
         hf_table_cell(cells, row->steady ? HF_STYLE_BOLD : HF_STYLE_DIM, "%s%s of %s", row->steady ? "steady, " : "",
                       hf_format_count(row->rises).text, hf_format_count(diff->snapshots.count - 1).text);
@@ -88,6 +91,8 @@ static size_t choose_columns(const hf_heap_diff *diff, hf_column *columns)
     columns[count++] = (hf_column){"GROWTH", true};
     if (!diff->exact)
         columns[count++] = (hf_column){HF_PLUS_MINUS, true};
+    if (diff->duration > 0)
+        columns[count++] = (hf_column){"RATE", true};
     if (is_series(diff))
         columns[count++] = (hf_column){"NEW HIGHS", true};
     if (has_sites(diff))
@@ -132,6 +137,9 @@ static json_t *add_growth(json_t *object, const hf_heap_diff *diff, const hf_hea
     object = hf_json_set(object, "delta_blocks", difference_json(first.blocks, last.blocks));
     object = hf_json_set(object, "delta_outside_bytes", difference_json(first.outside_bytes, last.outside_bytes));
     object = hf_json_set(object, "error_bytes", hf_json_rounded(sqrt(row->variance)));
+    if (diff->duration > 0)
+        object =
+            hf_json_set(object, "bytes_per_second", hf_json_rounded(hf_bytes_a_second(row->growth, diff->duration)));
     if (!is_series(diff))
         return object;
 

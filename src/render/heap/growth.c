@@ -5,6 +5,7 @@
 #include "render/heap/json_parts.h"
 #include "render/heap/words.h"
 #include "render/inspect/words.h"
+#include "render/process/process.h"
 
 enum {
     KEY_WIDTH = 40,
@@ -175,6 +176,7 @@ static hf_node_id next_to_inspect(const hf_heap_growth *growth)
 void hf_heap_growth_text(const hf_heap_growth *growth, hf_text *text)
 {
     hf_heap_diff_text(&growth->diff, text);
+    hf_process_change_text(&growth->process, text);
     if (growth->diff.is_too_large_to_keep)
         hf_text_printf(text,
                        "\nTo name the entries that grew, add --entries 5; heaps this large take much memory for it.\n");
@@ -259,5 +261,6 @@ json_t *hf_heap_growth_json(const hf_heap_growth *growth)
     for (size_t index = 0; index < growth->containers.count; index++)
         containers = hf_json_append(containers, container_json(growth, &growth->containers.items[index]));
     json_t *object = hf_json_set(hf_heap_diff_json(&growth->diff), "containers", containers);
+    object = hf_json_set(object, "process", hf_process_change_json(&growth->process));
     return hf_json_set(object, "needs_entries_flag", json_boolean(growth->diff.is_too_large_to_keep));
 }

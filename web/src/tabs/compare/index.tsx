@@ -3,6 +3,7 @@ import type { Diff, DiffQuery, DiffRow } from "../../api/types";
 import { Search } from "../../calls/CallFlame";
 import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
+import { PartChanges } from "../../memory/PartTables";
 import { useFile } from "../../state/file";
 import { filtersOf } from "../../state/filters";
 import {
@@ -131,6 +132,11 @@ function Comparison({ sides }: { sides: Sides }) {
               />
             )}
           </Answered>
+        </Panel>
+      )}
+      {view?.id !== "flame" && asked.answer?.process && (
+        <Panel title="The whole process" hint="How each part of the resident size changed.">
+          <PartChanges change={asked.answer.process} />
         </Panel>
       )}
       {exact && <GrownEntries diff={exact} side={sides.new} />}

@@ -1,6 +1,7 @@
 import { useAnswer } from "../../api/client";
 import type { Heap, SnapshotQuery } from "../../api/types";
 import { formatBytes, formatChange, formatShare, share } from "../../format/units";
+import { PartsTable } from "../../memory/PartTables";
 import { shareColumn } from "../../table/columns";
 import { Table } from "../../table/Table";
 import { seriesProperty } from "../../theme/colours";
@@ -52,9 +53,20 @@ function Account({ resident_bytes, rows }: Heap["account"]) {
 
 export function AccountView({ query }: { query: SnapshotQuery }) {
   const asked = useAnswer("heap", { ...query, limit: 1 });
+  const parts = useAnswer("explain", query).answer?.at_snapshot;
   return (
-    <Panel title="Process memory" hint="Why the system reports more than is live: the parts of the resident size.">
-      <Answered asked={asked}>{({ account }) => <Account {...account} />}</Answered>
-    </Panel>
+    <>
+      {parts && (
+        <Panel
+          title="What is resident"
+          hint="Why the system reports more than is live: the parts of the resident size."
+        >
+          <PartsTable {...parts} />
+        </Panel>
+      )}
+      <Panel title="The runtime's account" hint="What the runtime had reserved at this snapshot, resident or not.">
+        <Answered asked={asked}>{({ account }) => <Account {...account} />}</Answered>
+      </Panel>
+    </>
   );
 }

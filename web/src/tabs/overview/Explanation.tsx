@@ -1,7 +1,8 @@
-/* The first screen of `holdfast explain`: a snapshot's owners, who allocated them, and each process. */
+/* The first screen of `holdfast explain`: what the process was, a snapshot's owners, who allocated them, and each process. */
 import { useAnswer } from "../../api/client";
 import type { Explanation, HeapRow, ProcessPeak } from "../../api/types";
 import { formatBytes, formatDuration, formatShare } from "../../format/units";
+import { PartsTable } from "../../memory/PartTables";
 import { useFile } from "../../state/file";
 import type { Snapshot } from "../../state/moments";
 import { follow, linkToTab } from "../../state/navigation";
@@ -9,7 +10,7 @@ import { bytesColumn, shareColumn } from "../../table/columns";
 import { type Column, Table } from "../../table/Table";
 import { GroupName } from "../heap/Path";
 import { isOutsideNotable, weightOf } from "../heap/tree";
-import { Sentence } from "./Sentence";
+import { Sentence, type Step } from "./Sentence";
 
 const ROWS = 5;
 const LEAST_SHARE = 0.001;
@@ -110,11 +111,19 @@ function Processes({ processes, process_count }: Explanation) {
 }
 
 export function FirstScreen({ explanation, snapshot }: Pick<OwnersProps, "explanation" | "snapshot">) {
-  const [headline = "", ...remarks] = explanation.summary;
+  const { summary, opening_sentences, owners_matter, resident_peak } = explanation;
+  const remarks = summary.slice(opening_sentences);
+  const step: Step = ["See the owners", linkToOwner(snapshot)];
   return (
     <>
-      <Sentence text={headline} step={["See the owners", linkToOwner(snapshot)]} />
-      <Owners explanation={explanation} snapshot={snapshot} label="Owners" wide />
+      {summary.slice(0, opening_sentences).map((text, index) => (
+        <Sentence key={text} text={text} step={owners_matter && index === 0 ? step : undefined} />
+      ))}
+      {!owners_matter && resident_peak ? (
+        <PartsTable {...resident_peak} />
+      ) : (
+        <Owners explanation={explanation} snapshot={snapshot} label="Owners" wide />
+      )}
       {remarks.map((text) => (
         <Sentence key={text} text={text} />
       ))}

@@ -4,6 +4,7 @@ import { hasMoreThanTimeline, type Tab } from "../tab";
 import { Findings } from "./Findings";
 import { CpuHistory, History } from "./History";
 import { CpuTable, MomentTables } from "./MomentTables";
+import { ProcessHistory } from "./ProcessHistory";
 import "./overview.css";
 
 function Overview() {
@@ -13,6 +14,7 @@ function Overview() {
       <Findings />
       {liveMemoryOf(info) ? <History /> : Boolean(info.cpu?.duration_us) && <CpuHistory />}
       <MomentTables />
+      <ProcessHistory />
       {info.cpu && <CpuTable />}
     </>
   );
