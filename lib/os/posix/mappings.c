@@ -11,6 +11,9 @@
 
 #define PAGE_IN_MEMORY_OR_SWAP (UINT64_C(3) << 62)
 
+/* It lies inside a mapping and is listed as swapped out, but reading it faults. glibc 2.42 ends stacks with one. */
+#define PAGE_IS_GUARD (UINT64_C(1) << 58)
+
 enum {
     BATCH_PAGES = 512,
     KEPT_LINE_BYTES = 128, /* enough for all but a file's name */
@@ -79,9 +82,9 @@ static void visit_touched(int page_list, mapping whole, hf_range_visitor visit, 
         pages = HF_MIN((whole.end - start) / page_bytes, (uintptr_t)BATCH_PAGES);
         size_t length = pages * sizeof *entries;
         if (pread(page_list, entries, length, (off_t)(start / page_bytes * sizeof *entries)) != (ssize_t)length)
-            memset(entries, whole.end - whole.start > MAX_UNLISTED_BYTES ? 0 : 0xff, length);
+            memset(entries, whole.end - whole.start > MAX_UNLISTED_BYTES ? 0 : 0x80, length);
         for (uintptr_t page = 0; page < pages; page++) {
-            if (entries[page] & PAGE_IN_MEMORY_OR_SWAP)
+            if ((entries[page] & PAGE_IN_MEMORY_OR_SWAP) && !(entries[page] & PAGE_IS_GUARD))
                 visit(context, start + page * page_bytes, start + (page + 1) * page_bytes, whole.end);
         }
     }
