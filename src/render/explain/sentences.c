@@ -97,11 +97,14 @@ static void append_site(hf_main_site site, const hf_code *code, hf_buffer *text)
 static void append_allocators(const hf_heap *heap, const hf_owner_sites *owner, hf_buffer *text)
 {
     const hf_main_site *sites = owner->sites;
+    const char *name = heap->owners.list.items[owner->row->id].short_name;
     bool is_exact = hf_heap_sites_are_exact(heap);
     if (sites->samples < sites->all_samples)
         hf_buffer_printf(text, "%s%.0f%% of ", is_exact ? "" : "About ",
                          HF_MIN(hf_percent(sites->samples, sites->all_samples), 99));
-    hf_buffer_printf(text, "%s was allocated by ", heap->owners.list.items[owner->row->id].short_name);
+    else if (strchr(name, ' '))
+        hf_buffer_append_text(text, "The memory of ");
+    hf_buffer_printf(text, "%s was allocated by ", name);
     append_site(sites[0], heap->code, text);
     if (owner->site_count > 1) {
         hf_buffer_printf(text, ", and %.0f%% by ", hf_percent(sites[1].samples, sites[1].all_samples));
@@ -174,6 +177,16 @@ static void append_opening(const hf_explanation *explanation, hf_buffer *sentenc
         append_sentence("This file has no snapshot, and no samples of memory or of CPU time.", sentences);
 }
 
+static bool owners_exceed_parts(const hf_process_parts *parts)
+{
+    static const hf_process_part owned[] = {HF_PART_LIVE, HF_PART_OUTSIDE, HF_PART_STACKS, HF_PART_DROPPED_STACKS};
+    for (size_t index = 0; index < HF_COUNT(owned); index++) {
+        if (parts->kinds[owned[index]] == HF_FIGURE_AT_MOST && parts->bytes[owned[index]] > parts->resident / 10)
+            return true;
+    }
+    return false;
+}
+
 size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *sentences)
 {
     append_opening(explanation, sentences);
@@ -185,6 +198,8 @@ size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *se
     if (!heap && explanation->live.selection.source)
         append_sampling_notes(&explanation->live, sentences);
     if (heap && !explanation->causes.dwarfs_snapshot) {
+        if (owners_exceed_parts(&explanation->at_snapshot))
+            append_sentence("Owners are charged for all that was allocated, and some of that is not resident.", sentences);
         sentences->failed |= hf_has_failed(hf_heap_describe(&explanation->report.table, sentences));
         for (size_t index = 0; index < explanation->allocator_count; index++)
             append_allocators(heap, &explanation->allocators[index], sentences);
