@@ -8,8 +8,8 @@
 /* The memory from `start` to `end` may hold data, and all from there up to `limit` can be read too. */
 typedef void (*hf_range_visitor)(void *context, uintptr_t start, uintptr_t end, uintptr_t limit);
 
-/* Visits the private memory that maps no file, less the pages that were never touched. Nothing may be unmapped
- * meanwhile. It visits nothing on a system that does not list its mappings. */
+/* Visits the resident pages of the private memory that maps no file. Nothing may be unmapped meanwhile. It visits
+ * nothing on a system that does not list its mappings and their pages. */
 void hf_each_anonymous_range(hf_range_visitor visit, void *context);
 
 /* Stores a word in one step, even among constants, whose protection is then as before. False if it cannot. */

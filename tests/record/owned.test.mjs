@@ -103,8 +103,8 @@ for (const compiler of compilers) {
         assert.equal(outsideRow(owners, /^Fibers\.parked$/).outside_bytes, held.bytes);
         assert.equal(outsideRow(owners, /never resumed/).outside_bytes, dropped.bytes);
 
-        // A frame takes 16 or 32 bytes, and a stack doubles as it grows.
-        assert.ok(held.used_bytes >= 200 * 16_000 && held.used_bytes < 200 * 33_000, `${held.used_bytes}`);
+        // A frame takes 8 to 32 bytes, and a stack doubles as it grows.
+        assert.ok(held.used_bytes >= 200 * 8000 && held.used_bytes < 200 * 33_000, `${held.used_bytes}`);
         assert.ok(held.bytes > held.used_bytes && held.bytes < 2.2 * held.used_bytes, `${held.bytes}`);
         assertNear(dropped.bytes, (250 * held.bytes) / 200, 50 * 2000);
         assert.ok((owners.account.rows.find(({ key }) => key === "stacks")?.bytes ?? 0) < 1_000_000);

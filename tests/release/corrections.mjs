@@ -44,6 +44,29 @@ function onlyGainsLines(old, today) {
   return left.length === 0;
 }
 
+const BY_SITE = /^heap .*--by site/;
+const heapRows = (rows) => rows.filter(({ bytes, rest }) => bytes > 0 && !rest).map(({ name, bytes }) => name + bytes);
+const sameHeapRows = (old, today) => `${heapRows(old).sort()}` === `${heapRows(today).sort()}`;
+const withoutOutsideTable = (text) => text.replace(/^ {2}ALLOCATED BY +OUTSIDE .*\n(.+\n)+/m, "");
+
+/** A row's bytes outside the heap, and where those rank it among others, its place. */
+const SITES_OUTSIDE = [
+  { part: "heap", cases: BY_SITE, at: /^stdout\.(outside|rows\[\d+\]\.outside_bytes$)/ },
+  { part: "heap", cases: BY_SITE, at: /^stdout\.rows$/, holds: sameHeapRows },
+  {
+    part: "heap",
+    cases: BY_SITE,
+    at: /^stdout$/,
+    holds: (old, today) => sameButSpelling(withoutOutsideTable(old), withoutOutsideTable(`${today}`)),
+  },
+  { part: "heap", cases: /^heap \S+\/\S+ \S+\/.*--by site/, at: /^stdout$/, holds: sameLines(/^Live in/) },
+  { part: "heap", cases: /^heap \S+\/\S+ \S+\/.*--by site/, at: /^stdout\.rows\[/ },
+  { part: "diff", cases: /^diff .*(--focus|--by site).*--json/, at: /_outside_bytes$/ },
+  { part: "routes", cases: /: heap\?by=site$/, at: /^body\.(outside|rows\[\d+\]\.outside_bytes$)/ },
+  { part: "routes", cases: /: heap\?by=site$/, at: /^body\.rows$/, holds: sameHeapRows },
+  { part: "routes", cases: /recorded\/.*: heap\/selection\?$/, at: /^body\.(sites|stacks)\[/ },
+];
+
 export const corrections = [
   ...met("`waste` did not say whose its findings are, nor where they were allocated", {
     part: "heap",
@@ -278,4 +301,8 @@ export const corrections = [
     reason:
       "a row of types linked to a pattern, which could match other blocks; the page now holds the row's own answer",
   },
+  ...met(
+    "memory outside the heap that was not sampled was spread over the sites that were",
+    ...SITES_OUTSIDE.map((where) => ({ ...where, varies: true })),
+  ),
 ];

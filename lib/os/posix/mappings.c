@@ -7,17 +7,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/compiler.h"
+#define PAGE_IS_IN_MEMORY (UINT64_C(1) << 63)
 
-#define PAGE_IN_MEMORY_OR_SWAP (UINT64_C(3) << 62)
-
-/* It lies inside a mapping and is listed as swapped out, but reading it faults. glibc 2.42 ends stacks with one. */
-#define PAGE_IS_GUARD (UINT64_C(1) << 58)
+/* Or it is a guard, which lies inside a mapping and faults when it is read. Not every Linux tells the two apart. */
+#define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 
 enum {
     BATCH_PAGES = 512,
     KEPT_LINE_BYTES = 128, /* enough for all but a file's name */
-    MAX_UNLISTED_BYTES = 1 << 30,
 };
 
 typedef struct {
@@ -33,6 +30,14 @@ typedef struct {
     size_t next;
     size_t length;
 } mapping_list;
+
+typedef struct {
+    int descriptor;
+    uintptr_t page_bytes;
+    uintptr_t first; /* the number of the page that `entries` begins with */
+    size_t count;
+    uint64_t entries[BATCH_PAGES];
+} page_list;
 
 static mapping_list open_list(void)
 {
@@ -73,37 +78,51 @@ static bool next_mapping(mapping_list *list, mapping *found)
     return true;
 }
 
-/* Without the kernel's list of pages, all are read, unless they are so many that most must be untouched. */
-static void visit_touched(int page_list, mapping whole, hf_range_visitor visit, void *context)
+/* The first page from `start` on that has one of these flags, or `end`; 0 if the list cannot be read. */
+static uintptr_t find_page(page_list *pages, uintptr_t start, uintptr_t end, uint64_t flags)
 {
-    uintptr_t page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
-    for (uintptr_t start = whole.start, pages; start < whole.end; start += pages * page_bytes) {
-        uint64_t entries[BATCH_PAGES];
-        pages = HF_MIN((whole.end - start) / page_bytes, (uintptr_t)BATCH_PAGES);
-        size_t length = pages * sizeof *entries;
-        if (pread(page_list, entries, length, (off_t)(start / page_bytes * sizeof *entries)) != (ssize_t)length)
-            memset(entries, whole.end - whole.start > MAX_UNLISTED_BYTES ? 0 : 0x80, length);
-        for (uintptr_t page = 0; page < pages; page++) {
-            if ((entries[page] & PAGE_IN_MEMORY_OR_SWAP) && !(entries[page] & PAGE_IS_GUARD))
-                visit(context, start + page * page_bytes, start + (page + 1) * page_bytes, whole.end);
+    for (uintptr_t page = start / pages->page_bytes; page < end / pages->page_bytes; page++) {
+        if (page - pages->first >= pages->count) {
+            ssize_t length = pread(pages->descriptor, pages->entries, sizeof pages->entries,
+                                   (off_t)(page * sizeof *pages->entries));
+            if (length < (ssize_t)sizeof *pages->entries)
+                return 0;
+            pages->first = page;
+            pages->count = (size_t)length / sizeof *pages->entries;
         }
+        if (pages->entries[page - pages->first] & flags)
+            return page * pages->page_bytes;
+    }
+    return end;
+}
+
+static void visit_resident(page_list *pages, mapping whole, hf_range_visitor visit, void *context)
+{
+    for (uintptr_t page = whole.start, limit = 0; page < whole.end; page += pages->page_bytes) {
+        page = find_page(pages, page, whole.end, PAGE_IS_IN_MEMORY);
+        if (page && page >= limit)
+            limit = find_page(pages, page, whole.end, PAGE_IS_SWAPPED);
+        if (!page || !limit)
+            return;
+        if (page < limit)
+            visit(context, page, page + pages->page_bytes, limit);
     }
 }
 
 /* Neighbours are joined, as a block may lie across two. */
-static void visit_list(mapping_list *list, int page_list, hf_range_visitor visit, void *context)
+static void visit_list(mapping_list *list, page_list *pages, hf_range_visitor visit, void *context)
 {
     mapping joined = {0};
     for (mapping next; next_mapping(list, &next);) {
         if (!next.is_anonymous || next.protection != (PROT_READ | PROT_WRITE) || next.end <= joined.end)
             continue;
         if (next.start > joined.end) {
-            visit_touched(page_list, joined, visit, context);
+            visit_resident(pages, joined, visit, context);
             joined.start = next.start;
         }
         joined.end = next.end;
     }
-    visit_touched(page_list, joined, visit, context);
+    visit_resident(pages, joined, visit, context);
 }
 
 void hf_each_anonymous_range(hf_range_visitor visit, void *context)
@@ -111,10 +130,11 @@ void hf_each_anonymous_range(hf_range_visitor visit, void *context)
     int saved_errno = errno;
     mapping_list list = open_list();
     if (list.descriptor >= 0) {
-        int page_list = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-        visit_list(&list, page_list, visit, context);
-        if (page_list >= 0)
-            close(page_list);
+        page_list pages = {open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC), (uintptr_t)sysconf(_SC_PAGESIZE)};
+        if (pages.descriptor >= 0) {
+            visit_list(&list, &pages, visit, context);
+            close(pages.descriptor);
+        }
         close(list.descriptor);
     }
     errno = saved_errno;
