@@ -6,6 +6,7 @@ enum {
     INTERVAL_NS = 100000000,
     NOTABLE_BYTES = 1 << 20,
     NOTABLE_PARTS = 50, /* of the resident size */
+    UNKNOWN_GROWTH_FACTOR = 4, /* so many times a notable growth leaves the heaps' size unknown */
 
     /* Surveys get one part in so many of the time. Those of a new high get more, and a start. */
     USUAL_PARTS = 500,
@@ -16,7 +17,7 @@ enum {
 typedef struct {
     uint64_t start_time;
     uint64_t spent_ns;
-    uint64_t highest; /* resident size at a survey that measured the heaps */
+    uint64_t highest[2]; /* resident size at a survey with parts: from afar, and by a thread with the runtime */
     uint64_t peak;
     uint64_t disowned_peak;
     hf_survey latest;
@@ -26,7 +27,7 @@ static struct {
     hf_heap_surveyor *surveyor;
     bool tells_growth;
 
-    /* Of the latest survey that measured the heaps. */
+    /* As the heaps were last measured. */
     hf_survey heaps;
     uint64_t allocated_for_heaps;
     uint64_t growth_since;
@@ -67,19 +68,32 @@ static bool can_afford(uint64_t now, bool is_rising)
            history->spent_ns <= elapsed / USUAL_PARTS + RISING_GRACE_NS / 2;
 }
 
-bool hf_surveys_on_growth(uint64_t bytes, uint64_t now)
+bool hf_surveys_on_growth(uint64_t bytes)
 {
     surveys.growth_since += bytes;
-    return surveys.growth_since >= notable_bytes() && can_afford(now, false);
+    return surveys.growth_since >= notable_bytes();
 }
 
 static bool is_due(hf_system_memory system, uint64_t now, bool holds_runtime)
 {
     const process_history *history = &surveys.history;
-    if (holds_runtime && system.resident >= history->highest + notable_bytes())
+    uint64_t highest = HF_MAX(history->highest[holds_runtime], history->highest[true]);
+    if (system.resident >= highest + notable_bytes())
         return can_afford(now, true);
-    return (system.resident != history->latest.bytes[HF_SURVEY_RESIDENT] || surveys.growth_since >= notable_bytes()) &&
-           can_afford(now, false);
+    bool has_changed = system.resident != history->latest.bytes[HF_SURVEY_RESIDENT] || holds_runtime;
+    return has_changed && can_afford(now, false);
+}
+
+static void measure_heaps(const hf_allocator_memory *allocator)
+{
+    surveys.allocated_for_heaps = surveys.surveyor(&surveys.heaps, allocator);
+    surveys.growth_since = 0;
+}
+
+void hf_surveys_follow_heaps(void)
+{
+    if (surveys.surveyor)
+        measure_heaps(NULL);
 }
 
 static void add_allocator(hf_survey *survey, hf_allocator_memory allocator)
@@ -96,11 +110,8 @@ static void add_allocator(hf_survey *survey, hf_allocator_memory allocator)
 static hf_survey survey_parts(bool holds_runtime, uint64_t recorder_bytes)
 {
     hf_allocator_memory allocator = hf_platform_allocator_memory();
-    if (holds_runtime) {
-        surveys.heaps = (hf_survey){0};
-        surveys.allocated_for_heaps = surveys.surveyor(&surveys.heaps, allocator.in_use);
-        surveys.growth_since = 0;
-    }
+    if (holds_runtime)
+        measure_heaps(&allocator);
     hf_survey survey = surveys.heaps;
     survey.bytes[HF_SURVEY_RECORDER] = recorder_bytes;
     if (survey.flags & HF_SURVEY_HAS_HEAPS)
@@ -122,8 +133,10 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     bool is_forced = occasion == HF_SURVEY_NOW || occasion == HF_SURVEY_AT_END;
     surveys.runtime_time = holds_runtime ? now : surveys.runtime_time;
     bool is_its_turn = holds_runtime || now >= surveys.runtime_time + 2 * (uint64_t)INTERVAL_NS;
-    bool knows_heaps = holds_runtime || (surveys.tells_growth && surveys.growth_since < notable_bytes());
+    bool knows_heaps = holds_runtime || (surveys.tells_growth && surveys.growth_since < UNKNOWN_GROWTH_FACTOR * notable_bytes());
     bool has_parts = system.resident > 0 && knows_heaps && (is_forced || (is_its_turn && is_due(system, now, holds_runtime)));
+    if (!has_parts && holds_runtime)
+        measure_heaps(NULL);
     if (!has_parts && !is_forced && history->peak < history->latest.bytes[HF_SURVEY_PEAK_RESIDENT] + notable_bytes())
         return system;
 
@@ -138,7 +151,7 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     hf_survey_write(writer, &survey);
 
     history->latest = survey;
-    history->highest = HF_MAX(history->highest, holds_runtime && has_parts ? system.resident : 0);
+    history->highest[holds_runtime] = HF_MAX(history->highest[holds_runtime], has_parts ? system.resident : 0);
 
     /* One clock also counts other threads, and the other the time that this one was made to wait. */
     if (!is_forced) {

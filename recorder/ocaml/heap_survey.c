@@ -17,6 +17,9 @@ static struct {
     bool is_beginning;
 } minor_collection;
 
+/* What C had when a pass over the major heap last found that little of it was in Bigarrays; or 0. */
+static uint64_t c_bytes_without_bigarrays;
+
 /* OCaml 5. Guarded by the platform's lock. */
 static struct {
     uintptr_t compactions;
@@ -51,15 +54,17 @@ static uintptr_t minor_table(uintptr_t state, size_t index)
     return layout->has_domains ? word_at(tables) + index * HF_TABLE_WORDS * HF_WORD_BYTES : field_of(tables, index);
 }
 
-/* They are in proportion to the minor heap, and seldom touched. Gives their size. */
-static uint64_t add_minor_tables(hf_survey *survey, uintptr_t state)
+/* They are in proportion to the minor heap, and seldom touched. Gives their size, and adds what is resident to `survey`
+ * unless that is NULL. */
+static uint64_t measure_minor_tables(hf_survey *survey, uintptr_t state)
 {
     uint64_t bytes = 0;
     for (size_t index = 0; index < HF_MINOR_TABLE_COUNT; index++) {
         uintptr_t start = field_of(minor_table(state, index), HF_TABLE_START);
         uintptr_t end = start ? field_of(minor_table(state, index), HF_TABLE_END) : 0;
-        uint64_t resident = resident_in(survey, start, end);
-        survey->bytes[HF_SURVEY_MINOR_HEAPS] += survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? resident : 0;
+        uint64_t resident = survey ? resident_in(survey, start, end) : 0;
+        if (survey && (survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT))
+            survey->bytes[HF_SURVEY_MINOR_HEAPS] += resident;
         bytes += end - start;
     }
     return bytes;
@@ -138,28 +143,37 @@ static void add_old_bigarrays(hf_survey *survey)
     }
 }
 
-static uint64_t survey_ocaml_4(hf_survey *survey, uintptr_t state, uint64_t in_use)
+static void count_bigarrays(hf_survey *survey, uintptr_t state, uint64_t major, uint64_t by_c)
+{
+    add_young_bigarrays(survey, state, !minor_collection.is_beginning);
+    uint64_t young = survey->bytes[HF_SURVEY_BIGARRAYS];
+    uint64_t rest = by_c - HF_MIN(by_c, young);
+    if (rest < HF_MAX(major / 4, (uint64_t)LEAST_BYTES_FOR_BIGARRAYS) || rest < 4 * c_bytes_without_bigarrays)
+        return;
+    add_old_bigarrays(survey);
+    c_bytes_without_bigarrays = survey->bytes[HF_SURVEY_BIGARRAYS] - young < rest / 16 ? rest : 0;
+}
+
+static uint64_t survey_ocaml_4(hf_survey *survey, uintptr_t state, const hf_allocator_memory *allocator)
 {
     const hf_ocaml_runtime *runtime = &hf_host.runtime;
     uint64_t major = 0;
+    uint64_t resident = allocator ? 0 : survey->bytes[HF_SURVEY_MAJOR_HEAP];
     for (uintptr_t chunk = word_at(runtime->caml_heap_start); chunk; chunk = next_chunk(chunk)) {
         major += chunk_end(chunk) - chunk;
-        survey->bytes[HF_SURVEY_MAJOR_HEAP] += resident_in(survey, chunk, chunk_end(chunk));
+        resident += allocator ? resident_in(survey, chunk, chunk_end(chunk)) : 0;
     }
-    uint64_t free_bytes = (uint64_t)word_at(runtime->caml_fl_cur_wsz) * HF_WORD_BYTES;
-    survey->bytes[HF_SURVEY_MAJOR_USED] = major - HF_MIN(major, free_bytes);
+    uint64_t used = major - HF_MIN(major, (uint64_t)word_at(runtime->caml_fl_cur_wsz) * HF_WORD_BYTES);
+    survey->bytes[HF_SURVEY_MAJOR_USED] = used;
+    survey->bytes[HF_SURVEY_MAJOR_HEAP] = allocator ? resident : HF_MIN(HF_MAX(resident, used), major);
 
     uintptr_t start = word_at(state + runtime->layout.at.young_start);
     uintptr_t end = word_at(state + runtime->layout.at.young_end);
-    survey->bytes[HF_SURVEY_MINOR_HEAPS] = resident_in(survey, start, end);
-    uint64_t allocated = major + (end - start) + add_minor_tables(survey, state);
-
-    uint64_t by_c = in_use - HF_MIN(in_use, allocated);
-    if (in_use == 0 || by_c >= LEAST_BYTES_FOR_BIGARRAYS)
-        add_young_bigarrays(survey, state, !minor_collection.is_beginning);
-    if (by_c - HF_MIN(by_c, survey->bytes[HF_SURVEY_BIGARRAYS]) >=
-        HF_MAX(major / 4, (uint64_t)LEAST_BYTES_FOR_BIGARRAYS))
-        add_old_bigarrays(survey);
+    uint64_t minor = allocator ? resident_in(survey, start, end) : survey->bytes[HF_SURVEY_MINOR_HEAPS];
+    survey->bytes[HF_SURVEY_MINOR_HEAPS] = HF_MIN(minor, (uint64_t)(end - start));
+    uint64_t allocated = major + (end - start) + measure_minor_tables(allocator ? survey : NULL, state);
+    if (allocator)
+        count_bigarrays(survey, state, major, allocator->in_use - HF_MIN(allocator->in_use, allocated));
     return allocated;
 }
 
@@ -204,7 +218,17 @@ static uint64_t mapped_pool_bytes(const intptr_t *statistics)
     return seen.most_pool_bytes;
 }
 
-static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state)
+static uint64_t minor_heaps_of_5(hf_survey *survey, uintptr_t state, uintptr_t domains)
+{
+    uintptr_t start = word_at(state + hf_host.runtime.layout.at.young_start);
+    uintptr_t end = word_at(state + hf_host.runtime.layout.at.young_end);
+    uint64_t resident = domains <= 1 ? resident_in(survey, start, end)
+                                     : resident_in(survey, word_at(hf_host.optional.caml_minor_heaps_start),
+                                                   word_at(hf_host.optional.caml_minor_heaps_end));
+    return survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? resident : (uint64_t)(end - start) * domains;
+}
+
+static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state, bool is_full)
 {
     const hf_ocaml_runtime *runtime = &hf_host.runtime;
     uintptr_t domains = word_at(runtime->caml_num_domains_running);
@@ -215,15 +239,10 @@ static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state)
     survey->bytes[HF_SURVEY_MAJOR_HEAP] = mapped_pool_bytes(statistics) + large;
     survey->bytes[HF_SURVEY_MAJOR_USED] = (uint64_t)statistics[HF_STATISTICS_POOL_USED_WORDS] * HF_WORD_BYTES + large;
 
-    uintptr_t start = word_at(state + runtime->layout.at.young_start);
-    uintptr_t end = word_at(state + runtime->layout.at.young_end);
-    uint64_t minor = domains <= 1 ? resident_in(survey, start, end)
-                                  : resident_in(survey, word_at(hf_host.optional.caml_minor_heaps_start),
-                                                word_at(hf_host.optional.caml_minor_heaps_end));
-    survey->bytes[HF_SURVEY_MINOR_HEAPS] =
-        survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? minor : (uint64_t)(end - start) * domains;
+    if (is_full)
+        survey->bytes[HF_SURVEY_MINOR_HEAPS] = minor_heaps_of_5(survey, state, domains);
     survey->flags |= HF_SURVEY_STACKS_ARE_ALLOCATED;
-    return large + add_minor_tables(survey, state) * domains;
+    return large + measure_minor_tables(is_full ? survey : NULL, state) * domains;
 }
 
 static bool has_symbols_of_5(const hf_optional_symbols *symbols)
@@ -231,14 +250,15 @@ static bool has_symbols_of_5(const hf_optional_symbols *symbols)
     return symbols->caml_compute_gc_stats && symbols->caml_compactions_count && symbols->caml_minor_heaps_start && symbols->caml_minor_heaps_end;
 }
 
-static uint64_t survey_heaps(hf_survey *survey, uint64_t in_use)
+static uint64_t survey_heaps(hf_survey *survey, const hf_allocator_memory *allocator)
 {
     bool has_domains = hf_host.runtime.layout.has_domains;
     uintptr_t state = hf_host.snapshot_obstacle ? 0 : (uintptr_t)hf_host.current_domain();
     if (!state || (has_domains && !has_symbols_of_5(&hf_host.optional)))
         return 0;
-    survey->flags = HF_SURVEY_HAS_HEAPS | HF_SURVEY_HEAPS_ARE_RESIDENT;
-    return has_domains ? survey_ocaml_5(survey, state) : survey_ocaml_4(survey, state, in_use);
+    if (allocator)
+        *survey = (hf_survey){.flags = HF_SURVEY_HAS_HEAPS | HF_SURVEY_HEAPS_ARE_RESIDENT};
+    return has_domains ? survey_ocaml_5(survey, state, allocator != NULL) : survey_ocaml_4(survey, state, allocator);
 }
 
 /* The hook stays for good, since the program may chain its own to it. */

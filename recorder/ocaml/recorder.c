@@ -39,7 +39,7 @@ static const struct {
 static struct {
     bool is_on; /* changed with the lock held, like the next four */
     bool is_stopping;
-    bool wants_survey;
+    bool has_heap_grown;
     uint64_t gauge_time;
     uint64_t gauge_id;
     hf_recorder_options options;
@@ -112,18 +112,17 @@ static void on_allocation(uint64_t id, const hf_sampled_block *block)
     uint64_t major_bytes = block->heap == HF_HEAP_MAJOR ? bytes_of(block->samples) : 0;
     if (major_bytes > 0)
         hf_ocaml_survey_on_major_allocation(major_bytes);
-    recorder.wants_survey = hf_surveys_on_growth(major_bytes, now);
-    if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now) || recorder.wants_survey)
+    recorder.has_heap_grown = hf_surveys_on_growth(major_bytes);
+    if (!writer || hf_policy_on_allocation(id, block, now) || is_gauge_due(id, now) || recorder.has_heap_grown)
         hf_memprof_request_safe_point();
 }
 
 static void on_promotion(uint64_t id)
 {
     hf_event_writer *writer = hf_session_writer();
-    uint64_t now = hf_monotonic_ns();
     if (writer)
-        hf_event_writer_promotion(writer, now, id);
-    hf_surveys_on_growth(bytes_of(1), now);
+        hf_event_writer_promotion(writer, hf_monotonic_ns(), id);
+    hf_surveys_on_growth(bytes_of(1));
     hf_policy_on_promotion(id);
 }
 
@@ -193,9 +192,9 @@ static void at_safe_point(uint64_t id, uint64_t words)
     hf_platform_lock();
     bool can_write = hf_session_writer() != NULL;
     bool wants_gauge = is_gauge_due(id, hf_monotonic_ns());
-    if (recorder.wants_survey && !wants_gauge)
-        hf_session_survey(HF_SURVEY_IF_DUE);
-    recorder.wants_survey = false;
+    if (recorder.has_heap_grown && !wants_gauge)
+        hf_surveys_follow_heaps();
+    recorder.has_heap_grown = false;
     hf_platform_unlock();
     if (!can_write) {
         stop_at_once();

@@ -18,7 +18,7 @@ const hf_option hf_side_options[] = {
 
 const hf_option hf_series_options[] = {
     {"series", NULL, "follow every snapshot from --from to --to, and rank what grows steadily"},
-    {"entries", "N", "how many entries to name in each container that grew; by default 5, or 0 for very large heaps",
+    {"entries", "N", "entries to name in each container that grew; by default 5, or 0 for very large heaps",
      HF_TYPE_COUNT},
     {0},
 };

@@ -77,9 +77,9 @@ static bool can_walk(void)
 }
 
 /* The runtime maps its heap by itself, and all of it is taken to have been touched. */
-static uint64_t survey_heaps(hf_survey *survey, uint64_t in_use)
+static uint64_t survey_heaps(hf_survey *survey, const hf_allocator_memory *allocator)
 {
-    (void)in_use;
+    (void)allocator;
     uint64_t nurseries = (uint64_t)RtsFlags.GcFlags.minAllocAreaSize * BLOCK_SIZE * enabled_capabilities;
     survey->flags = HF_SURVEY_HAS_HEAPS;
     survey->bytes[HF_SURVEY_MINOR_HEAPS] = HF_MIN(nurseries, recorder.latest.mem_in_use_bytes);

@@ -205,7 +205,7 @@ static void append_other(const hf_process_causes *causes, hf_buffer *text)
     else
         hf_buffer_printf(text, "%s is unexplained. It may be threads' stacks%s.", hf_size_text(other).text,
                          causes->history->has_native ? " or static data" : ", static data, or what C took with mmap");
-    if (!causes->history->has_native && !is_haskell(causes) && size->parts.is_surveyed)
+    if (!causes->history->has_native && !is_haskell(causes) && !hf_process_causes_have(causes, HF_PART_C) && size->parts.is_surveyed)
         hf_buffer_append_text(text, " On Linux, holdfast run --native shows what C allocates.");
 }
 
