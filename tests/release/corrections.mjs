@@ -64,7 +64,8 @@ const SITES_OUTSIDE = [
   { part: "diff", cases: /^diff .*(--focus|--by site).*--json/, at: /_outside_bytes$/ },
   { part: "routes", cases: /: heap\?by=site$/, at: /^body\.(outside|rows\[\d+\]\.outside_bytes$)/ },
   { part: "routes", cases: /: heap\?by=site$/, at: /^body\.rows$/, holds: sameHeapRows },
-  { part: "routes", cases: /recorded\/.*: heap\/selection\?$/, at: /^body\.(sites|stacks)\[/ },
+  { part: "routes", cases: /recorded\/.*: heap\/selection\?(file=3\S*)?$/, at: /^body\.(sites|stacks)\[/ },
+  { part: "routes", cases: /: heap\/(why|holders)\?pattern=i&file=3/, at: /^body\.(total_outside_bytes|paths|rest)/ },
 ];
 
 export const corrections = [
