@@ -1,5 +1,5 @@
-# The two libraries that `holdfast run` preloads: the recorder, and for --cpu the CPU sampler. They need no OCaml to
-# build, and lie beside the command in the build directory.
+# The libraries that `holdfast run` preloads: the recorder, and the samplers for --cpu and --native. They need no OCaml
+# to build, and lie beside the command in the build directory.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   return()
 endif()
@@ -17,7 +17,15 @@ target_compile_options(holdfast_recorder PUBLIC -fPIC -fvisibility=hidden -ffunc
 target_link_options(holdfast_recorder INTERFACE "LINKER:--gc-sections,--no-undefined,-z,now")
 target_link_libraries(holdfast_recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS} rt)
 
-foreach(folder preload cpu)
+# The sampler of C's memory stands in for parts of glibc, and the command looks for the same macro.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h HOLDFAST_HAS_GLIBC)
+set(module_folders preload cpu)
+if(HOLDFAST_HAS_GLIBC)
+  list(APPEND module_folders native)
+endif()
+
+foreach(folder IN LISTS module_folders)
   holdfast_sources(module_sources recorder/${folder})
   add_library(holdfast-${folder} MODULE ${module_sources} ${HOLDFAST_PRELOAD_SOURCES})
   set_target_properties(holdfast-${folder} PROPERTIES PREFIX "")
@@ -25,6 +33,12 @@ foreach(folder preload cpu)
   add_dependencies(holdfast holdfast-${folder})
   install(TARGETS holdfast-${folder} DESTINATION lib/holdfast)
 endforeach()
+
+if(HOLDFAST_HAS_GLIBC)
+  target_sources(holdfast-native PRIVATE recorder/cpu/naming.c recorder/cpu/objects.c recorder/cpu/unwinder.c)
+  # Its stand-ins pass calls on by a jump, whatever the build type, and are no allocators for the compiler to reason of.
+  target_compile_options(holdfast-native PRIVATE -O2 -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)
+endif()
 
 # Its thread wrapper relies on a tail call, whatever the build type.
 set_source_files_properties(recorder/cpu/interpose.c PROPERTIES COMPILE_OPTIONS -O2)

@@ -7,6 +7,9 @@
 #define HF_BYTECODE_NEEDS_LIBRARY                                                                                      \
     "a bytecode program records only if it links the holdfast library; add it, or build the program with ocamlopt"
 
+/* The sampler of C's memory leaves this in HOLDFAST_SCRATCH when it has said why it cannot work. */
+#define HF_NATIVE_REFUSAL_FILE "native.refused"
+
 /* Prints one line on standard error, without allocating or taking the lock.
  *
  * Under `holdfast run` a text appears once however many processes have it to say: the first leaves a file named after

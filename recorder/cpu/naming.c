@@ -9,7 +9,7 @@
 #include "ocaml/program_symbols.h"
 
 typedef struct {
-    uintptr_t code_start;
+    const hf_object *object; /* lists of objects are never freed */
     hf_dwarf_lines lines;
 } object_lines;
 
@@ -54,10 +54,10 @@ static void refresh(void)
 static const hf_dwarf_lines *lines_of(const hf_object *object)
 {
     for (size_t index = 0; index < line_tables.count; index++) {
-        if (line_tables.items[index].code_start == object->code_start)
+        if (hf_objects_are_same(line_tables.items[index].object, object))
             return &line_tables.items[index].lines;
     }
-    if (hf_vector_push(&line_tables, (object_lines){object->code_start}))
+    if (hf_vector_push(&line_tables, (object_lines){object}))
         return NULL;
 
     hf_dwarf_lines *lines = &line_tables.items[line_tables.count - 1].lines;
@@ -71,6 +71,11 @@ static const hf_dwarf_lines *lines_of(const hf_object *object)
     }
     hf_error_destroy(error);
     return lines;
+}
+
+uint64_t hf_naming_memory(void)
+{
+    return symbols.bytes + frames.descriptors.capacity * sizeof(hf_address_entry);
 }
 
 static const char *object_name(const hf_object *object)
@@ -109,9 +114,7 @@ bool hf_naming_is_overhead(uintptr_t key)
         refresh();
         uintptr_t address = key % HF_STOPPED_HERE - (key < HF_STOPPED_HERE);
         const hf_object *object = hf_objects_find(objects, address);
-        bool in_our_library =
-            object && *object->path && hf_slice_starts_with(hf_slice_of(object_name(object)), "holdfast-");
-        *verdict = in_our_library || hf_code_names_is_overhead(&names, address) ? 2 : 1;
+        *verdict = (object && object->is_recorder) || hf_code_names_is_overhead(&names, address) ? 2 : 1;
     }
     return verdict && *verdict == 2;
 }

@@ -14,6 +14,9 @@ size_t hf_naming_resolve(void *context, uintptr_t key, hf_source_frame *source);
 /* Whether the key lies in the recorder, or in a part of the runtime that works only for it. */
 bool hf_naming_is_overhead(uintptr_t key);
 
+/* The bytes in its tables. */
+uint64_t hf_naming_memory(void);
+
 /* What a thread that was started with this function is for. */
 const char *hf_naming_thread(uintptr_t function);
 

@@ -6,6 +6,7 @@
 
 #include "base/compiler.h"
 #include "base/memory.h"
+#include "base/slice.h"
 
 static const hf_objects none;
 static const hf_objects *_Atomic published = &none;
@@ -38,6 +39,8 @@ static int add_object(struct dl_phdr_info *info, size_t size, void *context)
             object.code_end = HF_MAX(object.code_end, start + segment->p_memsz);
         }
     }
+    const char *slash = strrchr(info->dlpi_name, '/');
+    object.is_recorder = hf_slice_starts_with(hf_slice_of(slash ? slash + 1 : info->dlpi_name), "holdfast-");
     object.path = list->objects->count < list->capacity ? hf_duplicate(info->dlpi_name, strlen(info->dlpi_name)) : NULL;
     if (object.path)
         list->objects->items[list->objects->count++] = object;
@@ -75,4 +78,10 @@ const hf_object *hf_objects_find(const hf_objects *objects, uintptr_t address)
             return object;
     }
     return NULL;
+}
+
+bool hf_objects_are_same(const hf_object *first, const hf_object *second)
+{
+    return first->code_start == second->code_start && first->code_end == second->code_end &&
+           strcmp(first->path, second->path) == 0;
 }

@@ -14,6 +14,7 @@ typedef struct {
     uintptr_t bias;
     const uint8_t *unwind_index; /* may be NULL */
     char *path;                  /* empty for the executable */
+    bool is_recorder;            /* one of our libraries */
 } hf_object;
 
 typedef struct {
@@ -31,5 +32,8 @@ const hf_objects *hf_objects_current(void);
 
 /* The object whose code holds the address, or NULL. */
 const hf_object *hf_objects_find(const hf_objects *objects, uintptr_t address);
+
+/* Whether two entries, of any lists, are one file at one place. */
+bool hf_objects_are_same(const hf_object *first, const hf_object *second);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/function_hook.h"
+#include "core/native_sampler.h"
 #include "ocaml/host.h"
 #include "ocaml/program_symbols.h"
 
@@ -19,6 +20,7 @@ typedef enum {
 static hf_function_hook hooks[WAY_COUNT];
 static hf_function_hook do_exit_hook;
 static hf_exit_handlers notify;
+static const hf_native_sampler *native_sampler;
 
 static primitive prepare_for(way_out way)
 {
@@ -27,6 +29,8 @@ static primitive prepare_for(way_out way)
         notify.before_immediate_exit();
     else
         notify.before_exec();
+    if (native_sampler)
+        native_sampler->flush();
     return (primitive)hooks[way].original;
 }
 
@@ -54,6 +58,7 @@ static void watch(way_out way, const char *name, primitive replacement)
 void hf_exit_hooks_install(hf_exit_handlers handlers)
 {
     notify = handlers;
+    native_sampler = hf_native_sampler_find();
     hf_function_hook_install(&do_exit_hook, hf_host.do_exit, (hf_function)instead_of_do_exit);
 #define WATCH(name) watch(BY_##name, #name, instead_of_##name);
     WAYS_OUT(WATCH)

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "core/function_hook.h"
+#include "core/random.h"
 #include "ocaml/host.h"
 #include "recording/options.h"
 
@@ -33,41 +34,12 @@ static struct {
 static const hf_ocaml_offsets *const at = &hf_host.runtime.layout.at;
 static const hf_optional_symbols *const symbols = &hf_host.optional;
 
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state)
-{
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
-
-static uint64_t mix(uint64_t seed, uint64_t number)
-{
-    uint64_t state = next_random(&seed) ^ number;
-    return next_random(&state);
-}
-
-/* The words before the next sample. The bits of a geometric variable are independent, which spares a logarithm. */
-static uintptr_t draw_gap(uint64_t *random)
-{
-    uintptr_t gap = 0;
-    double odds = 1 - streams.rate;
-    for (uintptr_t bit = 1; bit < UINTPTR_MAX / 4; bit *= 2) {
-        double uniform = (double)(next_random(random) >> 11) * 0x1p-53;
-        if (uniform * (1 + odds) < odds)
-            gap |= bit;
-        odds *= odds;
-    }
-    return gap;
-}
-
 static void seed_generator(generator target, uint64_t *random)
 {
     for (size_t index = 0; index < STATE_WORDS; index++)
-        target.state[index] = (uint32_t)next_random(random);
+        target.state[index] = (uint32_t)hf_random_next(random);
     *target.position = HF_RANDOM_LANES;
-    *target.gap = draw_gap(random);
+    *target.gap = hf_random_gap(random, streams.rate);
 }
 
 /* The runtime's own way to draw the next young sample would crash in a thread that has released it. */
@@ -76,7 +48,7 @@ static void seed_ocaml_4(const char *domain, uint64_t random)
     seed_generator(streams.of_ocaml_4, &random);
     uintptr_t start = *(const uintptr_t *)(domain + at->young_start);
     uintptr_t next = *(const uintptr_t *)(domain + at->young_ptr);
-    uintptr_t gap = draw_gap(&random);
+    uintptr_t gap = hf_random_gap(&random, streams.rate);
     *(uintptr_t *)symbols->caml_memprof_young_trigger =
         gap < (next - start) / HF_WORD_BYTES ? next - gap * HF_WORD_BYTES : start;
     ((void (*)(void))symbols->caml_update_young_limit)();
@@ -98,7 +70,7 @@ static void seed_this_domain(void)
     if (domain && streams.of_ocaml_4.state)
         seed_ocaml_4(domain, streams.seed);
     else if (domain && symbols->caml_memprof_set_trigger)
-        seed_ocaml_5(domain, mix(streams.seed, *(const uint32_t *)(domain + at->unique_id)));
+        seed_ocaml_5(domain, hf_random_mix(streams.seed, *(const uint32_t *)(domain + at->unique_id)));
 }
 
 /* ---- OCaml 4's variables ---- */
@@ -230,33 +202,9 @@ static void watch_for_domains(void)
 
 static void in_forked_child(void)
 {
-    streams.lineage = mix(streams.lineage, hf_platform_fork_count());
-    streams.seed = mix(streams.seed, streams.lineage);
+    streams.lineage = hf_random_mix(streams.lineage, hf_platform_fork_count());
+    streams.seed = hf_random_mix(streams.seed, streams.lineage);
     seed_this_domain();
-}
-
-/* Programs that are executed all get the same variable. Each is told apart by its name and by how many of that name
- * came before it in the run; or else, at the price of not repeating, by its process id. */
-static uint64_t place_in_run(void)
-{
-    hf_slice folder;
-    hf_platform_lock();
-    hf_slice name = hf_slice_of(hf_own_identity().executable);
-    hf_slice_split_last(name, '/', &folder, &name);
-    uint64_t program = hf_hash_bytes(name.text, name.length);
-    hf_platform_unlock();
-
-    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
-    if (!scratch)
-        return mix(program, hf_recorder_switch(HF_VARIABLE_APPEND) ? hf_process_id() : 0);
-    for (unsigned earlier = 0;; earlier++) {
-        hf_buffer path = {0};
-        hf_buffer_printf(&path, "%s/%08x-%u.stream", scratch, (unsigned)program, earlier);
-        bool is_ours = hf_path_claim(hf_buffer_text(&path));
-        hf_buffer_deinit(&path);
-        if (is_ours)
-            return mix(program, earlier);
-    }
 }
 
 void hf_random_streams_init(void)
@@ -268,7 +216,7 @@ void hf_random_streams_init(void)
     hf_error_destroy(error);
     if (!streams.is_fixed)
         return;
-    streams.lineage = mix(seed, place_in_run());
+    streams.lineage = hf_random_mix(seed, hf_random_place_in_run("stream"));
     hf_platform_on_fork(in_forked_child);
 }
 
@@ -276,7 +224,7 @@ void hf_random_streams_start(double rate)
 {
     hf_platform_on_fork(in_forked_child);
     hf_platform_lock();
-    streams.lineage = mix(streams.lineage, streams.is_fixed ? 0 : hf_unique_number());
+    streams.lineage = hf_random_mix(streams.lineage, streams.is_fixed ? 0 : hf_unique_number());
     streams.seed = streams.lineage;
     streams.rate = rate;
     hf_platform_unlock();
@@ -301,5 +249,5 @@ bool hf_random_streams_are_fixed(void)
 
 uint64_t hf_random_streams_spare_seed(void)
 {
-    return mix(streams.seed, UINT64_MAX);
+    return hf_random_mix(streams.seed, UINT64_MAX);
 }

@@ -253,3 +253,12 @@ bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule
     *rule_out = state.rule;
     return true;
 }
+
+uintptr_t hf_unwind_function_start(const uint8_t *index, uintptr_t address)
+{
+    const uint8_t *entry = search_index(index, address);
+    if (!entry)
+        return 0;
+    uintptr_t start = (uintptr_t)(entry + 8 + load_i32(entry + 8));
+    return address - start < hf_load_u32(entry + 12) ? start : 0;
+}

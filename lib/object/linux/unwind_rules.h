@@ -24,4 +24,7 @@ typedef struct {
 /* `index` is the .eh_frame_hdr of the object that holds `address`. False if it has no rule that is understood. */
 bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule *rule_out);
 
+/* Where the function that holds `address` starts, or 0. */
+uintptr_t hf_unwind_function_start(const uint8_t *index, uintptr_t address);
+
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     char *const *arguments; /* ends in NULL; the first is looked up on PATH */
     const char *scratch;    /* from hf_scratch_directory_create */
     bool cpu;               /* sample its CPU time */
+    bool native;            /* sample C's allocations, where that can be done */
 } hf_launch;
 
 /* As a shell reports them. */

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
+#include "recording/notice.h"
 #include "recording/options.h"
 #include "recording/peak_file.h"
 #include "recording/rotation.h"
@@ -24,6 +25,7 @@ static const hf_option run_options[] = {
     {"contents", NULL, "keep the program's numbers and the start of its strings; only you can then read FILE"},
     {"cpu", NULL, "also sample CPU time, about 1000 times a second"},
     {"cpu-frequency", "HZ", "the same, this many times a second"},
+    {"native", NULL, "also sample C's memory: malloc and its kin, new, and anonymous mappings"},
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"seed", "N", "sample the same allocations in every run that has this seed"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
@@ -47,6 +49,7 @@ typedef struct {
     hf_launch launch;
     hf_launch_result result;
     bool was_explained; /* the recorder has said something */
+    bool was_native_explained;
 } run;
 
 /* A flag, or else the variable that mirrors it. */
@@ -121,6 +124,7 @@ static hf_error *translate_flags(run *state)
                         hf_recorder_switch(HF_VARIABLE_CPU);
     if (state->launch.cpu)
         HF_TRY(set(HF_VARIABLE_CPU, "1"));
+    state->launch.native = hf_settings_get(options, "native") || hf_recorder_switch(HF_VARIABLE_NATIVE);
     if (hf_settings_get(options, "timeline"))
         HF_TRY(set(HF_VARIABLE_TIMELINE, "1"));
     if (hf_settings_get(options, "contents"))
@@ -154,6 +158,7 @@ static hf_error *read_scratch_entry(void *context, const char *name)
 {
     run *state = context;
     state->was_explained |= hf_slice_ends_with(hf_slice_of(name), ".notice");
+    state->was_native_explained |= hf_slice_ends_with(hf_slice_of(name), HF_NATIVE_REFUSAL_FILE);
     hf_peak_file_recover(&state->output, name);
     return NULL;
 }
@@ -232,6 +237,19 @@ static bool has_left_all_to_survivor(run *state)
     return pid && !has_heap;
 }
 
+/* Where the sampler was loaded but could not work, it has given its own reason. */
+static void warn_unless_native(run *state)
+{
+    hf_source *source = NULL;
+    hf_error *error = hf_invocation_open(state->invocation, state->path, &source);
+    if (!error && !(source->profile.contents & HF_HAS_NATIVE))
+        hf_warn(&state->invocation->warnings,
+                "C's memory was not sampled: --native needs an ocamlopt program that is linked dynamically with "
+                "glibc, on x86-64 Linux");
+    hf_source_close(source);
+    hf_error_destroy(error);
+}
+
 static hf_error *report(run *state)
 {
     hf_output_state recording = hf_output_state_of(state->path);
@@ -240,6 +258,8 @@ static hf_error *report(run *state)
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
     if (recording != HF_OUTPUT_FILLED_FILE)
         return NULL;
+    if (state->launch.native && !state->was_native_explained)
+        warn_unless_native(state);
     hf_summary_add_names(state->invocation, state->path);
     hf_rotation_older_path(state->path, &state->older_path);
     const char *older = hf_buffer_text(&state->older_path);

@@ -77,6 +77,10 @@ hf_error *hf_preload_export(const hf_launch *launch)
     HF_TRY(preload("holdfast-preload.so", launch->scratch));
     if (launch->cpu)
         HF_TRY(preload("holdfast-cpu.so", launch->scratch));
+#ifdef __GLIBC__
+    if (launch->native)
+        HF_TRY(preload("holdfast-native.so", launch->scratch));
+#endif
     /* A program built with AddressSanitizer would refuse to start with any library loaded before its own. */
     return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
