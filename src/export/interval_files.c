@@ -45,7 +45,10 @@ static hf_error *name_profile(interval_export *state, const hf_stack_export *sta
 
     state->path.length = 0;
     hf_buffer_printf(&state->path, "%s/%s-%s.%09" PRIu64 "Z.pb.gz", state->job->path,
-                     stacks->measure == HF_MEASURE_CPU ? "cpu" : "heap", date, start % SECOND);
+                     stacks->measure == HF_MEASURE_CPU      ? "cpu"
+                     : stacks->measure == HF_MEASURE_NATIVE ? "native"
+                                                            : "heap",
+                     date, start % SECOND);
     return hf_buffer_error(&state->path);
 }
 
@@ -78,7 +81,9 @@ static hf_error *write_intervals(hf_request *request, hf_selection *selection, v
     uint64_t covered = intervals->covered_samples;
     HF_TRY(hf_selection_need_blocks(selection, "--every"));
     HF_TRY(hf_samples_sampled_totals(selection->samples, NULL, &totals));
-    uint64_t last = totals.last_time;
+    if (selection->filter.measure == HF_MEASURE_NATIVE)
+        HF_TRY(hf_native_totals_compute(selection->source, NULL, &totals.native));
+    uint64_t last = HF_MAX(totals.last_time, totals.native.duration);
     intervals->to = intervals->is_final ? last : last - HF_MIN(last, LATENESS);
     HF_TRY(hf_intervals_read(intervals, selection));
     if (intervals->earlier_samples > covered)

@@ -38,7 +38,7 @@ void hf_stack_export_init(hf_stack_export *stacks, const hf_selection *selection
                                 .profile = profile};
     if (stacks->measure == HF_MEASURE_CPU)
         stacks->column_names[0] = "cpu";
-    if (stacks->measure != HF_MEASURE_ALLOCATIONS || !has_all_columns)
+    if (!hf_measure_has_blocks(stacks->measure) || !has_all_columns)
         return;
 
     static const char *const names[HF_MAX_COLUMNS] = {"alloc_objects", "alloc_space", "inuse_objects", "inuse_space"};
@@ -169,7 +169,7 @@ static hf_error *add_selection(hf_request *request, hf_selection *selection, voi
 static hf_error *add_samples(hf_request *request, hf_session_file *file, void *state)
 {
     const hf_profile *profile = &file->source->profile;
-    if (profile->snapshots.count > 0 && !(profile->contents & (HF_HAS_MEMORY | HF_HAS_CPU)))
+    if (profile->snapshots.count > 0 && !(profile->contents & (HF_HAS_MEMORY | HF_HAS_CPU | HF_HAS_NATIVE)))
         return hf_error_create(HF_ERROR_ABSENT, "%s has no samples; add --retained for its snapshots",
                                file->source->name);
     return hf_request_select(request, file, (hf_setting){0}, add_selection, state);
@@ -270,7 +270,9 @@ void hf_append_track_name(const hf_stack_export *stacks, const hf_sample_track *
         hf_buffer_printf(text, " %" PRIu64, process->pid);
 
     const hf_thread *thread = hf_profile_thread(profile, track->thread);
-    if (stacks->measure != HF_MEASURE_CPU)
+    if (stacks->measure == HF_MEASURE_NATIVE)
+        hf_buffer_append_text(text, ", C's memory");
+    else if (stacks->measure != HF_MEASURE_CPU)
         hf_buffer_printf(text, ", domain %" PRIu32, track->thread);
     else if (thread->id)
         hf_buffer_printf(text, ", %s %" PRIu64, thread->name ? hf_code_name(&profile->code, thread->name) : "thread",

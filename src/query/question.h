@@ -69,6 +69,7 @@ typedef enum {
     HF_ABOUT_HOLDER = 1 << 13,   /* at, by, holder: the very largest nodes */
     HF_ABOUT_TIMELINE = 1 << 14, /* limit, as suits its size */
     HF_ABOUT_TASK = 1 << 15,     /* task */
+    HF_ABOUT_NATIVE = 1 << 16,   /* heap */
 } hf_subject;
 
 typedef struct {

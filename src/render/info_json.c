@@ -103,10 +103,10 @@ static json_t *set_peak(json_t *object, const hf_allocation_totals *totals)
     return object;
 }
 
-static json_t *allocations_json(const hf_info *info)
+static json_t *allocations_json(const hf_info *info, bool is_native)
 {
-    const hf_allocation_totals *totals = &info->totals.allocations;
-    hf_scale scale = info->allocation_scale;
+    const hf_allocation_totals *totals = is_native ? &info->totals.native : &info->totals.allocations;
+    hf_scale scale = is_native ? info->native_scale : info->allocation_scale;
     json_t *object = set_count(json_object(), "alloc_events", totals->alloc_events);
     object = set_count(object, "promote_events", totals->promote_events);
     object = set_count(object, "collect_events", totals->collect_events);
@@ -121,7 +121,8 @@ static json_t *allocations_json(const hf_info *info)
                          hf_json_rounded((double)totals->live_samples_at_end * scale.per_sample));
     if (!info->source)
         return object;
-    object = hf_json_set(object, "sample_rate", json_real(info->source->profile.sample_rate));
+    const hf_profile *profile = &info->source->profile;
+    object = hf_json_set(object, "sample_rate", json_real(is_native ? profile->native_rate : profile->sample_rate));
     object = set_count(object, "word_size", info->source->profile.word_size);
     object = set_count(object, "highest_domain", totals->highest_domain);
     return set_peak(object, totals);
@@ -209,7 +210,9 @@ json_t *hf_info_json(const hf_info *info)
             object, "allocated",
             hf_json_set_total(json_object(), info->allocation_scale, info->totals.allocations.total_samples));
     else if (info->contents & HF_HAS_ALLOCATIONS)
-        object = hf_json_set(object, "allocations", allocations_json(info));
+        object = hf_json_set(object, "allocations", allocations_json(info, false));
+    if (info->contents & HF_HAS_NATIVE)
+        object = hf_json_set(object, "native", allocations_json(info, true));
     if (info->contents & HF_HAS_CPU)
         object = hf_json_set(object, "cpu", cpu_json(info));
     if (info->contents & HF_HAS_TIMELINE)

@@ -128,6 +128,21 @@ static void add_allocations(const hf_info *info, hf_text *text)
     hf_table_finish(&table, text);
 }
 
+static void add_native(const hf_info *info, hf_text *text)
+{
+    const hf_allocation_totals *totals = &info->totals.native;
+    hf_scale scale = info->native_scale;
+    hf_table table;
+    hf_table_init(&table, label_and_value, HF_COUNT(label_and_value));
+    add_estimate(&table, "allocated", scale, totals->total_samples, "", "");
+    add_estimate(&table, "live at its peak", scale, totals->peak_live_samples, " at ",
+                 hf_format_duration(totals->peak.time).text);
+    add_estimate(&table, "live at the end", scale, totals->live_samples_at_end,
+                 info->source->profile.processes.count > 1 ? ", each process at its own end" : "", "");
+    hf_text_heading(text, "C's memory (--heap native)");
+    hf_table_finish(&table, text);
+}
+
 static void add_allocated_total(const hf_info *info, hf_text *text)
 {
     hf_table table;
@@ -251,6 +266,8 @@ static void add_sum(const hf_info *info, hf_text *text)
         add_estimate(&table, "live at the peaks", scale, totals->allocations.peak_live_samples, "", "");
         add_estimate(&table, "live at the ends", scale, totals->allocations.live_samples_at_end, "", "");
     }
+    if (info->contents & HF_HAS_NATIVE)
+        add_estimate(&table, "allocated by C", info->native_scale, totals->native.total_samples, "", "");
     if (info->contents & HF_HAS_CENSUS) {
         hf_scale exact = {.per_sample = 1};
         add_estimate(&table, "largest censuses", exact, info->census.peak_live_samples, "", "");
@@ -280,6 +297,8 @@ void hf_info_text(const hf_info *info, hf_text *text)
         add_allocated_total(info, text);
     else if (info->contents & HF_HAS_ALLOCATIONS)
         add_allocations(info, text);
+    if (info->contents & HF_HAS_NATIVE)
+        add_native(info, text);
     if (info->contents & HF_HAS_CENSUS)
         add_census(info, text);
     if (info->contents & HF_HAS_CPU)

@@ -39,6 +39,7 @@ static void append_total(bool is_filtered, hf_scale scale, uint64_t samples, hf_
 void hf_selection_text(const hf_selection *selection, uint64_t samples, hf_text *text)
 {
     describe_moment(selection->filter.profile, &selection->bounds, text);
+    hf_text_printf(text, "%s", selection->filter.measure == HF_MEASURE_NATIVE ? ", in C's memory" : "");
     append_total(selection->filter.narrows, selection->scale, samples, text);
 }
 
@@ -47,7 +48,8 @@ static void append_true_peak(const hf_selection *selection, hf_text *text)
 {
     const hf_profile *profile = selection->filter.profile;
     size_t largest = hf_largest_snapshot(profile, &selection->filter.processes);
-    if (selection->filter.at.kind != HF_MOMENT_PEAK || largest == SIZE_MAX)
+    if (selection->filter.at.kind != HF_MOMENT_PEAK || largest == SIZE_MAX ||
+        selection->filter.measure == HF_MEASURE_NATIVE)
         return;
     hf_text_printf(text, "Samples count garbage until it is collected. Without it, the largest snapshot has %s.\n",
                    hf_format_size((double)profile->snapshots.items[largest].total_bytes).text);
@@ -70,6 +72,7 @@ void hf_selection_sum_text(const hf_selection_sum *sum, hf_text *text)
         hf_text_printf(text, "Live at the %s of each of %s", sum->moment == HF_MOMENT_END ? "end" : "peak", files.text);
     else
         hf_text_printf(text, "Live at %s in each of %s", sum->at, files.text);
+    hf_text_printf(text, "%s", sum->is_native ? ", in C's memory" : "");
     append_total(sum->narrows, scale, samples, text);
 }
 

@@ -55,7 +55,7 @@ static bool needs_heap(const hf_checks *checks)
 
 static bool wants_stacks(const hf_checks *checks)
 {
-    return has(checks, "focus") || has(checks, "ignore");
+    return has(checks, "focus") || has(checks, "ignore") || has(checks, "heap");
 }
 
 hf_error *hf_checks_parse(hf_checks *checks)
@@ -71,6 +71,9 @@ hf_error *hf_checks_parse(hf_checks *checks)
         return hf_error_create(HF_ERROR_USAGE, "--at is for --max-retained, --max-owned, --unreachable and --baseline");
     if (has(checks, "demote") && !needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE, "--demote goes with --max-owned");
+    if (has(checks, "heap") && (needs_heap(checks) || strcmp(hf_settings_get(checks->settings, "heap"), "native") != 0))
+        return hf_error_create(HF_ERROR_USAGE,
+                               "--heap takes only native here, for --max-peak, --max-allocated and --baseline");
     if (wants_stacks(checks) && needs_heap(checks))
         return hf_error_create(HF_ERROR_USAGE,
                                "--focus and --ignore do not apply to --max-retained, --max-owned and --unreachable");
@@ -144,7 +147,7 @@ static hf_error *check_growth(hf_checks *checks, hf_source *source)
     if (at)
         HF_TRY(hf_moment_parse(source, NULL, at, &moment));
 
-    if (have_memory && !(source->profile.contents & HF_HAS_CENSUS))
+    if (has(checks, "heap") || (have_memory && !(source->profile.contents & HF_HAS_CENSUS)))
         HF_TRY(hf_check_sampled_growth(checks, source, NULL));
     if (wants_stacks(checks) || (have_memory && moment.kind != HF_MOMENT_SNAPSHOT))
         return hf_check_sampled_growth(checks, source, at ? at : "peak");

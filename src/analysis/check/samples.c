@@ -15,7 +15,7 @@ enum {
 static hf_error *copy_filters(const hf_checks *checks, hf_settings *settings)
 {
     for (size_t index = 0; index < checks->settings->count; index++) {
-        if (hf_is_listed(checks->settings->items[index].name, "process focus ignore hide"))
+        if (hf_is_listed(checks->settings->items[index].name, "process focus ignore hide heap"))
             HF_TRY(hf_vector_push(settings, checks->settings->items[index]));
     }
     return NULL;

@@ -88,6 +88,11 @@ hf_error *hf_info_add(hf_info *info, const hf_profile *profile, const hf_totals 
                                          hf_scale_of(profile, HF_MEASURE_ALLOCATIONS));
         add_allocations(scales, &info->totals.allocations, &totals->allocations);
     }
+    if (profile->contents & HF_HAS_NATIVE) {
+        rescalings scales = merge_scales(&info->native_scale, !(info->contents & HF_HAS_NATIVE),
+                                         hf_scale_of(profile, HF_MEASURE_NATIVE));
+        add_allocations(scales, &info->totals.native, &totals->native);
+    }
     if (profile->contents & HF_HAS_CPU) {
         rescalings scales =
             merge_scales(&info->cpu_scale, !(info->contents & HF_HAS_CPU), hf_scale_of(profile, HF_MEASURE_CPU));

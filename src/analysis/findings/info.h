@@ -15,6 +15,7 @@ typedef struct {
     uint64_t mark_count;
     uint64_t snapshot_count;
     hf_scale allocation_scale;
+    hf_scale native_scale;
     hf_scale cpu_scale;
     hf_totals totals;
     hf_allocation_totals census; /* whose samples are bytes */

@@ -177,15 +177,6 @@ static hf_error *parse_heaps(const hf_settings *settings, unsigned *heaps)
     return NULL;
 }
 
-bool hf_settings_ask_for_native(const hf_settings *settings)
-{
-    unsigned heaps = 0;
-    hf_error *error = parse_heaps(settings, &heaps);
-    bool is_native = !error && (heaps & HF_SAMPLE_NATIVE);
-    hf_error_destroy(error);
-    return is_native;
-}
-
 static hf_error *choose_measure(const hf_settings *settings, hf_filter *filter)
 {
     filter->measure = hf_settings_get(settings, "cpu") ? HF_MEASURE_CPU : hf_profile_memory_measure(filter->profile);

@@ -63,9 +63,6 @@ typedef struct {
 hf_error *hf_filter_parse(const hf_settings *settings, const hf_source *source, hf_filter *filter) HF_MUST_USE;
 void hf_filter_deinit(hf_filter *filter);
 
-/* Whether the settings choose C's allocations. False if they are wrong. */
-bool hf_settings_ask_for_native(const hf_settings *settings);
-
 bool hf_filter_mentions_peak(const hf_filter *filter);
 
 /* All of a filter but its frames, as bounds that a block must meet. */

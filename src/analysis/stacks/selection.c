@@ -184,6 +184,7 @@ hf_error *hf_selection_sum_add(hf_selection_sum *sum, hf_samples *samples, const
         error = hf_selection_weigh(&sum->selection, detail, &table);
     if (!error) {
         sum->moment = sum->selection.filter.at.kind;
+        sum->is_native = sum->selection.filter.measure == HF_MEASURE_NATIVE;
         sum->narrows = sum->selection.filter.narrows;
         error = hf_stack_table_add(&sum->table, table);
     }

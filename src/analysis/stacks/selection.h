@@ -75,6 +75,7 @@ typedef struct {
     hf_moment_kind moment;
     const char *at; /* as the user spelt it */
     bool narrows;
+    bool is_native;
 } hf_selection_sum;
 
 hf_error *hf_selection_sum_add(hf_selection_sum *sum, hf_samples *samples, const hf_settings *settings,

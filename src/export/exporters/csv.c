@@ -220,8 +220,10 @@ typedef struct {
 
 static hf_error *write_samples(writer *state, hf_selection *selection, table *whole)
 {
+    static const char of_blocks[] = "domain,heap,block_bytes,samples,bytes,promoted_us,collected_us";
     static const char *const columns[HF_MEASURE_COUNT] = {
-        [HF_MEASURE_ALLOCATIONS] = "domain,heap,block_bytes,samples,bytes,promoted_us,collected_us",
+        [HF_MEASURE_ALLOCATIONS] = of_blocks,
+        [HF_MEASURE_NATIVE] = of_blocks,
         [HF_MEASURE_CENSUS] = "bytes",
         [HF_MEASURE_CPU] = "thread,thread_name,samples,cpu_ns",
     };
@@ -236,7 +238,7 @@ static hf_error *write_samples(writer *state, hf_selection *selection, table *wh
     whole->columns = columns[measure];
 
     hf_sample_sink sink = {state, HF_SHOW_LINES, write_sample};
-    if (measure == HF_MEASURE_ALLOCATIONS)
+    if (hf_measure_has_blocks(measure))
         sink = (hf_sample_sink){state, HF_SHOW_LINES, start_block, end_block, promote_block};
     HF_TRY(hf_code_intern_name(&source->profile.code, hf_slice_of(source->name), &state->input));
     HF_TRY(hf_selection_read(selection, &sink));

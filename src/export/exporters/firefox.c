@@ -308,8 +308,8 @@ static hf_error *write_stacks(const hf_stack_export *stacks, const hf_export *jo
 
 static hf_error *export_firefox(hf_export *job)
 {
-    return hf_export_stacks(job,
-                            &(hf_stack_format){HF_SHOW_LINES, .ordered = HF_HAS_MEMORY | HF_HAS_CPU, write_stacks});
+    return hf_export_stacks(
+        job, &(hf_stack_format){HF_SHOW_LINES, .ordered = HF_HAS_MEMORY | HF_HAS_CPU | HF_HAS_NATIVE, write_stacks});
 }
 
 const hf_exporter hf_exporter_firefox = {

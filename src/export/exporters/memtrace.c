@@ -77,7 +77,7 @@ static hf_error *on_allocation(void *context, const hf_sample *sample, const hf_
     exporter *state = context;
     hf_sampled_block block = {.words = hf_sample_words(state->profile, sample),
                               .samples = thin(state, sample->count),
-                              .heap = hf_sample_heap(sample),
+                              .heap = HF_MIN(hf_sample_heap(sample), HF_HEAP_EXTERNAL),
                               .depth = state->strips_names ? 0 : stack->depth};
     *tag_out = LEFT_OUT;
     if (block.samples == 0)
@@ -110,8 +110,9 @@ static hf_error *on_end(void *context, const hf_sample *sample, uint64_t tag)
     return flush(state, false);
 }
 
-static hf_process_description describe(const exporter *state, const hf_process_set *processes)
+static hf_process_description describe(const exporter *state, const hf_filter *filter)
 {
+    const hf_process_set *processes = &filter->processes;
     const hf_profile *profile = state->profile;
     uint32_t first = 0;
     while (first + 1 < profile->processes.count && !hf_process_set_has(processes, first))
@@ -119,7 +120,8 @@ static hf_process_description describe(const exporter *state, const hf_process_s
     const hf_process *process = hf_profile_process(profile, first);
     hf_process_description description = {
         .unix_ns = state->start_ns,
-        .sample_rate = profile->sample_rate / (double)state->subsample,
+        .sample_rate = (filter->measure == HF_MEASURE_NATIVE ? profile->native_rate : profile->sample_rate) /
+                       (double)state->subsample,
         .word_size = profile->word_size,
         .executable = "<anonymous>",
         .host = "<anonymous>",
@@ -138,7 +140,7 @@ static hf_process_description describe(const exporter *state, const hf_process_s
 static hf_error *write_trace(exporter *state, hf_selection *selection)
 {
     const hf_source *source = selection->source;
-    hf_process_description description = describe(state, &selection->filter.processes);
+    hf_process_description description = describe(state, &selection->filter);
     if (description.sample_rate < HF_MEMTRACE_MIN_SAMPLE_RATE)
         return hf_error_create(HF_ERROR_USAGE, "--subsample %" PRIu64 " would take the rate of %s below %g",
                                state->subsample, source->name, HF_MEMTRACE_MIN_SAMPLE_RATE);

@@ -18,6 +18,8 @@ enum {
     TASKS = 300,
 };
 
+static const hf_setting usual_heap = {"heap", NULL};
+
 /* Each of these takes NULL, and gives NULL or 0 for what is not there. */
 
 static const json_t *item(const json_t *object, const char *list, size_t index)
@@ -72,15 +74,15 @@ static void add_comparisons(hf_page *page, const json_t *info)
     hf_page_leave_out(page, "CPU time can be compared only between the run's two halves.");
 }
 
-static void add_largest_rows(hf_page *page, hf_setting selection)
+static void add_largest_rows(hf_page *page, hf_setting selection, hf_setting heap)
 {
-    const json_t *functions = hf_page_answer(page, "top", HF_SUBJECT(selection));
-    const json_t *files = hf_page_answer(page, "top", HF_SUBJECT(selection, {"by", "file"}));
+    const json_t *functions = hf_page_answer(page, "top", HF_SUBJECT(selection, heap));
+    const json_t *files = hf_page_answer(page, "top", HF_SUBJECT(selection, heap, {"by", "file"}));
     const char *name;
     for (size_t i = 0; i < FUNCTIONS && (name = text_of(item(functions, "rows", i), "name")); i++)
-        hf_page_add(page, HF_ABOUT_FUNCTION, HF_SUBJECT(selection, {"function", name}));
+        hf_page_add(page, HF_ABOUT_FUNCTION, HF_SUBJECT(selection, heap, {"function", name}));
     for (size_t i = 0; i < FUNCTIONS && (name = text_of(item(files, "rows", i), "name")); i++)
-        hf_page_add(page, HF_ABOUT_SOURCE, HF_SUBJECT(selection, {"name", name}));
+        hf_page_add(page, HF_ABOUT_SOURCE, HF_SUBJECT(selection, heap, {"name", name}));
 }
 
 static void add_cpu(hf_page *page, const json_t *info)
@@ -93,7 +95,7 @@ static void add_cpu(hf_page *page, const json_t *info)
         hf_short_text id = spell("", number_of(item(load, "threads", i), "id"), "");
         hf_page_add(page, HF_ABOUT_THREAD, HF_SUBJECT({"thread", id.text}));
     }
-    add_largest_rows(page, (hf_setting){"cpu", "1"});
+    add_largest_rows(page, (hf_setting){"cpu", "1"}, usual_heap);
     hf_page_leave_out(page,
                       "CPU time is here for the whole run, without filters or ranges, with the flame charts of the %d "
                       "busiest threads.",
@@ -206,7 +208,7 @@ static void add_allocations(hf_page *page, const json_t *info)
 {
     if (json_object_get(info, "allocated")) {
         hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", NULL}));
-        add_largest_rows(page, (hf_setting){"at", NULL});
+        add_largest_rows(page, (hf_setting){"at", NULL}, usual_heap);
     }
     if (!live_memory(info))
         return;
@@ -216,7 +218,7 @@ static void add_allocations(hf_page *page, const json_t *info)
     for (size_t i = 0; i < HF_COUNT(moments); i++)
         hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", moments[i]}));
     for (size_t i = 0; i < HF_COUNT(moments); i++)
-        add_largest_rows(page, (hf_setting){"at", moments[i]});
+        add_largest_rows(page, (hf_setting){"at", moments[i]}, usual_heap);
 
     /* The Overview offers the holders of what the samples have at the peak, which may be garbage. */
     const json_t *live = hf_page_answer(page, "top", HF_SUBJECT({"at", "peak"}));
@@ -235,6 +237,20 @@ static void add_allocations(hf_page *page, const json_t *info)
                       "%d marks and snapshots, without filters or source text. Tables keep their 100 largest rows, "
                       "flame graphs at most 1,000 nodes, and the %d largest functions their callers and callees.",
                       MARKS, FUNCTIONS);
+}
+
+static void add_native(hf_page *page, const json_t *info)
+{
+    static const char *const moments[] = {NULL, "peak", "end"};
+    hf_setting heap = {"heap", "native"};
+    if (!json_object_get(info, "native"))
+        return;
+    hf_page_add(page, HF_ABOUT_NATIVE, HF_SUBJECT(heap));
+    for (size_t i = 0; i < HF_COUNT(moments); i++) {
+        hf_page_add(page, HF_ABOUT_MOMENT, HF_SUBJECT({"at", moments[i]}, heap));
+        add_largest_rows(page, (hf_setting){"at", moments[i]}, heap);
+    }
+    hf_page_leave_out(page, "C's memory is here for the whole run, its peak and the end, and cannot be compared.");
 }
 
 static void add_task(hf_page *page, long long task)
@@ -271,5 +287,5 @@ static void add_timeline(hf_page *page, const json_t *info)
                       hf_format_duration((uint64_t)cell).text, HF_MAX_VIEW_ROWS, HF_DEFAULT_VIEW_COUNTERS, TASKS);
 }
 
-hf_page_section *const hf_page_sections[] = {add_comparisons, add_cpu,      add_snapshots,
-                                             add_allocations, add_timeline, NULL};
+hf_page_section *const hf_page_sections[] = {add_comparisons, add_cpu,      add_snapshots, add_allocations,
+                                             add_native,      add_timeline, NULL};

@@ -13,6 +13,8 @@ static const hf_option options[] = {
     {"from", "PATTERN", "with --unreachable: from matching roots and blocks, rather than from anywhere"},
     {"baseline", "FILE", "nothing may have grown since this recording, beyond the sampling error", HF_TYPE_FILE},
     {"max-growth", "SIZE|P%", "with --baseline: the growth that is allowed as well"},
+    {"heap", "native", "hold C's memory to --max-peak, --max-allocated and --baseline, instead of the heap",
+     HF_TYPE_CHOICE, HF_CHOICES("native")},
     {"at", "MOMENT", "the snapshot to look at, and the moment to compare; by default the peak"},
     {0},
 };

@@ -42,7 +42,7 @@ const hf_question hf_question_info = {
         "  samples_external: number; duration_us: number; peak_live_samples: number; peak_live_bytes: number;"
         "  live_samples_at_end: number; live_bytes_at_end: number }"
         "interface InfoSum { format: string; files: number; process_count: number; mark_count: number;"
-        "  snapshot_count: number; marks: []; snapshots: []; allocations?: AllocationSum;"
+        "  snapshot_count: number; marks: []; snapshots: []; allocations?: AllocationSum; native?: AllocationSum;"
         "  allocated?: { total_bytes: number }; census?: { bands?: string; peak_bytes: number; bytes_at_end: number; "
         "duration_us: number };"
         "  cpu?: { samples: number; time_ns?: number; complete_stacks: number; duration_us: number };"
@@ -54,6 +54,6 @@ const hf_question hf_question_info = {
         "Peak;"
         "  snapshots: (NamedMoment & { total_bytes: number; total_blocks: number; has_contents?: true })[];"
         "  allocations?: AllocationSum & Peak & { sample_rate: number; word_size: number; highest_domain: number };"
-        "  allocated?: InfoSum['allocated'];"
+        "  native?: NonNullable<Info['allocations']>; allocated?: InfoSum['allocated'];"
         "  cpu?: InfoSum['cpu'] & { period_ns?: number; threads: Thread[] } }",
 };

@@ -30,9 +30,10 @@ static hf_error *chart_memory(hf_request *request, hf_selection *selection, void
     HF_TRY(hf_samples_store(selection->samples, selection->filter.measure, &store));
     *chart = (hf_memory_chart){store, {0, store->duration_us, DEFAULT_POINTS}};
     HF_TRY(hf_time_range_parse(request->settings, MAX_POINTS, &chart->range));
-    HF_TRY(layers_part(request->file, HF_NO_KEY, chart, &chart->layers));
-    hf_slice range = {(const char *)&chart->range, sizeof chart->range};
-    HF_TRY(series_part(request->file, range, chart, &chart->series));
+    hf_slice measure = {(const char *)&store->measure, sizeof store->measure};
+    HF_TRY(layers_part(request->file, measure, chart, &chart->layers));
+    const uint64_t key[] = {store->measure, chart->range.from_us, chart->range.to_us, chart->range.slices};
+    HF_TRY(series_part(request->file, (hf_slice){(const char *)key, sizeof key}, chart, &chart->series));
 
     chart->has_selected = selection->filter.narrows || selection->filter.at.kind != HF_MOMENT_NONE;
     if (!chart->has_selected)
@@ -67,7 +68,7 @@ const hf_question hf_question_memory = {
     .summary = "live memory over time",
     .options = {hf_chart_options, HF_MEMORY_FILTERS},
     .answer = answer,
-    .excerpts = {{HF_ABOUT_FILE, {{"points", "3000"}}}},
+    .excerpts = {{HF_ABOUT_FILE | HF_ABOUT_NATIVE, {{"points", "3000"}}}},
     .refinements = "from to points at",
     .shape = "Memory",
     .types = "interface ChartRange { from_us: number; to_us: number; duration_us: number }"

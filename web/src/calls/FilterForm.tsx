@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { exported } from "../api/client";
 import { formatBytes, formatDuration } from "../format/units";
+import { useIsNative } from "../state/ChosenMemory";
 import { useFile } from "../state/file";
 import {
   activeFilters,
@@ -67,6 +68,7 @@ function BlockFields() {
     id: String(number),
     label: `Domain ${number}`,
   }));
+  const isNative = useIsNative();
   const never = settings.collected === "never";
   return (
     <>
@@ -83,7 +85,7 @@ function BlockFields() {
         </Field>
       )}
       <Field label="Only">
-        {HEAPS.map(({ id, label }) => (
+        {(isNative ? [] : HEAPS).map(({ id, label }) => (
           <Check
             key={id}
             label={label}

@@ -1,4 +1,5 @@
 import { exactPattern } from "../format/names";
+import { useIsNative } from "../state/ChosenMemory";
 import { useFile } from "../state/file";
 import { type PatternFilter, withPattern } from "../state/filters";
 import { useMeasure } from "../state/measure";
@@ -23,6 +24,7 @@ export function HoldersLink({ name }: { name: string }) {
 
 export function SourceLink({ file, line }: { file: string | undefined; line: number | undefined }) {
   const measure = useMeasure();
+  const isNative = useIsNative();
   return file ? (
     <a class="button" href={linkToSource(file, line, measure)} title={file}>
       Source
@@ -63,7 +65,7 @@ export function FunctionActions({ name, file, line, inMiddle, withoutFilters }: 
             {label}
           </a>
         ))}
-      {!measure.isCpu && <HoldersLink name={name} />}
+      {!measure.isCpu && !isNative && <HoldersLink name={name} />}
     </span>
   );
 }

@@ -22,6 +22,9 @@ export const HEAPS = [
   { id: "external", label: "Outside the heap" },
 ] as const;
 
+/** Not one more heap to add to those, but a measure of its own. */
+export const NATIVE_HEAP = { id: "native", label: "C's memory" } as const;
+
 const BLOCK_FILTERS = [...TIME_FILTERS.map(({ id }) => id), "lifetime", "size", "heap", "domain"];
 const THREAD_FILTERS = ["during", "thread"];
 const PLAIN_FILTERS = [...BLOCK_FILTERS, ...THREAD_FILTERS, "process"];
@@ -83,7 +86,8 @@ export function activeFilters(settings: Settings): { text: string; removal: Chan
       removal: { [name]: all.filter((other) => other !== pattern).join("\n") },
     })),
   );
-  const others = Object.entries(pick(settings, PLAIN_FILTERS)).map(([name, value]) => ({
+  const narrowing = PLAIN_FILTERS.filter((name) => name !== "heap" || settings.heap !== NATIVE_HEAP.id);
+  const others = Object.entries(pick(settings, narrowing)).map(([name, value]) => ({
     text: describePlainFilter(name, value),
     removal: { [name]: undefined },
   }));

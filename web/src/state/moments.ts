@@ -13,6 +13,7 @@ export function liveMemoryOf(info: Info): { duration_us: number; peak_time_us: n
 export function durationOf(info: Info): number {
   return Math.max(
     liveMemoryOf(info)?.duration_us ?? 0,
+    info.native?.duration_us ?? 0,
     info.cpu?.duration_us ?? 0,
     (info.timeline?.duration_ns ?? 0) / 1000,
     info.marks.at(-1)?.time_us ?? 0,
@@ -32,7 +33,8 @@ export function timeOfMoment(info: Info, moment: string | undefined): number | u
 
 /** Where there are snapshots, the peak is the largest of them. The moment "peak" of samples counts garbage too. */
 export function nameOfSampledPeak(info: Info): string {
-  return info.snapshots.length > 0 ? "high point" : "peak";
+  const isNative = info.native !== undefined && info.native === info.allocations;
+  return info.snapshots.length > 0 && !isNative ? "high point" : "peak";
 }
 
 export function nameOfProcess({ executable, pid }: Info["processes"][number]): string {

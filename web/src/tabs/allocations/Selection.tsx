@@ -2,6 +2,7 @@
 import { SelectionPanel } from "../../calls/SelectionPanel";
 import { curvesBySelection, curvesBySite } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
+import { MemoryChoice } from "../../state/ChosenMemory";
 import { useFile } from "../../state/file";
 import { TIME_FILTERS } from "../../state/filters";
 import { momentOptions } from "../../state/moments";
@@ -26,12 +27,15 @@ export function Selection() {
   return (
     <SelectionPanel
       before={
-        <Menu
-          label="What to count"
-          options={moments}
-          value={settings.at ?? ""}
-          onChange={(at) => changeQuery({ at })}
-        />
+        <>
+          <MemoryChoice />
+          <Menu
+            label="What to count"
+            options={moments}
+            value={settings.at ?? ""}
+            onChange={(at) => changeQuery({ at })}
+          />
+        </>
       }
       after={
         <Menu

@@ -1,5 +1,6 @@
 import { SelectionPanel } from "../../calls/SelectionPanel";
 import { CALL_VIEWS, ViewChoice } from "../../calls/views";
+import { ChosenMemory, MemoryChoice, useIsNative } from "../../state/ChosenMemory";
 import { useFile } from "../../state/file";
 import { MeasureContext, memoryMeasure } from "../../state/measure";
 import { hasAllocatingCode } from "../../state/moments";
@@ -16,12 +17,14 @@ const VIEWS = [...CALL_VIEWS, { id: "lifetimes", label: "Lifetimes", View: Lifet
 
 function Allocations() {
   const { info } = useFile();
-  const views = info.allocations ? VIEWS : CALL_VIEWS;
+  const isNative = useIsNative();
+  const views = info.allocations && !isNative ? VIEWS : CALL_VIEWS;
   const view = oneOf(usePlace().settings.view, views);
   if (!hasAllocatingCode(info)) {
     return (
       <Empty title="This file has no allocations">
         <code>holdfast run -- PROGRAM</code> records them, each with its call stack.
+        <MemoryChoice />
       </Empty>
     );
   }
@@ -40,10 +43,12 @@ export const allocations: Tab = {
   id: "allocations",
   title: "Allocations",
   question: "Which code allocated it, and how long did it live?",
-  suits: (info) => isAboutMemory(info) || hasAllocatingCode(info),
+  suits: (info) => isAboutMemory(info) || hasAllocatingCode(info) || info.native !== undefined,
   View: () => (
     <OneProcess>
-      <Allocations />
+      <ChosenMemory>
+        <Allocations />
+      </ChosenMemory>
     </OneProcess>
   ),
 };

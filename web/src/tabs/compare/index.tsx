@@ -4,6 +4,7 @@ import { Search } from "../../calls/CallFlame";
 import { linkToFunction } from "../../calls/links";
 import { SITE_GROUPINGS } from "../../calls/sites";
 import { PartChanges } from "../../memory/PartTables";
+import { ChosenMemory, MemoryChoice } from "../../state/ChosenMemory";
 import { useFile } from "../../state/file";
 import { filtersOf } from "../../state/filters";
 import {
@@ -117,6 +118,7 @@ function Comparison({ sides }: { sides: Sides }) {
             onChange={(id) => changeQuery({ of: id, ...without(["from", "to", "by"]) })}
           />
         )}
+        {sides.kind === "allocations" && <MemoryChoice />}
         {view && <Segments label="View" options={VIEWS} value={view.id} onChange={(id) => changeQuery({ view: id })} />}
       </div>
       {view?.id === "flame" ? (
@@ -167,5 +169,9 @@ export const compare: Tab = {
   title: "Compare",
   question: "What grew between two moments, or two runs?",
   suits: hasMoreThanTimeline,
-  View: Compare,
+  View: () => (
+    <ChosenMemory>
+      <Compare />
+    </ChosenMemory>
+  ),
 };
