@@ -75,6 +75,8 @@ soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all wi
 	@cmake --build build/sanitized --target unit_tests
 	cd build/sanitized && $(ctest) --timeout 1800 --tests-regex 'cut_files|allocation_failures'
 	@$(call each_compiler,$(node_test) --test-name-pattern='busy program' tests/record/cpu.test.mjs)
+	$(node_test) --test-name-pattern='busy program' tests/record/native.test.mjs
+	@$(call each_compiler,$(node_test) --test-name-pattern='busy program' tests/record/native.test.mjs,$(system_compiler))
 	$(under_wine) $(node_test) --test-name-pattern='busy program' tests/windows/cpu.test.mjs
 	scripts/fuzz --seconds $(FUZZ_SECONDS)
 

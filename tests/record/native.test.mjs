@@ -50,7 +50,7 @@ function runBusy(compiler, environments) {
   const source = "void *malloc(unsigned long); void *volatile kept; void busy(void) { kept = malloc(400000); }";
   runTool("cc", ["-shared", "-fPIC", "-xc", "-", "-o", "busy.so"], { cwd, input: source });
   for (let run = 0; run < (soaking ? 200 : 2); run++) {
-    const flags = ["--snapshot", "every=20ms", ...(run % 4 === 1 ? ["--cpu"] : [])];
+    const flags = ["--snapshot", "peak,every=100ms", ...(run % 4 === 1 ? ["--cpu"] : [])];
     const env = environments[run % environments.length];
     const { recording, stdout } = recordNative([program, join(cwd, "busy.so")], {
       flags,
@@ -58,7 +58,7 @@ function runBusy(compiler, environments) {
       timeout: 60_000,
       killSignal: "SIGKILL",
     });
-    assert.equal(stdout, "200000");
+    assert.equal(stdout, "20000");
     assertEstimate(nativeBytes(recording, "--at", "end", "--size", "400000..400000"), 24 * 400_000);
   }
 }

@@ -24,7 +24,6 @@ export function HoldersLink({ name }: { name: string }) {
 
 export function SourceLink({ file, line }: { file: string | undefined; line: number | undefined }) {
   const measure = useMeasure();
-  const isNative = useIsNative();
   return file ? (
     <a class="button" href={linkToSource(file, line, measure)} title={file}>
       Source
@@ -46,6 +45,7 @@ interface FunctionActionsProps {
 export function FunctionActions({ name, file, line, inMiddle, withoutFilters }: FunctionActionsProps) {
   const { settings } = usePlace();
   const measure = useMeasure();
+  const isNative = useIsNative();
   return (
     <span class="toolbar">
       {!inMiddle && (
