@@ -119,6 +119,11 @@ static void check_events(hf_source *source)
                     .cpu_sample = check_cpu_sample,
                     .timeline = check_timeline_event};
     fuzz_accept(source->read(source, &sink), source->name);
+
+    seen = (referee){&source->profile};
+    sink = (hf_sink){&seen, .is_native = true, .allocation = check_allocation, .collection = check_block_event};
+    if (source->profile.contents & HF_HAS_NATIVE)
+        fuzz_accept(source->read(source, &sink), source->name);
 }
 
 static void check_value(const hf_heap_graph *graph, hf_value block)

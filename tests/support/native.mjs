@@ -2,9 +2,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { holdfast, holdfastJson } from "./command.mjs";
-import { compile, temporaryDirectory } from "./ocaml.mjs";
+import { compile, root, temporaryDirectory } from "./ocaml.mjs";
 
 export const NATIVE = ["--heap", "native"];
+
+/** Of leak.ml, by `holdfast run --native --rate 1e-5 --snapshot none` on OCaml 4.13. */
+export const nativeRecording = join(root, "tests/fuzz/seeds/holdfast/native.holdfast");
 
 export const nativeSource = (name) => `tests/record/native/${name}`;
 

@@ -1,0 +1,3 @@
+external malloc_loop : int -> unit = "malloc_loop"
+
+let () = malloc_loop (int_of_string Sys.argv.(1))
