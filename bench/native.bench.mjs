@@ -36,7 +36,9 @@ printResults("CPU time of ocamlopt; the peer is the plain run", [
   },
 ]);
 
-const loop = compile(compilers[0], { sources: ["bench/overhead/malloc_loop_stubs.c", "bench/overhead/malloc_loop.ml"] });
+const loop = compile(compilers[0], {
+  sources: ["bench/overhead/malloc_loop_stubs.c", "bench/overhead/malloc_loop.ml"],
+});
 const looping = await meanSeconds({ ...variants, heaptrack: ["heaptrack", "-o", "output"] }, () => ({
   commandLine: [loop, String(BLOCKS)],
   cwd: temporaryDirectory(),

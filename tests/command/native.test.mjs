@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertRefused, fixture, holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
-import { NATIVE, nativeBytes, nativeRecording as file } from "../support/native.mjs";
+import { nativeRecording as file, NATIVE, nativeBytes } from "../support/native.mjs";
 
 const BYTES_PER_SAMPLE = 800_000;
 

@@ -3,6 +3,7 @@ import { FilterButton, FilterChips, FilterForm } from "../../calls/FilterForm";
 import { CpuChart } from "../../cpu/CpuChart";
 import { curvesBySite } from "../../memory/curves";
 import { MemoryChart, useMemory } from "../../memory/MemoryChart";
+import { useIsNative } from "../../state/ChosenMemory";
 import { useFile } from "../../state/file";
 import { splitRange } from "../../state/filters";
 import { useMeasure } from "../../state/measure";
@@ -69,7 +70,7 @@ function SideMenus({ sides, which }: { sides: Sides; which: "old" | "new" }) {
 
 function RangeChart({ sides }: { sides: Sides }) {
   const { index, info } = useFile();
-  const { axis, asked } = useMemory({ file: index });
+  const { axis, asked } = useMemory({ file: index, heap: useIsNative() ? "native" : undefined });
   function chooseRange(range: string) {
     const [from, to] = splitRange(range);
     changeQuery({ from, to });
