@@ -21,7 +21,7 @@ static struct {
     void (*report)(uint64_t id, bool from_major_heap);
     uintptr_t operations; /* whose finaliser is ours */
     finaliser original;
-    bool cannot_patch;
+    bool has_given_up;
     double debt; /* the words that must yet be sampled to pay for the searches so far */
 } buffers;
 
@@ -68,7 +68,7 @@ uintptr_t hf_sampled_buffers_find(uint64_t words, uint64_t samples, double spaci
 {
     hf_platform_lock();
     buffers.debt = HF_MAX(buffers.debt - (double)samples * spacing, 0);
-    bool may_search = buffers.debt == 0 && !buffers.cannot_patch && !hf_host.snapshot_obstacle;
+    bool may_search = buffers.debt == 0 && !buffers.has_given_up && !hf_host.snapshot_obstacle;
     hf_platform_unlock();
     if (!may_search)
         return 0;
@@ -106,6 +106,19 @@ static void forget(uintptr_t address)
         buffers.report(id, array == ARRAY_DIED_OLD);
 }
 
+/* Some libraries free an array's data early, and leave it with none. No noted address can be trusted then. */
+static void give_up(void)
+{
+    size_t position = 0;
+    for (const hf_map_entry *entry; (entry = hf_map_next(&buffers.arrays, &position));) {
+        if (entry->value != ARRAY_IS_ALIVE)
+            buffers.report(entry->key, entry->value == ARRAY_DIED_OLD);
+    }
+    hf_map_deinit(&buffers.ids);
+    hf_map_deinit(&buffers.arrays);
+    buffers.has_given_up = true;
+}
+
 static void finalise_array(hf_value array)
 {
     hf_address_space own = {0};
@@ -115,6 +128,10 @@ static void finalise_array(hf_value array)
         hf_platform_lock();
         forget(hf_bigarray_buffer(&own, (uintptr_t)array));
         hf_platform_unlock();
+    } else if (!hf_space_field(&own, (uintptr_t)array, HF_BIGARRAY_DATA)) {
+        hf_platform_lock();
+        give_up();
+        hf_platform_unlock();
     }
     buffers.original(array);
 }
@@ -123,12 +140,12 @@ static void finalise_array(hf_value array)
 static bool watch_finaliser(uintptr_t operations)
 {
     uintptr_t *slot = (uintptr_t *)operations + HF_CUSTOM_FINALISER;
-    if (!buffers.operations && !buffers.cannot_patch && *slot && *slot == hf_host.optional.caml_ba_finalize) {
+    if (!buffers.operations && !buffers.has_given_up && *slot && *slot == hf_host.optional.caml_ba_finalize) {
         buffers.original = (finaliser)*slot;
-        buffers.cannot_patch = !hf_patch_word(slot, (uintptr_t)finalise_array);
-        buffers.operations = buffers.cannot_patch ? 0 : operations;
+        buffers.has_given_up = !hf_patch_word(slot, (uintptr_t)finalise_array);
+        buffers.operations = buffers.has_given_up ? 0 : operations;
     }
-    return operations == buffers.operations;
+    return operations == buffers.operations && !buffers.has_given_up;
 }
 
 void hf_sampled_buffers_follow(uint64_t id, uintptr_t array, void (*report)(uint64_t id, bool from_major_heap))
@@ -136,10 +153,9 @@ void hf_sampled_buffers_follow(uint64_t id, uintptr_t array, void (*report)(uint
     hf_address_space own = {0};
     uintptr_t address = hf_bigarray_buffer(&own, array);
     buffers.report = report;
-
-    /* Some versions sample a slice as if it had made its data. */
-    if (!watch_finaliser(hf_space_word(&own, array)) || hf_map_find(&buffers.ids, address))
+    if (!watch_finaliser(*(const uintptr_t *)array))
         return;
+    forget(address);
     if (hf_map_put(&buffers.ids, address, id) || hf_map_put(&buffers.arrays, id, ARRAY_IS_ALIVE))
         hf_map_remove(&buffers.ids, address, NULL);
 }

@@ -1,9 +1,10 @@
 // Memory outside the heap has the owner of the value that keeps it alive.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
+import { binary, holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
 import { compilers, temporaryDirectory } from "../support/ocaml.mjs";
 import { build as buildFrom, follow, heap, states, until } from "../support/outside.mjs";
 
@@ -16,6 +17,14 @@ const DEVIATIONS = 7;
 const newFile = () => join(temporaryDirectory(), "test.holdfast");
 
 const build = (compiler, ...names) => buildFrom(compiler, names, [], "owned");
+
+function once(make) {
+  let made;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
 
 function record(program, ...flags) {
   const file = newFile();
@@ -88,19 +97,66 @@ for (const compiler of compilers) {
       assert.equal(total("--at", "end"), 0);
     });
 
+    test("data that a library frees by itself does not stay live", () => {
+      const file = newFile();
+      holdfastText([
+        "run",
+        "-q",
+        "-o",
+        file,
+        "--snapshot",
+        "none",
+        "--",
+        build(compiler, "handles_stubs.c", "destroyed.ml"),
+      ]);
+      const total = (...flags) => holdfastJson(["total", file, "--focus", "scratch", ...flags]).total_bytes;
+      assertSampled(total(), 40_000_000);
+      assert.ok(total("--at", "end") < 1_000_000);
+    });
+
+    describe("with --native", { skip: !existsSync(join(binary, "../holdfast-native.so")) }, () => {
+      const UNTIED = "C blocks that no value points at";
+      const program = once(() => build(compiler, "handles_stubs.c", "tied.ml"));
+
+      test("C blocks belong to the values that point at them, once, and the rest are listed by site", () => {
+        const file = record(program(), "--native", "--contents");
+        const owners = heap(file, "owner");
+        assertPartitions(owners);
+        const megabytes = { declared: 60, undeclared: 62, abstracts: 64, in_fields: 66, lone: 36, arrays: 34 };
+        for (const [name, expected] of Object.entries(megabytes))
+          assert.equal(outsideRow(owners, new RegExp(`^Tied\\.${name}$`))?.outside_bytes, expected * 1e6, name);
+        assertSampled(outsideRow(owners, /^Tied\.small$/).outside_bytes, 80_000_000);
+        assert.match(outsideRow(owners, /^Tied\.undeclared$/).allocated_by, /^silent_handle /);
+        assert.equal(kindIn(owners, "declared").bytes, 60_000_000);
+        assert.ok(kindIn(owners, "tied_c").estimated);
+        assertNear(kindIn(owners, "untied_c").bytes, 70_000_000, 10_000_000);
+
+        const [leak] = heap(file, "site", "--under", UNTIED).outside;
+        assert.deepEqual([leak.function, leak.outside_bytes], ["leak", 70_000_000]);
+        assert.match(holdfastText(["heap", file]).replaceAll("\n", " "), /may be held by a C global/);
+        assertNear(holdfastJson(["inspect", file, "Tied.in_fields"]).bytes, 66_000_000, 1000);
+      });
+
+      test("they have their sites even if the heap is not sampled", () => {
+        const file = newFile();
+        holdfastText(["run", "-q", "-o", file, "--native", "--rate", "0", "--snapshot", "exit", "--", program()]);
+        const sites = heap(file, "site");
+        assertPartitions(sites);
+        assert.equal(outsideRow(sites, /^leak /).outside_bytes, 70_000_000);
+        assert.equal(outsideRow(heap(file, "owner"), /^Tied\.declared$/).outside_bytes, 60_000_000);
+      });
+    });
+
     describe("the stacks of fibers", { skip: !compiler.hasDomains }, () => {
-      let built;
-      const program = () => {
-        built ??= build(compiler, "fibers.ml");
-        return built;
-      };
+      const program = once(() => build(compiler, "fibers.ml"));
 
       function assertStacks(file) {
         const owners = heap(file, "owner");
         assertPartitions(owners);
         const [held, dropped] = [kindIn(owners, "fiber_stacks"), kindIn(owners, "dropped_stacks")];
         assert.deepEqual([held.count, dropped.count], [200, 200 + 2 * 50]);
-        assert.equal(outsideRow(owners, /^Fibers\.parked$/).outside_bytes, held.bytes);
+        const holder = owners.outside.find((row) => row.outside_bytes === held.bytes);
+        assert.match(`${holder?.kind} ${holder?.name}`, /^global Fibers/);
         assert.equal(outsideRow(owners, /never resumed/).outside_bytes, dropped.bytes);
 
         // A frame takes 8 to 32 bytes, and a stack doubles as it grows.

@@ -348,7 +348,8 @@ static void memory_outside_is_summed_by_kind(void **state)
     const hf_outside_total *declared = &read.graph.outside[HF_OUTSIDE_DECLARED];
     const hf_outside_total *pinned = &read.graph.outside[HF_OUTSIDE_PINNED];
     assert_true(declared->is_estimate && declared->bytes == 500 && declared->variance == 500 * 400);
-    assert_true(!pinned->is_estimate && pinned->bytes == 4000 && pinned->held_bytes == 4096 && pinned->used_bytes == 96);
+    assert_true(!pinned->is_estimate && pinned->bytes == 4000 && pinned->held_bytes == 4096 &&
+                pinned->used_bytes == 96);
     assert_int_equal(read.graph.samples.count, 0); /* the id is not that of OCaml's allocation 1 */
     end_reading(&read);
 

@@ -83,8 +83,8 @@ static uintptr_t find_page(page_list *pages, uintptr_t start, uintptr_t end, uin
 {
     for (uintptr_t page = start / pages->page_bytes; page < end / pages->page_bytes; page++) {
         if (page - pages->first >= pages->count) {
-            ssize_t length = pread(pages->descriptor, pages->entries, sizeof pages->entries,
-                                   (off_t)(page * sizeof *pages->entries));
+            ssize_t length =
+                pread(pages->descriptor, pages->entries, sizeof pages->entries, (off_t)(page * sizeof *pages->entries));
             if (length < (ssize_t)sizeof *pages->entries)
                 return 0;
             pages->first = page;

@@ -152,6 +152,11 @@ hf_step hf_step_of(const hf_heap *heap, const hf_folded_tree *tree, hf_group_id 
     hf_step step = {name, id, group->count, hf_group_is_linked(group), group->indirect, group->leads_back};
     step.fields = fields_of(heap->code, group->fields, &group->labels);
     step.links = fields_of(heap->code, group->link_fields, &group->link_labels);
+
+    /* These hang from their block as a whole. */
+    hf_outside_kind kind = heap->graph.shapes.items[group->shape].outside.kind;
+    if (kind == HF_OUTSIDE_DECLARED || kind == HF_OUTSIDE_FIBER_STACK || kind == HF_OUTSIDE_PINNED)
+        step.fields = (hf_fields){0};
     hf_frame written = hf_innermost_frame(heap->code, heap->graph.shapes.items[group->shape].location);
     if (written.line != 0 && hf_slice_ends_with(hf_slice_of(step.type), ".(fun)")) {
         step.file = hf_base_name(hf_code_name(heap->code, written.file));

@@ -84,7 +84,10 @@ static void append_account(const hf_heap *heap, hf_text *text)
 
 static void append_precision(const hf_heap_table *table, hf_text *text)
 {
-    if (table->filtered)
+    if (table->filtered && table->total.outside_bytes > 0 && hf_outside_is_estimated(&table->heap->graph))
+        hf_text_printf(text, "The filters keep %s of it, and %s outside the heap.\n",
+                       hf_size_text(table->total.bytes).text, hf_size_text(table->total.outside_bytes).text);
+    else if (table->filtered)
         hf_text_printf(text, "The filters keep %s of it. ", hf_size_text(table->total.bytes).text);
     uint64_t samples = table->heap->all_samples.samples;
     if (table->exact)

@@ -2,7 +2,7 @@ open Effect.Deep
 
 type _ Effect.t += Wait : unit Effect.t
 
-let parked : (unit, unit) continuation list ref = ref []
+let parked : (unit, unit) continuation list ref = Sys.opaque_identity (ref [])
 
 let handle (on_wait : (unit, unit) continuation -> unit) body =
   let effc (type a) : a Effect.t -> ((a, unit) continuation -> unit) option = function

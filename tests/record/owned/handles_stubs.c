@@ -48,6 +48,15 @@ value address_of_data(value array)
     return caml_copy_nativeint((intnat)Caml_ba_data_val(array));
 }
 
+value destroy(value array)
+{
+    free(Caml_ba_data_val(array));
+    Caml_ba_array_val(array)->data = NULL;
+    Caml_ba_array_val(array)->flags &= ~CAML_BA_MANAGED_MASK;
+    Caml_ba_array_val(array)->dim[0] = 0;
+    return Val_unit;
+}
+
 value leak(value bytes)
 {
     last_leak = malloc(Long_val(bytes));

@@ -17,10 +17,11 @@ let bare bytes = if Sys.ocaml_version < "5" then naked bytes else abstract bytes
 let in_fields = several (fun () -> bare (megabytes 33))
 let lone = bare (megabytes 36)
 
-let arrays =
+let[@inline never] address_and_array () =
   let array = Bigarray.(Array1.create char c_layout (megabytes 34)) in
   (address_of_data array, [ ref array ])
 
+let arrays = address_and_array ()
 let small = List.init 20_000 (fun _ -> silent 4_000)
 let[@inline never] forget () = Sys.opaque_identity (leak (megabytes 35))
 let () = ignore (several forget)
