@@ -35,6 +35,7 @@ typedef struct {
 
 static bool sampling;
 static struct sigaction programs_action;
+static unsigned unloading; /* calls of dlclose that are under way; guarded by the platform's lock */
 
 /* Other libraries' constructors may call us before ours has run. */
 static void *next_function(void **cached, const char *name)
@@ -115,24 +116,31 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return failure;
 }
 
-/* The handler must not read the tables of a library that is gone. */
+/* Neither the handler nor the writer may read the tables of a library that is gone. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORTED int dlclose(void *library)
 {
     static void *next;
-    int result = ((close_function *)next_function(&next, "dlclose"))(library);
-    if (sampling) {
-        hf_platform_lock();
-        hf_objects_refresh();
-        hf_platform_unlock();
-    }
+    close_function *close_library = (close_function *)next_function(&next, "dlclose");
+    if (!sampling)
+        return close_library(library);
+
+    hf_platform_lock();
+    unloading++;
+    hf_platform_unlock();
+    int result = close_library(library);
+    hf_platform_lock();
+    unloading -= unloading > 0;
+    hf_objects_refresh();
+    hf_platform_unlock();
     return result;
 }
 
 static void tick(void)
 {
     hf_platform_lock();
-    hf_sample_writer_tick();
+    if (unloading == 0)
+        hf_sample_writer_tick();
     hf_platform_unlock();
 }
 
@@ -145,6 +153,7 @@ static void start_threads(void)
 
 static void in_forked_child(void)
 {
+    unloading = 0;
     hf_sample_queue_init();
     hf_sample_writer_forked();
     start_threads();
