@@ -53,7 +53,8 @@ typedef struct {
     uint64_t main_stack;    /* as far as it has ever grown */
 } hf_system_memory;
 
-/* Both need the lock. The second is false, and leaves `bytes_out` alone, if the system does not say. */
+/* Both need the lock. The second may be a megabyte out at each edge of what has been touched. It is false, and leaves
+ * `bytes_out` alone, if the system does not say. */
 hf_system_memory hf_platform_system_memory(void);
 bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out);
 

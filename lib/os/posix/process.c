@@ -21,7 +21,11 @@ enum {
     COMMAND_LINE_MAX_BYTES = 8192,
     HOST_MAX_BYTES = 256,
     STATUS_MAX_BYTES = 1 << 16, /* the sizes come after the list of the user's groups */
-    PAGES_A_READ = 2048,
+
+    /* Untouched pages come in long runs, so in a large range the first pages of each stride stand for the others. */
+    STRIDE_PAGES = 256,
+    PROBED_PAGES = 32,
+    LARGE_RANGE_PAGES = 4096,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -131,17 +135,20 @@ hf_system_memory hf_platform_system_memory(void)
 
 static bool count_present_pages(const hf_handle *page_map, uint64_t page, uint64_t end, uint64_t *count)
 {
-    static uint64_t entries[PAGES_A_READ];
-    while (page < end) {
+    static uint64_t entries[STRIDE_PAGES];
+    uint64_t most_read = end - page >= LARGE_RANGE_PAGES ? PROBED_PAGES : STRIDE_PAGES;
+    for (; page < end; page += STRIDE_PAGES) {
         uint64_t offset = page * sizeof *entries;
-        size_t wanted = (size_t)HF_MIN(end - page, (uint64_t)PAGES_A_READ);
+        uint64_t pages = HF_MIN(end - page, (uint64_t)STRIDE_PAGES);
+        size_t wanted = (size_t)HF_MIN(pages, most_read);
         size_t length = 0;
         if (hf_handle_read(page_map, &offset, entries, wanted * sizeof *entries, &length) ||
             length < wanted * sizeof *entries)
             return false;
+        uint64_t present = 0;
         for (size_t index = 0; index < wanted; index++)
-            *count += entries[index] >> 63;
-        page += wanted;
+            present += entries[index] >> 63;
+        *count += present * pages / wanted;
     }
     return true;
 }

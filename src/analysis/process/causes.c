@@ -30,6 +30,7 @@ static uint64_t weight_of(const hf_process_causes *causes, hf_process_part part,
         return bytes - HF_MIN(bytes, causes->size.parts.c_doubt);
     case HF_PART_DEAD_OUTSIDE:
     case HF_PART_DROPPED_STACKS:
+    case HF_PART_PINNED:
     case HF_PART_MINOR_HEAPS:
     case HF_PART_C_FREE:
     case HF_PART_OTHER:

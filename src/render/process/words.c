@@ -226,6 +226,9 @@ void hf_append_cause(const hf_process_causes *causes, hf_process_part part, hf_b
         hf_buffer_append_text(text,
                               "Stacks grow with the depth of calls, and do not shrink. Look for recursion that is "
                               "not in tail position.");
+    else if (part == HF_PART_PINNED)
+        hf_buffer_append_text(text, "A small pinned object, such as a ByteString, keeps its whole block. Copy those that "
+                                    "live long into an unpinned type, such as ShortByteString.");
     else if (part == HF_PART_DROPPED_STACKS)
         hf_buffer_append_text(text, "Those continuations were never resumed, and the GC never frees their stacks. End "
                                     "each with continue or discontinue.");
