@@ -80,10 +80,10 @@ static hf_error *find_allocators(hf_explanation *explanation)
 {
     const hf_heap_table *table = &explanation->report.table;
     bool outside = explanation->owners == &explanation->report.outside;
+    uint64_t shown = explanation->leaves_out_outside ? table->total.bytes : hf_amount_weight(table->total);
     for (size_t index = 0; index < HF_MIN(explanation->owners->rows.count, (size_t)HF_EXPLAINED_OWNERS); index++) {
         hf_owner_sites owner = {&explanation->owners->rows.items[index]};
-        if (index > 0 &&
-            !is_at_least(hf_amount_weight(owner.row->amount), hf_amount_weight(table->total), NOTABLE_PERCENT))
+        if (index > 0 && !is_at_least(hf_amount_weight(owner.row->amount), shown, NOTABLE_PERCENT))
             break;
         HF_TRY(find_sites(table, outside, &owner));
         if (owner.site_count > 0 &&
@@ -99,11 +99,9 @@ static hf_error *explain_heap(hf_heap *heap, hf_explanation *explanation)
     report->files = (hf_heap_files){.heap = heap, .count = 1};
     HF_TRY(hf_heap_report_add(report, &(hf_settings){&(hf_setting){"by", "owner"}, 1, 1}));
     HF_TRY(hf_heap_report_finish(report, explanation->limit));
-    explanation->owners = hf_is_mostly_outside(heap->total) ? &report->outside : &report->blocks;
 
     explanation->is_largest = hf_largest_snapshot(&heap->source->profile, NULL) == heap->snapshot;
-    HF_TRY(hf_named_snapshot(&heap->source->profile, heap->snapshot, &explanation->moment));
-    return find_allocators(explanation);
+    return hf_named_snapshot(&heap->source->profile, heap->snapshot, &explanation->moment);
 }
 
 static hf_error *tabulate(hf_samples *samples, const hf_settings *settings, hf_setting added, size_t limit,
@@ -180,6 +178,18 @@ static hf_error *explain_process(const hf_settings *settings, hf_explanation *ex
     return NULL;
 }
 
+/* C blocks that no value points at are in the snapshot, but have no owner to look into. */
+static hf_error *choose_owners(hf_explanation *explanation)
+{
+    const hf_heap_report *report = &explanation->report;
+    const hf_process_causes *causes = &explanation->causes;
+    explanation->leaves_out_outside = causes->c_sites.count > 0 && causes->snapshot.time > 0 &&
+                                      !hf_has_notable_outside(hf_owned_amount(&causes->snapshot));
+    bool is_outside = hf_is_mostly_outside(report->table.total) && !explanation->leaves_out_outside;
+    explanation->owners = is_outside ? &report->outside : &report->blocks;
+    return find_allocators(explanation);
+}
+
 hf_error *hf_explanation_compute(hf_samples *samples, hf_heap *heap, const hf_settings *settings,
                                  hf_explanation *explanation)
 {
@@ -197,7 +207,9 @@ hf_error *hf_explanation_compute(hf_samples *samples, hf_heap *heap, const hf_se
         error = explain_samples(samples, &processes, at || samples->source->profile.lacks_blocks ? at : "peak",
                                 explanation);
     hf_vector_deinit(&processes);
-    return error ? error : explain_process(settings, explanation);
+    HF_TRY(error);
+    HF_TRY(explain_process(settings, explanation));
+    return heap ? choose_owners(explanation) : NULL;
 }
 
 static void close_view(hf_sampled_view *view)

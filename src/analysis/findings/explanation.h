@@ -39,6 +39,7 @@ typedef struct {
     bool is_largest;               /* of the whole file */
     bool is_peak;                  /* the largest that the recorder took at a peak of its process */
     const hf_heap_ranking *owners; /* by their blocks, or by their buffers outside the heap if those are larger */
+    bool leaves_out_outside;       /* the causes tell of nearly all of that */
     hf_owner_sites allocators[HF_EXPLAINED_OWNERS];
     size_t allocator_count;
 

@@ -23,7 +23,7 @@ static uint64_t weight_of(const hf_process_causes *causes, hf_process_part part,
     case HF_PART_GARBAGE:
         return causes->spare_heap;
     case HF_PART_ANY_OUTSIDE:
-        return bytes - HF_MIN(bytes, snapshot ? snapshot->total.outside_bytes : 0);
+        return bytes - HF_MIN(bytes, snapshot ? hf_owned_amount(snapshot).outside_bytes : 0);
     case HF_PART_STACKS:
         return bytes - HF_MIN(bytes, snapshot ? snapshot->outside[HF_OUTSIDE_FIBER_STACK].bytes : 0);
     case HF_PART_C:
@@ -57,7 +57,7 @@ static void rank(hf_process_causes *causes, const hf_snapshot_sizes *snapshot)
 {
     const hf_snapshot_sizes *own = snapshot && snapshot->process == causes->size.parts.process ? snapshot : NULL;
     uint64_t weights[HF_PART_COUNT];
-    causes->has_snapshot = own != NULL;
+    causes->snapshot = own ? *own : (hf_snapshot_sizes){0};
     causes->spare_heap = spare_heap(&causes->size.parts, own);
     for (hf_process_part part = 0; part < HF_PART_COUNT; part++) {
         uint64_t weight = weight_of(causes, part, own);
@@ -71,7 +71,7 @@ static void rank(hf_process_causes *causes, const hf_snapshot_sizes *snapshot)
             return;
         causes->list[causes->count] = largest;
         if (causes->count == 0 && own)
-            causes->dwarfs_snapshot = dwarfs(causes, largest, weights[largest], hf_amount_weight(own->total));
+            causes->dwarfs_snapshot = dwarfs(causes, largest, weights[largest], hf_amount_weight(hf_owned_amount(own)));
         weights[largest] = 0;
     }
 }

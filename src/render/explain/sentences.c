@@ -74,7 +74,7 @@ static void append_snapshot(const hf_explanation *explanation, hf_buffer *text)
     append_moment(explanation, text);
     hf_buffer_append_text(text, " had ");
     if (explanation->starts_at_peak || explanation->at_snapshot.resident == 0) {
-        append_live(heap->total, text);
+        append_live(explanation->leaves_out_outside ? (hf_amount){heap->total.bytes} : heap->total, text);
     } else {
         hf_buffer_append_text(text, hf_size_text(explanation->at_snapshot.resident).text);
         hf_append_largest_parts(&explanation->at_snapshot, text);
@@ -177,14 +177,11 @@ static void append_opening(const hf_explanation *explanation, hf_buffer *sentenc
         append_sentence("This file has no snapshot, and no samples of memory or of CPU time.", sentences);
 }
 
-static bool owners_exceed_parts(const hf_process_parts *parts)
+static bool owners_exceed_process(const hf_explanation *explanation)
 {
-    static const hf_process_part owned[] = {HF_PART_LIVE, HF_PART_OUTSIDE, HF_PART_STACKS, HF_PART_DROPPED_STACKS};
-    for (size_t index = 0; index < HF_COUNT(owned); index++) {
-        if (parts->kinds[owned[index]] == HF_FIGURE_AT_MOST && parts->bytes[owned[index]] > parts->resident / 10)
-            return true;
-    }
-    return false;
+    hf_amount total = explanation->report.table.total;
+    uint64_t resident = explanation->at_snapshot.resident;
+    return resident > 0 && (explanation->leaves_out_outside ? total.bytes : hf_amount_weight(total)) > resident;
 }
 
 size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *sentences)
@@ -198,7 +195,7 @@ size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *se
     if (!heap && explanation->live.selection.source)
         append_sampling_notes(&explanation->live, sentences);
     if (heap && !explanation->causes.dwarfs_snapshot) {
-        if (owners_exceed_parts(&explanation->at_snapshot))
+        if (owners_exceed_process(explanation))
             append_sentence("Owners are charged for all that was allocated, and some of that is not resident.", sentences);
         sentences->failed |= hf_has_failed(hf_heap_describe(&explanation->report.table, sentences));
         for (size_t index = 0; index < explanation->allocator_count; index++)

@@ -188,6 +188,8 @@ static void append_screen(const hf_explanation *explanation, hf_buffer *sentence
         next = append_sentence(sentences, next, text);
     if (explanation->causes.dwarfs_snapshot)
         hf_process_parts_text(&explanation->causes.size.parts, text);
+    else if (explanation->leaves_out_outside)
+        hf_heap_rows_text(&explanation->report, (hf_rows_layout){0}, text);
     else if (explanation->owners)
         hf_heap_tables_text(&explanation->report, (hf_rows_layout){0}, text);
     else

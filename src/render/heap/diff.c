@@ -41,6 +41,15 @@ static void append_snapshot(const hf_heap_diff *diff, size_t place, hf_text *tex
         hf_text_printf(text, " in %s", snapshot.source->name);
 }
 
+static bool has_estimates_outside(const hf_heap_diff *diff)
+{
+    for (size_t kind = 0; kind < HF_OUTSIDE_KIND_COUNT; kind++) {
+        if (diff->ends[0].outside[kind].is_estimate || diff->ends[1].outside[kind].is_estimate)
+            return true;
+    }
+    return false;
+}
+
 static void append_heading(const hf_heap_diff *diff, hf_text *text)
 {
     if (is_series(diff))
@@ -59,7 +68,10 @@ static void append_heading(const hf_heap_diff *diff, hf_text *text)
         hf_text_printf(text, "live memory %s by %s", growth > 0 ? "grew" : "shrank", hf_format_size(fabs(growth)).text);
     if (diff->total.amounts[0].outside_bytes + last_amount(diff, &diff->total).outside_bytes > 0)
         hf_text_printf(text, ", buffers outside the heap included");
-    hf_text_printf(text, diff->exact ? ". Sizes are exact.\n\n" : ". Rows are estimated from samples.\n\n");
+    if (diff->exact)
+        hf_text_printf(text, ". Sizes%s are exact.\n\n", has_estimates_outside(diff) ? " in the heap" : "");
+    else
+        hf_text_printf(text, ". Rows are estimated from samples.\n\n");
 }
 
 static void add_figures(const hf_heap_diff *diff, const hf_heap_diff_row *row, hf_table *cells)

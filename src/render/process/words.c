@@ -132,7 +132,7 @@ static void append_dead_outside(const hf_process_causes *causes, hf_process_part
     const hf_process_parts *parts = &causes->size.parts;
     const char *what = parts->has_bigarrays ? "Bigarrays" : "custom blocks and Bigarrays";
     if (part == HF_PART_ANY_OUTSIDE)
-        hf_buffer_printf(text, causes->has_snapshot ? "The snapshot has far less in %s, so most were probably dead. "
+        hf_buffer_printf(text, causes->snapshot.time ? "The snapshot has far less in %s, so most were probably dead. "
                                                     : "Only a snapshot can say how many of those %s were dead. ", what);
     if (parts->has_untold_bigarrays)
         hf_buffer_append_text(text, "The GC was not told of the Bigarrays' size, so it is in no hurry to free them. A C "
@@ -146,7 +146,7 @@ static void append_dead_outside(const hf_process_causes *causes, hf_process_part
 
 static void append_frame(const hf_code *code, hf_frame frame, bool with_place, hf_buffer *text)
 {
-    hf_buffer_append_text(text, frame.function ? hf_code_name(code, frame.function) : "code without symbols");
+    hf_buffer_append_text(text, frame.function ? hf_source_spelling(hf_code_name(code, frame.function)) : "code without symbols");
     if (!with_place || frame.file == 0 || frame.line == 0)
         return;
     hf_buffer_append_text(text, " (");
@@ -173,15 +173,24 @@ static void append_c_sites(const hf_process_causes *causes, hf_buffer *text)
         hf_append_c_site(&sites->items[index], true, text);
     }
     hf_buffer_append_text(text, ".");
+
+    uint64_t untied = causes->snapshot.outside[HF_OUTSIDE_UNTIED_C].bytes;
+    uint64_t tied = causes->size.parts.is_of_snapshot ? 0 : causes->snapshot.outside[HF_OUTSIDE_TIED_C].bytes;
+    if (untied / 10 > tied && untied > causes->size.parts.bytes[HF_PART_C] / 10)
+        hf_buffer_append_text(text, " No OCaml value points at it, so it may be a leak.");
 }
 
 static void append_c(const hf_process_causes *causes, hf_buffer *text)
 {
+    const hf_process_parts *parts = &causes->size.parts;
+    uint64_t stacks = parts->is_of_snapshot ? 0 : hf_fiber_stack_bytes(&causes->snapshot);
     if (causes->c_sites.count > 0)
         append_c_sites(causes, text);
+    else if (stacks > parts->bytes[HF_PART_C] / 4)
+        hf_buffer_printf(text, "C's part includes fibers' stacks, of which the snapshot has %s.", hf_size_text(stacks).text);
     else if (causes->history->has_native)
         hf_buffer_append_text(text, "The samples show no function that allocated much of C's memory, so it may be the "
-                                    "runtime's own.");
+                                    "runtime's own, such as fibers' stacks.");
     else if (is_haskell(causes))
         hf_buffer_append_text(text, "C's memory is not in Haskell's heap, so no owner has it.");
     else
