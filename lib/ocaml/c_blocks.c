@@ -54,6 +54,7 @@ static hf_error *add_node(hf_ocaml_walker *walker, uint64_t field, size_t place,
     uint64_t bytes = HF_MAX((uint64_t)((double)counted_bytes / chance), counted_bytes);
     hf_snapshot_shape shape = {bytes, HF_SPACE_OUTSIDE, rate < 1 ? "C block (estimate)" : "C block"};
     shape.outside = (hf_outside_part){kind, bytes, rate < 1 ? counted_bytes : 0};
+    walker->untied_c_bytes += kind == HF_OUTSIDE_UNTIED_C ? bytes : 0;
 
     hf_ocaml_c_state *state = &walker->c_states[place];
     state->shape = hf_snapshot_writer_shape(&walker->writer, &shape);

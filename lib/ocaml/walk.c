@@ -199,7 +199,7 @@ hf_error *hf_ocaml_walk(hf_ocaml_program *program, hf_chunk_output output, hf_sn
     hf_error *error = walker ? write_snapshot(walker, output, description) : &hf_out_of_memory;
     if (error)
         hf_snapshot_abandon(output, description, error->message);
-    *live_bytes_out = error ? 0 : hf_snapshot_writer_live_bytes(&walker->writer);
+    *live_bytes_out = error ? 0 : hf_snapshot_writer_live_bytes(&walker->writer) - walker->untied_c_bytes;
     walker_destroy(walker);
     return error;
 }

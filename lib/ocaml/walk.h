@@ -68,7 +68,8 @@ typedef struct {
 
 void hf_ocaml_program_deinit(hf_ocaml_program *program);
 
-/* Writes the snapshot, or the reason why there is none. The word size in `description` is filled in here. */
+/* Writes the snapshot, or the reason why there is none. The word size in `description` is filled in here. The live
+ * bytes leave out the C blocks that no value points at. */
 hf_error *hf_ocaml_walk(hf_ocaml_program *program, hf_chunk_output output, hf_snapshot_description description,
                         uint64_t *live_bytes_out) HF_MUST_USE;
 

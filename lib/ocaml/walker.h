@@ -99,6 +99,7 @@ struct hf_ocaml_walker {
     hf_map most_declared;         /* in words, by the address of the custom operations */
     hf_address_table c_addresses; /* the place in the program's `c_blocks`, and in the next */
     hf_ocaml_c_state *c_states;
+    uint64_t untied_c_bytes;
     hf_string_table strings;
     hf_map buffer_contents;   /* the bytes of Buffers, which are not compared */
     hf_map shadowed_bindings; /* by address */
