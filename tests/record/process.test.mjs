@@ -1,10 +1,11 @@
 // The parts of a process's resident size, against what a program is known to have done and what the kernel says.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
+import { binary, holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
 import { assertFits, nextCommands, unwrapped } from "../support/first_screen.mjs";
+import { assertEstimate } from "../support/native.mjs";
 import { compile, compilers, root, temporaryDirectory } from "../support/ocaml.mjs";
 
 const MB = 1e6;
@@ -13,8 +14,10 @@ const SOURCES = ["sizes_stubs.c", "sizes.ml"].map((name) => `tests/record/proces
 /** What the runtime, the C library and the recorder may add to a part. */
 const SLACK = 5 * MB;
 
+const hasSampler = existsSync(join(binary, "../holdfast-native.so"));
 const lines = readFileSync(join(root, SOURCES[1]), "utf8").split("\n");
 const lineOf = (text) => `sizes.ml:${lines.findIndex((line) => line.includes(text)) + 1}`;
+const GROWTH_SNAPSHOTS = ['"before "', '"after "'].flatMap((text) => ["--snapshot", lineOf(text)]);
 const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
 const partOf = ({ parts }, key, field = "bytes") => parts.find((part) => part.key === key)?.[field] ?? 0;
 
@@ -30,10 +33,12 @@ for (const compiler of compilers) {
   const cPart = isMusl ? "other" : "c";
   let program;
 
-  function record(scenario, ...flags) {
+  const record = (scenario, ...flags) => recordIn({}, scenario, ...flags);
+
+  function recordIn(env, scenario, ...flags) {
     program ??= compile(compiler, { sources: SOURCES, packages: ["unix"] });
     const file = join(temporaryDirectory(), "out.holdfast");
-    const { stdout, stderr } = holdfast(["run", "--names", "off", "-o", file, ...flags, "--", program, scenario]);
+    const { stdout, stderr } = holdfast(["run", "--names", "off", "--seed", "1", "-o", file, ...flags, "--", program, scenario], { env });
     const explained = holdfastJson(["explain", file]);
     const peak = explained.resident_peak;
     assert.equal(sum(peak.parts, "bytes"), peak.resident_bytes);
@@ -108,7 +113,7 @@ for (const compiler of compilers) {
   });
 
   test(`${name}: diff gives each part's growth and its rate`, () => {
-    const { file } = record("grow", "--snapshot", lineOf('"before "'), "--snapshot", lineOf('"after "'));
+    const { file } = record("grow", ...GROWTH_SNAPSHOTS);
     const { process: change, snapshots, rows } = holdfastJson(["diff", file]);
     const seconds = (snapshots[1].time_us - snapshots[0].time_us) / 1e6;
     assert.equal(sum(change.parts, "delta_bytes"), change.delta_bytes);
@@ -122,6 +127,35 @@ for (const compiler of compilers) {
     const sampled = holdfastJson(["diff", file, "--from", from, "--to", to, "--by", "function"]);
     assertNear(partOf(sampled.process, cPart, "delta_bytes"), 30 * MB);
     assert.equal(holdfastJson(["diff", file, file]).process?.bytes_per_second ?? null, null);
+  });
+
+  test(`${name}: three leaks in OCaml and one in C are on one short screen`, () => {
+    for (const flags of hasSampler ? [[], ["--native"]] : [[]]) {
+      const { screen, words, explained } = record("serve", ...flags);
+      for (const { name } of explained.owners.slice(0, 3)) assert.ok(screen.includes(`\n  ${name}`), screen);
+      assert.deepEqual(explained.owners.slice(0, 3).map(({ bytes }) => Math.round(bytes / MB)), [15, 5, 4]);
+      assert.ok(screen.split("\n").length <= 30, screen);
+      assert.match(words, flags.length > 0 ? /by lose_block.* < Sizes\.lose .*may be a leak/ : /--native/);
+      if (flags.length === 0) continue;
+      assertEstimate(explained.c_sites[0].bytes, 60 * MB);
+      assertEstimate(holdfastJson(nextCommands(screen)[0]).total_bytes, 60 * MB);
+    }
+  });
+
+  test(`${name}: with --native, a brief peak and a growth have their C functions`, { skip: !hasSampler }, () => {
+    const { peak, explained } = record("borrow", "--native");
+    assert.equal(explained.c_sites[0].allocator, "borrow_block");
+    assertEstimate(partOf(peak, "c"), 80 * MB);
+
+    const { file } = record("grow", "--native", ...GROWTH_SNAPSHOTS);
+    const [site] = holdfastJson(["diff", file]).process.c_sites;
+    assert.deepEqual([site.allocator, site.caller], ["lose_block", "Sizes.lose"]);
+    assertEstimate(site.delta_bytes, 30 * MB);
+  });
+
+  test(`${name}: jemalloc says what C has`, { skip: process.env.HOLDFAST_OCAML && "it needs Debian's own" }, () => {
+    const { peak } = recordIn({ LD_PRELOAD: "libjemalloc.so.2" }, "lose");
+    assertNear(partOf(peak, "c"), 60 * MB, 2 * SLACK);
   });
 
   test(`${name}: the largest process leads, although another has the largest heap`, () => {

@@ -12,6 +12,8 @@ external open_handle : int -> handle = "open_handle"
 let megabyte = 1_000_000
 let notes = ref []
 let handles = ref []
+let events = Queue.create ()
+let sessions = Hashtbl.create 16
 
 let[@inline never] note megabytes =
   for _ = 1 to megabytes * 100 do
@@ -38,6 +40,14 @@ let make_garbage () =
 let decode_pictures () =
   for _ = 1 to 300 do
     ignore (Sys.opaque_identity (decode_picture 200_000))
+  done
+
+let serve () =
+  for request = 1 to 5 do
+    note 3;
+    Queue.add (Bytes.make megabyte 'e') events;
+    Hashtbl.replace sessions request (Bytes.make (megabyte * 3 / 4) 's');
+    lose 12
   done
 
 let grow () =
@@ -77,6 +87,7 @@ let () =
   | "handles" ->
       note 1;
       handles := List.init 60 (fun _ -> open_handle megabyte)
+  | "serve" -> serve ()
   | "grow" -> grow ()
   | "killed" ->
       Unix.sleepf 0.6;
