@@ -168,7 +168,7 @@ for (const compiler of compilers) {
   });
 
   test(`${name}: a process that was killed passes no budget on its size`, () => {
-    const { status, stdout } = holdfast(["check", record("killed").file, "--max-rss", "1GB"]);
+    const { status, stdout } = holdfast(["check", record("killed", ...GROWTH_SNAPSHOTS).file, "--max-rss", "1GB"]);
     assert.equal(status, 1);
     assert.match(stdout, /cannot be decided: the process was killed/);
   });

@@ -65,7 +65,8 @@ static hf_process_parts parts_by_readings(const hf_process_history *history, con
     peak->is_between_readings = !is_near(hf_reading_resident(found->noticed), found->bytes, READING_PARTS);
 
     /* Native samples may have seen what no survey did. */
-    double rise = found->noticed->native_high - nearest->native.bytes;
+    double lasting = HF_MIN(nearest->native.bytes, found->noticed->native.bytes);
+    double rise = found->noticed->native_high - HF_MAX(lasting, (double)parts.bytes[HF_PART_C]);
     uint64_t unseen = found->bytes - parts.resident;
     if (rise <= (double)unseen / 2)
         return parts;

@@ -90,7 +90,7 @@ let () =
   | "serve" -> serve ()
   | "grow" -> grow ()
   | "killed" ->
-      Unix.sleepf 0.6;
+      grow ();
       Unix.kill (Unix.getpid ()) Sys.sigkill
   | "child" ->
       if Unix.fork () = 0 then (
