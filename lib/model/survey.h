@@ -36,6 +36,7 @@ typedef enum {
     HF_SURVEY_C_FREE,
 
     HF_SURVEY_RECORDER,
+    HF_SURVEY_STATIC_DATA, /* that has been written to */
     HF_SURVEY_FIGURE_COUNT,
 } hf_survey_figure;
 

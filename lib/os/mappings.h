@@ -1,4 +1,4 @@
-/* The mappings of this process. Neither function allocates, takes a lock or changes errno. */
+/* The mappings of this process. No function allocates, takes a lock or changes errno. */
 #ifndef HF_OS_MAPPINGS_H
 #define HF_OS_MAPPINGS_H
 
@@ -11,6 +11,10 @@ typedef void (*hf_range_visitor)(void *context, uintptr_t start, uintptr_t end, 
 /* Visits the resident pages of the private memory that maps no file. Nothing may be unmapped meanwhile. It visits
  * nothing on a system that does not list its mappings and their pages. */
 void hf_each_anonymous_range(hf_range_visitor visit, void *context);
+
+/* The resident pages of the program and its libraries that have been written to, which the system no longer counts as
+ * those of files; 0 if unknown. */
+uint64_t hf_static_data_bytes(void);
 
 /* Stores a word in one step, even among constants, whose protection is then as before. False if it cannot. */
 bool hf_patch_word(uintptr_t *slot, uintptr_t value);

@@ -1,5 +1,6 @@
 #include "core/surveys.h"
 
+#include "os/mappings.h"
 #include "recording/survey_codec.h"
 
 enum {
@@ -32,6 +33,9 @@ static struct {
     uint64_t allocated_for_heaps;
     uint64_t growth_since;
     uint64_t runtime_time; /* when a thread that holds the runtime last came by */
+
+    uint64_t static_data;
+    uint64_t mapped_files; /* when that was measured */
 
     process_history history;
 } surveys;
@@ -107,6 +111,16 @@ static void add_allocator(hf_survey *survey, hf_allocator_memory allocator)
     survey->bytes[HF_SURVEY_C_FREE] = allocator.free;
 }
 
+/* It changes when a library is loaded, or when pages of files become the process's own. Either shows in those. */
+static uint64_t static_data(uint64_t mapped_files)
+{
+    if (HF_MAX(mapped_files, surveys.mapped_files) - HF_MIN(mapped_files, surveys.mapped_files) >= NOTABLE_BYTES / 4) {
+        surveys.static_data = hf_static_data_bytes();
+        surveys.mapped_files = mapped_files;
+    }
+    return surveys.static_data;
+}
+
 static hf_survey survey_parts(bool holds_runtime, uint64_t recorder_bytes)
 {
     hf_allocator_memory allocator = hf_platform_allocator_memory();
@@ -148,6 +162,7 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     survey.bytes[HF_SURVEY_PEAK_RESIDENT] = history->peak;
     survey.bytes[HF_SURVEY_MAPPED_FILES] = system.mapped_files;
     survey.bytes[HF_SURVEY_MAIN_STACK] = system.main_stack;
+    survey.bytes[HF_SURVEY_STATIC_DATA] = has_parts ? static_data(system.mapped_files) : 0;
     hf_survey_write(writer, &survey);
 
     history->latest = survey;

@@ -51,6 +51,7 @@ for (const compiler of compilers) {
     const { file, screen, words, peak, mark } = record("lose");
     assertNear(peak.resident_bytes, mark, 2 * MB);
     assertNear(partOf(peak, cPart), 60 * MB);
+    assert.ok(partOf(peak, "static_data") > 0 && partOf(peak, "static_data") < SLACK);
     assert.match(words, /--native/);
     assert.match(holdfast(["check", file, "--max-peak", "20MB"]).stderr, /outside the heap.*--max-rss/);
     if (isMusl) return assert.equal(partOf(peak, "c"), 0);

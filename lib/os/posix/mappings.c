@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 #define PAGE_IS_IN_MEMORY (UINT64_C(1) << 63)
+#define PAGE_IS_OF_FILE (UINT64_C(1) << 61)
 
 /* Or it is a guard, which lies inside a mapping and faults when it is read. Not every Linux tells the two apart. */
 #define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 
 enum {
     BATCH_PAGES = 512,
+    MAX_STATIC_DATA_BYTES = 64 << 20, /* in one mapping */
     KEPT_LINE_BYTES = 128, /* enough for all but a file's name */
 };
 
@@ -22,6 +24,7 @@ typedef struct {
     uintptr_t end;
     int protection;
     bool is_anonymous; /* and private */
+    bool is_of_file;   /* and private */
 } mapping;
 
 typedef struct {
@@ -75,6 +78,7 @@ static bool next_mapping(mapping_list *list, mapping *found)
     found->protection =
         (rest[1] == 'r' ? PROT_READ : 0) | (rest[2] == 'w' ? PROT_WRITE : 0) | (rest[3] == 'x' ? PROT_EXEC : 0);
     found->is_anonymous = rest[4] == 'p' && strstr(rest, " 00:00 0 ") && !strstr(rest, "[stack");
+    found->is_of_file = rest[4] == 'p' && !strstr(rest, " 00:00 0 ");
     return true;
 }
 
@@ -138,6 +142,36 @@ void hf_each_anonymous_range(hf_range_visitor visit, void *context)
         close(list.descriptor);
     }
     errno = saved_errno;
+}
+
+static uint64_t changed_bytes(page_list *pages, mapping whole)
+{
+    uint64_t bytes = 0;
+    for (uintptr_t page = whole.start;
+         (page = find_page(pages, page, whole.end, PAGE_IS_IN_MEMORY)) != 0 && page < whole.end;
+         page += pages->page_bytes) {
+        if (!(pages->entries[page / pages->page_bytes - pages->first] & PAGE_IS_OF_FILE))
+            bytes += pages->page_bytes;
+    }
+    return bytes;
+}
+
+uint64_t hf_static_data_bytes(void)
+{
+    int saved_errno = errno;
+    uint64_t bytes = 0;
+    mapping_list list = open_list();
+    page_list pages = {open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC), (uintptr_t)sysconf(_SC_PAGESIZE)};
+    for (mapping next; list.descriptor >= 0 && pages.descriptor >= 0 && next_mapping(&list, &next);) {
+        if (next.is_of_file && !(next.protection & PROT_EXEC) && next.end - next.start <= MAX_STATIC_DATA_BYTES)
+            bytes += changed_bytes(&pages, next);
+    }
+    if (pages.descriptor >= 0)
+        close(pages.descriptor);
+    if (list.descriptor >= 0)
+        close(list.descriptor);
+    errno = saved_errno;
+    return bytes;
 }
 
 /* PROT_NONE if it is unknown. */

@@ -8,6 +8,11 @@ void hf_each_anonymous_range(hf_range_visitor visit, void *context)
     (void)context;
 }
 
+uint64_t hf_static_data_bytes(void)
+{
+    return 0;
+}
+
 bool hf_patch_word(uintptr_t *slot, uintptr_t value)
 {
     hf_program_errors saved = hf_program_errors_save();

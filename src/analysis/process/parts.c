@@ -66,6 +66,7 @@ static division begin(const hf_process_history *history, const hf_process_readin
     state.variance += reading->declared.variance;
     state.parts.knows_c = has_allocator || history->has_native;
     take(&state, HF_PART_MAPPED_FILES, survey->bytes[HF_SURVEY_MAPPED_FILES], false);
+    take(&state, HF_PART_STATIC_DATA, survey->bytes[HF_SURVEY_STATIC_DATA], false);
     return state;
 }
 
@@ -232,6 +233,7 @@ const char *hf_process_part_key(hf_process_part part)
         [HF_PART_C] = "c",
         [HF_PART_C_FREE] = "c_free",
         [HF_PART_MAPPED_FILES] = "mapped_files",
+        [HF_PART_STATIC_DATA] = "static_data",
         [HF_PART_RECORDER] = "recorder",
         [HF_PART_OTHER] = "other",
     };

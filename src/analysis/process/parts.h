@@ -27,6 +27,7 @@ typedef enum {
     HF_PART_C,
     HF_PART_C_FREE,
     HF_PART_MAPPED_FILES,
+    HF_PART_STATIC_DATA,
     HF_PART_RECORDER,
     HF_PART_OTHER,
     HF_PART_COUNT,

@@ -29,6 +29,7 @@ const char *hf_process_part_name(hf_process_part part)
         [HF_PART_C] = "allocated by C",
         [HF_PART_C_FREE] = "freed, but kept by malloc",
         [HF_PART_MAPPED_FILES] = "code and mapped files",
+        [HF_PART_STATIC_DATA] = "static data",
         [HF_PART_RECORDER] = "the recorder",
         [HF_PART_OTHER] = "other",
     };

@@ -166,17 +166,21 @@ void hf_append_c_site(const hf_c_site *site, bool with_places, hf_buffer *text)
 static void append_c_sites(const hf_process_causes *causes, hf_buffer *text)
 {
     const hf_c_sites *sites = &causes->c_sites;
+    double named = 0;
     for (size_t index = 0; index < HF_MIN(sites->count, (size_t)NAMED_SITES); index++) {
         double bytes = HF_MIN(sites->items[index].bytes, (double)causes->size.parts.bytes[HF_PART_C]);
         hf_buffer_printf(text, index == 0 ? "About %s of C's memory was allocated by " : ", and %s by ",
                          hf_format_size(bytes).text);
         hf_append_c_site(&sites->items[index], true, text);
+        named += bytes;
     }
     hf_buffer_append_text(text, ".");
 
     uint64_t untied = causes->snapshot.outside[HF_OUTSIDE_UNTIED_C].bytes;
     uint64_t tied = causes->size.parts.is_of_snapshot ? 0 : causes->snapshot.outside[HF_OUTSIDE_TIED_C].bytes;
-    if (untied / 10 > tied && untied > causes->size.parts.bytes[HF_PART_C] / 10)
+    if (named < (double)causes->size.parts.bytes[HF_PART_C] / 2)
+        hf_buffer_append_text(text, " The rest is other functions' or the runtime's own.");
+    else if (untied / 10 > tied && untied > causes->size.parts.bytes[HF_PART_C] / 10)
         hf_buffer_append_text(text, " No OCaml value points at it, so it may be a leak.");
 }
 
@@ -213,7 +217,7 @@ static void append_other(const hf_process_causes *causes, hf_buffer *text)
                          hf_size_text(other).text);
     else
         hf_buffer_printf(text, "%s is unexplained. It may be threads' stacks%s.", hf_size_text(other).text,
-                         causes->history->has_native ? " or static data" : ", static data, or what C took with mmap");
+                         causes->history->has_native ? " or C's static arrays" : ", or what C took with mmap");
     if (!causes->history->has_native && !is_haskell(causes) && !hf_process_causes_have(causes, HF_PART_C) && size->parts.is_surveyed)
         hf_buffer_append_text(text, " On Linux, holdfast run --native shows what C allocates.");
 }
