@@ -8,7 +8,7 @@ import { prepareProgram } from "./programs.mjs";
 const ROUNDS = 2;
 const BLOCKS = 5_000_000;
 
-const run = [holdfastBinary, "run", "--quiet", "-o", "output"];
+const run = [holdfastBinary, "run", "--quiet", "--names", "off", "--snapshot", "none", "-o", "output"];
 const variants = { plain: [], recorded: [...run, "--"], native: [...run, "--native", "--"] };
 
 async function meanSeconds(prefixes, prepare) {
@@ -26,8 +26,8 @@ async function meanSeconds(prefixes, prepare) {
 
 const compiling = await meanSeconds(variants, () => prepareProgram("ocamlopt"));
 printResults("CPU time of ocamlopt; the peer is the plain run", [
-  { name: "run", ours: compiling.recorded, peer: compiling.plain },
-  { name: "run --native", ours: compiling.native, peer: compiling.plain },
+  { name: "run --snapshot none", ours: compiling.recorded, peer: compiling.plain },
+  { name: "the same with --native", ours: compiling.native, peer: compiling.plain },
   {
     name: "the plain run, plus what --native adds",
     ours: compiling.plain + compiling.native - compiling.recorded,
@@ -45,7 +45,7 @@ const looping = await meanSeconds({ ...variants, heaptrack: ["heaptrack", "-o", 
 }));
 printResults(`CPU time of ${BLOCKS.toLocaleString("en")} calls each of malloc and free`, [
   { name: "plain", ours: looping.plain },
-  { name: "run", ours: looping.recorded },
+  { name: "run --snapshot none", ours: looping.recorded },
   {
     name: "added by run --native, beside heaptrack",
     ours: looping.native - looping.plain,

@@ -13,7 +13,7 @@ export function useIsNative(): boolean {
   return usePlace().settings.heap === NATIVE_HEAP.id;
 }
 
-function withNativeAllocations(info: Info): Info {
+function withNativeAllocations<Given extends Info>(info: Given): Given {
   return info.native ? { ...info, allocations: info.native } : info;
 }
 
