@@ -20,7 +20,7 @@ export function recordNative(command, { flags = [], ...options } = {}) {
     ["run", "-q", "--native", "--seed", "1", "-o", recording, ...flags, "--", ...command],
     options,
   );
-  assert.equal(result.status, 0, result.stderr);
+  assert.equal(result.status, 0, `${result.signal ?? ""} ${result.stderr}`);
   return { recording, ...result };
 }
 

@@ -1,6 +1,7 @@
 /* Threads that allocate, map, open a library and fork, all at once. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -22,6 +23,12 @@ enum {
 static void *_Atomic slots[SLOTS];
 static void *volatile kept;
 static const char *plugin;
+
+static void fail(const char *what, long detail)
+{
+    fprintf(stderr, "%s: %ld\n", what, detail);
+    abort();
+}
 
 /* As a library does that is safe in a fork. Its holders allocate. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -62,7 +69,7 @@ static void use_plugin(void)
 {
     void *library = dlopen(plugin, RTLD_NOW);
     if (!library)
-        abort();
+        fail(dlerror(), errno);
     ((void (*)(void))dlsym(library, "busy"))();
     dlclose(library);
 }
@@ -72,6 +79,8 @@ static void use_fork(unsigned *seed)
 {
     caml_leave_blocking_section();
     pid_t child = fork();
+    if (child < 0)
+        fail("fork", errno);
     if (child == 0) {
         churn(seed);
         _exit(0);
@@ -81,14 +90,16 @@ static void use_fork(unsigned *seed)
     while (waitpid(child, &status, 0) != child)
         continue;
     if (status != 0)
-        abort();
+        fail("the child's status", status);
 }
 
 static void use_thread(unsigned *seed)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, churn_once, seed) != 0 || pthread_join(thread, NULL) != 0)
-        abort();
+    int failure = pthread_create(&thread, NULL, churn_once, seed);
+    if (failure)
+        fail("pthread_create", failure);
+    pthread_join(thread, NULL);
     lock_library();
     unlock_library();
 }
