@@ -78,7 +78,7 @@ function exportAll(file) {
   const listing = holdfastText(["export", "--help"]).split("\n\n")[2];
   const formats = [...listing.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1]);
   assert.ok(["html", "heapsnapshot", "holdfast"].every((format) => formats.includes(format)));
-  const options = { env: { XDG_CACHE_HOME: join(directory, "cache") } };
+  const options = { env: { XDG_CACHE_HOME: join(directory, "cache"), HOLDFAST_INDEX_BLOCKS: "1" } };
   for (const flags of [...formats.map((format) => [format]), ["csv", "--retained"], ["pprof", "--retained"]]) {
     holdfastText(["export", file, "--to", ...flags, "-o", join(directory, flags.join(""))], options);
   }
@@ -219,8 +219,8 @@ for (const compiler of compilers) {
     });
 
     test("a file says that it has contents wherever it is opened", async () => {
-      const { file, stderr } = recordSecrets(["snapshot"], ["--contents", "--rate", "1"]);
-      assert.match(holdfast(["run", "--contents", "-o", newFile(), "--", secrets]).stderr, NOTICE, stderr);
+      const { file } = recordSecrets(["snapshot"], ["--contents", "--rate", "1"]);
+      assert.match(holdfast(["run", "--contents", "-o", newFile(), "--", secrets]).stderr, NOTICE);
       for (const command of ["info", "explain", "heap", "top", "waste", "dump"]) {
         assert.match(holdfast([command, file]).stderr, NOTICE, command);
         assert.match(holdfastJson([command, file]).warnings[0], NOTICE, command);
@@ -242,6 +242,7 @@ for (const compiler of compilers) {
         const { answers, left_out: leftOut } = exportedAnswers(readFileSync(page, "utf8"));
         assert.match(`${Object.values(answers).flatMap(({ warnings }) => warnings)}`, NOTICE);
         assert.deepEqual([modeOf(page), /this page has none of them/.test(`${leftOut}`)], [mode, isLeftOut]);
+        assert.equal(secretsIn(join(page, "..")).includes("heap"), !isLeftOut);
       }
     });
 

@@ -22,7 +22,7 @@ hf_error *hf_file_create_private(const char *path, hf_file **file_out)
     hf_file *file = NULL;
     hf_error *error = hf_file_create(path, &file);
     if (kind == HF_PATH_ABSENT && hf_path_status_of(path).is_empty)
-        hf_path_remove(path);
+        hf_path_remove(error ? path : hf_buffer_text(&file->target));
     if (!error)
         error = hf_system_error(file->name, "cannot write to it", hf_handle_make_private(&file->handle));
     if (error)
