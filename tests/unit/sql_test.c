@@ -208,6 +208,7 @@ static void our_own_loops_are_stopped(void **state)
         "SELECT id FROM path_steps(50000) LIMIT 1",
         "SELECT id FROM dominated(1) LIMIT 1",
         "SELECT path(50000)",
+        "SELECT length(hex(zeroblob(9000)))",
     };
     made_heap made = {0};
     hf_heap *heap = open_list(&made, 50000);

@@ -2,12 +2,15 @@
 
 #include <sqlite3.h>
 
-#include "base/memory.h"
-
 /* Lies before each allocation. SQLite asks for no more alignment than this has. */
 typedef int64_t size_header;
 
+enum {
+    LARGE_BYTES = 4096
+};
+
 static struct {
+    hf_sql_scope *scope;
     bool is_installed;
     bool is_spent;
     int64_t room;
@@ -35,6 +38,9 @@ static int size_of(void *memory)
 
 static void *reallocate(void *memory, int size)
 {
+    if (size >= LARGE_BYTES && budget.scope &&
+        hf_sql_status(budget.scope, hf_sql_check_time(budget.scope)) != SQLITE_OK)
+        return NULL;
     int64_t growth = (int64_t)size - size_of(memory) + (memory ? 0 : (int64_t)sizeof(size_header));
     if (growth > 0 && !hf_sql_budget_take((uint64_t)growth))
         return NULL;
@@ -86,8 +92,14 @@ static bool install(void)
            sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == SQLITE_OK;
 }
 
+void hf_sql_budget_watch_time(hf_sql_scope *scope)
+{
+    budget.scope = scope;
+}
+
 hf_error *hf_sql_budget_start(uint64_t bytes)
 {
+    budget.scope = NULL;
     budget.room = (int64_t)HF_MIN(bytes, (uint64_t)INT64_MAX / 2);
     budget.is_spent = false;
     budget.is_installed = budget.is_installed || install();

@@ -77,6 +77,7 @@ static hf_error *run(runner *state, const char *sql, hf_sql_result *result)
     HF_TRY(bind_ids(state));
     HF_TRY(hf_sql_copy_headings(state->statement, result));
 
+    hf_sql_budget_watch_time(&state->scope);
     int status;
     while ((status = sqlite3_step(state->statement)) == SQLITE_ROW && result->row_count < state->scope.bounds.rows)
         HF_TRY(hf_sql_copy_row(state->statement, result));

@@ -6,25 +6,29 @@ typedef struct {
     const hf_sql_column *column;
 } entry;
 
-/* Zeroed past the last. */
-static entry entry_at(uint32_t row)
+static uint32_t count_columns(const hf_sql_table *table)
 {
-    for (const hf_sql_table *const *table = hf_sql_tables; *table; table++) {
-        for (const hf_sql_column *const *column = (*table)->columns; *column; column++) {
-            if (row-- == 0)
-                return (entry){*table, *column};
-        }
-    }
-    return (entry){0};
+    uint32_t count = 0;
+    while (table->columns[count])
+        count++;
+    return count;
 }
 
 static uint32_t count_entries(const hf_sql_scope *scope)
 {
     (void)scope;
     uint32_t count = 0;
-    while (entry_at(count).table)
-        count++;
+    for (const hf_sql_table *const *table = hf_sql_tables; *table; table++)
+        count += count_columns(*table);
     return count;
+}
+
+static entry entry_at(uint32_t row)
+{
+    const hf_sql_table *const *table = hf_sql_tables;
+    for (; row >= count_columns(*table); table++)
+        row -= count_columns(*table);
+    return (entry){*table, (*table)->columns[row]};
 }
 
 static hf_sql_cell table_cell(hf_sql_scope *scope, hf_sql_row row)
