@@ -10,6 +10,7 @@ import { temporaryDirectory } from "../support/files.mjs";
 import { assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
 import { runTool } from "../support/ocaml.mjs";
+import { assertTotalsAreHeaps } from "../support/sql.mjs";
 
 function record(program, flags, rtsFlags = []) {
   const file = join(temporaryDirectory(), "test.holdfast");
@@ -197,6 +198,7 @@ test("leaked and wanted IORefs fall in different rows, with no call in the progr
   assert.match(wanted.name, /^IORef made by mkRef < keep/);
   assert.deepEqual([wanted.cells, wanted.root.kind], [4000, "stack"]);
   assert.match(heap(file, "site").rows[0].name, /^payload\.numbers < payload < mkRef/);
+  assertTotalsAreHeaps(file);
 });
 
 test("at the exit only the leak is left, and an interval gives a series", () => {
