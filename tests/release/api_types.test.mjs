@@ -35,6 +35,7 @@ const visits = [
       "file=0&file=1&pattern=.",
       "new-file=1",
       "sql=SELECT+*,0.5+FROM+nodes",
+      "name=.",
     ]),
   })),
   {
