@@ -31,6 +31,12 @@ static inline uint64_t hf_hash_u64(uint64_t value)
     return value ^ (value >> 29);
 }
 
+/* A place in a table of 2 to the power of `bits`. */
+static inline size_t hf_hash_slot(uint64_t key, unsigned bits)
+{
+    return (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits));
+}
+
 uint64_t hf_hash_bytes(const void *bytes, size_t length);
 
 /* Two 32-bit numbers as one key. */

@@ -263,9 +263,17 @@ typedef struct {
 void hf_side_job_start(hf_side_job *job);
 void hf_side_job_finish(hf_side_job *job);
 
-/* Has the system provide the pages of writable memory now, which otherwise costs its user a fault for each. It changes
- * no byte, so that user may be at work already. Does nothing where the system has no such step. */
-void hf_memory_prepare(void *memory, size_t length);
+/* The system's work of providing fresh pages takes about as long as filling them does. A zeroed one is finished. */
+typedef struct {
+    void *memory;
+    size_t length;
+    hf_side_job job;
+} hf_preparation;
+
+/* Has another core do that work for writable memory, if it is large and the system has such a step. No byte changes, so
+ * the memory may be used at once. It must not be freed, nor the preparation moved, until that is finished. */
+void hf_preparation_start(hf_preparation *preparation, void *memory, size_t length);
+void hf_preparation_finish(hf_preparation *preparation);
 
 /* The width of the terminal, which then understands ANSI escapes; 0 if the stream is not a terminal. */
 unsigned hf_terminal_columns(hf_stream stream);

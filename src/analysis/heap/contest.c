@@ -1,6 +1,7 @@
 #include "analysis/heap/contest.h"
 
 #include "analysis/heap/reachers.h"
+#include "os/os.h"
 
 enum {
     NOTABLE_ONE_IN = 100,
@@ -238,7 +239,10 @@ hf_error *hf_contest_run(hf_contest *contest, const hf_heap_graph *graph, uint64
     state.taken = hf_array_new(uint64_t, contest->claimants.count);
     contest->set_of_node = hf_array_new(hf_set_id, graph->node_count);
 
+    hf_preparation preparation;
+    hf_preparation_start(&preparation, contest->set_of_node, graph->node_count * sizeof *contest->set_of_node);
     hf_error *error = judge(&state, graph);
+    hf_preparation_finish(&preparation);
     hf_set_weights_deinit(&weights);
     hf_free(state.keys);
     hf_free(state.sums);

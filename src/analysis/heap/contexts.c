@@ -1,9 +1,13 @@
 /* Nodes are numbered in the order of their discovery, so one pass in that order meets a block's finder before it. */
 #include "analysis/heap/contexts.h"
 
+#include "model/edge_batch.h"
+#include "os/os.h"
+
 enum {
     FIRST_TAG_WITHOUT_VALUES = 251,
     FIELD_BITS = 7,
+    HABIT_BITS = 13,
     MAX_CONTEXTS = 1 << 20, /* past it, ways forget all but their last hop */
 };
 
@@ -36,12 +40,23 @@ typedef struct {
     uint32_t kind;
     bool has_values;
     bool is_array;
+    uint32_t last_field; /* the later ones count as this */
 } shape_facts;
+
+/* Edges of one link to blocks of one shape that were met lately. Their counts wait here. */
+typedef struct {
+    uint64_t key; /* the part, the shape and the field; 0 while there is none */
+    uint32_t link;
+    hf_context_part to; /* the link's, if that is known and the shape holds values */
+    uint32_t count;
+    uint32_t found_count;
+} habit;
 
 typedef struct {
     const hf_heap_graph *graph;
     hf_contexts *contexts;
     shape_facts *shapes;
+    habit *habits;
     hf_map links;  /* part, field and kind -> index + 1 */
     hf_map by_way; /* its hash -> context */
 } summariser;
@@ -60,6 +75,7 @@ static hf_error *learn_shapes(summariser *state)
             .has_values = shape->tag < FIRST_TAG_WITHOUT_VALUES && shape->space != HF_SPACE_OUTSIDE,
             .is_array = shape->space == HF_SPACE_NONE || hf_shape_words(graph, shape) > HF_WIDEST_RECORD,
         };
+        state->shapes[index].last_field = state->shapes[index].is_array ? 0 : HF_WIDEST_RECORD;
         error = first ? NULL : hf_map_put(&first_shapes, key, index);
     }
     hf_map_deinit(&first_shapes);
@@ -118,39 +134,75 @@ static hf_error *find_target(summariser *state, hf_context_link *link)
     return find_heads(state, &way, &link->to);
 }
 
-static hf_error *find_link(summariser *state, hf_context_part from, hf_hop hop, hf_context_link **link_out)
+static void count_blocks(const summariser *state, hf_context_part part, uint32_t shape, uint32_t count)
 {
-    uint64_t key = hf_pair(from, hop.kind << FIELD_BITS | hop.field);
-    uint64_t *number = hf_map_find(&state->links, key);
-    if (HF_UNLIKELY(!number)) {
+    hf_context *context = &state->contexts->list.items[hf_part_context(part)];
+    *(hf_part_is_tails(part) ? &context->tails : &context->heads) += count;
+    if (state->shapes[shape].is_array || context->way.form == HF_FORM_BUCKETS)
+        context->array_fields += count * hf_shape_words(state->graph, &state->graph->shapes.items[shape]);
+}
+
+static void end_habit(const summariser *state, habit *ended)
+{
+    if (ended->key != 0)
+        state->contexts->links.items[ended->link].count += ended->count;
+    if (ended->found_count > 0)
+        count_blocks(state, ended->to, (uint32_t)ended->key >> FIELD_BITS, ended->found_count);
+}
+
+/* Whether a block is a table's buckets shows only in its context. */
+static hf_error *start_habit(summariser *state, uint64_t key, habit *slot)
+{
+    hf_context_part from = (hf_context_part)(key >> 32);
+    hf_hop hop = {state->shapes[(uint32_t)key >> FIELD_BITS].kind, key % (1U << FIELD_BITS)};
+    if (state->contexts->list.items[hf_part_context(from)].way.form == HF_FORM_BUCKETS)
+        hop.field = 0;
+    uint64_t *number = hf_map_slot(&state->links, hf_pair(from, hop.kind << FIELD_BITS | hop.field));
+    if (!number)
+        return &hf_out_of_memory;
+    if (*number == 0) {
         HF_TRY(hf_vector_push(&state->contexts->links, (hf_context_link){from, hop}));
-        HF_TRY(hf_map_put(&state->links, key, state->contexts->links.count));
+        *number = state->contexts->links.count;
     }
-    *link_out = &state->contexts->links.items[(number ? *number : state->contexts->links.count) - 1];
+    end_habit(state, slot);
+    *slot = (habit){key, (uint32_t)*number - 1};
     return NULL;
 }
 
-static hf_error *follow_edges(summariser *state, hf_node_id node)
+static hf_error *learn_target(summariser *state, habit *known)
 {
-    const hf_heap_graph *graph = state->graph;
-    hf_context_part *of_node = state->contexts->of_node;
-    hf_context *context = &state->contexts->list.items[hf_part_context(of_node[node])];
-    ++*(hf_part_is_tails(of_node[node]) ? &context->tails : &context->heads);
-    bool is_array = state->shapes[graph->shape[node]].is_array || context->way.form == HF_FORM_BUCKETS;
-    context->array_fields += is_array ? hf_shape_words(graph, hf_node_shape(graph, node)) : 0;
+    hf_context_link *link = &state->contexts->links.items[known->link];
+    if (link->to == 0)
+        HF_TRY(find_target(state, link));
+    known->to = link->to;
+    return NULL;
+}
 
-    for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-        hf_node_id target = graph->edges[edge];
-        shape_facts facts = state->shapes[graph->shape[target]];
-        hf_hop hop = {facts.kind, is_array ? 0 : HF_MIN(graph->edge_field[edge], (uint32_t)HF_WIDEST_RECORD)};
-        hf_context_link *link;
-        HF_TRY(find_link(state, of_node[node], hop, &link));
-        link->count++;
-        if (target <= node || !facts.has_values || of_node[target] != 0)
+static hf_error *follow_edges(summariser *state, const hf_edge_batch *batch)
+{
+    const uint32_t *const shapes = state->graph->shape;
+    const hf_node_id *const edges = state->graph->edges + batch->first_edge;
+    const uint32_t *const fields = state->graph->edge_field + batch->first_edge;
+    const shape_facts *const facts = state->shapes;
+    hf_context_part *const of_node = state->contexts->of_node;
+    habit *const habits = state->habits;
+    for (uint32_t index = 0, count = batch->count; index < count; index++) {
+        hf_node_id node = batch->sources[index];
+        hf_node_id target = edges[index];
+        if (of_node[node] == 0)
             continue;
-        if (HF_UNLIKELY(link->to == 0))
-            HF_TRY(find_target(state, link));
-        of_node[target] = link->to;
+        uint32_t field = HF_MIN(fields[index], facts[shapes[node]].last_field);
+        uint64_t key = hf_pair(of_node[node], shapes[target] << FIELD_BITS | field);
+        habit *known = &habits[hf_hash_slot(key, HABIT_BITS)];
+        if (HF_UNLIKELY(known->key != key))
+            HF_TRY(start_habit(state, key, known));
+        known->count++;
+        if (target <= node || of_node[target] != 0)
+            continue;
+        if (known->to == 0 && facts[shapes[target]].has_values)
+            HF_TRY(learn_target(state, known));
+        of_node[target] = known->to;
+        known->found_count += known->to != 0;
     }
     return NULL;
 }
@@ -169,19 +221,22 @@ static hf_error *summarise(summariser *state)
 {
     const hf_heap_graph *graph = state->graph;
     hf_context_part *of_node = state->contexts->of_node;
-    if (!state->shapes || !of_node)
+    if (!state->shapes || !state->habits || !of_node)
         return &hf_out_of_memory;
     HF_TRY(hf_vector_extend(&state->contexts->list, 1));
     if (graph->shapes.count > UINT32_MAX >> FIELD_BITS)
         return NULL;
 
     HF_TRY(learn_shapes(state));
-    for (hf_node_id node = 1; node <= graph->roots.count; node++)
+    for (hf_node_id node = 1; node <= graph->roots.count; node++) {
         HF_TRY(find_heads(state, &(hf_way){.root = node}, &of_node[node]));
-    for (hf_node_id node = 1; node < graph->node_count; node++) {
-        if (of_node[node] != 0)
-            HF_TRY(follow_edges(state, node));
+        count_blocks(state, of_node[node], graph->shape[node], 1);
     }
+    hf_edge_batch batch;
+    for (hf_edge_batch_start(&batch, graph, (hf_node_range){1, graph->node_count}); hf_edge_batch_next(&batch, graph);)
+        HF_TRY(follow_edges(state, &batch));
+    for (size_t index = 0; index < (size_t)1 << HABIT_BITS; index++)
+        end_habit(state, &state->habits[index]);
     add_static_fields(state);
     return NULL;
 }
@@ -189,9 +244,14 @@ static hf_error *summarise(summariser *state)
 hf_error *hf_contexts_compute(const hf_heap_graph *graph, hf_contexts *contexts)
 {
     summariser state = {graph, contexts, hf_array_new(shape_facts, graph->shapes.count)};
+    state.habits = hf_array_new(habit, (size_t)1 << HABIT_BITS);
     contexts->of_node = hf_array_new(hf_context_part, graph->node_count);
+    hf_preparation preparation;
+    hf_preparation_start(&preparation, contexts->of_node, graph->node_count * sizeof *contexts->of_node);
     hf_error *error = summarise(&state);
+    hf_preparation_finish(&preparation);
     hf_free(state.shapes);
+    hf_free(state.habits);
     hf_map_deinit(&state.links);
     hf_map_deinit(&state.by_way);
     return error;

@@ -259,7 +259,7 @@ static HF_ALWAYS_INLINE bool fold_arrival(void *context, hf_arrival *arrival)
     uint64_t from = hf_pair(parent, graph->shape[arrival->node]);
     uint64_t through =
         is_noted && may_repeat ? hf_pair(graph->shape[arrival->dominator] + 1, graph->edge_field[arrival->edge]) : 0;
-    habit *known = &state->habits[(from + through * 0x10001001) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HABIT_BITS)];
+    habit *known = &state->habits[hf_hash_slot(from + (through << 16), HABIT_BITS)];
 
     if (may_repeat && known->from == from && known->through == through) {
         uint32_t chain_length = (known->group == parent) * (uint32_t)arrival->mark + 1;

@@ -4,8 +4,8 @@
 #include "analysis/heap/holders.h"
 
 #include "analysis/heap/names.h"
-#include "analysis/heap/node_queue.h"
 #include "analysis/stacks/sites.h"
+#include "model/node_queue.h"
 
 enum {
     SHORT_LABEL_BYTES = 40

@@ -51,14 +51,20 @@ typedef struct {
 } evidence;
 
 typedef struct {
+    uint32_t from;
+    uint32_t step; /* to the new shape's number */
+} renaming;
+
+typedef struct {
     hf_heap *heap;
     hf_heap_graph *graph;
     hf_contexts contexts;
-    evidence *evidence; /* by part */
-    hf_maker *makers;   /* by context */
-    hf_form *forms;     /* by part */
-    hf_map pointers;    /* part and field -> how many */
-    hf_map shapes;      /* shape and form or place -> shape */
+    evidence *evidence;  /* by part */
+    hf_maker *makers;    /* by context */
+    hf_form *forms;      /* by part */
+    renaming *renamings; /* by part, the latest */
+    hf_map pointers;     /* part and field -> how many */
+    hf_map shapes;       /* shape and form or place -> shape */
     hf_buffer text;
 } inferrer;
 
@@ -219,6 +225,24 @@ static hf_error *rename_node(inferrer *state, hf_node_id node)
     return NULL;
 }
 
+/* The blocks of a part nearly all have one shape. */
+static hf_error *rename_nodes(inferrer *state)
+{
+    uint32_t *const shapes = state->graph->shape;
+    const hf_context_part *const of_node = state->contexts.of_node;
+    for (hf_node_id node = (hf_node_id)state->graph->roots.count + 1, end = state->graph->node_count; node < end;
+         node++) {
+        renaming *latest = &state->renamings[of_node[node]];
+        uint32_t shape = shapes[node];
+        if (of_node[node] != 0 && latest->from != shape) {
+            HF_TRY(rename_node(state, node));
+            *latest = (renaming){shape, shapes[node] - shape};
+        }
+        shapes[node] = shape + latest->step;
+    }
+    return NULL;
+}
+
 static hf_error *infer(inferrer *state)
 {
     HF_TRY(hf_contexts_compute(state->graph, &state->contexts));
@@ -226,16 +250,15 @@ static hf_error *infer(inferrer *state)
     state->evidence = hf_array_new(evidence, part_count);
     state->forms = hf_array_new(hf_form, part_count);
     state->makers = hf_array_new(hf_maker, state->contexts.list.count);
-    if (!state->evidence || !state->forms || !state->makers)
+    state->renamings = hf_array_new(renaming, part_count);
+    if (!state->renamings || !state->evidence || !state->forms || !state->makers)
         return &hf_out_of_memory;
 
     HF_TRY(gather_evidence(state));
     HF_TRY(hf_makers_find(state->heap, &state->contexts, state->makers));
     for (hf_context_part part = 2; part < part_count; part++)
         state->forms[part] = judge(state, part);
-    for (hf_node_id node = (hf_node_id)state->graph->roots.count + 1; node < state->graph->node_count; node++)
-        HF_TRY(rename_node(state, node));
-    return NULL;
+    return rename_nodes(state);
 }
 
 /* A type from build files settles the form. Map.Make's and Set.Make's have any name, but their first field is `l`. */
@@ -277,6 +300,7 @@ hf_error *hf_heap_infer_types(hf_heap *heap)
     hf_free(state.evidence);
     hf_free(state.makers);
     hf_free(state.forms);
+    hf_free(state.renamings);
     hf_map_deinit(&state.pointers);
     hf_map_deinit(&state.shapes);
     hf_buffer_deinit(&state.text);

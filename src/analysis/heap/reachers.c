@@ -1,6 +1,10 @@
-/* The strongly connected components are put in topological order, by Pearce's variant of Tarjan's search. Sets then
- * flow along each edge once. A node without edges passes nothing on, and is left out of the order. */
+/* The skeleton's strongly connected components are put in topological order, by Pearce's variant of Tarjan's search.
+ * Sets then flow along each edge once. A node without edges passes nothing on, and is left out of the order. The other
+ * nodes are in order as they are. */
 #include "analysis/heap/reachers.h"
+
+#include "analysis/heap/skeleton.h"
+#include "model/edge_batch.h"
 
 /* Greater than any number that the search gives. */
 #define LEADS_COMPONENT (UINT32_MAX - 1)
@@ -14,6 +18,8 @@ typedef struct {
 
 typedef struct {
     const hf_heap_graph *graph;
+    hf_node_bits skeleton;
+    hf_node_bits barriers;
     uint32_t *least; /* by node: 0 until it is found, then the least number that it leads back to */
     uint32_t found_count;
     hf_vector(visit) visits;
@@ -74,6 +80,8 @@ static hf_error *search_from(search *state, hf_node_id start)
         } else {
             target = graph->edges[current.next_edge++];
         }
+        if (!hf_node_bits_has(&state->skeleton, target))
+            continue;
         if (least[target] != 0) {
             least[current.node] = HF_MIN(least[current.node], least[target]);
         } else if (graph->first_edge[target] != graph->first_edge[target + 1]) {
@@ -130,27 +138,53 @@ static hf_error *flow_in_order(flow *state, const search *ordered)
         HF_TRY(settle(state, &ordered->order[place], end - place));
         for (; place < end; place++) {
             hf_node_id node = ordered->order[place];
-            for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++)
-                HF_TRY(send(state, state->set_of_node[node], graph->edges[edge]));
+            for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
+                if (hf_node_bits_has(&ordered->skeleton, graph->edges[edge]))
+                    HF_TRY(send(state, state->set_of_node[node], graph->edges[edge]));
+            }
         }
     }
-    for (hf_node_id node = 0; node < graph->node_count; node++)
+    for (hf_node_id node = 0; node != UINT32_MAX; node = hf_node_bits_next(&ordered->skeleton, node + 1))
         HF_TRY(settle(state, &node, 1));
     return NULL;
+}
+
+static void flow_into_trees(const flow *state, const search *ordered)
+{
+    const hf_heap_graph *graph = ordered->graph;
+    hf_set_id *const set_of_node = state->set_of_node;
+    hf_edge_batch batch;
+    for (hf_edge_batch_start(&batch, graph, (hf_node_range){1, graph->node_count});
+         hf_edge_batch_next(&batch, graph);) {
+        const hf_node_id *edges = graph->edges + batch.first_edge;
+        for (uint32_t index = 0, count = batch.count; index < count; index++) {
+            hf_node_id target = edges[index];
+            if (!hf_node_bits_has(&ordered->skeleton, target) &&
+                !hf_node_bits_has(&ordered->barriers, batch.sources[index]))
+                set_of_node[target] =
+                    hf_id_set_join(state->sets, set_of_node[target], set_of_node[batch.sources[index]]);
+        }
+    }
 }
 
 static hf_error *spread(search *state, const hf_u32_vector *barriers, flow *flowing)
 {
     if (!state->least || !state->order)
         return &hf_out_of_memory;
-    for (size_t index = 0; index < barriers->count; index++)
+    HF_TRY(hf_skeleton_find(state->graph, &state->skeleton));
+    HF_TRY(hf_node_bits_init(&state->barriers, state->graph));
+    for (size_t index = 0; index < barriers->count; index++) {
         state->least[barriers->items[index]] = FINISHED;
-    for (hf_node_id node = 0; node < state->graph->node_count; node++) {
+        hf_node_bits_add(&state->barriers, barriers->items[index]);
+    }
+    for (hf_node_id node = 0; node != UINT32_MAX; node = hf_node_bits_next(&state->skeleton, node + 1)) {
         if (flowing->set_of_node[node] != 0 && state->least[node] == 0)
             HF_TRY(search_from(state, node));
     }
     hf_vector_deinit(&state->visits);
-    return flow_in_order(flowing, state);
+    HF_TRY(flow_in_order(flowing, state));
+    flow_into_trees(flowing, state);
+    return hf_id_sets_error(flowing->sets);
 }
 
 hf_error *hf_reachers_spread(const hf_heap_graph *graph, const hf_u32_vector *barriers, hf_id_sets *sets,
@@ -163,6 +197,8 @@ hf_error *hf_reachers_spread(const hf_heap_graph *graph, const hf_u32_vector *ba
     hf_error *error = spread(&state, barriers, &flowing);
     hf_vector_deinit(&flowing.arrivals);
     hf_vector_deinit(&flowing.gathered);
+    hf_node_bits_deinit(&state.skeleton);
+    hf_node_bits_deinit(&state.barriers);
     hf_free(state.least);
     hf_free(state.order);
     hf_vector_deinit(&state.visits);

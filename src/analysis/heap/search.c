@@ -1,6 +1,6 @@
 #include "analysis/heap/amount.h"
-#include "analysis/heap/node_queue.h"
 #include "analysis/heap/spanning_tree.h"
+#include "model/node_queue.h"
 
 hf_error *hf_search_init(hf_search *search, const hf_heap_graph *graph, size_t spare_places)
 {

@@ -41,14 +41,29 @@ hf_error *hf_global_namer_name(hf_global_namer *namer, size_t index, hf_slice me
     return intern_text(namer, &root->name);
 }
 
+/* Moves the edges of the nodes from `first` on down to `place`. */
+static void close_gap(hf_heap_graph *graph, hf_node_id first, uint32_t place)
+{
+    uint32_t *first_edge = graph->first_edge;
+    uint32_t gap = first_edge[first] - place;
+    size_t count = first_edge[graph->node_count] - first_edge[first];
+    if (gap == 0)
+        return;
+    memmove(graph->edges + place, graph->edges + place + gap, count * sizeof *graph->edges);
+    if (graph->edge_field)
+        memmove(graph->edge_field + place, graph->edge_field + place + gap, count * sizeof *graph->edge_field);
+    for (size_t node = first, last = graph->node_count; node <= last; node++)
+        first_edge[node] -= gap;
+}
+
 void hf_global_namer_finish(const hf_global_namer *namer)
 {
     hf_heap_graph *graph = namer->graph;
     if (namer->last_module_block == 0)
         return;
     uint32_t kept = 0;
-    for (hf_node_id node = 0; node < graph->node_count; node++) {
-        const uint64_t *unit = node <= namer->last_module_block ? hf_map_find(&namer->module_blocks, node) : NULL;
+    for (hf_node_id node = 0; node <= namer->last_module_block; node++) {
+        const uint64_t *unit = hf_map_find(&namer->module_blocks, node);
         uint32_t edge = graph->first_edge[node];
         graph->first_edge[node] = kept;
         for (; edge < graph->first_edge[node + 1]; edge++) {
@@ -59,7 +74,7 @@ void hf_global_namer_finish(const hf_global_namer *namer)
             graph->edges[kept++] = graph->edges[edge];
         }
     }
-    graph->first_edge[graph->node_count] = kept;
+    close_gap(graph, namer->last_module_block + 1, kept);
 }
 
 typedef struct {

@@ -23,7 +23,8 @@ typedef struct {
     uint32_t begun;
     uint64_t last_target;
     uint64_t next_field;
-    uint64_t blocks[HF_SPACE_COUNT];
+    uint32_t summed;
+    uint64_t heap_blocks;
     uint64_t bytes[HF_SPACE_COUNT];
 } graph_reader;
 
@@ -49,11 +50,31 @@ static void read_node(graph_reader *reader, hf_cursor *cursor, uint64_t shape_nu
     hf_node_id node = reader->snapshot->totals.roots + ++reader->begun;
     graph->shape[node] = (uint32_t)shape_number;
     graph->first_edge[node] = reader->current.next;
+}
 
-    const hf_shape *shape = &graph->shapes.items[shape_number];
-    reader->blocks[shape->space]++;
-    reader->bytes[shape->space] += shape->bytes;
-    if (HF_UNLIKELY(reader->bytes[shape->space] >= MAX_BYTES))
+/* Adds the nodes that have been read since the last time to the sums. */
+static void sum_nodes(graph_reader *reader, hf_cursor *cursor)
+{
+    const hf_heap_graph *graph = reader->graph;
+    const uint32_t *shapes = graph->shape + reader->snapshot->totals.roots + 1;
+    uint64_t heap_blocks = 0;
+    uint64_t heap_bytes = reader->bytes[HF_SPACE_HEAP];
+    bool is_too_large = false;
+    for (uint32_t index = reader->summed, end = reader->begun; index < end; index++) {
+        const hf_shape *shape = &graph->shapes.items[shapes[index]];
+        if (HF_UNLIKELY(shape->space != HF_SPACE_HEAP)) {
+            reader->bytes[shape->space] += shape->bytes;
+            is_too_large |= reader->bytes[shape->space] >= MAX_BYTES;
+            continue;
+        }
+        heap_blocks++;
+        heap_bytes += shape->bytes;
+        is_too_large |= heap_bytes >= MAX_BYTES;
+    }
+    reader->summed = reader->begun;
+    reader->heap_blocks += heap_blocks;
+    reader->bytes[HF_SPACE_HEAP] = heap_bytes;
+    if (is_too_large)
         hf_cursor_fail(cursor, "the blocks are larger than any memory");
 }
 
@@ -192,6 +213,58 @@ static hf_error *read_sized(graph_reader *reader, hf_cursor *cursor, uint64_t ki
     return hf_cursor_error(&body);
 }
 
+/* Reads short records of nodes and new edges, which are nearly all of a tree, until it meets another or one that is
+ * wrong. No branch asks which of the two a record is: each is written as both, and a later one overwrites the mistake.
+ */
+static void read_plain_records(graph_reader *reader, hf_cursor *cursor)
+{
+    hf_heap_graph *graph = reader->graph;
+    const uint32_t roots = reader->snapshot->totals.roots;
+    uint32_t *const shapes = graph->shape;
+    uint32_t *const first_edge = graph->first_edge;
+    hf_node_id *const edges = graph->edges;
+    uint32_t *const fields = graph->edge_field ? graph->edge_field : edges;
+    const size_t shape_count = graph->shapes.count;
+
+    size_t node = (size_t)roots + reader->begun + 1;
+    size_t edge = reader->current.next;
+    const size_t edge_to_target = (size_t)roots + reader->discovered + 1 - edge;
+    uint64_t field = reader->next_field;
+    size_t records = HF_MIN(hf_cursor_remaining(cursor) / 2, reader->current.end - edge);
+    records = HF_MIN(records, (size_t)reader->snapshot->totals.nodes - reader->discovered);
+    if (reader->in_root || field + (uint64_t)records * (1U << 14) > UINT32_MAX)
+        return;
+
+    const uint8_t *next = cursor->next;
+    for (; records > 0; records--) {
+        size_t record = next[0];
+        size_t length = 1;
+        if (record >= 0x80) {
+            record += ((size_t)next[1] - 1) << 7;
+            length = 2;
+        }
+        size_t argument = record >> HF_GRAPH_OPERATION_BITS;
+        size_t is_edge = record & HF_GRAPH_NEW_EDGE;
+        size_t if_node = is_edge - 1;
+        if (HF_UNLIKELY(record & (1U << 14 | HF_GRAPH_OLD_EDGE) || (argument & if_node) >= shape_count ||
+                        (node & if_node) >= edge + edge_to_target))
+            break;
+        next += length;
+        shapes[node] = (uint32_t)argument;
+        first_edge[node] = (uint32_t)edge;
+        fields[edge] = (uint32_t)(field + argument);
+        edges[edge] = (uint32_t)(edge + edge_to_target);
+        field = (field + argument + 1) & ~if_node;
+        node -= if_node;
+        edge += is_edge;
+    }
+    cursor->next = next;
+    reader->begun = (uint32_t)(node - roots - 1);
+    reader->discovered += (uint32_t)edge - reader->current.next;
+    reader->current.next = (uint32_t)edge;
+    reader->next_field = field;
+}
+
 static hf_error *read_chunk(graph_reader *reader, hf_cursor cursor)
 {
     while (hf_cursor_remaining(&cursor)) {
@@ -200,6 +273,7 @@ static hf_error *read_chunk(graph_reader *reader, hf_cursor cursor)
         unsigned operation = record % (1U << HF_GRAPH_OPERATION_BITS);
         if (operation == HF_GRAPH_NODE) {
             read_node(reader, &cursor, argument);
+            read_plain_records(reader, &cursor);
         } else if (operation == HF_GRAPH_NEW_EDGE) {
             uint64_t target = (uint64_t)reader->discovered + 1;
             reader->discovered += target <= reader->snapshot->totals.nodes;
@@ -211,6 +285,7 @@ static hf_error *read_chunk(graph_reader *reader, hf_cursor cursor)
             HF_TRY(read_sized(reader, &cursor, argument));
         }
     }
+    sum_nodes(reader, &cursor);
     return hf_cursor_error(&cursor);
 }
 
@@ -236,7 +311,7 @@ static bool agrees_with_totals(const graph_reader *reader)
     const hf_snapshot_totals *totals = &reader->snapshot->totals;
     return reader->graph->roots.count == totals->roots && reader->begun == totals->nodes &&
            reader->current.next == reader->current.end && reader->other.next == reader->other.end &&
-           reader->blocks[HF_SPACE_HEAP] == totals->heap_blocks && reader->bytes[HF_SPACE_HEAP] == totals->heap_bytes;
+           reader->heap_blocks == totals->heap_blocks && reader->bytes[HF_SPACE_HEAP] == totals->heap_bytes;
 }
 
 hf_error *hf_stored_snapshot_read_graph(hf_stored_snapshot *snapshot, unsigned parts, hf_heap_graph *graph)

@@ -3,12 +3,22 @@
 #define HF_FORMATS_RECORDING_TYPE_FLOW_H
 
 #include "formats/recording/type_fit.h"
+#include "model/node_queue.h"
+
+/* What an edge has lately done to a block without a type, as it will to every other that is like it. */
+typedef struct {
+    uint64_t shapes; /* of the source and the target; 0 while there is none */
+    uint32_t field;
+    uint32_t typed_shape; /* or the target's own */
+    bool has_fields;
+} hf_type_habit;
 
 typedef struct {
     hf_typing typing;
 
     /* Zeroed at first. */
-    hf_u32_vector queue;           /* typed nodes whose edges have not been followed */
+    hf_type_habit *habits;
+    hf_node_queue queue;           /* typed nodes whose edges have not been followed */
     hf_map typed_shapes[2];        /* plain shape and type -> shape; the second for inferred types */
     hf_strings labellings;         /* each is a shape and then labels for it */
     hf_u32_vector labelled_shapes; /* by labelling, from the first */

@@ -126,7 +126,7 @@ hf_shelf *hf_shelf_file_open(const hf_index_directory *directory, hf_shelf_ident
 typedef struct {
     void *bytes;
     size_t length;
-    hf_side_job preparation; /* providing the pages takes about as long as filling them does */
+    hf_preparation preparation;
 } file_view;
 
 typedef struct {
@@ -140,25 +140,13 @@ typedef struct {
     file_view views[MAX_RUNS];
 } new_shelf;
 
-static void prepare_view(void *context)
-{
-    const file_view *view = context;
-    hf_memory_prepare(view->bytes, view->length);
-}
-
-static void finish_preparation(file_view *view)
-{
-    if (view->preparation.thread)
-        hf_side_job_finish(&view->preparation);
-}
-
 static bool lengthen(new_shelf *made, size_t bytes, file_view *view)
 {
     uint64_t alignment = bytes >= SHARED_WORK_BYTES ? LARGE_PAGE_BYTES : HF_MAP_ALIGNMENT;
     uint64_t offset = (made->length + alignment - 1) / alignment * alignment;
     if (!hf_index_make_room(made->directory, made->header.identity, offset + bytes - made->length))
         return false;
-    *view = (file_view){hf_file_map_more(made->file, offset, bytes), bytes, {prepare_view, view}};
+    *view = (file_view){hf_file_map_more(made->file, offset, bytes), bytes};
     made->length = offset + bytes;
     return view->bytes != NULL;
 }
@@ -171,8 +159,7 @@ static void *add_run(hf_shelf *shelf, size_t bytes)
     if (made->lacks_room)
         return NULL;
     made->header.runs[shelf->run_count++] = (stored_run){made->length - bytes, bytes};
-    if (bytes >= SHARED_WORK_BYTES)
-        hf_side_job_start(&view->preparation);
+    hf_preparation_start(&view->preparation, view->bytes, bytes);
     return view->bytes;
 }
 
@@ -184,7 +171,7 @@ static void keep_runs(hf_shelf *shelf)
         return;
     made->header.run_count = shelf->run_count;
     for (uint32_t run = 0; run < shelf->run_count; run++) {
-        finish_preparation(&made->views[run]);
+        hf_preparation_finish(&made->views[run].preparation);
         made->header.runs[run].checksum = checksum_of(made->views[run].bytes, made->views[run].length);
     }
     made->header.checksum = checksum_of_header(&made->header);
@@ -194,7 +181,7 @@ static void keep_runs(hf_shelf *shelf)
 
 static void close_view(file_view *view)
 {
-    finish_preparation(view);
+    hf_preparation_finish(&view->preparation);
     if (view->bytes)
         hf_path_unmap(view->bytes, view->length);
 }

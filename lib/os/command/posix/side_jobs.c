@@ -7,10 +7,15 @@
 
 #include "base/memory.h"
 
-/* Linux has it from 5.14, and older headers lack it. */
-#if defined(__linux__) && !defined(MADV_POPULATE_WRITE)
-#define MADV_POPULATE_WRITE 23
+enum {
+#ifdef __linux__
+    POPULATE_FOR_WRITING = 23, /* MADV_POPULATE_WRITE, which the headers from before Linux 5.14 lack */
+#else
+    POPULATE_FOR_WRITING = 0,
 #endif
+    LEAST_PREPARED_BYTES = 8 << 20,
+    STEP_BYTES = 2 << 20, /* each step holds up other threads' changes to the address space */
+};
 
 static void *run_job(void *context)
 {
@@ -44,18 +49,27 @@ void hf_side_job_finish(hf_side_job *job)
     job->thread = NULL;
 }
 
-void hf_memory_prepare(void *memory, size_t length)
+static void prepare(void *context)
 {
-#ifdef MADV_POPULATE_WRITE
-    /* Each step holds up other threads' changes to the address space. */
-    const size_t step = 2 << 20;
-    size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t done = 0; done < before + length; done += step) {
-        if (madvise((char *)memory - before + done, HF_MIN(step, before + length - done), MADV_POPULATE_WRITE) != 0)
+    const hf_preparation *preparation = context;
+    size_t before = (uintptr_t)preparation->memory % (size_t)sysconf(_SC_PAGESIZE);
+    size_t length = before + preparation->length;
+    for (size_t done = 0; done < length; done += STEP_BYTES) {
+        char *start = (char *)preparation->memory - before + done;
+        if (madvise(start, HF_MIN((size_t)STEP_BYTES, length - done), POPULATE_FOR_WRITING) != 0)
             return;
     }
-#else
-    (void)memory;
-    (void)length;
-#endif
+}
+
+void hf_preparation_start(hf_preparation *preparation, void *memory, size_t length)
+{
+    *preparation = (hf_preparation){memory, length, {prepare, preparation}};
+    if (POPULATE_FOR_WRITING != 0 && memory && length >= LEAST_PREPARED_BYTES)
+        hf_side_job_start(&preparation->job);
+}
+
+void hf_preparation_finish(hf_preparation *preparation)
+{
+    if (preparation->job.thread)
+        hf_side_job_finish(&preparation->job);
 }

@@ -23,8 +23,12 @@ void hf_side_job_finish(hf_side_job *job)
     job->thread = NULL;
 }
 
-void hf_memory_prepare(void *memory, size_t length)
+void hf_preparation_start(hf_preparation *preparation, void *memory, size_t length)
 {
-    (void)memory;
-    (void)length;
+    *preparation = (hf_preparation){memory, length};
+}
+
+void hf_preparation_finish(hf_preparation *preparation)
+{
+    (void)preparation;
 }

@@ -1,7 +1,7 @@
 /* The queue of a breadth-first search. Snapshots number their nodes in that order, so it holds ranges of them, and
  * for a tree just a few. A zeroed one is empty. */
-#ifndef HF_ANALYSIS_HEAP_NODE_QUEUE_H
-#define HF_ANALYSIS_HEAP_NODE_QUEUE_H
+#ifndef HF_MODEL_NODE_QUEUE_H
+#define HF_MODEL_NODE_QUEUE_H
 
 #include "model/heap_graph.h"
 
