@@ -55,7 +55,7 @@ export const corrections = [
     part: "diff",
     cases: /^diff (?!.*--json)/,
     at: /^stdout$/,
-    holds: (old, today) => sameButSpelling(old, today.replace(GROWN_ENTRIES, "")),
+    holds: (old, today) => GROWN_ENTRIES.test(today) && sameButSpelling(old, today.replace(GROWN_ENTRIES, "")),
   }),
   ...met(
     "a leak that stopped before the run did was not reported",

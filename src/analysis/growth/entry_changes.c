@@ -133,7 +133,7 @@ static hf_error *match_entries(entry_list *before, entry_list *after, size_t lim
     size_t next_after = 0;
     while (next_before < before->count || next_after < after->count) {
         bool is_gone =
-            next_after == after->count ||
+            next_after >= after->count ||
             (next_before < before->count && before->items[next_before].identity < after->items[next_after].identity);
         const weighed_entry *first = is_gone ? &before->items[next_before] : &after->items[next_after];
         hf_entry_change change = {.before = take_group(before, &next_before, first->identity),
