@@ -19,8 +19,12 @@ before(async () => {
   const program = compile(compilers[0], { sources: ["tests/record/inspect/main.ml"], flags: ["-bin-annot"] });
   const recorder = underWine ? join(root, "build/linux/holdfast") : binary;
   const options = { stdio: "pipe", env: compilers[0].envWithTypeReader };
-  execFileSync(recorder, ["run", "-o", plain, "--snapshot", "exit", "--", program], options);
-  execFileSync(recorder, ["run", "-o", full, "--snapshot", "exit", "--contents", "--", program], options);
+  execFileSync(recorder, ["run", "-o", plain, "--rate", "0", "--snapshot", "exit", "--", program], options);
+  execFileSync(
+    recorder,
+    ["run", "-o", full, "--rate", "0", "--snapshot", "exit", "--contents", "--", program],
+    options,
+  );
   [browser, view] = await Promise.all([launchBrowser(), startView([plain, full])]);
 });
 after(() => Promise.all([browser?.close(), view?.stop()]));

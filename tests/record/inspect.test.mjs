@@ -46,7 +46,7 @@ for (const compiler of compilers) {
   describe(`OCaml ${compiler.name}`, () => {
     const env = compiler.envWithTypeReader;
     const program = compile(compiler, { sources: [SOURCE], flags: ["-bin-annot"] });
-    const plain = recorded([program], AT_THE_LINE, { env });
+    const plain = recorded([program], [...AT_THE_LINE, "--rate", "0"], { env });
     const full = record([program], [...AT_THE_LINE, "--contents", "--rate", "1"], { env }).file;
 
     test("the large entry comes first, by its size without contents and by its key with them", () => {
@@ -57,7 +57,7 @@ for (const compiler of compilers) {
     });
 
     test("without build files, containers are known by their shapes", () => {
-      const file = recorded([program], [...AT_THE_LINE, "--names", "off"]);
+      const file = recorded([program], [...AT_THE_LINE, "--rate", "0", "--names", "off"]);
       const [largest] = holdfastJson(["heap", file, "--by", "owner"]).rows;
       const { id } = checkEntries(file, largest.selector);
       const [visits] = inspect(file, `@${id}`).entries;
@@ -188,11 +188,13 @@ for (const compiler of compilers) {
         "let copy (value : 'a) : 'a = Marshal.from_string (Marshal.to_string value [ No_sharing ]) 0",
         ...bindings.map(
           ({ name, type, expression }) =>
-            `let ${name} : ${type} twice = let v = ${expression} in { literal = v; copied = copy v }`,
+            `let ${name} : ${type} twice = let v = (Sys.opaque_identity (fun () -> ${expression})) () in { literal = v; copied = copy v }`,
         ),
       ].join("\n");
       const built = compile(compiler, { sources: { "seeded.ml": source }, flags: ["-bin-annot", "-w", "-a"] });
-      const view = await startView([record([built], ["--contents", "--snapshot", "exit"], { env }).file]);
+      const view = await startView([
+        record([built], ["--contents", "--rate", "0", "--snapshot", "exit"], { env }).file,
+      ]);
       try {
         for (const [index, { name }] of bindings.entries()) {
           const ask = async (width) => (await view.api("inspect", { name: `Seeded.${name}`, width })).value;

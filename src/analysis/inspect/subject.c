@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #define FOLDED_ROW "node:"
+#define LIFTED_BY_FLAMBDA ".(value)"
 
 static hf_error *find_by_id(const hf_heap *heap, const char *name, hf_inspected *subject)
 {
@@ -77,15 +78,17 @@ static hf_error *find_values(const hf_owners *owners, const bool *chosen, hf_ins
     return NULL;
 }
 
-static hf_error *find_owner(const hf_heap *heap, hf_slice name, hf_inspected *subject)
+static hf_error *find_owner(const hf_heap *heap, hf_slice name, const char *suffix, hf_inspected *subject)
 {
-    char *text = hf_duplicate(name.text, name.length);
+    hf_buffer text = {0};
     bool *chosen = NULL;
-    hf_error *error = text ? hf_owners_find(&heap->owners, text, HF_BY_NAME, &chosen) : &hf_out_of_memory;
+    hf_buffer_printf(&text, "%.*s%s", (int)name.length, name.text, suffix);
+    hf_error *error =
+        text.failed ? &hf_out_of_memory : hf_owners_find(&heap->owners, hf_buffer_text(&text), HF_BY_NAME, &chosen);
     if (!error && chosen)
         error = find_values(&heap->owners, chosen, subject);
     hf_free(chosen);
-    hf_free(text);
+    hf_buffer_deinit(&text);
     return error;
 }
 
@@ -111,7 +114,7 @@ static hf_error *find_owner_or_field(const hf_heap *heap, const char *name, hf_i
     hf_slice owner = hf_slice_of(name);
     hf_slice field;
     do {
-        HF_TRY(find_owner(heap, owner, subject));
+        HF_TRY(find_owner(heap, owner, "", subject));
     } while (subject->nodes.count == 0 && hf_slice_split_last(owner, '.', &owner, &field));
 
     for (const char *rest = name + owner.length; subject->nodes.count > 0 && *rest; rest += 1 + field.length) {
@@ -147,6 +150,8 @@ static hf_error *find_named(hf_heap *heap, const char *name, const hf_settings *
     HF_TRY(find_frames(&heap->owners.holders, name + (names_a_stack ? strlen("stack:") : 0), subject));
     if (subject->nodes.count == 0)
         HF_TRY(find_owner_or_field(heap, name, subject));
+    if (subject->nodes.count == 0)
+        HF_TRY(find_owner(heap, hf_slice_of(name), LIFTED_BY_FLAMBDA, subject));
     return subject->nodes.count == 0 ? find_selected(heap, name, subject) : NULL;
 }
 

@@ -30,15 +30,22 @@ let state = { table = Hashtbl.create 1; title = words 500; last = Some (session 
 let shared = words 1000
 let twice = [| shared; shared; words 100 |]
 let repeated = Array.make 100 (words 2000)
-let failures = [ Refused (String.make 2 'n', -3); Failure (String.make 1 'f'); Not_found ]
+
+(* Flambda would make static data of what the top level builds itself. *)
+let built make = (Sys.opaque_identity make) ()
+let failures = built (fun () -> [ Refused (String.make 2 'n', -3); Failure (String.make 1 'f'); Not_found ])
 let hostile = ref (String.concat "" [ "\027[2J<img src=x onerror=alert(1)>"; "\xe2\x80\xae\xff\000" ])
 
 let ring =
+  built @@ fun () ->
   let first = { payload = words 50; next = None } in
   first.next <- Some { payload = words 60; next = Some first };
   first
 
-let rec endless = words 20 :: words 30 :: endless
+let endless : string list =
+  built @@ fun () ->
+  let rec cells = words 20 :: words 30 :: cells in
+  cells
 
 let[@inline never] counter () =
   let history = Array.make 700 0 and label = words 90 in
