@@ -4,12 +4,12 @@
  * 2. Backwards by place, each node gets its semidominator, from a forest with path compression.
  * 3. Forwards, a node's dominator is its parent's deepest dominator at or above its semidominator.
  *
- * Heaps are nearly trees, so only the edges that the search did not follow are kept reversed. Step 3 as published
+ * Only the edges into joints are kept reversed, as any other node's semidominator is its parent. Step 3 as published
  * climbs one dominator at a time, which is quadratic when a list's elements are also in a table; skew-binary jump
  * pointers (Myers) make each climb logarithmic.
  *
- * Three arrays of scratch serve all the steps in turn. With the result, that is 20 bytes for each node of the
- * skeleton and 4 for each edge that is not in the search tree. */
+ * Two arrays of scratch serve all the steps in turn. With the result, that is 16 bytes for each node of the skeleton,
+ * and 4 for each joint and each edge into one. */
 #include "analysis/heap/dominators.h"
 
 #include "base/invariant.h"
@@ -17,10 +17,11 @@
 typedef struct {
     const hf_heap_graph *graph;
     const hf_node_bits *skeleton;
+    hf_node_bits joints;
+    hf_node_bits visited; /* joints */
     hf_node_id *node;
     uint32_t *parent;
     union {
-        uint32_t *place; /* by rank; 0 until it is found */
         uint32_t *least; /* the least semidominator on the compressed path */
         uint32_t *depth;
     };
@@ -29,21 +30,27 @@ typedef struct {
         uint32_t *ancestor;
         uint32_t *jump;
     };
-    union {
-        uint32_t *first_source; /* in `sources` */
-        uint32_t *semidominator;
-    };
-    uint32_t *sources; /* places with an edge to each place, other than itself and its parent */
-    uint32_t source_count;
+    uint32_t *first_source; /* by a joint's rank, and one more */
+    uint32_t *sources;      /* the places with an edge to each joint; after step 2, its first is its semidominator */
 } search;
 
-static bool is_extra_edge(const search *state, uint32_t from, uint32_t to)
+/* Leaves in `first_source` the end of each joint's sources. */
+static void count_sources(const search *state)
 {
-    return to != from && state->parent[to] != from;
+    const hf_node_id *edges = state->graph->edges;
+    const uint32_t *first_edge = state->graph->first_edge;
+    for (hf_node_id node = 0; node != UINT32_MAX; node = hf_node_bits_next(state->skeleton, node + 1)) {
+        for (uint32_t edge = first_edge[node], end = first_edge[node + 1]; edge < end; edge++) {
+            if (hf_node_bits_has(&state->joints, edges[edge]))
+                state->first_source[hf_node_bits_rank(&state->joints, edges[edge])]++;
+        }
+    }
+    for (uint32_t rank = 0; rank < state->joints.count; rank++)
+        state->first_source[rank + 1] += state->first_source[rank];
 }
 
-/* Leaves the number of each place's sources in `first_source`. Returns the number of nodes found. */
-static uint32_t search_depth_first(search *state)
+/* Returns the number of nodes found. */
+static uint32_t search_depth_first(const search *state)
 {
     const hf_heap_graph *graph = state->graph;
     uint32_t found = 1;
@@ -58,18 +65,15 @@ static uint32_t search_depth_first(search *state)
             continue;
         }
         hf_node_id target = graph->edges[edge++];
-        if (!hf_node_bits_has(state->skeleton, target))
-            continue;
-        uint32_t rank = hf_node_bits_rank(state->skeleton, target);
-        uint32_t place = state->place[rank];
-        if (place != 0) {
-            bool extra = is_extra_edge(state, current, place);
-            state->first_source[place] += extra;
-            state->source_count += extra;
+        if (hf_node_bits_has(&state->joints, target)) {
+            state->sources[--state->first_source[hf_node_bits_rank(&state->joints, target)]] = current;
+            if (hf_node_bits_has(&state->visited, target))
+                continue;
+            hf_node_bits_add(&state->visited, target);
+        } else if (!hf_node_bits_has(state->skeleton, target)) {
             continue;
         }
         state->next_edge[current] = edge;
-        state->place[rank] = found;
         state->node[found] = target;
         state->parent[found] = current;
         current = found++;
@@ -79,24 +83,11 @@ static uint32_t search_depth_first(search *state)
     return found;
 }
 
-static void collect_sources(search *state)
+/* The start and the end of a place's sources; NULL if it is no joint. */
+static const uint32_t *sources_of(const search *state, uint32_t place)
 {
-    const hf_heap_graph *graph = state->graph;
-    for (uint32_t place = 1; place < state->skeleton->count; place++)
-        state->first_source[place] += state->first_source[place - 1];
-
-    hf_node_id node = HF_PROGRAM_NODE;
-    for (uint32_t rank = 0; rank < state->skeleton->count;
-         rank++, node = hf_node_bits_next(state->skeleton, node + 1)) {
-        uint32_t from = state->place[rank];
-        for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-            if (!hf_node_bits_has(state->skeleton, graph->edges[edge]))
-                continue;
-            uint32_t to = state->place[hf_node_bits_rank(state->skeleton, graph->edges[edge])];
-            if (is_extra_edge(state, from, to))
-                state->sources[--state->first_source[to]] = from;
-        }
-    }
+    hf_node_id node = state->node[place];
+    return hf_node_bits_has(&state->joints, node) ? &state->first_source[hf_node_bits_rank(&state->joints, node)] : NULL;
 }
 
 /* The least semidominator from `place` up through the places after `limit`. The way up reverses the links, so that
@@ -124,17 +115,16 @@ static uint32_t compress_path(search *state, uint32_t place, uint32_t limit)
 
 static void find_semidominators(search *state)
 {
-    uint32_t end = state->source_count;
     for (uint32_t place = state->skeleton->count - 1; place > 0; place--) {
-        uint32_t first = state->first_source[place];
         uint32_t least = state->parent[place];
-        for (uint32_t index = first; index < end; index++) {
+        const uint32_t *range = sources_of(state, place);
+        for (uint32_t index = range ? range[0] : 0, end = range ? range[1] : 0; index < end; index++) {
             uint32_t source = state->sources[index];
-            uint32_t candidate = source < place ? source : compress_path(state, source, place);
+            uint32_t candidate = source <= place ? source : compress_path(state, source, place);
             least = HF_MIN(least, candidate);
         }
-        end = first;
-        state->semidominator[place] = least;
+        if (range)
+            state->sources[range[0]] = least;
         state->least[place] = least;
         state->ancestor[place] = state->parent[place];
     }
@@ -148,8 +138,9 @@ static void climb_to_dominators(search *state)
     jump[0] = 0;
     depth[0] = 0;
     for (uint32_t place = 1; place < state->skeleton->count; place++) {
-        uint32_t limit = state->semidominator[place];
+        const uint32_t *range = sources_of(state, place);
         uint32_t above = state->parent[place];
+        uint32_t limit = range ? state->sources[range[0]] : above;
         while (above > limit)
             above = jump[above] >= limit ? jump[above] : state->parent[above];
 
@@ -161,19 +152,25 @@ static void climb_to_dominators(search *state)
     }
 }
 
-static hf_error *find_dominators(search *state)
+static hf_error *find_dominators(search *state, hf_dominance *dominance)
 {
-    if (!state->node || !state->parent || !state->place || !state->next_edge || !state->first_source)
+    HF_TRY(hf_skeleton_find(state->graph, &dominance->skeleton, &state->joints));
+    HF_TRY(hf_node_bits_init(&state->visited, state->graph));
+    uint32_t count = dominance->skeleton.count;
+    state->node = dominance->tree.node = hf_array_new(hf_node_id, count);
+    state->parent = dominance->tree.parent = hf_array_new(uint32_t, count);
+    state->least = hf_array_new(uint32_t, count);
+    state->next_edge = hf_array_new(uint32_t, count);
+    state->first_source = hf_array_new(uint32_t, (size_t)state->joints.count + 1);
+    if (!state->node || !state->parent || !state->least || !state->next_edge || !state->first_source)
         return &hf_out_of_memory;
-    if (search_depth_first(state) != state->skeleton->count)
-        return hf_unreachable_blocks_error();
-    if (state->source_count == 0)
-        return NULL;
 
-    state->sources = hf_array_new(uint32_t, state->source_count);
+    count_sources(state);
+    state->sources = hf_array_new(uint32_t, state->first_source[state->joints.count]);
     if (!state->sources)
         return &hf_out_of_memory;
-    collect_sources(state);
+    if (search_depth_first(state) != count)
+        return hf_unreachable_blocks_error();
     find_semidominators(state);
     climb_to_dominators(state);
     return NULL;
@@ -181,17 +178,11 @@ static hf_error *find_dominators(search *state)
 
 hf_error *hf_dominance_compute(const hf_heap_graph *graph, hf_dominance *dominance)
 {
-    HF_TRY(hf_skeleton_find(graph, &dominance->skeleton));
-    uint32_t count = dominance->skeleton.count;
-    dominance->tree.node = hf_array_new(hf_node_id, count);
-    dominance->tree.parent = hf_array_new(uint32_t, count);
-    search state = {graph, &dominance->skeleton, dominance->tree.node, dominance->tree.parent};
-    state.place = hf_array_new(uint32_t, count);
-    state.next_edge = hf_array_new(uint32_t, count);
-    state.first_source = hf_array_new(uint32_t, count);
-
-    hf_error *error = find_dominators(&state);
-    hf_free(state.place);
+    search state = {graph, &dominance->skeleton};
+    hf_error *error = find_dominators(&state, dominance);
+    hf_node_bits_deinit(&state.joints);
+    hf_node_bits_deinit(&state.visited);
+    hf_free(state.least);
     hf_free(state.next_edge);
     hf_free(state.first_source);
     hf_free(state.sources);

@@ -65,6 +65,8 @@ static inline uint32_t hf_node_bits_rank(const hf_node_bits *bits, hf_node_id no
 /* The least member from `node` on, or UINT32_MAX. */
 static inline hf_node_id hf_node_bits_next(const hf_node_bits *bits, hf_node_id node)
 {
+    if (hf_node_bits_has(bits, node))
+        return node;
     size_t index = node / 32;
     uint32_t members = bits->words[index].members & UINT32_MAX << node % 32;
     while (members == 0 && ++index < bits->word_count)

@@ -171,7 +171,7 @@ static hf_error *spread(search *state, const hf_u32_vector *barriers, flow *flow
 {
     if (!state->least || !state->order)
         return &hf_out_of_memory;
-    HF_TRY(hf_skeleton_find(state->graph, &state->skeleton));
+    HF_TRY(hf_skeleton_find(state->graph, &state->skeleton, NULL));
     HF_TRY(hf_node_bits_init(&state->barriers, state->graph));
     for (size_t index = 0; index < barriers->count; index++) {
         state->least[barriers->items[index]] = FINISHED;

@@ -40,7 +40,7 @@ static void add_what_leads_to_joints(const hf_heap_graph *graph, const hf_node_b
     }
 }
 
-hf_error *hf_skeleton_find(const hf_heap_graph *graph, hf_node_bits *skeleton)
+hf_error *hf_skeleton_find(const hf_heap_graph *graph, hf_node_bits *skeleton, hf_node_bits *joints)
 {
     hf_node_bits met;
     HF_TRY(hf_node_bits_init(skeleton, graph));
@@ -49,6 +49,11 @@ hf_error *hf_skeleton_find(const hf_heap_graph *graph, hf_node_bits *skeleton)
     hf_error *error = find_joints(graph, &met, skeleton, &end);
     hf_node_bits_deinit(&met);
     HF_TRY(error);
+    if (joints) {
+        HF_TRY(hf_node_bits_init(joints, graph));
+        memcpy(joints->words, skeleton->words, joints->word_count * sizeof *joints->words);
+        hf_node_bits_number(joints);
+    }
     add_what_leads_to_joints(graph, skeleton, end);
     hf_node_bits_add(skeleton, HF_PROGRAM_NODE);
     hf_node_bits_number(skeleton);

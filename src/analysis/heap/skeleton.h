@@ -8,8 +8,8 @@
 
 #include "analysis/heap/node_bits.h"
 
-/* Its members are numbered. A node that no edge leads to is an error. */
-hf_error *hf_skeleton_find(const hf_heap_graph *graph, hf_node_bits *skeleton) HF_MUST_USE;
+/* The members of both are numbered. `joints` may be NULL. A node that no edge leads to is an error. */
+hf_error *hf_skeleton_find(const hf_heap_graph *graph, hf_node_bits *skeleton, hf_node_bits *joints) HF_MUST_USE;
 
 hf_error *hf_unreachable_blocks_error(void) HF_MUST_USE;
 
