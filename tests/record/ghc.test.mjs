@@ -9,6 +9,7 @@ import { blocksOf } from "../support/contents.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
 import { assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
+import { heapQuestions, Index } from "../support/index.mjs";
 import { runTool } from "../support/ocaml.mjs";
 import { assertTotalsAreHeaps } from "../support/sql.mjs";
 
@@ -288,5 +289,15 @@ test("inspect finds the large entry of a Map and of an IntMap, by its key if the
 
     const { all_entries, entries } = largest("Data.IntMap.Internal.Bin");
     assert.deepEqual([all_entries.count, entries[0].key, entries[0].bytes], [300, known("<42>"), 5000 * CELL]);
+  }
+});
+
+test("the index changes no answer about a Haskell heap", () => {
+  const { file } = record(compileHaskell(ROOTS, PROFILED), ["--snapshot", "none"], ["-T"]);
+  const owner = heap(file, "owner").rows.find(({ kind }) => kind === "caf").name;
+  const index = new Index();
+  for (const question of heapQuestions(file, { owner, pattern: "Main.Planted" })) {
+    const { status, stderr } = index.askTwice(question);
+    assert.equal(status, 0, `${question.join(" ")}\n${stderr}`);
   }
 });

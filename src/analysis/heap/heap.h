@@ -26,7 +26,7 @@ typedef enum {
     HF_RESULT_COUNT,
 } hf_heap_result;
 
-/* The arrays by node and by edge, here and in the results, may be the index's, and cannot then be written to. */
+/* Its samples and its arrays by node and by edge may be the index's, and cannot then be written to. */
 typedef struct hf_heap {
     hf_source *source;
     const hf_code *code;

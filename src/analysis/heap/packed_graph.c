@@ -143,8 +143,8 @@ static void pack_arrays(hf_packer *packer, hf_heap_graph *graph, bool wants_fiel
     hf_pack_value(packer, &graph->static_fields.count);
     hf_pack_run(packer, (void *)&graph->static_fields.items, graph->static_fields.count * sizeof(hf_static_fields),
                 wants_fields);
-    hf_pack_fixed_vector(packer, &graph->weak_edges);
     hf_pack_fixed_vector(packer, &graph->samples);
+    hf_pack_vector(packer, &graph->weak_edges);
     hf_pack_vector(packer, &graph->waste);
     hf_pack_vector(packer, &graph->weak_slots);
 }

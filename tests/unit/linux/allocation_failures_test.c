@@ -34,6 +34,7 @@ static struct {
 } allocations;
 
 static size_t failures_injected;
+static const char *index_to_remove; /* before each attempt; may be NULL */
 
 static bool should_fail(void)
 {
@@ -66,6 +67,8 @@ static void *allocate_for_json(size_t bytes)
 static hf_error *attempt(const job *work, const char *input, uint64_t failing, hf_buffer *result)
 {
     job_context context = {input, fresh_output_path()};
+    if (index_to_remove)
+        hf_scratch_directory_remove(index_to_remove);
     allocations.count = 0;
     allocations.failing = failing;
     hf_allocation_should_fail = should_fail;
@@ -128,8 +131,39 @@ static void any_allocation_may_fail(void **state)
     assert_true(failures_injected > 1000);
 }
 
+static void so_may_any_while_the_index_is_written_or_read(void **state)
+{
+    (void)state;
+    static const job jobs[] = {{"heap FILE"}, {"heap FILE --tree --json"}, {"inspect FILE Shop[0] --json"}};
+    hf_buffer cache = {0};
+    hf_buffer index = {0};
+    assert_ok(hf_scratch_directory_create(&cache));
+    assert_true(hf_environment_set("XDG_CACHE_HOME", hf_buffer_text(&cache)) &&
+                hf_environment_set("HOLDFAST_INDEX", "1GB") && hf_environment_set("HOLDFAST_INDEX_BLOCKS", "0") &&
+                hf_cache_directory("index", &index));
+    json_set_alloc_funcs(malloc, free);
+    failures_injected = 0;
+    memset(allocations.is_chain_seen, 0, sizeof allocations.is_chain_seen);
+    for (size_t step = 0; step < 2 * HF_COUNT(jobs); step++) {
+        index_to_remove = step < HF_COUNT(jobs) ? hf_buffer_text(&index) : NULL;
+        fail_allocations("shop", "tests/fixtures/heap/shop.holdfast", &jobs[step % HF_COUNT(jobs)]);
+    }
+    print_message("made %zu allocations fail\n", failures_injected);
+    assert_true(failures_injected > 100);
+
+    hf_scratch_directory_remove(hf_buffer_text(&index));
+    index.length -= strlen("/index");
+    hf_directory_remove(hf_buffer_text(&index));
+    hf_directory_remove(hf_buffer_text(&cache));
+    hf_buffer_deinit(&index);
+    hf_buffer_deinit(&cache);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(so_may_any_while_the_index_is_written_or_read),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
