@@ -59,9 +59,12 @@ HF_DEFINE_PART(heap_part, hf_heap *, load_heap, close_heap)
 hf_error *hf_session_heap(hf_session_file *file, const hf_settings *settings, unsigned parts, hf_heap **heap_out)
 {
     heap_key key = {.parts = file->is_kept ? parts | HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS : parts};
+    key.parts &= ~(size_t)HF_GRAPH_CONTENTS;
     hf_heap **heap;
     HF_TRY(hf_snapshot_choose(file->source, settings, "at", &key.index));
     HF_TRY(heap_part(file, (hf_slice){(const char *)&key, sizeof key}, &key, &heap));
     *heap_out = *heap;
+    if (parts & HF_GRAPH_CONTENTS)
+        HF_TRY(hf_heap_need_contents(*heap));
     return hf_heap_rule_owners(*heap, settings, (hf_owner_rules){0});
 }

@@ -119,7 +119,6 @@ static hf_error *obtain_graph(hf_heap *heap)
 /* Contents come last, and so never reach the index. */
 static hf_error *load(hf_heap *heap)
 {
-    hf_source *source = heap->source;
     hf_heap_graph *graph = &heap->graph;
     HF_TRY(obtain_graph(heap));
     for (size_t index = 0; index < heap->by_shape.count; index++)
@@ -131,8 +130,7 @@ static hf_error *load(hf_heap *heap)
         hf_shelf_array_drop(heap->shelves[HF_RESULT_GRAPH], (void *)&graph->edge_field);
         hf_vector_deinit(&graph->static_fields);
     }
-    bool wants_contents = heap->parts & HF_GRAPH_CONTENTS && source->load_contents;
-    return wants_contents ? source->load_contents(source, heap->snapshot, graph) : NULL;
+    return heap->parts & HF_GRAPH_CONTENTS ? hf_heap_need_contents(heap) : NULL;
 }
 
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out)
@@ -161,6 +159,12 @@ void hf_heap_close(hf_heap *heap)
     hf_heap_sites_deinit(&heap->sites);
     hf_buffer_deinit(&heap->owner_rules.demoted);
     hf_free(heap);
+}
+
+hf_error *hf_heap_need_contents(hf_heap *heap)
+{
+    hf_source *source = heap->source;
+    return source->load_contents ? source->load_contents(source, heap->snapshot, &heap->graph) : NULL;
 }
 
 hf_error *hf_heap_need_sites(hf_heap *heap)

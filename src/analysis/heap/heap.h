@@ -64,6 +64,9 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out) HF_MUST_USE;
 void hf_heap_close(hf_heap *heap);
 
+/* Adds HF_GRAPH_CONTENTS to a heap that has its fields. */
+hf_error *hf_heap_need_contents(hf_heap *heap) HF_MUST_USE;
+
 /* These do their work once, or take it from the source's index. */
 hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
 hf_error *hf_heap_need_holders(hf_heap *heap) HF_MUST_USE;

@@ -37,14 +37,16 @@ static void discard(void *context)
 
 bool hf_describe_block_once(const hf_heap *heap, hf_node_id node, uint64_t weight, hf_buffer *text)
 {
-    /* Nothing that may come from contents is kept. */
-    if (weight < hf_amount_weight(heap->total) / LARGE_ONE_IN || heap->graph.has_contents)
-        return hf_describe_block(heap, node, text);
+    hf_heap without_contents = *heap;
+    without_contents.graph.has_contents = false;
+    without_contents.graph.contents = (hf_heap_contents){0};
+    if (weight < hf_amount_weight(heap->total) / LARGE_ONE_IN)
+        return hf_describe_block(&without_contents, node, text);
 
     static const hf_result_type type = {describe, pack, discard};
     hf_short_key key =
         hf_short_key_of("description", hf_pair(heap->parts & (HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS), node));
-    description made = {heap, node};
+    description made = {&without_contents, node};
     hf_shelf *shelf;
     text->failed |=
         hf_has_failed(hf_result_obtain(heap->source, heap->snapshot, hf_slice_of(key.text), &type, &made, &shelf));

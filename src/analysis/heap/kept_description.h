@@ -4,7 +4,7 @@
 
 #include "analysis/heap/heap.h"
 
-/* As hf_describe_block, for a block that leads to about `weight` bytes. */
+/* As hf_describe_block, for a block that leads to about `weight` bytes. The words never draw on contents. */
 bool hf_describe_block_once(const hf_heap *heap, hf_node_id node, uint64_t weight, hf_buffer *text);
 
 #endif
