@@ -28,6 +28,11 @@ for (const compiler of compilers) {
     const program = compile(compiler, options);
     const run = (...flags) =>
       recorded([program], ["--snapshot", "none", ...flags], { env: compiler.envWithTypeReader });
+    // Flambda lifts the record, which then has no type.
+    const field = (name) =>
+      compiler.setting("flambda") === "true"
+        ? new RegExp(`^Main\\.state\\.\\(value\\)\\.${["jobs", "log", "slots", "late"].indexOf(name)}$`)
+        : new RegExp(`^Main\\.state\\.${name}$`);
     const [full, bare] = [run("--contents"), run()];
 
     test("the entries of a Hashtbl, a Map and a Set are matched by key", () => {
@@ -96,14 +101,14 @@ for (const compiler of compilers) {
 
     test("a Queue and a list are matched by value, and an array by index", () => {
       const containers = containersOf(full, ...OTHERS);
-      const jobs = containerIn(containers, /^Main\.state\.jobs$/);
+      const jobs = containerIn(containers, field("jobs"));
       assert.deepEqual(changesOf(jobs), [["unmatched", null, null, 24 + 32_000]]);
-      assert.match(jobs.entries[0].value, /number = 201/);
-      const [log] = containerIn(containers, /^Main\.state\.log$/).entries;
+      assert.match(jobs.entries[0].value, /^(\{ number = 201;|\(<201>,)/);
+      const [log] = containerIn(containers, field("log")).entries;
       assert.deepEqual([log.change, log.old_count, log.count, log.bytes], ["alike", 200, 300, 300 * 80]);
-      assert.deepEqual(countsOf(containerIn(containers, /^Main\.state\.late$/)), { new: 40 });
+      assert.deepEqual(countsOf(containerIn(containers, field("late"))), { new: 40 });
       for (const found of [containers, containersOf(bare, ...OTHERS)]) {
-        assert.deepEqual(changesOf(containerIn(found, /^Main\.state\.slots$/)), [
+        assert.deepEqual(changesOf(containerIn(found, field("slots"))), [
           ["grew", "7", CELL + 800, 2 * CELL + 800 + 7200],
           ["new", "9", null, CELL + 400],
         ]);
@@ -119,7 +124,7 @@ for (const compiler of compilers) {
         );
         assert.deepEqual([sessions.matched_by, sessions.old.largest.bytes], ["nothing", 8024]);
       }
-      const log = containerIn(containersOf(bare, ...OTHERS), /^Main\.state\.log$/);
+      const log = containerIn(containersOf(bare, ...OTHERS), field("log"));
       assert.deepEqual([log.old.count, log.new.count, log.entries], [200, 300, []]);
     });
 
