@@ -87,7 +87,8 @@ let hold value expected =
   Registry.held := value :: !Registry.held;
   print_endline expected
 
-let () =
+(* At the top level, flambda would make static blocks of the cells. *)
+let[@inline never] main () =
   Random.init (int_of_string Sys.argv.(1));
   Dynlink.loadfile Sys.argv.(2);
   List.iter (fun value -> print_endline (describe value)) !Registry.held;
@@ -106,3 +107,5 @@ let () =
   print_endline "ready";
   ignore (input_line stdin);
   print_endline "done"
+
+let () = main ()
