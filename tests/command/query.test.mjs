@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { assertRefused, fixture, holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
+import { assertRefused, fixture, holdfast, holdfastJson, holdfastText, underWine } from "../support/command.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
 import { assertTotalsAreHeaps, rowsOf } from "../support/sql.mjs";
 import { startView } from "../support/view.mjs";
@@ -116,6 +116,14 @@ test("rows that are left out are never left out in silence", async () => {
   assert.deepEqual(sizeOf(large), [33, true]);
 });
 
+test("only the rows that are sent are sorted", async () => {
+  const sql = `${COUNTING} SELECT x FROM (SELECT x FROM n LIMIT 100000) ORDER BY x % 50000, x; -- no LIMIT`;
+  const { rows, more_rows } = await view.api("query", { sql, limit: 3, "max-memory": "1MB" });
+  assert.deepEqual([rows, more_rows], [[[50000], [100000], [1]], true]);
+  assertRefused(["query", SHOP, sql, "--max-memory", "1MB"], 1, /more than 1\.00 MB/);
+  assert.deepEqual(await served("VALUES (1), (2)"), [[1], [2]]);
+});
+
 test("a wrong query gets SQLite's cause", async () => {
   assertRefused(["query", SHOP, "SELEC 1"], 2, /shop\.holdfast: the query failed: near "SELEC": syntax error/);
   assertRefused(["query", fixture("memtrace/rate1-5.3.ctf"), "SELECT 1"], 1, /snapshot/);
@@ -150,11 +158,11 @@ test("a query only reads, and makes no file", async () => {
 });
 
 // SQLite unlinks a temporary file at once, but that changes the time of its directory.
-test("a large sort stays in memory", () => {
+test("a large sort stays in memory", { skip: underWine && "only Unix has SQLITE_TMPDIR" }, () => {
   const directory = temporaryDirectory();
   utimesSync(directory, 0, 0);
   const sql = `${COUNTING} SELECT count(*) FROM (SELECT 1 FROM (SELECT x FROM n LIMIT 20000) GROUP BY zeroblob(999), -x)`;
-  const env = { SQLITE_TMPDIR: directory, TMPDIR: directory };
+  const env = { SQLITE_TMPDIR: directory };
   assert.deepEqual(holdfastJson(["query", SHOP, sql], { env }).rows, [[20000]]);
   assert.equal(statSync(directory).mtimeMs, 0);
 });
@@ -165,7 +173,7 @@ test("a query is stopped at its time and at its memory, and the server goes on",
   assertRefused(["query", SHOP, `${COUNTING} SELECT x FROM n`, "--max-memory", "2MB"], 1, /more than 2\.00 MB/);
   assertRefused(["query", SHOP, endless, "--max-time", "soon"], 2, /expected a time/);
   await assertNotServed({ sql: endless, "max-time": "50ms" }, 422, /stopped after 50/);
-  await assertNotServed({ sql: `${COUNTING} SELECT x FROM n ORDER BY -x`, "max-memory": "2MB" }, 422, /than 2\.00 MB/);
+  await assertNotServed({ sql: `${COUNTING} SELECT x FROM n GROUP BY -x`, "max-memory": "2MB" }, 422, /than 2\.00 MB/);
   await assertNotServed({ sql: "SELECT hex(zeroblob(60000))" }, 422, /passes 100 kB/);
   for (const more of [{ "max-time": "11s" }, { "max-memory": "2GB" }])
     await assertNotServed({ sql: "SELECT 1", ...more }, 400, /at most 10\.0 s and 1\.00 GB/);

@@ -14,7 +14,7 @@ const queries = [...manual.matchAll(/^### ([^\n]*).*?^```sql\n(.*?)^```/gms)].ma
 // A visit is a list cell, a record of two fields and a page of 400 letters.
 const PAGE_BYTES = 416;
 const VISIT_BYTES = 24 + 24 + PAGE_BYTES;
-const WORDS_BYTES = 4008 + 500 * 112;
+const WORDS_BYTES = 8008 + 1000 * 112;
 
 /** Each gets its query's rows as objects. */
 const CHECKS = {

@@ -201,9 +201,9 @@ static int plan_reading(sqlite3_vtab *table, sqlite3_index_info *plan)
     expect_rows(plan, all_rows);
     for (int number = 0; number < plan->nConstraint; number++) {
         const struct sqlite3_index_constraint *constraint = &plan->aConstraint[number];
-        const hf_sql_column *column = keyed_column(self, constraint->iColumn);
-        if (!column || !constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
-            sqlite3_stricmp(sqlite3_vtab_collation(plan, number), "BINARY") != 0 ||
+        bool is_lookup = constraint->usable && constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
+        const hf_sql_column *column = is_lookup ? keyed_column(self, constraint->iColumn) : NULL;
+        if (!column || sqlite3_stricmp(sqlite3_vtab_collation(plan, number), "BINARY") != 0 ||
             rows_of_lookup(column, all_rows) >= plan->estimatedCost)
             continue;
         chosen = number;

@@ -53,6 +53,28 @@ static int open_database(runner *state)
     return status == SQLITE_OK ? hf_sql_add_functions(&state->scope, state->database) : status;
 }
 
+/* With a LIMIT, SQLite sorts only the rows that are kept, and computes the columns of few others. A statement that has
+ * one already, or can have none, does not compile with this one and stays as it is. */
+static hf_error *add_limit(runner *state)
+{
+    if (state->scope.bounds.rows >= INT32_MAX)
+        return NULL;
+    hf_buffer text = {0};
+    hf_buffer_append_text(&text, sqlite3_sql(state->statement));
+    text.length -= text.length > 0 && text.bytes[text.length - 1] == ';';
+    hf_buffer_printf(&text, "\nLIMIT %zu", state->scope.bounds.rows + 1);
+
+    sqlite3_stmt *limited = NULL;
+    const char *sql = hf_buffer_text(&text);
+    int status = text.failed ? SQLITE_NOMEM : sqlite3_prepare_v2(state->database, sql, -1, &limited, NULL);
+    hf_buffer_deinit(&text);
+    if (limited) {
+        sqlite3_finalize(state->statement);
+        state->statement = limited;
+    }
+    return status == SQLITE_NOMEM ? &hf_out_of_memory : NULL;
+}
+
 /* To SQLite, an id as `inspect` spells it is a parameter. Any parameter left without a value would be NULL. */
 static hf_error *bind_ids(runner *state)
 {
@@ -74,8 +96,9 @@ static hf_error *run(runner *state, const char *sql, hf_sql_result *result)
     HF_TRY(failure(state, open_database(state)));
     HF_TRY(failure(state, sqlite3_prepare_v2(state->database, sql, -1, &state->statement, &rest)));
     HF_TRY(hf_sql_guard_statement(&state->scope, state->statement, rest));
-    HF_TRY(bind_ids(state));
     HF_TRY(hf_sql_copy_headings(state->statement, result));
+    HF_TRY(add_limit(state));
+    HF_TRY(bind_ids(state));
 
     hf_sql_budget_watch_time(&state->scope);
     int status;

@@ -18,7 +18,7 @@ let () =
     visit ("user-" ^ string_of_int number);
     visit (String.concat "-" [ "crawler"; "bot" ])
   done;
-  let words = Array.init 500 (fun number -> String.make 100 (Char.chr (97 + (number mod 26)))) in
+  let words = Array.init 1000 (fun number -> String.make 100 (Char.chr (97 + (number mod 26)))) in
   index := [| words |];
   backup := [ words ];
   Weak.set recent 3 (Some (List.hd (Hashtbl.find sessions "user-7")))

@@ -6,7 +6,8 @@ export type Cell = QueryResult["rows"][number][number];
 const LETTER_PIXELS = 7.3;
 const DIGIT_PIXELS = 8.4;
 const PADDING_PIXELS = 28;
-const WIDEST_LETTERS = 60;
+const MOST_LETTERS = 32;
+const MOST_LETTERS_AT_THE_END = 56;
 
 /** Node 0 is the program, which is no value. */
 export function isLink(cell: Cell, hasIds: boolean): boolean {
@@ -29,7 +30,8 @@ export function layOut({ columns, rows, id_columns }: Pick<QueryResult, "columns
     const hasIds = id_columns.includes(index);
     const numeric = cells.some((cell) => cell !== null) && cells.every((cell) => typeof cell !== "string");
     const letters = cells.reduce<number>((most, cell) => Math.max(most, cellText(cell, hasIds).length), title.length);
-    const pixels = Math.min(letters, WIDEST_LETTERS) * (numeric ? DIGIT_PIXELS : LETTER_PIXELS);
+    const room = index === columns.length - 1 ? MOST_LETTERS_AT_THE_END : MOST_LETTERS;
+    const pixels = Math.min(letters, room) * (numeric ? DIGIT_PIXELS : LETTER_PIXELS);
     return { title, hasIds, numeric, width: Math.ceil(pixels) + PADDING_PIXELS };
   });
 }
