@@ -5,6 +5,10 @@
 #include "analysis/heap/packer.h"
 #include "model/source.h"
 
+enum {
+    HF_KEPT_ONE_IN = 200 /* a result about one value is worth keeping if that is this part of the heap */
+};
+
 typedef struct {
     /* Makes its large arrays on the shelf, which may be NULL. It asks for no other result that is kept. */
     hf_error *(*compute)(void *context, hf_shelf *shelf);

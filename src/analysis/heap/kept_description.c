@@ -4,10 +4,6 @@
 #include "analysis/heap/kept.h"
 #include "analysis/heap/names.h"
 
-enum {
-    LARGE_ONE_IN = 200
-};
-
 typedef struct {
     const hf_heap *heap;
     hf_node_id node;
@@ -40,7 +36,7 @@ bool hf_describe_block_once(const hf_heap *heap, hf_node_id node, uint64_t weigh
     hf_heap without_contents = *heap;
     without_contents.graph.has_contents = false;
     without_contents.graph.contents = (hf_heap_contents){0};
-    if (weight < hf_amount_weight(heap->total) / LARGE_ONE_IN)
+    if (weight < hf_amount_weight(heap->total) / HF_KEPT_ONE_IN)
         return hf_describe_block(&without_contents, node, text);
 
     static const hf_result_type type = {describe, pack, discard};
