@@ -87,13 +87,18 @@ static void listing_deinit(listing *found)
     hf_arena_deinit(&found->texts);
 }
 
+static bool is_of_shelf(const listed_file *file, const file_name *name)
+{
+    return hf_slice_starts_with(hf_slice_of(file->name), name->text);
+}
+
 void hf_index_forget(const hf_index_directory *directory, hf_shelf_identity identity)
 {
     listing found;
     listing_init(&found, directory);
     file_name name = name_of(identity);
     for (size_t index = 0; index < found.files.count; index++) {
-        if (hf_slice_starts_with(hf_slice_of(found.files.items[index].name), name.text))
+        if (is_of_shelf(&found.files.items[index], &name))
             hf_path_remove(found.files.items[index].path);
     }
     listing_deinit(&found);
@@ -108,11 +113,16 @@ static bool remove_oldest(const listing *found, uint64_t bound, const file_name 
 {
     uint64_t used = 0;
     uint64_t needed = bytes;
+    uint64_t disk = hf_directory_free_bytes(found->directory);
     for (size_t index = 0; index < found->files.count; index++) {
-        used += found->files.items[index].status.bytes;
-        needed += is_of_snapshot(&found->files.items[index], spared) ? found->files.items[index].status.bytes : 0;
+        const listed_file *file = &found->files.items[index];
+        disk += file->status.bytes;
+        if (is_of_shelf(file, spared))
+            continue;
+        used += file->status.bytes;
+        needed += is_of_snapshot(file, spared) ? file->status.bytes : 0;
     }
-    bound = HF_MIN(bound, (hf_directory_free_bytes(found->directory) + used) / 2);
+    bound = HF_MIN(bound, disk / 2);
 
     uint64_t now = hf_unix_ns() / 1000000000;
     uint64_t wanted = needed <= bound ? bytes : 0;

@@ -144,7 +144,7 @@ static bool lengthen(new_shelf *made, size_t bytes, file_view *view)
 {
     uint64_t alignment = bytes >= SHARED_WORK_BYTES ? LARGE_PAGE_BYTES : HF_MAP_ALIGNMENT;
     uint64_t offset = (made->length + alignment - 1) / alignment * alignment;
-    if (!hf_index_make_room(made->directory, made->header.identity, offset + bytes - made->length))
+    if (!hf_index_make_room(made->directory, made->header.identity, offset + bytes))
         return false;
     *view = (file_view){hf_file_map_more(made->file, offset, bytes), bytes};
     made->length = offset + bytes;
@@ -167,7 +167,7 @@ static void keep_runs(hf_shelf *shelf)
 {
     new_shelf *made = (new_shelf *)shelf;
     /* Another command may have taken the same room. */
-    if (made->lacks_room || !hf_index_make_room(made->directory, made->header.identity, 0))
+    if (made->lacks_room || !hf_index_make_room(made->directory, made->header.identity, made->length))
         return;
     made->header.run_count = shelf->run_count;
     for (uint32_t run = 0; run < shelf->run_count; run++) {
