@@ -107,7 +107,7 @@ void fuzz_core(uint8_t *bytes, size_t length)
     }
 
     hf_buffer recording = {0};
-    hf_error *error = hf_snapshot_core(chosen->path, chosen->executable, &recording);
+    hf_error *error = hf_snapshot_core(chosen->path, chosen->executable, true, &recording);
     if (count == 0)
         fuzz_require_ok(error);
     if (!error)

@@ -128,8 +128,8 @@ static void print_string(printer *state, const hf_reading *reading, room space)
 
 static hf_cursor data_from(const hf_reading *reading, uint64_t offset)
 {
-    hf_slice data =
-        hf_slice_from(reading->preview.data, (size_t)HF_MIN(offset, (uint64_t)reading->preview.data.length));
+    hf_slice data = reading->preview.data;
+    data = offset < data.length ? hf_slice_from(data, (size_t)offset) : hf_slice_of("");
     return hf_cursor_over(data.text, data.length, 0);
 }
 

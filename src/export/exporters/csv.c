@@ -1,6 +1,7 @@
 /* Tables as RFC 4180 has them, with a header. No cell is a formula to a spreadsheet.
  *
  * A block's row has its fate in it, so it is written when the block ends, and only live blocks are kept. */
+#include "render/csv.h"
 #include "export/stacks.h"
 
 #include <inttypes.h>
@@ -48,22 +49,6 @@ static void writer_deinit(writer *state)
     hf_stack_builder_deinit(&state->stacks);
     hf_vector_deinit(&state->sites);
     hf_vector_deinit(&state->live);
-}
-
-/* An apostrophe keeps a cell from being a formula. A cell can also start after a semicolon, since spreadsheets split
- * there in many countries, whatever the quotes. */
-static void adapt_name(hf_buffer *output, hf_slice name)
-{
-    bool starts_cell = true;
-    for (size_t index = 0; index < name.length; index++) {
-        char letter = name.text[index];
-        if (starts_cell && strchr("=+-@", letter))
-            hf_buffer_u8(output, '\'');
-        if (letter == '"')
-            hf_buffer_u8(output, '"');
-        hf_buffer_u8(output, (uint8_t)letter);
-        starts_cell = letter == ';' || (starts_cell && (letter == ' ' || letter == '"'));
-    }
 }
 
 /* Each of these puts a cell and the comma after it. */
@@ -247,7 +232,7 @@ static hf_error *add_selection(hf_request *request, hf_selection *selection, voi
 {
     table *whole = context;
     const hf_profile *profile = &selection->source->profile;
-    writer state = {.output = {whole->output, &profile->code, .is_text = true, adapt_name},
+    writer state = {.output = {whole->output, &profile->code, .is_text = true, hf_csv_adapt_name},
                     .profile = profile,
                     .scale = selection->scale,
                     .with_stacks = hf_request_text(request, "stacks") != NULL};
@@ -279,7 +264,7 @@ static hf_error *write_paths(writer *state, const hf_stack_export *stacks)
 
 static hf_error *write_retained(const hf_stack_export *stacks, const hf_export *job)
 {
-    writer state = {{job->output, stacks->table.code, .is_text = true, adapt_name}};
+    writer state = {{job->output, stacks->table.code, .is_text = true, hf_csv_adapt_name}};
     hf_error *error = write_paths(&state, stacks);
     writer_deinit(&state);
     return error;

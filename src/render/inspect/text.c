@@ -104,7 +104,10 @@ static void append_subject(writer *state)
 
 static void add_figures(writer *state, hf_style style, hf_node_id node, hf_parts_sum sum)
 {
-    hf_table_cell(&state->table, style, node != 0 ? "@%lu" : "", (unsigned long)node);
+    if (node != 0)
+        hf_table_cell(&state->table, style, "@%lu", (unsigned long)node);
+    else
+        hf_table_cell(&state->table, style, "%s", "");
     hf_table_cell(&state->table, style, "%s", hf_size_text(sum.bytes).text);
     if (state->has_alone)
         hf_table_cell(&state->table, style, "%s", hf_size_text(sum.alone_bytes).text);
