@@ -87,7 +87,8 @@ static uint32_t search_depth_first(const search *state)
 static const uint32_t *sources_of(const search *state, uint32_t place)
 {
     hf_node_id node = state->node[place];
-    return hf_node_bits_has(&state->joints, node) ? &state->first_source[hf_node_bits_rank(&state->joints, node)] : NULL;
+    return hf_node_bits_has(&state->joints, node) ? &state->first_source[hf_node_bits_rank(&state->joints, node)]
+                                                  : NULL;
 }
 
 /* The least semidominator from `place` up through the places after `limit`. The way up reverses the links, so that

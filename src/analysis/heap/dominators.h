@@ -55,9 +55,12 @@ static HF_ALWAYS_INLINE hf_error *hf_dominator_walk_run(hf_dominator_walk *walk,
     const hf_node_id *edges = graph->edges;
     const hf_node_bits skeleton = dominance->skeleton;
     uint32_t place = 0;
-    for (hf_walk_step step = {0, first_edge[1]}; step.next_edge < step.end || walk->steps.count > 0;) {
-        if (step.next_edge == step.end)
+    for (hf_walk_step step = {0, first_edge[1]}; ;) {
+        if (step.next_edge == step.end) {
+            if (walk->steps.count == 0)
+                break;
             step = walk->steps.items[--walk->steps.count];
+        }
         hf_arrival arrival = {edges[step.next_edge], step.node, step.next_edge, step.mark};
         step.next_edge++;
 

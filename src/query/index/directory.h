@@ -20,8 +20,9 @@ void hf_index_append_path(const hf_index_directory *directory, hf_shelf_identity
 /* Removes a shelf's file, and any drafts of it. */
 void hf_index_forget(const hf_index_directory *directory, hf_shelf_identity identity);
 
-/* Removes files until a shelf of `bytes` would fit, those first that have not been used for longest. It spares the files
- * of the shelf's snapshot, and all that are in date if that would not be enough. Returns whether the shelf fits. */
+/* Removes files until a shelf of `bytes` would fit, those first that have not been used for longest. It spares the
+ * files of the shelf's snapshot, and all that are in date if that would not be enough. Returns whether the shelf fits.
+ */
 bool hf_index_make_room(const hf_index_directory *directory, hf_shelf_identity identity, uint64_t bytes);
 
 #endif
