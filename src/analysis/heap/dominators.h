@@ -55,7 +55,7 @@ static HF_ALWAYS_INLINE hf_error *hf_dominator_walk_run(hf_dominator_walk *walk,
     const hf_node_id *edges = graph->edges;
     const hf_node_bits skeleton = dominance->skeleton;
     uint32_t place = 0;
-    for (hf_walk_step step = {0, first_edge[1]}; ;) {
+    for (hf_walk_step step = {0, first_edge[1]};;) {
         if (step.next_edge == step.end) {
             if (walk->steps.count == 0)
                 break;
