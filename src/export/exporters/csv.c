@@ -1,7 +1,6 @@
 /* Tables as RFC 4180 has them, with a header. No cell is a formula to a spreadsheet.
  *
  * A block's row has its fate in it, so it is written when the block ends, and only live blocks are kept. */
-#include "render/csv.h"
 #include "export/stacks.h"
 
 #include <inttypes.h>
@@ -9,6 +8,7 @@
 #include "analysis/select/time_range.h"
 #include "analysis/stacks/sites.h"
 #include "export/output.h"
+#include "render/csv.h"
 
 #define NEVER UINT64_MAX
 
