@@ -5,7 +5,7 @@
 #include "os/os.h"
 #include "query/index/shelf_file.h"
 
-#define DEFAULT_BOUND UINT64_C(16000000000)
+#define DEFAULT_BOUND UINT64_C(20000000000)
 #define DEFAULT_LEAST_BLOCKS 1e6
 
 typedef struct {
