@@ -9,7 +9,9 @@ import { blocksOf } from "../support/contents.mjs";
 import { temporaryDirectory } from "../support/files.mjs";
 import { assertNextAnswersAbout } from "../support/first_screen.mjs";
 import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
+import { heapQuestions, Index } from "../support/index.mjs";
 import { runTool } from "../support/ocaml.mjs";
+import { assertTotalsAreHeaps } from "../support/sql.mjs";
 
 function record(program, flags, rtsFlags = []) {
   const file = join(temporaryDirectory(), "test.holdfast");
@@ -197,6 +199,7 @@ test("leaked and wanted IORefs fall in different rows, with no call in the progr
   assert.match(wanted.name, /^IORef made by mkRef < keep/);
   assert.deepEqual([wanted.cells, wanted.root.kind], [4000, "stack"]);
   assert.match(heap(file, "site").rows[0].name, /^payload\.numbers < payload < mkRef/);
+  assertTotalsAreHeaps(file);
 });
 
 test("at the exit only the leak is left, and an interval gives a series", () => {
@@ -305,4 +308,14 @@ test("pinned blocks are held by the small arrays in them", () => {
   assert.ok(answer.outside[0].outside_bytes > 1990 * 4000);
   const garbage = answer.account.rows.find(({ key }) => key === "garbage");
   assert.ok((garbage?.bytes ?? 0) < 1_000_000, `${garbage?.bytes} of garbage`);
+});
+
+test("the index changes no answer about a Haskell heap", () => {
+  const { file } = record(compileHaskell(ROOTS, PROFILED), ["--snapshot", "none"], ["-T"]);
+  const owner = heap(file, "owner").rows.find(({ kind }) => kind === "caf").name;
+  const index = new Index();
+  for (const question of heapQuestions(file, { owner, pattern: "Main.Planted" })) {
+    const { status, stderr } = index.askTwice(question);
+    assert.equal(status, 0, `${question.join(" ")}\n${stderr}`);
+  }
 });

@@ -26,7 +26,7 @@ typedef enum {
     HF_RESULT_COUNT,
 } hf_heap_result;
 
-/* The arrays by node and by edge, here and in the results, may be the index's, and cannot then be written to. */
+/* Its samples and its arrays by node and by edge may be the index's, and cannot then be written to. */
 typedef struct hf_heap {
     hf_source *source;
     const hf_code *code;
@@ -63,6 +63,9 @@ hf_error *hf_snapshot_choose(hf_source *source, const hf_settings *settings, con
  * name none. The source must outlive the heap. */
 hf_error *hf_heap_open(hf_source *source, size_t index, unsigned parts, hf_heap **heap_out) HF_MUST_USE;
 void hf_heap_close(hf_heap *heap);
+
+/* Adds HF_GRAPH_CONTENTS to a heap that has its fields. */
+hf_error *hf_heap_need_contents(hf_heap *heap) HF_MUST_USE;
 
 /* These do their work once, or take it from the source's index. */
 hf_error *hf_heap_need_sites(hf_heap *heap) HF_MUST_USE;
