@@ -6,7 +6,7 @@
 enum {
     INTERVAL_NS = 100000000,
     NOTABLE_BYTES = 1 << 20,
-    NOTABLE_PARTS = 50, /* of the resident size */
+    NOTABLE_PARTS = 50,        /* of the resident size */
     UNKNOWN_GROWTH_FACTOR = 4, /* so many times a notable growth leaves the heaps' size unknown */
 
     /* Surveys get one part in so many of the time. Those of a new high get more, and a start. */
@@ -147,8 +147,10 @@ hf_system_memory hf_surveys_take(hf_event_writer *writer, hf_survey_occasion occ
     bool is_forced = occasion == HF_SURVEY_NOW || occasion == HF_SURVEY_AT_END;
     surveys.runtime_time = holds_runtime ? now : surveys.runtime_time;
     bool is_its_turn = holds_runtime || now >= surveys.runtime_time + 2 * (uint64_t)INTERVAL_NS;
-    bool knows_heaps = holds_runtime || (surveys.tells_growth && surveys.growth_since < UNKNOWN_GROWTH_FACTOR * notable_bytes());
-    bool has_parts = system.resident > 0 && knows_heaps && (is_forced || (is_its_turn && is_due(system, now, holds_runtime)));
+    bool knows_heaps =
+        holds_runtime || (surveys.tells_growth && surveys.growth_since < UNKNOWN_GROWTH_FACTOR * notable_bytes());
+    bool has_parts =
+        system.resident > 0 && knows_heaps && (is_forced || (is_its_turn && is_due(system, now, holds_runtime)));
     if (!has_parts && holds_runtime)
         measure_heaps(NULL);
     if (!has_parts && !is_forced && history->peak < history->latest.bytes[HF_SURVEY_PEAK_RESIDENT] + notable_bytes())

@@ -1,7 +1,7 @@
 #include "ocaml/heap_survey.h"
 
-#include "ocaml/bigarray.h"
 #include "core/session.h"
+#include "ocaml/bigarray.h"
 #include "ocaml/host.h"
 #include "ocaml/walker.h"
 
@@ -91,7 +91,8 @@ static void add_young_bigarrays(hf_survey *survey, uintptr_t state, bool with_la
     const size_t entry_bytes = (size_t)HF_CUSTOM_ENTRY_WORDS * HF_WORD_BYTES;
     uintptr_t table = minor_table(state, HF_CUSTOM_TABLE);
     uintptr_t end = field_of(table, HF_TABLE_NEXT);
-    for (uintptr_t entry = field_of(table, HF_TABLE_START); entry + (with_latest ? 0 : entry_bytes) < end; entry += entry_bytes) {
+    for (uintptr_t entry = field_of(table, HF_TABLE_START); entry + (with_latest ? 0 : entry_bytes) < end;
+         entry += entry_bytes) {
         uintptr_t block = word_at(entry);
         uint64_t bytes = bigarray_bytes(block);
         survey->bytes[HF_SURVEY_BIGARRAYS] += bytes;
@@ -247,7 +248,8 @@ static uint64_t survey_ocaml_5(hf_survey *survey, uintptr_t state, bool is_full)
 
 static bool has_symbols_of_5(const hf_optional_symbols *symbols)
 {
-    return symbols->caml_compute_gc_stats && symbols->caml_compactions_count && symbols->caml_minor_heaps_start && symbols->caml_minor_heaps_end;
+    return symbols->caml_compute_gc_stats && symbols->caml_compactions_count && symbols->caml_minor_heaps_start &&
+           symbols->caml_minor_heaps_end;
 }
 
 static uint64_t survey_heaps(hf_survey *survey, const hf_allocator_memory *allocator)

@@ -38,7 +38,10 @@ for (const compiler of compilers) {
   function recordIn(env, scenario, ...flags) {
     program ??= compile(compiler, { sources: SOURCES, packages: ["unix"] });
     const file = join(temporaryDirectory(), "out.holdfast");
-    const { stdout, stderr } = holdfast(["run", "--names", "off", "--seed", "1", "-o", file, ...flags, "--", program, scenario], { env });
+    const { stdout, stderr } = holdfast(
+      ["run", "--names", "off", "--seed", "1", "-o", file, ...flags, "--", program, scenario],
+      { env },
+    );
     const explained = holdfastJson(["explain", file]);
     const peak = explained.resident_peak;
     assert.equal(sum(peak.parts, "bytes"), peak.resident_bytes);
@@ -99,7 +102,10 @@ for (const compiler of compilers) {
   });
 
   test(`${name}: dead Bigarrays that the GC was not told of`, { skip: compiler.hasDomains && "it is told" }, () => {
-    for (const [scenario, key] of [["pictures", "dead_outside"], ["pictures-collected", "live_and_dead_outside"]]) {
+    for (const [scenario, key] of [
+      ["pictures", "dead_outside"],
+      ["pictures-collected", "live_and_dead_outside"],
+    ]) {
       const { peak, words } = record(scenario, "--snapshot", "exit");
       assertNear(partOf(peak, key), 60 * MB);
       assert.match(words, /MB in (dead )?Bigarrays.*The GC was not told/);
@@ -134,7 +140,10 @@ for (const compiler of compilers) {
     for (const flags of hasSampler ? [[], ["--native"]] : [[]]) {
       const { screen, words, explained } = record("serve", ...flags);
       for (const { name } of explained.owners.slice(0, 3)) assert.ok(screen.includes(`\n  ${name}`), screen);
-      assert.deepEqual(explained.owners.slice(0, 3).map(({ bytes }) => Math.round(bytes / MB)), [15, 5, 4]);
+      assert.deepEqual(
+        explained.owners.slice(0, 3).map(({ bytes }) => Math.round(bytes / MB)),
+        [15, 5, 4],
+      );
       assert.ok(screen.split("\n").length <= 30, screen);
       assert.match(words, flags.length > 0 ? /by lose_block.* < Sizes\.lose .*may be a leak/ : /--native/);
       if (flags.length === 0) continue;

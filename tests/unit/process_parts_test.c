@@ -50,8 +50,14 @@ static void any_figures_give_a_partition(void **state)
         }
 
         hf_snapshot_sizes snapshot = {0, 1, {any_size(&seed)}};
-        snapshot.memory = (hf_memory_sizes){hf_reading_resident(&readings[1]), any_size(&seed), any_size(&seed),
-                                            any_size(&seed), any_size(&seed), any_size(&seed), any_size(&seed), any_size(&seed)};
+        snapshot.memory = (hf_memory_sizes){hf_reading_resident(&readings[1]),
+                                            any_size(&seed),
+                                            any_size(&seed),
+                                            any_size(&seed),
+                                            any_size(&seed),
+                                            any_size(&seed),
+                                            any_size(&seed),
+                                            any_size(&seed)};
         for (size_t kind = 0; kind < HF_OUTSIDE_KIND_COUNT; kind++)
             snapshot.outside[kind].bytes = any_size(&seed);
         assert_partition(hf_parts_of_snapshot(&history, &snapshot), snapshot.memory.resident);

@@ -16,7 +16,7 @@
 enum {
     BATCH_PAGES = 512,
     MAX_STATIC_DATA_BYTES = 64 << 20, /* in one mapping */
-    KEPT_LINE_BYTES = 128, /* enough for all but a file's name */
+    KEPT_LINE_BYTES = 128,            /* enough for all but a file's name */
 };
 
 typedef struct {

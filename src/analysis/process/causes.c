@@ -50,7 +50,8 @@ static bool is_notable(const hf_process_causes *causes, hf_process_part part, ui
 static bool dwarfs(const hf_process_causes *causes, hf_process_part part, uint64_t weight, uint64_t owned)
 {
     bool is_collectors = part == HF_PART_GARBAGE || part == HF_PART_MINOR_HEAPS || part == HF_PART_STACKS;
-    return causes->size.parts.is_surveyed && weight / DWARFING_FACTOR > owned && (!is_collectors || owned < TINY_HEAP_BYTES);
+    return causes->size.parts.is_surveyed && weight / DWARFING_FACTOR > owned &&
+           (!is_collectors || owned < TINY_HEAP_BYTES);
 }
 
 static void rank(hf_process_causes *causes, const hf_snapshot_sizes *snapshot)

@@ -16,10 +16,10 @@ typedef struct {
     /* Largest first. HF_PART_GARBAGE stands for the garbage and the free heap together. */
     hf_process_part list[HF_MOST_CAUSES];
     size_t count;
-    uint64_t spare_heap;  /* those two; without a snapshot of the moment, less the most that was seen live */
+    uint64_t spare_heap;        /* those two; without a snapshot of the moment, less the most that was seen live */
     hf_snapshot_sizes snapshot; /* without a time unless there is one of the same process */
-    bool dwarfs_snapshot; /* beside the first, the snapshot's owners have next to nothing */
-    hf_c_sites c_sites;   /* if C is one of them */
+    bool dwarfs_snapshot;       /* beside the first, the snapshot's owners have next to nothing */
+    hf_c_sites c_sites;         /* if C is one of them */
 } hf_process_causes;
 
 /* For one whose `history` and `size` are set. `snapshot` is the one that is shown with them, or NULL. */

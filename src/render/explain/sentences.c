@@ -196,7 +196,8 @@ size_t hf_explanation_sentences(const hf_explanation *explanation, hf_buffer *se
         append_sampling_notes(&explanation->live, sentences);
     if (heap && !explanation->causes.dwarfs_snapshot) {
         if (owners_exceed_process(explanation))
-            append_sentence("Owners are charged for all that was allocated, and some of that is not resident.", sentences);
+            append_sentence("Owners are charged for all that was allocated, and some of that is not resident.",
+                            sentences);
         sentences->failed |= hf_has_failed(hf_heap_describe(&explanation->report.table, sentences));
         for (size_t index = 0; index < explanation->allocator_count; index++)
             append_allocators(heap, &explanation->allocators[index], sentences);

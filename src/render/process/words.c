@@ -115,7 +115,8 @@ static void append_spare_heap(const hf_process_causes *causes, hf_buffer *text)
 {
     const hf_process_parts *parts = &causes->size.parts;
     bool is_inferred = causes->spare_heap > parts->bytes[HF_PART_GARBAGE] + parts->bytes[HF_PART_FREE_HEAP];
-    hf_buffer_printf(text, "%s%s is garbage and free heap. ", is_inferred ? "Unless more was live than at any snapshot, " : "",
+    hf_buffer_printf(text, "%s%s is garbage and free heap. ",
+                     is_inferred ? "Unless more was live than at any snapshot, " : "",
                      hf_size_text(causes->spare_heap).text);
     uint64_t overhead = gc_setting(causes, "space_overhead=");
     if (is_haskell(causes))
@@ -132,11 +133,14 @@ static void append_dead_outside(const hf_process_causes *causes, hf_process_part
     const hf_process_parts *parts = &causes->size.parts;
     const char *what = parts->has_bigarrays ? "Bigarrays" : "custom blocks and Bigarrays";
     if (part == HF_PART_ANY_OUTSIDE)
-        hf_buffer_printf(text, causes->snapshot.time ? "The snapshot has far less in %s, so most were probably dead. "
-                                                    : "Only a snapshot can say how many of those %s were dead. ", what);
+        hf_buffer_printf(text,
+                         causes->snapshot.time ? "The snapshot has far less in %s, so most were probably dead. "
+                                               : "Only a snapshot can say how many of those %s were dead. ",
+                         what);
     if (parts->has_untold_bigarrays)
-        hf_buffer_append_text(text, "The GC was not told of the Bigarrays' size, so it is in no hurry to free them. A C "
-                                    "stub should pass NULL to caml_ba_alloc, and fill the data that it allocates.");
+        hf_buffer_append_text(text,
+                              "The GC was not told of the Bigarrays' size, so it is in no hurry to free them. A C "
+                              "stub should pass NULL to caml_ba_alloc, and fill the data that it allocates.");
     else
         hf_buffer_printf(text,
                          "Dead %s keep their memory until the GC finds them. OCAMLRUNPARAM=M=10 lowers "
@@ -146,7 +150,8 @@ static void append_dead_outside(const hf_process_causes *causes, hf_process_part
 
 static void append_frame(const hf_code *code, hf_frame frame, bool with_place, hf_buffer *text)
 {
-    hf_buffer_append_text(text, frame.function ? hf_source_spelling(hf_code_name(code, frame.function)) : "code without symbols");
+    hf_buffer_append_text(text, frame.function ? hf_source_spelling(hf_code_name(code, frame.function))
+                                               : "code without symbols");
     if (!with_place || frame.file == 0 || frame.line == 0)
         return;
     hf_buffer_append_text(text, " (");
@@ -191,7 +196,8 @@ static void append_c(const hf_process_causes *causes, hf_buffer *text)
     if (causes->c_sites.count > 0)
         append_c_sites(causes, text);
     else if (stacks > parts->bytes[HF_PART_C] / 4)
-        hf_buffer_printf(text, "C's part includes fibers' stacks, of which the snapshot has %s.", hf_size_text(stacks).text);
+        hf_buffer_printf(text, "C's part includes fibers' stacks, of which the snapshot has %s.",
+                         hf_size_text(stacks).text);
     else if (causes->history->has_native)
         hf_buffer_append_text(text, "The samples show no function that allocated much of C's memory, so it may be the "
                                     "runtime's own, such as fibers' stacks.");
@@ -218,7 +224,8 @@ static void append_other(const hf_process_causes *causes, hf_buffer *text)
     else
         hf_buffer_printf(text, "%s is unexplained. It may be threads' stacks%s.", hf_size_text(other).text,
                          causes->history->has_native ? " or C's static arrays" : ", or what C took with mmap");
-    if (!causes->history->has_native && !is_haskell(causes) && !hf_process_causes_have(causes, HF_PART_C) && size->parts.is_surveyed)
+    if (!causes->history->has_native && !is_haskell(causes) && !hf_process_causes_have(causes, HF_PART_C) &&
+        size->parts.is_surveyed)
         hf_buffer_append_text(text, " On Linux, holdfast run --native shows what C allocates.");
 }
 
@@ -240,8 +247,9 @@ void hf_append_cause(const hf_process_causes *causes, hf_process_part part, hf_b
                               "Stacks grow with the depth of calls, and do not shrink. Look for recursion that is "
                               "not in tail position.");
     else if (part == HF_PART_PINNED)
-        hf_buffer_append_text(text, "A small pinned object, such as a ByteString, keeps its whole block. Copy those that "
-                                    "live long into an unpinned type, such as ShortByteString.");
+        hf_buffer_append_text(text,
+                              "A small pinned object, such as a ByteString, keeps its whole block. Copy those that "
+                              "live long into an unpinned type, such as ShortByteString.");
     else if (part == HF_PART_DROPPED_STACKS)
         hf_buffer_append_text(text, "Those continuations were never resumed, and the GC never frees their stacks. End "
                                     "each with continue or discontinue.");
