@@ -148,7 +148,7 @@ static bool count_present_pages(const hf_handle *page_map, uint64_t page, uint64
         uint64_t present = 0;
         for (size_t index = 0; index < wanted; index++)
             present += entries[index] >> 63;
-        *count += present * pages / wanted;
+        *count += present * pages / HF_MAX(wanted, (size_t)1);
     }
     return true;
 }
