@@ -170,6 +170,7 @@ hf_source *made_source(made_heap *made)
 {
     hf_source *source = &made->source;
     source->name = "made.holdfast";
+    source->profile.format = "made";
     source->warnings = &made->warnings;
     source->load_snapshot = load_snapshot;
     source->state = made;

@@ -5,6 +5,7 @@
 enum {
     ABSENT_PARTS = 10, /* a figure of which one part in so many finds no room is only a bound */
     STANDARD_ERRORS = 3,
+    KERNEL_LAG_BYTES = 1 << 20, /* by which its count of resident pages may be behind */
 };
 
 typedef struct {
@@ -139,6 +140,16 @@ static hf_process_reading reading_of_sizes(const hf_snapshot_sizes *snapshot)
     return reading;
 }
 
+/* A figure that is exact does not give way to the kernel's, which are not. */
+static void make_room(division *state, uint64_t bytes)
+{
+    uint64_t lacking = less(bytes, state->left);
+    if (lacking > HF_MIN(state->parts.bytes[HF_PART_MAPPED_FILES], (uint64_t)KERNEL_LAG_BYTES))
+        return;
+    state->parts.bytes[HF_PART_MAPPED_FILES] -= lacking;
+    state->left += lacking;
+}
+
 /* Gives how much of the major heap they have. A block that was never written to is live, but not resident. */
 static uint64_t take_blocks(division *state, const hf_survey *survey, const hf_snapshot_sizes *snapshot)
 {
@@ -146,6 +157,7 @@ static uint64_t take_blocks(division *state, const hf_survey *survey, const hf_s
     uint64_t old = snapshot->total.bytes - young;
     uint64_t room = survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? survey->bytes[HF_SURVEY_MAJOR_HEAP] : UINT64_MAX;
     uint64_t pinned = snapshot->outside[HF_OUTSIDE_PINNED].bytes;
+    make_room(state, HF_MIN(old, room) + young);
     take(state, HF_PART_LIVE, HF_MIN(old, room) + young, false);
     if (less(old, room) > old / ABSENT_PARTS)
         state->parts.kinds[HF_PART_LIVE] = HF_FIGURE_AT_MOST;
