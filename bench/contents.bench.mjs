@@ -5,7 +5,7 @@ import { compile, compilers } from "../tests/support/ocaml.mjs";
 import { measure, printResults, temporaryDirectory } from "./measure.mjs";
 
 const BLOCKS = 5e6;
-const RUNS = 3;
+const RUNS = 5;
 const file = join(temporaryDirectory(), "heap.holdfast");
 
 function capture(program, shape, contents) {
