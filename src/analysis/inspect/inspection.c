@@ -1,6 +1,7 @@
 #include "analysis/inspect/inspection.h"
 
 #include "analysis/heap/node_bits.h"
+#include "analysis/inspect/kept_survey.h"
 
 enum {
     SPARE_PARTS = 1024,
@@ -213,6 +214,14 @@ static hf_error *sum_outside(hf_inspection *inspection)
     return NULL;
 }
 
+static hf_error *survey(hf_inspection *inspection, size_t limit)
+{
+    hf_node_id block = hf_inspected_block(inspection);
+    HF_TRY(find_parts(inspection, limit));
+    HF_TRY(sum_outside(inspection));
+    return block != 0 ? find_referrers(inspection, block) : NULL;
+}
+
 hf_error *hf_inspection_compute(hf_inspection *inspection, const hf_settings *settings, size_t limit)
 {
     hf_heap *heap = inspection->heap;
@@ -220,17 +229,14 @@ hf_error *hf_inspection_compute(hf_inspection *inspection, const hf_settings *se
     HF_TRY(hf_heap_need_retained(heap));
     HF_TRY(hf_heap_need_owners(heap));
     HF_TRY(hf_heap_need_sites(heap));
-    HF_TRY(find_parts(inspection, limit));
-    HF_TRY(sum_outside(inspection));
+    HF_TRY(hf_survey_once(inspection, limit, survey));
     hf_node_id block = hf_inspected_block(inspection);
-    if (block == 0)
-        return NULL;
-    HF_TRY(hf_access_path_compute(heap, block, &inspection->path));
-    return find_referrers(inspection, block);
+    return block != 0 ? hf_access_path_compute(heap, block, &inspection->path) : NULL;
 }
 
 void hf_inspection_deinit(hf_inspection *inspection)
 {
+    hf_shelf_close(inspection->shelf);
     hf_vector_deinit(&inspection->subject.nodes);
     hf_vector_deinit(&inspection->parts);
     hf_vector_deinit(&inspection->referrers);

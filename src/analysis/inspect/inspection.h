@@ -59,6 +59,8 @@ typedef struct {
     hf_access_path path;
     hf_vector(hf_referrer) referrers; /* the first, from roots on */
     uint64_t referrer_count;
+
+    hf_shelf *shelf; /* that has the parts' labels, if they came from the index; see kept_survey.c */
 } hf_inspection;
 
 /* The caller sets `heap`, `name`, `width` and `offset`. The graph must have its samples and fields. */

@@ -1,6 +1,6 @@
 #include "render/inspect/words.h"
 
-#include "analysis/heap/describe.h"
+#include "analysis/heap/kept_description.h"
 #include "analysis/inspect/print.h"
 
 enum {
@@ -15,8 +15,9 @@ void hf_append_value(const hf_heap *heap, hf_datum datum, size_t width, hf_buffe
 
 bool hf_append_description(const hf_heap *heap, hf_datum datum, hf_buffer *text)
 {
-    if (hf_datum_node(datum) != 0)
-        return hf_describe_block(heap, hf_datum_node(datum), text);
+    hf_node_id node = hf_datum_node(datum);
+    if (node != 0)
+        return hf_describe_block_once(heap, node, hf_retained_bytes(&heap->retained, node), text);
     hf_slice type = hf_datum_type_name(heap, datum);
     hf_buffer_append(text, type.text, type.length);
     return false;
