@@ -8,7 +8,7 @@ typedef struct {
     hf_inspection *inspection;
     hf_inspection before;
     size_t limit;
-    hf_survey *survey;
+    hf_value_survey *survey;
 } survey_job;
 
 static hf_error *compute(void *context, hf_shelf *shelf)
@@ -48,7 +48,7 @@ static void discard(void *context)
     *job->inspection = job->before;
 }
 
-hf_error *hf_survey_once(hf_inspection *inspection, size_t limit, hf_survey *survey)
+hf_error *hf_survey_once(hf_inspection *inspection, size_t limit, hf_value_survey *survey)
 {
     /* With contents, the parts hold values of the program. */
     const hf_heap *heap = inspection->heap;
