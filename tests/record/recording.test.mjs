@@ -97,7 +97,12 @@ forEachBuild(["preloaded", "linked", "bytecode"], (label, scenarios, form) => {
     }
     assertSampled(bytesOf(top(file), "Scenarios.churn"), 100 * MB, rate);
     assert.equal(info(file).processes.length, 1, "linked and preloaded together, it records once");
-    if (form !== "preloaded") assert.equal(bytesOf(top(file, "--at", "after"), "Scenarios.spike"), 0);
+    if (form === "preloaded") return;
+
+    // Bytecode also allocates each function's own closure under its name, and that stays.
+    const spikeAt = (mark) => bytesOf(top(file, "--at", mark, "--focus", "hold_spike"), "Scenarios.spike");
+    assertSampled(spikeAt("spike"), 40 * MB, rate);
+    assert.equal(spikeAt("after"), 0);
   });
 
   test(`${label}: threads`, () => {
@@ -203,8 +208,11 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
       assert.equal(top(file, ...somes, "--collected", "..end").total_bytes, 0);
       assertSampled(top(file, ...somes, "--domain", "2").total_bytes, 100_000 * 16, 0.01);
       if (form === "preloaded") return;
-      assert.ok(top(file, "--focus", "build_garbage").total_bytes > MB);
-      assert.equal(top(file, "--focus", "build_garbage", "--at", "blocked").total_bytes, 0);
+
+      // In bytecode, the first domain allocates the function's own closure, which stays.
+      const garbage = ["--focus", "build_garbage", "--domain", "4"];
+      assert.ok(top(file, ...garbage).total_bytes > MB);
+      assert.equal(top(file, ...garbage, "--at", "blocked").total_bytes, 0);
     });
   }
 }
