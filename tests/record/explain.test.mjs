@@ -75,7 +75,7 @@ test("each process has a line, with or without a snapshot", once, () => {
   const program = build("family");
   for (const [exact, ...flags] of [
     [true, "--snapshot", lineOf("family", "print_int")],
-    [false, "--snapshot", "none", "--rate", "1e-2"],
+    [false, "--snapshot", "none", "--rate", "0.5"],
   ]) {
     const { cwd, screen, processes } = record(program, ...flags);
     assert.deepEqual(
