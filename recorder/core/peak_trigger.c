@@ -15,7 +15,7 @@ static const double share_of_cpu_time = 0.04;
 
 /* Below this size, and for a try that takes more of what is left, only the widest step will do. */
 static const double small_heap = 8e6;
-static const double share_of_what_is_left = 0.2;
+static const double share_of_what_is_left = 0.5;
 
 /* A heap that outgrows the budget is still followed from afar, for the program that is killed for its size. */
 static const double distant_step = 2.5;
