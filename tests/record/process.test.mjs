@@ -97,7 +97,9 @@ for (const compiler of compilers) {
       "bytes",
     );
     assertNear(spare, 60 * MB);
-    assert.ok(partOf(peak, cPart) < SLACK, words);
+
+    // musl rounds each block up to a size class, and tells nobody.
+    assert.ok(partOf(peak, cPart) < SLACK + (isMusl ? spare / 8 : 0), words);
     assert.match(words, /garbage and free heap.*space_overhead below today's 400/);
   });
 
