@@ -19,4 +19,7 @@ uint64_t hf_static_data_bytes(void);
 /* Stores a word in one step, even among constants, whose protection is then as before. False if it cannot. */
 bool hf_patch_word(uintptr_t *slot, uintptr_t value);
 
+/* In one step, stores `value` if the word is `expected`. Returns what the word was. */
+uintptr_t hf_exchange_word_if(uintptr_t *word, uintptr_t expected, uintptr_t value);
+
 #endif

@@ -90,9 +90,11 @@ static bool leave_to_others(uintptr_t array)
     if (!shared)
         return false;
     uintptr_t *counter = &shared[HF_BIGARRAY_SHARED_COUNT];
-    for (uintptr_t count = __atomic_load_n(counter, __ATOMIC_ACQUIRE); count > 1;) {
-        if (__atomic_compare_exchange_n(counter, &count, count - 1, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    for (uintptr_t count = *(volatile uintptr_t *)counter; count > 1;) {
+        uintptr_t found = hf_exchange_word_if(counter, count, count - 1);
+        if (found == count)
             return true;
+        count = found;
     }
     return false;
 }

@@ -202,3 +202,9 @@ bool hf_patch_word(uintptr_t *slot, uintptr_t value)
     errno = saved_errno;
     return writable;
 }
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it. */
+uintptr_t hf_exchange_word_if(uintptr_t *word, uintptr_t expected, uintptr_t value)
+{
+    return __sync_val_compare_and_swap(word, expected, value);
+}

@@ -19,9 +19,14 @@ bool hf_patch_word(uintptr_t *slot, uintptr_t value)
     DWORD protection;
     bool writable = VirtualProtect(slot, sizeof *slot, PAGE_EXECUTE_READWRITE, &protection);
     if (writable) {
-        __atomic_store_n(slot, value, __ATOMIC_RELEASE);
+        (void)InterlockedExchangePointer((void *volatile *)slot, (void *)value);
         VirtualProtect(slot, sizeof *slot, protection, &protection);
     }
     hf_program_errors_restore(saved);
     return writable;
+}
+
+uintptr_t hf_exchange_word_if(uintptr_t *word, uintptr_t expected, uintptr_t value)
+{
+    return (uintptr_t)InterlockedCompareExchangePointer((void *volatile *)word, (void *)value, (void *)expected);
 }
