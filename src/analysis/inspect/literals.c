@@ -26,13 +26,13 @@ void hf_append_float(hf_buffer *text, double number)
     hf_buffer_printf(text, "%s%s", digits.text, strpbrk(digits.text, ".e") ? "" : ".");
 }
 
-static hf_short_text escape(uint8_t byte, char quote)
+static hf_short_text escape(uint8_t byte, uint8_t quote)
 {
     static const char special[] = "\n\t\r\b\\";
     const char *known = byte != 0 ? strchr(special, byte) : NULL;
     hf_short_text escaped = {{(char)byte}};
     if (known || byte == quote)
-        (void)snprintf(escaped.text, sizeof escaped.text, "\\%c", known ? "ntrb\\"[known - special] : quote);
+        (void)snprintf(escaped.text, sizeof escaped.text, "\\%c", known ? "ntrb\\"[known - special] : (char)quote);
     else if (byte < ' ' || byte > '~')
         (void)snprintf(escaped.text, sizeof escaped.text, "\\%03u", (unsigned)byte);
     return escaped;

@@ -51,7 +51,7 @@ static hf_error *add_step(path_builder *builder, hf_node_id node)
         builder->via.length = 0;
         return NULL;
     }
-    if (path->steps.count == 2 * (size_t)HF_ACCESS_STEPS_AT_AN_END) {
+    if (last && path->steps.count == 2 * (size_t)HF_ACCESS_STEPS_AT_AN_END) {
         hf_access_step *middle = &path->steps.items[HF_ACCESS_STEPS_AT_AN_END];
         path->left_out += middle->repeats;
         path->steps.count--;
