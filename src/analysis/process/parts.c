@@ -4,6 +4,7 @@
 
 enum {
     ABSENT_PARTS = 10, /* a figure of which one part in so many finds no room is only a bound */
+    PROBED_PARTS = 25, /* a large heap's resident pages are probed, and may be off by one part in so many */
     STANDARD_ERRORS = 3,
     KERNEL_LAG_BYTES = 1 << 20, /* by which its count of resident pages may be behind */
 };
@@ -157,6 +158,7 @@ static uint64_t take_blocks(division *state, const hf_survey *survey, const hf_s
     uint64_t old = snapshot->total.bytes - young;
     uint64_t room = survey->flags & HF_SURVEY_HEAPS_ARE_RESIDENT ? survey->bytes[HF_SURVEY_MAJOR_HEAP] : UINT64_MAX;
     uint64_t pinned = snapshot->outside[HF_OUTSIDE_PINNED].bytes;
+    room = less(old, room) <= old / PROBED_PARTS ? HF_MAX(old, room) : room;
     make_room(state, HF_MIN(old, room) + young);
     take(state, HF_PART_LIVE, HF_MIN(old, room) + young, false);
     if (less(old, room) > old / ABSENT_PARTS)
