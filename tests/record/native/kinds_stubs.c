@@ -9,6 +9,11 @@
 #include <caml/memory.h>
 #include <caml/mlvalues.h>
 
+/* A compiler may have the headers of a glibc that is older than the one that runs the program. */
+#if defined(__GLIBC__) && __GLIBC_MINOR__ < 26
+extern void *reallocarray(void *block, size_t count, size_t size) __attribute__((weak));
+#endif
+
 enum {
     PAGE = 4096
 };
