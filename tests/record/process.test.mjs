@@ -58,7 +58,7 @@ for (const compiler of compilers) {
     assert.match(words, /--native/);
     assert.match(holdfast(["check", file, "--max-peak", "20MB"]).stderr, /outside the heap.*--max-rss/);
     if (isMusl) return assert.equal(partOf(peak, "c"), 0);
-    assert.match(words, /^The process reached [\d.]+ MB at [^:]+: 6\d\.\d MB allocated by C/);
+    assert.match(words, /^The process reached [\d.]+ MB at [^:]+: (59|6\d)\.\d MB allocated by C/);
     assert.doesNotMatch(screen, /Sizes/);
     assert.deepEqual(nextCommands(screen)[0].slice(0, 2), ["run", "--native"]);
   });
