@@ -39,21 +39,6 @@ hf_preview hf_value_preview(const hf_heap_graph *graph, hf_value block)
     return preview;
 }
 
-/* A node's edges are in the order of their fields. */
-static hf_node_id target_of_field(const hf_heap_graph *graph, hf_node_id node, uint64_t field)
-{
-    uint32_t low = graph->first_edge[node];
-    uint32_t end = graph->first_edge[node + 1];
-    for (uint32_t high = end; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (graph->edge_field[middle] < field)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < end && graph->edge_field[low] == field ? graph->edges[low] : 0;
-}
-
 static hf_value kept_field(hf_contents_record record, uint64_t field)
 {
     hf_cursor body = hf_cursor_over(record.body, record.kind == HF_CONTENTS_FIELDS ? record.length : 0, 0);
@@ -70,7 +55,7 @@ static hf_value kept_field(hf_contents_record record, uint64_t field)
 
 hf_value hf_value_field(const hf_heap_graph *graph, hf_value block, uint64_t field)
 {
-    hf_node_id target = block.kind == HF_VALUE_NODE ? target_of_field(graph, (hf_node_id)block.number, field) : 0;
+    hf_node_id target = block.kind == HF_VALUE_NODE ? hf_node_field(graph, (hf_node_id)block.number, field) : 0;
     if (target || !graph->has_contents || field >= HF_KEPT_FIELDS)
         return hf_value_of_node(target);
     return kept_field(record_of(graph, block), field);

@@ -33,6 +33,21 @@ static inline hf_value hf_value_of_node(hf_node_id node)
     return (hf_value){node != 0 ? HF_VALUE_NODE : HF_VALUE_UNKNOWN, node};
 }
 
+/* The block in one of a node's fields, or 0, as for node 0. A node's edges are in the order of their fields. */
+static inline hf_node_id hf_node_field(const hf_heap_graph *graph, hf_node_id node, uint64_t field)
+{
+    uint32_t low = graph->first_edge[node];
+    uint32_t end = node != 0 ? graph->first_edge[node + 1] : low;
+    for (uint32_t high = end; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (graph->edge_field[middle] < field)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < end && graph->edge_field[low] == field ? graph->edges[low] : 0;
+}
+
 /* `block` is a node or a constant. The graph must have its fields. */
 hf_preview hf_value_preview(const hf_heap_graph *graph, hf_value block);
 

@@ -33,15 +33,6 @@ typedef struct {
     uint32_t budget; /* of cells; only a damaged graph can have more in a tree than it has nodes */
 } walk;
 
-hf_node_id hf_node_field(const hf_heap_graph *graph, hf_node_id node, uint32_t field)
-{
-    for (uint32_t edge = graph->first_edge[node]; node != 0 && edge < graph->first_edge[node + 1]; edge++) {
-        if (graph->edge_field[edge] >= field)
-            return graph->edge_field[edge] == field ? graph->edges[edge] : 0;
-    }
-    return 0;
-}
-
 bool hf_form_has_entries(hf_form form)
 {
     return form == HF_FORM_HASHTBL || form == HF_FORM_MAP || form == HF_FORM_SET || form == HF_FORM_QUEUE ||

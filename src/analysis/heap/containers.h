@@ -3,6 +3,7 @@
 #define HF_ANALYSIS_HEAP_CONTAINERS_H
 
 #include "analysis/heap/heap.h"
+#include "model/values.h"
 
 enum {
     HF_NO_FIELD = 255
@@ -44,8 +45,5 @@ hf_cell_fields hf_container_fields(const hf_heap *heap, hf_node_id container);
  * not yet evaluated, or after one turn of a cycle. */
 hf_error *hf_each_entry(const hf_heap *heap, hf_node_id container, uint32_t most, hf_entry_visitor *visit,
                         void *context) HF_MUST_USE;
-
-/* The block in one of its fields, or 0. */
-hf_node_id hf_node_field(const hf_heap_graph *graph, hf_node_id node, uint32_t field);
 
 #endif

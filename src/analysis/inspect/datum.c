@@ -262,6 +262,12 @@ hf_slice hf_reading_label(const hf_heap *heap, const hf_reading *block, uint64_t
                                                                                                          : nothing;
 }
 
+hf_slice hf_reading_step_name(const hf_heap *heap, const hf_reading *block, uint64_t field)
+{
+    hf_slice label = hf_reading_label(heap, block, field);
+    return label.length == 0 && block->first_field + 1 == block->end_field ? block->constructor : label;
+}
+
 hf_slice hf_datum_type_name(const hf_heap *heap, hf_datum datum)
 {
     if (hf_datum_node(datum) != 0)

@@ -59,6 +59,9 @@ hf_type_number hf_reading_field_type(const hf_heap *heap, const hf_reading *bloc
 /* The name of a record's field or of a variable; or empty. */
 hf_slice hf_reading_label(const hf_heap *heap, const hf_reading *block, uint64_t field);
 
+/* What a path calls the field: its label, or else the constructor whose only argument it is; or empty. */
+hf_slice hf_reading_step_name(const hf_heap *heap, const hf_reading *block, uint64_t field);
+
 /* The name of a constant constructor, or empty. */
 hf_slice hf_reading_constant(const hf_heap *heap, const hf_reading *immediate);
 

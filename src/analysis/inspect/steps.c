@@ -26,11 +26,8 @@ static uint32_t field_to(const hf_heap_graph *graph, hf_node_id from, hf_node_id
 void hf_append_field_access(const hf_heap *heap, hf_node_id block, uint32_t field, hf_buffer *text)
 {
     hf_reading reading = hf_datum_read(heap, hf_datum_of_node(block));
-    hf_slice label = hf_reading_label(heap, &reading, field);
+    hf_slice label = hf_reading_step_name(heap, &reading, field);
     unsigned long long position = field - HF_MIN((uint64_t)field, reading.first_field);
-    bool is_sole = reading.first_field + 1 == reading.end_field;
-    if (label.length == 0 && is_sole)
-        label = reading.constructor;
     if (reading.syntax == HF_SYNTAX_ARRAY)
         hf_buffer_printf(text, ".(%llu)", position);
     else if (label.length > 0)

@@ -100,8 +100,7 @@ static hf_node_id follow_field(const hf_heap *heap, hf_node_id node, hf_slice na
     uint64_t position;
     bool is_number = hf_slice_to_count(name, &position);
     for (uint32_t edge = graph->first_edge[node]; edge < graph->first_edge[node + 1]; edge++) {
-        hf_slice label = hf_reading_label(heap, &block, graph->edge_field[edge]);
-        label = label.length == 0 && block.first_field + 1 == block.end_field ? block.constructor : label;
+        hf_slice label = hf_reading_step_name(heap, &block, graph->edge_field[edge]);
         if (is_number ? graph->edge_field[edge] == block.first_field + position
                       : label.length == name.length && memcmp(label.text, name.text, name.length) == 0)
             return graph->edges[edge];
