@@ -5,6 +5,7 @@
 void hf_warnings_deinit(hf_warnings *warnings)
 {
     hf_strings_deinit(&warnings->texts);
+    hf_strings_deinit(&warnings->running);
     warnings->incomplete = false;
 }
 
@@ -29,6 +30,15 @@ void hf_warn(hf_warnings *warnings, const char *format, ...)
     va_end(values);
 
     if (text.failed || !keep(&warnings->texts, &text))
+        warnings->incomplete = true;
+    hf_buffer_deinit(&text);
+}
+
+void hf_note_running(hf_warnings *warnings, const char *file)
+{
+    hf_buffer text = {0};
+    hf_buffer_printf(&text, "%s: the program is still running; this is what has been recorded so far", file);
+    if (text.failed || !keep(&warnings->running, &text))
         warnings->incomplete = true;
     hf_buffer_deinit(&text);
 }

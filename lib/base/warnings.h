@@ -16,10 +16,12 @@ enum {
 typedef struct {
     hf_strings texts;
     bool incomplete;
+    hf_strings running; /* no warnings: a sentence for each file that is still being recorded, from 1 */
 } hf_warnings;
 
 void hf_warnings_deinit(hf_warnings *warnings);
 void hf_warn(hf_warnings *warnings, const char *format, ...) HF_PRINTF(2, 3);
+void hf_note_running(hf_warnings *warnings, const char *file);
 size_t hf_warnings_count(const hf_warnings *warnings);
 
 /* The text can quote the input: escape it for the place where it is shown. */

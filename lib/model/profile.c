@@ -15,6 +15,15 @@ const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index)
     return index < profile->processes.count ? &profile->processes.items[index] : &unknown;
 }
 
+const hf_process *hf_profile_running(const hf_profile *profile)
+{
+    for (size_t index = 0; index < profile->processes.count; index++) {
+        if (profile->processes.items[index].is_running)
+            return &profile->processes.items[index];
+    }
+    return NULL;
+}
+
 const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index)
 {
     static const hf_thread unknown;

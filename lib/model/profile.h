@@ -30,7 +30,9 @@ typedef struct {
     uint64_t pid;
     uint64_t parent_pid;
     uint64_t start_time;
-    bool replaced; /* by exec of another recorded program */
+    bool replaced;      /* by exec of another recorded program */
+    bool is_running;    /* and still writing to this very file */
+    uint64_t local_pid; /* while it runs, its pid as seen from here, which differs across containers; or 0 */
     hf_string_id executable;
     hf_string_id command_line;
     hf_string_id host;
@@ -105,6 +107,9 @@ void hf_profile_deinit(hf_profile *profile);
 /* These give a zeroed one for an index that the input does not describe. */
 const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index);
 const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index);
+
+/* The first process that is running, or NULL. */
+const hf_process *hf_profile_running(const hf_profile *profile);
 
 static inline bool hf_profile_has(const hf_profile *profile, hf_measure measure)
 {

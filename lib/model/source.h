@@ -4,6 +4,7 @@
 #ifndef HF_MODEL_SOURCE_H
 #define HF_MODEL_SOURCE_H
 
+#include "base/buffer.h"
 #include "base/warnings.h"
 #include "model/events.h"
 #include "model/heap_graph.h"
@@ -11,6 +12,9 @@
 #include "model/shelf.h"
 
 typedef struct hf_source hf_source;
+
+/* Appends a table of names for the graph of that entry of `profile.snapshots`, or nothing. */
+typedef hf_error *hf_names_asker(const hf_source *source, size_t index, const hf_heap_graph *graph, hf_buffer *table);
 
 struct hf_source {
     const char *name; /* for messages: the path as the user gave it */
@@ -31,6 +35,8 @@ struct hf_source {
 
     /* A hash of all the bytes that loading that entry depends on. NULL for formats without snapshots. */
     hf_error *(*fingerprint)(hf_source *source, size_t index, uint64_t *fingerprint_out);
+
+    hf_names_asker *ask_names; /* for a running process, whose names are stored only when it ends; may be NULL */
 
     hf_index *index; /* borrowed; may be NULL */
     hf_shelf *shelf; /* while a snapshot is loaded, where its arrays are to be made; may be NULL */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/slice.h"
+#include "os/presence.h"
 #include "os/privacy.h"
 #include "recording/notice.h"
 #include "recording/snapshot_records.h"
@@ -130,7 +131,10 @@ bool hf_output_make_private(hf_output *output)
 
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length)
 {
-    const char *cause = hf_output_is_usable(output) ? hf_handle_append(&output->file, chunk, length) : NULL;
+    if (!hf_output_is_usable(output))
+        return false;
+    hf_presence_show(&output->file);
+    const char *cause = hf_handle_append(&output->file, chunk, length);
     if (cause)
         fail(output, cause);
     return !output->failed;

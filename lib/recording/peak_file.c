@@ -9,6 +9,12 @@
 
 #define BEST_SUFFIX ".peak"
 #define TRY_SUFFIX ".part"
+#define TAG_FORMAT "%08x%08x"
+
+void hf_peak_file_path(const char *recording, uint64_t process, hf_buffer *path)
+{
+    hf_buffer_printf(path, "%s." TAG_FORMAT BEST_SUFFIX, recording, (unsigned)(process >> 32), (unsigned)process);
+}
 
 static void forget(hf_peak_file *peak)
 {
@@ -39,7 +45,7 @@ static void leave_note(const char *tag)
 static bool prepare(hf_peak_file *peak, const hf_output *recording, uint64_t process)
 {
     char tag[17];
-    snprintf(tag, sizeof tag, "%08x%08x", (unsigned)(process >> 32), (unsigned)process);
+    snprintf(tag, sizeof tag, TAG_FORMAT, (unsigned)(process >> 32), (unsigned)process);
     forget(peak);
     peak->best_bytes = hf_platform_shared_memory(sizeof *peak->best_bytes);
     if (!peak->best_bytes || !name_files(peak, recording, hf_slice_of(tag)))

@@ -15,6 +15,9 @@ typedef struct {
     uint64_t *best_bytes; /* shared with the process that writes a try */
 } hf_peak_file;
 
+/* Appends the name of the best try of a process. */
+void hf_peak_file_path(const char *recording, uint64_t process, hf_buffer *path);
+
 /* Opens the file for a new try, which is private if the recording is. False, after a notice, if that is impossible. */
 bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint64_t process, hf_handle *file_out);
 

@@ -92,11 +92,9 @@ static hf_error *make_request(name_store *store, hf_string_id executable)
     return NULL;
 }
 
-/* Leaves the answer as the payload of a begun chunk. */
-static hf_error *ask(name_store *store, const hf_process *process)
+static hf_error *put_request(const name_store *store, const hf_profile *profile, const hf_process *process,
+                             hf_buffer *table)
 {
-    const hf_profile *profile = &store->source->profile;
-    HF_TRY(make_request(store, process->executable));
     hf_slice runtime = hf_slice_of(hf_code_name(&profile->code, process->runtime));
     hf_slice_take_word(&runtime);
     hf_names_question question = {
@@ -108,8 +106,15 @@ static hf_error *ask(name_store *store, const hf_process *process)
         .may_build = !is_mode(store->options, "installed") && !hf_slice_equals(runtime, "bytecode"),
         .was_just_run = store->extent == HF_NAME_WHAT_IS_NEEDED,
     };
+    return hf_ask_names_tool(&question, table);
+}
+
+/* Leaves the answer as the payload of a begun chunk. */
+static hf_error *ask(name_store *store, const hf_process *process)
+{
+    HF_TRY(make_request(store, process->executable));
     hf_chunk_begin(&store->chunk);
-    return hf_ask_names_tool(&question, &store->chunk);
+    return put_request(store, &store->source->profile, process, &store->chunk);
 }
 
 static hf_error *append_answer(name_store *store, size_t process)
@@ -197,4 +202,30 @@ hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming
     hf_strings_deinit(&store.request);
     hf_buffer_deinit(&store.chunk);
     return error;
+}
+
+/* Names are optional, so nobody misses holdfast-types. */
+hf_error *hf_ask_names(const hf_source *source, size_t index, const hf_heap_graph *graph, hf_buffer *table)
+{
+    const hf_profile *profile = &source->profile;
+    const hf_snapshot_entry *snapshot = &profile->snapshots.items[index];
+    name_store store = {.options = &(hf_settings){0}, .extent = HF_NAME_ALL_UNITS};
+    if (is_mode(store.options, "off") || !can_be_named(profile, snapshot))
+        return NULL;
+
+    hf_error *error = hf_vector_push(&store.directories, NULL);
+    if (!error)
+        error = hf_names_request_add(&store.request, &profile->code, graph);
+    if (!error)
+        error = put_request(&store, profile, hf_profile_process(profile, snapshot->process), table);
+    hf_vector_deinit(&store.directories);
+    hf_strings_deinit(&store.request);
+    if (!error || error == &hf_out_of_memory)
+        return error;
+
+    table->length = 0;
+    if (error->kind != HF_ERROR_ABSENT)
+        hf_warn(source->warnings, "%s", error->message);
+    hf_error_destroy(error);
+    return NULL;
 }

@@ -3,6 +3,7 @@
 #define HF_CAPTURE_NAMES_H
 
 #include "base/settings.h"
+#include "model/source.h"
 
 /* Refuses a --build-dir that is not a directory, and an unknown word for --names. */
 hf_error *hf_names_options_check(const hf_settings *options) HF_MUST_USE;
@@ -16,5 +17,8 @@ typedef enum {
  */
 hf_error *hf_store_names(const hf_settings *options, const char *path, hf_naming_extent extent,
                          size_t *count_out) HF_MUST_USE;
+
+/* Asks about one snapshot, and leaves the recording as it is. */
+hf_names_asker hf_ask_names;
 
 #endif

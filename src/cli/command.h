@@ -17,6 +17,7 @@ typedef struct {
     size_t operand_count;
     hf_warnings warnings;
     size_t warnings_printed;
+    hf_string_id running_printed;
     hf_progress progress;
     int exit_status; /* used if the command returns no error */
 

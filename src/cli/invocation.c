@@ -12,7 +12,9 @@ const hf_option hf_output_options[] = {
 
 hf_error *hf_invocation_open(hf_invocation *invocation, const char *path, hf_source **source_out)
 {
-    return hf_source_open(path, &invocation->progress, &invocation->warnings, source_out);
+    HF_TRY(hf_source_open(path, &invocation->progress, &invocation->warnings, source_out));
+    (*source_out)->ask_names = invocation->session.ask_names;
+    return NULL;
 }
 
 /* A question knows files by number, so that a route cannot name a path. */
@@ -104,6 +106,9 @@ static void print_message(hf_invocation *invocation, hf_style style, const char 
 
 void hf_invocation_print_warnings(hf_invocation *invocation)
 {
+    const hf_strings *running = &invocation->warnings.running;
+    while (invocation->running_printed < running->strings.count)
+        print_message(invocation, HF_STYLE_PLAIN, "holdfast:", hf_strings_text(running, ++invocation->running_printed));
     for (; invocation->warnings_printed < hf_warnings_count(&invocation->warnings); invocation->warnings_printed++)
         print_message(invocation, HF_STYLE_YELLOW,
                       "holdfast: warning:", hf_warnings_text(&invocation->warnings, invocation->warnings_printed));

@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include "base/memory.h"
+#include "os/presence.h"
 
 enum {
     PROGRESS_STEP_BYTES = 1 << 20,
@@ -30,19 +31,23 @@ static hf_error *needs_scratch_copy(hf_file *file, bool *needs_out)
     return NULL;
 }
 
+static hf_error *use_scratch_copy(hf_input *input, const char *path, hf_unpack_gate gate, hf_warnings *warnings)
+{
+    hf_file *scratch;
+    HF_TRY(hf_file_open_scratch(&scratch));
+    hf_error *error = hf_unpack(hf_input_name(path), input->file, scratch, gate, warnings);
+    hf_file_close(input->file);
+    input->file = scratch;
+    return error;
+}
+
 static hf_error *open_file(hf_input *input, const char *path, hf_unpack_gate gate, hf_warnings *warnings)
 {
     bool needs_copy;
     HF_TRY(hf_file_open(path, &input->file));
     HF_TRY(needs_scratch_copy(input->file, &needs_copy));
-    if (needs_copy) {
-        hf_file *scratch;
-        HF_TRY(hf_file_open_scratch(&scratch));
-        hf_error *error = hf_unpack(hf_input_name(path), input->file, scratch, gate, warnings);
-        hf_file_close(input->file);
-        input->file = scratch;
-        HF_TRY(error);
-    }
+    if (needs_copy)
+        HF_TRY(use_scratch_copy(input, path, gate, warnings));
     hf_file_size(input->file, &input->size);
     return NULL;
 }
@@ -63,6 +68,26 @@ hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_unpack
     }
     if (progress)
         input->progress = *progress;
+    *input_out = input;
+    return NULL;
+}
+
+hf_error *hf_input_open_replaceable(const char *path, hf_input **input_out)
+{
+    hf_input *input = hf_new(hf_input);
+    hf_error *error = input ? hf_file_open(path, &input->file) : &hf_out_of_memory;
+#ifdef _WIN32
+    /* Here no file can take the name of an open one. */
+    hf_warnings unshown = {0};
+    if (!error)
+        error = use_scratch_copy(input, path, NULL, &unshown);
+    hf_warnings_deinit(&unshown);
+#endif
+    if (error) {
+        hf_input_close(input);
+        return error;
+    }
+    hf_file_size(input->file, &input->size);
     *input_out = input;
     return NULL;
 }
@@ -90,6 +115,11 @@ void hf_input_close(hf_input *input)
     if (input && !input->borrows_file)
         hf_file_close(input->file);
     hf_free(input);
+}
+
+const hf_handle *hf_input_handle(const hf_input *input)
+{
+    return input->file ? hf_file_handle(input->file) : NULL;
 }
 
 uint64_t hf_input_size(const hf_input *input)

@@ -23,6 +23,9 @@ typedef struct {
 hf_error *hf_input_open(const char *path, const hf_progress *progress, hf_unpack_gate gate, hf_warnings *warnings,
                         hf_input **input_out) HF_MUST_USE;
 
+/* An input over an uncompressed file that its writer must stay free to replace. */
+hf_error *hf_input_open_replaceable(const char *path, hf_input **input_out) HF_MUST_USE;
+
 /* An input over what an uncompressed file, which outlives it, holds now. */
 hf_error *hf_input_borrow(hf_file *file, hf_input **input_out) HF_MUST_USE;
 
@@ -38,6 +41,9 @@ hf_error *hf_input_convert_utf16(hf_input *input) HF_MUST_USE;
 
 /* What messages call the input at `path`. */
 const char *hf_input_name(const char *path);
+
+/* NULL for bytes in memory. */
+const hf_handle *hf_input_handle(const hf_input *input);
 
 uint64_t hf_input_size(const hf_input *input);
 

@@ -136,7 +136,7 @@ static hf_error *copy_all(unpacker *state, const char *name, hf_file *from, hf_f
         HF_TRY(fill(state, from, &problem));
         HF_TRY(hf_error_prefix(hf_file_write(to, state->plain_block, state->plain.pos),
                                "%s: no scratch space (set TMPDIR)", name));
-        if (state->written_bytes == 0 && state->plain.pos == BLOCK_BYTES &&
+        if (state->written_bytes == 0 && state->plain.pos == BLOCK_BYTES && gate &&
             !gate(hf_cursor_over(state->plain_block, BLOCK_BYTES, 0)))
             return NULL;
         state->written_bytes += state->plain.pos;

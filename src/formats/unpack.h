@@ -12,7 +12,7 @@
 #define HF_UNPACK_ALLOWANCE ((uint64_t)256 << 20)
 
 /* Asked about the start of a long stream. One that it turns down is copied no further, so that an endless stream of
- * something else is refused quickly. */
+ * something else is refused quickly. It may be NULL. */
 typedef bool (*hf_unpack_gate)(hf_cursor start);
 
 bool hf_is_compressed(const uint8_t *start, size_t length);

@@ -50,6 +50,8 @@ static void release_file(hf_request *request, hf_session_file *file)
     file->source->warnings = file->warnings;
     for (size_t i = 0; file->warnings != request->warnings && i < hf_warnings_count(file->warnings); i++)
         hf_warn(request->warnings, "%s", hf_warnings_text(file->warnings, i));
+    if (hf_profile_running(&file->source->profile))
+        hf_note_running(request->warnings, file->source->name);
     if (!request->session->keeps)
         hf_session_close(file);
 }

@@ -30,7 +30,10 @@ hf_error *hf_session_open(const hf_session *session, hf_session_file *file)
     if (file->source)
         return NULL;
     HF_TRY(hf_source_open(file->path, session->progress, file->warnings, &file->source));
-    return hf_index_attach(file->source);
+    file->source->ask_names = session->ask_names;
+
+    /* What the index kept of a growing file would never be found again. */
+    return hf_profile_running(&file->source->profile) ? NULL : hf_index_attach(file->source);
 }
 
 void hf_session_deinit(hf_session *session)

@@ -37,6 +37,7 @@ struct hf_session_file {
 typedef struct {
     bool keeps;
     const hf_progress *progress; /* may be NULL */
+    hf_names_asker *ask_names;   /* for its sources; may be NULL */
     hf_vector(hf_session_file) files;
     hf_vector(char *) source_directories; /* absolute, with links resolved */
     hf_call_paths call_paths;             /* the ids of the flame graphs' nodes */

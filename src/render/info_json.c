@@ -36,6 +36,8 @@ static json_t *process_json(const hf_info *info, uint32_t index)
     object = set_count(object, "parent_pid", process->parent_pid);
     object = set_time(object, "start_time_us", process->start_time);
     object = hf_json_set(object, "replaced", json_boolean(process->replaced));
+    if (process->is_running)
+        object = hf_json_set(object, "running", json_true());
     object = set_name(object, "executable", info, process->executable);
     object = set_name(object, "command_line", info, process->command_line);
     object = set_name(object, "host", info, process->host);

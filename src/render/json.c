@@ -76,6 +76,8 @@ json_t *hf_json_set_warnings(json_t *object, const hf_warnings *warnings)
     json_t *texts = json_array();
     for (size_t index = 0; index < hf_warnings_count(warnings); index++)
         texts = hf_json_append(texts, hf_json_name(hf_warnings_text(warnings, index)));
+    if (warnings->running.strings.count > 0)
+        object = hf_json_set(object, "running", json_true());
     return hf_json_set(object, "warnings", texts);
 }
 

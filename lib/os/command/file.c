@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "os/presence.h"
 
 static const char *const stream_names[] = {"standard output", "standard error", "standard input"};
 
@@ -169,6 +170,11 @@ void hf_file_close(hf_file *file)
     hf_buffer_deinit(&file->target);
     hf_free(file->name);
     hf_free(file);
+}
+
+const hf_handle *hf_file_handle(const hf_file *file)
+{
+    return &file->handle;
 }
 
 bool hf_file_size(hf_file *file, uint64_t *size_out)

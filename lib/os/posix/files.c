@@ -11,10 +11,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/presence.h"
 
 enum {
     /* Far above the numbers that a program expects to get, and below the usual limit of 1024. */
@@ -114,9 +115,9 @@ const char *hf_handle_rename_if_named(const hf_handle *handle, const char *from,
     if (descriptor < 0)
         return outcome(errno != ENOENT, saved_errno);
 
-    bool is_our_turn = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    bool is_our_turn = hf_presence_take_turn(descriptor, true);
     const char *cause = is_our_turn && hf_handle_is_named(handle, from) ? hf_path_rename(from, to) : NULL;
-    flock(descriptor, LOCK_UN);
+    hf_presence_take_turn(descriptor, false);
     close(descriptor);
     errno = saved_errno;
     return cause;

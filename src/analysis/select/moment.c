@@ -210,15 +210,30 @@ size_t hf_largest_snapshot(const hf_profile *profile, const hf_process_set *proc
     return best_snapshot(profile, processes, (hf_moment){HF_MOMENT_PEAK});
 }
 
+static hf_error *lacks_snapshot(const hf_source *source, const hf_process_set *processes)
+{
+    const hf_profile *profile = &source->profile;
+    const char *whose = profile->snapshots.count ? " of that process" : "";
+    for (uint32_t index = 0; index < profile->processes.count; index++) {
+        const hf_process *process = &profile->processes.items[index];
+        if (process->is_running && hf_process_set_has(processes, index))
+            return hf_error_create(
+                HF_ERROR_ABSENT, "%s has no snapshot%s yet; take one with `holdfast snapshot --pid %llu`%s",
+                source->name, whose, (unsigned long long)(process->local_pid ? process->local_pid : process->pid),
+                process->local_pid ? "" : " where the program runs");
+    }
+    return hf_error_create(HF_ERROR_ABSENT,
+                           "%s has no snapshot%s; record one with `holdfast run --snapshot peak`, or call "
+                           "Holdfast.snapshot in the program",
+                           source->name, whose);
+}
+
 hf_error *hf_moment_choose_snapshot(const hf_source *source, const hf_process_set *processes, const char *text,
                                     size_t *index_out)
 {
     const hf_profile *profile = &source->profile;
     if (hf_largest_snapshot(profile, processes) == SIZE_MAX)
-        return hf_error_create(HF_ERROR_ABSENT,
-                               "%s has no snapshot%s; record one with `holdfast run --snapshot peak`, or call "
-                               "Holdfast.snapshot in the program",
-                               source->name, profile->snapshots.count ? " of that process" : "");
+        return lacks_snapshot(source, processes);
 
     hf_moment moment;
     HF_TRY(hf_moment_parse(source, processes, text ? text : "peak", &moment));

@@ -46,7 +46,7 @@ static void append_route(hf_buffer *module, const hf_question *question)
 void hf_generate_api_types(hf_buffer *module)
 {
     hf_buffer_append_text(module, "/* Generated from the declarations in src/query/questions. */\n"
-                                  "export interface Answer { warnings: string[] }");
+                                  "export interface Answer { warnings: string[]; running?: true }");
     for (const hf_question *const *question = hf_questions; *question; question++)
         append_declarations(module, (*question)->types ? (*question)->types : "");
 

@@ -40,7 +40,7 @@ static hf_error *take_in_chunks(const hf_recording *recording, const hf_snapshot
             take_in(fingerprint, hf_pair(chunk->type, chunk->sequence));
             take_in(fingerprint, hf_pair(chunk->length, chunk->checksum));
             if (may_be_used(entry, process, chunk))
-                HF_TRY(take_in_payload(recording->input, chunk, storage, fingerprint));
+                HF_TRY(take_in_payload(hf_chunk_input(recording, chunk), chunk, storage, fingerprint));
         }
     }
     return NULL;

@@ -6,6 +6,7 @@
 #include "formats/recording/fingerprint.h"
 #include "formats/recording/installed_files.h"
 #include "formats/recording/names_reader.h"
+#include "formats/recording/peak_beside.h"
 #include "formats/recording/process_reader.h"
 #include "formats/recording/snapshot_reader.h"
 #include "formats/recording/timeline_reader.h"
@@ -46,8 +47,11 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
     source->fingerprint = hf_recording_fingerprint;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
-    hf_warn_of_contents(source, source->warnings);
     HF_TRY(hf_recording_read_processes(recording));
+    HF_TRY(hf_recording_add_peaks(recording));
+    hf_warn_of_contents(source, source->warnings);
+    if (hf_profile_running(&source->profile))
+        hf_note_running(source->warnings, source->name);
     HF_TRY(hf_recording_read_installed_files(recording));
     return hf_recording_list_snapshots(recording);
 }

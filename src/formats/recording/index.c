@@ -4,6 +4,7 @@
 
 #include "base/checksum.h"
 #include "base/units.h"
+#include "formats/recording/running.h"
 #include "recording/snapshot_records.h"
 
 enum {
@@ -137,7 +138,8 @@ static hf_error *scan_chunks(scanner *scan)
     if (trusted_end == 0)
         return hf_error_create(HF_ERROR_DAMAGED, "the recording ends inside its first chunk, at byte %" PRIu64,
                                scan->size);
-    warn_of_gap(scan, trusted_end, scan->size);
+    if (trusted_end < scan->size && !hf_recording_has_writer(scan->recording))
+        warn_of_gap(scan, trusted_end, scan->size);
     return NULL;
 }
 
@@ -168,12 +170,16 @@ void hf_recording_deinit(hf_recording *recording)
         hf_vector_deinit(&recording->processes.items[index].chunks);
     hf_vector_deinit(&recording->processes);
     hf_map_deinit(&recording->process_by_key);
+    for (size_t index = 0; index < recording->besides.count; index++)
+        hf_input_close(recording->besides.items[index]);
+    hf_vector_deinit(&recording->besides);
 }
 
 hf_error *hf_recording_load(hf_recording *recording, const hf_chunk_entry *chunk, hf_buffer *storage,
                             hf_cursor *payload_out)
 {
-    HF_TRY(hf_input_view(recording->input, chunk->offset + HF_CHUNK_HEADER_BYTES, chunk->length, storage, payload_out));
+    HF_TRY(hf_input_view(hf_chunk_input(recording, chunk), chunk->offset + HF_CHUNK_HEADER_BYTES, chunk->length,
+                         storage, payload_out));
     size_t length = hf_cursor_remaining(payload_out);
     if (length != chunk->length || hf_crc32c(0, payload_out->next, length) != chunk->checksum)
         hf_cursor_fail(payload_out, "a chunk's checksum is wrong");

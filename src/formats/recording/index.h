@@ -20,6 +20,7 @@ typedef struct {
     uint32_t sequence;
     uint32_t checksum;
     uint16_t type;
+    uint16_t beside; /* 0, or which of the recording's `besides` it lies in, from 1 */
 } hf_chunk_entry;
 
 typedef struct {
@@ -45,7 +46,8 @@ typedef struct {
     uint64_t start_time;                      /* the monotonic clock at the profile's time 0 */
     hf_vector(hf_recorded_process) processes; /* as the profile's, in the order of their first chunks */
     hf_map process_by_key;
-    uint64_t lost_definitions; /* of code, in the current reading of streams or of a snapshot */
+    hf_vector(hf_input *) besides; /* see peak_beside.h */
+    uint64_t lost_definitions;     /* of code, in the current reading of streams or of a snapshot */
 } hf_recording;
 
 hf_error *hf_recording_init(hf_recording *recording, hf_source *source, hf_input *input) HF_MUST_USE;
@@ -53,6 +55,11 @@ void hf_recording_deinit(hf_recording *recording);
 
 /* Whether a sound chunk header starts anywhere in these bytes. */
 bool hf_recording_has_header(hf_cursor bytes);
+
+static inline hf_input *hf_chunk_input(const hf_recording *recording, const hf_chunk_entry *chunk)
+{
+    return chunk->beside ? recording->besides.items[chunk->beside - 1] : recording->input;
+}
 
 /* A cursor over a chunk's payload, which lasts until `storage` is used again. If the checksum is wrong, the cursor has
  * already failed. */

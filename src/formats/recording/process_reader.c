@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "formats/recording/observers.h"
+#include "formats/recording/running.h"
 #include "recording/records.h"
 
 #define LOWEST_SAMPLE_RATE 1e-15
@@ -102,15 +103,6 @@ static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t 
     return NULL;
 }
 
-static bool has_chunk(const hf_recorded_process *process, uint16_t type)
-{
-    for (size_t position = 0; position < process->chunks.count; position++) {
-        if (process->chunks.items[position].type == type)
-            return true;
-    }
-    return false;
-}
-
 /* An image that has the pid and the parent of an earlier one, and is no fork, replaced it. */
 static hf_error *find_replaced(hf_recording *recording, hf_map *latest_by_pid)
 {
@@ -123,7 +115,7 @@ static hf_error *find_replaced(hf_recording *recording, hf_map *latest_by_pid)
         if (earlier && earlier->pid && !recording->processes.items[index].forked_from &&
             earlier->parent_pid == processes[index].parent_pid &&
             (earlier->command_line != processes[index].command_line ||
-             !has_chunk(&recording->processes.items[*latest - 1], HF_CHUNK_END)))
+             !hf_recorded_process_has_ended(&recording->processes.items[*latest - 1])))
             earlier->replaced = true;
         *latest = index + 1;
     }
@@ -140,7 +132,8 @@ static void warn_of_gaps(const hf_recording *recording, size_t index)
         hf_warn(source->warnings,
                 "%s: the process of the chunk at byte %" PRIu64 " has no description; lost its allocations",
                 source->name, recorded->chunks.items[0].offset);
-    else if (!process->replaced && !recorded->forked_from && !has_chunk(recorded, HF_CHUNK_END))
+    else if (!process->replaced && !process->is_running && !recorded->forked_from &&
+             !hf_recorded_process_has_ended(recorded))
         hf_warn(source->warnings,
                 "%s: process %" PRIu64
                 " did not finish its recording: it is still running, was killed or became another "
@@ -223,6 +216,7 @@ hf_error *hf_recording_read_processes(hf_recording *recording)
     hf_map_deinit(&programs);
     HF_TRY(error);
 
+    hf_recording_find_running(recording);
     for (size_t index = 0; index < recording->processes.count; index++)
         warn_of_gaps(recording, index);
     choose_sample_rate(recording);

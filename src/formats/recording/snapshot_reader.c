@@ -152,12 +152,19 @@ static hf_error *warn_not_whole(hf_stored_snapshot *snapshot, hf_chunk_run all, 
     return NULL;
 }
 
+static bool is_being_written(const hf_stored_snapshot *snapshot, hf_chunk_run all)
+{
+    return hf_profile_process(&snapshot->recording->source->profile, snapshot->process)->is_running &&
+           !all.items[0].beside && chunks_of_type(all, HF_CHUNK_SNAPSHOT_END).count == 0 &&
+           chunks_of_type(all, HF_CHUNK_SNAPSHOT_ABANDONED).count == 0;
+}
+
 static hf_error *list_snapshot(hf_stored_snapshot *snapshot, hf_chunk_run all)
 {
     const char *problem;
     HF_TRY(open_snapshot(snapshot, all, &problem));
     if (problem)
-        return warn_not_whole(snapshot, all, problem);
+        return is_being_written(snapshot, all) ? NULL : warn_not_whole(snapshot, all, problem);
 
     const hf_snapshot_totals *totals = &snapshot->totals;
     hf_snapshot_entry entry = {

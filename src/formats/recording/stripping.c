@@ -1,5 +1,6 @@
 #include "formats/recording/stripping.h"
 
+#include "formats/recording/peak_beside.h"
 #include "recording/snapshot_records.h"
 
 typedef struct {
@@ -11,7 +12,9 @@ typedef struct {
 
 static int compare_offsets(const void *left, const void *right)
 {
-    return HF_COMPARE(((const hf_chunk_entry *)left)->offset, ((const hf_chunk_entry *)right)->offset);
+    const hf_chunk_entry *a = left;
+    const hf_chunk_entry *b = right;
+    return a->beside != b->beside ? HF_COMPARE(a->beside, b->beside) : HF_COMPARE(a->offset, b->offset);
 }
 
 static hf_error *gather_chunks(copier *copy)
@@ -31,7 +34,8 @@ static hf_error *copy_chunk(copier *copy, const hf_chunk_entry *chunk, hf_file *
 {
     hf_cursor header;
     hf_cursor payload;
-    HF_TRY(hf_input_view(copy->index.input, chunk->offset, HF_CHUNK_HEADER_BYTES, &copy->header, &header));
+    HF_TRY(hf_input_view(hf_chunk_input(&copy->index, chunk), chunk->offset, HF_CHUNK_HEADER_BYTES, &copy->header,
+                         &header));
     HF_TRY(hf_recording_load(&copy->index, chunk, &copy->storage, &payload));
     if (payload.problem) {
         hf_recording_warn(&copy->index, &payload, "that chunk");
@@ -45,6 +49,8 @@ hf_error *hf_recording_copy_without_contents(const hf_recording *recording, hf_f
 {
     copier copy = {0};
     hf_error *error = hf_recording_init(&copy.index, recording->source, recording->input);
+    if (!error)
+        error = hf_recording_add_peaks(&copy.index);
     if (!error)
         error = gather_chunks(&copy);
     for (size_t index = 0; !error && index < copy.chunks.count; index++)
