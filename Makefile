@@ -23,10 +23,10 @@ library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs)
 record_tests = $(filter-out $(library_tests),$(wildcard tests/record/*.test.mjs))
 compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
 system_compiler = $(basename $(shell ocamlopt -version))
-each_compiler = for name in $(filter-out %-musl $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
+each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
 
 .NOTPARALLEL:
-.PHONY: all demo install install-ocaml windows musl package package-windows sanitized lint format bench fuzz clean \
+.PHONY: all demo install install-ocaml windows musl arm64 package package-windows sanitized lint format bench fuzz clean \
 	test test-unit test-command test-record test-browser test-all test-compilers test-libraries test-musl test-export \
 	test-install test-release test-sanitized test-fuzz test-wine test-windows soak
 
@@ -59,6 +59,12 @@ musl: needs-build+toolchains viewer-tools
 		$(configure) -B build/musl --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Musl.cmake \
 			-DCMAKE_PREFIX_PATH="$$libraries" >/dev/null
 	@cmake --build build/musl
+
+arm64: needs-build+toolchains+arm64 viewer-tools
+	@system=$$(scripts/arm64/root bookworm) && \
+		$(configure) -B build/arm64 --no-warn-unused-cli -DCMAKE_TOOLCHAIN_FILE=cmake/Arm64.cmake \
+			-DCMAKE_SYSROOT="$$system" >/dev/null
+	@cmake --build build/arm64
 
 sanitized: needs-build viewer-tools
 	@$(configure) -B build/sanitized -DHOLDFAST_SANITIZE=ON >/dev/null

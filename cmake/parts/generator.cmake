@@ -1,5 +1,5 @@
 # The man page, the shells' completions and the viewer's types, which a small program makes from the commands.
-if(WIN32 OR CMAKE_CROSSCOMPILING)
+if(WIN32 OR (CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR))
   return()
 endif()
 

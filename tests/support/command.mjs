@@ -1,8 +1,9 @@
 // Runs the holdfast under test: HOLDFAST_BINARY, by default the Linux build. An .exe runs through Wine.
+// In scripts/with-arm64 the arm64 build records, in the emulated machine, and the reports are made here.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
-import { root } from "./files.mjs";
+import { isEmulating, onTarget, root } from "./files.mjs";
 
 export const binary = resolve(root, process.env.HOLDFAST_BINARY || "build/linux/holdfast");
 export const underWine = binary.endsWith(".exe");
@@ -18,7 +19,13 @@ export const spelt = (name) => name.replace(/^(Stdlib|Dune__exe)__/, "");
 
 export const fixture = (...parts) => join(root, "tests/fixtures", ...parts);
 
-const commandLine = (args, program = binary) => (underWine ? ["wine", [program, ...args]] : [program, args]);
+export const arm64Binary = join(root, "build/arm64/holdfast");
+const needsProgram = new Set(["run", "snapshot", "names", "places", "control"]);
+
+function commandLine(args, program = binary) {
+  if (underWine) return ["wine", [program, ...args]];
+  return isEmulating && needsProgram.has(args[0]) ? onTarget(arm64Binary, args) : [program, args];
+}
 
 // A sanitizer's finding must not pass for the exit status 1 of unreadable input.
 // Without a reader on PATH, a test gets plain names whichever compilers the machine has.

@@ -21,3 +21,9 @@ export function temporaryDirectory() {
   }
   return mkdtempSync(join(scratch, "t"));
 }
+
+export const isEmulating = Boolean(process.env.HOLDFAST_MACHINE);
+
+/** The command and arguments that run a compiled program: in scripts/with-arm64, inside the emulated machine. */
+export const onTarget = (program, args = []) =>
+  isEmulating ? [join(root, "scripts/arm64/run"), [program, ...args]] : [program, args];
