@@ -39,6 +39,8 @@ typedef struct {
     hf_string_id runtime;     /* such as "OCaml 5.3.0 native" */
     hf_string_id gc_settings; /* as OCAMLRUNPARAM spells them */
     hf_string_id context;     /* the user's own label */
+    hf_string_id channel;     /* where it listened for requests; see capture/control.h */
+    uint64_t key;             /* what tags its chunks in a recording */
 } hf_process;
 
 typedef struct {

@@ -186,7 +186,8 @@ static bool is_events(uint16_t type)
 
 static bool is_definition(uint16_t type)
 {
-    return type == HF_CHUNK_PROCESS || type == HF_CHUNK_GC_SETTINGS || (type >= HF_CHUNKS_ALLOCATIONS && type % 2 == 0);
+    return type == HF_CHUNK_PROCESS || type == HF_CHUNK_GC_SETTINGS || type == HF_CHUNK_CHANNEL ||
+           (type >= HF_CHUNKS_ALLOCATIONS && type % 2 == 0);
 }
 
 static bool remember(stream *carried, const uint8_t *chunk, hf_chunk_header header)

@@ -301,6 +301,11 @@ void hf_event_writer_gc_settings(hf_event_writer *writer, uint64_t time, const c
     write_text_record(writer, HF_CHUNK_GC_SETTINGS, time, hf_slice_of(text));
 }
 
+void hf_event_writer_channel(hf_event_writer *writer, uint64_t time, const char *path)
+{
+    write_text_record(writer, HF_CHUNK_CHANNEL, time, hf_slice_of(path));
+}
+
 void hf_event_writer_end(hf_event_writer *writer, uint64_t time)
 {
     time = hf_event_writer_boundary(writer, time);

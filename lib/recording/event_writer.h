@@ -92,11 +92,12 @@ uint64_t hf_event_writer_boundary(hf_event_writer *writer, uint64_t time);
 /* Lets events have the time of a boundary after all, unless one has been written since. */
 void hf_event_writer_reopen_boundary(hf_event_writer *writer, uint64_t time);
 
-/* These four flush. A note is a warning that readers show. A process without an end was killed, replaced by exec
+/* These flush. A note is a warning that readers show. A process without an end was killed, replaced by exec
  * or is still running. */
 void hf_event_writer_mark(hf_event_writer *writer, uint64_t time, hf_slice name);
 void hf_event_writer_note(hf_event_writer *writer, uint64_t time, const char *text);
 void hf_event_writer_gc_settings(hf_event_writer *writer, uint64_t time, const char *text);
+void hf_event_writer_channel(hf_event_writer *writer, uint64_t time, const char *path);
 void hf_event_writer_end(hf_event_writer *writer, uint64_t time);
 
 /* For writing the events of other streams. Get room for an event with this many locations and at most 80 other bytes,

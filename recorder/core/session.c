@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/control.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 #include "recording/rotation.h"
@@ -71,9 +72,19 @@ static void drop_writers(void)
         hf_event_writer_deinit(&session.observers[stream]);
 }
 
+static void announce_channel(uint64_t time)
+{
+    const char *path = hf_control_new_path();
+    if (path)
+        hf_event_writer_channel(&session.writer, time, path);
+}
+
 static void tick(void)
 {
+    hf_control_serve(FLUSH_INTERVAL_MS);
     hf_platform_lock();
+    if (session.state == RECORDING)
+        announce_channel(hf_monotonic_ns());
 
     /* While a snapshot is being taken, some of the memory may be ours. */
     if (session.state == RECORDING && session.rotation.holds == 0) {
@@ -106,6 +117,19 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
                          session.start_time, &process);
 }
 
+static void open_channel(void)
+{
+    hf_control_open(&(hf_control_status){
+        .pid = hf_process_id(),
+        .key = session.writer.output.process,
+        .start_time = session.start_time,
+        .is_sampling = true,
+        .recording = hf_slice_of(hf_output_path(&session.output)),
+        .executable = hf_slice_of(hf_own_identity().executable),
+    });
+    announce_channel(session.start_time);
+}
+
 static void begin_process(void)
 {
     uint64_t first_id = session.forked_from ? session.writer.next_id : session.program.first_id;
@@ -113,9 +137,10 @@ static void begin_process(void)
     hf_rotation_forked(&session.rotation);
     start_writer(&session.writer, session.program.resolver, session.program.observes, first_id);
     session.state = RECORDING;
-    if (session.program.observes || session.has_ticker)
+    if (session.program.observes)
         return;
-    session.has_ticker = hf_platform_start_ticker(tick, FLUSH_INTERVAL_MS);
+    open_channel();
+    session.has_ticker = session.has_ticker || hf_platform_start_ticker(tick, 0);
     if (!session.has_ticker)
         hf_notice("cannot start a thread; if the program is killed, the end of its recording will be missing");
 }
@@ -221,6 +246,7 @@ static void note_start(void)
 static void in_forked_child(void)
 {
     note_start();
+    hf_control_close(HF_CONTROL_IN_FORK);
     session.has_ticker = false;
     session.rotation.holds = 0;
     /* A parent that has no number yet stands in with one that names nobody. */
@@ -261,7 +287,11 @@ static hf_error *join_and_begin(const char *path, const hf_session_program *prog
 hf_error *hf_session_start(const char *path, const hf_session_program *program)
 {
     HF_TRY(hf_rotation_set_aside(path, hf_recorder_max_size()));
-    return join_and_begin(path, program);
+    HF_TRY(join_and_begin(path, program));
+    hf_platform_lock();
+    hf_control_sweep();
+    hf_platform_unlock();
+    return NULL;
 }
 
 hf_error *hf_session_start_shared(const char *path, const hf_session_program *program)
@@ -278,6 +308,7 @@ hf_error *hf_session_start_shared(const char *path, const hf_session_program *pr
 void hf_session_flush(void)
 {
     hf_platform_lock();
+    hf_control_close(HF_CONTROL_BEFORE_EXEC);
     hf_session_survey(HF_SURVEY_AT_END);
     if (session.state == RECORDING)
         flush_writers();
@@ -300,6 +331,7 @@ void hf_session_stop(void)
     hf_platform_lock();
     if (session.state == RECORDING)
         end_writers();
+    hf_control_close(HF_CONTROL_AT_END);
     if (session.state != IDLE) {
         drop_writers();
         hf_rotation_deinit(&session.rotation);

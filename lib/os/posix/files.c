@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/posix/descriptors.h"
 #include "os/presence.h"
 
 enum {
@@ -44,6 +45,14 @@ static int move_out_of_the_way(int descriptor)
     return descriptor;
 }
 
+hf_handle hf_handle_adopt(int descriptor)
+{
+    struct stat status = {0};
+    descriptor = move_out_of_the_way(descriptor);
+    fstat(descriptor, &status);
+    return (hf_handle){true, descriptor, status.st_dev, status.st_ino};
+}
+
 hf_handle hf_standard_handle(hf_stream stream)
 {
     static const int descriptors[] = {STDOUT_FILENO, STDERR_FILENO, STDIN_FILENO};
@@ -58,10 +67,7 @@ const char *hf_handle_open(const char *path, hf_access access, hf_handle *handle
     if (descriptor < 0)
         return outcome(true, saved_errno);
 
-    struct stat status = {0};
-    descriptor = move_out_of_the_way(descriptor);
-    fstat(descriptor, &status);
-    *handle_out = (hf_handle){true, descriptor, status.st_dev, status.st_ino};
+    *handle_out = hf_handle_adopt(descriptor);
     return outcome(false, saved_errno);
 }
 

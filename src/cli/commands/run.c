@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "capture/attach/places.h"
@@ -8,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 
+#include "os/channel.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 #include "recording/peak_file.h"
@@ -29,6 +31,7 @@ static const hf_option run_options[] = {
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"seed", "N", "sample the same allocations in every run that has this seed"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
+    {"control", "PATH", "also listen for `holdfast control` at this socket or pipe, as for a container; or none"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
@@ -107,6 +110,34 @@ static hf_error *pass_on(const run *state, const char *flag, const char *variabl
     return set(variable, text);
 }
 
+static hf_error *choose_channel(const run *state)
+{
+    char pid[sizeof "18446744073709551615"];
+    snprintf(pid, sizeof pid, "%" PRIu64, hf_process_id());
+    HF_TRY(set(HF_VARIABLE_RUN, pid));
+    const char *chosen = given(state, "control", HF_VARIABLE_CONTROL);
+    if (!chosen || strcmp(chosen, "none") == 0)
+        return set(HF_VARIABLE_CONTROL, chosen);
+    hf_channel_path path;
+    const char *cause = chosen[0] ? hf_channel_chosen_path(chosen, &path) : "give a path, or none";
+    if (cause)
+        return blame(state, "control", HF_VARIABLE_CONTROL, hf_error_create(HF_ERROR_USAGE, "%s", cause));
+    hf_channel_remove_if_stale(path.text);
+    if (hf_channel_is_taken(path.text))
+        return blame(state, "control", HF_VARIABLE_CONTROL,
+                     hf_error_create(HF_ERROR_SYSTEM, "%s is in use; choose another path", chosen));
+    return set(HF_VARIABLE_CONTROL, path.text);
+}
+
+/* A process that was killed could not remove its sockets. */
+static void remove_stale_channels(const run *state)
+{
+    const char *chosen = hf_recorder_variable(HF_VARIABLE_CONTROL);
+    if (chosen && strcmp(chosen, "none") != 0)
+        hf_channel_remove_if_stale(chosen);
+    hf_channel_sweep(hf_output_path(&state->output));
+}
+
 static hf_error *translate_flags(run *state)
 {
     const hf_settings *options = &state->invocation->options;
@@ -131,6 +162,7 @@ static hf_error *translate_flags(run *state)
         HF_TRY(set(HF_VARIABLE_CONTENTS, "1"));
     HF_TRY(choose_schedule(state));
     HF_TRY(choose_cap(state));
+    HF_TRY(choose_channel(state));
     return set(HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
 }
 
@@ -176,6 +208,7 @@ static hf_error *record(run *state)
     if (state->max_bytes > 0 && hf_output_state_of(state->path) != HF_OUTPUT_NOT_A_FILE)
         hf_handle_close(&state->output.file);
     HF_TRY(hf_launch_run(&state->launch, &state->result));
+    remove_stale_channels(state);
     hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
     return NULL;
 }

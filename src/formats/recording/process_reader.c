@@ -14,7 +14,7 @@
 static hf_error *read_description(hf_recording *recording, uint32_t index, uint64_t time, hf_cursor *payload)
 {
     hf_profile *profile = &recording->source->profile;
-    hf_process process = {.start_time = time};
+    hf_process process = {.start_time = time, .key = recording->processes.items[index].key};
     process.pid = hf_cursor_varint_below(payload, INT64_MAX);
     process.parent_pid = hf_cursor_varint_below(payload, INT64_MAX);
     uint64_t forked_from = hf_cursor_u64(payload);
@@ -77,6 +77,8 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
     }
     if (chunk->type == HF_CHUNK_GC_SETTINGS)
         return hf_code_intern_name(&source->profile.code, text, &source->profile.processes.items[index].gc_settings);
+    if (chunk->type == HF_CHUNK_CHANNEL)
+        return hf_code_intern_name(&source->profile.code, text, &source->profile.processes.items[index].channel);
 
     hf_mark mark = {.process = index, .time = chunk->time};
     HF_TRY(hf_code_intern_name(&source->profile.code, text, &mark.name));
@@ -87,8 +89,9 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
 static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t first, uint16_t last,
                               hf_buffer *storage)
 {
-    static const char *const lost[] = {"a process's description", "a mark", "a warning of the recorder", NULL,
-                                       "GC settings"};
+    static const char *const lost[] = {
+        "a process's description", "a mark", "a warning of the recorder", NULL, "GC settings",
+        "a control channel's path"};
     const hf_recorded_process *process = &recording->processes.items[index];
     for (size_t position = 0; position < process->chunks.count; position++) {
         const hf_chunk_entry *chunk = &process->chunks.items[position];
@@ -197,7 +200,7 @@ static hf_error *read_all(hf_recording *recording, hf_buffer *storage)
     }
     HF_TRY(hf_recording_join_observers(recording));
     for (uint32_t index = 0; index < recording->processes.count; index++)
-        HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_GC_SETTINGS, storage));
+        HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_CHANNEL, storage));
     return NULL;
 }
 
