@@ -21,6 +21,8 @@ dune_options = --root . --profile=release
 # These need more than a compiler.
 library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs)
 record_tests = $(filter-out $(library_tests),$(wildcard tests/record/*.test.mjs))
+# These start programs only in ways that reach the emulated machine.
+emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots)
 compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
 system_compiler = $(basename $(shell ocamlopt -version))
 each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
@@ -28,7 +30,8 @@ each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do e
 .NOTPARALLEL:
 .PHONY: all demo install install-ocaml windows musl arm64 package package-windows sanitized lint format bench fuzz clean \
 	test test-unit test-command test-record test-browser test-all test-compilers test-libraries test-musl test-export \
-	test-install test-release test-sanitized test-fuzz test-wine test-windows soak
+	test-install test-release test-sanitized test-threads test-fuzz test-wine test-windows \
+	test-arm64 package-arm64 soak
 
 all: needs-build viewer-tools
 	@$(configure) -B build/linux >/dev/null
@@ -72,9 +75,9 @@ sanitized: needs-build viewer-tools
 
 test: needs-build+node+ocaml+test+browser test-unit test-command test-record test-browser
 
-test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz \
+test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz+arm64 \
 	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-fuzz \
-	test-wine test-windows
+	test-wine test-windows test-arm64
 
 soak: export HOLDFAST_SOAK = 1
 soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
@@ -143,8 +146,17 @@ test-windows: needs-ocaml+test+wine+portability node-tools all windows
 	@scripts/ocaml-32-bit >/dev/null
 	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
+test-arm64: needs-ocaml+test+package node-tools all arm64 package-arm64
+	@cmake --build build/arm64 --target unit_tests
+	cd build/arm64 && $(ctest) --exclude-regex 'cut_files|allocation_failures'
+	@for version in 4.13 5.3; do \
+		scripts/with-arm64 $$version $(node_test) tests/arm64/*.test.mjs $(emulated_tests) || exit; done
+
 package: needs-package all
 	cd build/linux && cpack -B ../packages && cpack -B ../packages --config CPackSourceConfig.cmake
+
+package-arm64: needs-package arm64
+	cd build/arm64 && cpack -B ../packages
 
 package-windows: windows
 	cd build/windows && cpack

@@ -17,7 +17,7 @@ foreach(library IN LISTS CPACK_HOLDFAST_LIBRARIES)
   execute_process(COMMAND "${dpkg_query}" --search "${pattern}" OUTPUT_VARIABLE owner COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "^[^:]+" package "${owner}")
   string(REGEX MATCH "^[^.]+" name "${soname}")
-  configure_file("/usr/share/doc/${package}/copyright" "${notices}/${name}.txt" COPYONLY)
+  configure_file("${CPACK_HOLDFAST_SYSROOT}/usr/share/doc/${package}/copyright" "${notices}/${name}.txt" COPYONLY)
 
   # A notice only refers to the longer licences.
   file(READ "${notices}/${name}.txt" notice)

@@ -14,7 +14,7 @@ import {
   DEVIATIONS,
   stacks,
 } from "../support/cpu.mjs";
-import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, runProgram, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 
 const sources = (...names) => names.map((name) => `tests/record/cpu/${name}`);
 
@@ -48,7 +48,7 @@ for (const compiler of compilers) {
       flags: ["-ccopt", "-Wl,-E"],
     });
     const { recording, stdout, stderr } = record([program]);
-    assert.equal(stdout, runTool(program, []));
+    assert.equal(stdout, runProgram(program, []));
     assert.match(stderr, /Work\.three/);
     assertThreeToOne(recording);
     assertComplete(recording);
@@ -85,7 +85,7 @@ for (const compiler of compilers) {
   test(`a busy program is not disturbed ${on}`, () => {
     const main = compiler.hasDomains ? sources("busy_effects.ml") : sources("busy_threads.ml");
     const program = compile(compiler, { sources: [...sources("busy.ml"), ...main], threads: true });
-    const expected = runTool(program, []);
+    const expected = runProgram(program, []);
     for (let run = 0; run < (compiler.hasDomains && soaking ? 200 : 20); run++) {
       const env = run % 4 === 3 ? { HOLDFAST_NO_PERF_EVENTS: "1" } : {};
       const { stdout, stderr } = record([program], { flags: ["--quiet", "--snapshot", "none"], env });

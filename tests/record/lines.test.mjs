@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import { assertRefused, holdfast, holdfastJson } from "../support/command.mjs";
-import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, runProgram, temporaryDirectory } from "../support/ocaml.mjs";
 import { build, largeRoots, lineOf } from "../support/outside.mjs";
 
 const at = (comment) => lineOf("lines.ml", comment);
@@ -14,7 +14,7 @@ const withUnknownArguments = ["local", "external"].map(at);
 for (const compiler of compilers) {
   describe(`OCaml ${compiler.version}`, () => {
     const program = build(compiler, ["lines.ml"]);
-    const expected = runTool(program, []);
+    const expected = runProgram(program, []);
 
     function record(lines, args = []) {
       const file = join(temporaryDirectory(), "lines.holdfast");

@@ -10,7 +10,7 @@
 import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { root, temporaryDirectory } from "./files.mjs";
+import { onTarget, root, temporaryDirectory } from "./files.mjs";
 
 export { root, temporaryDirectory };
 
@@ -23,6 +23,9 @@ export function runTool(command, args, options = {}) {
   }
   return result.stdout;
 }
+
+/** As runTool, for a program that a compiler of ours made. */
+export const runProgram = (program, args, options) => runTool(...onTarget(program, args), options);
 
 export class Compiler {
   #env;
