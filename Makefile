@@ -99,7 +99,7 @@ test-command: needs-test node-tools all
 test-record: needs-ocaml+test node-tools all
 	$(node_test) $(record_tests) tests/record/lwt.test.mjs
 
-test-compilers: needs-ocaml+test+toolchains node-tools all
+test-compilers: needs-ocaml+test+toolchains+arm64 node-tools all
 	scripts/describe-ocaml --check
 	@$(call each_compiler,$(node_test) $(record_tests),$(system_compiler))
 

@@ -1,6 +1,6 @@
 # The libraries that `holdfast run` preloads: the recorder, and the samplers for --cpu and --native. They need no OCaml
 # to build, and lie beside the command in the build directory.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   return()
 endif()
 

@@ -1,23 +1,40 @@
 /* All that holdfast needs of a processor's machine code. Its folder implements this, and describes its registers.
  *
  * Code is read through an address space, where absent bytes are no instruction. Nothing here allocates or locks, so a
- * signal handler may call it. Without a folder for the processor, only hf_arch_encode_jump exists. */
+ * signal handler may call it. Without HF_ARCH_IS_KNOWN, only the first part exists. */
 #ifndef HF_ARCH_ARCH_H
 #define HF_ARCH_ARCH_H
 
-#include "arch/x86_64/registers.h"
+#include "arch/processor.h"
 #include "base/address_space.h"
+#include "os/os.h"
 
-#if defined(__x86_64__) || defined(_M_X64)
-#define HF_ARCH_X86_64
-#endif
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;
+} hf_code_range;
 
-#if defined(HF_ARCH_X86_64) && defined(__linux__)
-#define HF_ARCH_HAS_TRAMPOLINES
-#endif
+static inline bool hf_code_range_holds(hf_code_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+/* The return address that a stack has at `slot`, without what else the word carries. */
+static inline uintptr_t hf_saved_code_address(hf_address_space *space, uintptr_t slot)
+{
+    return hf_space_word(space, slot) & HF_CODE_ADDRESS_MASK;
+}
+
+/* ---- Changing code, on any processor ---- */
 
 /* Stores a jump that works at any address and changes no register, and gives its length: 0 on an unknown processor. */
 size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target);
+
+/* As hf_platform_patch_code, after which the processor runs the new bytes. */
+bool hf_arch_patch_code(hf_function function, const void *bytes, size_t length);
+
+/* To be called after writing instructions in any other way. */
+void hf_arch_code_has_changed(const void *code, size_t length);
 
 /* ---- Any compiler's code ---- */
 
@@ -27,11 +44,16 @@ bool hf_arch_follows_call(hf_address_space *space, uintptr_t address);
 /* Where that call begins, or 0. */
 uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address);
 
-/* Each is 0 unless the instruction is of that kind: a direct call, a direct jump without a condition, or an operation
- * on a word of a global variable. */
+/* Each is 0 unless the instruction is of that kind: a direct call, or a direct jump without a condition. */
 uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address);
 uintptr_t hf_arch_jump_target(hf_address_space *space, uintptr_t address);
-uintptr_t hf_arch_accessed_variable(hf_address_space *space, uintptr_t address);
+
+/* Reports, in the order of a function's code, each global variable that it loads, stores or passes on. Some of the
+ * addresses may be of no variable. */
+typedef void (*hf_variable_visitor)(void *context, uintptr_t address);
+void hf_arch_each_variable(hf_address_space *space, hf_code_range code, hf_variable_visitor visit, void *context);
+
+bool hf_arch_pushes_frame_pointer(hf_address_space *space, uintptr_t function);
 
 bool hf_arch_is_return(hf_address_space *space, uintptr_t address);
 
@@ -99,7 +121,8 @@ uintptr_t hf_arch_trace_static_stores(hf_address_space *space, uintptr_t start, 
 uintptr_t hf_arch_closure_entry(uintptr_t caml_c_call, uint32_t young_ptr);
 
 /* A call that is redirected to a stub, which counts down and goes on to the callee. At zero the stub puts the arguments
- * aside and enters `handler` as an `external` would, with the call's own return address on top of the stack. */
+ * aside and enters `handler` as an `external` would, with the call's own return address. When that has returned, the
+ * arguments are restored and the call is made after all. */
 typedef struct hf_call_trap {
     uint64_t countdown;
     uintptr_t caml_c_call;
@@ -117,9 +140,6 @@ typedef struct hf_call_trap {
 /* The stub takes HF_TRAP_STUB_BYTES, within HF_CALL_REACH_BYTES of the call. Install it once it can be executed. */
 void hf_call_trap_write_stub(hf_call_trap *trap, uint8_t *stub);
 bool hf_call_trap_install(const hf_call_trap *trap, const uint8_t *stub);
-
-/* The handler's last act. It then returns to code that restores the arguments and makes the call after all. */
-void hf_call_trap_resume(const hf_call_trap *trap);
 
 /* What the offsets of thread-local variables count from. */
 uintptr_t hf_arch_thread_pointer(void);

@@ -4,7 +4,7 @@
 
 #include "ocaml/names.h"
 
-#ifdef HF_ARCH_X86_64
+#ifdef HF_ARCH_IS_KNOWN
 
 /* With one argument a closure starts with its code; otherwise that comes third. A tuple's arity is negative. */
 static hf_error *add_static_closures(hf_call_finder *finder, uintptr_t start, uintptr_t end)

@@ -13,7 +13,7 @@ void hf_ocaml_definitions_deinit(hf_ocaml_definitions *definitions)
     hf_arena_deinit(&definitions->names);
 }
 
-#ifdef HF_ARCH_X86_64
+#ifdef HF_ARCH_IS_KNOWN
 
 typedef struct {
     hf_store_tracer tracer;

@@ -8,6 +8,8 @@
  * fiber of a continuation has none; and while it waits to be used again, its trap pointer leads to another stack. */
 #include "ocaml/walker.h"
 
+#include "arch/arch.h"
+
 enum {
     MALLOC_ALIGNMENT = 2 * HF_WORD_BYTES,
     MAX_STACK_BYTES = 1 << 30,
@@ -52,7 +54,7 @@ static bool read_calls(hf_ocaml_walker *walker, uintptr_t address, uintptr_t han
     const hf_ocaml_offsets *at = &walker->layout->at;
     calls->depth = 0;
     for (uintptr_t frame = hf_space_word(walker->space, address) + at->first_frame; frame < handlers;) {
-        uintptr_t return_address = hf_space_word(walker->space, frame + (uintptr_t)at->return_address);
+        uintptr_t return_address = hf_saved_code_address(walker->space, frame + (uintptr_t)at->return_address);
         uintptr_t found = hf_ocaml_frames_find(&walker->frames, return_address);
         if (!found)
             return false;

@@ -1,7 +1,8 @@
 /* The description of one version of OCaml's runtime: where things are in its structures, and how it behaves.
  *
- * versions.c has one for each supported version on x86-64. scripts/describe-ocaml writes that file from the compiler's
- * own sources, and checks there the constants that all versions share. No other code tests a version's number. */
+ * versions.c has one for each supported version and processor. scripts/describe-ocaml writes that file from the
+ * compiler's own sources, and checks there the constants that all versions share. No other code tests a version's
+ * number. */
 #ifndef HF_OCAML_LAYOUT_H
 #define HF_OCAML_LAYOUT_H
 

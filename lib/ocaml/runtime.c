@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "arch/arch.h"
 #include "ocaml/versions.h"
 
 enum {
-    PUSH_RBP = 0x55,
     MAX_SYS_DATA_BYTES = 1 << 16,
 };
 
@@ -131,9 +131,11 @@ hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *spa
         return refuse_unknown(version);
 
     *layout_out = *layout;
+#ifdef HF_ARCH_IS_KNOWN
     uintptr_t c_call = find(symbols, "caml_c_call");
-    if (c_call && hf_space_u8(space, c_call) == PUSH_RBP)
+    if (c_call && hf_arch_pushes_frame_pointer(space, c_call))
         layout_out->at.first_frame += layout->frame_pointer_gap;
+#endif
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "ocaml/stacks.h"
 
+#include "arch/arch.h"
+
 enum {
     HANDLERS_OF_A_FIBER = 3
 };
@@ -12,7 +14,7 @@ static hf_error *add_value(hf_ocaml_stack_scan *scan, uintptr_t descriptor, uint
 
 static uintptr_t return_address_at(const hf_ocaml_stack_scan *scan, uintptr_t stack_pointer)
 {
-    return hf_space_word(scan->frames->space, stack_pointer + (uintptr_t)scan->layout->at.return_address);
+    return hf_saved_code_address(scan->frames->space, stack_pointer + (uintptr_t)scan->layout->at.return_address);
 }
 
 /* Goes through one run of OCaml frames, and leaves the stack pointer where C entered it; or 0 if it gets lost. */

@@ -110,7 +110,7 @@ hf_function hf_platform_find_function(const char *name);
 /* The name of the exported function that holds `address`, or NULL. It may search all of them. */
 const char *hf_platform_function_name(uintptr_t address);
 
-/* Overwrites the first `length` bytes of a function. False if the system forbids it. */
+/* Overwrites the first `length` bytes of a function. False if the system forbids it. See hf_arch_patch_code. */
 bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length);
 
 /* ---- Paths ---- */

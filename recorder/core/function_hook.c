@@ -9,13 +9,13 @@ void hf_function_hook_install(hf_function_hook *hook, hf_function original, hf_f
 
     hook->original = original;
     memcpy(hook->displaced, (const void *)original, length);
-    if (hf_platform_patch_code(original, jump, length))
+    if (hf_arch_patch_code(original, jump, length))
         hook->displaced_length = length;
 }
 
 void hf_function_hook_remove(hf_function_hook *hook)
 {
     if (hook->displaced_length > 0)
-        hf_platform_patch_code(hook->original, hook->displaced, hook->displaced_length);
+        hf_arch_patch_code(hook->original, hook->displaced, hook->displaced_length);
     hook->displaced_length = 0;
 }

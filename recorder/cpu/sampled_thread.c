@@ -24,7 +24,6 @@
 #endif
 
 enum {
-    PAGE_BYTES = 4096,
     SIGNAL_STACK_BYTES = 256 * 1024,
 
     NS_PER_SECOND = 1000000000,
@@ -174,7 +173,7 @@ static void *start_perf_event(const sampled_thread *thread)
     void *page = MAP_FAILED;
     if (fcntl(descriptor, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread->id}) == 0 &&
         fcntl(descriptor, F_SETSIG, HF_SAMPLE_SIGNAL) == 0 && fcntl(descriptor, F_SETFL, O_ASYNC) == 0)
-        page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, descriptor, 0);
+        page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);
     close(descriptor);
     return page == MAP_FAILED ? NULL : page;
 }
@@ -236,7 +235,7 @@ static void stop_thread(void *state)
     sampled_thread *thread = state;
     current = NULL;
     if (thread->perf_page)
-        munmap(thread->perf_page, PAGE_BYTES);
+        munmap(thread->perf_page, (size_t)getpagesize());
     if (thread->has_timer)
         timer_delete(thread->timer);
     if (set_signal_stack(&thread->programs_stack, NULL) == 0)

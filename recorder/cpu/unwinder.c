@@ -4,11 +4,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch/linux/threads.h"
 #include "object/dwarf_lines.h"
 #include "recording/code_writer.h"
 
 enum {
-    PAGE_BYTES = 4096,
+    PAGE_BYTES = 4096, /* the smallest that a system has */
     KNOWN_PAGES = 8,
     CONTINUATION_TAG = 245,
     MAX_CALLBACK_FRAME_BYTES = 512,
@@ -73,9 +74,11 @@ static const hf_unwind_rule *find_rule(walk *state, uintptr_t key)
     bool stopped = key & HF_STOPPED_HERE;
     uintptr_t address = stopped ? key - HF_STOPPED_HERE : key - 1;
     const hf_object *object = hf_objects_find(state->objects, address);
-    if (!object || !object->unwind_index || (!stopped && !hf_arch_follows_call(&state->code, key)) ||
-        !hf_unwind_rule_find(object->unwind_index, hf_arch_skip_collector_call(&state->code, address, stopped),
-                             &cached->rule))
+    if (!object || !object->unwind_index || (!stopped && !hf_arch_follows_call(&state->code, key)))
+        return NULL;
+    address = hf_arch_skip_collector_call(&state->code, address, stopped);
+    bool has_rule = hf_unwind_rule_find(object->unwind_index, address, &cached->rule);
+    if (!hf_arch_mend_rule(&state->code, address, has_rule, &cached->rule))
         return NULL;
     cached->key = key;
     return &cached->rule;
@@ -123,7 +126,7 @@ static uintptr_t evaluate(walk *state, const uint8_t *expression, unsigned *load
     while (hf_cursor_remaining(&program) && !state->faulted) {
         uint8_t operation = hf_cursor_u8(&program);
         uintptr_t *value = &stack[top % HF_COUNT(stack)];
-        if (operation >= OP_BREG0 && operation < OP_BREG0 + HF_DWARF_REGISTER_COUNT) {
+        if (operation >= OP_BREG0 && operation < OP_BREG0 + HF_MIN(HF_DWARF_REGISTER_COUNT, 32)) {
             stack[++top % HF_COUNT(stack)] =
                 state->registers[operation - OP_BREG0] + (uintptr_t)hf_cursor_sleb128(&program);
         } else if (operation >= OP_LIT0 && operation < OP_LIT0 + 32) {
@@ -149,7 +152,10 @@ static const hf_unwind_rule *step(walk *state, const hf_unwind_rule *rule)
     state->faulted = false;
     uintptr_t frame =
         rule->expression ? evaluate(state, rule->expression, &loads) : registers[rule->base] + (uintptr_t)rule->offset;
-    uintptr_t return_address = read_word(state, frame + (uintptr_t)(rule->saved[HF_KEPT_REGISTER_COUNT - 1] * 8));
+    bool is_in_register = HF_HAS_LINK_REGISTER && rule->saved[HF_RULE_RETURN] == HF_RULE_UNCHANGED;
+    uintptr_t return_address = is_in_register ? registers[rule->return_register]
+                                              : read_word(state, frame + (uintptr_t)(rule->saved[HF_RULE_RETURN] * 8));
+    return_address &= HF_CODE_ADDRESS_MASK;
     bool grows = rule->expression || rule->base != HF_DWARF_STACK_POINTER || frame >= registers[HF_DWARF_STACK_POINTER];
     if (state->faulted || !grows || return_address >= HF_STOPPED_HERE)
         return NULL;
@@ -160,7 +166,7 @@ static const hf_unwind_rule *step(walk *state, const hf_unwind_rule *rule)
     if (!next && !hf_arch_is_signal_return(&state->code, return_address))
         return NULL;
 
-    for (size_t index = 0; index < HF_KEPT_REGISTER_COUNT - 1; index++) {
+    for (size_t index = 0; index < HF_RULE_RETURN; index++) {
         if (own.saved[index] != HF_RULE_UNCHANGED)
             registers[hf_kept_registers[index]] =
                 own.saved[index] == HF_RULE_UNKNOWN ? 0 : read_word(state, frame + (uintptr_t)(own.saved[index] * 8));
@@ -168,6 +174,10 @@ static const hf_unwind_rule *step(walk *state, const hf_unwind_rule *rule)
     /* Of the runtime's two steps that load once, the one out of a callback adds more to what it loaded. */
     if (loads == 1 && own.expression[own.expression[0]] > 16)
         state->callback_frame = frame;
+    /* The caller's own return address is never where its callee's was. */
+    registers[HF_DWARF_RETURN_ADDRESS] = 0;
+    if (is_in_register)
+        registers[own.return_register] = 0;
     registers[HF_DWARF_STACK_POINTER] = frame;
     registers[HF_DWARF_ADDRESS] = return_address;
     return next ? next : &into_signal_frame;
@@ -175,10 +185,8 @@ static const hf_unwind_rule *step(walk *state, const hf_unwind_rule *rule)
 
 static void load_registers(walk *state, uintptr_t context)
 {
-    static const uint8_t by_dwarf_number[HF_DWARF_REGISTER_COUNT] = {HF_SIGNAL_REGISTERS};
-    uintptr_t saved = context + offsetof(ucontext_t, uc_mcontext.gregs);
-    for (size_t number = 0; number < HF_DWARF_REGISTER_COUNT; number++)
-        state->registers[number] = read_word(state, saved + (uintptr_t)by_dwarf_number[number] * 8);
+    for (unsigned number = 0; number < HF_DWARF_REGISTER_COUNT; number++)
+        state->registers[number] = read_word(state, context + hf_arch_signal_register_offset(number));
 }
 
 /* While an exception is being raised no rule holds, so the thread is moved on to the handler. */
@@ -198,18 +206,17 @@ static void finish_raise(walk *state)
 /* Starts from a saved context: stores the key of where it stopped, moves to its caller and gives that one's rule. */
 static const hf_unwind_rule *leave_context(walk *state, uintptr_t context, uintptr_t *key_out)
 {
-    static const hf_unwind_rule frameless = {
-        .base = HF_DWARF_STACK_POINTER, .offset = 8, .saved[HF_KEPT_REGISTER_COUNT - 1] = -1};
     load_registers(state, context);
     finish_raise(state);
     uintptr_t address = state->registers[HF_DWARF_ADDRESS] % HF_STOPPED_HERE;
     *key_out = address | HF_STOPPED_HERE;
 
-    const hf_unwind_rule *next = hf_arch_has_left_frame(&state->code, address) ? step(state, &frameless) : NULL;
+    const hf_unwind_rule *next =
+        hf_arch_has_left_frame(&state->code, address) ? step(state, &hf_arch_frameless_rule) : NULL;
     if (next)
         return next;
     const hf_unwind_rule *rule = find_rule(state, *key_out);
-    return rule && rule->saved[HF_KEPT_REGISTER_COUNT - 1] != HF_RULE_UNKNOWN ? step(state, rule) : NULL;
+    return rule && rule->saved[HF_RULE_RETURN] != HF_RULE_UNKNOWN ? step(state, rule) : NULL;
 }
 
 size_t hf_unwind(hf_unwinder *unwinder, const ucontext_t *context, uintptr_t *keys)
@@ -225,11 +232,12 @@ size_t hf_unwind(hf_unwinder *unwinder, const ucontext_t *context, uintptr_t *ke
     const hf_unwind_rule *rule = leave_context(&state, (uintptr_t)context, keys);
     while (rule && count < HF_UNWIND_MAX_FRAMES - 1) {
         if (rule->base == HF_DWARF_REGISTER_COUNT) {
-            rule = leave_context(&state, state.registers[HF_DWARF_STACK_POINTER], &keys[count++]);
+            uintptr_t saved = state.registers[HF_DWARF_STACK_POINTER] + hf_arch_signal_context_offset;
+            rule = leave_context(&state, saved, &keys[count++]);
             continue;
         }
         keys[count++] = state.registers[HF_DWARF_ADDRESS];
-        if (rule->saved[HF_KEPT_REGISTER_COUNT - 1] == HF_RULE_UNKNOWN)
+        if (rule->saved[HF_RULE_RETURN] == HF_RULE_UNKNOWN)
             return count;
         rule = step(&state, rule);
     }

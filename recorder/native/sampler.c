@@ -16,7 +16,6 @@
 
 enum {
     WRITE_INTERVAL_MS = 100,
-    PAGE_BYTES = 4096,
 
     /* How often a thread asks again while nothing is sampled. */
     IDLE_WORDS = 1 << 14,
@@ -169,7 +168,8 @@ static bool follows_mappings(uintptr_t caller)
 
 static size_t whole_pages(size_t bytes)
 {
-    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    size_t page_bytes = (size_t)getpagesize();
+    return (bytes + page_bytes - 1) / page_bytes * page_bytes;
 }
 
 /* Nothing is written from here: a signal handler may map memory while its thread is in malloc. */
@@ -204,7 +204,7 @@ bool hf_native_before_unmap(const void *address, size_t bytes, uintptr_t caller)
 {
     uintptr_t start = (uintptr_t)address;
     uintptr_t end = start + whole_pages(bytes);
-    if (start % PAGE_BYTES || end <= start || end > INTPTR_MAX || !follows_mappings(caller))
+    if (start != whole_pages(start) || end <= start || end > INTPTR_MAX || !follows_mappings(caller))
         return false;
 
     callers_state state = go_inside();

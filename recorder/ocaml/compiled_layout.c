@@ -1,14 +1,16 @@
 #include "linked_runtime.h"
 
+#include "arch/processor.h"
+
 /* The runtime's headers describe native code only under these names, which its own build defines. */
 #define CAML_INTERNALS
 #define NATIVE_CODE
 #ifndef CAML_NAME_SPACE
 #define CAML_NAME_SPACE
 #endif
-#if defined(__x86_64__) || defined(_M_X64)
+#if defined(HF_ARCH_X86_64)
 #define TARGET_amd64
-#elif defined(__aarch64__)
+#elif defined(HF_ARCH_ARM64)
 #define TARGET_arm64
 #endif
 
@@ -17,7 +19,7 @@
 #include "ocaml/versions.h"
 
 /* The internal headers of an unknown version may not even compile with what follows. */
-#if HF_OCAML_IS_DESCRIBED(OCAML_VERSION / 100) && (defined(TARGET_amd64) || defined(TARGET_arm64))
+#if HF_OCAML_IS_DESCRIBED(OCAML_VERSION / 100) && defined(HF_ARCH_IS_KNOWN)
 
 #include "header_offsets.h"
 

@@ -1,5 +1,5 @@
-/* Each call on a wanted line gets a trap. Its handler runs with the call's own return address on top of the stack, so
- * that call's descriptor describes the frame. No signal is involved. */
+/* Each call on a wanted line gets a trap. Its handler runs with the call's own return address, so that
+ * call's descriptor describes the frame. No signal is involved. */
 #include "ocaml/line_triggers.h"
 
 #include "arch/arch.h"
@@ -63,7 +63,6 @@ static void on_call(hf_call_trap *trap)
         hf_host.keeping_roots(fire, arguments, armed->call.value_count);
         memcpy(trap->arguments, arguments, sizeof trap->arguments);
     }
-    hf_call_trap_resume(trap);
 }
 
 /* Memory that a call reaches from the code, or NULL. It lies below, where it is not in the way of the heap. */
@@ -165,7 +164,7 @@ void hf_line_triggers_arm(const hf_snapshot_schedule *schedule, void (*take)(hf_
 {
     (void)take;
     if (schedule->place_count > 0)
-        hf_notice("a snapshot at a line needs x86-64 Linux; call Holdfast.snapshot there instead");
+        hf_notice("a snapshot at a line needs Linux on " HF_KNOWN_PROCESSORS "; call Holdfast.snapshot there instead");
 }
 
 #endif

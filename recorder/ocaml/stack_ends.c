@@ -1,5 +1,6 @@
 #include "ocaml/stack_ends.h"
 
+#include "arch/processor.h"
 #include "ocaml/host.h"
 
 enum {
@@ -88,7 +89,7 @@ static bool has_same_outer_frames(const stack_cursor *cursor)
     for (size_t index = 0; index < HF_COUNT(ends.outer); index++) {
         const outer_frame *frame = &ends.outer[index];
         if (frame->distance > cursor->base - (uintptr_t)cursor->pointer ||
-            *(const uintptr_t *)(cursor->base - frame->distance) != frame->return_address)
+            (*(const uintptr_t *)(cursor->base - frame->distance) & HF_CODE_ADDRESS_MASK) != frame->return_address)
             return false;
     }
     return true;
@@ -102,7 +103,7 @@ static bool walk_to_outer_frames(stack_cursor cursor)
     for (void *descriptor; (descriptor = leave_frame(&cursor)); depth++) {
         const uintptr_t *slot = (const uintptr_t *)(cursor.pointer + at->return_address);
         latest[depth % HF_COUNT(latest)] =
-            (outer_frame){(uintptr_t)descriptor | 1, cursor.base - (uintptr_t)slot, *slot};
+            (outer_frame){(uintptr_t)descriptor | 1, cursor.base - (uintptr_t)slot, *slot & HF_CODE_ADDRESS_MASK};
     }
     ends.credit -= (int64_t)depth;
     if (depth < INNER_FRAMES)

@@ -77,6 +77,18 @@ static void only_a_call_comes_before_a_return_address(void **state)
         assert_int_equal(hf_arch_follows_call(&here, (uintptr_t)code + offset), offset == 13 || offset == 16);
 }
 
+static void keep_variable(void *kept, uintptr_t address)
+{
+    *(uintptr_t *)kept = address;
+}
+
+static uintptr_t variable_at(uintptr_t address)
+{
+    uintptr_t variable = 0;
+    hf_arch_each_variable(&(hf_address_space){0}, (hf_code_range){address, address + 1}, keep_variable, &variable);
+    return variable;
+}
+
 static void calls_and_jumps_lead_to_their_targets(void **state)
 {
     (void)state;
@@ -88,9 +100,9 @@ static void calls_and_jumps_lead_to_their_targets(void **state)
     assert_int_equal(hf_arch_jump_target(&here, start + 5), start);
     assert_int_equal(hf_arch_jump_target(&here, start + 7), start + 16);
     assert_int_equal(hf_arch_jump_target(&here, start), 0);
-    assert_int_equal(hf_arch_accessed_variable(&here, start + 12), start + 27); /* mov 8(%rip), %rax */
-    assert_int_equal(hf_arch_accessed_variable(&here, start + 19), start + 35); /* cmpq $1, 8(%rip) */
-    assert_int_equal(hf_arch_accessed_variable(&here, start + 7), 0);
+    assert_int_equal(variable_at(start + 12), start + 27); /* mov 8(%rip), %rax */
+    assert_int_equal(variable_at(start + 19), start + 35); /* cmpq $1, 8(%rip) */
+    assert_int_equal(variable_at(start + 7), 0);
 }
 
 static void an_allocation_goes_on_at_one_place_from_its_check_and_from_its_slow_path(void **state)

@@ -1,6 +1,8 @@
 #include "arch/arch.h"
 
+#include "arch/unwind_rule.h"
 #include "arch/x86_64/instruction.h"
+#include "base/bytes.h"
 
 #ifdef HF_ARCH_X86_64
 
@@ -32,6 +34,13 @@ static bool code_is(hf_address_space *space, uintptr_t address, const char *patt
 static uintptr_t relative_to(hf_address_space *space, uintptr_t end)
 {
     return end + (uintptr_t)(int32_t)hf_space_u32(space, end - 4);
+}
+
+size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
+{
+    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
+    memcpy(code, jump_through_next_word, sizeof jump_through_next_word);
+    return (size_t)(hf_store_u64(code + sizeof jump_through_next_word, target) - code);
 }
 
 uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address)
@@ -66,7 +75,7 @@ uintptr_t hf_arch_jump_target(hf_address_space *space, uintptr_t address)
 
 /* A prefix, the operation, the byte that selects an operand relative to the next instruction, and the offset. The
  * operations add, compare, store, load and point; the last has one more byte. */
-uintptr_t hf_arch_accessed_variable(hf_address_space *space, uintptr_t address)
+static uintptr_t accessed_variable(hf_address_space *space, uintptr_t address)
 {
     static const uint8_t operations[] = {0x03, 0x39, 0x3b, 0x89, 0x8b, 0x8d, 0x83};
     const size_t length = 7;
@@ -75,6 +84,21 @@ uintptr_t hf_arch_accessed_variable(hf_address_space *space, uintptr_t address)
         (code[2] & 0xc7) != 0x05)
         return 0;
     return relative_to(space, address + length) + (code[1] == 0x83);
+}
+
+/* Compiled C is not decoded here, so every byte is tried as the start of an instruction. */
+void hf_arch_each_variable(hf_address_space *space, hf_code_range code, hf_variable_visitor visit, void *context)
+{
+    for (uintptr_t address = code.start; address < code.end; address++) {
+        uintptr_t variable = accessed_variable(space, address);
+        if (variable)
+            visit(context, variable);
+    }
+}
+
+bool hf_arch_pushes_frame_pointer(hf_address_space *space, uintptr_t function)
+{
+    return CODE_IS(space, function, "\x55");
 }
 
 bool hf_arch_is_return(hf_address_space *space, uintptr_t address)
@@ -141,6 +165,18 @@ bool hf_arch_has_left_frame(hf_address_space *space, uintptr_t address)
     return hf_arch_is_return(space, address) || CODE_IS(space, address - 1, "\x5d\xe9") ||
            CODE_IS(space, address - 1, "\x5d\xeb") || CODE_IS(space, address - 1, "\x5d\xff") ||
            CODE_IS(space, address - 1, "\x5d\x41\xff");
+}
+
+const hf_unwind_rule hf_arch_frameless_rule = {
+    .base = HF_DWARF_STACK_POINTER, .offset = HF_WORD_BYTES, .saved[HF_RULE_RETURN] = -1};
+
+/* The functions above cover all that the tables get wrong. */
+bool hf_arch_mend_rule(hf_address_space *space, uintptr_t address, bool has_rule, hf_unwind_rule *rule)
+{
+    (void)space;
+    (void)address;
+    (void)rule;
+    return has_rule;
 }
 
 #endif

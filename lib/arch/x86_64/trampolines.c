@@ -1,9 +1,8 @@
 #include "arch/arch.h"
 
-#ifdef HF_ARCH_HAS_TRAMPOLINES
+#if defined(HF_ARCH_X86_64) && defined(HF_ARCH_HAS_TRAMPOLINES)
 
 #include "base/bytes.h"
-#include "os/os.h"
 
 enum {
     CALL_BYTES = 5 /* of a direct call, and of the two instructions that call a closure */
@@ -14,6 +13,7 @@ uintptr_t hf_closure_c_call;
 uintptr_t hf_closure_young_ptr;
 void hf_closure_enter(void);
 void hf_trap_enter(void);
+void hf_trap_handle(hf_call_trap *trap);
 void hf_trap_resume(void);
 #pragma GCC visibility pop
 
@@ -65,7 +65,7 @@ __asm__(".pushsection .text\n"
         "    mov %rsp, 192(%r10)\n"
         "    mov %r10, %rbx\n"
         "    mov %r10, %rdi\n"
-        "    mov 16(%r10), %rax\n"
+        "    lea hf_trap_handle(%rip), %rax\n"
         "    jmp *8(%r10)\n"
         "hf_trap_resume:\n"
         "    mov %rbx, %r10\n"
@@ -110,11 +110,12 @@ bool hf_call_trap_install(const hf_call_trap *trap, const uint8_t *stub)
 {
     uint8_t call[CALL_BYTES];
     hf_store_u32(emit(call, "\xe8", 1), (uint32_t)((uintptr_t)stub - trap->return_address));
-    return hf_platform_patch_code((hf_function)(trap->return_address - sizeof call), call, sizeof call);
+    return hf_arch_patch_code((hf_function)(trap->return_address - sizeof call), call, sizeof call);
 }
 
-void hf_call_trap_resume(const hf_call_trap *trap)
+void hf_trap_handle(hf_call_trap *trap)
 {
+    trap->handler(trap);
     *trap->return_slot = hf_trap_resume;
 }
 

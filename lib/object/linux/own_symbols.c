@@ -33,6 +33,9 @@ static hf_error *add_table(hf_symbols *symbols, symbol_table table, const loaded
         if (!has_address || entry->st_name == 0 || entry->st_name >= table.names_bytes)
             continue;
         const char *name = table.names + entry->st_name;
+        /* Some processors' assemblers mark where code and data begin, with names such as $x and $d. */
+        if (name[0] == '$' && type == STT_NOTYPE)
+            continue;
         uintptr_t base = type == STT_TLS ? file->thread_locals : file->bias;
         HF_TRY(hf_symbols_add(symbols, name, strnlen(name, table.names_bytes - entry->st_name), base + entry->st_value,
                               entry->st_size));

@@ -28,6 +28,7 @@ enum {
     CFA_EXPRESSION = 0x10,
     CFA_OFFSET_EXTENDED_SF = 0x11,
     CFA_DEF_CFA_OFFSET_SF = 0x13,
+    CFA_TOGGLE_SIGNATURE = 0x2d, /* of the return address, which is never looked at */
     CFA_GNU_ARGS_SIZE = 0x2e,
 
     /* These carry an operand in their low six bits. */
@@ -98,8 +99,20 @@ static void set_offset(interpreter *state, uint64_t number, int64_t factored)
     set_saved(state, number, fits ? (int)(bytes / 8) : ELSEWHERE);
 }
 
+static void set_register(interpreter *state, uint64_t number, uint64_t holder)
+{
+    bool is_followed = false;
+    for (size_t index = 0; index < HF_KEPT_REGISTER_COUNT; index++)
+        is_followed |= number == HF_DWARF_RETURN_ADDRESS && hf_kept_registers[index] == holder;
+    set_saved(state, number, is_followed ? HF_RULE_UNCHANGED : ELSEWHERE);
+    if (is_followed)
+        state->rule.return_register = (uint8_t)holder;
+}
+
 static void restore(interpreter *state, uint64_t number)
 {
+    if (number == HF_DWARF_RETURN_ADDRESS)
+        state->rule.return_register = state->initial.return_register;
     for (size_t index = 0; index < HF_KEPT_REGISTER_COUNT; index++) {
         if (hf_kept_registers[index] == number)
             state->rule.saved[index] = state->initial.saved[index];
@@ -133,8 +146,7 @@ static void run_on_register(interpreter *state, uint8_t opcode, hf_cursor *progr
         set_saved(state, number, HF_RULE_UNCHANGED);
         break;
     case CFA_REGISTER:
-        hf_cursor_varint(program);
-        set_saved(state, number, ELSEWHERE);
+        set_register(state, number, hf_cursor_varint(program));
         break;
     case CFA_EXPRESSION:
         hf_cursor_string(program);
@@ -149,6 +161,7 @@ static void run_extended(interpreter *state, uint8_t opcode, hf_cursor *program)
 {
     switch (opcode) {
     case CFA_NOP:
+    case CFA_TOGGLE_SIGNATURE:
         break;
     case CFA_ADVANCE_LOC1:
         state->location += hf_cursor_u8(program) * state->code_alignment;
@@ -215,7 +228,7 @@ static bool run_common_entry(interpreter *state, hf_cursor entry)
     hf_slice augmentation = hf_cursor_c_string(&entry);
     state->code_alignment = hf_cursor_varint(&entry);
     state->data_alignment = hf_cursor_sleb128(&entry);
-    if (hf_cursor_varint(&entry) != HF_DWARF_ADDRESS || !hf_slice_starts_with(augmentation, "z"))
+    if (hf_cursor_varint(&entry) != HF_DWARF_RETURN_ADDRESS || !hf_slice_starts_with(augmentation, "z"))
         return false;
 
     /* The encoding is the last of the data, as its letter is the last that has any. */
@@ -232,7 +245,7 @@ bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule
     if (!entry)
         return false;
 
-    interpreter state = {.target = address};
+    interpreter state = {.target = address, .rule.return_register = HF_DWARF_RETURN_ADDRESS};
     hf_cursor body = entry_body(entry);
     if (!run_common_entry(&state, entry_body(entry + 4 - hf_cursor_u32(&body))))
         return false;
@@ -244,7 +257,7 @@ bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule
         return false;
 
     int8_t *saved = state.rule.saved;
-    if (saved[HF_KEPT_REGISTER_COUNT - 1] == ELSEWHERE || saved[HF_KEPT_REGISTER_COUNT - 1] == HF_RULE_UNCHANGED)
+    if (saved[HF_RULE_RETURN] == ELSEWHERE || (saved[HF_RULE_RETURN] == HF_RULE_UNCHANGED && !HF_HAS_LINK_REGISTER))
         return false;
     for (size_t kept = 0; kept < HF_KEPT_REGISTER_COUNT; kept++) {
         if (saved[kept] == ELSEWHERE)

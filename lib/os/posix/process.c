@@ -288,23 +288,6 @@ const char *hf_platform_function_name(uintptr_t address)
     return dladdr((void *)address, &found) ? found.dli_sname : NULL;
 }
 
-/* Valgrind would go on running its translation of the old bytes. On a real processor this request does nothing. */
-static void tell_valgrind_of_new_code(const char *code, size_t length)
-{
-#ifdef __x86_64__
-    const uint64_t discard_translations = 0x1002;
-    const uint64_t request[6] = {discard_translations, (uintptr_t)code, length};
-    uint64_t result = 0;
-    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; xchgq %%rbx, %%rbx"
-                     : "+d"(result)
-                     : "a"(request)
-                     : "cc", "memory");
-#else
-    (void)code;
-    (void)length;
-#endif
-}
-
 bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
 {
     int saved_errno = errno;
@@ -315,7 +298,6 @@ bool hf_platform_patch_code(hf_function function, const void *bytes, size_t leng
     if (writable) {
         memcpy(code, bytes, length);
         mprotect(code - offset, offset + length, PROT_READ | PROT_EXEC);
-        tell_valgrind_of_new_code(code, length);
     }
     errno = saved_errno;
     return writable;

@@ -237,8 +237,9 @@ hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_co
 
 static hf_error *refuse(void)
 {
-    return hf_error_create(HF_ERROR_UNRECOGNISED, "snapshots of a running process or a core file need x86-64 Linux; "
-                                                  "link the holdfast library and call Holdfast.snapshot instead");
+    return hf_error_create(HF_ERROR_UNRECOGNISED,
+                           "snapshots of a running process or a core file need Linux on " HF_KNOWN_PROCESSORS "; "
+                           "link the holdfast library and call Holdfast.snapshot instead");
 }
 
 hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording)

@@ -1,12 +1,13 @@
-/* Snapshots of OCaml programs that were never prepared for one. Only x86-64 Linux has them; elsewhere these say so.
+/* Snapshots of OCaml programs that were never prepared for one. Without Linux and a known processor, these say so.
  *
  * Each appends a whole recording to `recording`. What is not exact is noted in it, so that every reader warns. */
 #ifndef HF_CAPTURE_ATTACH_ATTACH_H
 #define HF_CAPTURE_ATTACH_ATTACH_H
 
+#include "arch/processor.h"
 #include "base/buffer.h"
 
-#if defined(__linux__) && defined(__x86_64__)
+#if defined(__linux__) && defined(HF_ARCH_IS_KNOWN)
 #define HF_CAN_SNAPSHOT_FROM_OUTSIDE
 #endif
 

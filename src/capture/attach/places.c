@@ -233,8 +233,8 @@ hf_error *hf_places_list(const char *executable, const char *within, hf_places *
     (void)executable;
     (void)within;
     (void)places;
-    return hf_error_create(HF_ERROR_UNRECOGNISED,
-                           "a snapshot at a line needs x86-64 Linux; call Holdfast.snapshot there instead");
+    return hf_error_create(HF_ERROR_UNRECOGNISED, "a snapshot at a line needs Linux on " HF_KNOWN_PROCESSORS
+                                                  "; call Holdfast.snapshot there instead");
 }
 
 hf_error *hf_places_check(const char *executable, const hf_snapshot_schedule *schedule, hf_warnings *warnings)

@@ -278,7 +278,7 @@ static void warn_unless_native(run *state)
     if (!error && !(source->profile.contents & HF_HAS_NATIVE))
         hf_warn(&state->invocation->warnings,
                 "C's memory was not sampled: --native needs an ocamlopt program that is linked dynamically with "
-                "glibc, on x86-64 Linux");
+                "glibc, on x86-64 or arm64 Linux");
     hf_source_close(source);
     hf_error_destroy(error);
 }
@@ -370,7 +370,7 @@ const hf_command hf_command_run = {
     .operands = "-- PROGRAM [ARGUMENTS]",
     .summary = "record a program, and say what held its memory",
     .description = "Runs the program, records it and the OCaml programs that it starts, prints a summary on standard\n"
-                   "error, and exits as the program did. On x86-64 Linux a native executable needs no change; other\n"
+                   "error, and exits as the program did. On Linux a native executable needs no change; other\n"
                    "programs must link the holdfast library. An older FILE is renamed, never overwritten.\n",
     .examples = "holdfast run -- ./server.exe --port 8080\n"
                 "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"

@@ -96,7 +96,7 @@ const hf_command hf_command_snapshot = {
     .operands = "(--pid PID | --core CORE --exe PROGRAM) [-o FILE]",
     .summary = "take a snapshot of a running process or a core file",
     .description =
-        "Records the heap of a native OCaml program that was never prepared for it, on x86-64 Linux, and\n"
+        "Records the heap of a native OCaml program that was never prepared for it, on Linux, and\n"
         "prints a summary on standard error. A process pauses while its memory is copied, and then goes on.\n"
         "An older FILE is renamed, never overwritten.\n",
     .examples = "holdfast snapshot --pid 4242 -o server.holdfast\n"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Offsets in x86-64's notes. */
+/* Offsets in the notes of a 64-bit process. */
 enum {
     STATUS_THREAD_ID = 32,
     STATUS_REGISTERS = 112,
@@ -17,12 +17,12 @@ enum {
 
 static hf_error *read_thread(hf_image *image, hf_cursor note)
 {
-    hf_native_thread thread;
-    const uint8_t *status = hf_cursor_bytes(&note, STATUS_REGISTERS + sizeof thread.registers);
+    hf_native_thread thread = {0};
+    const uint8_t *status = hf_cursor_bytes(&note, STATUS_REGISTERS + hf_arch_status_register_bytes);
     if (!status)
         return NULL;
     thread.id = (int)hf_load_u32(status + STATUS_THREAD_ID);
-    memcpy(&thread.registers, status + STATUS_REGISTERS, sizeof thread.registers);
+    memcpy(&thread.registers, status + STATUS_REGISTERS, hf_arch_status_register_bytes);
     return hf_vector_push(&image->threads, thread);
 }
 
@@ -74,6 +74,10 @@ static hf_error *read_notes(hf_image *image, hf_cursor notes)
     for (hf_elf_note note; hf_elf_next_note(&notes, &note);) {
         if (hf_slice_equals(note.owner, "CORE"))
             HF_TRY(read_note(image, note.type, note.contents));
+        if (hf_slice_equals(note.owner, "LINUX") && image->threads.count > 0) {
+            hf_arch_read_register_note(note.type, note.contents.next, hf_cursor_remaining(&note.contents),
+                                       &image->threads.items[image->threads.count - 1].registers);
+        }
     }
     return notes.problem ? hf_error_create(HF_ERROR_DAMAGED, "its list of threads and files is damaged") : NULL;
 }
@@ -115,7 +119,7 @@ hf_error *hf_core_file_read(const char *path, hf_image *image)
     HF_TRY(hf_image_open_file(image, path, &file));
     if (file.segment_count == 0 || file.header->e_type != ET_CORE)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
-                               "not a core file of x86-64 Linux; if it is compressed, unpack it");
+                               "not a core file of " HF_PROCESSOR_NAME " Linux; if it is compressed, unpack it");
     if (!map_for_changes(path, file.bytes))
         return hf_error_create(HF_ERROR_SYSTEM, "cannot map it: %s", strerror(errno));
 

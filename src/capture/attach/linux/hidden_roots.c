@@ -36,9 +36,12 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
         return state ? add_domain(program, state) : NULL;
     }
 
-    size_t bytes = HF_MIN(target->image.thread_local_bytes, (size_t)MAX_THREAD_LOCAL_BYTES);
-    for (size_t index = 0; index < target->image.threads.count; index++) {
-        uintptr_t end = target->image.threads.items[index].registers.fs_base;
+    const hf_image *image = &target->image;
+    size_t whole_words = image->thread_local_bytes - image->thread_local_bytes % HF_WORD_BYTES;
+    size_t bytes = HF_MIN(whole_words, (size_t)MAX_THREAD_LOCAL_BYTES);
+    for (size_t index = 0; bytes && index < image->threads.count; index++) {
+        uintptr_t end = whole_words + hf_arch_thread_locals(&image->threads.items[index].registers,
+                                                            image->thread_local_bytes, image->thread_local_alignment);
         uintptr_t state = 0;
         for (size_t offset = HF_WORD_BYTES; offset <= bytes && !state; offset += HF_WORD_BYTES)
             state = state_of_domain(&target->runtime.layout.at, memory, hf_space_word(memory, end - offset));

@@ -8,7 +8,7 @@
 #include "object/linux/own_symbols.h"
 
 enum {
-    PAGE_BYTES = 4096
+    PAGE_BYTES = 4096 /* the smallest that a system has */
 };
 
 void hf_image_deinit(hf_image *image)
@@ -35,8 +35,11 @@ hf_error *hf_image_add_memory(hf_image *image, hf_memory_range range)
     return NULL;
 }
 
+/* Where pages are large, a small file's first page is mapped again for its data. */
 hf_error *hf_image_add_file(hf_image *image, uintptr_t start, const char *path)
 {
+    if (image->loaded.count > 0 && strcmp(image->loaded.items[image->loaded.count - 1].path, path) == 0)
+        return NULL;
     const char *copy = hf_arena_duplicate(&image->texts, path, strlen(path));
     return copy ? hf_vector_push(&image->loaded, (hf_loaded_file){start, copy}) : &hf_out_of_memory;
 }
@@ -130,7 +133,7 @@ hf_error *hf_image_open_file(hf_image *image, const char *path, hf_elf_file *fil
 {
     HF_TRY(hf_vector_reserve(&image->open_files, image->open_files.count + 1));
     *file_out = hf_elf_file_map(path);
-    if (file_out->header && file_out->header->e_machine != EM_X86_64)
+    if (file_out->header && file_out->header->e_machine != hf_arch_elf_machine)
         file_out->segment_count = 0;
     return hf_vector_push(&image->open_files, *file_out);
 }
@@ -139,8 +142,10 @@ static void note_variables(hf_image *image, hf_elf_file file, uintptr_t bias)
 {
     for (size_t index = 0; index < file.segment_count; index++) {
         const Elf64_Phdr *segment = &file.segments[index];
-        if (segment->p_type == PT_TLS && segment->p_align)
-            image->thread_local_bytes = (segment->p_memsz + segment->p_align - 1) / segment->p_align * segment->p_align;
+        if (segment->p_type == PT_TLS && segment->p_align) {
+            image->thread_local_bytes = segment->p_memsz;
+            image->thread_local_alignment = segment->p_align;
+        }
         if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz) {
             image->zeroed_start = bias + segment->p_vaddr + segment->p_filesz;
             image->zeroed_end = bias + segment->p_vaddr + segment->p_memsz;
@@ -164,8 +169,9 @@ static hf_error *open_executable(hf_image *image, const char *path, hf_elf_file 
     if (access(path, R_OK) != 0)
         return hf_error_create(HF_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
     HF_TRY(hf_image_open_file(image, path, file_out));
-    return first_segment(*file_out) ? NULL
-                                    : hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an x86-64 executable", path);
+    return first_segment(*file_out)
+               ? NULL
+               : hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an " HF_PROCESSOR_NAME " executable", path);
 }
 
 static hf_error *load_executable(hf_image *image, const char *path, hf_symbols *symbols)
@@ -230,7 +236,7 @@ hf_error *hf_image_load_unstarted(hf_image *image, const char *path, hf_symbols 
     for (size_t offset = 0; offset + sizeof(Elf64_Rela) <= section.length; offset += sizeof(Elf64_Rela)) {
         Elf64_Rela relocation;
         memcpy(&relocation, section.text + offset, sizeof relocation);
-        if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
+        if (ELF64_R_TYPE(relocation.r_info) == hf_arch_relative_relocation)
             hf_image_store(image, relocation.r_offset, (uintptr_t)relocation.r_addend);
     }
     HF_TRY(add_loaded_file(image, file, 0, symbols));

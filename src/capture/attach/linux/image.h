@@ -2,7 +2,7 @@
 #ifndef HF_CAPTURE_ATTACH_LINUX_IMAGE_H
 #define HF_CAPTURE_ATTACH_LINUX_IMAGE_H
 
-#include "arch/arch.h"
+#include "arch/linux/threads.h"
 #include "base/buffer.h"
 #include "object/linux/elf_file.h"
 #include "object/symbols.h"
@@ -44,7 +44,8 @@ typedef struct {
     /* Of the executable. */
     uintptr_t zeroed_start; /* its variables that start as 0 */
     uintptr_t zeroed_end;
-    size_t thread_local_bytes; /* they end at a thread's fs_base */
+    size_t thread_local_bytes;
+    size_t thread_local_alignment;
 } hf_image;
 
 void hf_image_deinit(hf_image *image);

@@ -14,7 +14,6 @@
 #define PAGE_IN_MEMORY_OR_SWAP (UINT64_C(3) << 62)
 
 enum {
-    PAGE_BYTES = 4096,
     BATCH_PAGES = 4096,
 };
 
@@ -134,16 +133,17 @@ static bool is_wanted(const memory_map *map, const mapping *candidate)
 /* Pages that the process never touched are zeros in the copy too. Without the kernel's list, all are read. */
 static hf_error *copy_batch(int pid, int page_list, uintptr_t start, size_t pages, char *bytes)
 {
+    size_t page_bytes = (size_t)getpagesize();
     uint64_t entries[BATCH_PAGES];
     size_t list_bytes = pages * sizeof *entries;
-    if (pread(page_list, entries, list_bytes, (off_t)(start / PAGE_BYTES * sizeof *entries)) != (ssize_t)list_bytes)
+    if (pread(page_list, entries, list_bytes, (off_t)(start / page_bytes * sizeof *entries)) != (ssize_t)list_bytes)
         memset(entries, 0xff, list_bytes);
 
     for (size_t first = 0, end = 0; first < pages; first = ++end) {
         while (end < pages && entries[end] & PAGE_IN_MEMORY_OR_SWAP)
             end++;
-        size_t offset = first * PAGE_BYTES;
-        bool is_read = end == first || read_remote(pid, start + offset, bytes + offset, (end - first) * PAGE_BYTES);
+        size_t offset = first * page_bytes;
+        bool is_read = end == first || read_remote(pid, start + offset, bytes + offset, (end - first) * page_bytes);
         if (!is_read && errno != 0 && errno != EFAULT)
             return hf_tracee_refusal(pid, errno);
     }
@@ -152,6 +152,7 @@ static hf_error *copy_batch(int pid, int page_list, uintptr_t start, size_t page
 
 static hf_error *copy_mappings(hf_process_memory *memory, const memory_map *map, int page_list, hf_image *image)
 {
+    size_t page_bytes = (size_t)getpagesize();
     char *bytes = (char *)memory->copy.text;
     for (size_t index = 0; index < map->mappings.count; index++) {
         const mapping *source = &map->mappings.items[index];
@@ -159,10 +160,10 @@ static hf_error *copy_mappings(hf_process_memory *memory, const memory_map *map,
             continue;
         HF_TRY(hf_image_add_memory(image, (hf_memory_range){source->start, source->end, bytes}));
         for (uintptr_t start = source->start; start < source->end;) {
-            size_t pages = HF_MIN((source->end - start) / PAGE_BYTES, (size_t)BATCH_PAGES);
+            size_t pages = HF_MIN((source->end - start) / page_bytes, (size_t)BATCH_PAGES);
             HF_TRY(copy_batch(memory->pid, source->inode ? -1 : page_list, start, pages, bytes));
-            start += pages * PAGE_BYTES;
-            bytes += pages * PAGE_BYTES;
+            start += pages * page_bytes;
+            bytes += pages * page_bytes;
         }
     }
     return NULL;
@@ -173,7 +174,7 @@ static hf_error *copy_memory(hf_process_memory *memory, memory_map *map, hf_imag
     image->copied.count = 0;
     hf_process_memory_deinit(memory);
     HF_TRY(read_map(memory->pid, map));
-    size_t length = PAGE_BYTES;
+    size_t length = (size_t)getpagesize();
     for (size_t index = 0; index < map->mappings.count; index++) {
         const mapping *source = &map->mappings.items[index];
         length += is_wanted(map, source) ? source->end - source->start : 0;

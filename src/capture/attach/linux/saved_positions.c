@@ -3,7 +3,7 @@
 #include "ocaml/names.h"
 #include "ocaml/stacks.h"
 
-/* Not an address that x86-64 has, so the saved registers hide none of the process's memory. */
+/* Not an address that a process has, so the saved registers hide none of the process's memory. */
 #define REGISTERS_ADDRESS ((uintptr_t)1 << (8 * HF_WORD_BYTES - 1))
 
 enum {
@@ -86,7 +86,7 @@ static hf_error *save_outer_frames(hf_target *target, const hf_position *positio
     for (uintptr_t offset = smallest_frame(target, position->return_address); offset < MAX_SEARCHED_BYTES;
          offset += HF_WORD_BYTES) {
         uintptr_t frame = position->stack_pointer + offset;
-        uintptr_t return_address = hf_space_word(&target->space, frame - HF_WORD_BYTES);
+        uintptr_t return_address = hf_saved_code_address(&target->space, frame - HF_WORD_BYTES);
         if (!hf_ocaml_frames_find(&target->frames, return_address) ||
             hf_code_range_holds(target->glue, hf_arch_call_target(&target->space, return_address)))
             continue;

@@ -25,21 +25,29 @@ static hf_code_range function_range(const hf_target *target, const char *name)
     return (hf_code_range){start, symbol ? hf_symbols_end(symbols, symbol) : start};
 }
 
+typedef struct {
+    const hf_image *image;
+    hf_statics found;
+} statics_search;
+
+static void add_static(void *context, uintptr_t variable)
+{
+    statics_search *search = context;
+    if (variable < search->image->zeroed_start || variable >= search->image->zeroed_end)
+        return;
+    uintptr_t *found = search->found.addresses;
+    size_t slot = 0;
+    while (slot < HF_MAX_STATICS && found[slot] && found[slot] != variable)
+        slot++;
+    if (slot < HF_MAX_STATICS)
+        found[slot] = variable;
+}
+
 hf_statics hf_target_statics(hf_target *target, const char *function)
 {
-    hf_statics found = {0};
-    hf_code_range code = function_range(target, function);
-    for (uintptr_t address = code.start; address < code.end; address++) {
-        uintptr_t variable = hf_arch_accessed_variable(&target->space, address);
-        if (variable < target->image.zeroed_start || variable >= target->image.zeroed_end)
-            continue;
-        size_t slot = 0;
-        while (slot < HF_MAX_STATICS && found.addresses[slot] && found.addresses[slot] != variable)
-            slot++;
-        if (slot < HF_MAX_STATICS)
-            found.addresses[slot] = variable;
-    }
-    return found;
+    statics_search search = {&target->image};
+    hf_arch_each_variable(&target->space, function_range(target, function), add_static, &search);
+    return search.found;
 }
 
 uintptr_t hf_target_static(hf_target *target, const char *name, const char *function)

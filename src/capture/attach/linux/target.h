@@ -8,11 +8,6 @@
 #include "ocaml/walk.h"
 
 typedef struct {
-    uintptr_t start;
-    uintptr_t end;
-} hf_code_range;
-
-typedef struct {
     hf_image image;
     hf_address_space space; /* the image's; a fault in it means nothing, as it serves for guesses */
     hf_ocaml_runtime runtime;
@@ -59,10 +54,5 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory) HF
 
 /* Then adds what else the walk must be told, from the image: threads, finalisers and registered names. */
 hf_error *hf_target_find_hidden_roots(hf_target *target) HF_MUST_USE;
-
-static inline bool hf_code_range_holds(hf_code_range range, uintptr_t address)
-{
-    return address >= range.start && address < range.end;
-}
 
 #endif

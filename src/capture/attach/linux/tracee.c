@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 
+#include "capture/attach/linux/process_memory.h"
 #include "os/os.h"
 
 #define STOP_TIMEOUT_NS UINT64_C(20000000000)
@@ -18,14 +18,9 @@ enum {
     POLL_NS = 20000,
     SLOW_POLL_NS = 1000000,
     QUICK_POLLS = 100,
-
-    /* The kernel's own results for a system call that is to start again. */
-    FIRST_RESTART_CODE = 512,
-    RESTART_UNLESS_HANDLED = 514,
-    LAST_RESTART_CODE = 516,
 };
 
-uint64_t hf_process_status(int pid, const char *label)
+static uint64_t read_status(int pid, const char *label, int radix)
 {
     char line[256];
     snprintf(line, sizeof line, "/proc/%d/status", pid);
@@ -33,11 +28,16 @@ uint64_t hf_process_status(int pid, const char *label)
     uint64_t number = 0;
     while (status && fgets(line, sizeof line, status)) {
         if (hf_slice_starts_with(hf_slice_of(line), label))
-            number = strtoull(line + strlen(label), NULL, 10);
+            number = strtoull(line + strlen(label), NULL, radix);
     }
     if (status)
         fclose(status);
     return number;
+}
+
+uint64_t hf_process_status(int pid, const char *label)
+{
+    return read_status(pid, label, 10);
 }
 
 hf_error *hf_tracee_refusal(int pid, int cause)
@@ -55,19 +55,21 @@ hf_error *hf_tracee_refusal(int pid, int cause)
                            "kernel.yama.ptrace_scope is 0. A container needs the capability SYS_PTRACE");
 }
 
-bool hf_thread_was_waiting(const hf_registers *registers)
+bool hf_thread_was_waiting(hf_address_space *memory, const hf_registers *registers)
 {
-    uint64_t code = -registers->rax;
-    bool was_interrupted = code == EINTR || (code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE);
-    return registers->system_call == SYS_futex || ((int64_t)registers->system_call >= 0 && was_interrupted);
+    hf_system_call call = hf_arch_stopped_call(memory, registers);
+    return call.number == SYS_futex || call.has_failed || call.will_restart;
 }
 
 /* These fail with EINTR after any stop, which a program without signal handlers need not expect. */
-static bool fails_when_stopped(uint64_t call)
+static bool fails_when_stopped(long call)
 {
-    static const uint64_t calls[] = {
-#ifdef __x86_64__
-        SYS_epoll_wait,     SYS_accept,          SYS_semop,        SYS_semtimedop,
+    static const long calls[] = {
+#ifdef SYS_epoll_wait
+        SYS_epoll_wait,
+#endif
+#ifdef SYS_semop
+        SYS_accept,         SYS_semop,           SYS_semtimedop,
 #endif
 #ifdef SYS_epoll_pwait2
         SYS_epoll_pwait2,
@@ -75,9 +77,9 @@ static bool fails_when_stopped(uint64_t call)
 #ifdef SYS_io_uring_enter
         SYS_io_uring_enter,
 #endif
-        SYS_epoll_pwait,    SYS_rt_sigtimedwait, SYS_io_getevents, SYS_read,       SYS_readv,
-        SYS_write,          SYS_writev,          SYS_accept4,      SYS_connect,    SYS_recvfrom,
-        SYS_recvmsg,        SYS_recvmmsg,        SYS_sendto,       SYS_sendmsg,    SYS_sendmmsg,
+        SYS_epoll_pwait,    SYS_rt_sigtimedwait, SYS_io_getevents, SYS_read,    SYS_readv,
+        SYS_write,          SYS_writev,          SYS_accept4,      SYS_connect, SYS_recvfrom,
+        SYS_recvmsg,        SYS_recvmmsg,        SYS_sendto,       SYS_sendmsg, SYS_sendmmsg,
     };
     for (size_t index = 0; index < HF_COUNT(calls); index++) {
         if (calls[index] == call)
@@ -86,17 +88,27 @@ static bool fails_when_stopped(uint64_t call)
     return false;
 }
 
-static bool read_registers(hf_native_thread *thread)
+static bool read_registers(hf_held_thread *held)
 {
-    hf_registers *registers = &thread->registers;
-    struct iovec all = {registers, sizeof *registers};
-    if (ptrace(PTRACE_GETREGSET, thread->id, (void *)NT_PRSTATUS, &all) != 0)
+    hf_native_thread *thread = &held->thread;
+    if (!hf_arch_read_registers(thread->id, &thread->registers))
         return false;
-    if (-registers->rax == EINTR && fails_when_stopped(registers->system_call)) {
-        registers->rax = -(uint64_t)RESTART_UNLESS_HANDLED;
-        ptrace(PTRACE_SETREGSET, thread->id, (void *)NT_PRSTATUS, &all);
-    }
+    hf_process_memory glimpses = {.pid = thread->id};
+    hf_address_space memory = hf_process_memory_space(&glimpses);
+    hf_system_call call = hf_arch_stopped_call(&memory, &thread->registers);
+    hf_process_memory_deinit(&glimpses);
+    if (call.has_failed && fails_when_stopped(call.number))
+        held->hides_signals = hf_arch_restart_call(thread->id, &thread->registers);
     return true;
+}
+
+static bool will_run_handler(const hf_held_thread *held)
+{
+    int id = held->thread.id;
+    uint64_t due = (read_status(id, "SigPnd:", 16) | read_status(id, "ShdPnd:", 16)) & ~read_status(id, "SigBlk:", 16);
+    if (held->signal)
+        due |= UINT64_C(1) << (held->signal - 1);
+    return due & read_status(id, "SigCgt:", 16);
 }
 
 static hf_held_thread *find_held(hf_tracee *tracee, int id)
@@ -129,7 +141,7 @@ static bool poll_thread(hf_tracee *tracee, hf_held_thread *held)
     bool is_for_signal = event.si_status >> 8 == 0;
     held->signal = is_for_signal ? event.si_status : 0;
     tracee->is_suspended |= !is_for_signal && (event.si_status & 0xff) != SIGTRAP;
-    held->is_stopped = read_registers(&held->thread);
+    held->is_stopped = read_registers(held);
     return true;
 }
 
@@ -199,6 +211,8 @@ void hf_tracee_release_thread(hf_tracee *tracee, int id)
     hf_held_thread *held = find_held(tracee, id);
     if (!held)
         return;
+    if (held->hides_signals && will_run_handler(held))
+        hf_arch_cancel_restart(id, &held->thread.registers);
     if (ptrace(PTRACE_DETACH, id, NULL, (void *)(intptr_t)held->signal) != 0)
         poll_thread(tracee, held);
     forget(tracee, held);

@@ -9,8 +9,9 @@
 
 typedef struct {
     hf_native_thread thread;
-    bool is_stopped; /* otherwise only asked to */
-    int signal;      /* that it was about to take */
+    bool is_stopped;    /* otherwise only asked to */
+    int signal;         /* that it was about to take */
+    bool hides_signals; /* its system call was made to start again, even after a handler */
 } hf_held_thread;
 
 /* Zeroed but for the pid, it holds no thread. */
@@ -29,7 +30,7 @@ void hf_tracee_release_thread(hf_tracee *tracee, int id);
 void hf_tracee_release(hf_tracee *tracee);
 
 /* Whether the thread was asleep in a system call when it was stopped, or was waiting for a lock or handing one on. */
-bool hf_thread_was_waiting(const hf_registers *registers);
+bool hf_thread_was_waiting(hf_address_space *memory, const hf_registers *registers);
 
 /* The error for an errno from tracing or reading the process. */
 hf_error *hf_tracee_refusal(int pid, int cause) HF_MUST_USE;

@@ -7,13 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/processor.h"
 #include "os/os.h"
 #include "recording/notice.h"
 
 #define LINK_INSTEAD "link it with the holdfast library"
 
-#if defined(__linux__) && defined(__x86_64__)
+#if defined(__linux__) && defined(HF_ARCH_IS_KNOWN)
 
+#include "arch/linux/threads.h"
 #include "object/linux/elf_file.h"
 
 static hf_error *find_library(const char *name, hf_buffer *path)
@@ -95,8 +97,8 @@ static const char *explain_executable(hf_elf_file file)
 {
     if (is_bytecode(file.bytes))
         return HF_BYTECODE_NEEDS_LIBRARY;
-    if (file.header && file.header->e_machine != EM_X86_64)
-        return "it is not an x86-64 executable, so the recorder cannot be preloaded; " LINK_INSTEAD;
+    if (file.header && file.header->e_machine != hf_arch_elf_machine)
+        return "it is not an " HF_PROCESSOR_NAME " executable, so the recorder cannot be preloaded; " LINK_INSTEAD;
     if (file.segment_count > 0 && !hf_elf_find_segment(file.segments, file.segment_count, PT_INTERP))
         return "it is statically linked, so the recorder cannot be preloaded; " LINK_INSTEAD;
     return "it ran no OCaml program that the recorder could be preloaded into; if one is static, or is stripped and "
@@ -119,13 +121,14 @@ const char *hf_launch_explain_silence(const char *path)
 
 hf_error *hf_preload_export(const hf_launch *launch)
 {
-    return launch->cpu ? hf_error_create(HF_ERROR_USAGE, "--cpu needs Linux on x86-64, or Windows") : NULL;
+    return launch->cpu ? hf_error_create(HF_ERROR_USAGE, "--cpu needs Linux on " HF_KNOWN_PROCESSORS ", or Windows")
+                       : NULL;
 }
 
 const char *hf_launch_explain_silence(const char *path)
 {
     (void)path;
-    return "the recorder can be preloaded only on x86-64 Linux; " LINK_INSTEAD;
+    return "the recorder can be preloaded only on Linux on " HF_KNOWN_PROCESSORS "; " LINK_INSTEAD;
 }
 
 #endif

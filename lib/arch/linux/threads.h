@@ -1,0 +1,99 @@
+/* A thread of Linux that a signal or a tracer has stopped, or that a core file holds: its registers, its system call,
+ * and how it came from OCaml into C. Only a processor with a folder has these. */
+#ifndef HF_ARCH_LINUX_THREADS_H
+#define HF_ARCH_LINUX_THREADS_H
+
+#include "arch/arch.h"
+
+/* ---- ELF ---- */
+
+extern const unsigned hf_arch_elf_machine;
+extern const unsigned hf_arch_relative_relocation; /* the type of one that adds the load address */
+
+/* ---- In a signal's context ---- */
+
+/* From the start of a context, by the register's number in DWARF. */
+size_t hf_arch_signal_register_offset(unsigned number);
+
+/* From the stack pointer with which a handler returns, to its context. */
+extern const size_t hf_arch_signal_context_offset;
+
+/* ---- From outside ---- */
+
+/* How much of hf_registers a core's note of a thread's status has. */
+extern const size_t hf_arch_status_register_bytes;
+
+/* Takes what is wanted from a later note of that thread, whose owner is "LINUX". */
+void hf_arch_read_register_note(unsigned type, const void *contents, size_t length, hf_registers *registers);
+
+/* Of a thread that we trace and have stopped. */
+bool hf_arch_read_registers(int thread, hf_registers *registers_out);
+
+typedef struct {
+    long number;     /* -1 outside one */
+    bool has_failed; /* with EINTR */
+    bool will_restart;
+} hf_system_call;
+
+/* The system call in which a thread was stopped. `memory` must have the code there. */
+hf_system_call hf_arch_stopped_call(hf_address_space *memory, const hf_registers *registers);
+
+/* Makes a traced thread's failed call start again. True if that also holds when a signal's handler runs first, in which
+ * case the program would miss its EINTR unless the tracer cancels it. */
+bool hf_arch_restart_call(int thread, hf_registers *registers);
+void hf_arch_cancel_restart(int thread, hf_registers *registers);
+
+/* Where the executable's thread-local variables start, given their size and alignment. */
+uintptr_t hf_arch_thread_locals(const hf_registers *registers, size_t bytes, size_t alignment);
+
+/* A place in an OCaml frame that has made a call. */
+typedef struct {
+    uintptr_t return_address;
+    uintptr_t stack_pointer;
+} hf_call_place;
+
+/* Where a return would lead from here. */
+hf_call_place hf_arch_place_of_return(hf_address_space *memory, const hf_registers *registers);
+
+typedef struct {
+    hf_address_space *memory;
+    const hf_registers *registers;
+    hf_code_range compiled; /* by ocamlopt */
+    hf_code_range glue;     /* the runtime's assembly */
+} hf_thread_in_c;
+
+typedef enum {
+    HF_ENTERED_BY_RUNTIME, /* so what the runtime has saved is current */
+    HF_ENTERED_DIRECTLY,   /* as a [@@noalloc] external is; the place's stack pointer may be too low, or wrong */
+    HF_ENTRY_IS_LOST,
+    HF_NOT_FROM_OCAML,
+} hf_entry_kind;
+
+typedef struct {
+    hf_entry_kind kind;
+    hf_call_place place;
+} hf_c_entry;
+
+/* OCaml 4 runs C on its own stack. `saved` and `handler` are what the domain's state has, which may be stale. */
+hf_c_entry hf_arch_entry_on_shared_stack(const hf_thread_in_c *thread, hf_call_place saved, uintptr_t handler);
+
+/* OCaml 5 leaves its fiber for the C stack, at `top`. The place's stack pointer is what the register holds in which
+ * the caller kept it; C may have saved that on its stack instead. */
+hf_c_entry hf_arch_entry_on_c_stack(const hf_thread_in_c *thread, uintptr_t top);
+
+enum {
+    /* No C code is taken to use more stack, nor is more searched. */
+    HF_MAX_C_STACK_BYTES = 1 << 20,
+};
+
+/* The first word from `start` on that points into the code, or 0. */
+static inline uintptr_t hf_find_on_stack(hf_address_space *memory, uintptr_t start, uintptr_t end, hf_code_range code)
+{
+    for (uintptr_t slot = start; slot < end && slot - start < HF_MAX_C_STACK_BYTES; slot += HF_WORD_BYTES) {
+        if (hf_code_range_holds(code, hf_saved_code_address(memory, slot)))
+            return slot;
+    }
+    return 0;
+}
+
+#endif

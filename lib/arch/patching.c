@@ -1,0 +1,49 @@
+#include "arch/arch.h"
+
+#include "base/bytes.h"
+
+/* The recorder also links with programs for processors that have no folder. */
+#ifndef HF_ARCH_IS_KNOWN
+size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
+{
+#if defined(__i386__) || defined(_M_IX86)
+    const uint8_t push_immediate = 0x68;
+    const uint8_t return_near = 0xc3;
+    code[0] = push_immediate;
+    *hf_store_u32(code + 1, target) = return_near;
+    return 6;
+#else
+    (void)code;
+    (void)target;
+    return 0;
+#endif
+}
+#endif
+
+/* An x86 sees new code by itself, but Valgrind would go on running its translation of the old. On a real processor the
+ * request to Valgrind does nothing. */
+void hf_arch_code_has_changed(const void *code, size_t length)
+{
+#if defined(HF_ARCH_ARM64) && defined(__GNUC__)
+    __builtin___clear_cache((char *)code, (char *)code + length);
+#elif defined(HF_ARCH_X86_64) && defined(__GNUC__) && !defined(_WIN32)
+    const uint64_t discard_translations = 0x1002;
+    const uint64_t request[6] = {discard_translations, (uintptr_t)code, length};
+    uint64_t result = 0;
+    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; xchgq %%rbx, %%rbx"
+                     : "+d"(result)
+                     : "a"(request)
+                     : "cc", "memory");
+#else
+    (void)code;
+    (void)length;
+#endif
+}
+
+bool hf_arch_patch_code(hf_function function, const void *bytes, size_t length)
+{
+    if (!hf_platform_patch_code(function, bytes, length))
+        return false;
+    hf_arch_code_has_changed((const void *)(uintptr_t)function, length);
+    return true;
+}

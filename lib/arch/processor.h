@@ -1,0 +1,29 @@
+/* Which processor this is built for, and the description of its registers. A test may name arm64 on any machine. */
+#ifndef HF_ARCH_PROCESSOR_H
+#define HF_ARCH_PROCESSOR_H
+
+#if defined(__aarch64__) && !defined(__AARCH64EB__)
+#define HF_ARCH_ARM64
+#elif !defined(HF_ARCH_ARM64) && (defined(__x86_64__) || defined(_M_X64))
+#define HF_ARCH_X86_64
+#endif
+
+#if defined(HF_ARCH_ARM64) || defined(HF_ARCH_X86_64)
+#define HF_ARCH_IS_KNOWN
+#endif
+
+#if defined(HF_ARCH_IS_KNOWN) && defined(__linux__)
+#define HF_ARCH_HAS_TRAMPOLINES
+#endif
+
+/* For messages. */
+#define HF_KNOWN_PROCESSORS "x86-64 or arm64"
+
+/* A processor without a folder borrows the sizes of x86-64. */
+#ifdef HF_ARCH_ARM64
+#include "arch/arm64/registers.h"
+#else
+#include "arch/x86_64/registers.h"
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+#include "arch/linux/threads.h"
+
+#ifdef HF_ARCH_X86_64
+
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+
+/* The kernel's own results for a system call that is to start again. */
+enum {
+    FIRST_RESTART_CODE = 512,
+    RESTART_UNLESS_HANDLED = 514,
+    LAST_RESTART_CODE = 516,
+};
+
+const unsigned hf_arch_elf_machine = EM_X86_64;
+const unsigned hf_arch_relative_relocation = R_X86_64_RELATIVE;
+const size_t hf_arch_signal_context_offset = 0;
+const size_t hf_arch_status_register_bytes = sizeof(hf_registers);
+
+size_t hf_arch_signal_register_offset(unsigned number)
+{
+    static const uint8_t places[HF_DWARF_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+    };
+    return offsetof(ucontext_t, uc_mcontext.gregs) + places[number] * sizeof(uint64_t);
+}
+
+/* The status has them all. */
+void hf_arch_read_register_note(unsigned type, const void *contents, size_t length, hf_registers *registers)
+{
+    (void)type;
+    (void)contents;
+    (void)length;
+    (void)registers;
+}
+
+bool hf_arch_read_registers(int thread, hf_registers *registers_out)
+{
+    struct iovec all = {registers_out, sizeof *registers_out};
+    return ptrace(PTRACE_GETREGSET, thread, (void *)NT_PRSTATUS, &all) == 0;
+}
+
+hf_system_call hf_arch_stopped_call(hf_address_space *memory, const hf_registers *registers)
+{
+    (void)memory;
+    uint64_t code = -registers->result;
+    if ((long)registers->system_call < 0)
+        return (hf_system_call){.number = -1};
+    return (hf_system_call){(long)registers->system_call, code == EINTR,
+                            code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE};
+}
+
+static void set_error(int thread, hf_registers *registers, uint64_t code)
+{
+    struct iovec all = {registers, sizeof *registers};
+    registers->result = -code;
+    ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &all);
+}
+
+/* The kernel looks at the result after the stop. */
+bool hf_arch_restart_call(int thread, hf_registers *registers)
+{
+    set_error(thread, registers, RESTART_UNLESS_HANDLED);
+    return false;
+}
+
+void hf_arch_cancel_restart(int thread, hf_registers *registers)
+{
+    set_error(thread, registers, EINTR);
+}
+
+uintptr_t hf_arch_thread_locals(const hf_registers *registers, size_t bytes, size_t alignment)
+{
+    return registers->thread_pointer - (bytes + alignment - 1) / alignment * alignment;
+}
+
+hf_call_place hf_arch_place_of_return(hf_address_space *memory, const hf_registers *registers)
+{
+    return (hf_call_place){hf_space_word(memory, registers->stack_pointer), registers->stack_pointer + HF_WORD_BYTES};
+}
+
+/* What was saved is current if it describes a call that has not returned, and no OCaml code runs below that call. */
+hf_c_entry hf_arch_entry_on_shared_stack(const hf_thread_in_c *thread, hf_call_place saved, uintptr_t handler)
+{
+    uintptr_t start = thread->registers->stack_pointer;
+    if (saved.stack_pointer > start && handler >= saved.stack_pointer &&
+        hf_space_word(thread->memory, saved.stack_pointer - HF_WORD_BYTES) == saved.return_address)
+        return (hf_c_entry){HF_ENTERED_BY_RUNTIME};
+    if (handler < start)
+        return (hf_c_entry){HF_NOT_FROM_OCAML};
+
+    hf_c_entry entry = {HF_ENTERED_DIRECTLY, {thread->registers->address, start}};
+    for (uintptr_t slot; (slot = hf_find_on_stack(thread->memory, start, handler, thread->compiled));) {
+        start = slot + HF_WORD_BYTES;
+        entry.place = (hf_call_place){hf_space_word(thread->memory, slot), start};
+        uintptr_t callee = hf_arch_call_target(thread->memory, entry.place.return_address);
+        if (callee && !hf_code_range_holds(thread->compiled, callee))
+            break;
+    }
+    return entry;
+}
+
+hf_c_entry hf_arch_entry_on_c_stack(const hf_thread_in_c *thread, uintptr_t top)
+{
+    uintptr_t caller = hf_space_word(thread->memory, top - HF_WORD_BYTES);
+    if (!hf_code_range_holds(thread->compiled, caller))
+        return (hf_c_entry){HF_ENTERED_BY_RUNTIME};
+    return (hf_c_entry){HF_ENTERED_DIRECTLY, {caller, thread->registers->rbx}};
+}
+
+#endif
