@@ -34,6 +34,7 @@ typedef struct {
     uint32_t unique_id;
     uint32_t dls_root;
     uint32_t memprof;
+    uint32_t external_interrupt;
 
     /* Stacks, relative to a frame's stack pointer. */
     int32_t return_address;

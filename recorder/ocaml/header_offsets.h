@@ -37,6 +37,7 @@ static uintnat hf_probed_words[32];
     X(unique_id, HF_IN_STATE(unique_id))                                                                               \
     X(dls_root, HF_IN_STATE(dls_root))                                                                                 \
     X(memprof, HF_IN_STATE(memprof))                                                                                   \
+    X(external_interrupt, HF_IN_STATE(requested_external_interrupt))                                                   \
     X(first_frame, HF_PROBED(First_frame(HF_PROBE)))                                                                   \
     X(saved_gc_regs, HF_PROBED(&Saved_gc_regs(HF_PROBE)))                                                              \
     X(stack_header_bytes, Stack_header_size)                                                                           \

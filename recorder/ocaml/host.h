@@ -60,6 +60,18 @@ typedef struct {
     X(caml_domain_initialize_hook)                                                                                     \
     X(caml_domain_initialize_hook_exn)                                                                                 \
     X(caml_leave_blocking_section_hook)                                                                                \
+    X(caml_enter_blocking_section_hook)                                                                                \
+    X(caml_something_to_do)                                                                                            \
+    X(caml_request_minor_gc)                                                                                           \
+    X(caml_request_major_slice)                                                                                        \
+    X(caml_thread_initialize)                                                                                          \
+    X(caml_c_thread_register)                                                                                          \
+    X(caml_c_thread_unregister)                                                                                        \
+    X(caml_domain_external_interrupt_hook)                                                                             \
+    X(caml_interrupt_all_signal_safe)                                                                                  \
+    X(caml_init_domain_self)                                                                                           \
+    X(caml_acquire_domain_lock)                                                                                        \
+    X(caml_release_domain_lock)                                                                                        \
     X(caml_domain_terminated_hook)                                                                                     \
     X(caml_empty_minor_heaps_once)                                                                                     \
     X(caml_memprof_delete_domain)                                                                                      \
