@@ -83,7 +83,10 @@ void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes)
 static void move_into(hf_peak_file *peak, hf_output *recording)
 {
     hf_path_remove(hf_buffer_text(&peak->try_path));
-    hf_output_absorb(recording, hf_buffer_text(&peak->best_path));
+    if (recording)
+        hf_output_absorb(recording, hf_buffer_text(&peak->best_path));
+    else
+        hf_path_remove(hf_buffer_text(&peak->best_path));
 }
 
 void hf_peak_file_finish(hf_peak_file *peak, hf_output *recording, uint64_t process)

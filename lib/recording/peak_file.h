@@ -24,7 +24,8 @@ bool hf_peak_file_begin_try(hf_peak_file *peak, const hf_output *recording, uint
 /* Called by whichever process wrote the try. The greatest `live_bytes` wins. It neither allocates nor locks. */
 void hf_peak_file_end_try(hf_peak_file *peak, bool whole, uint64_t live_bytes);
 
-/* Moves the best try into the recording, unless it is that of a parent process, and zeroes `peak`. */
+/* Moves the best try into the recording, unless it is that of a parent process, and zeroes `peak`. Without
+ * a recording, the try is removed. */
 void hf_peak_file_finish(hf_peak_file *peak, hf_output *recording, uint64_t process);
 
 /* For each file in the scratch directory: moves into the recording what a killed process left behind. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/control.h"
+#include "core/stop_signals.h"
 #include "recording/notice.h"
 #include "recording/options.h"
 #include "recording/rotation.h"
@@ -82,6 +83,7 @@ static void announce_channel(uint64_t time)
 static void tick(void)
 {
     hf_control_serve(FLUSH_INTERVAL_MS);
+    hf_stop_signals_tend(session.state == RECORDING, FLUSH_INTERVAL_MS);
     hf_platform_lock();
     if (session.state == RECORDING)
         announce_channel(hf_monotonic_ns());
@@ -313,6 +315,7 @@ void hf_session_flush(void)
     if (session.state == RECORDING)
         flush_writers();
     hf_platform_unlock();
+    hf_stop_signals_release();
 }
 
 static void end_writers(void)
@@ -339,4 +342,5 @@ void hf_session_stop(void)
     }
     session.state = IDLE;
     hf_platform_unlock();
+    hf_stop_signals_release();
 }

@@ -4,12 +4,13 @@
 #include <stdio.h>
 
 #include "core/confinement.h"
+#include "core/errands.h"
 #include "core/peak_trigger.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "model/events.h"
 #include "recording/notice.h"
-#include "recording/peak_file.h"
+#include "recording/stopping.h"
 
 enum {
     /* In `unusual_blocks`, below the number of samples. */
@@ -30,10 +31,11 @@ static const char too_little_memory[] = "too little memory is left under this pr
 typedef struct {
     uint64_t live_bytes; /* this and the next are of the latest try at the peak */
     uint64_t cpu_ns;
-    char failure[MESSAGE_BYTES / 2];
+    char failure[HF_SNAPSHOT_FAILURE_BYTES];
 } copy_report;
 
-/* Guarded by the platform's lock, but for `peak_file`, which belongs to the thread that set `is_trying_peak`. */
+/* Guarded by the platform's lock, but for `peak_file`, which belongs to the thread that set `is_trying_peak`, and
+ * `reserve_file`, which belongs likewise to `is_taking_reserve`. */
 static struct {
     hf_snapshot_schedule schedule;
     double rate;
@@ -45,11 +47,15 @@ static struct {
     volatile bool is_near_peak;
     hf_map unusual_blocks; /* by id; any other block has one sample and was born young */
     hf_peak_file peak_file;
+    hf_peak_file reserve_file;
     double own_cost; /* of the latest try, without its copy's */
     copy_report *report;
+    bool wants_any;
     bool is_trying_peak;
+    bool is_taking_reserve;
     bool has_samples;
     bool has_seen_end;
+    bool has_exit_snapshot;
     bool has_reported_loss;
 } policy;
 
@@ -69,8 +75,10 @@ static void begin_process(void)
     policy.start_time = hf_monotonic_ns();
     policy.start_cpu_ns = hf_process_cpu_ns();
     policy.is_trying_peak = false;
+    policy.is_taking_reserve = false;
     policy.has_samples = false;
     policy.has_seen_end = false;
+    policy.has_exit_snapshot = false;
     policy.has_reported_loss = false;
     hf_platform_free_shared_memory(policy.report, sizeof *policy.report);
     policy.report = NULL;
@@ -89,6 +97,7 @@ void hf_policy_start(const hf_snapshot_schedule *schedule, double sample_rate, v
     hf_platform_lock();
     begin_process();
     policy.schedule = *schedule;
+    policy.wants_any = schedule->at_peak || schedule->at_exit || schedule->interval_ns || schedule->place_count;
     policy.rate = sample_rate;
     policy.take = take;
     policy.next_periodic_time = schedule->interval_ns ? policy.start_time + schedule->interval_ns : UINT64_MAX;
@@ -206,26 +215,50 @@ typedef struct {
     hf_heap_walk *walk;
 } writing;
 
+/* A copy may call no function that takes a lock. */
+static void copy_failure(char failure[HF_SNAPSHOT_FAILURE_BYTES], const char *cause)
+{
+    memcpy(failure, cause, HF_MIN(strlen(cause) + 1, (size_t)HF_SNAPSHOT_FAILURE_BYTES - 1));
+}
+
+static const char *cause_of(const hf_error *error)
+{
+    return !error ? "" : error == &hf_out_of_memory ? too_little_memory : error->message;
+}
+
+static void conclude(hf_snapshot_outcome *outcome, const char *failure)
+{
+    if (!outcome)
+        return;
+    copy_failure(outcome->failure, failure);
+    hf_shared_store(&outcome->stage, HF_SNAPSHOT_IS_OVER);
+}
+
+/* One who waits for the snapshot is told instead of the program's user. */
+static void note_failure(const hf_snapshot_job *job, const char *cause)
+{
+    conclude(job->outcome, cause);
+    if (policy.report && !job->outcome)
+        copy_failure(policy.report->failure, cause);
+}
+
 /* A try in passing catches the program in mid-call, where stacks share what a global holds. So a moment that the
  * program chose wins a near tie. */
 static hf_error *write_snapshot(const writing *work)
 {
     const hf_snapshot_job *job = work->job;
     uint64_t live_bytes = 0;
+    if (job->outcome)
+        hf_shared_store(&job->outcome->stage, HF_SNAPSHOT_HAS_BEGUN);
     hf_error *error = work->walk(job, &live_bytes);
-    if (job->has_own_file)
-        hf_peak_file_end_try(&policy.peak_file, !error, live_bytes + (job->is_chosen_moment ? live_bytes / 50 : 0));
+    uint64_t merit = job->is_peak_try ? live_bytes + (job->is_chosen_moment ? live_bytes / 50 : 0) : 0;
+    if (job->own_file)
+        hf_peak_file_end_try(job->own_file, !error, merit);
     if (job->is_peak_try && policy.report) {
         policy.report->live_bytes = live_bytes;
         policy.report->cpu_ns = job->is_in_copy ? hf_process_cpu_ns() : 0;
     }
     return error;
-}
-
-static void note_failure(const char *cause)
-{
-    if (policy.report)
-        memcpy(policy.report->failure, cause, HF_MIN(strlen(cause) + 1, sizeof policy.report->failure - 1));
 }
 
 static void write_in_copy(void *context)
@@ -234,7 +267,9 @@ static void write_in_copy(void *context)
     work->job->is_in_copy = true;
     hf_error *error = write_snapshot(work);
     if (error)
-        note_failure(error == &hf_out_of_memory ? too_little_memory : error->message);
+        note_failure(work->job, cause_of(error));
+    else
+        conclude(work->job->outcome, "");
     hf_error_destroy(error);
 }
 
@@ -244,6 +279,7 @@ static hf_error *write_in_place(const writing *work)
     hf_platform_lock();
     hf_surveys_disown_peak();
     hf_platform_unlock();
+    conclude(work->job->outcome, cause_of(error));
     return error;
 }
 
@@ -272,7 +308,7 @@ static hf_error *write_within_headroom(writing *work)
     }
     if (!must_wait)
         return write_in_place(work);
-    note_failure(too_little_memory);
+    note_failure(job, too_little_memory);
     return NULL;
 }
 
@@ -282,6 +318,8 @@ hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
     hf_event_writer *writer = hf_session_writer();
     hf_system_memory system = hf_session_survey(HF_SURVEY_NOW);
     job->description.time = writer ? hf_event_writer_boundary(writer, hf_monotonic_ns()) : hf_monotonic_ns();
+    if (job->outcome)
+        job->outcome->time = job->description.time;
     job->memory.resident = system.resident;
     job->memory.mapped_files = system.mapped_files;
     job->memory.recorder = (writer ? hf_session_memory() : 0) + policy.unusual_blocks.capacity * sizeof(hf_map_entry);
@@ -289,17 +327,35 @@ hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
     return write_within_headroom(&(writing){job, walk});
 }
 
-/* A try at the peak goes to a file of its own, unless the recording is a pipe. False if no try can ever be kept. */
-static bool take_peak_try(hf_snapshot_job *job)
+/* To a file of its own, unless the recording is a pipe. False if no such file can be kept. */
+static bool take_beside(hf_snapshot_job *job, hf_peak_file *file, uint64_t tag)
 {
     const hf_output *recording = hf_session_output();
-    job->has_own_file = hf_output_state_of(hf_output_path(recording)) != HF_OUTPUT_NOT_A_FILE;
-    if (job->has_own_file && !hf_peak_file_begin_try(&policy.peak_file, recording, job->output.process, &job->file))
+    job->own_file = hf_output_state_of(hf_output_path(recording)) != HF_OUTPUT_NOT_A_FILE ? file : NULL;
+    if (job->own_file && !hf_peak_file_begin_try(file, recording, tag, &job->file))
         return false;
     policy.take(job);
-    if (job->has_own_file)
+    if (job->own_file)
         hf_handle_close(&job->file);
     return true;
+}
+
+static bool take_peak_try(hf_snapshot_job *job)
+{
+    return take_beside(job, &policy.peak_file, job->output.process);
+}
+
+static uint64_t reserve_tag(uint64_t process)
+{
+    return ~process;
+}
+
+/* A later one replaces it, but not while it is being written. */
+static bool take_reserve(hf_snapshot_job *job)
+{
+    if (policy.reserve_file.process)
+        hf_process_copy_wait(0);
+    return take_beside(job, &policy.reserve_file, reserve_tag(job->output.process));
 }
 
 /* The wait for room among the copies comes before the world is stopped. */
@@ -315,10 +371,15 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
 {
     hf_platform_lock();
     bool is_recording = hf_session_hold_file();
+    bool is_refused = false;
     if (!policy.report)
         policy.report = hf_platform_shared_memory(sizeof *policy.report);
     job->description = (hf_snapshot_description){.name = name, .sample_rate = policy.rate};
     job->description.has_contents = is_recording && hf_session_admit_contents();
+    if (is_recording && job->asks_for_contents && !job->description.has_contents) {
+        job->description.has_contents = hf_output_make_private(hf_session_output());
+        is_refused = !job->description.has_contents;
+    }
     job->file = hf_session_output()->file;
     job->output = (hf_chunk_output){append_chunk, &job->file, hf_session_process()};
     hf_platform_unlock();
@@ -326,7 +387,7 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
         return false;
 
     int program_errno = errno;
-    bool can_go_on = take(job);
+    bool can_go_on = !is_refused && take(job);
     errno = program_errno;
     hf_platform_lock();
     hf_session_release_file();
@@ -337,6 +398,28 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
 void hf_policy_take_named(hf_slice name, const void *context)
 {
     with_session(&(hf_snapshot_job){.context = context}, name, take_into_recording);
+}
+
+void hf_policy_take_requested(hf_slice name, bool keeps_contents, const void *context, hf_snapshot_outcome *outcome)
+{
+    hf_snapshot_job job = {.context = context, .outcome = outcome, .asks_for_contents = keeps_contents};
+    if (!with_session(&job, name, take_into_recording))
+        conclude(outcome, keeps_contents ? "its recording has ended, or cannot be made private for contents"
+                                         : "its recording has ended");
+}
+
+void hf_policy_take_in_reserve(const void *context, hf_snapshot_outcome *outcome)
+{
+    hf_platform_lock();
+    bool is_wanted = !policy.has_seen_end;
+    policy.is_taking_reserve = is_wanted;
+    hf_platform_unlock();
+    hf_snapshot_job job = {.context = context, .outcome = outcome};
+    if (!is_wanted || !with_session(&job, hf_slice_of("exit"), take_reserve))
+        conclude(outcome, "its recording has ended");
+    hf_platform_lock();
+    policy.is_taking_reserve = false;
+    hf_platform_unlock();
 }
 
 /* ---- Tries at the peak ---- */
@@ -477,14 +560,45 @@ static bool claim_end(void)
     return is_first;
 }
 
+static void take_exit(const void *context)
+{
+    with_session(&(hf_snapshot_job){.context = context, .is_at_end = true}, hf_slice_of("exit"), take_into_recording);
+    hf_platform_lock();
+    policy.has_exit_snapshot = true;
+    hf_platform_unlock();
+}
+
+bool hf_policy_wants_any(void)
+{
+    return policy.wants_any;
+}
+
+static bool was_told_to_stop(void)
+{
+    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
+    if (!scratch || !policy.wants_any)
+        return false;
+    hf_buffer path = {0};
+    hf_buffer_printf(&path, "%s/" HF_STOPPING_FILE, scratch);
+    bool was_told = hf_path_kind_of(hf_buffer_text(&path)) == HF_PATH_FILE;
+    hf_buffer_deinit(&path);
+    return was_told;
+}
+
 void hf_policy_at_end(const void *context)
 {
+    hf_errands_run(context, false);
     if (!claim_end())
         return;
     try_peak(AT_THE_END, context);
-    if (policy.schedule.at_exit)
-        with_session(&(hf_snapshot_job){.context = context, .is_at_end = true}, hf_slice_of("exit"),
-                     take_into_recording);
+    if (policy.schedule.at_exit || was_told_to_stop())
+        take_exit(context);
+}
+
+void hf_policy_at_signal(const void *context)
+{
+    if (claim_end())
+        take_exit(context);
 }
 
 void hf_policy_miss_end(const char *cause)
@@ -505,5 +619,8 @@ void hf_policy_complete_recording(void)
     settle_if_copies_have_ended();
     if (!policy.is_trying_peak)
         hf_peak_file_finish(&policy.peak_file, hf_session_output(), hf_session_process());
+    if (!policy.is_taking_reserve)
+        hf_peak_file_finish(&policy.reserve_file, policy.has_exit_snapshot ? NULL : hf_session_output(),
+                            reserve_tag(hf_session_process()));
     hf_platform_unlock();
 }

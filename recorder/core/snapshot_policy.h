@@ -2,10 +2,26 @@
 #ifndef HF_RECORDER_CORE_SNAPSHOT_POLICY_H
 #define HF_RECORDER_CORE_SNAPSHOT_POLICY_H
 
+#include "base/shared_word.h"
 #include "os/os.h"
 #include "recording/event_writer.h"
 #include "recording/options.h"
+#include "recording/peak_file.h"
 #include "recording/snapshot_writer.h"
+
+enum {
+    HF_SNAPSHOT_HAS_BEGUN = 1,
+    HF_SNAPSHOT_IS_OVER,
+
+    HF_SNAPSHOT_FAILURE_BYTES = 200,
+};
+
+/* For one who waits for a snapshot. It starts zeroed, in memory that copies of the process share. */
+typedef struct {
+    hf_shared_word stage;
+    uint64_t time;
+    char failure[HF_SNAPSHOT_FAILURE_BYTES]; /* empty if it is whole */
+} hf_snapshot_outcome;
 
 typedef struct {
     const void *context; /* as it was given to the function of the policy that wants the snapshot */
@@ -17,8 +33,10 @@ typedef struct {
 
     /* The policy's own. */
     hf_handle file;
+    hf_peak_file *own_file;       /* NULL if it goes to the recording */
+    hf_snapshot_outcome *outcome; /* or NULL */
+    bool asks_for_contents;
     bool is_peak_try;
-    bool has_own_file;
     bool is_chosen_moment;
 } hf_snapshot_job;
 
@@ -54,6 +72,14 @@ void hf_policy_at_mark(const void *context);
 void hf_policy_before_exec(const void *context);
 void hf_policy_at_end(const void *context);
 void hf_policy_take_named(hf_slice name, const void *context);
+void hf_policy_take_requested(hf_slice name, bool keeps_contents, const void *context, hf_snapshot_outcome *outcome);
+
+/* A program that is told to stop gets an exit snapshot, unless its schedule is empty. The second is for a signal that
+ * will kill it. The third is for one that it handles: that snapshot lies beside the recording, as a peak does, and
+ * counts only if the process's end gives no other. */
+bool hf_policy_wants_any(void);
+void hf_policy_at_signal(const void *context);
+void hf_policy_take_in_reserve(const void *context, hf_snapshot_outcome *outcome);
 
 /* For an end that allows no walk. If a snapshot is missed, it says so and gives `cause`, unless that is NULL. */
 void hf_policy_miss_end(const char *cause);

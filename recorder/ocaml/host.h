@@ -64,6 +64,9 @@ typedef struct {
     X(caml_something_to_do)                                                                                            \
     X(caml_request_minor_gc)                                                                                           \
     X(caml_request_major_slice)                                                                                        \
+    X(caml_memprof_enter_thread)                                                                                       \
+    X(caml_memprof_leave_thread)                                                                                       \
+    X(caml_memprof_main_ctx)                                                                                           \
     X(caml_thread_initialize)                                                                                          \
     X(caml_c_thread_register)                                                                                          \
     X(caml_c_thread_unregister)                                                                                        \

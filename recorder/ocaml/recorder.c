@@ -12,6 +12,7 @@
 #include "ocaml/host.h"
 #include "ocaml/memprof.h"
 #include "ocaml/random_streams.h"
+#include "ocaml/runtime_access.h"
 #include "ocaml/snapshot.h"
 #include "ocaml/timeline_events.h"
 #include "recording/notice.h"
@@ -279,6 +280,7 @@ typedef hf_error *(*session_starter)(const char *path, const hf_session_program 
 static hf_error *start(session_starter start_session, const char *path, const hf_recorder_options *options)
 {
     static bool has_exit_handler;
+    hf_runtime_access_start();
     update_gc_settings(hf_host.gc_get(hf_value_of_int(0)));
     hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
 

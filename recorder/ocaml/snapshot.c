@@ -2,6 +2,7 @@
 
 #include "core/process_copy.h"
 #include "core/session.h"
+#include "core/snapshot_requests.h"
 #include "ocaml/domain_samples.h"
 #include "ocaml/host.h"
 #include "ocaml/line_triggers.h"
@@ -104,6 +105,7 @@ void hf_ocaml_snapshots_start(const hf_recorder_options *options)
     snapshots.native = hf_native_sampler_find();
     hf_line_triggers_arm(&schedule, hf_ocaml_snapshot_named);
     hf_policy_start(&schedule, options->rate, take);
+    hf_snapshot_requests_start(hf_host.snapshot_obstacle ? hf_host.snapshot_obstacle->message : NULL);
 }
 
 void hf_ocaml_snapshot_named(hf_slice name)

@@ -223,7 +223,7 @@ void hf_platform_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void (*child_handlers[12])(void);
+static void (*child_handlers[24])(void);
 static size_t child_handler_count;
 static uint64_t fork_count;
 

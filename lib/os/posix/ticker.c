@@ -18,6 +18,7 @@
 #endif
 
 #include "base/compiler.h"
+#include "os/thread.h"
 
 enum {
     EXIT_CHECK_INTERVAL_NS = 200000000,
@@ -88,7 +89,7 @@ bool hf_platform_is_ticker(void *(*function)(void *))
     return function == holdfast_ticker;
 }
 
-static bool start_thread(ticker *own)
+static bool create_thread(void *(*function)(void *), void *argument, pthread_t *thread_out)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
@@ -98,10 +99,33 @@ static bool start_thread(ticker *own)
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    own->is_running = pthread_create(&own->thread, &attributes, holdfast_ticker, own) == 0;
+    bool has_started = pthread_create(thread_out, &attributes, function, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
+static bool start_thread(ticker *own)
+{
+    own->is_running = create_thread(holdfast_ticker, own, &own->thread);
     return own->is_running;
+}
+
+static void *holdfast_thread(void *work)
+{
+    ((hf_function)(uintptr_t)work)();
+    return NULL;
+}
+
+bool hf_platform_start_thread(void (*work)(void))
+{
+    int saved_errno = errno;
+    pthread_t thread;
+    bool has_started = create_thread(holdfast_thread, (void *)(uintptr_t)work, &thread);
+    if (has_started)
+        pthread_detach(thread);
+    errno = saved_errno;
+    return has_started;
 }
 
 /* glibc reserves 64 MB of address space for each thread that calls malloc. */

@@ -1,3 +1,4 @@
+#include "os/thread.h"
 #include "os/windows/win32.h"
 
 #include <malloc.h>
@@ -232,6 +233,22 @@ bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
     bool started = start_ticker((ticker){tick, milliseconds});
     hf_program_errors_restore(saved);
     return started;
+}
+
+static unsigned __stdcall run_once(void *work)
+{
+    ((hf_function)(uintptr_t)work)();
+    return 0;
+}
+
+bool hf_platform_start_thread(void (*work)(void))
+{
+    hf_program_errors saved = hf_program_errors_save();
+    uintptr_t thread = _beginthreadex(NULL, 0, run_once, (void *)(uintptr_t)work, 0, NULL);
+    if (thread)
+        CloseHandle((HANDLE)thread);
+    hf_program_errors_restore(saved);
+    return thread != 0;
 }
 
 void hf_platform_on_fork(void (*in_child)(void))
