@@ -16,6 +16,29 @@ typedef struct hf_source hf_source;
 /* Appends a table of names for the graph of that entry of `profile.snapshots`, or nothing. */
 typedef hf_error *hf_names_asker(const hf_source *source, size_t index, const hf_heap_graph *graph, hf_buffer *table);
 
+/* Where a reading of events stopped, in a source that may grow. A zeroed one is at the start. It serves one source, and
+ * sinks with the same callbacks and flags. */
+typedef struct {
+    uint64_t until; /* the caller's: later events are left for a later reading */
+
+    /* The source has gained something that belongs before what was delivered. The reading has stopped, and only one
+     * from the start can go on. */
+    bool is_overtaken;
+
+    void *state; /* the reader's own */
+    void (*destroy)(void *state);
+} hf_bookmark;
+
+static inline void hf_bookmark_deinit(hf_bookmark *bookmark)
+{
+    if (bookmark->state)
+        bookmark->destroy(bookmark->state);
+    *bookmark = (hf_bookmark){0};
+}
+
+/* Processes write their events up to this many nanoseconds late. */
+#define HF_WRITING_DELAY UINT64_C(1000000000)
+
 struct hf_source {
     const char *name; /* for messages: the path as the user gave it */
     hf_profile profile;
@@ -24,6 +47,15 @@ struct hf_source {
     /* Streams every event from the start. It can be called again, and gives the same events. Damage is a warning, and
      * the reading goes on or stops at the last event that can be trusted. */
     hf_error *(*read)(hf_source *source, const hf_sink *sink);
+
+    /* Streams the events that come after the bookmark, and moves it. Unless it is overtaken, such readings together
+     * give what one would. NULL for formats that cannot resume. */
+    hf_error *(*resume)(hf_source *source, hf_bookmark *bookmark, const hf_sink *sink);
+
+    /* The next three are for a source that can. hf_source_refresh changes them. */
+    uint64_t revision;     /* counts the refreshes that found something new */
+    uint64_t latest_time;  /* of a sign of life; events may go a little further */
+    uint64_t settled_time; /* no process is expected to add an event up to then; UINT64_MAX if none is at work */
 
     /* Loads an entry of `profile.snapshots` into a graph.
      * `parts` holds hf_graph_parts bits. NULL for formats without snapshots. */
@@ -43,6 +75,12 @@ struct hf_source {
 
     void *state; /* the reader's own */
 };
+
+/* Without a bookmark, or if the source cannot resume, this reads every event from the start. */
+static inline hf_error *hf_source_read_from(hf_source *source, hf_bookmark *bookmark, const hf_sink *sink)
+{
+    return bookmark && source->resume ? source->resume(source, bookmark, sink) : source->read(source, sink);
+}
 
 /* Opening a source gives this warning, which every report, page and export passes on. It is here for the commands that
  * show none of a source's others. */

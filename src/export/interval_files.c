@@ -1,17 +1,18 @@
-/* A file that grows is read again from its start whenever another interval should be complete. Processes write their
- * events up to a second late, so an interval is complete once the file has an event well past its end. When the file
- * stops growing, or another takes its place, what is left is written as a shorter interval. */
+/* A file that grows is read on whenever another interval should be complete. Processes write their events up to a
+ * second late, so an interval is complete once the file has an event well past its end. When the file stops growing, or
+ * another takes its place, what is left is written as a shorter interval. */
 #include "export/intervals.h"
 
 #include <inttypes.h>
 #include <time.h>
 
+#include "base/bytes.h"
 #include "base/units.h"
-#include "export/growing_file.h"
+#include "formats/growing_file.h"
 
 #define SECOND UINT64_C(1000000000)
 #define SHORTEST_PERIOD (SECOND / 1000)
-#define LATENESS (2 * SECOND)
+#define LATENESS (2 * HF_WRITING_DELAY)
 #define START_UP (5 * SECOND) /* for a new recording to have what the flags ask for */
 
 enum {
@@ -27,7 +28,10 @@ typedef struct {
 
     /* Of the file that is followed. */
     hf_growing_file growing;
-    uint64_t opened_at;
+    hf_samples samples;
+    hf_selection selection; /* open while it has a source */
+    hf_warnings unshown;
+    uint64_t number;
     uint64_t read_size;
     uint64_t next_reading_at;
     bool is_settled; /* all of `read_size` has been written */
@@ -73,17 +77,25 @@ static hf_error *write_profile(void *context, const hf_stack_export *stacks)
     return error;
 }
 
+static hf_error *find_last_event(hf_selection *selection, uint64_t *time_out)
+{
+    hf_totals totals;
+    HF_TRY(hf_samples_sampled_totals(selection->samples, NULL, &totals));
+    if (selection->filter.measure == HF_MEASURE_NATIVE)
+        HF_TRY(hf_native_totals_compute(selection->source, NULL, &totals.native));
+    *time_out = HF_MAX(totals.last_time, totals.native.duration);
+    return NULL;
+}
+
 static hf_error *write_intervals(hf_request *request, hf_selection *selection, void *context)
 {
     interval_export *state = context;
     hf_intervals *intervals = &state->intervals;
-    hf_totals totals;
     uint64_t covered = intervals->covered_samples;
+    uint64_t last = selection->source->latest_time;
     HF_TRY(hf_selection_need_blocks(selection, "--every"));
-    HF_TRY(hf_samples_sampled_totals(selection->samples, NULL, &totals));
-    if (selection->filter.measure == HF_MEASURE_NATIVE)
-        HF_TRY(hf_native_totals_compute(selection->source, NULL, &totals.native));
-    uint64_t last = HF_MAX(totals.last_time, totals.native.duration);
+    if (!state->growing.source || !selection->source->resume)
+        HF_TRY(find_last_event(selection, &last));
     intervals->to = intervals->is_final ? last : last - HF_MIN(last, LATENESS);
     HF_TRY(hf_intervals_read(intervals, selection));
     if (intervals->earlier_samples > covered)
@@ -95,20 +107,51 @@ static hf_error *write_intervals(hf_request *request, hf_selection *selection, v
     return NULL;
 }
 
-/* While the file grows, a cut chunk and an unfinished process are to be expected. */
+static void forget_readings(interval_export *state)
+{
+    hf_intervals_rewind(&state->intervals);
+    hf_selection_close(&state->selection);
+    hf_samples_deinit(&state->samples);
+}
+
+static hf_error *select_anew(interval_export *state)
+{
+    hf_source *source = state->growing.source;
+    state->samples = (hf_samples){source};
+
+    /* A chunk that came late can move the profile's time 0. */
+    if (state->intervals.from > 0)
+        state->intervals.from = state->written_until - HF_MIN(state->written_until, source->profile.start_unix_ns);
+    return hf_selection_open(&state->samples, state->job->request.settings, (hf_setting){0}, &state->selection);
+}
+
+static hf_error *select_new_processes(hf_selection *selection)
+{
+    hf_process_set *processes = &selection->filter.processes;
+    if (!processes->chosen || processes->count == selection->source->profile.processes.count)
+        return NULL;
+    hf_process_set_deinit(processes);
+    return hf_process_set_parse(&selection->settings, selection->source, processes);
+}
+
+/* Only a recording knows when its end is yet to come. Any other file is read from its start each time, and its warnings
+ * wait until it has stopped growing. */
 static hf_error *read_growing(interval_export *state)
 {
-    hf_warnings passing = {0};
-    hf_warnings *warnings = state->intervals.is_final ? state->job->request.warnings : &passing;
-    hf_input *input;
-    hf_session_file file = {.warnings = warnings};
-    HF_TRY(hf_input_borrow(state->growing.file, &input));
-    hf_error *error = hf_source_open_input(state->growing.path, input, warnings, &file.source);
+    hf_warnings *warnings = state->job->request.warnings;
+    bool is_recording = hf_load_u32(state->growing.start) == HF_CHUNK_MAGIC;
+    bool is_new;
+    hf_error *error = hf_growing_file_read(
+        &state->growing, is_recording || state->intervals.is_final ? warnings : &state->unshown, &is_new);
+    if (is_new)
+        forget_readings(state);
     if (!error)
-        error = hf_request_select(&state->job->request, &file, (hf_setting){0}, write_intervals, state);
-    hf_session_close(&file);
-    hf_source_close(file.source);
-    hf_warnings_deinit(&passing);
+        error = is_new ? select_anew(state) : select_new_processes(&state->selection);
+    if (!error)
+        error = write_intervals(&state->job->request, &state->selection, state);
+    if (error || !is_recording)
+        hf_growing_file_close_source(&state->growing);
+    hf_strings_deinit(&warnings->running);
     return error;
 }
 
@@ -117,7 +160,7 @@ static hf_error *read_if_due(interval_export *state)
     hf_growing_file *growing = &state->growing;
     uint64_t now = hf_monotonic_ns();
     uint64_t quiet = now - growing->grown_at;
-    bool is_replaced = growing->successors.count > 1 || (growing->successors.count == 1 && quiet >= LATENESS / 2);
+    bool is_replaced = hf_growing_file_is_left(growing);
     bool has_grown = growing->size != state->read_size;
     state->intervals.is_final = is_replaced || quiet >= HF_MAX(state->intervals.period, LATENESS);
     bool is_due =
@@ -144,8 +187,8 @@ static hf_error *follow(interval_export *state)
         hf_warn(state->job->request.warnings, "%s: there is no such file yet; waiting for it", state->growing.path);
     for (;;) {
         HF_TRY(hf_growing_file_poll(&state->growing));
-        if (state->growing.opened_at != state->opened_at) {
-            state->opened_at = state->growing.opened_at;
+        if (state->growing.number != state->number) {
+            state->number = state->growing.number;
             state->read_size = 0;
             state->next_reading_at = 0;
             state->intervals.from = 0;
@@ -194,7 +237,9 @@ hf_error *hf_export_intervals(hf_export *job, const hf_stack_format *format)
     state.intervals = (hf_intervals){.visit = write_profile, .context = &state};
     HF_TRY(check_usage(job, &state.intervals.period));
     hf_error *error = hf_request_text(&job->request, "follow") ? follow(&state) : export_whole(&state);
+    forget_readings(&state);
     hf_growing_file_deinit(&state.growing);
+    hf_warnings_deinit(&state.unshown);
     hf_buffer_deinit(&state.path);
     return error;
 }

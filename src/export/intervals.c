@@ -2,10 +2,10 @@
 
 #include "base/units.h"
 
-typedef struct {
+typedef struct hf_interval_cutter {
     hf_intervals *intervals;
     hf_stack_export stacks;
-    uint64_t first_from;
+    hf_sample_stream *stream;
     uint64_t samples;
 } cutter;
 
@@ -31,9 +31,24 @@ static hf_error *close_interval(cutter *state, uint64_t end)
     return NULL;
 }
 
+static hf_error *check_length(const cutter *state)
+{
+    const hf_intervals *intervals = state->intervals;
+    uint64_t length = intervals->to - HF_MIN(intervals->from, intervals->to);
+    if (length / intervals->period < HF_MAX_INTERVALS)
+        return NULL;
+    return hf_error_create(HF_ERROR_LIMIT, "%s: %s would make over %s intervals of %s; choose longer ones",
+                           state->stacks.name, hf_format_duration(length).text, hf_format_count(HF_MAX_INTERVALS).text,
+                           hf_format_duration(intervals->period).text);
+}
+
 static hf_error *advance(cutter *state, uint64_t time)
 {
     hf_intervals *intervals = state->intervals;
+    if (intervals->is_final && time > intervals->to) {
+        intervals->to = time;
+        HF_TRY(check_length(state));
+    }
     for (;;) {
         uint64_t end = hf_interval_end(state->stacks.profile, intervals->period, intervals->from);
         if (end > time || end > intervals->to || end == intervals->from)
@@ -46,7 +61,7 @@ static hf_error *advance(cutter *state, uint64_t time)
 static bool count_samples(cutter *state, uint64_t time, uint64_t samples)
 {
     state->samples += samples;
-    if (time >= state->first_from)
+    if (time >= state->intervals->from)
         return true;
     state->intervals->earlier_samples = state->samples;
     state->intervals->covered_samples = state->samples;
@@ -96,31 +111,50 @@ static hf_error *on_end(void *context, const hf_sample *sample, uint64_t stack)
     return NULL;
 }
 
-static hf_error *cut(cutter *state, hf_selection *selection)
+void hf_intervals_rewind(hf_intervals *intervals)
 {
-    hf_intervals *intervals = state->intervals;
-    uint64_t length = intervals->to - HF_MIN(intervals->from, intervals->to);
-    if (length / intervals->period >= HF_MAX_INTERVALS)
-        return hf_error_create(HF_ERROR_LIMIT, "%s: %s would make over %s intervals of %s; choose longer ones",
-                               selection->source->name, hf_format_duration(length).text,
-                               hf_format_count(HF_MAX_INTERVALS).text, hf_format_duration(intervals->period).text);
+    hf_bookmark_deinit(&intervals->bookmark);
+    if (!intervals->cutter)
+        return;
+    hf_sample_stream_destroy(intervals->cutter->stream);
+    hf_stack_export_deinit(&intervals->cutter->stacks);
+    hf_free(intervals->cutter);
+    intervals->cutter = NULL;
+}
 
+static hf_error *begin(hf_intervals *intervals, hf_selection *selection)
+{
+    cutter *state = intervals->cutter = hf_new(cutter);
+    if (!state)
+        return &hf_out_of_memory;
+    state->intervals = intervals;
+    intervals->covered_samples = 0;
     hf_stack_export_init(&state->stacks, selection, true);
     state->stacks.main_column = state->stacks.table.column_count - 1;
     selection->bounds.without_carried = false;
-    HF_TRY(hf_selection_read(selection, &(hf_sample_sink){state, HF_SHOW_LOCATIONS, on_start, on_end}));
-    HF_TRY(advance(state, intervals->to));
-    if (!intervals->is_final || intervals->to < intervals->from)
-        return NULL;
-    return close_interval(state, intervals->to + (intervals->to < UINT64_MAX));
+    return hf_sample_stream_create(selection->source, &selection->bounds, &selection->filter.frames,
+                                   &(hf_sample_sink){state, HF_SHOW_LOCATIONS, on_start, on_end}, &state->stream);
+}
+
+static hf_error *cut(hf_intervals *intervals, hf_selection *selection)
+{
+    if (!intervals->cutter)
+        HF_TRY(begin(intervals, selection));
+    HF_TRY(check_length(intervals->cutter));
+    intervals->earlier_samples = 0;
+    intervals->bookmark.until = intervals->is_final ? UINT64_MAX : intervals->to;
+    return hf_sample_stream_resume(intervals->cutter->stream, selection->source, &intervals->bookmark);
 }
 
 hf_error *hf_intervals_read(hf_intervals *intervals, hf_selection *selection)
 {
-    cutter state = {.intervals = intervals, .first_from = intervals->from};
-    intervals->earlier_samples = 0;
-    intervals->covered_samples = 0;
-    hf_error *error = cut(&state, selection);
-    hf_stack_export_deinit(&state.stacks);
-    return error;
+    HF_TRY(cut(intervals, selection));
+    if (intervals->bookmark.is_overtaken) {
+        hf_intervals_rewind(intervals);
+        HF_TRY(cut(intervals, selection));
+    }
+    HF_TRY(advance(intervals->cutter, intervals->to));
+    if (!intervals->is_final || intervals->to < intervals->from)
+        return NULL;
+    return close_interval(intervals->cutter, intervals->to + (intervals->to < UINT64_MAX));
 }

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t period;
     uint64_t from; /* 0, or the end of an interval; earlier ones are not visited */
     uint64_t to;   /* intervals that end after it are not visited, */
-    bool is_final; /* unless this is set: then no event comes later, and the last interval ends there */
+    bool is_final; /* unless this is set: then the last interval ends there, or at a later event */
 
     /* Allocations have all four columns: what was allocated during the interval, and what was live at its end. */
     hf_error *(*visit)(void *context, const hf_stack_export *stacks);
@@ -22,12 +22,19 @@ typedef struct {
     /* Counted by the reading: the samples before `from`, and those up to the end of the last interval visited. */
     uint64_t earlier_samples;
     uint64_t covered_samples;
+
+    hf_bookmark bookmark;
+    struct hf_interval_cutter *cutter;
 } hf_intervals;
+
+/* Frees what the readings have kept. The next one starts at the source's start, and may be of another selection. */
+void hf_intervals_rewind(hf_intervals *intervals);
 
 /* The end of the interval that has this time. */
 uint64_t hf_interval_end(const hf_profile *profile, uint64_t period, uint64_t time);
 
-/* Moves `from` past each interval that it visits. */
+/* Moves `from` past each interval that it visits. It goes on where the last reading stopped, which a source that
+ * cannot resume allows only after a rewind. */
 hf_error *hf_intervals_read(hf_intervals *intervals, hf_selection *selection) HF_MUST_USE;
 
 /* `--every TIME`: a directory with a profile for each interval of a run, which may still go on. With --follow, it

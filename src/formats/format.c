@@ -11,6 +11,7 @@ typedef struct {
 
     /* The format's own callbacks. */
     hf_error *(*read)(hf_source *source, const hf_sink *sink);
+    hf_error *(*resume)(hf_source *source, hf_bookmark *bookmark, const hf_sink *sink);
     hf_error *(*load_snapshot)(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph);
 } file_source;
 
@@ -28,6 +29,11 @@ static hf_error *read_events(hf_source *source, const hf_sink *sink)
 {
     const file_source *file = (file_source *)source;
     return file->read ? naming_the_file(source, file->read(source, sink)) : NULL;
+}
+
+static hf_error *resume_events(hf_source *source, hf_bookmark *bookmark, const hf_sink *sink)
+{
+    return naming_the_file(source, ((file_source *)source)->resume(source, bookmark, sink));
 }
 
 static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
@@ -87,6 +93,7 @@ static hf_error *open_format(file_source *file, hf_buffer *storage)
         return unrecognised(start);
 
     hf_source *source = &file->source;
+    source->settled_time = UINT64_MAX;
     source->profile.format = file->format->name;
     if (file->format->state_size) {
         source->state = hf_allocate(1, file->format->state_size);
@@ -96,7 +103,9 @@ static hf_error *open_format(file_source *file, hf_buffer *storage)
     HF_TRY(file->format->open(source, file->input));
     file->read = source->read;
     file->load_snapshot = source->load_snapshot;
+    file->resume = source->resume;
     source->read = read_events;
+    source->resume = file->resume ? resume_events : NULL;
     source->load_snapshot = file->load_snapshot ? load_snapshot : NULL;
     return NULL;
 }
@@ -129,6 +138,26 @@ hf_error *hf_source_open(const char *path, const hf_progress *progress, hf_warni
     hf_input *input;
     HF_TRY(hf_input_open(path, progress, is_known, warnings, &input));
     return hf_source_open_input(hf_input_name(path), input, warnings, source_out);
+}
+
+hf_error *hf_source_refresh(hf_source *source, hf_source_change *change_out)
+{
+    const file_source *file = (file_source *)source;
+    *change_out = HF_SOURCE_STALE;
+    if (hf_input_is_displaced(file->input, source->name))
+        return NULL;
+    if (!file->format->refresh) {
+        uint64_t size = hf_input_size(file->input);
+        hf_input_measure(file->input);
+        *change_out = size == hf_input_size(file->input) ? HF_SOURCE_SAME : HF_SOURCE_STALE;
+        return NULL;
+    }
+
+    hf_source_change change = HF_SOURCE_STALE;
+    HF_TRY(naming_the_file(source, file->format->refresh(source, &change)));
+    source->revision += change == HF_SOURCE_GREW;
+    *change_out = change;
+    return NULL;
 }
 
 void hf_source_close(hf_source *source)

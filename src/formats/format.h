@@ -10,6 +10,12 @@ enum {
     HF_SNIFF_BYTES = 4096
 };
 
+typedef enum {
+    HF_SOURCE_SAME,
+    HF_SOURCE_GREW,  /* or a process has stopped running; snapshots and marks may have new indices, but no code has */
+    HF_SOURCE_STALE, /* it can only be closed, and the file opened again */
+} hf_source_change;
+
 typedef struct {
     const char *name;        /* the `format` that `info` reports */
     const char *description; /* for the list of what can be read */
@@ -28,6 +34,9 @@ typedef struct {
 
     /* Frees what the state holds, which is half made if `open` failed. May be NULL. */
     void (*close)(hf_source *source);
+
+    /* Takes in what the input has gained, if anything. NULL for a format that cannot resume. */
+    hf_error *(*refresh)(hf_source *source, hf_source_change *change_out);
 } hf_format;
 
 /* Ends in NULL. */
@@ -42,5 +51,10 @@ hf_error *hf_source_open(const char *path, const hf_progress *progress, hf_warni
 hf_error *hf_source_open_input(const char *name, hf_input *input, hf_warnings *warnings,
                                hf_source **source_out) HF_MUST_USE;
 void hf_source_close(hf_source *source);
+
+/* Brings an open source up to date with its file, at the cost of what is new. It is stale if the file was cut or
+ * overwritten, if its path now names another, if it has grown and its format cannot resume, or if what is new changes
+ * the meaning of what was there, as a finer rate does. After an error it is stale too. */
+hf_error *hf_source_refresh(hf_source *source, hf_source_change *change_out) HF_MUST_USE;
 
 #endif

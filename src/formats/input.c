@@ -11,6 +11,7 @@ enum {
 struct hf_input {
     hf_file *file; /* NULL for bytes in memory */
     bool borrows_file;
+    bool is_at_path;
     const uint8_t *bytes;
     uint64_t size;
     hf_progress progress;
@@ -48,6 +49,7 @@ static hf_error *open_file(hf_input *input, const char *path, hf_unpack_gate gat
     HF_TRY(needs_scratch_copy(input->file, &needs_copy));
     if (needs_copy)
         HF_TRY(use_scratch_copy(input, path, gate, warnings));
+    input->is_at_path = !needs_copy && strcmp(path, "-") != 0;
     hf_file_size(input->file, &input->size);
     return NULL;
 }
@@ -125,6 +127,18 @@ const hf_handle *hf_input_handle(const hf_input *input)
 uint64_t hf_input_size(const hf_input *input)
 {
     return input->size;
+}
+
+void hf_input_measure(hf_input *input)
+{
+    if (input->file)
+        hf_file_size(input->file, &input->size);
+}
+
+bool hf_input_is_displaced(const hf_input *input, const char *path)
+{
+    return input->is_at_path && !hf_handle_is_named(hf_file_handle(input->file), path) &&
+           hf_path_status_of(path).bytes > 0;
 }
 
 hf_error *hf_input_view(hf_input *input, uint64_t offset, size_t length, hf_buffer *storage, hf_cursor *cursor_out)

@@ -1,8 +1,8 @@
 /* The bytes of an input, at any offset.
  *
  * gzip and zstd are recognised by content. They and pipes are copied into a scratch file when opened, so every reader
- * can seek and read twice in constant memory. Offsets count unpacked bytes. The size is fixed at opening, so a file
- * that is still growing reads the same each time. */
+ * can seek and read twice in constant memory. Offsets count unpacked bytes. The size is fixed until it is
+ * measured again, so a file that is still growing reads the same each time. */
 #ifndef HF_FORMATS_INPUT_H
 #define HF_FORMATS_INPUT_H
 
@@ -46,6 +46,12 @@ const char *hf_input_name(const char *path);
 const hf_handle *hf_input_handle(const hf_input *input);
 
 uint64_t hf_input_size(const hf_input *input);
+
+/* Takes the size that the file has now. */
+void hf_input_measure(hf_input *input);
+
+/* Whether it was opened at `path` and is read in place, and another file has that name now. */
+bool hf_input_is_displaced(const hf_input *input, const char *path);
 
 /* A cursor over `length` bytes at `offset`, or over fewer if the input ends first. It lasts until `storage`, which is
  * overwritten, is used again. */

@@ -1,13 +1,14 @@
 #include "analysis/stacks/sample_stream.h"
 
 #include "analysis/select/live_blocks.h"
+#include "base/invariant.h"
 
 typedef struct {
     hf_sample sample;
     uint64_t tag;
 } live_sample;
 
-typedef struct {
+typedef struct hf_sample_stream {
     const hf_profile *profile;
     const hf_bounds *bounds;
     hf_sample_sink sink;
@@ -127,7 +128,7 @@ static hf_error *on_cpu_sample(void *context, const hf_cpu_sample *event)
     return start(state, &sample, event->stack, state->order);
 }
 
-static hf_error *stream(streamer *state, hf_source *source)
+hf_error *hf_sample_stream_resume(streamer *state, hf_source *source, hf_bookmark *bookmark)
 {
     const hf_filter *filter = state->bounds->filter;
     hf_sink events = {.context = state, .skip_stacks = state->sink.form == HF_SHOW_NOTHING};
@@ -146,7 +147,12 @@ static hf_error *stream(streamer *state, hf_source *source)
         events.process_end = on_process_end;
     }
 
-    HF_TRY(source->read(source, &events));
+    return hf_source_read_from(source, bookmark, &events);
+}
+
+static hf_error *stream(streamer *state, hf_source *source)
+{
+    HF_TRY(hf_sample_stream_resume(state, source, NULL));
     for (uint32_t process = 0; process < state->live.count; process++)
         HF_TRY(hf_live_blocks_drain(&state->live, process, HF_INSTANT_NEVER, end, state));
     return NULL;
@@ -168,24 +174,53 @@ static hf_error *judge(void *context, const hf_sample *sample, uint64_t order)
     return NULL;
 }
 
-static hf_error *stream_and_free(streamer *state, hf_source *source)
+static void release(streamer *state)
 {
-    hf_error *error = stream(state, source);
     hf_shown_stacks_deinit(&state->shown);
     hf_live_blocks_deinit(&state->live);
     hf_vector_deinit(&state->slots);
     hf_vector_deinit(&state->vacant);
+}
+
+static hf_error *stream_and_free(streamer *state, hf_source *source)
+{
+    hf_error *error = stream(state, source);
+    release(state);
     return error;
+}
+
+static streamer make_streamer(hf_source *source, const hf_bounds *bounds, hf_frame_filter *frames,
+                              const hf_sample_sink *sink)
+{
+    return (streamer){.profile = &source->profile,
+                      .bounds = bounds,
+                      .sink = *sink,
+                      .is_judged = bounds->needs_end && !sink->judges_ends,
+                      .shown = {&source->profile.code, frames, sink->form}};
+}
+
+hf_error *hf_sample_stream_create(hf_source *source, const hf_bounds *bounds, hf_frame_filter *frames,
+                                  const hf_sample_sink *sink, streamer **stream_out)
+{
+    *stream_out = hf_new(streamer);
+    if (!*stream_out)
+        return &hf_out_of_memory;
+    **stream_out = make_streamer(source, bounds, frames, sink);
+    HF_ASSERT(!(*stream_out)->is_judged);
+    return NULL;
+}
+
+void hf_sample_stream_destroy(streamer *state)
+{
+    if (state)
+        release(state);
+    hf_free(state);
 }
 
 hf_error *hf_sample_stream_read(hf_source *source, const hf_bounds *bounds, hf_frame_filter *frames,
                                 const hf_sample_sink *sink)
 {
-    streamer state = {.profile = &source->profile,
-                      .bounds = bounds,
-                      .sink = *sink,
-                      .is_judged = bounds->needs_end && !sink->judges_ends,
-                      .shown = {&source->profile.code, frames, sink->form}};
+    streamer state = make_streamer(source, bounds, frames, sink);
     streamer earlier = {&source->profile, bounds, {&state, HF_SHOW_NOTHING, await_verdict, judge}};
     hf_error *error = state.is_judged ? stream_and_free(&earlier, source) : NULL;
     if (!error)

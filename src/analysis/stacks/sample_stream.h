@@ -31,4 +31,15 @@ typedef struct {
 hf_error *hf_sample_stream_read(hf_source *source, const hf_bounds *bounds, hf_frame_filter *frames,
                                 const hf_sample_sink *sink) HF_MUST_USE;
 
+/* The same in pieces, for a source that grows, and bounds that do not depend on how samples end. A sample that stays
+ * live gets no end. The arguments of the first must outlive the stream, but for `sink`. */
+typedef struct hf_sample_stream hf_sample_stream;
+
+hf_error *hf_sample_stream_create(hf_source *source, const hf_bounds *bounds, hf_frame_filter *frames,
+                                  const hf_sample_sink *sink, hf_sample_stream **stream_out) HF_MUST_USE;
+void hf_sample_stream_destroy(hf_sample_stream *state);
+
+/* Always with the same bookmark. */
+hf_error *hf_sample_stream_resume(hf_sample_stream *state, hf_source *source, hf_bookmark *bookmark) HF_MUST_USE;
+
 #endif

@@ -9,10 +9,30 @@ void hf_samples_deinit(hf_samples *samples)
     hf_stack_table_deinit(&samples->selected_table);
 }
 
+hf_error *hf_samples_refresh(hf_samples *samples)
+{
+    bool has_grown = samples->revision != samples->source->revision;
+    samples->revision = samples->source->revision;
+    samples->has_totals &= !has_grown;
+    hf_error *error = NULL;
+    for (hf_store *store = samples->stores; store < samples->stores + HF_COUNT(samples->stores); store++) {
+        if (!store->profile || !(has_grown || store->tally))
+            continue;
+        samples->selected_key.length = 0;
+        hf_stack_table_deinit(&samples->selected_table);
+        error = error ? error : hf_store_catch_up(samples->source, store);
+        if (error)
+            hf_store_deinit(store);
+    }
+    return error;
+}
+
 hf_error *hf_samples_store(hf_samples *samples, hf_measure measure, const hf_store **store_out)
 {
     hf_store *store = &samples->stores[measure];
-    hf_error *error = store->profile ? NULL : hf_store_load(samples->source, measure, store);
+    hf_source *source = samples->source;
+    bool resumes = samples->in_memory && (source->revision > 0 || hf_profile_running(&source->profile));
+    hf_error *error = store->profile ? NULL : hf_store_load(source, measure, resumes, store);
     if (error)
         hf_store_deinit(store);
     *store_out = store;

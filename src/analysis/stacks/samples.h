@@ -14,6 +14,7 @@ typedef struct {
     hf_source *source;
     bool in_memory;
 
+    uint64_t revision; /* the source's, at the last refresh */
     hf_store stores[HF_MEASURE_COUNT];
     bool has_totals; /* of all processes, from a streamed reading */
     hf_totals totals;
@@ -27,6 +28,10 @@ typedef struct {
 
 /* Leaves the source open. */
 void hf_samples_deinit(hf_samples *samples);
+
+/* For after each refresh of the source, also one that found nothing new: what was held back may have settled. It adds
+ * to the stores that are loaded. No selection may be open. */
+hf_error *hf_samples_refresh(hf_samples *samples) HF_MUST_USE;
 
 /* Loads the store if this is its first use. It lasts as long as `samples`. */
 hf_error *hf_samples_store(hf_samples *samples, hf_measure measure, const hf_store **store_out) HF_MUST_USE;

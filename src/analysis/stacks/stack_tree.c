@@ -171,3 +171,14 @@ hf_error *hf_stack_builder_seal(hf_stack_builder *builder, hf_stacks *stacks, hf
     *renumbered_out = numbers;
     return NULL;
 }
+
+hf_error *hf_stack_builder_seal_copy(const hf_stack_builder *builder, hf_stacks *stacks, hf_stack_id **renumbered_out)
+{
+    hf_stack_builder copy = {0};
+    HF_TRY(hf_vector_reserve(&copy.links, builder->links.count));
+    for (; copy.links.count < builder->links.count; copy.links.count++)
+        copy.links.items[copy.links.count] = builder->links.items[copy.links.count];
+    hf_error *error = hf_stack_builder_seal(&copy, stacks, renumbered_out);
+    hf_stack_builder_deinit(&copy);
+    return error;
+}

@@ -61,4 +61,8 @@ hf_error *hf_stack_builder_unwind(const hf_stack_builder *builder, hf_stack_id i
  * that array. */
 hf_error *hf_stack_builder_seal(hf_stack_builder *builder, hf_stacks *stacks, hf_stack_id **renumbered_out) HF_MUST_USE;
 
+/* The same, but the builder stays as it is. */
+hf_error *hf_stack_builder_seal_copy(const hf_stack_builder *builder, hf_stacks *stacks,
+                                     hf_stack_id **renumbered_out) HF_MUST_USE;
+
 #endif

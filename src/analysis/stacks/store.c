@@ -54,6 +54,7 @@ hf_error *hf_store_append(hf_store *store, const hf_sample *sample, hf_stack_id 
 
 void hf_store_deinit(hf_store *store)
 {
+    hf_tally_destroy(store->tally);
     hf_stacks_deinit(&store->stacks);
     hf_free(store->start_time);
     hf_free(store->end_time);

@@ -30,11 +30,18 @@ typedef struct {
     hf_totals totals;                /* of all processes, and of the store's measure only */
     hf_u64_vector process_end_times; /* by process; UINT64_MAX for one that lasts to the end */
     hf_vector(hf_gauge) gauges;      /* with memory only */
+
+    struct hf_tally *tally; /* the reading that fills it, if that can go on */
 } hf_store;
 
-/* Reads the source once. */
-hf_error *hf_store_load(hf_source *source, hf_measure measure, hf_store *store) HF_MUST_USE;
+/* Reads the source once. One that `resumes` also keeps what it needs to go on, if the source can. */
+hf_error *hf_store_load(hf_source *source, hf_measure measure, bool resumes, hf_store *store) HF_MUST_USE;
 void hf_store_deinit(hf_store *store);
+
+/* Adds what the source has gained, or loads the store anew if it cannot go on. Stacks may get new numbers. Of several
+ * processes, it takes only what is settled. */
+hf_error *hf_store_catch_up(hf_source *source, hf_store *store) HF_MUST_USE;
+void hf_tally_destroy(struct hf_tally *state);
 
 /* `stack` is a builder's number, until the load renumbers it. */
 hf_error *hf_store_append(hf_store *store, const hf_sample *sample, hf_stack_id stack) HF_MUST_USE;

@@ -7,7 +7,7 @@ typedef struct {
     hf_gauge gauge;
 } process_tally;
 
-typedef struct {
+typedef struct hf_tally {
     const hf_profile *profile;
     const hf_process_set *processes;
     hf_totals totals;
@@ -20,7 +20,27 @@ typedef struct {
     hf_store *store; /* may be NULL */
     hf_stack_builder stacks;
     size_t ended_bands;
+
+    bool resumes;
+    hf_bookmark bookmark;
+    hf_stack_id *sealed; /* the store's number for each stack that the builder had at the end of the last reading */
 } tally;
+
+static void tally_deinit(tally *state)
+{
+    hf_vector_deinit(&state->by_process);
+    hf_live_blocks_deinit(&state->live);
+    hf_stack_builder_deinit(&state->stacks);
+    hf_bookmark_deinit(&state->bookmark);
+    hf_free(state->sealed);
+}
+
+void hf_tally_destroy(tally *state)
+{
+    if (state)
+        tally_deinit(state);
+    hf_free(state);
+}
 
 static inline hf_error *keep(tally *state, const hf_sample *sample, const hf_stack *stack)
 {
@@ -225,11 +245,13 @@ static hf_error *read_measures(tally *state, hf_source *source, unsigned measure
     sink.is_native = measures == HF_HAS_NATIVE;
     sink.skip_stacks = !state->store;
     sink.cpu_sample = measures & HF_HAS_CPU ? on_cpu_sample : NULL;
-    hf_error *error = source->read(source, &sink);
+    hf_error *error = hf_source_read_from(source, state->resumes ? &state->bookmark : NULL, &sink);
     hf_totals *totals = &state->totals;
     totals->last_time = HF_MAX(totals->last_time, HF_MAX(totals->allocations.duration, totals->cpu.duration));
-    hf_vector_deinit(&state->by_process);
-    hf_live_blocks_deinit(&state->live);
+    if (!state->resumes) {
+        hf_vector_deinit(&state->by_process);
+        hf_live_blocks_deinit(&state->live);
+    }
     return error;
 }
 
@@ -263,28 +285,69 @@ static uint64_t last_time(const hf_store *store)
     return time;
 }
 
-static hf_error *load(tally *state, hf_source *source)
+/* The samples before `first_new` have the store's numbers for their stacks, and the others the builder's. */
+static hf_error *seal_again(tally *state, size_t first_new)
 {
     hf_store *store = state->store;
+    hf_stacks old = store->stacks;
+    hf_stack_id *moved = hf_array_new(hf_stack_id, HF_MAX(old.count, 1));
+    hf_stack_id *sealed = NULL;
+    store->stacks = (hf_stacks){0};
+    hf_error *error = !moved           ? &hf_out_of_memory
+                      : state->resumes ? hf_stack_builder_seal_copy(&state->stacks, &store->stacks, &sealed)
+                                       : hf_stack_builder_seal(&state->stacks, &store->stacks, &sealed);
+    for (hf_stack_id id = 0; !error && id < old.count; id++)
+        moved[state->sealed[id]] = sealed[id];
+    for (size_t index = 0; !error && index < first_new; index++)
+        store->stack[index] = moved[store->stack[index]];
+    hf_free(state->sealed);
+    state->sealed = sealed;
+    hf_free(moved);
+    hf_stacks_deinit(&old);
+    return error;
+}
+
+static hf_error *fill(tally *state, hf_source *source)
+{
+    hf_store *store = state->store;
+    size_t first_new = store->count;
     while (store->process_end_times.count < source->profile.processes.count)
         HF_TRY(hf_vector_push(&store->process_end_times, UINT64_MAX));
+    state->bookmark.until = source->profile.processes.count > 1 ? source->settled_time : UINT64_MAX;
     HF_TRY(read_measures(state, source, 1u << store->measure));
     store->totals = state->totals;
     store->duration_us = hf_microsecond_of(last_time(store));
 
-    hf_stack_id *renumbered;
-    HF_TRY(hf_stack_builder_seal(&state->stacks, &store->stacks, &renumbered));
-    for (size_t index = 0; index < store->count; index++)
-        store->stack[index] = renumbered[store->stack[index]];
-    hf_free(renumbered);
+    if (store->stacks.count != hf_stack_builder_count(&state->stacks))
+        HF_TRY(seal_again(state, first_new));
+    for (size_t index = first_new; index < store->count; index++)
+        store->stack[index] = state->sealed[store->stack[index]];
     return NULL;
 }
 
-hf_error *hf_store_load(hf_source *source, hf_measure measure, hf_store *store)
+hf_error *hf_store_load(hf_source *source, hf_measure measure, bool resumes, hf_store *store)
 {
-    *store = (hf_store){&source->profile, measure};
-    tally state = {&source->profile, .store = store};
-    hf_error *error = load(&state, source);
-    hf_stack_builder_deinit(&state.stacks);
-    return error;
+    *store = (hf_store){&source->profile, measure, .tally = hf_new(tally)};
+    if (!store->tally)
+        return &hf_out_of_memory;
+    *store->tally = (tally){&source->profile, .store = store, .resumes = resumes && source->resume};
+    HF_TRY(fill(store->tally, source));
+    if (!store->tally->resumes) {
+        hf_tally_destroy(store->tally);
+        store->tally = NULL;
+    }
+    return NULL;
+}
+
+hf_error *hf_store_catch_up(hf_source *source, hf_store *store)
+{
+    if (store->tally) {
+        store->tally->store = store;
+        HF_TRY(fill(store->tally, source));
+        if (!store->tally->bookmark.is_overtaken)
+            return NULL;
+    }
+    hf_measure measure = store->measure;
+    hf_store_deinit(store);
+    return hf_store_load(source, measure, true, store);
 }

@@ -1,6 +1,5 @@
 #include "formats/recording/allocation_reader.h"
 
-#include "formats/recording/streams.h"
 #include "recording/survey_codec.h"
 
 /* An id in the profile is the process's index above the writer's own id. */
@@ -138,7 +137,7 @@ static hf_error *end_process(void *context, uint32_t process, uint64_t time)
     return sink->process_end ? sink->process_end(sink->context, process, time) : NULL;
 }
 
-static hf_error *read_streams(reading *read, uint32_t process)
+static hf_error *read_streams(reading *read, uint32_t process, hf_bookmark *bookmark, hf_stream_place *place)
 {
     bool is_native = read->sink->is_native;
     hf_stream_kind kind = {
@@ -152,16 +151,20 @@ static hf_error *read_streams(reading *read, uint32_t process)
         .end = end_process,
     };
     read->last_process = HF_EVERY_PROCESS;
-    return hf_recording_read_streams(read->recording, &kind, process, read);
+    return hf_recording_read_streams(read->recording, &kind, process, bookmark, place, read);
 }
 
-hf_error *hf_recording_read_allocations(hf_recording *recording, const hf_sink *sink)
+hf_error *hf_recording_read_allocations(hf_recording *recording, hf_bookmark *bookmark, hf_allocation_place *place,
+                                        const hf_sink *sink)
 {
     if (!sink->allocation && !sink->promotion && !sink->collection && !sink->gauge && !sink->survey &&
         !sink->process_end)
         return NULL;
-    reading read = {.recording = recording, .sink = sink, .id_limit = UINT64_MAX};
-    return read_streams(&read, HF_EVERY_PROCESS);
+    reading read = {
+        .recording = recording, .sink = sink, .id_limit = UINT64_MAX, .total_samples = place->total_samples};
+    hf_error *error = read_streams(&read, HF_EVERY_PROCESS, bookmark, &place->streams);
+    place->total_samples = read.total_samples;
+    return error;
 }
 
 /* A fork's native stream may begin after its parent has sampled more, so its own first id is the limit. */
@@ -169,7 +172,10 @@ static hf_error *visit_with_ancestors(hf_recording *recording, uint32_t process,
 {
     reading read = {recording, sink, .as_written = true, .id_limit = UINT64_MAX, .least_id = UINT64_MAX};
     for (unsigned depth = 0; depth < MAX_FORK_DEPTH && read.id_limit > 0; depth++) {
-        HF_TRY(read_streams(&read, process));
+        hf_stream_place place = {0};
+        hf_error *error = read_streams(&read, process, NULL, &place);
+        hf_stream_place_deinit(&place);
+        HF_TRY(error);
         const hf_recorded_process *child = &recording->processes.items[process];
         const uint64_t *parent = hf_map_find(&recording->process_by_key, child->forked_from);
         if (!child->forked_from || !parent || *parent >= process)

@@ -1,6 +1,5 @@
 #include "formats/recording/cpu_reader.h"
 
-#include "formats/recording/streams.h"
 #include "recording/records.h"
 
 typedef struct {
@@ -63,7 +62,8 @@ static hf_error *read_event(void *context, hf_event_stream *stream)
     return NULL;
 }
 
-hf_error *hf_recording_read_cpu(hf_recording *recording, const hf_sink *sink)
+hf_error *hf_recording_read_cpu(hf_recording *recording, hf_bookmark *bookmark, hf_stream_place *place,
+                                const hf_sink *sink)
 {
     reading read = {.profile = &recording->source->profile, .sink = sink, .last_process = HF_EVERY_PROCESS};
     if (!sink->cpu_sample || !(read.profile->contents & HF_HAS_CPU))
@@ -82,7 +82,7 @@ hf_error *hf_recording_read_cpu(hf_recording *recording, const hf_sink *sink)
         error = hf_map_put(&read.thread_by_id, hf_pair(known->process, (uint32_t)known->id), index + 1);
     }
     if (!error)
-        error = hf_recording_read_streams(recording, &kind, HF_EVERY_PROCESS, &read);
+        error = hf_recording_read_streams(recording, &kind, HF_EVERY_PROCESS, bookmark, place, &read);
     hf_map_deinit(&read.thread_by_id);
     return error;
 }

@@ -2,8 +2,9 @@
 #ifndef HF_FORMATS_RECORDING_CPU_READER_H
 #define HF_FORMATS_RECORDING_CPU_READER_H
 
-#include "formats/recording/index.h"
+#include "formats/recording/streams.h"
 
-hf_error *hf_recording_read_cpu(hf_recording *recording, const hf_sink *sink) HF_MUST_USE;
+hf_error *hf_recording_read_cpu(hf_recording *recording, hf_bookmark *bookmark, hf_stream_place *place,
+                                const hf_sink *sink) HF_MUST_USE;
 
 #endif

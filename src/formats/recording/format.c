@@ -4,10 +4,8 @@
 #include "formats/recording/allocation_reader.h"
 #include "formats/recording/cpu_reader.h"
 #include "formats/recording/fingerprint.h"
-#include "formats/recording/installed_files.h"
 #include "formats/recording/names_reader.h"
-#include "formats/recording/peak_beside.h"
-#include "formats/recording/process_reader.h"
+#include "formats/recording/rounds.h"
 #include "formats/recording/snapshot_reader.h"
 #include "formats/recording/timeline_reader.h"
 
@@ -16,11 +14,44 @@ static bool recognise(hf_cursor start)
     return hf_recording_has_header(start) || hf_cursor_u32(&start) == HF_CHUNK_MAGIC;
 }
 
+typedef struct {
+    hf_allocation_place allocations;
+    hf_timeline_place timeline;
+    hf_stream_place cpu;
+} reading_place;
+
+static void destroy_place(void *state)
+{
+    reading_place *place = state;
+    hf_stream_place_deinit(&place->allocations.streams);
+    hf_timeline_place_deinit(&place->timeline);
+    hf_stream_place_deinit(&place->cpu);
+    hf_free(place);
+}
+
+static hf_error *read_from(hf_recording *recording, hf_bookmark *bookmark, reading_place *place, const hf_sink *sink)
+{
+    HF_TRY(hf_recording_read_allocations(recording, bookmark, &place->allocations, sink));
+    HF_TRY(hf_recording_read_timeline(recording, bookmark, &place->timeline, sink));
+    return hf_recording_read_cpu(recording, bookmark, &place->cpu, sink);
+}
+
 static hf_error *read_events(hf_source *source, const hf_sink *sink)
 {
-    HF_TRY(hf_recording_read_allocations(source->state, sink));
-    HF_TRY(hf_recording_read_timeline(source->state, sink));
-    return hf_recording_read_cpu(source->state, sink);
+    reading_place *place = hf_new(reading_place);
+    if (!place)
+        return &hf_out_of_memory;
+    hf_error *error = read_from(source->state, NULL, place, sink);
+    destroy_place(place);
+    return error;
+}
+
+static hf_error *resume_events(hf_source *source, hf_bookmark *bookmark, const hf_sink *sink)
+{
+    if (!bookmark->state)
+        bookmark->state = hf_new(reading_place);
+    bookmark->destroy = destroy_place;
+    return bookmark->state ? read_from(source->state, bookmark, bookmark->state, sink) : &hf_out_of_memory;
 }
 
 static hf_error *load_snapshot(hf_source *source, size_t index, unsigned parts, hf_heap_graph *graph)
@@ -42,18 +73,18 @@ static hf_error *open_recording(hf_source *source, hf_input *input)
 {
     hf_recording *recording = source->state;
     source->read = read_events;
+    source->resume = resume_events;
     source->load_snapshot = load_snapshot;
     source->load_contents = load_contents;
     source->fingerprint = hf_recording_fingerprint;
     source->profile.format_version = HF_RECORDING_VERSION;
     HF_TRY(hf_recording_init(recording, source, input));
-    HF_TRY(hf_recording_read_processes(recording));
-    HF_TRY(hf_recording_add_peaks(recording));
-    hf_warn_of_contents(source, source->warnings);
-    if (hf_profile_running(&source->profile))
-        hf_note_running(source->warnings, source->name);
-    HF_TRY(hf_recording_read_installed_files(recording));
-    return hf_recording_list_snapshots(recording);
+    return hf_recording_read_round(recording);
+}
+
+static hf_error *refresh(hf_source *source, hf_source_change *change_out)
+{
+    return hf_recording_refresh(source->state, change_out);
 }
 
 static void close_recording(hf_source *source)
@@ -68,4 +99,5 @@ const hf_format hf_format_recording = {
     .recognise = recognise,
     .open = open_recording,
     .close = close_recording,
+    .refresh = refresh,
 };

@@ -5,6 +5,7 @@
 #include "base/checksum.h"
 #include "base/units.h"
 #include "formats/recording/running.h"
+#include "recording/records.h"
 #include "recording/snapshot_records.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 typedef struct {
     hf_recording *recording;
     uint64_t size;
+    uint64_t origin; /* of times; 0 in the first round, which finds it */
     hf_buffer storage;
     hf_cursor window;
 } scanner;
@@ -76,7 +78,7 @@ static hf_error *seek_following(scanner *scan, uint64_t offset, uint64_t end, ui
     return seek_header(scan, next_out, header_out);
 }
 
-static hf_error *add_chunk(hf_recording *recording, uint64_t offset, const hf_chunk_header *header)
+static hf_error *add_chunk(const scanner *scan, uint64_t offset, const hf_chunk_header *header)
 {
     if (header->version != HF_RECORDING_VERSION)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
@@ -87,19 +89,25 @@ static hf_error *add_chunk(hf_recording *recording, uint64_t offset, const hf_ch
     if (header->time >> 62)
         return hf_error_create(HF_ERROR_DAMAGED, "the chunk at byte %" PRIu64 " has an impossible time", offset);
 
-    if (!hf_map_find(&recording->process_by_key, header->process)) {
+    hf_recording *recording = scan->recording;
+    const uint64_t *host = hf_map_find(&recording->host_by_observer, header->process);
+    uint64_t key = host ? *host : header->process;
+    uint64_t time = header->time - scan->origin;
+    recording->is_stale |= header->time < scan->origin;
+    if (!hf_map_find(&recording->process_by_key, key)) {
         if (recording->processes.count == HF_MAX_RECORDED_PROCESSES)
             return hf_error_create(HF_ERROR_LIMIT, "it has over %d processes", HF_MAX_RECORDED_PROCESSES);
-        HF_TRY(hf_vector_push(&recording->processes,
-                              (hf_recorded_process){.key = header->process, .first_time = header->time}));
-        HF_TRY(hf_map_put(&recording->process_by_key, header->process, recording->processes.count - 1));
+        HF_TRY(hf_vector_push(&recording->processes, (hf_recorded_process){.key = key, .first_time = time}));
+        HF_TRY(hf_map_put(&recording->process_by_key, key, recording->processes.count - 1));
     }
-    hf_recorded_process *process =
-        &recording->processes.items[*hf_map_find(&recording->process_by_key, header->process)];
-    process->first_time = HF_MIN(process->first_time, header->time);
-    process->last_time = HF_MAX(process->last_time, header->time);
+    hf_recorded_process *process = &recording->processes.items[*hf_map_find(&recording->process_by_key, key)];
+    process->first_time = HF_MIN(process->first_time, time);
+    process->last_time = HF_MAX(process->last_time, time);
     recording->start_time = HF_MIN(recording->start_time, header->time);
-    return hf_vector_push(&process->chunks, (hf_chunk_entry){offset, header->time, header->length, header->sequence,
+    if (host && header->type == HF_CHUNK_END)
+        return NULL;
+    process->has_ended |= header->type == HF_CHUNK_END;
+    return hf_vector_push(&process->chunks, (hf_chunk_entry){offset, time, header->length, header->sequence,
                                                              header->checksum, header->type});
 }
 
@@ -115,32 +123,67 @@ static void warn_of_gap(const scanner *scan, uint64_t from, uint64_t to)
                 lost.text);
 }
 
-static hf_error *scan_chunks(scanner *scan)
+/* A later round starts at the last chunk of the one before, as only what follows a chunk shows that it was cut. */
+static hf_error *scan_chunks(scanner *scan, uint64_t *trusted_end)
 {
-    uint64_t offset = 0;
-    uint64_t trusted_end = 0;
+    hf_recording *recording = scan->recording;
+    uint64_t offset = recording->last_offset;
+    bool is_known = recording->known_processes > 0;
     hf_chunk_header header;
     HF_TRY(seek_header(scan, &offset, &header));
-    while (offset < scan->size) {
+    for (; offset < scan->size && !recording->is_stale; is_known = false) {
         uint64_t end = offset + HF_CHUNK_HEADER_BYTES + header.length;
         uint64_t next;
         hf_chunk_header following = {0};
         HF_TRY(seek_following(scan, offset, end, &next, &following));
-        scan->recording->source->profile.has_values |= header.type == HF_CHUNK_SNAPSHOT_CONTENTS;
-        if (next >= end) {
-            warn_of_gap(scan, trusted_end, offset);
-            HF_TRY(add_chunk(scan->recording, offset, &header));
-            trusted_end = end;
+        recording->source->profile.has_values |= header.type == HF_CHUNK_SNAPSHOT_CONTENTS;
+        recording->is_stale |= is_known && next < end;
+        if (next >= end && !is_known) {
+            warn_of_gap(scan, *trusted_end, offset);
+            HF_TRY(add_chunk(scan, offset, &header));
+            recording->last_offset = offset;
         }
+        *trusted_end = next >= end ? end : *trusted_end;
         offset = next;
         header = following;
     }
+    return NULL;
+}
+
+static hf_error *read_last_header(scanner *scan, uint8_t header[HF_CHUNK_HEADER_BYTES])
+{
+    hf_cursor bytes;
+    HF_TRY(bytes_at(scan, HF_MIN(scan->recording->last_offset, scan->size), &bytes));
+    memset(header, 0, HF_CHUNK_HEADER_BYTES);
+    if (hf_cursor_remaining(&bytes) >= HF_CHUNK_HEADER_BYTES)
+        memcpy(header, bytes.next, HF_CHUNK_HEADER_BYTES);
+    return NULL;
+}
+
+static hf_error *scan_first(scanner *scan)
+{
+    uint64_t trusted_end = 0;
+    HF_TRY(scan_chunks(scan, &trusted_end));
     if (trusted_end == 0)
         return hf_error_create(HF_ERROR_DAMAGED, "the recording ends inside its first chunk, at byte %" PRIu64,
                                scan->size);
     if (trusted_end < scan->size && !hf_recording_has_writer(scan->recording))
         warn_of_gap(scan, trusted_end, scan->size);
-    return NULL;
+    return read_last_header(scan, scan->recording->last_header);
+}
+
+static hf_error *scan_further(scanner *scan, uint64_t earlier_size)
+{
+    hf_recording *recording = scan->recording;
+    uint8_t header[HF_CHUNK_HEADER_BYTES];
+    HF_TRY(read_last_header(scan, header));
+    recording->is_stale |= scan->size < earlier_size || memcmp(header, recording->last_header, sizeof header) != 0;
+    if (recording->is_stale || scan->size == earlier_size)
+        return NULL;
+
+    uint64_t trusted_end = 0;
+    HF_TRY(scan_chunks(scan, &trusted_end));
+    return read_last_header(scan, recording->last_header);
 }
 
 static void start_times_at_zero(hf_recording *recording)
@@ -158,10 +201,34 @@ hf_error *hf_recording_init(hf_recording *recording, hf_source *source, hf_input
 {
     *recording = (hf_recording){.source = source, .input = input, .start_time = UINT64_MAX};
     scanner scan = {.recording = recording, .size = hf_input_size(input), .window = hf_cursor_over(NULL, 0, 0)};
-    hf_error *error = scan_chunks(&scan);
+    hf_error *error = scan_first(&scan);
     hf_buffer_deinit(&scan.storage);
     start_times_at_zero(recording);
     return error;
+}
+
+hf_error *hf_recording_scan_on(hf_recording *recording)
+{
+    uint64_t earlier_size = hf_input_size(recording->input);
+    hf_input_measure(recording->input);
+    scanner scan = {recording, hf_input_size(recording->input), recording->start_time,
+                    .window = hf_cursor_over(NULL, 0, 0)};
+    hf_error *error = scan_further(&scan, earlier_size);
+    hf_buffer_deinit(&scan.storage);
+    return error;
+}
+
+void hf_recording_end_round(hf_recording *recording)
+{
+    hf_source *source = recording->source;
+    recording->known_processes = recording->processes.count;
+    for (size_t index = 0; index < recording->processes.count; index++) {
+        hf_recorded_process *process = &recording->processes.items[index];
+        process->known_chunks = process->chunks.count;
+        process->has_stopped = false;
+        process->has_lost_chunks = false;
+        source->latest_time = HF_MAX(source->latest_time, process->last_time);
+    }
 }
 
 void hf_recording_deinit(hf_recording *recording)
@@ -170,6 +237,8 @@ void hf_recording_deinit(hf_recording *recording)
         hf_vector_deinit(&recording->processes.items[index].chunks);
     hf_vector_deinit(&recording->processes);
     hf_map_deinit(&recording->process_by_key);
+    hf_map_deinit(&recording->host_by_observer);
+    hf_map_deinit(&recording->observed_until);
     for (size_t index = 0; index < recording->besides.count; index++)
         hf_input_close(recording->besides.items[index]);
     hf_vector_deinit(&recording->besides);

@@ -24,7 +24,7 @@ hf_error *hf_recording_read_installed_files(hf_recording *recording)
     hf_error *error = NULL;
     for (size_t index = 0; index < recording->processes.count; index++) {
         const hf_recorded_process *process = &recording->processes.items[index];
-        for (size_t position = 0; !error && position < process->chunks.count; position++) {
+        for (size_t position = process->known_chunks; !error && position < process->chunks.count; position++) {
             if (process->chunks.items[position].type == HF_CHUNK_INSTALLED_FILES)
                 error = read_chunk(recording, &process->chunks.items[position], &storage);
         }

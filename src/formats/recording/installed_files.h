@@ -8,7 +8,7 @@ enum {
     HF_CHUNK_INSTALLED_FILES = HF_CHUNKS_TYPES + 16
 };
 
-/* Adds the files of all such chunks to the profile's code. Damage is a warning. */
+/* Adds the files of the new such chunks to the profile's code. Damage is a warning. */
 hf_error *hf_recording_read_installed_files(hf_recording *recording) HF_MUST_USE;
 
 #endif

@@ -8,6 +8,9 @@ enum {
     MAX_CANDIDATES = 256
 };
 
+/* An observer does not begin so long before its process. */
+#define MAX_LEAD UINT64_C(10000000000)
+
 typedef struct {
     hf_recording *recording;
     hf_map latest_host; /* by pid, from 1 */
@@ -70,20 +73,38 @@ static hf_error *move_chunks(hf_recorded_process *observer, hf_recorded_process 
     return NULL;
 }
 
+static hf_error *join_observer(joiner *join, size_t index)
+{
+    hf_recording *recording = join->recording;
+    hf_recorded_process *observer = &recording->processes.items[index];
+    hf_recorded_process *host = find_host(join, index);
+    uint64_t *until = hf_map_slot(&recording->observed_until, recording->source->profile.processes.items[index].pid);
+    if (!until)
+        return &hf_out_of_memory;
+    *until = host ? HF_MAX(*until, observer->first_time + MAX_LEAD) : UINT64_MAX;
+    (host ? host : observer)->observed |= stream_bit(observer);
+    if (!host)
+        return add_host(join, index);
+    HF_TRY(hf_map_put(&recording->host_by_observer, observer->key, host->key));
+    return move_chunks(observer, host);
+}
+
 static hf_error *join_all(joiner *join)
 {
-    hf_recorded_process *processes = join->recording->processes.items;
-    size_t count = join->recording->processes.count;
+    hf_recording *recording = join->recording;
+    const hf_recorded_process *processes = recording->processes.items;
+    size_t count = recording->processes.count;
     for (size_t index = 0; index < count; index++) {
-        if (!processes[index].observes)
-            HF_TRY(add_host(join, index));
+        if (processes[index].observes)
+            continue;
+        const uint64_t *until =
+            hf_map_find(&recording->observed_until, recording->source->profile.processes.items[index].pid);
+        recording->is_stale |= index >= recording->known_processes && until && processes[index].first_time < *until;
+        HF_TRY(add_host(join, index));
     }
     for (size_t index = 0; index < count; index++) {
-        if (!processes[index].observes)
-            continue;
-        hf_recorded_process *host = find_host(join, index);
-        (host ? host : &processes[index])->observed |= stream_bit(&processes[index]);
-        HF_TRY(host ? move_chunks(&processes[index], host) : add_host(join, index));
+        if (processes[index].observes)
+            HF_TRY(index < recording->known_processes ? add_host(join, index) : join_observer(join, index));
     }
     return NULL;
 }

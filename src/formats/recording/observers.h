@@ -5,7 +5,8 @@
 
 #include "formats/recording/index.h"
 
-/* Call it once the descriptions are read. It removes entries from the recording's processes and the profile's. */
+/* Call it once the descriptions are read. It removes new entries from the recording's processes and the profile's.
+ * A new process that might have been the host of an earlier observer makes the recording stale. */
 hf_error *hf_recording_join_observers(hf_recording *recording) HF_MUST_USE;
 
 #endif

@@ -1,6 +1,5 @@
 #include "formats/recording/peak_beside.h"
 
-#include "formats/recording/running.h"
 #include "recording/peak_file.h"
 #include "recording/snapshot_records.h"
 
@@ -26,7 +25,7 @@ static size_t count_moved(const hf_recorded_process *process, uint64_t time)
 /* It stops at any damage. The snapshot is then not whole, and is left out with a warning as any other would be. */
 static hf_error *add_chunks(hf_recording *recording, hf_recorded_process *process, hf_buffer *storage)
 {
-    uint16_t beside = (uint16_t)recording->besides.count;
+    uint16_t beside = process->beside;
     hf_input *input = recording->besides.items[beside - 1];
     hf_chunk_header header;
     size_t moved = 0;
@@ -51,14 +50,38 @@ static hf_error *add_chunks(hf_recording *recording, hf_recorded_process *proces
     }
 }
 
-static hf_error *open_beside(hf_recording *recording, const char *path)
+static hf_error *open_beside(hf_recording *recording, hf_recorded_process *process, const char *path)
 {
-    if (recording->besides.count == MAX_PEAK_FILES)
+    size_t place = 0;
+    while (place < recording->besides.count && recording->besides.items[place])
+        place++;
+    if (place == MAX_PEAK_FILES)
         return hf_error_create(HF_ERROR_LIMIT, "over %d lie beside it", MAX_PEAK_FILES);
-    hf_input *input;
-    HF_TRY(hf_vector_reserve(&recording->besides, recording->besides.count + 1));
-    HF_TRY(hf_input_open_replaceable(path, &input));
-    return hf_vector_push(&recording->besides, input);
+    HF_TRY(hf_vector_extend(&recording->besides, place + 1));
+    HF_TRY(hf_input_open_replaceable(path, &recording->besides.items[place]));
+    process->beside = (uint16_t)(place + 1);
+    return NULL;
+}
+
+static void drop_peak(hf_recording *recording, hf_recorded_process *process)
+{
+    if (!process->beside)
+        return;
+    for (hf_chunk_entry *chunk = process->chunks.items; chunk < process->chunks.items + process->chunks.count; chunk++)
+        *chunk = chunk->beside ? (hf_chunk_entry){0} : *chunk;
+    hf_input_close(recording->besides.items[process->beside - 1]);
+    recording->besides.items[process->beside - 1] = NULL;
+    process->beside = 0;
+    process->has_lost_chunks = true;
+}
+
+static bool has_new_snapshot_chunks(const hf_recorded_process *process)
+{
+    for (size_t position = process->known_chunks; position < process->chunks.count; position++) {
+        if (is_of_snapshot(process->chunks.items[position].type))
+            return true;
+    }
+    return false;
 }
 
 static hf_error *add_peak(hf_recording *recording, hf_recorded_process *process, hf_buffer *path, hf_buffer *storage)
@@ -68,10 +91,16 @@ static hf_error *add_peak(hf_recording *recording, hf_recorded_process *process,
     hf_peak_file_path(source->name, process->key, path);
     const char *text = hf_buffer_text(path);
     HF_TRY(hf_buffer_error(path));
-    if (hf_path_kind_of(text) != HF_PATH_FILE)
+    hf_path_status status = process->has_ended ? (hf_path_status){HF_PATH_ABSENT} : hf_path_status_of(text);
+    uint64_t stamp = status.kind == HF_PATH_FILE ? hf_hash_u64(status.modified_unix_seconds) + status.bytes : 0;
+    if (stamp == process->peak_stamp && !(process->beside && has_new_snapshot_chunks(process)))
+        return NULL;
+    process->peak_stamp = stamp;
+    drop_peak(recording, process);
+    if (status.kind != HF_PATH_FILE)
         return NULL;
 
-    hf_error *error = open_beside(recording, text);
+    hf_error *error = open_beside(recording, process, text);
     if (!error)
         return add_chunks(recording, process, storage);
     if (error == &hf_out_of_memory)
@@ -87,8 +116,11 @@ hf_error *hf_recording_add_peaks(hf_recording *recording)
     hf_buffer storage = {0};
     hf_error *error = NULL;
     for (size_t index = 0; !error && hf_input_handle(recording->input) && index < recording->processes.count; index++) {
-        if (!hf_recorded_process_has_ended(&recording->processes.items[index]))
-            error = add_peak(recording, &recording->processes.items[index], &path, &storage);
+        hf_recorded_process *process = &recording->processes.items[index];
+        bool is_active = process->known_chunks < process->chunks.count || process->has_stopped ||
+                         hf_profile_process(&recording->source->profile, (uint32_t)index)->is_running;
+        if (process->beside || (is_active && !process->has_ended))
+            error = add_peak(recording, process, &path, &storage);
     }
     hf_buffer_deinit(&path);
     hf_buffer_deinit(&storage);

@@ -14,6 +14,7 @@
 static hf_error *read_description(hf_recording *recording, uint32_t index, uint64_t time, hf_cursor *payload)
 {
     hf_profile *profile = &recording->source->profile;
+    recording->is_stale |= index < recording->known_processes;
     hf_process process = {.start_time = time, .key = recording->processes.items[index].key};
     process.pid = hf_cursor_varint_below(payload, INT64_MAX);
     process.parent_pid = hf_cursor_varint_below(payload, INT64_MAX);
@@ -85,7 +86,7 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
     return hf_vector_push(&source->profile.marks, mark);
 }
 
-/* Reads the process's chunks whose types lie from `first` to `last`. */
+/* Reads the process's new chunks whose types lie from `first` to `last`. */
 static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t first, uint16_t last,
                               hf_buffer *storage)
 {
@@ -93,7 +94,7 @@ static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t 
         "a process's description", "a mark", "a warning of the recorder", NULL, "GC settings",
         "a control channel's path"};
     const hf_recorded_process *process = &recording->processes.items[index];
-    for (size_t position = 0; position < process->chunks.count; position++) {
+    for (size_t position = process->known_chunks; position < process->chunks.count; position++) {
         const hf_chunk_entry *chunk = &process->chunks.items[position];
         if (chunk->type < first || chunk->type > last || chunk->type == HF_CHUNK_END)
             continue;
@@ -115,11 +116,13 @@ static hf_error *find_replaced(hf_recording *recording, hf_map *latest_by_pid)
         if (!latest)
             return &hf_out_of_memory;
         hf_process *earlier = *latest ? &processes[*latest - 1] : NULL;
-        if (earlier && earlier->pid && !recording->processes.items[index].forked_from &&
-            earlier->parent_pid == processes[index].parent_pid &&
+        if (index >= recording->known_processes && earlier && earlier->pid &&
+            !recording->processes.items[index].forked_from && earlier->parent_pid == processes[index].parent_pid &&
             (earlier->command_line != processes[index].command_line ||
-             !hf_recorded_process_has_ended(&recording->processes.items[*latest - 1])))
+             !recording->processes.items[*latest - 1].has_ended)) {
             earlier->replaced = true;
+            recording->is_stale |= *latest <= recording->known_processes;
+        }
         *latest = index + 1;
     }
     return NULL;
@@ -131,12 +134,12 @@ static void warn_of_gaps(const hf_recording *recording, size_t index)
     const hf_source *source = recording->source;
     const hf_recorded_process *recorded = &recording->processes.items[index];
     const hf_process *process = &source->profile.processes.items[index];
-    if (!recorded->word_size)
+    if (!recorded->word_size && index >= recording->known_processes)
         hf_warn(source->warnings,
                 "%s: the process of the chunk at byte %" PRIu64 " has no description; lost its allocations",
                 source->name, recorded->chunks.items[0].offset);
-    else if (!process->replaced && !process->is_running && !recorded->forked_from &&
-             !hf_recorded_process_has_ended(recorded))
+    else if (!process->replaced && !hf_recording_may_go_on(recording, index) && !recorded->forked_from &&
+             !recorded->has_ended)
         hf_warn(source->warnings,
                 "%s: process %" PRIu64
                 " did not finish its recording: it is still running, was killed or became another "
@@ -163,7 +166,7 @@ static hf_error *warn_of_repeated_samples(const hf_recording *recording, hf_map 
 static void choose_sample_rate(const hf_recording *recording)
 {
     hf_profile *profile = &recording->source->profile;
-    for (size_t index = 0; index < recording->processes.count; index++) {
+    for (size_t index = recording->known_processes; index < recording->processes.count; index++) {
         const hf_recorded_process *process = &recording->processes.items[index];
         if (!profile->word_size)
             profile->word_size = process->word_size;
@@ -195,10 +198,12 @@ static hf_error *read_all(hf_recording *recording, hf_buffer *storage)
 {
     for (uint32_t index = 0; index < recording->processes.count; index++) {
         hf_process process = {.start_time = recording->processes.items[index].first_time};
-        HF_TRY(hf_vector_push(&recording->source->profile.processes, process));
+        if (index >= recording->known_processes)
+            HF_TRY(hf_vector_push(&recording->source->profile.processes, process));
         HF_TRY(read_records(recording, index, HF_CHUNK_PROCESS, HF_CHUNK_PROCESS, storage));
     }
-    HF_TRY(hf_recording_join_observers(recording));
+    if (recording->processes.count > recording->known_processes)
+        HF_TRY(hf_recording_join_observers(recording));
     for (uint32_t index = 0; index < recording->processes.count; index++)
         HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_CHANNEL, storage));
     return NULL;
@@ -209,10 +214,12 @@ hf_error *hf_recording_read_processes(hf_recording *recording)
     hf_buffer storage = {0};
     hf_map latest_by_pid = {0};
     hf_map programs = {0};
+    size_t known_marks = recording->source->profile.marks.count;
     hf_error *error = read_all(recording, &storage);
-    if (!error)
+    bool has_new = recording->processes.count > recording->known_processes;
+    if (!error && has_new)
         error = find_replaced(recording, &latest_by_pid);
-    if (!error)
+    if (!error && has_new)
         error = warn_of_repeated_samples(recording, &programs);
     hf_buffer_deinit(&storage);
     hf_map_deinit(&latest_by_pid);
@@ -223,6 +230,7 @@ hf_error *hf_recording_read_processes(hf_recording *recording)
     for (size_t index = 0; index < recording->processes.count; index++)
         warn_of_gaps(recording, index);
     choose_sample_rate(recording);
-    hf_vector_sort(&recording->source->profile.marks, compare_marks);
+    if (recording->source->profile.marks.count > known_marks)
+        hf_vector_sort(&recording->source->profile.marks, compare_marks);
     return NULL;
 }

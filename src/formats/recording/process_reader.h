@@ -4,6 +4,7 @@
 
 #include "formats/recording/index.h"
 
+/* Reads those that are new in this round. */
 hf_error *hf_recording_read_processes(hf_recording *recording) HF_MUST_USE;
 
 #endif

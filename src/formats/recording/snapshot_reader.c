@@ -16,14 +16,18 @@ static int compare_chunks(const void *first, const void *second)
     return a->sequence != b->sequence ? HF_COMPARE(a->sequence, b->sequence) : HF_COMPARE(a->offset, b->offset);
 }
 
-/* The process's snapshot chunks by snapshot, type and sequence. `time` selects one snapshot if given. */
-static hf_error *gather_chunks(const hf_recorded_process *process, const uint64_t *time, chunk_list *chunks)
+static bool is_of_snapshot(const hf_chunk_entry *chunk)
+{
+    return chunk->type >= HF_CHUNK_SNAPSHOT_BEGIN && chunk->type <= HF_CHUNK_SNAPSHOT_CONTENTS;
+}
+
+/* The chunks of the process's snapshots between two times, by snapshot, type and sequence. */
+static hf_error *gather_chunks(const hf_recorded_process *process, uint64_t from, uint64_t to, chunk_list *chunks)
 {
     chunks->count = 0;
     for (size_t index = 0; index < process->chunks.count; index++) {
         const hf_chunk_entry *chunk = &process->chunks.items[index];
-        bool is_known = chunk->type >= HF_CHUNK_SNAPSHOT_BEGIN && chunk->type <= HF_CHUNK_SNAPSHOT_CONTENTS;
-        if (is_known && (!time || chunk->time == *time))
+        if (is_of_snapshot(chunk) && chunk->time >= from && chunk->time <= to)
             HF_TRY(hf_vector_push(chunks, *chunk));
     }
     hf_vector_sort(chunks, compare_chunks);
@@ -154,8 +158,8 @@ static hf_error *warn_not_whole(hf_stored_snapshot *snapshot, hf_chunk_run all, 
 
 static bool is_being_written(const hf_stored_snapshot *snapshot, hf_chunk_run all)
 {
-    return hf_profile_process(&snapshot->recording->source->profile, snapshot->process)->is_running &&
-           !all.items[0].beside && chunks_of_type(all, HF_CHUNK_SNAPSHOT_END).count == 0 &&
+    return hf_recording_may_go_on(snapshot->recording, snapshot->process) && !all.items[0].beside &&
+           chunks_of_type(all, HF_CHUNK_SNAPSHOT_END).count == 0 &&
            chunks_of_type(all, HF_CHUNK_SNAPSHOT_ABANDONED).count == 0;
 }
 
@@ -178,9 +182,34 @@ static hf_error *list_snapshot(hf_stored_snapshot *snapshot, hf_chunk_run all)
     return hf_vector_push(&snapshot->recording->source->profile.snapshots, entry);
 }
 
-static hf_error *list_process(hf_stored_snapshot *snapshot, chunk_list *chunks)
+/* The time of the earliest snapshot that this round may have changed, or UINT64_MAX. */
+static uint64_t first_change(const hf_recorded_process *process)
 {
-    HF_TRY(gather_chunks(&snapshot->recording->processes.items[snapshot->process], NULL, chunks));
+    uint64_t time = process->has_lost_chunks || process->has_stopped ? 0 : UINT64_MAX;
+    for (size_t position = process->known_chunks; position < process->chunks.count; position++) {
+        if (is_of_snapshot(&process->chunks.items[position]))
+            time = HF_MIN(time, process->chunks.items[position].time);
+    }
+    return time;
+}
+
+static void unlist(hf_profile *profile, uint32_t process, uint64_t from)
+{
+    size_t kept = 0;
+    for (size_t index = 0; index < profile->snapshots.count; index++) {
+        hf_snapshot_entry entry = profile->snapshots.items[index];
+        if (entry.process != process || entry.time < from)
+            profile->snapshots.items[kept++] = entry;
+    }
+    profile->snapshots.count = kept;
+}
+
+static hf_error *list_process(hf_stored_snapshot *snapshot, uint64_t from, chunk_list *chunks)
+{
+    hf_recording *recording = snapshot->recording;
+    if (snapshot->process < recording->known_processes)
+        unlist(&recording->source->profile, snapshot->process, from);
+    HF_TRY(gather_chunks(&recording->processes.items[snapshot->process], from, UINT64_MAX, chunks));
     for (size_t start = 0, end = 0; start < chunks->count; start = end) {
         while (end < chunks->count && chunks->items[end].time == chunks->items[start].time)
             end++;
@@ -201,9 +230,14 @@ hf_error *hf_recording_list_snapshots(hf_recording *recording)
     hf_stored_snapshot snapshot = {.recording = recording};
     chunk_list chunks = {0};
     hf_error *error = NULL;
-    for (; !error && snapshot.process < recording->processes.count; snapshot.process++)
-        error = list_process(&snapshot, &chunks);
-    hf_vector_sort(&recording->source->profile.snapshots, compare_entries);
+    bool has_changed = false;
+    for (; !error && snapshot.process < recording->processes.count; snapshot.process++) {
+        uint64_t from = first_change(&recording->processes.items[snapshot.process]);
+        has_changed |= from != UINT64_MAX;
+        error = from != UINT64_MAX ? list_process(&snapshot, from, &chunks) : NULL;
+    }
+    if (has_changed)
+        hf_vector_sort(&recording->source->profile.snapshots, compare_entries);
     hf_vector_deinit(&chunks);
     hf_buffer_deinit(&snapshot.storage);
     return error;
@@ -213,7 +247,7 @@ static hf_error *load(hf_stored_snapshot *snapshot, uint64_t time, chunk_list *c
                       hf_heap_graph *graph)
 {
     const char *problem;
-    HF_TRY(gather_chunks(&snapshot->recording->processes.items[snapshot->process], &time, chunks));
+    HF_TRY(gather_chunks(&snapshot->recording->processes.items[snapshot->process], time, time, chunks));
     HF_TRY(open_snapshot(snapshot, (hf_chunk_run){chunks->items, chunks->count}, &problem));
     if (problem)
         return hf_error_create(HF_ERROR_DAMAGED, "%s", problem);
@@ -254,7 +288,7 @@ hf_error *hf_recording_load_contents(hf_recording *recording, size_t index, hf_h
 
     hf_stored_snapshot snapshot = {.recording = recording, .process = entry->process};
     chunk_list chunks = {0};
-    hf_error *error = gather_chunks(&recording->processes.items[entry->process], &entry->time, &chunks);
+    hf_error *error = gather_chunks(&recording->processes.items[entry->process], entry->time, entry->time, &chunks);
     if (!error) {
         hf_chunk_run run = chunks_of_type((hf_chunk_run){chunks.items, chunks.count}, HF_CHUNK_SNAPSHOT_CONTENTS);
         error = hf_stored_snapshot_read_contents(&snapshot, run, graph);

@@ -1,7 +1,10 @@
 /* Reads one kind of event stream from every process of a recording, merged by time.
  *
  * A stream is a process's chunks of two types: code (code_reader.h) and events. recording/event_codec.h has the layout.
- * Only the streams that are under way hold memory. */
+ * Only the streams that are under way hold memory.
+ *
+ * A process that is not running ends at its last sign of life. If it shows another after all, or if a stream gains an
+ * event before one that has been delivered, a reading that has resumed is overtaken. */
 #ifndef HF_FORMATS_RECORDING_STREAMS_H
 #define HF_FORMATS_RECORDING_STREAMS_H
 
@@ -40,8 +43,18 @@ typedef struct hf_stream_kind {
 
 #define HF_EVERY_PROCESS UINT32_MAX
 
+/* How far the streams of one kind have been read. A zeroed one is at the start. */
+typedef struct {
+    hf_vector(struct hf_stream_reader) readers;
+    uint64_t reached; /* the time of the last step */
+    uint64_t lost_definitions;
+} hf_stream_place;
+
+void hf_stream_place_deinit(hf_stream_place *place);
+
+/* Moves `place` on, as far as the bookmark allows. Without a bookmark it reads to the end, and cannot go on. */
 hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kind *kind, uint32_t process,
-                                    void *context) HF_MUST_USE;
+                                    hf_bookmark *bookmark, hf_stream_place *place, void *context) HF_MUST_USE;
 
 /* Reads a stack, with the profile's locations. `shared` is relative to this stream. */
 hf_error *hf_event_stream_stack(hf_event_stream *stream, hf_stack *stack_out) HF_MUST_USE;

@@ -1,13 +1,14 @@
 #include "formats/recording/timeline_reader.h"
 
-#include "formats/recording/streams.h"
-#include "formats/runtime_events/decoder.h"
 #include "recording/records.h"
 
-typedef struct {
-    hf_timeline_output output;
-    hf_vector(hf_ring_decoder) decoders; /* by process */
-} reading;
+void hf_timeline_place_deinit(hf_timeline_place *place)
+{
+    hf_stream_place_deinit(&place->streams);
+    for (size_t process = 0; process < place->decoders.count; process++)
+        hf_ring_decoder_deinit(&place->decoders.items[process]);
+    hf_vector_deinit(&place->decoders);
+}
 
 static void read_fields(hf_event_stream *stream, hf_timeline_event *event)
 {
@@ -31,7 +32,7 @@ static void read_fields(hf_event_stream *stream, hf_timeline_event *event)
 
 static hf_error *read_event(void *context, hf_event_stream *stream)
 {
-    hf_timeline_output *output = &((reading *)context)->output;
+    hf_timeline_output *output = &((hf_timeline_place *)context)->output;
     if (stream->tag >= HF_EVENT_FIRST_SIZED)
         return NULL;
     if (stream->tag >= HF_TIMELINE_KIND_COUNT)
@@ -48,7 +49,7 @@ static hf_error *read_event(void *context, hf_event_stream *stream)
 
 static hf_error *read_ring_event(void *context, hf_event_stream *stream)
 {
-    reading *read = context;
+    hf_timeline_place *read = context;
     hf_cursor *cursor = &stream->cursor;
     if (stream->tag < HF_EVENT_FIRST_SIZED)
         hf_cursor_fail(cursor, "an event is of no known kind");
@@ -74,7 +75,8 @@ static hf_error *read_ring_event(void *context, hf_event_stream *stream)
                           hf_slice_of(hf_code_name(&read->output.source->profile.code, name)), *cursor);
 }
 
-hf_error *hf_recording_read_timeline(hf_recording *recording, const hf_sink *sink)
+hf_error *hf_recording_read_timeline(hf_recording *recording, hf_bookmark *bookmark, hf_timeline_place *place,
+                                     const hf_sink *sink)
 {
     static const hf_stream_kind rings = {
         .code_type = HF_CHUNKS_RINGS,
@@ -92,10 +94,7 @@ hf_error *hf_recording_read_timeline(hf_recording *recording, const hf_sink *sin
     if (!sink->timeline || !(recording->source->profile.contents & HF_HAS_TIMELINE))
         return NULL;
 
-    reading read = {.output = {recording->source, sink}};
-    hf_error *error = hf_recording_read_streams(recording, &events, HF_EVERY_PROCESS, &read);
-    for (size_t process = 0; process < read.decoders.count; process++)
-        hf_ring_decoder_deinit(&read.decoders.items[process]);
-    hf_vector_deinit(&read.decoders);
-    return error;
+    place->output.source = recording->source;
+    place->output.sink = sink;
+    return hf_recording_read_streams(recording, &events, HF_EVERY_PROCESS, bookmark, &place->streams, place);
 }
