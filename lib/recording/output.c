@@ -20,6 +20,16 @@ hf_output_state hf_output_state_of(const char *path)
     return status.is_empty ? HF_OUTPUT_EMPTY_FILE : HF_OUTPUT_FILLED_FILE;
 }
 
+bool hf_output_has_writer(const char *path)
+{
+    hf_handle file = {0};
+    uint64_t writer;
+    bool has_writer = hf_output_state_of(path) == HF_OUTPUT_FILLED_FILE &&
+                      !hf_handle_open(path, HF_ACCESS_READ, &file) && hf_presence_find(&file, HF_ANY_WRITER, &writer);
+    hf_handle_close(&file);
+    return has_writer;
+}
+
 size_t hf_path_stem_length(const char *path)
 {
     const char *dot = strrchr(path, '.');

@@ -22,6 +22,9 @@ typedef enum {
 
 hf_output_state hf_output_state_of(const char *path);
 
+/* Whether a running process records to the file. Such a process must not ask, or it would no longer seem to. */
+bool hf_output_has_writer(const char *path);
+
 /* Where the extension starts, or the end if there is none. */
 size_t hf_path_stem_length(const char *path);
 

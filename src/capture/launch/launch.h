@@ -21,19 +21,27 @@ enum {
 typedef struct {
     int status; /* the exit status, or one of those */
     int signal; /* that killed it, or 0 */
+    bool was_told_to_stop;
 } hf_launch_result;
 
 /* Appends the path of the file that would run. An error sets the status of `result_out`. */
 hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out) HF_MUST_USE;
 
 /* Runs the program, with the recorder preloaded where the system allows, and waits for it. It shares our standard
- * streams and our environment, and gets the signals that are sent to us. An error means that it never ran. */
+ * streams and our environment, and gets the signals that are sent to us. The first that tells it to stop waits
+ * for a snapshot, as recording/stopping.h says. An error means that it never ran. */
 hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out) HF_MUST_USE;
 
 /* After the program has ended: the id of a process that it has left running, of an executable that `is_wanted`. 0 if
  * there is none, or if the system does not tell. */
 typedef bool hf_executable_test(const void *context, const char *path);
 uint64_t hf_launch_find_survivor(const hf_launch *launch, hf_executable_test *is_wanted, const void *context);
+
+/* After the program has been killed: waits for its copies that are still writing snapshots. */
+void hf_launch_await_copies(const hf_launch *launch);
+
+/* If `pid` is a `holdfast run` and the system tells, the id of its program; otherwise `pid`. */
+uint64_t hf_launch_find_program(uint64_t pid);
 
 /* The likely reason why running the file at `path` recorded nothing, and the way out. A static text. */
 const char *hf_launch_explain_silence(const char *path);

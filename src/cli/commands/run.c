@@ -14,9 +14,12 @@
 #include "recording/options.h"
 #include "recording/peak_file.h"
 #include "recording/rotation.h"
+#include "recording/stopping.h"
 
 enum {
-    NOTABLE_HEAP_BYTES = 1000000
+    NOTABLE_HEAP_BYTES = 1000000,
+    NS_PER_MS = 1000000,
+    PAUSE_MS = 10,
 };
 
 static const hf_option run_options[] = {
@@ -53,6 +56,7 @@ typedef struct {
     hf_launch_result result;
     bool was_explained; /* the recorder has said something */
     bool was_native_explained;
+    bool has_survivor; /* and the user has been told */
 } run;
 
 /* A flag, or else the variable that mirrors it. */
@@ -195,6 +199,14 @@ static hf_error *read_scratch_entry(void *context, const char *name)
     return NULL;
 }
 
+/* Ctrl-C ends a script at once, while the programs that it started still take their snapshots. */
+static void await_stopping_processes(const run *state)
+{
+    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS;
+    while (hf_output_has_writer(hf_output_path(&state->output)) && hf_monotonic_ns() < deadline)
+        hf_sleep_ms(PAUSE_MS);
+}
+
 static hf_error *record(run *state)
 {
     HF_TRY(hf_rotation_set_aside(state->path, state->max_bytes));
@@ -208,6 +220,10 @@ static hf_error *record(run *state)
     if (state->max_bytes > 0 && hf_output_state_of(state->path) != HF_OUTPUT_NOT_A_FILE)
         hf_handle_close(&state->output.file);
     HF_TRY(hf_launch_run(&state->launch, &state->result));
+    if (state->result.was_told_to_stop)
+        await_stopping_processes(state);
+    if (state->result.signal || state->result.was_told_to_stop)
+        hf_launch_await_copies(&state->launch);
     remove_stale_channels(state);
     hf_error_destroy(hf_directory_list(state->launch.scratch, read_scratch_entry, state));
     return NULL;
@@ -261,9 +277,10 @@ static bool has_left_all_to_survivor(run *state)
         has_heap |= source->profile.snapshots.items[index].total_bytes >= NOTABLE_HEAP_BYTES;
     if (pid) {
         hf_warn(&state->invocation->warnings,
-                "process %" PRIu64 " still runs, and goes on recording to %s. See its heap now with `holdfast snapshot "
-                "--pid %" PRIu64 "`, or its allocations so far with `holdfast top`",
-                pid, state->path, pid);
+                "process %" PRIu64 " still runs, and goes on recording to %s. Follow it with `holdfast watch %" PRIu64
+                "`, or see its heap now with `holdfast snapshot --pid %" PRIu64 "`",
+                pid, state->path, pid, pid);
+        state->has_survivor = true;
     }
     hf_source_close(source);
     hf_error_destroy(error);
@@ -317,6 +334,8 @@ static void flush_warnings(hf_invocation *invocation)
 static hf_error *leave_status_to_program(run *state, hf_error *error)
 {
     hf_terminal_progress_clear();
+    if (state->has_survivor)
+        state->invocation->running_printed = state->invocation->warnings.running.strings.count;
     flush_warnings(state->invocation);
     if (error)
         hf_invocation_print_error(state->invocation, error);
@@ -371,7 +390,8 @@ const hf_command hf_command_run = {
     .summary = "record a program, and say what held its memory",
     .description = "Runs the program, records it and the OCaml programs that it starts, prints a summary on standard\n"
                    "error, and exits as the program did. On Linux a native executable needs no change; other\n"
-                   "programs must link the holdfast library. An older FILE is renamed, never overwritten.\n",
+                   "programs must link the holdfast library. An older FILE is renamed, never overwritten. SIGTERM\n"
+                   "and Ctrl-C leave a snapshot named exit, which delays the signal by at most two seconds.\n",
     .examples = "holdfast run -- ./server.exe --port 8080\n"
                 "holdfast run -o build.holdfast -- ocamlopt.opt -c big.ml\n"
                 "holdfast run --snapshot parser.ml:120 -- ./compiler.exe big.src\n"

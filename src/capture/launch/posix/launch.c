@@ -8,11 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "capture/launch/posix/preload.h"
+#include "capture/launch/posix/stopping.h"
 #include "os/os.h"
+#include "recording/stopping.h"
 
 static const int forwarded_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
@@ -24,6 +27,9 @@ typedef struct {
 } signal_state;
 
 static volatile sig_atomic_t program_pid;
+static volatile sig_atomic_t was_told_to_stop;
+static volatile sig_atomic_t delayed_signal;
+static const char *stopping_path;
 
 static hf_error *cannot_run(const char *program, int cause, hf_launch_result *result_out)
 {
@@ -78,16 +84,28 @@ static void forward(int number, siginfo_t *information, void *context)
     int saved_errno = errno;
     bool from_terminal = information->si_code != SI_USER && information->si_code != SI_QUEUE && number != SIGALRM &&
                          !(number == SIGHUP && getsid(0) == getpid());
-    if (program_pid > 0 && !from_terminal && information->si_pid != program_pid)
+    bool is_from_outside = program_pid > 0 && information->si_pid != program_pid;
+    bool is_stop = (is_from_outside || from_terminal) && (number == SIGTERM || number == SIGINT);
+    if (is_stop && !was_told_to_stop)
+        close(open(stopping_path, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR));
+    if (is_stop && !was_told_to_stop && !from_terminal)
+        delayed_signal = number;
+    else if (is_from_outside && !from_terminal)
         kill(program_pid, number);
+    was_told_to_stop |= is_stop;
     errno = saved_errno;
+}
+
+static void wake(int number)
+{
+    (void)number;
 }
 
 /* Leaves the signals blocked. */
 static void take_signals(signal_state *original)
 {
     struct sigaction forwarding = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct sigaction waiting = {.sa_handler = SIG_DFL};
+    struct sigaction waiting = {.sa_handler = wake};
     sigfillset(&forwarding.sa_mask);
     sigprocmask(SIG_SETMASK, &forwarding.sa_mask, &original->mask);
     sigaction(SIGCHLD, &waiting, &original->child);
@@ -111,11 +129,21 @@ static _Noreturn void become_program(char *const *arguments, const signal_state 
     _exit(write(failure_pipe, &cause, sizeof cause) < 0 ? HF_STATUS_CANNOT_RUN : HF_STATUS_NOT_FOUND);
 }
 
-static hf_launch_result wait_for(pid_t pid)
+/* Signals are let in only during the wait, so those that follow a delayed one keep their order. */
+static hf_launch_result wait_for(pid_t pid, sigset_t mask)
 {
     int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    hf_stop_notice notice = {0};
+    sigdelset(&mask, SIGCHLD);
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        sigsuspend(&mask);
+        if (!delayed_signal)
+            continue;
+        hf_stop_notice_give(&notice, (uint64_t)pid, delayed_signal);
+        kill(pid, delayed_signal);
+        delayed_signal = 0;
+    }
+    hf_stop_notice_finish(&notice);
     if (WIFSIGNALED(status))
         return (hf_launch_result){HF_STATUS_SIGNAL_BASE + WTERMSIG(status), WTERMSIG(status)};
     return (hf_launch_result){WEXITSTATUS(status), 0};
@@ -134,11 +162,14 @@ static int run_and_wait(char *const *arguments, const int failure_pipe[2], hf_la
     close(failure_pipe[1]);
     if (pid > 0) {
         program_pid = pid;
-        sigprocmask(SIG_SETMASK, &original.mask, NULL);
         if (read(failure_pipe[0], &cause, sizeof cause) != sizeof cause)
             cause = 0;
-        *result_out = wait_for(pid);
+        *result_out = wait_for(pid, original.mask);
+
+        /* What has come meanwhile was for the program, and must not end us before the report. */
         program_pid = 0;
+        sigprocmask(SIG_SETMASK, &original.mask, NULL);
+        result_out->was_told_to_stop = was_told_to_stop;
     }
     close(failure_pipe[0]);
     restore_signals(&original);
@@ -155,7 +186,11 @@ hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
         return cannot_run(launch->arguments[0], errno, result_out);
     fcntl(failure_pipe[0], F_SETFD, FD_CLOEXEC);
     fcntl(failure_pipe[1], F_SETFD, FD_CLOEXEC);
+    hf_buffer path = {0};
+    hf_buffer_printf(&path, "%s/" HF_STOPPING_FILE, launch->scratch);
+    stopping_path = hf_buffer_text(&path);
     int cause = run_and_wait(launch->arguments, failure_pipe, result_out);
+    hf_buffer_deinit(&path);
 
     /* Nobody reading our summary must not replace the program's status. */
     signal(SIGPIPE, SIG_IGN);

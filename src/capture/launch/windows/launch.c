@@ -205,6 +205,16 @@ uint64_t hf_launch_find_survivor(const hf_launch *launch, hf_executable_test *is
     return 0;
 }
 
+void hf_launch_await_copies(const hf_launch *launch)
+{
+    (void)launch;
+}
+
+uint64_t hf_launch_find_program(uint64_t pid)
+{
+    return pid;
+}
+
 const char *hf_launch_explain_silence(const char *path)
 {
     (void)path;
