@@ -228,6 +228,10 @@ typedef struct tracked entry;
 #define RANDOM(variable) ((memprof_domain_t)0)->variable
 WORD_OF(HF_STASHED_STACK_DEPTH, callstack_stash_s, frames)
 WORD_OF(HF_STASHED_STACK_ENTRIES, callstack_stash_s, stack)
+SAME(HF_PROFILE_STATUS, CONFIG_FIELD_STATUS)
+SAME(HF_PROFILE_RATE, CONFIG_FIELD_LAMBDA)
+SAME(HF_PROFILE_SAMPLING, CONFIG_STATUS_SAMPLING)
+SAME(HF_PROFILE_STOPPED, CONFIG_STATUS_STOPPED)
 #else
 #define RANDOM(variable) variable
 #endif
@@ -247,6 +251,7 @@ static void describe(void)
     PRINT(random_gap, offsetof(memprof_domain_s, next_rand_geom))
     PRINT(table_first_young, offsetof(entries_s, young))
     PRINT(table_first_with_callback, offsetof(entries_s, active))
+    PRINT(table_profile, offsetof(entries_s, config))
     PRINT(samples_table, offsetof(memprof_domain_s, entries))
     PRINT(samples_threads, offsetof(memprof_domain_s, threads))
     PRINT(samples_orphans, offsetof(memprof_domain_s, orphans))

@@ -15,6 +15,15 @@ const hf_process *hf_profile_process(const hf_profile *profile, uint32_t index)
     return index < profile->processes.count ? &profile->processes.items[index] : &unknown;
 }
 
+bool hf_profile_has_stood_by(const hf_profile *profile)
+{
+    for (size_t index = 0; index < profile->processes.count; index++) {
+        if (profile->processes.items[index].has_stood_by)
+            return true;
+    }
+    return false;
+}
+
 const hf_process *hf_profile_running(const hf_profile *profile)
 {
     for (size_t index = 0; index < profile->processes.count; index++) {

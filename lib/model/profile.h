@@ -33,6 +33,8 @@ typedef struct {
     bool replaced;      /* by exec of another recorded program */
     bool is_running;    /* and still writing to this very file */
     uint64_t local_pid; /* while it runs, its pid as seen from here, which differs across containers; or 0 */
+    bool has_stood_by;  /* and sampled nothing for a while, first at `standby_time` */
+    uint64_t standby_time;
     hf_string_id executable;
     hf_string_id command_line;
     hf_string_id host;
@@ -112,6 +114,9 @@ const hf_thread *hf_profile_thread(const hf_profile *profile, uint32_t index);
 
 /* The first process that is running, or NULL. */
 const hf_process *hf_profile_running(const hf_profile *profile);
+
+/* Whether some process has, so that sampled figures are too low. */
+bool hf_profile_has_stood_by(const hf_profile *profile);
 
 static inline bool hf_profile_has(const hf_profile *profile, hf_measure measure)
 {

@@ -98,9 +98,11 @@ typedef struct {
     uint32_t sample_allocation_reported;
     uint32_t sample_promotion_reported;
 
-    /* OCaml 5's tables of entries: two indices in each, and the tables of a domain, a thread and an ended profile. */
+    /* OCaml 5's tables of entries: two indices and a profile in each, and the tables of a domain, a thread and an ended
+     * profile. */
     uint32_t table_first_young;
     uint32_t table_first_with_callback;
+    uint32_t table_profile;
     uint32_t samples_table;
     uint32_t samples_threads;
     uint32_t samples_orphans;
@@ -181,6 +183,12 @@ enum {
     /* The stack of a sample whose callback has yet to run, where OCaml 5 keeps it outside the heap. */
     HF_STASHED_STACK_DEPTH = 0,
     HF_STASHED_STACK_ENTRIES,
+
+    /* A profile of Memprof in OCaml 5: two of its fields, and two values of the first. */
+    HF_PROFILE_STATUS = 0,
+    HF_PROFILE_RATE,
+    HF_PROFILE_SAMPLING = 0,
+    HF_PROFILE_STOPPED,
 
     /* The tables that a minor collection empties. The last has the young custom blocks. */
     HF_TABLE_START = 0,

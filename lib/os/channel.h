@@ -30,12 +30,13 @@ typedef struct {
     hf_channel_path path;
     uint64_t device; /* these two are of the file at the path */
     uint64_t inode;
+    uint64_t directory; /* tells the one that holds the file from another at the same path */
 } hf_listener;
 
 /* It replaces only a socket of this user at which nobody listens. */
 const char *hf_listener_open(hf_listener *listener, const hf_channel_path *path);
 
-/* False once the program has closed it, or its file is gone. */
+/* False once the program has closed it, or its file has been removed. */
 bool hf_listener_is_reachable(const hf_listener *listener);
 
 /* A fork must leave the file to its parent. */

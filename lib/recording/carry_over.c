@@ -186,7 +186,7 @@ static bool is_events(uint16_t type)
 
 static bool is_definition(uint16_t type)
 {
-    return type == HF_CHUNK_PROCESS || type == HF_CHUNK_GC_SETTINGS || type == HF_CHUNK_CHANNEL ||
+    return type == HF_CHUNK_PROCESS || (type >= HF_CHUNK_GC_SETTINGS && type <= HF_CHUNK_STANDBY) ||
            (type >= HF_CHUNKS_ALLOCATIONS && type % 2 == 0);
 }
 

@@ -306,6 +306,11 @@ void hf_event_writer_channel(hf_event_writer *writer, uint64_t time, const char 
     write_text_record(writer, HF_CHUNK_CHANNEL, time, hf_slice_of(path));
 }
 
+void hf_event_writer_standby(hf_event_writer *writer, uint64_t time)
+{
+    write_text_record(writer, HF_CHUNK_STANDBY, time, hf_slice_of(""));
+}
+
 void hf_event_writer_end(hf_event_writer *writer, uint64_t time)
 {
     time = hf_event_writer_boundary(writer, time);

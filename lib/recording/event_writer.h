@@ -98,6 +98,7 @@ void hf_event_writer_mark(hf_event_writer *writer, uint64_t time, hf_slice name)
 void hf_event_writer_note(hf_event_writer *writer, uint64_t time, const char *text);
 void hf_event_writer_gc_settings(hf_event_writer *writer, uint64_t time, const char *text);
 void hf_event_writer_channel(hf_event_writer *writer, uint64_t time, const char *path);
+void hf_event_writer_standby(hf_event_writer *writer, uint64_t time);
 void hf_event_writer_end(hf_event_writer *writer, uint64_t time);
 
 /* For writing the events of other streams. Get room for an event with this many locations and at most 80 other bytes,

@@ -164,9 +164,10 @@ bool hf_recorder_switch(const char *name)
 hf_error *hf_recorder_options_from_variables(hf_recorder_options *options_out)
 {
     const char *cap = hf_recorder_variable(HF_VARIABLE_MAX_SIZE);
+    bool follows_peak = !cap && !hf_recorder_switch(HF_VARIABLE_STANDBY);
     *options_out = (hf_recorder_options){
         .rate = default_rate,
-        .snapshots = {.at_peak = !cap, .at_exit = cap != NULL},
+        .snapshots = {.at_peak = follows_peak, .at_exit = !follows_peak},
         .timeline = hf_recorder_switch(HF_VARIABLE_TIMELINE),
         .collect = !hf_recorder_switch(HF_VARIABLE_NO_COLLECT),
     };

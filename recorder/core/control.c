@@ -14,6 +14,7 @@ enum {
     STEP_MS = 5, /* between the steps of a job, and at least between two rounds, whatever clients do */
     REQUEST_PATIENCE_MS = 10000,
     REOPENING_MS = 1000,
+    RETRY_MS = 10000,
     SWEEP_INTERVAL_MS = 60000,
 };
 
@@ -197,9 +198,11 @@ static void keep_open(uint64_t now)
 {
     if (!control.is_open || now < control.next_opening)
         return;
-    reopen(USUAL);
+    bool has_failed = reopen(USUAL) != NULL;
     if (control.listeners[CHOSEN].handle.is_ours || !hf_channel_is_taken(control.paths[CHOSEN].text))
-        reopen(CHOSEN);
+        has_failed |= reopen(CHOSEN) != NULL;
+    if (has_failed)
+        control.next_opening = after_ms(now, RETRY_MS);
     if (now < control.next_sweep || control.swept_forks == hf_platform_fork_count())
         return;
     control.next_sweep = after_ms(now, SWEEP_INTERVAL_MS);

@@ -34,6 +34,9 @@ static struct {
     uint64_t forked_from;
     uint64_t heap_bytes;
     uint64_t resident_bytes;
+    volatile bool stands_by;
+    bool has_stood_by;
+    bool has_sampled;
     bool has_ticker;
     bool has_exit_handler;
     bool has_chosen_contents; /* the program, over the variable */
@@ -46,9 +49,23 @@ static void record_gauge(uint64_t resident_bytes)
     hf_event_writer_gauge(&session.writer, hf_monotonic_ns(), session.heap_bytes, resident_bytes);
 }
 
+/* Without samples, nothing tells how the heaps grow. A survey then has only what the system says, unless it is
+ * for a snapshot. */
+static void lose_sight_of_heaps(void)
+{
+    session.heap_bytes = 0;
+    hf_surveys_on_growth(UINT64_C(1) << 40);
+}
+
 hf_system_memory hf_session_survey(hf_survey_occasion occasion)
 {
-    return hf_surveys_take(session.state == RECORDING ? &session.writer : NULL, occasion, hf_session_memory());
+    if (session.stands_by && occasion == HF_SURVEY_IF_DUE)
+        occasion = HF_SURVEY_IF_DUE_FROM_AFAR;
+    hf_system_memory system =
+        hf_surveys_take(session.state == RECORDING ? &session.writer : NULL, occasion, hf_session_memory());
+    if (session.stands_by && occasion == HF_SURVEY_NOW)
+        lose_sight_of_heaps();
+    return system;
 }
 
 void hf_session_gauge(uint64_t heap_bytes)
@@ -57,6 +74,8 @@ void hf_session_gauge(uint64_t heap_bytes)
         return;
     session.heap_bytes = heap_bytes;
     record_gauge(hf_session_survey(HF_SURVEY_IF_DUE).resident);
+    if (session.stands_by)
+        session.heap_bytes = 0;
 }
 
 static void flush_writers(void)
@@ -85,15 +104,16 @@ static void tick(void)
     hf_control_serve(FLUSH_INTERVAL_MS);
     hf_stop_signals_tend(session.state == RECORDING, FLUSH_INTERVAL_MS);
     hf_platform_lock();
-    if (session.state == RECORDING)
+    if (session.state == RECORDING || (session.has_stood_by && hf_session_writer()))
         announce_channel(hf_monotonic_ns());
 
     /* While a snapshot is being taken, some of the memory may be ours. */
-    if (session.state == RECORDING && session.rotation.holds == 0) {
+    bool is_due = hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS;
+    if (session.state == RECORDING && session.rotation.holds == 0 && (is_due || !session.stands_by)) {
         uint64_t resident_bytes = hf_session_survey(HF_SURVEY_IF_DUE_FROM_AFAR).resident;
 
         /* An idle process says that it is still there, for those who follow the file as it grows. */
-        if (resident_bytes != session.resident_bytes || hf_monotonic_ns() >= session.writer.last_time + HEARTBEAT_NS)
+        if (resident_bytes != session.resident_bytes || is_due)
             record_gauge(resident_bytes);
     }
     if (session.state == RECORDING)
@@ -125,7 +145,7 @@ static void open_channel(void)
         .pid = hf_process_id(),
         .key = session.writer.output.process,
         .start_time = session.start_time,
-        .is_sampling = true,
+        .is_sampling = !session.stands_by,
         .recording = hf_slice_of(hf_output_path(&session.output)),
         .executable = hf_slice_of(hf_own_identity().executable),
     });
@@ -141,6 +161,8 @@ static void begin_process(void)
     session.state = RECORDING;
     if (session.program.observes)
         return;
+    if (session.has_stood_by)
+        hf_event_writer_standby(&session.writer, session.start_time);
     open_channel();
     session.has_ticker = session.has_ticker || hf_platform_start_ticker(tick, 0);
     if (!session.has_ticker)
@@ -168,6 +190,33 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
         start_writer(observer, resolver, stream == HF_SESSION_RINGS ? HF_CHUNKS_RINGS : HF_CHUNKS_TIMELINE, 0);
     session.writer.failed |= observer->failed;
     return observer;
+}
+
+bool hf_session_is_sampling(void)
+{
+    return !session.stands_by;
+}
+
+bool hf_session_has_sampled(void)
+{
+    return session.has_sampled;
+}
+
+void hf_session_set_sampling(bool samples)
+{
+    hf_event_writer *writer = hf_session_writer();
+    if (!writer || samples != session.stands_by)
+        return;
+    uint64_t now = hf_monotonic_ns();
+    hf_event_writer_mark(writer, now, hf_slice_of(samples ? "sampling-on" : "sampling-off"));
+    if (!session.has_stood_by)
+        hf_event_writer_standby(writer, now);
+    session.stands_by = !samples;
+    session.has_stood_by = true;
+    session.has_sampled = true;
+    if (!samples)
+        lose_sight_of_heaps();
+    hf_control_set_sampling(samples);
 }
 
 uint64_t hf_session_process(void)
@@ -257,6 +306,10 @@ static void in_forked_child(void)
         session.state = PENDING;
     if (session.state == BROKEN)
         session.writer.output.process = 0;
+
+    /* No sample would come to make it a process of the recording, so its thread does that at its first tick. */
+    if (session.state == PENDING && session.has_stood_by)
+        session.has_ticker = hf_platform_start_ticker(tick, 0);
 }
 
 hf_error *hf_session_join(const char *path, const hf_session_program *program)
@@ -268,6 +321,11 @@ hf_error *hf_session_join(const char *path, const hf_session_program *program)
     hf_platform_lock();
     session.program = *program;
     session.forked_from = 0;
+    session.stands_by = !program->observes && hf_recorder_switch(HF_VARIABLE_STANDBY);
+    session.has_stood_by = session.stands_by;
+    session.has_sampled = !session.stands_by;
+    if (session.stands_by)
+        lose_sight_of_heaps();
     session.state = PENDING;
     hf_rotation_init(&session.rotation, &session.output, hf_recorder_max_size(), program->observes != 0);
     note_start();

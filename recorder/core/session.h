@@ -8,9 +8,10 @@
  * after the runtime's own lock, also with the world stopped, so its holder never runs the program's code, collects, or
  * waits for a runtime. It is not recursive. Work that must leave it, such as a try at the peak or stopping, is first
  * claimed under it by a flag. A thread of ours takes it four times a second to flush, so that an idle or killed program
- * loses little; the timeline's rings and a memtrace trace have such threads too. The CPU sampler is a library of its
- * own, with its own session and lock, and its signal handler takes none. Between processes, one appending write a chunk
- * is enough. Only renaming a full file, and on Windows appending, takes a lock on the file.
+ * loses little, and serves the control channel in between; the timeline's rings and a memtrace trace have threads too.
+ * The CPU sampler is a library of its own, with its own session and lock, and its signal handler takes none. Between
+ * processes, one appending write a chunk is enough. Only renaming a full file, and on Windows appending, takes a lock
+ * on the file.
  *
  * FORKS. fork holds the lock, so the child inherits whole structures, but none of our threads and none of the claims
  * of other threads. It drops its parent's unwritten events, and at its first own event or its exit becomes a process of
@@ -74,7 +75,14 @@ void hf_session_flush(void);
 /* Whether snapshots keep contents from now on, in this recording and in later ones, whatever HOLDFAST_CONTENTS says. */
 void hf_session_keep_contents(bool keeps);
 
+/* False while the process stands by; see standby.h. The second says whether it has ever been true. Any thread may ask.
+ */
+bool hf_session_is_sampling(void);
+bool hf_session_has_sampled(void);
+
 /* The rest need the lock. */
+
+void hf_session_set_sampling(bool samples);
 
 /* NULL when nothing is being recorded, or no longer can be. */
 hf_event_writer *hf_session_writer(void);

@@ -136,6 +136,15 @@ EXPORTED int dlclose(void *library)
     return result;
 }
 
+/* For core/standby.c. */
+EXPORTED void holdfast_cpu_switch(bool samples);
+
+void holdfast_cpu_switch(bool samples)
+{
+    if (sampling)
+        hf_sampled_threads_switch(samples);
+}
+
 static void tick(void)
 {
     hf_platform_lock();
@@ -156,6 +165,7 @@ static void in_forked_child(void)
     unloading = 0;
     hf_sample_queue_init();
     hf_sample_writer_forked();
+    hf_sampled_threads_forked();
     start_threads();
 }
 

@@ -83,6 +83,8 @@ static void write_own_time(hf_event_writer *writer)
     if (thread != own_thread)
         own_samples = 0;
     own_thread = thread;
+    if (hf_sampled_threads_stand_by())
+        own_samples = samples;
     if (samples == own_samples)
         return;
 

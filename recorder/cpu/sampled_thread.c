@@ -38,11 +38,12 @@ enum {
     CLOCK_OF_USER_TICKS = 5,
 };
 
-typedef struct {
+typedef struct sampled_thread {
     uint8_t signal_stack[SIGNAL_STACK_BYTES];
     stack_t programs_stack;
     uintptr_t function;
     pid_t id;
+    struct sampled_thread *next;
 
     void *perf_page; /* keeps the event open without a descriptor; or NULL */
     timer_t timer;
@@ -62,6 +63,11 @@ static uint64_t period_ns;
 static bool use_perf;
 static hf_call_verdict perf_verdict;
 static atomic_bool coarse;
+
+/* It guards the next two, and each thread's event and timer. */
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+static sampled_thread *threads;
+static atomic_bool stands_by;
 
 static clockid_t thread_clock(const sampled_thread *thread, unsigned kind)
 {
@@ -145,7 +151,7 @@ bool hf_sampled_thread_signal(const siginfo_t *signal, void *context)
     return true;
 }
 
-static int open_perf_event(void)
+static int open_perf_event(pid_t thread)
 {
     struct perf_event_attr event = {
         .size = sizeof event,
@@ -155,18 +161,18 @@ static int open_perf_event(void)
         .exclude_kernel = true,
         .exclude_hv = true,
     };
-    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, &event, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 static void attempt_perf_event(void *unused)
 {
     (void)unused;
-    open_perf_event();
+    open_perf_event(0);
 }
 
 static void *start_perf_event(const sampled_thread *thread)
 {
-    int descriptor = hf_system_call_is_safe(&perf_verdict, attempt_perf_event) ? open_perf_event() : -1;
+    int descriptor = hf_system_call_is_safe(&perf_verdict, attempt_perf_event) ? open_perf_event(thread->id) : -1;
     if (descriptor < 0)
         return NULL;
 
@@ -230,14 +236,45 @@ static sampled_thread *create_state(void)
     return thread;
 }
 
+static void report_failure(void)
+{
+    hf_notice("a thread's CPU time cannot be sampled: %s", strerror(errno));
+}
+
+static void arm(sampled_thread *thread)
+{
+    thread->user_ns = read_clock(thread, CLOCK_OF_USER_TICKS);
+    thread->kernel_ns = read_clock(thread, CLOCK_OF_ALL_TICKS) - thread->user_ns;
+    thread->perf_page = use_perf ? start_perf_event(thread) : NULL;
+    thread->has_timer = start_timer(thread);
+    if (!thread->perf_page)
+        coarse = true;
+    if (!thread->perf_page && !thread->has_timer)
+        report_failure();
+}
+
+static void disarm(sampled_thread *thread)
+{
+    if (thread->has_timer)
+        timer_delete(thread->timer);
+    if (thread->perf_page)
+        munmap(thread->perf_page, (size_t)getpagesize());
+    thread->has_timer = false;
+    thread->perf_page = NULL;
+}
+
 static void stop_thread(void *state)
 {
     sampled_thread *thread = state;
     current = NULL;
-    if (thread->perf_page)
-        munmap(thread->perf_page, (size_t)getpagesize());
-    if (thread->has_timer)
-        timer_delete(thread->timer);
+    pthread_mutex_lock(&threads_lock);
+    sampled_thread **link = &threads;
+    while (*link && *link != thread)
+        link = &(*link)->next;
+    if (*link)
+        *link = thread->next;
+    disarm(thread);
+    pthread_mutex_unlock(&threads_lock);
     if (set_signal_stack(&thread->programs_stack, NULL) == 0)
         munmap(thread, sizeof *thread);
 }
@@ -249,16 +286,18 @@ void hf_sampled_thread_start(uintptr_t function)
     if (thread) {
         thread->function = function;
         thread->id = (pid_t)syscall(SYS_gettid);
-        thread->user_ns = read_clock(thread, CLOCK_OF_USER_TICKS);
-        thread->kernel_ns = read_clock(thread, CLOCK_OF_ALL_TICKS) - thread->user_ns;
+        thread->perf_page = NULL;
+        thread->has_timer = false;
         current = thread;
-        thread->perf_page = use_perf ? start_perf_event(thread) : NULL;
-        thread->has_timer = start_timer(thread);
-        if (!thread->perf_page)
-            coarse = true;
+        pthread_mutex_lock(&threads_lock);
+        thread->next = threads;
+        threads = thread;
+        if (!stands_by)
+            arm(thread);
+        pthread_mutex_unlock(&threads_lock);
+    } else {
+        report_failure();
     }
-    if (!thread || (!thread->perf_page && !thread->has_timer))
-        hf_notice("a thread's CPU time cannot be sampled: %s", strerror(errno));
 
     /* The runtime's helper threads start with every signal blocked, and do part of the GC's work. */
     sigset_t ours;
@@ -268,8 +307,29 @@ void hf_sampled_thread_start(uintptr_t function)
     errno = kept;
 }
 
+void hf_sampled_threads_forked(void)
+{
+    pthread_mutex_init(&threads_lock, NULL);
+    threads = NULL;
+}
+
+void hf_sampled_threads_switch(bool samples)
+{
+    pthread_mutex_lock(&threads_lock);
+    for (sampled_thread *thread = threads; thread && samples == stands_by; thread = thread->next)
+        (samples ? arm : disarm)(thread);
+    stands_by = !samples;
+    pthread_mutex_unlock(&threads_lock);
+}
+
+bool hf_sampled_threads_stand_by(void)
+{
+    return stands_by;
+}
+
 bool hf_sampled_threads_init(void)
 {
+    stands_by = hf_recorder_switch(HF_VARIABLE_STANDBY);
     period_ns = hf_recorder_cpu_period_ns();
     use_perf = !hf_recorder_switch("HOLDFAST_NO_PERF_EVENTS");
     return pthread_key_create(&stop_at_exit, stop_thread) == 0;

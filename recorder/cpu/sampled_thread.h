@@ -36,4 +36,11 @@ int hf_sampled_thread_signal_stack(const stack_t *wanted, stack_t *previous_out)
 /* Whether some thread had to do without the perf event. */
 bool hf_sampled_threads_are_coarse(void);
 
+/* In a fork, before its thread starts. */
+void hf_sampled_threads_forked(void);
+
+/* Any thread. While the process stands by, no thread has a timer or an event. */
+void hf_sampled_threads_switch(bool samples);
+bool hf_sampled_threads_stand_by(void);
+
 #endif

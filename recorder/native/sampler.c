@@ -37,6 +37,7 @@ _Thread_local intptr_t hf_native_countdown;
 static _Thread_local thread_state thread __attribute__((tls_model("initial-exec")));
 
 static atomic_bool is_on;
+static atomic_bool stands_by; /* it then draws no samples, but follows those that it has */
 static pid_t sampled_process;
 static uint64_t seed;
 static _Atomic uint64_t thread_count;
@@ -118,9 +119,9 @@ static void record(hf_native_block block, bool is_mapping, uintptr_t caller)
 
 void *hf_native_allocated(void *block, size_t bytes, uintptr_t caller)
 {
-    if (thread.is_inside || thread.is_in_ledger || !is_sampled_process()) {
+    if (thread.is_inside || thread.is_in_ledger || stands_by || !is_sampled_process()) {
         thread.has_gap &= thread.is_inside;
-        hf_native_countdown = is_on ? 0 : IDLE_WORDS;
+        hf_native_countdown = is_on && !stands_by ? 0 : IDLE_WORDS;
         return block;
     }
 
@@ -177,7 +178,8 @@ static void record_mapping(uintptr_t start, uintptr_t end, uintptr_t caller)
 {
     if (start >= end)
         return;
-    uint64_t samples = hf_native_is_due(end - start) ? count_samples(hf_native_countdown, end - start) : 0;
+    uint64_t samples =
+        !stands_by && hf_native_is_due(end - start) ? count_samples(hf_native_countdown, end - start) : 0;
     record((hf_native_block){start, end - start, samples}, true, caller);
 }
 
@@ -312,6 +314,14 @@ const hf_native_sampler *holdfast_native_sampler(void)
     return is_on ? &offered : NULL;
 }
 
+/* For core/standby.c. */
+HF_EXPORTED void holdfast_native_switch(bool samples);
+
+void holdfast_native_switch(bool samples)
+{
+    stands_by = !samples;
+}
+
 hf_error *hf_native_prepare(uintptr_t allocator)
 {
     if (!hf_platform_find_function("gnu_get_libc_version") || !hf_capture_init())
@@ -325,6 +335,7 @@ hf_error *hf_native_start(const char *path)
 {
     offered = (hf_native_sampler){hf_recorder_native_rate(), hf_block_table_each, own_bytes, flush};
     seed = choose_seed();
+    stands_by = hf_recorder_switch(HF_VARIABLE_STANDBY);
     HF_TRY(hf_native_writer_start(path, offered.rate));
     hf_platform_on_fork(in_forked_child);
     hf_loader_init();

@@ -19,11 +19,12 @@ typedef struct {
     void *context;
 } world_stop;
 
-/* A domain that is ending is no longer stopped with the others, yet hands over its samples and its memory. */
+/* A domain that is ending is no longer stopped with the others, yet hands over its samples and its memory. The count
+ * is unknown where no snapshot can be taken. */
 static void await_ending_domains(int domain_count)
 {
     const volatile intptr_t *running = (const volatile intptr_t *)runtime->caml_num_domains_running;
-    for (int yields = 0; *running > domain_count && yields < MAX_YIELDS_FOR_ENDING_DOMAINS; yields++)
+    for (int yields = 0; running && *running > domain_count && yields < MAX_YIELDS_FOR_ENDING_DOMAINS; yields++)
         hf_yield_processor();
 }
 

@@ -5,6 +5,7 @@
 #include "ocaml/domain_samples.h"
 #include "ocaml/ending_domains.h"
 #include "ocaml/host.h"
+#include "ocaml/memprof_switch.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/sampled_buffers.h"
 #include "ocaml/stack_ends.h"
@@ -26,12 +27,30 @@ static struct {
     uint64_t first_id;
     uint64_t next_id;
     bool wants_safe_point;
+    bool has_switched;
     hf_id_set unreachable; /* whose collections have been reported ahead of the runtime */
 } sampler = {.first_id = 1, .next_id = 1};
 
 static hf_function_hook start_hook;
 static hf_function_hook stop_hook;
 static hf_function_hook is_sampling_hook;
+
+/* Without a back end the profile must be running, or the runtime would refuse to stop it. */
+static bool should_draw(void)
+{
+    const hf_memprof_backend *backend = sampler.backend;
+    return !backend || !backend->wants_samples || backend->wants_samples();
+}
+
+void hf_memprof_follow_wish(void)
+{
+    hf_platform_lock();
+    bool is_ours = sampler.backend != NULL;
+    sampler.has_switched |= is_ours;
+    hf_platform_unlock();
+    if (is_ours)
+        hf_memprof_switch(should_draw);
+}
 
 static void evict(void)
 {
@@ -72,6 +91,7 @@ static void set_backend(const hf_memprof_backend *backend, double rate)
     sampler.backend = backend;
     sampler.first_id = sampler.next_id;
     sampler.wants_safe_point = false;
+    sampler.has_switched = false;
     hf_platform_unlock();
 }
 
@@ -110,6 +130,8 @@ void hf_memprof_stop(const hf_memprof_backend *backend)
     hf_function_hook_remove(&start_hook);
     hf_function_hook_remove(&stop_hook);
     hf_function_hook_remove(&is_sampling_hook);
+    if (sampler.has_switched)
+        hf_memprof_switch(should_draw);
     hf_random_streams_stop();
     hf_host.stop_memprof();
 }
@@ -158,6 +180,10 @@ static void report_collection(uint64_t id, bool from_major_heap)
 /* `array` is the Bigarray whose data was sampled, or 0. */
 static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace, uintptr_t array)
 {
+    if (HF_UNLIKELY(!should_draw())) {
+        hf_memprof_follow_wish();
+        return 0;
+    }
     block->stack = (const uintptr_t *)raw_backtrace;
     block->depth = block->stack[-1] >> HF_HEADER_SIZE_SHIFT;
     if (hf_host.domain_id)

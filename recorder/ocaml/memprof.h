@@ -25,6 +25,10 @@ typedef struct {
 
     /* Another client is about to take over. Sampling stops when this returns. */
     void (*evicted)(void);
+
+    /* While it is false there are no allocations, but still promotions and collections. Any thread asks, with the lock
+     * or without. It may be NULL. */
+    bool (*wants_samples)(void);
 } hf_memprof_backend;
 
 /* NULL, or why sampling is impossible, with the way out. `backend` must outlive the sampling. */
@@ -32,6 +36,9 @@ const char *hf_memprof_start(double rate, const hf_memprof_backend *backend);
 
 /* Does nothing unless `backend` is the one that samples. */
 void hf_memprof_stop(const hf_memprof_backend *backend);
+
+/* When the back end has come to want samples. One that wants no more need not say so. It runs no OCaml code. */
+void hf_memprof_follow_wish(void);
 
 uint64_t hf_memprof_next_id(void);
 

@@ -26,6 +26,7 @@ static struct {
     uint64_t lineage; /* differs between the processes of a run, and between their starts */
     uint64_t seed;
     generator of_ocaml_4;
+    volatile double *rate_of_ocaml_4;
     hf_function_hook spawn_hook;
     hf_value (*earlier_domain_hook)(void);
     bool sees_new_domains;
@@ -46,6 +47,8 @@ static void seed_generator(generator target, uint64_t *random)
 static void seed_ocaml_4(const char *domain, uint64_t random)
 {
     seed_generator(streams.of_ocaml_4, &random);
+    if (streams.rate_of_ocaml_4 && *streams.rate_of_ocaml_4 == 0)
+        return;
     uintptr_t start = *(const uintptr_t *)(domain + at->young_start);
     uintptr_t next = *(const uintptr_t *)(domain + at->young_ptr);
     uintptr_t gap = hf_random_gap(&random, streams.rate);
@@ -138,7 +141,23 @@ static uint32_t *find_state(const watched_memory *memory)
     return NULL;
 }
 
-static void find_generator(void)
+/* Memprof is running at the probing rate, and is stopped here. */
+static double *find_rate(const watched_memory *memory)
+{
+    memcpy(memory->before, memory->start, memory->length);
+    hf_host.stop_memprof();
+
+    double *now = (double *)memory->start;
+    for (size_t index = 0; index < memory->length / sizeof *now; index++) {
+        double before;
+        memcpy(&before, memory->before + index * sizeof before, sizeof before);
+        if (before == probing_rate && now[index] == 0)
+            return &now[index];
+    }
+    return NULL;
+}
+
+static void find_variables(void)
 {
     uintptr_t before[2 * (size_t)SEARCHED_BYTES / sizeof(uintptr_t)];
     uintptr_t start = symbols->caml_memprof_young_trigger - SEARCHED_BYTES;
@@ -154,14 +173,14 @@ static void find_generator(void)
     found.state = find_state(&memory);
     if (found.state && found.position && found.gap)
         streams.of_ocaml_4 = found;
+    streams.rate_of_ocaml_4 = find_rate(&memory);
 }
 
 void hf_random_streams_prepare(void)
 {
     if (streams.of_ocaml_4.state || !symbols->caml_memprof_young_trigger || hf_host.start_memprof(probing_rate, 0))
         return;
-    find_generator();
-    hf_host.stop_memprof();
+    find_variables();
 }
 
 /* ---- New domains and processes ---- */
@@ -230,6 +249,14 @@ void hf_random_streams_start(double rate)
     hf_platform_unlock();
     seed_this_domain();
     watch_for_domains();
+}
+
+void hf_random_streams_switch(bool draws)
+{
+    if (!streams.rate_of_ocaml_4 || streams.rate == 0)
+        return;
+    *streams.rate_of_ocaml_4 = draws ? streams.rate : 0;
+    ((void (*)(void))symbols->caml_memprof_renew_minor_sample)();
 }
 
 void hf_random_streams_stop(void)

@@ -20,6 +20,9 @@ void hf_random_streams_prepare(void);
 void hf_random_streams_start(double rate);
 void hf_random_streams_stop(void);
 
+/* OCaml 4's share of hf_memprof_switch. Its rate is found with those variables. */
+void hf_random_streams_switch(bool draws);
+
 /* False if this runtime's variables or its new domains are out of our reach. */
 bool hf_random_streams_are_independent(void);
 

@@ -5,6 +5,7 @@
 
 #include "core/process_copy.h"
 #include "core/session.h"
+#include "core/standby.h"
 #include "model/events.h"
 #include "ocaml/event_rings.h"
 #include "ocaml/exit_hooks.h"
@@ -146,7 +147,7 @@ static void at_safe_point(uint64_t id, uint64_t words);
 static void on_eviction(void);
 
 static const hf_memprof_backend backend = {
-    on_allocation, on_promotion, on_collection, on_unreachable, at_safe_point, on_eviction,
+    on_allocation, on_promotion, on_collection, on_unreachable, at_safe_point, on_eviction, hf_session_is_sampling,
 };
 
 /* Also runs when the process exits behind the runtime's back, so it must not call the runtime. */
@@ -162,9 +163,15 @@ static void close_recording(void)
     hf_platform_unlock();
 }
 
+/* A process that has only ever stood by takes no snapshot that was not asked for. */
+static bool wants_last_snapshots(void)
+{
+    return recorder.options.snapshots.chosen || hf_session_has_sampled();
+}
+
 static void at_exit_of_process(void)
 {
-    if (recorder.is_on)
+    if (recorder.is_on && wants_last_snapshots())
         hf_ocaml_snapshots_at_foreign_exit();
     close_recording();
     hf_process_copy_release();
@@ -221,7 +228,7 @@ static void before_exec(void)
     hf_platform_lock();
     bool has_events = recorder.is_on && hf_session_process() != 0;
     hf_platform_unlock();
-    if (has_events)
+    if (has_events && wants_last_snapshots())
         hf_policy_before_exec(NULL);
     hf_event_rings_drain();
     hf_event_rings_remove_file();
@@ -259,9 +266,11 @@ static void survey_now(void)
 static void take_last_snapshots(void)
 {
     hf_memprof_catch_up();
-    survey_now();
+    if (wants_last_snapshots())
+        survey_now();
     record_gauge();
-    hf_policy_at_end(NULL);
+    if (wants_last_snapshots())
+        hf_policy_at_end(NULL);
 }
 
 static void note_missing_collection(void)
@@ -273,6 +282,15 @@ static void note_missing_collection(void)
                              "garbage was not collected at the end, so the samples count some as live there: the "
                              "recorder cannot patch code on this processor or system. End with Holdfast.stop ()");
     hf_platform_unlock();
+}
+
+static void start_sampling(const hf_errand *errand)
+{
+    (void)errand;
+    hf_platform_lock();
+    hf_session_set_sampling(true);
+    hf_platform_unlock();
+    hf_memprof_follow_wish();
 }
 
 typedef hf_error *(*session_starter)(const char *path, const hf_session_program *program);
@@ -307,6 +325,9 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     if (!has_exit_handler)
         has_exit_handler = atexit(at_exit_of_process) == 0;
     record_gauge();
+    if (!hf_session_is_sampling() && options->rate > 0)
+        hf_memprof_follow_wish();
+    hf_standby_serve(options->rate > 0 ? start_sampling : NULL);
     return NULL;
 }
 
@@ -344,16 +365,18 @@ bool hf_recorder_is_on(void)
 
 void hf_recorder_mark(hf_slice name)
 {
-    if (recorder.options.collect)
+    bool collects = recorder.options.collect && hf_session_has_sampled();
+    if (collects)
         hf_memprof_collect();
     hf_platform_lock();
-    hf_session_survey(recorder.options.collect ? HF_SURVEY_NOW : HF_SURVEY_IF_DUE);
+    hf_session_survey(collects ? HF_SURVEY_NOW : HF_SURVEY_IF_DUE);
     hf_event_writer *writer = hf_session_writer();
     if (writer)
         hf_event_writer_mark(writer, hf_monotonic_ns(), name);
     hf_platform_unlock();
     record_gauge();
-    hf_policy_at_mark(NULL);
+    if (hf_session_is_sampling())
+        hf_policy_at_mark(NULL);
 }
 
 void hf_recorder_snapshot(hf_slice name)

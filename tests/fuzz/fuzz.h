@@ -19,6 +19,7 @@ extern bool fuzz_every_job;
 /* Reads an input of this format, holds its events against the model's rules, and runs jobs on it. */
 void fuzz_format(const hf_format *format, uint8_t *bytes, size_t length);
 
+void fuzz_control(uint8_t *bytes, size_t length);
 void fuzz_unpack(uint8_t *bytes, size_t length);
 void fuzz_queries(uint8_t *bytes, size_t length);
 void fuzz_elf(uint8_t *bytes, size_t length);

@@ -81,6 +81,10 @@ const made = {
       .split("\n\n")
       .map((lines) => Buffer.from(lines)),
   runtime_events: () => fixtures("timeline", /\.events\.zst$/).map(smallRings),
+  control: () =>
+    ["02046e616d656403", "00e807026f6b", "2a07010203040506070864010261620163"].map((body) =>
+      Buffer.from(`89484643${(body.length / 2).toString(16).padStart(2, "0")}000000${body}`, "hex"),
+    ),
   unpack() {
     const path = own("seeds/folded/stacks.txt");
     const packed = [gzipSync(readFileSync(path)), runTool("zstd", ["-c", path], { encoding: "buffer" })];

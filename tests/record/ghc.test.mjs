@@ -12,6 +12,7 @@ import { compileHaskell, ghcVersion, haskellExample } from "../support/ghc.mjs";
 import { heapQuestions, Index } from "../support/index.mjs";
 import { runTool } from "../support/ocaml.mjs";
 import { assertTotalsAreHeaps } from "../support/sql.mjs";
+import { control, startRecorded } from "./control/support.mjs";
 
 function record(program, flags, rtsFlags = []) {
   const file = join(temporaryDirectory(), "test.holdfast");
@@ -318,4 +319,21 @@ test("the index changes no answer about a Haskell heap", () => {
     const { status, stderr } = index.askTwice(question);
     assert.equal(status, 0, `${question.join(" ")}\n${stderr}`);
   }
+});
+
+test("a program that stands by takes no snapshot until it is started, and takes marks", async (t) => {
+  const flags = ["--standby", "--snapshot", "every=1ns"];
+  const program = await startRecorded(t, [compileHaskell("tests/record/ghc/Patient.hs")], flags);
+  const tell = (...words) => control(program.child.pid, ...words)[0].sampling;
+  assert.equal(tell("mark", "waiting"), false);
+  await program.ask("more");
+  assert.equal(tell("start"), true);
+  await program.ask("more");
+  await program.finish();
+  const { marks, snapshots } = holdfastJson(["info", program.file]);
+  assert.deepEqual(
+    marks.map(({ name }) => name),
+    ["waiting", "sampling-on"],
+  );
+  assert.ok(snapshots.length > 0 && snapshots.every((snapshot) => snapshot.time_us >= marks[1].time_us));
 });

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "base/checksum.h"
+#include "base/map.h"
 #include "base/slice.h"
 #include "os/posix/descriptors.h"
 
@@ -61,7 +62,7 @@ const char *hf_channel_chosen_path(const char *chosen, hf_channel_path *path_out
     hf_buffer absolute = {0};
     struct sockaddr_un address;
     hf_path_absolute(chosen, &absolute);
-    bool fits = address_of(hf_buffer_text(&absolute), &address) && !absolute.failed;
+    bool fits = address_of(hf_buffer_text(&absolute), &address) && address.sun_path[0] == '/';
     if (fits)
         snprintf(path_out->text, sizeof path_out->text, "%s", address.sun_path);
     hf_buffer_deinit(&absolute);
@@ -245,6 +246,14 @@ static bool has_own_file(const hf_listener *listener)
            (uint64_t)status.st_dev == listener->device && (uint64_t)status.st_ino == listener->inode;
 }
 
+static uint64_t directory_of(const hf_channel_path *path)
+{
+    hf_channel_path directory = *path;
+    strrchr(directory.text, '/')[1] = '\0';
+    struct stat status;
+    return stat(directory.text, &status) == 0 ? hf_hash_u64(status.st_dev) ^ status.st_ino : 0;
+}
+
 /* Linux gives the file the socket's mode. Elsewhere it is set before anybody can connect. */
 static bool start_listening(hf_listener *listener)
 {
@@ -260,6 +269,7 @@ static bool start_listening(hf_listener *listener)
         return false;
     listener->device = status.st_dev;
     listener->inode = status.st_ino;
+    listener->directory = directory_of(&listener->path);
     if (status.st_mode & (S_IRWXG | S_IRWXO))
         fchmodat(AT_FDCWD, path, OWNER_ONLY, AT_SYMLINK_NOFOLLOW);
     return listen(descriptor, BACKLOG) == 0;
@@ -279,10 +289,12 @@ const char *hf_listener_open(hf_listener *listener, const hf_channel_path *path)
     return cause;
 }
 
+/* After chroot or a new mount, the file is only out of our own sight. */
 bool hf_listener_is_reachable(const hf_listener *listener)
 {
     int saved_errno = errno;
-    bool is_reachable = hf_handle_still_open(&listener->handle) && has_own_file(listener);
+    bool is_reachable = hf_handle_still_open(&listener->handle) &&
+                        (has_own_file(listener) || directory_of(&listener->path) != listener->directory);
     errno = saved_errno;
     return is_reachable;
 }

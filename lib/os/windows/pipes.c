@@ -83,7 +83,7 @@ static hf_handle handle_of(HANDLE pipe)
 const char *hf_listener_open(hf_listener *listener, const hf_channel_path *path)
 {
     hf_program_errors saved = hf_program_errors_save();
-    *listener = (hf_listener){handle_of(create_instance(path->text, true)), *path, 0, 0};
+    *listener = (hf_listener){handle_of(create_instance(path->text, true)), *path};
     const char *cause = NULL;
     if (!listener->handle.is_ours)
         cause = GetLastError() == ERROR_ACCESS_DENIED ? "something else is there" : hf_windows_cause();

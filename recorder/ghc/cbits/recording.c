@@ -8,6 +8,7 @@
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "core/snapshot_policy.h"
+#include "core/standby.h"
 #include "heap_walk.h"
 #include "provenance.h"
 #include "recording/notice.h"
@@ -100,21 +101,22 @@ static void after_collection(const GCDetails *collection)
     bool is_major = collection->gen == oldest_gen->no;
     hf_platform_lock();
     recorder.latest = *collection;
-    bool wants_gauge = now >= recorder.next_gauge_time;
+    bool is_watching = hf_session_is_sampling();
+    bool wants_gauge = is_watching && now >= recorder.next_gauge_time;
     if (wants_gauge) {
         recorder.next_gauge_time = now + GAUGE_INTERVAL_NS;
         hf_session_gauge(collection->mem_in_use_bytes);
     }
     hf_policy_on_heap_bytes(collection->live_bytes, is_major);
-    if (!is_major && hf_policy_is_due(now))
+    if (is_watching && !is_major && hf_policy_is_due(now))
         oldest_gen->max_blocks = 0; /* makes the next collection a major one, which sets the limit anew */
     hf_platform_unlock();
 
     if (wants_gauge)
         hf_policy_tend();
-    if (is_major && serve_requests(collection))
+    if (is_major && serve_requests(collection) && is_watching)
         hf_policy_at_mark(collection);
-    if (is_major)
+    if (is_major && is_watching)
         hf_policy_at_safe_point(collection);
     errno = program_errno;
 }
@@ -163,7 +165,8 @@ static void close_recording(void)
 /* Main has ended, but other threads and stable pointers are still there. */
 static void on_exit_of_runtime(void)
 {
-    if (recorder.schedule.at_exit || recorder.schedule.at_peak)
+    if ((recorder.schedule.at_exit || recorder.schedule.at_peak) &&
+        (recorder.schedule.chosen || hf_session_has_sampled()))
         ask_for(recorder.schedule.at_exit ? hf_slice_of("exit") : (hf_slice){NULL, 0});
     hf_policy_miss_end(NULL);
     recorder.is_on = false;
@@ -187,6 +190,7 @@ static hf_error *start(const char *path, RtsConfig *configuration)
     recorder.schedule = options.snapshots;
     hf_surveys_start(survey_heaps, true);
     hf_policy_start(&options.snapshots, 0, take);
+    hf_standby_serve(NULL);
     recorder.program = *configuration;
     configuration->gcDoneHook = after_collection;
     configuration->onExitHook = on_exit_of_runtime;

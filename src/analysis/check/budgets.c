@@ -119,7 +119,7 @@ static hf_error *check_snapshot(hf_checks *checks, hf_source *source, const char
 
 static hf_error *check_peak(hf_checks *checks, hf_source *source)
 {
-    if (wants_stacks(checks) || !has_peak_snapshot(&source->profile))
+    if (wants_stacks(checks) || !has_peak_snapshot(&source->profile) || hf_profile_has_stood_by(&source->profile))
         return hf_check_samples(checks, source, "peak", checks->peak);
     return check_snapshot(checks, source, NULL, hf_check_heap_size);
 }

@@ -11,6 +11,8 @@ enum {
 /* From the error at 95% confidence to the growth that chance exceeds once in a thousand runs. */
 #define ERROR_TO_MARGIN (3.09 / 1.96)
 
+static const char standby_doubt[] = "sampling was off for a part of the run; record all of it";
+
 /* The other settings, such as `at`, mean something else to a check than to a selection. */
 static hf_error *copy_filters(const hf_checks *checks, hf_settings *settings)
 {
@@ -56,6 +58,8 @@ static hf_error *judge_total(hf_checks *checks, hf_selection *chosen, hf_verdict
     double unseen = verdict.exact ? 0 : UNSEEN_SAMPLES * table->scale.per_sample;
     if (verdict.bytes + HF_MAX(verdict.error, unseen) > verdict.budget)
         verdict.doubt = "the budget is within the sampling error; record with a higher --rate";
+    if (hf_profile_has_stood_by(&chosen->source->profile))
+        verdict.doubt = standby_doubt;
     bool is_whole_peak = strcmp(verdict.name, "max-peak") == 0 && !chosen->filter.narrows;
     if (is_whole_peak && hf_verdict_passes(&verdict))
         HF_TRY(hf_check_beyond_peak(checks, chosen->source));
@@ -96,6 +100,9 @@ static hf_error *judge_growth(hf_checks *checks, const char *at, const hf_sample
         .exact = diff->sides[HF_OLD].scale.variance == 0 && diff->sides[HF_NEW].scale.variance == 0,
         .sampled_growth = diff,
     };
+    if (hf_profile_has_stood_by(&diff->sides[HF_OLD].source->profile) ||
+        hf_profile_has_stood_by(&diff->sides[HF_NEW].source->profile))
+        verdict.doubt = standby_doubt;
     return verdict.subject ? checks->report(checks->context, &verdict) : &hf_out_of_memory;
 }
 

@@ -81,7 +81,8 @@ static hf_error *select_checked(hf_heap *heap, const char *selector, hf_node_set
     return certainty->is_known ? NULL : unknown_name(heap, selector);
 }
 
-static const char unsampled_doubt[] = "only sampled blocks are known to come from there; record with --rate 1";
+static const char unsampled_doubt[] =
+    "only sampled blocks are known to come from there; record all of a run with --rate 1";
 static const char untyped_doubt[] =
     "blocks without a type have the size of one; record with --rate 1, where the .cmt files of their makers are";
 
@@ -130,7 +131,7 @@ static hf_error *judge_retained(hf_checks *checks, hf_heap *heap, hf_set_budget 
     hf_verdict verdict = {"max-retained", hf_arena_printf(&checks->texts, "retained by \"%s\"", budget.selector),
                           (double)hf_amount_weight(retained), .budget = (double)budget.bytes};
     verdict.exact = certainty.is_complete;
-    verdict.error = set->keeps_estimate ? hf_sample_sum_error(set->by_site, heap->all_samples, heap->total) : 0;
+    verdict.error = set->keeps_estimate ? hf_sample_sum_error(set->by_site, heap->whole, heap->total) : 0;
     if (!certainty.is_complete && is_only_sampled && hf_amount_weight(heap->total) > budget.bytes)
         verdict.doubt = unsampled_doubt;
     else if (certainty.is_type)

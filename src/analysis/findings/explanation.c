@@ -71,6 +71,8 @@ static hf_error *find_sites(const hf_heap_table *table, bool outside, hf_owner_s
         samples[table->sites.of_stack[sample->stack]] += count;
         all_samples += count;
     }
+    if (!outside)
+        all_samples = hf_heap_whole(heap, (hf_sample_sum){.samples = all_samples}, owner->row->amount).samples;
     choose_sites(table, samples, all_samples, owner);
     hf_free(samples);
     return NULL;

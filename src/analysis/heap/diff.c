@@ -27,8 +27,7 @@ static hf_error *add_table(hf_heap_diff *diff, const hf_heap_table *table, size_
     diff->exact &= table->exact;
     diff->total.amounts[place] = table->total;
     if (!table->exact && (place == 0 || place + 1 == diff->snapshots.count))
-        diff->error_of_absence[place > 0] =
-            hf_share_error(0, table->heap->all_samples.samples, table->heap->total.bytes);
+        diff->error_of_absence[place > 0] = hf_share_error(0, table->heap->whole.samples, table->heap->total.bytes);
     /* Smallest first, so that the largest of the rows that have one key names the site. */
     for (size_t index = table->rows.count; index-- > 0;) {
         const hf_heap_row *row = &table->rows.items[index];

@@ -40,11 +40,31 @@ static hf_error *check_roots(const hf_heap_graph *graph)
     return sound ? NULL : hf_error_create(HF_ERROR_DAMAGED, "the snapshot confuses its roots with its blocks");
 }
 
+bool hf_heap_has_stood_by(const hf_heap *heap)
+{
+    const hf_snapshot_entry *entry = hf_heap_entry(heap);
+    const hf_process *process = hf_profile_process(&heap->source->profile, entry->process);
+    return process->has_stood_by && process->standby_time <= entry->time;
+}
+
+hf_sample_sum hf_heap_whole(const hf_heap *heap, hf_sample_sum samples, hf_amount total)
+{
+    const double deviations_of_chance = 2;
+    const hf_heap_graph *graph = &heap->graph;
+    double expected = (double)total.bytes * 8 / HF_MAX(graph->word_size, 1U) * graph->sample_rate;
+    if (!hf_heap_has_stood_by(heap) || (double)samples.samples >= expected - deviations_of_chance * sqrt(expected))
+        return samples;
+    uint64_t missed_blocks = total.blocks - HF_MIN(total.blocks, samples.sampled.blocks);
+    samples.samples = (uint64_t)round(expected);
+    samples.missed_blocks = fmax(samples.missed_blocks, (double)missed_blocks * graph->sample_rate);
+    return samples;
+}
+
 /* Scaling to the exact total gives the sampled sites whatever was allocated while nothing was sampled. */
 static void warn_of_missing_samples(const hf_heap *heap)
 {
     const hf_heap_graph *graph = &heap->graph;
-    if (hf_heap_sites_are_exact(heap) || graph->word_size == 0)
+    if (hf_heap_sites_are_exact(heap) || graph->word_size == 0 || hf_heap_has_stood_by(heap))
         return;
     double expected = (double)heap->total.bytes / (graph->word_size / 8.0) * graph->sample_rate;
     double found = (double)heap->all_samples.samples;
@@ -126,6 +146,7 @@ static hf_error *load(hf_heap *heap)
     hf_sample_sum_prepare(graph, &heap->by_shape);
     for (size_t index = 0; index < graph->samples.count; index++)
         hf_sample_sum_add(&heap->all_samples, hf_sample_sum_of(graph, &graph->samples.items[index]));
+    heap->whole = hf_heap_whole(heap, heap->all_samples, heap->total);
     warn_of_missing_samples(heap);
     if (!(heap->parts & HF_GRAPH_FIELDS)) {
         hf_shelf_array_drop(heap->shelves[HF_RESULT_GRAPH], (void *)&graph->edge_field);
@@ -247,7 +268,7 @@ hf_error *hf_heap_choose_group(hf_heap *heap, const hf_settings *settings, const
 
 hf_amount hf_heap_estimate(const hf_heap *heap, hf_sample_sum part)
 {
-    return hf_heap_sites_are_exact(heap) ? part.sampled : hf_sample_sum_share(part, heap->all_samples, heap->total);
+    return hf_heap_sites_are_exact(heap) ? part.sampled : hf_sample_sum_share(part, heap->whole, heap->total);
 }
 
 const char *hf_heap_group_type(const hf_heap *heap, const hf_group *group)

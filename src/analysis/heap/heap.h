@@ -36,6 +36,7 @@ typedef struct hf_heap {
     hf_node_census by_shape;
     hf_amount total;
     hf_sample_sum all_samples;
+    hf_sample_sum whole; /* hf_heap_whole of those */
     unsigned site_depth; /* that suits the program's language */
     hf_owner_rules owner_rules;
 
@@ -113,6 +114,19 @@ static inline bool hf_heap_sites_are_exact(const hf_heap *heap)
 {
     return heap->graph.sample_rate >= 1 || heap->graph.samples.count == 0;
 }
+
+/* Whether sampling was off at some time before the snapshot. */
+bool hf_heap_has_stood_by(const hf_heap *heap);
+
+/* Whether every block that the program allocated has its site. */
+static inline bool hf_heap_has_all_sites(const hf_heap *heap)
+{
+    return heap->graph.sample_rate >= 1 && !hf_heap_has_stood_by(heap);
+}
+
+/* What to take shares of, given all the samples in some blocks. That is those samples, but where they are too few since
+ * sampling was off, it is as many as there would have been. The shares then leave a rest that has no site. */
+hf_sample_sum hf_heap_whole(const hf_heap *heap, hf_sample_sum samples, hf_amount total);
 
 /* What some of the heap's samples stand for. */
 hf_amount hf_heap_estimate(const hf_heap *heap, hf_sample_sum part);

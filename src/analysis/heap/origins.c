@@ -56,8 +56,9 @@ hf_error *hf_origins_compute(hf_heap *heap, hf_heap_group group, hf_origins *ori
     HF_TRY(error);
 
     hf_amount retained = group.tree->groups.items[group.id].retained;
-    rank(heap, retained, origins->samples, &origins->sites);
-    rank(heap, retained, origins->samples, &origins->stacks);
+    hf_sample_sum whole = hf_heap_whole(heap, origins->samples, retained);
+    rank(heap, retained, whole, &origins->sites);
+    rank(heap, retained, whole, &origins->stacks);
     return NULL;
 }
 

@@ -75,7 +75,7 @@ static void add_estimates(finder *state, const hf_node_set *set)
     }
     state->paths->is_estimated |= running.whole.samples + running.whole.outside_samples > 0;
     state->paths->error =
-        hypot(state->paths->error, hf_sample_sum_error(set->by_site, state->heap->all_samples, state->heap->total));
+        hypot(state->paths->error, hf_sample_sum_error(set->by_site, state->heap->whole, state->heap->total));
 }
 
 static void measure_groups(finder *state, const hf_node_set *set)

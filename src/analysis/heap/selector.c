@@ -194,7 +194,7 @@ static hf_certainty judge_pattern(matcher *state)
         for (size_t index = 0; index < frames.count; index++)
             names_a_site |= name_matches(state, frames.items[index].function);
     }
-    return (hf_certainty){is_known, state->heap->graph.sample_rate >= 1 || !names_a_site, state->is_type_name};
+    return (hf_certainty){is_known, hf_heap_has_all_sites(state->heap) || !names_a_site, state->is_type_name};
 }
 
 static hf_error *match(matcher *state, hf_certainty *certainty)
@@ -248,7 +248,7 @@ static hf_error *select_row(hf_heap *heap, hf_heap_grouping by, hf_node_set *set
     hf_heap_table_deinit(&table);
     if (certainty) {
         certainty->is_known = set->count > 0 || names_a_root(&heap->holders, strchr(set->selector, ':') + 1);
-        certainty->is_complete = by != HF_HEAP_BY_SITE || heap->graph.sample_rate >= 1;
+        certainty->is_complete = by != HF_HEAP_BY_SITE || hf_heap_has_all_sites(heap);
     }
     return error;
 }
@@ -323,7 +323,7 @@ hf_error *hf_select_doubtful(const hf_heap *heap, hf_node_set *set)
     if (!doubtful)
         return &hf_out_of_memory;
     find_doubtful_shapes(graph, set->selector, doubtful);
-    bool is_all_sampled = graph->sample_rate >= 1;
+    bool is_all_sampled = hf_heap_has_all_sites(heap);
     for (size_t index = 0; index < (is_all_sampled ? graph->samples.count : graph->node_count); index++) {
         hf_node_id node = is_all_sampled ? graph->samples.items[index].node : (hf_node_id)index;
         if (doubtful[graph->shape[node]] &&

@@ -252,15 +252,16 @@ static hf_error *count_samples(counter *state)
 static void share_out(hf_heap_table *table)
 {
     const hf_heap *heap = table->heap;
-    hf_running_share running = {.whole = heap->all_samples, .total = heap->total};
+    hf_running_share running = {.whole = heap->whole, .total = heap->total};
     for (size_t index = 0; index < table->rows.count; index++) {
         hf_heap_row *row = &table->rows.items[index];
         row->amount = hf_running_share_next(&running, row->samples);
-        row->error = hf_sample_sum_error(row->samples, heap->all_samples, heap->total);
+        row->error = hf_sample_sum_error(row->samples, heap->whole, heap->total);
     }
 }
 
-/* What no sample stands for: all the blocks if none of them was sampled, and some memory outside the heap. */
+/* What no sample stands for: all the blocks if none of them was sampled, those from while sampling was off, and some
+ * memory outside the heap. */
 static hf_error *add_unsampled_row(counter *state)
 {
     hf_heap_table *table = state->table;
@@ -299,8 +300,12 @@ static hf_error *count(counter *state)
         share_out(table);
         HF_TRY(add_unsampled_row(state));
     }
-    for (size_t index = 0; index < table->rows.count; index++)
-        hf_amount_add(&table->total, table->rows.items[index].amount);
+    for (size_t index = 0; index < table->rows.count; index++) {
+        hf_heap_row *row = &table->rows.items[index];
+        hf_amount_add(&table->total, row->amount);
+        if (table->exact)
+            row->of_blocks.all_samples = hf_heap_whole(table->heap, row->samples, row->amount).samples;
+    }
     hf_vector_sort(&table->rows, hf_heap_row_compare);
     return NULL;
 }

@@ -35,7 +35,7 @@ static hf_sql_cell bytes_cell(hf_sql_scope *scope, hf_sql_row row)
 {
     const hf_heap *heap = scope->heap;
     hf_sample_sum own = hf_sample_sum_of(scope->graph, sample_of(scope, row.number));
-    return estimate(scope, own.sampled.bytes, own.samples, heap->all_samples.samples, heap->total.bytes);
+    return estimate(scope, own.sampled.bytes, own.samples, heap->whole.samples, heap->total.bytes);
 }
 
 static hf_sql_cell outside_bytes_cell(hf_sql_scope *scope, hf_sql_row row)

@@ -34,6 +34,7 @@ static const hf_option run_options[] = {
     {"timeline", NULL, "also record GC pauses, domains, fibers and promises over time"},
     {"seed", "N", "sample the same allocations in every run that has this seed"},
     {"max-size", "SIZE", "keep about this much of the latest data, in FILE and one older part"},
+    {"standby", NULL, "sample nothing until `holdfast control PID start`"},
     {"control", "PATH", "also listen for `holdfast control` at this socket or pipe, as for a container; or none"},
     {"no-collect", NULL, "don't collect garbage before a mark and at the end"},
     {"quiet", NULL, "print no summary", .letter = 'q'},
@@ -79,7 +80,8 @@ static hf_error *choose_schedule(run *state)
         hf_buffer_printf(&state->schedule, "%s%s", state->schedule.length ? "," : "", trigger);
     if (!hf_settings_get(&state->invocation->options, "snapshot")) {
         const char *variable = hf_recorder_variable(HF_VARIABLE_SNAPSHOT);
-        const char *by_default = given(state, "max-size", HF_VARIABLE_MAX_SIZE) ? "exit" : "peak";
+        bool follows_peak = !given(state, "max-size", HF_VARIABLE_MAX_SIZE) && !hf_recorder_switch(HF_VARIABLE_STANDBY);
+        const char *by_default = follows_peak ? "peak" : "exit";
         hf_buffer_append_text(&state->schedule, variable ? variable : by_default);
     }
     const char *text = hf_buffer_text(&state->schedule);
@@ -120,6 +122,8 @@ static hf_error *choose_channel(const run *state)
     snprintf(pid, sizeof pid, "%" PRIu64, hf_process_id());
     HF_TRY(set(HF_VARIABLE_RUN, pid));
     const char *chosen = given(state, "control", HF_VARIABLE_CONTROL);
+    if (chosen && strcmp(chosen, "none") == 0 && hf_recorder_switch(HF_VARIABLE_STANDBY))
+        return hf_error_create(HF_ERROR_USAGE, "--standby needs the control channel, or sampling could never start");
     if (!chosen || strcmp(chosen, "none") == 0)
         return set(HF_VARIABLE_CONTROL, chosen);
     hf_channel_path path;
@@ -164,9 +168,15 @@ static hf_error *translate_flags(run *state)
         HF_TRY(set(HF_VARIABLE_TIMELINE, "1"));
     if (hf_settings_get(options, "contents"))
         HF_TRY(set(HF_VARIABLE_CONTENTS, "1"));
+    if (hf_settings_get(options, "standby"))
+        HF_TRY(set(HF_VARIABLE_STANDBY, "1"));
     HF_TRY(choose_schedule(state));
     HF_TRY(choose_cap(state));
     HF_TRY(choose_channel(state));
+
+    /* In standby, the recorder tells the default schedule from the same one by choice. */
+    if (hf_recorder_switch(HF_VARIABLE_STANDBY) && !hf_settings_get(options, "snapshot"))
+        return NULL;
     return set(HF_VARIABLE_SNAPSHOT, hf_buffer_text(&state->schedule));
 }
 

@@ -7,6 +7,9 @@
 #include "recording/records.h"
 
 #define LOWEST_SAMPLE_RATE 1e-15
+#define STOOD_BY                                                                                                       \
+    "%s: sampling was off for some or all of this run (see `holdfast control`); what was allocated then has no site, " \
+    "and is missing from sampled figures"
 #define DIFFERENT_RATES                                                                                                \
     "%s: its processes were sampled at different rates; sizes are right, but the errors shown for "                    \
     "the coarser ones are too small"
@@ -80,6 +83,12 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
         return hf_code_intern_name(&source->profile.code, text, &source->profile.processes.items[index].gc_settings);
     if (chunk->type == HF_CHUNK_CHANNEL)
         return hf_code_intern_name(&source->profile.code, text, &source->profile.processes.items[index].channel);
+    if (chunk->type == HF_CHUNK_STANDBY) {
+        source->profile.processes.items[index].has_stood_by = true;
+        source->profile.processes.items[index].standby_time = chunk->time;
+        hf_warn(source->warnings, STOOD_BY, source->name);
+        return NULL;
+    }
 
     hf_mark mark = {.process = index, .time = chunk->time};
     HF_TRY(hf_code_intern_name(&source->profile.code, text, &mark.name));
@@ -90,9 +99,13 @@ static hf_error *read_record(hf_recording *recording, uint32_t index, const hf_c
 static hf_error *read_records(hf_recording *recording, uint32_t index, uint16_t first, uint16_t last,
                               hf_buffer *storage)
 {
-    static const char *const lost[] = {
-        "a process's description", "a mark", "a warning of the recorder", NULL, "GC settings",
-        "a control channel's path"};
+    static const char *const lost[] = {"a process's description",
+                                       "a mark",
+                                       "a warning of the recorder",
+                                       NULL,
+                                       "GC settings",
+                                       "a control channel's path",
+                                       "the news that sampling was off"};
     const hf_recorded_process *process = &recording->processes.items[index];
     for (size_t position = process->known_chunks; position < process->chunks.count; position++) {
         const hf_chunk_entry *chunk = &process->chunks.items[position];
@@ -205,7 +218,7 @@ static hf_error *read_all(hf_recording *recording, hf_buffer *storage)
     if (recording->processes.count > recording->known_processes)
         HF_TRY(hf_recording_join_observers(recording));
     for (uint32_t index = 0; index < recording->processes.count; index++)
-        HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_CHANNEL, storage));
+        HF_TRY(read_records(recording, index, HF_CHUNK_MARK, HF_CHUNK_STANDBY, storage));
     return NULL;
 }
 

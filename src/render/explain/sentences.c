@@ -152,7 +152,9 @@ static void append_sampling_notes(const hf_sampled_view *live, hf_buffer *text)
         return;
     append_sentence("Samples count garbage until it is collected. Only a snapshot can say what keeps memory alive.",
                     text);
-    if (live->table.total.samples < FEW_SAMPLES && live->table.scale.variance > 0)
+    if (live->table.total.samples == 0 && hf_profile_has_stood_by(&live->selection.source->profile))
+        append_sentence("The program stood by. While it runs, `holdfast control PID start` starts sampling.", text);
+    else if (live->table.total.samples < FEW_SAMPLES && live->table.scale.variance > 0)
         append_sentence("So few samples give a rough picture: a higher --rate sharpens it.", text);
 }
 

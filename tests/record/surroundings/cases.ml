@@ -6,6 +6,7 @@ external exit_from_c : int -> unit = "exit_from_c"
 external exit_without_runtime : int -> unit = "exit_from_c" [@@noalloc]
 external new_namespaces : with_process_ids:bool -> int = "new_namespaces"
 external forbid_perf_events : unit -> unit = "forbid_perf_events"
+external forbid_sockets : unit -> unit = "forbid_sockets"
 
 let use value = ignore (Sys.opaque_identity value)
 let kept = ref [||]
@@ -157,6 +158,9 @@ let () =
       print_peak_address_space ()
   | "without-perf-events" :: command ->
       forbid_perf_events ();
+      Unix.execv (List.hd command) (Array.of_list command)
+  | "without-sockets" :: command ->
+      forbid_sockets ();
       Unix.execv (List.hd command) (Array.of_list command)
   | [ "thread-without-perf-events" ] ->
       forbid_perf_events ();

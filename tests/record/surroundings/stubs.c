@@ -46,11 +46,11 @@ typedef struct {
     uint32_t operand;
 } filter_step;
 
-value forbid_perf_events(value unit)
+static void forbid(uint32_t call)
 {
     const filter_step steps[] = {
         {LOAD_WORD, 0, 0, 0},
-        {SKIP_UNLESS_EQUAL, 0, 1, SYS_perf_event_open},
+        {SKIP_UNLESS_EQUAL, 0, 1, call},
         {RETURN, 0, 0, KILL_PROCESS},
         {RETURN, 0, 0, ALLOW},
     };
@@ -60,5 +60,16 @@ value forbid_perf_events(value unit)
     } filter = {sizeof steps / sizeof steps[0], steps};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_SECCOMP, FILTER_MODE, &filter) != 0)
         abort();
+}
+
+value forbid_perf_events(value unit)
+{
+    forbid(SYS_perf_event_open);
+    return unit;
+}
+
+value forbid_sockets(value unit)
+{
+    forbid(SYS_socket);
     return unit;
 }

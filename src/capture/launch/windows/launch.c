@@ -188,6 +188,8 @@ static hf_error *run(const hf_launch *launch, launch_texts *texts, hf_launch_res
 
 hf_error *hf_launch_run(const hf_launch *launch, hf_launch_result *result_out)
 {
+    if (launch->cpu && hf_recorder_switch(HF_VARIABLE_STANDBY))
+        return hf_error_create(HF_ERROR_USAGE, "on Windows, CPU time is sampled from outside and cannot stand by");
     launch_texts texts = {0};
     hf_error *error = run(launch, &texts, result_out);
     hf_buffer_deinit(&texts.path);
