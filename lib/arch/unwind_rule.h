@@ -6,7 +6,8 @@
 
 enum {
     HF_RULE_UNCHANGED = 0,
-    HF_RULE_UNKNOWN = INT8_MAX, /* of the return address: the thread's outermost frame */
+    HF_RULE_UNKNOWN =
+        (1 << (8 * sizeof(hf_saved_slot) - 1)) - 1, /* of the return address: the thread's outermost frame */
     HF_RULE_RETURN = HF_KEPT_REGISTER_COUNT - 1,
 };
 
@@ -15,8 +16,8 @@ typedef struct {
     const uint8_t *expression; /* that gives the CFA, with its length in front; or NULL */
     int32_t offset;            /* otherwise added to the register */
     uint8_t base;
-    uint8_t return_register;              /* that holds the return address while that is unchanged */
-    int8_t saved[HF_KEPT_REGISTER_COUNT]; /* in words from the CFA, or one of the two values above */
+    uint8_t return_register;                     /* that holds the return address while that is unchanged */
+    hf_saved_slot saved[HF_KEPT_REGISTER_COUNT]; /* in words from the CFA, or one of the two values above */
 } hf_unwind_rule;
 
 /* The rule at a function's first instruction. */

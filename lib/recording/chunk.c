@@ -1,6 +1,6 @@
 #include "recording/chunk.h"
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "base/cursor.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "os/os.h"
 #include "recording/options.h"
 

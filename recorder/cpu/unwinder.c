@@ -74,7 +74,7 @@ static const hf_unwind_rule *find_rule(walk *state, uintptr_t key)
     bool stopped = key & HF_STOPPED_HERE;
     uintptr_t address = stopped ? key - HF_STOPPED_HERE : key - 1;
     const hf_object *object = hf_objects_find(state->objects, address);
-    if (!object || !object->unwind_index || (!stopped && !hf_arch_follows_call(&state->code, key)))
+    if (!object || (!stopped && !hf_arch_follows_call(&state->code, key)))
         return NULL;
     address = hf_arch_skip_collector_call(&state->code, address, stopped);
     bool has_rule = hf_unwind_rule_find(object->unwind_index, address, &cached->rule);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "linux/jobs.h"
 #include "model/timeline.h"
 #include "model/values.h"

@@ -1,8 +1,8 @@
 /* The containers and parsers of base/, against naive models and known values. */
 #include "unit.h"
 
+#include "arch/checksum.h"
 #include "base/buffer.h"
-#include "base/checksum.h"
 #include "base/queue.h"
 #include "base/suggest.h"
 #include "base/units.h"

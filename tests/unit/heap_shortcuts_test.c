@@ -2,7 +2,7 @@
 #include "made_heap.h"
 #include "unit.h"
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "model/edge_batch.h"
 
 enum {

@@ -56,6 +56,8 @@ static void decode_with_constant(uint32_t word, uintptr_t address, hf_arm64_inst
         found->first = field(word, 0, 5);
         found->base = field(word, 5, 5);
         found->offset = field(word, 30, 1) ? -size : size;
+    } else if (field(word, 23, 3) == 4 && field(word, 29, 2) != 3) {
+        found->first = field(word, 0, 5); /* a mask may align the stack */
     }
 }
 
@@ -66,6 +68,8 @@ static void decode_with_registers(uint32_t word, hf_arm64_instruction *found)
     if ((word & 0xffe0ffe0) == 0xaa0003e0) {
         found->kind = HF_ARM64_ADD;
         found->base = register_at(word, 16);
+    } else if ((word & 0x3fe00000) == 0x0b200000) {
+        found->first = field(word, 0, 5); /* the sum with an extended register may be the stack pointer */
     }
 }
 

@@ -1,10 +1,11 @@
-/* What OCaml's unwinding tables get wrong on arm64. */
+/* What OCaml's unwinding tables get wrong on arm64, and the rules of code that has no tables. */
 #include "arch/unwind_rule.h"
 
 #ifdef HF_ARCH_ARM64
 
 #include "arch/arm64/encodings.h"
 #include "arch/arm64/instruction.h"
+#include "base/map.h"
 
 enum {
     STEP = HF_ARM64_BYTES,
@@ -17,6 +18,7 @@ enum {
     KEPT_X29,
 
     CALLBACK_FRAME_WORDS = 20,
+    MOST_INSTRUCTIONS = 512,
 };
 
 const hf_unwind_rule hf_arch_frameless_rule = {.base = HF_DWARF_STACK_POINTER, .return_register = HF_X_LINK};
@@ -56,6 +58,69 @@ static bool is_growing_stack(hf_address_space *space, uintptr_t address)
            hf_arm64_word(space, call + STEP) == POP_WANTED_SIZE;
 }
 
+typedef struct {
+    int32_t popped; /* bytes, so far */
+    bool has_called;
+    bool is_in_register[HF_KEPT_REGISTER_COUNT]; /* as it has yet to be saved */
+    bool is_loaded[HF_KEPT_REGISTER_COUNT];
+    int32_t places[HF_KEPT_REGISTER_COUNT]; /* from the first stack pointer */
+} way_out;
+
+static void note_stack_access(way_out *way, const hf_arm64_instruction *access)
+{
+    static const uint8_t kept[] = {HF_KEPT_REGISTERS};
+    for (size_t index = 0; access->word_count && index < HF_KEPT_REGISTER_COUNT; index++) {
+        if (access->first != kept[index] && access->second != kept[index])
+            continue;
+        if (access->kind == HF_ARM64_STORE) {
+            way->is_in_register[index] |= !way->is_loaded[index] && !way->has_called;
+        } else if (!way->is_in_register[index]) {
+            way->is_loaded[index] = true;
+            way->places[index] = way->popped + access->offset + (access->second == kept[index] ? HF_WORD_BYTES : 0);
+        }
+    }
+    way->popped += access->step;
+}
+
+static bool make_rule(const way_out *way, hf_unwind_rule *rule_out)
+{
+    hf_unwind_rule rule = {.base = HF_DWARF_STACK_POINTER, .offset = way->popped, .return_register = HF_X_LINK};
+    for (size_t index = 0; index < HF_KEPT_REGISTER_COUNT; index++) {
+        int32_t slot = way->is_loaded[index] ? (way->places[index] - way->popped) / HF_WORD_BYTES : 0;
+        if (way->is_loaded[index] && (way->places[index] < 0 || slot >= 0 || slot < -HF_RULE_UNKNOWN))
+            return false;
+        rule.saved[index] = (hf_saved_slot)slot;
+    }
+    if (way->popped < 0 || (way->has_called && !way->is_loaded[HF_RULE_RETURN] && !way->is_in_register[HF_RULE_RETURN]))
+        return false;
+    *rule_out = rule;
+    return true;
+}
+
+/* The kernel's own library, which tells the time, has no tables on arm64. Any path to a return shows how the frame is
+ * taken down, so branches are taken in no pattern, which leaves every loop. */
+static bool read_rule_from_code(hf_address_space *space, uintptr_t address, hf_unwind_rule *rule_out)
+{
+    way_out way = {0};
+    for (uint32_t count = 0; count < MOST_INSTRUCTIONS && hf_arm64_word(space, address); count++) {
+        hf_arm64_instruction next = hf_arm64_decode(space, address);
+        bool is_taken = next.kind == HF_ARM64_JUMP || (next.kind == HF_ARM64_BRANCH && hf_hash_u64(count) >> 63);
+        address = is_taken ? next.target : address + STEP;
+        way.has_called |= next.kind == HF_ARM64_CALL;
+        if (next.kind == HF_ARM64_RETURN)
+            return next.base == HF_X_LINK && make_rule(&way, rule_out);
+        if (next.kind == HF_ARM64_JUMP && !next.target)
+            return false;
+        if (next.kind == HF_ARM64_ADD && next.first == HF_X_STACK && next.base == HF_X_STACK)
+            way.popped += next.offset;
+        else if ((next.kind == HF_ARM64_LOAD || next.kind == HF_ARM64_STORE) && next.base == HF_X_STACK)
+            note_stack_access(&way, &next);
+        else if (hf_arm64_writes(&next, HF_X_STACK))
+            return false;
+    }
+    return false;
+}
+
 bool hf_arch_mend_rule(hf_address_space *space, uintptr_t address, bool has_rule, hf_unwind_rule *rule)
 {
     /* What x19 points to, plus 8, holds the OCaml stack's pointer, under a return address and x29. */
@@ -65,8 +130,10 @@ bool hf_arch_mend_rule(hf_address_space *space, uintptr_t address, bool has_rule
         *rule = (hf_unwind_rule){.base = HF_DWARF_STACK_POINTER, .offset = PUSH_BYTES, .saved[HF_RULE_RETURN] = -1};
         return true;
     }
-    if (!has_rule || rule->saved[HF_RULE_RETURN] == HF_RULE_UNKNOWN)
-        return has_rule;
+    if (!has_rule)
+        return read_rule_from_code(space, address, rule);
+    if (rule->saved[HF_RULE_RETURN] == HF_RULE_UNKNOWN)
+        return true;
 
     uint32_t word = hf_arm64_word(space, address);
     if (rule->saved[HF_RULE_RETURN] != HF_RULE_UNCHANGED)

@@ -32,6 +32,9 @@ enum {
 /* Those that a caller can rely on and that rules use: x19 and x21 in OCaml's, x29, and last the return address. */
 #define HF_KEPT_REGISTERS 19, 21, 29, HF_DWARF_RETURN_ADDRESS
 
+/* They are saved at the bottom of a frame, however large it is. */
+typedef int16_t hf_saved_slot;
+
 /* Up to the flags, in the order in which ptrace and core files give them. */
 typedef struct {
     union {

@@ -30,6 +30,9 @@ enum {
 /* Those that a caller can rely on: rbx, rbp, r12 to r15, and last the return address. */
 #define HF_KEPT_REGISTERS 3, 6, 12, 13, 14, 15, HF_DWARF_RETURN_ADDRESS
 
+/* They are saved at the top of a frame. */
+typedef int8_t hf_saved_slot;
+
 /* In the order in which ptrace and core files give them. Those that every processor has are named by their roles. */
 typedef struct {
     uint64_t r15, domain_state, r13, r12, rbp, rbx, r11, r10, r9, r8, result, rcx, rdx, rsi, rdi;

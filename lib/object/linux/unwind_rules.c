@@ -39,7 +39,7 @@ enum {
 
 /* A register that is somewhere, but not in a slot of the frame. */
 enum {
-    ELSEWHERE = INT8_MIN
+    ELSEWHERE = -HF_RULE_UNKNOWN - 1
 };
 
 const uint8_t hf_kept_registers[HF_KEPT_REGISTER_COUNT] = {HF_KEPT_REGISTERS};
@@ -88,7 +88,7 @@ static void set_saved(interpreter *state, uint64_t number, int slot)
 {
     for (size_t index = 0; index < HF_KEPT_REGISTER_COUNT; index++) {
         if (hf_kept_registers[index] == number)
-            state->rule.saved[index] = (int8_t)slot;
+            state->rule.saved[index] = (hf_saved_slot)slot;
     }
 }
 
@@ -241,7 +241,7 @@ static bool run_common_entry(interpreter *state, hf_cursor entry)
 
 bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule *rule_out)
 {
-    const uint8_t *entry = search_index(index, address);
+    const uint8_t *entry = index ? search_index(index, address) : NULL;
     if (!entry)
         return false;
 
@@ -256,7 +256,7 @@ bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule
     if (!run(&state, body))
         return false;
 
-    int8_t *saved = state.rule.saved;
+    hf_saved_slot *saved = state.rule.saved;
     if (saved[HF_RULE_RETURN] == ELSEWHERE || (saved[HF_RULE_RETURN] == HF_RULE_UNCHANGED && !HF_HAS_LINK_REGISTER))
         return false;
     for (size_t kept = 0; kept < HF_KEPT_REGISTER_COUNT; kept++) {

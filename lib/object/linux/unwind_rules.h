@@ -8,7 +8,8 @@
 
 extern const uint8_t hf_kept_registers[HF_KEPT_REGISTER_COUNT];
 
-/* `index` is the .eh_frame_hdr of the object that holds `address`. False if it has no rule that is understood. */
+/* `index` is the .eh_frame_hdr of the object that holds `address`, or NULL. False if it has no rule that is understood.
+ */
 bool hf_unwind_rule_find(const uint8_t *index, uintptr_t address, hf_unwind_rule *rule_out);
 
 /* Where the function that holds `address` starts, or 0. */

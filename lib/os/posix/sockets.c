@@ -17,7 +17,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/checksum.h"
+#include "base/crc.h"
 #include "base/map.h"
 #include "base/slice.h"
 #include "os/posix/descriptors.h"
@@ -37,7 +37,7 @@ enum {
 
 static uint32_t tag_of(const char *recording)
 {
-    return hf_crc32c(0, recording, strlen(recording));
+    return hf_crc32c_portable(0, recording, strlen(recording));
 }
 
 hf_channel_path hf_channel_usual_path(uint64_t run_pid, const char *recording)

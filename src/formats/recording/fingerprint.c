@@ -2,7 +2,7 @@
  * as well, so that damage is noticed whether it came before the index was made or after. */
 #include "formats/recording/fingerprint.h"
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "formats/recording/index.h"
 #include "recording/snapshot_records.h"
 

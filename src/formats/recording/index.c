@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "base/units.h"
 #include "formats/recording/running.h"
 #include "recording/records.h"

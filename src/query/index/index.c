@@ -1,6 +1,6 @@
 #include "query/index/index.h"
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "base/units.h"
 #include "os/os.h"
 #include "query/index/shelf_file.h"

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 #include "base/map.h"
 #include "os/os.h"
 
