@@ -98,12 +98,39 @@ static hf_error *append_chunk(survey *state)
     return error;
 }
 
+static hf_error *try_processes(survey *state)
+{
+    for (size_t index = 0; index < state->source->profile.processes.count; index++)
+        HF_TRY(try_process(state, index));
+    return NULL;
+}
+
+static void survey_deinit(survey *state)
+{
+    hf_map_deinit(&state->tried);
+    hf_map_deinit(&state->is_own);
+    hf_buffer_deinit(&state->storage);
+    hf_buffer_deinit(&state->path);
+    hf_buffer_deinit(&state->chunk);
+}
+
+hf_error *hf_find_installed_files(hf_source *source)
+{
+    survey state = {source};
+    hf_error *error = try_processes(&state);
+    size_t position = 0;
+    for (const hf_map_entry *entry; !error && state.has_own && (entry = hf_map_next(&state.is_own, &position));) {
+        if (!entry->value)
+            error = hf_map_put(&source->profile.code.installed_files, entry->key, 0);
+    }
+    survey_deinit(&state);
+    return error;
+}
+
 static hf_error *store(survey *state)
 {
     const hf_profile *profile = &state->source->profile;
-    for (size_t index = 0; index < profile->processes.count; index++)
-        HF_TRY(try_process(state, index));
-
+    HF_TRY(try_processes(state));
     hf_chunk_begin(&state->chunk);
     size_t position = 0;
     for (const hf_map_entry *entry; state->has_own && (entry = hf_map_next(&state->is_own, &position));) {
@@ -125,10 +152,6 @@ hf_error *hf_store_installed_files(const char *path)
         error = store(&state);
     hf_source_close(state.source);
     hf_warnings_deinit(&unshown);
-    hf_map_deinit(&state.tried);
-    hf_map_deinit(&state.is_own);
-    hf_buffer_deinit(&state.storage);
-    hf_buffer_deinit(&state.path);
-    hf_buffer_deinit(&state.chunk);
+    survey_deinit(&state);
     return error;
 }

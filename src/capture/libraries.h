@@ -5,9 +5,12 @@
 #ifndef HF_CAPTURE_LIBRARIES_H
 #define HF_CAPTURE_LIBRARIES_H
 
-#include "base/error.h"
+#include "model/source.h"
 
 /* `path` is an uncompressed recording. Adds nothing unless files of both kinds turn up. */
 hf_error *hf_store_installed_files(const char *path) HF_MUST_USE;
+
+/* The same for an open recording, which it leaves as it is: only its code table learns of them. */
+hf_error *hf_find_installed_files(hf_source *source) HF_MUST_USE;
 
 #endif

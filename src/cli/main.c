@@ -1,3 +1,4 @@
+#include "capture/libraries.h"
 #include "capture/names.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
@@ -55,7 +56,8 @@ static hf_error *dispatch(hf_invocation *invocation, char **arguments)
 int main(int argument_count, char **arguments)
 {
     hf_os_start(&argument_count, &arguments);
-    hf_invocation invocation = {.progress = hf_terminal_progress(), .session = {.ask_names = hf_ask_names}};
+    hf_invocation invocation = {.progress = hf_terminal_progress(),
+                                .session = {.ask_names = hf_ask_names, .find_installed = hf_find_installed_files}};
     hf_error *error = dispatch(&invocation, arguments + (argument_count > 0));
 
     hf_terminal_progress_clear();

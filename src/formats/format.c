@@ -140,11 +140,16 @@ hf_error *hf_source_open(const char *path, const hf_progress *progress, hf_warni
     return hf_source_open_input(hf_input_name(path), input, warnings, source_out);
 }
 
+bool hf_source_is_displaced(const hf_source *source)
+{
+    return hf_input_is_displaced(((const file_source *)source)->input, source->name);
+}
+
 hf_error *hf_source_refresh(hf_source *source, hf_source_change *change_out)
 {
     const file_source *file = (file_source *)source;
     *change_out = HF_SOURCE_STALE;
-    if (hf_input_is_displaced(file->input, source->name))
+    if (hf_source_is_displaced(source))
         return NULL;
     if (!file->format->refresh) {
         uint64_t size = hf_input_size(file->input);

@@ -57,4 +57,7 @@ void hf_source_close(hf_source *source);
  * the meaning of what was there, as a finer rate does. After an error it is stale too. */
 hf_error *hf_source_refresh(hf_source *source, hf_source_change *change_out) HF_MUST_USE;
 
+/* Whether its path now names another file, as after a rotation. It can still be read as it is. */
+bool hf_source_is_displaced(const hf_source *source);
+
 #endif

@@ -14,7 +14,25 @@ static hf_error *load_samples(hf_session_file *file, const void *context, hf_sam
     return NULL;
 }
 
-HF_DEFINE_PART(samples_part, hf_samples, load_samples, hf_samples_deinit)
+static size_t count_events(const hf_samples *samples)
+{
+    size_t count = 0;
+    for (const hf_store *store = samples->stores; store < samples->stores + HF_MEASURE_COUNT; store++)
+        count += store->count + store->ended.count + store->gauges.count;
+    return count;
+}
+
+static hf_error *refresh_samples(hf_session_file *file, void *samples, bool *has_changed, bool *stays_out)
+{
+    (void)file;
+    size_t known = count_events(samples);
+    HF_TRY(hf_samples_refresh(samples));
+    *has_changed |= count_events(samples) != known;
+    *stays_out = true;
+    return NULL;
+}
+
+HF_DEFINE_LASTING_PART(samples_part, hf_samples, load_samples, hf_samples_deinit, refresh_samples)
 
 hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out)
 {
@@ -24,10 +42,20 @@ hf_error *hf_session_samples(hf_session_file *file, hf_samples **samples_out)
 static hf_error *load_history(hf_session_file *file, const void *context, hf_process_history *history)
 {
     (void)context;
-    return hf_process_history_load(file->source, history);
+    return hf_process_history_load(file->source, file->live.is_followed, history);
 }
 
-HF_DEFINE_PART(history_part, hf_process_history, load_history, hf_process_history_deinit)
+static hf_error *refresh_history(hf_session_file *file, void *value, bool *has_changed, bool *stays_out)
+{
+    (void)file;
+    hf_process_history *history = value;
+    size_t known = history->readings.count;
+    HF_TRY(hf_process_history_catch_up(history, stays_out));
+    *has_changed |= !*stays_out || history->readings.count != known;
+    return NULL;
+}
+
+HF_DEFINE_LASTING_PART(history_part, hf_process_history, load_history, hf_process_history_deinit, refresh_history)
 
 hf_error *hf_session_process_history(hf_session_file *file, const hf_process_history **history_out)
 {
@@ -57,12 +85,12 @@ hf_error *hf_session_add_info(hf_session_file *file, const hf_settings *settings
 
 typedef struct {
     size_t index;
-    size_t parts;
-} heap_key;
+    unsigned parts;
+} heap_choice;
 
-static hf_error *load_heap(hf_session_file *file, const heap_key *key, hf_heap **heap_out)
+static hf_error *load_heap(hf_session_file *file, const heap_choice *choice, hf_heap **heap_out)
 {
-    return hf_heap_open(file->source, key->index, (unsigned)key->parts, heap_out);
+    return hf_heap_open(file->source, choice->index, choice->parts, heap_out);
 }
 
 static void close_heap(hf_heap **heap)
@@ -70,15 +98,29 @@ static void close_heap(hf_heap **heap)
     hf_heap_close(*heap);
 }
 
-HF_DEFINE_PART(heap_part, hf_heap *, load_heap, close_heap)
+/* A snapshot never changes, but what a recording gains after its program's end is the names. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): hf_part_type sets the signature. */
+static hf_error *refresh_heap(hf_session_file *file, void *heap, bool *has_changed, bool *stays_out)
+{
+    (void)heap;
+    *stays_out = !*has_changed || hf_profile_running(&file->source->profile);
+    return NULL;
+}
+
+HF_DEFINE_LASTING_PART(heap_part, hf_heap *, load_heap, close_heap, refresh_heap)
 
 hf_error *hf_session_heap(hf_session_file *file, const hf_settings *settings, unsigned parts, hf_heap **heap_out)
 {
-    heap_key key = {.parts = file->is_kept ? parts | HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS : parts};
-    key.parts &= ~(size_t)HF_GRAPH_CONTENTS;
+    heap_choice choice = {.parts = file->is_kept ? parts | HF_GRAPH_SAMPLES | HF_GRAPH_FIELDS : parts};
+    choice.parts &= ~(unsigned)HF_GRAPH_CONTENTS;
+    HF_TRY(hf_snapshot_choose(file->source, settings, "at", &choice.index));
+
+    /* In a recording that grows, a snapshot's index may change. */
+    const hf_snapshot_entry *entry = &file->source->profile.snapshots.items[choice.index];
+    const uint64_t key[] = {entry->process, entry->time, file->live.is_followed ? 0 : choice.index, choice.parts};
     hf_heap **heap;
-    HF_TRY(hf_snapshot_choose(file->source, settings, "at", &key.index));
-    HF_TRY(heap_part(file, (hf_slice){(const char *)&key, sizeof key}, &key, &heap));
+    HF_TRY(heap_part(file, (hf_slice){(const char *)key, sizeof key}, &choice, &heap));
+    (*heap)->snapshot = choice.index;
     *heap_out = *heap;
     if (parts & HF_GRAPH_CONTENTS)
         HF_TRY(hf_heap_need_contents(*heap));

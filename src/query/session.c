@@ -24,16 +24,31 @@ void hf_session_close(hf_session_file *file)
     file->source = NULL;
 }
 
+hf_error *hf_session_find_installed(const hf_session *session, hf_session_file *file)
+{
+    bool lacks_list = session->find_installed && hf_profile_running(&file->source->profile);
+    return lacks_list ? session->find_installed(file->source) : NULL;
+}
+
+hf_error *hf_session_adopt(const hf_session *session, hf_session_file *file, hf_source *source)
+{
+    file->source = source;
+    source->ask_names = session->ask_names;
+    file->live.is_followed |= session->keeps && hf_profile_running(&source->profile);
+    HF_TRY(hf_session_find_installed(session, file));
+
+    /* What the index kept of a growing file would never be found again. */
+    return file->live.is_followed || hf_profile_running(&source->profile) ? NULL : hf_index_attach(source);
+}
+
 hf_error *hf_session_open(const hf_session *session, hf_session_file *file)
 {
     file->is_kept = session->keeps;
     if (file->source)
         return NULL;
-    HF_TRY(hf_source_open(file->path, session->progress, file->warnings, &file->source));
-    file->source->ask_names = session->ask_names;
-
-    /* What the index kept of a growing file would never be found again. */
-    return hf_profile_running(&file->source->profile) ? NULL : hf_index_attach(file->source);
+    hf_source *source;
+    HF_TRY(hf_source_open(file->path, session->progress, file->warnings, &source));
+    return hf_session_adopt(session, file, source);
 }
 
 void hf_session_deinit(hf_session *session)
@@ -96,6 +111,23 @@ static void drop_part(hf_session_file *file, size_t position)
     free_part(&parts[position]);
     file->parts.count--;
     memmove(&parts[position], &parts[position + 1], (file->parts.count - position) * sizeof *parts);
+}
+
+hf_error *hf_session_refresh_parts(hf_session_file *file, bool *has_changed)
+{
+    for (size_t i = file->parts.count; i-- > 0;) {
+        const hf_part *part = &file->parts.items[i];
+        bool stays = true;
+        if (part->type->refresh)
+            HF_TRY(part->type->refresh(file, part->value, has_changed, &stays));
+        if (!stays)
+            drop_part(file, i);
+    }
+    for (size_t i = file->parts.count; *has_changed && i-- > 0;) {
+        if (!file->parts.items[i].type->refresh)
+            drop_part(file, i);
+    }
+    return NULL;
 }
 
 static hf_error *load_part(hf_session_file *file, const void *context, hf_part *part)

@@ -16,6 +16,10 @@ typedef struct {
     hf_error *(*load)(hf_session_file *file, const void *context, void *value);
     void (*deinit)(void *value);
     size_t size;
+
+    /* Brings the value up to date with a source that was refreshed, or says that it must go. It sets `*has_changed` if
+     * that is news. Without this function, a part lasts only until something changes. */
+    hf_error *(*refresh)(hf_session_file *file, void *value, bool *has_changed, bool *stays_out);
 } hf_part_type;
 
 typedef struct {
@@ -24,6 +28,14 @@ typedef struct {
     void *value;
 } hf_part;
 
+/* See following.h. */
+typedef struct {
+    bool is_followed;
+    uint64_t revision; /* counts the changes */
+    bool has_newer_part;
+    bool has_newer_peak;
+} hf_liveness;
+
 struct hf_session_file {
     const char *path;      /* NULL if the source is borrowed */
     hf_source *source;     /* NULL while the file is closed */
@@ -31,13 +43,18 @@ struct hf_session_file {
     bool is_kept;          /* as the session's `keeps` */
     bool is_in_use;        /* by the current question */
     hf_vector(hf_part) parts;
+    hf_liveness live;
 };
 
 /* A zeroed session is empty. Files are added before the first question, as they move. */
 typedef struct {
     bool keeps;
     const hf_progress *progress; /* may be NULL */
-    hf_names_asker *ask_names;   /* for its sources; may be NULL */
+
+    /* These find out what `run` adds to a recording only when its program has ended. Each may be NULL. */
+    hf_names_asker *ask_names;
+    hf_error *(*find_installed)(hf_source *source);
+
     hf_vector(hf_session_file) files;
     hf_vector(char *) source_directories; /* absolute, with links resolved */
     hf_call_paths call_paths;             /* the ids of the flame graphs' nodes */
@@ -59,6 +76,13 @@ hf_error *hf_session_find(hf_session *session, const char *name, const char *num
 hf_error *hf_session_open(const hf_session *session, hf_session_file *file) HF_MUST_USE;
 void hf_session_close(hf_session_file *file);
 
+/* Makes a source that was opened at its path that of a closed file. */
+hf_error *hf_session_adopt(const hf_session *session, hf_session_file *file, hf_source *source) HF_MUST_USE;
+hf_error *hf_session_find_installed(const hf_session *session, hf_session_file *file) HF_MUST_USE;
+
+/* For after each refresh of the file's source. `*has_changed` says whether that found anything, and may become true. */
+hf_error *hf_session_refresh_parts(hf_session_file *file, bool *has_changed) HF_MUST_USE;
+
 /* Gives the part that the bytes of `key` stand for, and loads it with `context` unless it is kept. A file keeps one
  * part of each type: the one that was asked for last. */
 hf_error *hf_session_part(hf_session_file *file, const hf_part_type *type, hf_slice key, const void *context,
@@ -68,7 +92,8 @@ hf_error *hf_session_part(hf_session_file *file, const hf_part_type *type, hf_sl
  *
  * `hf_error *load(file, context, type *value)` fills in a zeroed value, and may ask for parts of other types. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */
-#define HF_DEFINE_PART(name, type, load, deinit)                                                                       \
+#define HF_DEFINE_PART(name, type, load, deinit) HF_DEFINE_LASTING_PART(name, type, load, deinit, NULL)
+#define HF_DEFINE_LASTING_PART(name, type, load, deinit, refresh)                                                      \
     static hf_error *name##_load(hf_session_file *file, const void *context, void *value)                              \
     {                                                                                                                  \
         return load(file, context, (type *)value);                                                                     \
@@ -79,7 +104,7 @@ hf_error *hf_session_part(hf_session_file *file, const hf_part_type *type, hf_sl
     }                                                                                                                  \
     static hf_error *name(hf_session_file *file, hf_slice key, const void *context, type **value_out)                  \
     {                                                                                                                  \
-        static const hf_part_type part_type = {name##_load, name##_deinit, sizeof(type)};                              \
+        static const hf_part_type part_type = {name##_load, name##_deinit, sizeof(type), refresh};                     \
         void *value = NULL;                                                                                            \
         hf_error *error = hf_session_part(file, &part_type, key, context, &value);                                     \
         *value_out = value;                                                                                            \

@@ -78,3 +78,9 @@ const char *hf_guard_refusal(const hf_guard *guard, const hf_credentials *creden
         return "the token is missing or belongs to an earlier run; use the address that holdfast view printed";
     return NULL;
 }
+
+/* A browser names the origin of every POST, so one without it has not been shown to come from our page. */
+const char *hf_guard_refusal_of_change(const hf_credentials *credentials)
+{
+    return credentials->origin ? NULL : "a request that changes something must have the page's own Origin header";
+}

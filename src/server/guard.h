@@ -30,4 +30,7 @@ hf_error *hf_guard_init(hf_guard *guard, bool any_address) HF_MUST_USE;
 /* Why the request is refused; or NULL, and then its path starts with a slash and the token. */
 const char *hf_guard_refusal(const hf_guard *guard, const hf_credentials *credentials);
 
+/* The same for a request that changes something, and has passed the above. */
+const char *hf_guard_refusal_of_change(const hf_credentials *credentials);
+
 #endif

@@ -9,8 +9,12 @@
 
 #include "export/page/assets.h"
 #include "export/page/html.h"
+#include "query/following.h"
 #include "query/route.h"
+#include "server/actions.h"
 #include "server/guard.h"
+
+#define SNAPSHOT_ROUTE "snapshot"
 
 enum {
     MAX_CONNECTIONS = 60,
@@ -38,7 +42,6 @@ static const char *const common_headers[][2] = {
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"Referrer-Policy", "no-referrer"},
     {"X-Content-Type-Options", "nosniff"},
-    {"Allow", "GET, HEAD"},
 };
 
 typedef struct {
@@ -47,6 +50,7 @@ typedef struct {
     const void *bytes;
     size_t length;
     const char *location; /* may be NULL */
+    const char *allowed;  /* the methods; NULL for those that only read */
 } reply;
 
 static bool add_headers(struct MHD_Response *response, const reply *content)
@@ -56,6 +60,8 @@ static bool add_headers(struct MHD_Response *response, const reply *content)
             return false;
     }
     if (content->location && MHD_add_response_header(response, "Location", content->location) != MHD_YES)
+        return false;
+    if (MHD_add_response_header(response, "Allow", content->allowed ? content->allowed : "GET, HEAD") != MHD_YES)
         return false;
     return MHD_add_response_header(response, "Content-Type", content->type) == MHD_YES;
 }
@@ -74,12 +80,14 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, reply conte
     return result;
 }
 
-static enum MHD_Result send_json(struct MHD_Connection *connection, unsigned status, const hf_buffer *text)
+static enum MHD_Result send_json(struct MHD_Connection *connection, unsigned status, const hf_buffer *text,
+                                 const char *allowed)
 {
-    return send_reply(connection, (reply){status, "application/json", text->bytes, text->length});
+    return send_reply(connection, (reply){status, "application/json", text->bytes, text->length, NULL, allowed});
 }
 
-static enum MHD_Result send_failure(struct MHD_Connection *connection, unsigned status, const char *message)
+static enum MHD_Result send_failure(struct MHD_Connection *connection, unsigned status, const char *message,
+                                    const char *allowed)
 {
     /* A message can list names from the recording, of any length. */
     char start[2 * MAX_PARAMETER_BYTES];
@@ -88,7 +96,7 @@ static enum MHD_Result send_failure(struct MHD_Connection *connection, unsigned 
     hf_buffer text = {0};
     json_t *object = json_pack("{s:o}", "error", hf_json_name(start));
     hf_error *error = object ? hf_json_finish(object, &(hf_warnings){0}, &text) : &hf_out_of_memory;
-    enum MHD_Result result = error ? MHD_NO : send_json(connection, status, &text);
+    enum MHD_Result result = error ? MHD_NO : send_json(connection, status, &text, allowed);
     hf_error_destroy(error);
     hf_buffer_deinit(&text);
     return result;
@@ -132,15 +140,38 @@ static enum MHD_Result read_parameter(void *context, enum MHD_ValueKind kind, co
     return query->error ? MHD_NO : MHD_YES;
 }
 
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+/* The page says what must stay as it is. Any other client gets what a command would. */
+static hf_error *answer_afresh(hf_server *server, const char *kept, const char *route, const hf_settings *query,
+                               hf_buffer *text)
+{
+    if (!kept || !hf_is_listed("all", kept)) {
+        hf_keeping keeping = {kept && hf_is_listed("part", kept), kept && hf_is_listed("peak", kept)};
+        HF_TRY(hf_session_follow(server->session, keeping));
+    }
+    return hf_route_answer(server->session, route, query, text);
+}
+
 static enum MHD_Result send_answer(hf_server *server, struct MHD_Connection *connection, const char *route)
 {
     query_reader query = {0};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, read_parameter, &query);
 
     hf_buffer text = {0};
-    hf_error *error = query.error ? query.error : hf_route_answer(server->session, route, &query.settings, &text);
-    enum MHD_Result result =
-        error ? send_failure(connection, status_of(error), error->message) : send_json(connection, MHD_HTTP_OK, &text);
+    bool changes = strcmp(route, SNAPSHOT_ROUTE) == 0;
+    hf_error *error = query.error;
+    if (!error && changes)
+        error = hf_action_snapshot(server->session, &query.settings, &text);
+    else if (!error)
+        error = answer_afresh(server, header(connection, "Holdfast-Keep"), route, &query.settings, &text);
+
+    const char *allowed = changes ? "POST" : NULL;
+    enum MHD_Result result = error ? send_failure(connection, status_of(error), error->message, allowed)
+                                   : send_json(connection, MHD_HTTP_OK, &text, allowed);
     hf_error_destroy(error);
     hf_buffer_deinit(&text);
     hf_vector_deinit(&query.settings);
@@ -168,12 +199,7 @@ static enum MHD_Result send_resource(hf_server *server, struct MHD_Connection *c
         return send_asset(connection, "text/javascript; charset=utf-8", &hf_viewer_script);
     if (strcmp(path, "/viewer.css") == 0)
         return send_asset(connection, "text/css; charset=utf-8", &hf_viewer_style);
-    return send_failure(connection, MHD_HTTP_NOT_FOUND, "there is no such page");
-}
-
-static const char *header(struct MHD_Connection *connection, const char *name)
-{
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return send_failure(connection, MHD_HTTP_NOT_FOUND, "there is no such page", NULL);
 }
 
 static bool has_body(struct MHD_Connection *connection)
@@ -199,11 +225,17 @@ static enum MHD_Result handle_request(void *context, struct MHD_Connection *conn
     hf_credentials credentials = {path, header(connection, "Host"), header(connection, "Origin")};
     const char *refusal = hf_guard_refusal(&server->guard, &credentials);
     if (refusal)
-        return send_failure(connection, MHD_HTTP_FORBIDDEN, refusal);
-    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
-        return send_failure(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are answered");
+        return send_failure(connection, MHD_HTTP_FORBIDDEN, refusal, NULL);
+
+    bool changes = strcmp(path + 1 + HF_TOKEN_LENGTH, "/api/" SNAPSHOT_ROUTE) == 0;
+    if (changes && strcmp(method, "POST") != 0)
+        return send_failure(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "a snapshot is asked for with POST", "POST");
+    if (!changes && strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        return send_failure(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are answered", NULL);
+    if (changes && (refusal = hf_guard_refusal_of_change(&credentials)))
+        return send_failure(connection, MHD_HTTP_FORBIDDEN, refusal, "POST");
     if (has_body(connection))
-        return send_failure(connection, MHD_HTTP_BAD_REQUEST, "a request cannot have a body");
+        return send_failure(connection, MHD_HTTP_BAD_REQUEST, "a request cannot have a body", NULL);
     *admitted = server;
     return MHD_YES;
 }

@@ -62,7 +62,7 @@ static hf_error *with_history(hf_checks *checks, hf_source *source, history_chec
     hf_process_set processes = {0};
     hf_error *error = hf_process_set_parse(checks->settings, source, &processes);
     if (!error)
-        error = hf_process_history_load(source, &history);
+        error = hf_process_history_load(source, false, &history);
     if (!error)
         error = check(checks, &history, &processes);
     hf_process_set_deinit(&processes);

@@ -17,7 +17,15 @@ typedef struct {
     hf_vector(process_state) processes;
     hf_live_blocks blocks; /* their samples: in one reading of the file the declared ones, in another C's */
     size_t next_reading;   /* to get its native bytes */
+    uint64_t latest;       /* the time of the last of C's events */
+    hf_bookmark bookmark;
 } loader;
+
+typedef struct hf_history_loaders {
+    bool resumes;
+    loader surveys;
+    loader native;
+} loaders;
 
 static hf_estimate estimate(hf_scale scale, uint64_t samples)
 {
@@ -72,6 +80,7 @@ static hf_error *on_gauge(void *context, const hf_gauge *gauge)
 
 static void complete_readings_before(loader *state, uint64_t time)
 {
+    state->latest = time;
     for (; state->next_reading < state->history->readings.count; state->next_reading++) {
         hf_process_reading *reading = &state->history->readings.items[state->next_reading];
         if (reading->survey.time >= time)
@@ -97,38 +106,91 @@ static hf_error *on_native_collection(void *context, const hf_block_event *event
     return on_collection(context, event);
 }
 
-static hf_error *read_events(hf_process_history *history, double rate, hf_sink sink)
+static hf_error *read_events(loader *state, uint64_t until, hf_sink sink)
 {
-    hf_source *source = history->source;
-    loader state = {history, hf_scale_of_rate(rate, source->profile.word_size)};
-    sink.context = &state;
+    hf_source *source = state->history->source;
+    sink.context = state;
     sink.skip_stacks = true;
-    hf_error *error = hf_vector_extend(&state.processes, source->profile.processes.count);
-    if (!error)
-        error = source->read(source, &sink);
-    if (!error && sink.is_native)
-        complete_readings_before(&state, UINT64_MAX);
-    hf_vector_deinit(&state.processes);
-    hf_live_blocks_deinit(&state.blocks);
-    return error;
+    state->bookmark.until = until;
+    HF_TRY(hf_vector_extend(&state->processes, source->profile.processes.count));
+    return hf_source_read_from(source, state->history->loaders->resumes ? &state->bookmark : NULL, &sink);
 }
 
-hf_error *hf_process_history_load(hf_source *source, hf_process_history *history)
+/* More of C's events may yet come before the last readings, so these are completed on a copy of the state. */
+static hf_error *complete_last_readings(const loader *state)
+{
+    loader copy = {state->history, state->scale, .next_reading = state->next_reading};
+    HF_TRY(hf_vector_extend(&copy.processes, state->processes.count));
+    for (size_t index = 0; index < state->processes.count; index++)
+        copy.processes.items[index] = state->processes.items[index];
+    complete_readings_before(&copy, UINT64_MAX);
+    hf_vector_deinit(&copy.processes);
+    return NULL;
+}
+
+/* C's events have a writer of their own, and must not get ahead of the surveys. */
+static hf_error *read_on(hf_process_history *history, bool *is_whole_out)
+{
+    const hf_source *source = history->source;
+    loaders *both = history->loaders;
+    hf_sink surveys = {
+        .allocation = on_allocation, .collection = on_collection, .gauge = on_gauge, .survey = on_survey};
+    hf_sink native = {.is_native = true, .allocation = on_native_allocation, .collection = on_native_collection};
+    size_t known = history->readings.count;
+    HF_TRY(
+        read_events(&both->surveys, source->profile.processes.count > 1 ? source->settled_time : UINT64_MAX, surveys));
+    *is_whole_out =
+        !both->surveys.bookmark.is_overtaken &&
+        (known == history->readings.count || history->readings.items[known].survey.time >= both->native.latest);
+    if (!history->has_native || !*is_whole_out)
+        return NULL;
+    HF_TRY(read_events(&both->native, source->settled_time, native));
+    *is_whole_out = !both->native.bookmark.is_overtaken;
+    return complete_last_readings(&both->native);
+}
+
+static void free_loaders(hf_process_history *history)
+{
+    loader *each[] = {&history->loaders->surveys, &history->loaders->native};
+    for (size_t index = 0; index < HF_COUNT(each); index++) {
+        hf_vector_deinit(&each[index]->processes);
+        hf_live_blocks_deinit(&each[index]->blocks);
+        hf_bookmark_deinit(&each[index]->bookmark);
+    }
+    hf_free(history->loaders);
+    history->loaders = NULL;
+}
+
+hf_error *hf_process_history_load(hf_source *source, bool resumes, hf_process_history *history)
 {
     const hf_profile *profile = &source->profile;
     history->source = source;
     history->has_native = profile->contents & HF_HAS_NATIVE;
     if (strcmp(profile->format, "holdfast") != 0)
         return NULL;
-    hf_sink surveys = {
-        .allocation = on_allocation, .collection = on_collection, .gauge = on_gauge, .survey = on_survey};
-    hf_sink native = {.is_native = true, .allocation = on_native_allocation, .collection = on_native_collection};
-    HF_TRY(read_events(history, profile->sample_rate, surveys));
-    return history->has_native ? read_events(history, profile->native_rate, native) : NULL;
+    history->loaders = hf_new(loaders);
+    if (!history->loaders)
+        return &hf_out_of_memory;
+    *history->loaders = (loaders){resumes,
+                                  {history, hf_scale_of_rate(profile->sample_rate, profile->word_size)},
+                                  {history, hf_scale_of_rate(profile->native_rate, profile->word_size)}};
+    bool is_whole;
+    hf_error *error = read_on(history, &is_whole);
+    if (!resumes)
+        free_loaders(history);
+    return error;
+}
+
+hf_error *hf_process_history_catch_up(hf_process_history *history, bool *is_whole_out)
+{
+    *is_whole_out = false;
+    return history->loaders ? read_on(history, is_whole_out) : NULL;
 }
 
 void hf_process_history_deinit(hf_process_history *history)
 {
+    if (history->loaders)
+        free_loaders(history);
     hf_vector_deinit(&history->readings);
 }
 

@@ -25,10 +25,14 @@ typedef struct {
     /* In time order. For a process without surveys, each gauge that is a new high stands in for one. */
     hf_vector(hf_process_reading) readings;
     bool has_native;
+    struct hf_history_loaders *loaders; /* if it can go on */
 } hf_process_history;
 
-/* Reads the source if it is a recording, and once more for native samples. */
-hf_error *hf_process_history_load(hf_source *source, hf_process_history *history) HF_MUST_USE;
+/* Reads the source if it is a recording, and once more for native samples. One that `resumes` must not move. */
+hf_error *hf_process_history_load(hf_source *source, bool resumes, hf_process_history *history) HF_MUST_USE;
+
+/* Adds what the source has gained. Unless `*is_whole_out` is set, it could not, and must be loaded anew. */
+hf_error *hf_process_history_catch_up(hf_process_history *history, bool *is_whole_out) HF_MUST_USE;
 void hf_process_history_deinit(hf_process_history *history);
 
 static inline uint64_t hf_reading_resident(const hf_process_reading *reading)

@@ -68,6 +68,8 @@ typedef struct {
     hf_map observed_until;   /* by pid */
 
     hf_vector(hf_input *) besides; /* see peak_beside.h */
+    bool keeps_peaks;              /* the caller's: a later round replaces none of those */
+    bool has_newer_peak;           /* and so the last round passed one over */
     uint64_t lost_definitions;     /* of code, in the current reading of streams or of a snapshot */
 } hf_recording;
 

@@ -84,6 +84,17 @@ static bool has_new_snapshot_chunks(const hf_recorded_process *process)
     return false;
 }
 
+static bool is_being_moved(const hf_recorded_process *process)
+{
+    size_t beside = 0;
+    uint64_t time = 0;
+    for (size_t position = 0; position < process->chunks.count; position++) {
+        beside += process->chunks.items[position].beside > 0;
+        time = process->chunks.items[position].beside ? process->chunks.items[position].time : time;
+    }
+    return count_moved(process, time) > beside;
+}
+
 static hf_error *add_peak(hf_recording *recording, hf_recorded_process *process, hf_buffer *path, hf_buffer *storage)
 {
     const hf_source *source = recording->source;
@@ -95,6 +106,10 @@ static hf_error *add_peak(hf_recording *recording, hf_recorded_process *process,
     uint64_t stamp = status.kind == HF_PATH_FILE ? hf_hash_u64(status.modified_unix_seconds) + status.bytes : 0;
     if (stamp == process->peak_stamp && !(process->beside && has_new_snapshot_chunks(process)))
         return NULL;
+    if (recording->keeps_peaks && process->beside && !is_being_moved(process)) {
+        recording->has_newer_peak |= stamp != process->peak_stamp;
+        return NULL;
+    }
     process->peak_stamp = stamp;
     drop_peak(recording, process);
     if (status.kind != HF_PATH_FILE)
@@ -115,6 +130,7 @@ hf_error *hf_recording_add_peaks(hf_recording *recording)
     hf_buffer path = {0};
     hf_buffer storage = {0};
     hf_error *error = NULL;
+    recording->has_newer_peak = false;
     for (size_t index = 0; !error && hf_input_handle(recording->input) && index < recording->processes.count; index++) {
         hf_recorded_process *process = &recording->processes.items[index];
         bool is_active = process->known_chunks < process->chunks.count || process->has_stopped ||

@@ -1,7 +1,7 @@
 /**
  * The server's JSON API. `make` generates each route's parameters and answer from src/query/questions.
  *
- * The page is at /TOKEN/ and asks for `api/ROUTE?QUERY` with GET. A failure has a status of 400 or above.
+ * The page is at /TOKEN/ and asks for `api/ROUTE?QUERY` with GET, or with POST to change something. A failure has a status of 400 or above.
  */
 import type { Answer, HeapDiff, Routes, SampledDiff } from "../../../build/linux/generated/api";
 

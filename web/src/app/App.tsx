@@ -1,6 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
-import { exported, useAnswer, useWarnings } from "../api/client";
+import { exported, useWarnings } from "../api/client";
 import type { Files } from "../api/types";
+import { type Following, useFollowedFiles } from "../live/following";
+import { LiveBar } from "../live/LiveBar";
 import { FileContext, type OpenFile, openFile } from "../state/file";
 import { follow, linkToTab, usePlace } from "../state/navigation";
 import { formatPlace, oneOf, withChanges } from "../state/place";
@@ -49,7 +51,7 @@ function FileChoice({ file, tab }: { file: OpenFile; tab: Tab }) {
   return <Menu label="File" options={options} value={String(file.index ?? 0)} onChange={open} />;
 }
 
-function Viewer({ session }: { session: Files }) {
+function Viewer({ session, following }: { session: Files; following: Following }) {
   const place = usePlace();
   const theme = useTheme();
   const [helping, setHelping] = useState(false);
@@ -88,6 +90,7 @@ function Viewer({ session }: { session: Files }) {
           Help
         </button>
       </header>
+      <LiveBar following={following} />
       <Warnings />
       <main>
         <tab.View key={file.index} />
@@ -99,6 +102,6 @@ function Viewer({ session }: { session: Files }) {
 
 export function App() {
   useTheme();
-  const files = useAnswer("files", {});
-  return <Answered asked={files}>{(session) => <Viewer session={session} />}</Answered>;
+  const [files, following] = useFollowedFiles();
+  return <Answered asked={files}>{(session) => <Viewer session={session} following={following} />}</Answered>;
 }

@@ -8,6 +8,7 @@ import { useZoom } from "../time/gestures";
 import { type Span, timeAt } from "../time/span";
 import { type Point, pointIn, useCanvas, useSize } from "../ui/canvas";
 import { handleKey } from "../ui/keys";
+import { isRefreshing } from "../ui/refreshing";
 import { Tooltip } from "../ui/Tooltip";
 import { type Appearance, drawFlame } from "./draw";
 import {
@@ -83,7 +84,12 @@ export function FlameCanvas<Node extends TreeNode>(props: FlameCanvasProps<Node>
   const firstDepth = Math.max(hidden, (skipsTrunk ? trunk : zoomedDepth) - ANCESTORS_IN_SIGHT);
   const rowsAbove = upward ? 0 : Math.floor(scrolled / BOX_HEIGHT);
   const home = upward ? rowTop(firstDepth) + BOX_HEIGHT - size.height : rowTop(firstDepth);
-  useLayoutEffect(() => scroller.current?.scrollTo({ top: home }), [home]);
+  const homedAt = useRef("");
+  useLayoutEffect(() => {
+    const place = `${layout.zoomed?.node.id} ${size.height}`;
+    if (!isRefreshing() || upward || homedAt.current !== place) scroller.current?.scrollTo({ top: home });
+    homedAt.current = place;
+  }, [home]);
   const selectedTop = selected && size.height > 0 ? rowTop(selected.depth) : undefined;
   useLayoutEffect(() => {
     const box = scroller.current;

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatShares } from "../format/units";
 import { handleKey, type KeyActions } from "../ui/keys";
+import { isRefreshing } from "../ui/refreshing";
 import { orderAfterClick, parseOrder, ROW_HEIGHT, rowsInSight, type Sortable, scrollToShow, sortRows } from "./rows";
 import "./table.css";
 
@@ -95,9 +96,11 @@ export function Table<Row>(props: TableProps<Row>) {
   const position = rows.findIndex((row) => keyOf(row) === selected);
   const { first, end } = rowsInSight(rows.length, scrolled, Math.max(innerHeight, screen.height));
 
+  const revealed = useRef<typeof selected>(undefined);
   useLayoutEffect(() => {
     const box = scroller.current;
-    if (!box || position < 0) return;
+    if (!box || position < 0 || (isRefreshing() && revealed.current === selected)) return;
+    revealed.current = selected;
     const room = box.clientHeight - (1 + foot.length) * ROW_HEIGHT;
     box.scrollTop = scrollToShow(position * ROW_HEIGHT, (position + 1) * ROW_HEIGHT, box.scrollTop, room);
   }, [position, foot.length]);

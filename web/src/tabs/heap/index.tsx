@@ -98,19 +98,29 @@ function SnapshotViews({ snapshot }: { snapshot: Snapshot }) {
           onChange={(id) => go({ ...OF_ONE_VIEW, open: undefined, view: id })}
         />
       </div>
-      <view.View key={`${settings.process} ${snapshot.moment} ${settings.demote}`} query={query} />
+      <view.View
+        key={`${settings.process} ${snapshot.pid} ${snapshot.name} ${snapshot.time_us} ${settings.demote}`}
+        query={query}
+      />
     </>
   );
 }
 
 function Heap() {
   const { settings } = usePlace();
-  const snapshot = snapshotFor(useFile().info, settings.snapshot ?? settings.at);
+  const { info } = useFile();
+  const snapshot = snapshotFor(info, settings.snapshot ?? settings.at);
   if (snapshot) return <SnapshotViews snapshot={snapshot} />;
   if (settings.process)
     return (
       <Empty title="This process has no heap snapshot">
         <ProcessChoice />
+      </Empty>
+    );
+  if (!exported && info.processes.some(({ running }) => running))
+    return (
+      <Empty title="There is no heap snapshot yet">
+        Only a snapshot tells who keeps a block alive. “Take a snapshot”, above, asks the program for one now.
       </Empty>
     );
   return (

@@ -15,9 +15,10 @@ import { Sentence, type Step } from "./Sentence";
 const ROWS = 5;
 const LEAST_SHARE = 0.001;
 
-export function useExplanation(snapshot: Snapshot | undefined) {
+/** What it says of the process changes as a recording grows, but its owners do not. */
+export function useExplanation(snapshot: Snapshot | undefined, ownersOnly = false) {
   const file = useFile().index;
-  return useAnswer("explain", snapshot && { file, at: snapshot.moment });
+  return useAnswer("explain", snapshot && { file, at: snapshot.moment }, ownersOnly);
 }
 
 export function linkToOwner(snapshot: Snapshot, row?: HeapRow): string {
@@ -117,7 +118,7 @@ export function FirstScreen({ explanation, snapshot }: Pick<OwnersProps, "explan
   return (
     <>
       {summary.slice(0, opening_sentences).map((text, index) => (
-        <Sentence key={text} text={text} step={owners_matter && index === 0 ? step : undefined} />
+        <Sentence key={index} text={text} step={owners_matter && index === 0 ? step : undefined} />
       ))}
       {!owners_matter && resident_peak ? (
         <PartsTable {...resident_peak} />

@@ -42,7 +42,7 @@ function Summary({ findings }: { findings: readonly Finding[] }) {
               <dd>
                 {items.map((finding, index) => (
                   <Sentence
-                    key={finding.text}
+                    key={index}
                     text={finding.text}
                     step={index === 0 || (finding.kind !== "cpu" && finding.site) ? nextStep(finding) : undefined}
                   />

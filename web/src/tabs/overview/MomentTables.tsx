@@ -94,7 +94,7 @@ function Holders({ snapshot }: { snapshot: Snapshot }) {
   const title = `Owned at ${describeMoment(useFile().info, snapshot.moment)}`;
   return (
     <Panel title={title} hint="Exact, and without garbage." tools={<a href={linkToOwner(snapshot)}>Heap →</a>}>
-      <Answered asked={useExplanation(snapshot)}>
+      <Answered asked={useExplanation(snapshot, true)}>
         {(answer) => <Owners explanation={answer} snapshot={snapshot} label={title} />}
       </Answered>
     </Panel>
