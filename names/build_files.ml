@@ -80,7 +80,7 @@ let has_other_code (linked : Executable.linked_unit) cmi_path =
   let name = Filename.remove_extension (Filename.basename cmi_path) ^ ".cmx" in
   let directory = Filename.dirname cmi_path in
   match List.find_map (attempt final_digest) [ directory / name; Filename.dirname directory / "native" / name ] with
-  | Some digest -> linked.implementation <> Some digest
+  | Some digest -> linked.implementation <> Some (Native digest) && linked.implementation <> Some Bytecode
   | None -> false
 
 let is_current search path (cmt : Cmt_format.cmt_infos) =
@@ -152,6 +152,9 @@ let read_unit search (linked : Executable.linked_unit) =
       Some { interface; implementation }
 
 let read search name = Option.bind (Hashtbl.find_opt search.linked name) (read_unit search)
+let is_bytecode search name =
+  match Hashtbl.find_opt search.linked name with Some linked -> linked.implementation = Some Bytecode | None -> false
+
 let stale search = search.stale_units
 let is_of_compiler search name = List.exists came_with_compiler (all_paths search name)
 let beside path extension = Filename.remove_extension path ^ extension

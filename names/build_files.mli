@@ -14,6 +14,8 @@ val find : executable:string -> directories:string list -> Executable.linked_uni
 (** Reads a unit's files, each time anew. *)
 val read : t -> string -> compiled option
 
+val is_bytecode : t -> string -> bool
+
 (** Of the units that were read, those that have files, but from another build. *)
 val stale : t -> string list
 

@@ -156,3 +156,29 @@ let of_frame outline node =
   let unnamed = List.filter_map (function Unnamed value -> Some value | Variable _ -> None) wholes in
   let referents = List.filter_map (fun variable -> variable.referent) variables in
   List.map (held outline) (Ident.Set.elements ids) @ List.map (fun value -> Held value) (unnamed @ referents) @ needs.others
+
+let of_interpreted_frame outline node =
+  let is_local id = Ident.Tbl.mem outline.variables id && not (Ident.Tbl.mem outline.globals id) in
+  let bound node = List.map (held outline) (List.filter is_local node.binds) @ List.map (fun value -> Held value) node.patterns in
+  let pushed = function
+    | { kind = Name; uses = [ id ]; _ } when is_local id && match held outline id with Held { contents = Value _; _ } -> true | _ -> false ->
+        [ held outline id ]
+    | { result; _ } -> Option.fold result ~none:[] ~some:(fun value -> [ Held value ])
+  in
+  let rec before child = function first :: rest when first != child -> first :: before child rest | _ -> [] in
+  let rec around child =
+    match child.parent with
+    | None | Some { kind = Top; _ } -> []
+    | Some ({ kind = Function; _ } as parent) when outermost_joined parent == parent -> Own_closure :: bound parent
+    | Some parent ->
+        let earlier = before child parent.children in
+        let beside =
+          match parent.kind with
+          | Let _ -> List.concat_map bound earlier
+          | Structure -> List.concat_map bound (earlier @ List.concat_map (fun item -> item.children) earlier)
+          | Call | Class _ | Other -> List.concat_map pushed (List.filter (( != ) child) parent.children)
+          | _ -> []
+        in
+        (if parent.kind = Binding then [] else bound parent) @ beside @ around parent
+  in
+  around node @ of_frame outline node

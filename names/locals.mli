@@ -23,3 +23,6 @@ val of_class_around : Outline.t -> Outline.node -> (string * candidate list) opt
 
 (** While the node is being evaluated. *)
 val of_frame : Outline.t -> Outline.node -> candidate list
+
+(** The same in bytecode, which keeps a variable for as long as it is in scope. *)
+val of_interpreted_frame : Outline.t -> Outline.node -> candidate list

@@ -17,7 +17,7 @@ type t = {
   mutable lacks_applications : bool;
 }
 
-let questions_at outline find ~unit_name (kind, (place : Request.place), key) =
+let questions_at outline find ~of_frame ~unit_name (kind, (place : Request.place), key) =
   let nodes = find place in
   let question ?(key = key) own candidates = [ { key; own; unit_name; candidates } ] in
   let of_method () =
@@ -28,7 +28,7 @@ let questions_at outline find ~unit_name (kind, (place : Request.place), key) =
   (* An anonymous function that has no place within it is known by its own. *)
   let is_own_place (node : Outline.node) = node.kind = Function && String.ends_with ~suffix:".(fun)" place.code in
   match (kind, List.filter is_own_place nodes @ List.filter_map Locals.function_around nodes) with
-  | `Frame, _ when List.length nodes > 0 -> question `Nothing (List.concat_map (Locals.of_frame outline) nodes)
+  | `Frame, _ when List.length nodes > 0 -> question `Nothing (List.concat_map (of_frame outline) nodes)
   | `Closure, (_ :: _ as functions) -> question `Function (List.concat_map (Locals.of_function outline) functions) @ of_method ()
   | _ -> []
 
@@ -40,10 +40,11 @@ let read_code survey scope ~unit_name structure =
   let sites = Sites.create () in
   let visit = if Request.wants_sites survey.request unit_name then Sites.visit sites survey.layouts else fun _ _ -> () in
   let outline = Outline.of_structure scope ~unit_name ~visit structure in
+  let of_frame = if Build_files.is_bytecode survey.files unit_name then Locals.of_interpreted_frame else Locals.of_frame in
   let questions =
     match survey.places_of unit_name with
     | [] -> []
-    | places -> List.concat_map (questions_at outline (Locals.finder outline) ~unit_name) places
+    | places -> List.concat_map (questions_at outline (Locals.finder outline) ~of_frame ~unit_name) places
   in
   survey.questions <- questions @ survey.questions;
   if List.exists (fun question -> List.exists is_in_functor question.candidates) questions && not (Build_files.is_of_compiler survey.files unit_name)

@@ -152,7 +152,7 @@ HAS_TYPE(caml_memprof_renew_minor_sample, void(void))
 HAS_TYPE(caml_next_frame_descriptor, frame_descr *(uintnat *, char **))
 #endif
 
-static void describe(void){HF_HEADER_OFFSETS(PRINT)}
+static void describe(void){HF_HEADER_OFFSETS(PRINT) HF_STACK_OFFSETS(PRINT)}
 
 #elif defined(PART_finalisers)
 
@@ -191,16 +191,49 @@ WORD_OF(HF_THREAD_PREVIOUS, struct caml_thread_struct, prev)
 static void describe(void)
 {
     PRINT(thread_local_roots, IN_THREAD(local_roots))
+#if IS_5 || defined(NATIVE_CODE)
     PRINT(thread_gc_regs, IN_THREAD(gc_regs))
+#endif
     PRINT(thread_last_exn, IN_THREAD(backtrace_last_exn))
 #if IS_5
     PRINT(thread_current_stack, IN_THREAD(current_stack))
     PRINT(thread_domain, IN_THREAD(domain_id))
+#elif !defined(NATIVE_CODE)
+    PRINT(thread_extern_sp, IN_THREAD(sp))
+    PRINT(thread_stack_high, IN_THREAD(stack_high))
 #else
     PRINT(thread_top_of_stack, IN_THREAD(top_of_stack))
     PRINT(thread_bottom_of_stack, IN_THREAD(bottom_of_stack))
     PRINT(thread_return_address, IN_THREAD(last_retaddr))
 #endif
+}
+
+#elif defined(PART_bytecode)
+
+#include "ocaml/opcodes.h"
+#include <caml/codefrag.h>
+#include <caml/fix_code.h>
+#include <caml/instruct.h>
+
+SAME(HF_OPCODE_ACC0, (int)ACC0)
+SAME(HF_OPCODE_RETURN, (int)RETURN)
+SAME(HF_OPCODE_GRAB, (int)GRAB)
+SAME(HF_OPCODE_PUSHOFFSETCLOSURE0, (int)PUSHOFFSETCLOSURE0)
+SAME(HF_OPCODE_C_CALL2, (int)C_CALL2)
+SAME(HF_OPCODE_GETPUBMET, (int)GETPUBMET)
+SAME(IS_5 ? HF_OPCODE_COUNT : HF_OPCODE_COUNT_IN_4, (int)FIRST_UNIMPLEMENTED_OP)
+SAME(HF_FRAGMENT_WITHOUT_DIGEST, (int)DIGEST_IGNORE)
+SAME(HF_TABLE_ITEMS_BYTES, offsetof(struct ext_table, contents))
+WORD_OF(0, struct debug_info, start)
+WORD_OF(1, struct debug_info, end)
+WORD_OF(0, struct code_fragment, code_start)
+WORD_OF(HF_FRAGMENT_NUMBER, struct code_fragment, fragnum)
+HAS_TYPE(caml_set_instruction, void(int32_t *, int32_t))
+HAS_TYPE(caml_find_code_fragment_by_pc, struct code_fragment *(char *))
+HAS_TYPE(caml_register_code_fragment, int(char *, char *, enum digest_status, unsigned char *))
+
+static void describe(void)
+{
 }
 
 #elif defined(PART_domains)

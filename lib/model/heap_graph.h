@@ -82,6 +82,10 @@ typedef struct {
 /* How the function of a global's location ends if the global is the block of a submodule. */
 #define HF_MODULE_BLOCK_SUFFIX ".(module)"
 
+/* How a global's name ends if a later binding hides it, and the type of a partial application in bytecode. */
+#define HF_SHADOWED_SUFFIX " (shadowed)"
+#define HF_PARTIAL_APPLICATION_SUFFIX " (partly applied)"
+
 /* The part that an OCaml block plays in a standard container. */
 typedef enum {
     /* The walker finds these by their invariants, and their numbers are stored in recordings. */

@@ -5,7 +5,8 @@
  * itself at its start, and by frames that lead from the first of them exactly to its top.
  *
  * A stack that has ended may still look like that. But it keeps the parent to which it returned, whereas the outermost
- * fiber of a continuation has none; and while it waits to be used again, its trap pointer leads to another stack. */
+ * fiber of a continuation has none; and while it waits to be used again, its trap pointer leads to another stack.
+ * In bytecode that pointer has no other use. */
 #include "ocaml/walker.h"
 
 #include "arch/arch.h"
@@ -15,6 +16,7 @@ enum {
     MAX_STACK_BYTES = 1 << 30,
     MAX_NESTED_FIBERS = 1024,
     MAX_SITE_DEPTH = 64,
+    MAX_WORDS_BEFORE_FRAME = 8,
 };
 
 typedef struct fiber {
@@ -48,11 +50,36 @@ static hf_error *link_stack(hf_ocaml_walker *walker, uintptr_t address, uintptr_
     return hf_ocaml_add_stand_in(walker, (hf_ocaml_stand_in){number}, node_out);
 }
 
+static void add_call(call_stack *calls, uintptr_t descriptor)
+{
+    if (calls->depth < MAX_SITE_DEPTH && (calls->depth == 0 || calls->descriptors[calls->depth - 1] != descriptor))
+        calls->descriptors[calls->depth++] = descriptor;
+}
+
+/* The interpreter leaves a number on top of a stack that it suspends. A parent may have no frame left. */
+static bool read_interpreted_calls(hf_ocaml_walker *walker, uintptr_t address, uintptr_t handlers, call_stack *calls)
+{
+    hf_stack_reader reader = {&walker->pieces};
+    uintptr_t top = hf_space_word(walker->space, address);
+    if (top % HF_WORD_BYTES || top >= handlers || hf_space_word(walker->space, top) % 2 == 0)
+        return false;
+    for (uintptr_t slot = top; slot < handlers; slot += HF_WORD_BYTES) {
+        uintptr_t word = hf_space_word(walker->space, slot);
+        if (hf_stack_reader_next(&reader, word) == HF_WORD_IS_FRAME)
+            add_call(calls, word);
+        else if (calls->depth == 0 && slot >= top + MAX_WORDS_BEFORE_FRAME * (uintptr_t)HF_WORD_BYTES)
+            return false;
+    }
+    return true;
+}
+
 /* False unless the frames fill the stack exactly. It reads nothing outside the stack. */
 static bool read_calls(hf_ocaml_walker *walker, uintptr_t address, uintptr_t handlers, call_stack *calls)
 {
     const hf_ocaml_offsets *at = &walker->layout->at;
     calls->depth = 0;
+    if (walker->is_bytecode)
+        return read_interpreted_calls(walker, address, handlers, calls);
     for (uintptr_t frame = hf_space_word(walker->space, address) + at->first_frame; frame < handlers;) {
         uintptr_t return_address = hf_saved_code_address(walker->space, frame + (uintptr_t)at->return_address);
         uintptr_t found = hf_ocaml_frames_find(&walker->frames, return_address);
@@ -61,8 +88,7 @@ static bool read_calls(hf_ocaml_walker *walker, uintptr_t address, uintptr_t han
         hf_ocaml_descriptor descriptor = hf_ocaml_descriptor_at(walker->space, found);
         if (descriptor.returns_to_c || descriptor.frame_bytes == 0)
             return descriptor.returns_to_c && frame + at->stack_header_bytes == handlers;
-        if (calls->depth < MAX_SITE_DEPTH && (calls->depth == 0 || calls->descriptors[calls->depth - 1] != found))
-            calls->descriptors[calls->depth++] = found;
+        add_call(calls, found);
         frame += descriptor.frame_bytes;
     }
     return false;
@@ -102,8 +128,10 @@ static void examine(search *state, uintptr_t address, uintptr_t stack_pointer, u
         return;
     uintptr_t trap = hf_space_word(walker->space, address + at->fiber_trap);
     uintptr_t handlers = hf_space_word(walker->space, address + at->fiber_handler);
-    if (trap <= stack_pointer || handlers <= trap || handlers > limit - at->handler_bytes ||
-        handlers - address > MAX_STACK_BYTES || handlers % MALLOC_ALIGNMENT)
+    bool has_trap =
+        walker->is_bytecode ? trap == 0 && handlers > stack_pointer : trap > stack_pointer && handlers > trap;
+    if (!has_trap || handlers > limit - at->handler_bytes || handlers - address > MAX_STACK_BYTES ||
+        handlers % MALLOC_ALIGNMENT)
         return;
 
     /* A thread's first stack handles no effects. */
@@ -164,10 +192,16 @@ static hf_error *write_found(search *state)
     return hf_ocaml_drain(walker);
 }
 
+static bool has_effects(const hf_ocaml_walker *walker)
+{
+    return walker->is_bytecode ? hf_bytecode_unit_named(hf_pieces_at(&walker->pieces, 0), "Stdlib__Effect") != NULL
+                               : hf_symbols_find(&walker->program->symbols, "camlStdlib__Effect") != 0;
+}
+
 hf_error *hf_ocaml_write_dropped_fibers(hf_ocaml_walker *walker)
 {
     const hf_ocaml_program *program = walker->program;
-    if (!walker->has_domains || !program->each_range || !hf_symbols_find(&program->symbols, "camlStdlib__Effect"))
+    if (!walker->has_domains || !program->each_range || !has_effects(walker))
         return NULL;
 
     HF_TRY(hf_address_table_sort(&walker->stacks.fibers));

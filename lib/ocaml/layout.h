@@ -25,6 +25,8 @@ typedef struct {
     uint32_t last_return_address;
     uint32_t exception_pointer;
     uint32_t in_minor_collection;
+    uint32_t extern_sp; /* OCaml 4's bytecode */
+    uint32_t stack_high;
     uint32_t current_stack; /* OCaml 5 */
     uint32_t c_stack;
     uint32_t ephe_info;
@@ -66,6 +68,7 @@ typedef struct {
     uint32_t location_start_column;
     uint32_t location_end_column;
 
+    uint32_t section_table; /* in OCaml 5's parameters, before its size */
     uint32_t size_bits;     /* the width of the size in a header */
     uint32_t channel_bytes; /* buffer included */
     uint32_t channel_end;   /* the pointer to the end of that buffer */
@@ -77,6 +80,8 @@ typedef struct {
     uint32_t thread_top_of_stack; /* OCaml 4 */
     uint32_t thread_bottom_of_stack;
     uint32_t thread_return_address;
+    uint32_t thread_extern_sp; /* OCaml 4's bytecode, which has the local roots and the exception as native code does */
+    uint32_t thread_stack_high;
     uint32_t thread_current_stack; /* OCaml 5 */
     uint32_t thread_domain;
 
@@ -166,6 +171,9 @@ enum {
     HF_EPHEMERON_DATA,
     HF_EPHEMERON_FIRST_KEY,
 
+    /* A fragment of bytecode starts with its bounds. Its number is an int. */
+    HF_FRAGMENT_NUMBER = 2,
+
     /* The operations of a custom block. */
     HF_CUSTOM_IDENTIFIER = 0,
     HF_CUSTOM_FINALISER,
@@ -234,6 +242,13 @@ enum {
     HF_HEADER_FREE_COLOUR = 2 << 8,   /* in OCaml 4 */
 
     HF_SCAN_ONLY_YOUNG_VALUES = 1,
+    HF_FRAGMENT_WITHOUT_DIGEST = 3,
+
+    /* The runtime's growable tables have their count and their capacity, which are ints, and then their items. */
+    HF_TABLE_ITEMS_BYTES = 8,
+
+    /* Each field of a domain's state takes this much, also in 32 bits. */
+    HF_STATE_FIELD_BYTES = 8,
 
     /* Memprof has this many generators of four 32-bit words each, and draws one number from each at a time. */
     HF_RANDOM_LANES = 64,

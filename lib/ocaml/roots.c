@@ -44,7 +44,7 @@ static hf_error *add_c_global(root_finder *roots, uintptr_t slot)
 {
     const hf_ocaml_program *program = roots->walker->program;
     uintptr_t value = word_at(roots, slot, 0);
-    if (is_domain_field(roots, slot, roots->at->dls_root) ||
+    if (slot == program->runtime->caml_global_data || is_domain_field(roots, slot, roots->at->dls_root) ||
         is_domain_field(roots, slot, roots->at->backtrace_last_exn))
         return NULL;
 
@@ -109,6 +109,8 @@ typedef struct {
     uint32_t top_of_stack;
     uint32_t bottom_of_stack;
     uint32_t return_address;
+    uint32_t extern_sp;
+    uint32_t stack_high;
 } thread_layout;
 
 static hf_error *scan_stack(root_finder *roots, uintptr_t thread, thread_layout at)
@@ -118,9 +120,12 @@ static hf_error *scan_stack(root_finder *roots, uintptr_t thread, thread_layout 
     if (roots->walker->has_domains)
         return hf_ocaml_scan_fibers(scan, word_at(roots, thread, at.current_stack), registers);
 
-    uintptr_t top = word_at(roots, thread, at.top_of_stack);
-    uintptr_t bottom = word_at(roots, thread, at.bottom_of_stack);
+    bool is_bytecode = roots->walker->is_bytecode;
+    uintptr_t top = word_at(roots, thread, is_bytecode ? at.stack_high : at.top_of_stack);
+    uintptr_t bottom = word_at(roots, thread, is_bytecode ? at.extern_sp : at.bottom_of_stack);
     scan->stack_bytes += bottom && top > bottom ? top - bottom : 0;
+    if (is_bytecode)
+        return hf_ocaml_scan_interpreted(scan, bottom, top);
     return hf_ocaml_scan_context(scan,
                                  (hf_ocaml_context){bottom, word_at(roots, thread, at.return_address), registers});
 }
@@ -132,10 +137,13 @@ static hf_error *add_thread(root_finder *roots, uintptr_t thread, thread_layout 
     HF_TRY(scan_stack(roots, thread, at));
     HF_TRY(add_c_locals(roots, word_at(roots, thread, at.local_roots)));
     for (size_t index = 0; index < values->count; index++) {
+        hf_address_entry held = values->items[index];
+        if (roots->walker->is_bytecode && hf_ocaml_frame_repeats_root(roots->walker, held.address, held.value))
+            continue;
         hf_ocaml_function function;
-        HF_TRY(hf_ocaml_frame_function(roots->walker, values->items[index].address, &function));
+        HF_TRY(hf_ocaml_frame_function(roots->walker, held.address, &function));
         hf_snapshot_root root = {HF_ROOT_STACK, function.name, -1, function.location};
-        HF_TRY(add(roots, root, values->items[index].value));
+        HF_TRY(add(roots, root, held.value));
     }
     return add_named(roots, HF_ROOT_RUNTIME, "last exception", word_at(roots, thread, at.last_exn));
 }
@@ -164,7 +172,8 @@ static hf_error *add_threads(root_finder *roots, const hf_ocaml_domain *domain)
     name_thread(roots, domain, domain->running_thread);
     HF_TRY(add_thread(roots, domain->state,
                       (thread_layout){at->local_roots, at->gc_regs, at->backtrace_last_exn, at->current_stack,
-                                      at->top_of_stack, at->bottom_of_stack, at->last_return_address}));
+                                      at->top_of_stack, at->bottom_of_stack, at->last_return_address, at->extern_sp,
+                                      at->stack_high}));
 
     for (hf_link link = hf_link_first(domain->running_thread); link.at;) {
         name_thread(roots, domain, link.at);
@@ -174,7 +183,8 @@ static hf_error *add_threads(root_finder *roots, const hf_ocaml_domain *domain)
             HF_TRY(add_thread(roots, link.at,
                               (thread_layout){at->thread_local_roots, at->thread_gc_regs, at->thread_last_exn,
                                               at->thread_current_stack, at->thread_top_of_stack,
-                                              at->thread_bottom_of_stack, at->thread_return_address}));
+                                              at->thread_bottom_of_stack, at->thread_return_address,
+                                              at->thread_extern_sp, at->thread_stack_high}));
         }
         uintptr_t next = hf_space_field(roots->space, link.at, HF_THREAD_NEXT);
         hf_link_advance(roots->space, &link, next == domain->running_thread ? 0 : next);
@@ -259,7 +269,8 @@ static hf_error *gather(root_finder *roots)
         HF_TRY(add_finalising_value(roots, (uintptr_t)program->finalising_values.items[index]));
 
     /* This may begin the walk, which must know by then whose continuations are part of a stack. */
-    HF_TRY(hf_ocaml_write_globals(roots->walker, &roots->named_values));
+    HF_TRY((roots->walker->is_bytecode ? hf_ocaml_write_bindings : hf_ocaml_write_globals)(roots->walker,
+                                                                                           &roots->named_values));
     return add_other_roots(roots);
 }
 

@@ -34,6 +34,11 @@ static bool is_digit(char character)
     return character >= '0' && character <= '9';
 }
 
+bool hf_ocaml_is_version(const char *text)
+{
+    return is_digit(text[0]) && text[1] == '.' && is_digit(text[2]);
+}
+
 /* Sys.ocaml_version, or NULL if the program does not link that module. */
 static const char *stated_version(hf_symbol_finder symbols, hf_address_space *space)
 {
@@ -46,7 +51,7 @@ static const char *stated_version(hf_symbol_finder symbols, hf_address_space *sp
         if ((hf_space_word(space, header) & 0xff) != HF_TAG_STRING)
             continue;
         const char *text = hf_space_text(space, header + HF_WORD_BYTES);
-        if (is_digit(text[0]) && text[1] == '.' && is_digit(text[2]))
+        if (hf_ocaml_is_version(text))
             return text;
     }
     return NULL;
@@ -116,6 +121,12 @@ static hf_error *refuse_unknown(const char *version)
         is_newer ? "update holdfast, link its library to get allocations without snapshots, or " : "");
 }
 
+hf_error *hf_ocaml_check_version(const hf_ocaml_layout *layout, const char *version)
+{
+    const hf_ocaml_layout *stated = version ? hf_ocaml_layout_of(version) : layout;
+    return stated && stated->version == layout->version ? NULL : refuse_unknown(version);
+}
+
 hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *space, hf_ocaml_layout *layout_out)
 {
     const char *version = stated_version(symbols, space);
@@ -127,8 +138,9 @@ hf_error *hf_ocaml_detect_layout(hf_symbol_finder symbols, hf_address_space *spa
         return refuse_without_memprof();
 
     const hf_ocaml_layout *layout = newest_marked(symbols);
-    if (!layout || (version && hf_ocaml_layout_of(version) != layout))
+    if (!layout)
         return refuse_unknown(version);
+    HF_TRY(hf_ocaml_check_version(layout, version));
 
     *layout_out = *layout;
 #ifdef HF_ARCH_IS_KNOWN
@@ -155,17 +167,18 @@ hf_error *hf_ocaml_check_required(const hf_ocaml_layout *layout, const char *mis
                            missing);
 }
 
-hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder symbols, hf_ocaml_runtime *runtime_out)
+static hf_error *find_symbols(const hf_ocaml_layout *layout, hf_symbol_finder symbols, bool is_native,
+                              hf_ocaml_runtime *runtime_out)
 {
-    if (!find(symbols, "caml_globals")) {
-        return hf_error_create(HF_ERROR_UNRECOGNISED,
-                               "heap snapshots need native code, and this program is bytecode; build it with ocamlopt");
-    }
-
     hf_ocaml_runtime runtime = {.layout = *layout};
     const char *missing = NULL;
 #define FIND(name) runtime.name = hf_ocaml_require(symbols, #name, &missing);
     HF_OCAML_COMMON_SYMBOLS(FIND)
+    if (is_native) {
+        HF_OCAML_NATIVE_SYMBOLS(FIND)
+    } else {
+        HF_OCAML_BYTECODE_SYMBOLS(FIND)
+    }
     if (layout->has_domains) {
         HF_OCAML_5_SYMBOLS(FIND)
     } else {
@@ -180,4 +193,18 @@ hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder 
     HF_TRY(hf_ocaml_check_required(layout, missing));
     *runtime_out = runtime;
     return NULL;
+}
+
+hf_error *hf_ocaml_runtime_find(const hf_ocaml_layout *layout, hf_symbol_finder symbols, hf_ocaml_runtime *runtime_out)
+{
+    if (!find(symbols, "caml_globals")) {
+        return hf_error_create(HF_ERROR_UNRECOGNISED, HF_NEEDS_NATIVE_CODE);
+    }
+    return find_symbols(layout, symbols, true, runtime_out);
+}
+
+hf_error *hf_ocaml_runtime_find_bytecode(const hf_ocaml_layout *layout, hf_symbol_finder symbols,
+                                         hf_ocaml_runtime *runtime_out)
+{
+    return find_symbols(layout, symbols, false, runtime_out);
 }

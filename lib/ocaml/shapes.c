@@ -20,10 +20,16 @@ static hf_error *name_by_symbol(hf_ocaml_walker *walker, const hf_symbol *symbol
     return function->name ? NULL : &hf_out_of_memory;
 }
 
+static bool outermost_call(const hf_ocaml_walker *walker, uintptr_t descriptor, hf_source_frame *source_out)
+{
+    return walker->is_bytecode ? hf_pieces_source(&walker->pieces, descriptor, source_out)
+                               : hf_ocaml_frames_outermost(&walker->frames, descriptor, source_out);
+}
+
 static bool name_by_descriptor(hf_ocaml_walker *walker, uintptr_t descriptor, hf_ocaml_function *function)
 {
     hf_source_frame source;
-    if (!descriptor || !hf_ocaml_frames_outermost(&walker->frames, descriptor, &source))
+    if (!descriptor || !outermost_call(walker, descriptor, &source))
         return false;
     function->name = source.function;
     function->location = hf_snapshot_writer_location(&walker->writer, descriptor);
@@ -36,6 +42,13 @@ uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number)
     return number ? hf_snapshot_writer_location(&walker->writer, (uintptr_t)number << 1 | 1) : 0;
 }
 
+hf_error *hf_ocaml_add_place(hf_ocaml_walker *walker, hf_source_frame place, uint32_t *location_out)
+{
+    HF_TRY(hf_vector_push(&walker->definitions.places, place));
+    *location_out = hf_ocaml_definition_location(walker, (uint32_t)walker->definitions.places.count);
+    return NULL;
+}
+
 uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor)
 {
     return hf_snapshot_writer_location(&walker->writer, descriptor + 2);
@@ -44,10 +57,10 @@ uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor)
 size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *frames)
 {
     hf_ocaml_walker *walker = context;
-    if (key % 4 == 2)
+    if (key % 4 == 2 && !walker->is_bytecode)
         return hf_ocaml_frames_source(&walker->frames, key - 2, frames);
-    if (key % 4 == 0)
-        return hf_ocaml_frames_outermost(&walker->frames, key, frames);
+    if (key % 2 == 0)
+        return outermost_call(walker, key - key % 4, frames);
     frames[0] = walker->definitions.places.items[key / 2 - 1];
     return 1;
 }
@@ -78,6 +91,19 @@ static hf_error *name_code(hf_ocaml_walker *walker, uintptr_t code, hf_ocaml_fun
                                                                       : NULL;
 }
 
+static hf_error *name_bytecode(hf_ocaml_walker *walker, uintptr_t code, hf_ocaml_function *function)
+{
+    hf_code_place place = hf_pieces_find(&walker->pieces, code);
+    const hf_bytecode_function *found = place.piece ? hf_bytecode_function_at(place.piece, place.offset) : NULL;
+    hf_source_frame source;
+    function->name = unknown_function;
+    if (!found || !hf_bytecode_function_source(place.piece, found, &source))
+        return NULL;
+    function->name = source.function;
+    function->is_partial_application = place.offset < found->entry;
+    return source.line > 0 ? hf_ocaml_add_place(walker, source, &function->location) : NULL;
+}
+
 /* The function's place in `functions`, from 1. */
 static hf_error *number_code(hf_ocaml_walker *walker, uintptr_t code, uint32_t *number_out)
 {
@@ -86,7 +112,7 @@ static hf_error *number_code(hf_ocaml_walker *walker, uintptr_t code, uint32_t *
         return &hf_out_of_memory;
     if (!*number) {
         hf_ocaml_function function = {0};
-        HF_TRY(name_code(walker, code, &function));
+        HF_TRY((walker->is_bytecode ? name_bytecode : name_code)(walker, code, &function));
         HF_TRY(hf_vector_push(&walker->functions, function));
         *number = walker->functions.count;
     }
@@ -103,6 +129,8 @@ static uintptr_t code_of(const hf_ocaml_walker *walker, uintptr_t closure)
 
 static hf_error *number_closure(hf_ocaml_walker *walker, uintptr_t closure, uint32_t *number_out)
 {
+    if (walker->is_bytecode)
+        return number_code(walker, hf_space_word(walker->space, closure), number_out);
     HF_TRY(number_code(walker, code_of(walker, closure), number_out));
     for (unsigned depth = 0; depth < MAX_PARTIAL_APPLICATIONS; depth++) {
         if (!walker->functions.items[*number_out - 1].is_partial_application)
@@ -125,6 +153,10 @@ hf_error *hf_ocaml_frame_function(hf_ocaml_walker *walker, uintptr_t descriptor,
 {
     *function_out = (hf_ocaml_function){.name = "effect handler"};
     if (!descriptor || name_by_descriptor(walker, descriptor, function_out))
+        return NULL;
+
+    function_out->name = unknown_function;
+    if (walker->is_bytecode)
         return NULL;
 
     /* A point where a loop polls has no source of its own. */
@@ -195,7 +227,8 @@ static uint32_t define_shape(hf_ocaml_walker *walker, uintptr_t block, const hf_
     shape.form = shape.tag < HF_TAG_CONTINUATION ? form : HF_FORM_NONE;
     const char *name = name_of_tag(walker, shape.tag, words);
     if (function)
-        snprintf(type.text, sizeof type.text, "closure %s", hf_source_spelling(function->name));
+        snprintf(type.text, sizeof type.text, "closure %s%s", hf_source_spelling(function->name),
+                 walker->is_bytecode && function->is_partial_application ? HF_PARTIAL_APPLICATION_SUFFIX : "");
     else if (shape.tag == HF_TAG_CUSTOM)
         name_custom(hf_ocaml_custom_identifier(walker, block), &type);
     else if (name)

@@ -57,8 +57,43 @@ hf_error *hf_ocaml_scan_context(hf_ocaml_stack_scan *scan, hf_ocaml_context cont
     return NULL;
 }
 
+/* Gives the top of what is left to scan. The program's initialisers run on an empty stack. */
+static uintptr_t leave_out_bindings(hf_ocaml_stack_scan *scan, uintptr_t frame, uintptr_t top)
+{
+    hf_code_place place = hf_pieces_find(scan->pieces, frame);
+    uint32_t words = place.number == 0 ? hf_bytecode_bound_words(place.piece, place.offset) : 0;
+    if (words > 0)
+        scan->initialiser = (hf_ocaml_initialiser){place.offset, top};
+    return top - (uintptr_t)words * HF_WORD_BYTES;
+}
+
+hf_error *hf_ocaml_scan_interpreted(hf_ocaml_stack_scan *scan, uintptr_t stack_pointer, uintptr_t top)
+{
+    hf_stack_reader reader = {scan->pieces};
+    uintptr_t frame = 0;
+    size_t first_unowned = scan->values.count;
+    for (uintptr_t slot = stack_pointer; slot < top; slot += HF_WORD_BYTES) {
+        uintptr_t word = hf_space_word(scan->frames->space, slot);
+        hf_stack_word kind = hf_stack_reader_next(&reader, word);
+        if (kind == HF_WORD_IS_VALUE) {
+            HF_TRY(add_value(scan, frame, slot));
+        } else if (kind == HF_WORD_IS_GLUE) {
+            first_unowned = HF_MIN(first_unowned, scan->values.count);
+        } else if (kind == HF_WORD_IS_FRAME) {
+            for (frame = word; first_unowned < scan->values.count; first_unowned++)
+                scan->values.items[first_unowned].address = frame;
+            first_unowned = SIZE_MAX;
+            top = leave_out_bindings(scan, frame, top);
+        }
+    }
+    return NULL;
+}
+
 static hf_error *scan_fiber(hf_ocaml_stack_scan *scan, uintptr_t stack_pointer, uintptr_t top, uintptr_t registers)
 {
+    if (scan->pieces)
+        return hf_ocaml_scan_interpreted(scan, stack_pointer, top);
+
     const hf_ocaml_offsets *at = &scan->layout->at;
     while (stack_pointer < top) {
         stack_pointer += at->first_frame;

@@ -109,6 +109,26 @@ static inline hf_error *link_fields(hf_ocaml_walker *walker, uintptr_t block, ui
     return NULL;
 }
 
+/* A field that is left out counts as static, which it would be in native code. */
+static hf_error *link_unrepeated_fields(hf_ocaml_walker *walker, const hf_ocaml_repeater *repeater, uintptr_t block,
+                                        uintptr_t first, uintptr_t words)
+{
+    const uintptr_t *fields = hf_space_bytes(walker->space, block, words * HF_WORD_BYTES);
+    for (uintptr_t field = first; fields && field < words; field++) {
+        if (fields[field] & 1)
+            continue;
+        bool repeats;
+        HF_TRY(hf_ocaml_field_repeats_root(walker, repeater, field - first, fields[field], &repeats));
+        if (repeats)
+            walker->static_fields |= UINT32_C(1) << field % 32;
+        else
+            HF_TRY(link_value(walker, field, fields[field]));
+    }
+    if (walker->keeps_contents && fields)
+        hf_ocaml_keep_fields(walker, walker->node, fields, first, words, walker->static_fields);
+    return NULL;
+}
+
 hf_error *hf_ocaml_add_stand_in_at(hf_ocaml_walker *walker, uint64_t field, hf_ocaml_stand_in stand_in,
                                    uint32_t *number_out)
 {
@@ -196,7 +216,12 @@ static inline hf_error *write_block(hf_ocaml_walker *walker, uintptr_t block)
         return link_suspended_frames(walker, block);
 
     walker->static_fields = 0;
-    HF_TRY(link_fields(walker, block, tag == HF_TAG_CLOSURE ? start_of_environment(walker, block) : 0, words));
+    uintptr_t first = tag == HF_TAG_CLOSURE ? start_of_environment(walker, block) : 0;
+    hf_ocaml_repeater repeater;
+    if (HF_UNLIKELY(walker->is_bytecode) && hf_ocaml_may_repeat_roots(walker, block, tag, &repeater))
+        HF_TRY(link_unrepeated_fields(walker, &repeater, block, first, words));
+    else
+        HF_TRY(link_fields(walker, block, first, words));
     if (walker->static_fields != 0 && tag < HF_TAG_CONTINUATION)
         hf_snapshot_writer_static_fields(&walker->writer, walker->static_fields);
     return NULL;

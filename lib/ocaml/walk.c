@@ -70,6 +70,22 @@ static uint32_t node_of_buffer(const hf_ocaml_walker *walker, uintptr_t address)
     return node ? (uint32_t)*node : 0;
 }
 
+/* The runtime's backtraces of bytecode have the return addresses of calls that have yet to begin. */
+static hf_error *write_pending_sample(hf_ocaml_walker *walker, uint32_t node, hf_ocaml_sample sample)
+{
+    if (!walker->is_bytecode)
+        return hf_ocaml_write_stack_sample(walker, node, sample);
+    walker->sample_frames.count = 0;
+    for (size_t index = 0; index < sample.depth; index++) {
+        HF_TRY(hf_vector_push(&walker->sample_frames, sample.stack[index]));
+        hf_code_place place = hf_pieces_find(&walker->pieces, sample.stack[index]);
+        index += place.piece ? hf_bytecode_pending_at(place.piece, place.offset).calls : 0;
+    }
+    sample.stack = walker->sample_frames.items;
+    sample.depth = walker->sample_frames.count;
+    return hf_ocaml_write_stack_sample(walker, node, sample);
+}
+
 /* A custom block can be sampled twice: for itself, and for the memory that it owns. */
 static void write_sample(void *context, hf_ocaml_sample sample)
 {
@@ -89,7 +105,7 @@ static void write_sample(void *context, hf_ocaml_sample sample)
         node = hf_ocaml_outside_node(walker, sample.block);
     if (node && sample.id)
         hf_snapshot_writer_allocation_sample(&walker->writer, node, sample.id);
-    else if (node && hf_ocaml_write_stack_sample(walker, node, sample))
+    else if (node && write_pending_sample(walker, node, sample))
         walker->writer.failed = true;
 }
 
@@ -99,7 +115,7 @@ static void write_notes(hf_ocaml_walker *walker)
     const hf_ocaml_program *program = walker->program;
     if (walker->stacks.unfinished)
         hf_snapshot_writer_note(writer, "a stack led to unknown code, so its outer frames are not among the roots");
-    if (!hf_ocaml_symbol_at(&program->symbols, program->runtime->caml_globals))
+    if (!walker->is_bytecode && !hf_ocaml_symbol_at(&program->symbols, program->runtime->caml_globals))
         hf_snapshot_writer_note(writer, "modules and closures have no names, as the executable is stripped");
 }
 
@@ -108,11 +124,14 @@ static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output,
     hf_ocaml_program *program = walker->program;
     hf_code_resolver resolver = {hf_ocaml_resolve_location, walker};
     HF_TRY(hf_snapshot_writer_init(&walker->writer, output, resolver, description));
-    HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
     for (size_t index = 0; index < program->domains.count; index++)
         HF_TRY(mark_minor_heap(walker, program->domains.items[index].state));
     if (!walker->has_domains)
         HF_TRY(mark_chunks(walker));
+    if (walker->is_bytecode)
+        HF_TRY(hf_ocaml_begin_bytecode(walker));
+    else
+        HF_TRY(hf_ocaml_frames_init(&walker->frames, program->runtime, walker->space, &program->symbols));
     walker->keeps_contents = description.has_contents;
     if (walker->keeps_contents)
         HF_TRY(hf_ocaml_begin_contents(walker));
@@ -120,6 +139,8 @@ static hf_error *write_snapshot(hf_ocaml_walker *walker, hf_chunk_output output,
     HF_TRY(hf_ocaml_begin_c_blocks(walker));
     HF_TRY(hf_ocaml_write_roots(walker));
     HF_TRY(hf_ocaml_drain(walker));
+    if (walker->is_bytecode)
+        HF_TRY(hf_ocaml_finish_bindings(walker));
     HF_TRY(hf_ocaml_write_ephemerons(walker));
     HF_TRY(hf_ocaml_write_dropped_fibers(walker));
     HF_TRY(hf_ocaml_finish_c_blocks(walker));
@@ -147,6 +168,8 @@ static hf_ocaml_walker *walker_create(hf_ocaml_program *program)
     walker->space = &program->space;
     walker->layout = &program->runtime->layout;
     walker->has_domains = walker->layout->has_domains;
+    walker->is_bytecode = program->runtime->interpreter != NULL;
+    walker->frames.space = walker->space;
     walker->size_mask = (uintptr_t)((UINT64_C(1) << walker->layout->at.size_bits) - 1);
     walker->memory = program->memory;
     walker->stacks = (hf_ocaml_stack_scan){.layout = walker->layout, .frames = &walker->frames};
@@ -163,6 +186,8 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_map_deinit(&walker->unit_blocks);
     hf_block_numbers_deinit(&walker->numbers);
     hf_ocaml_definitions_deinit(&walker->definitions);
+    hf_pieces_deinit(&walker->pieces);
+    hf_ocaml_bindings_deinit(&walker->bindings);
     hf_ocaml_frames_deinit(&walker->frames);
     hf_vector_deinit(&walker->queue);
     hf_vector_deinit(&walker->stacks.values);
@@ -185,6 +210,7 @@ static void walker_destroy(hf_ocaml_walker *walker)
     hf_map_deinit(&walker->shapes);
     hf_map_deinit(&walker->function_numbers);
     hf_vector_deinit(&walker->sample_locations);
+    hf_vector_deinit(&walker->sample_frames);
     hf_map_deinit(&walker->sample_stacks);
     hf_strings_deinit(&walker->custom_identifiers);
     hf_arena_deinit(&walker->texts);

@@ -3,7 +3,8 @@
  * The walk is breadth first, as the snapshot's format wants. `queue` holds the nodes that have been discovered but not
  * yet written: a block's address, or an odd number for a stand-in, which is a node that is no block.
  *
- * Static data is left out. It can point into the heap only from the blocks of modules, whose fields are the roots. */
+ * Static data is left out. It can point into the heap only from the blocks of modules, whose fields are the roots.
+ * Bytecode has none, and bindings.c says what its roots are. */
 #ifndef HF_OCAML_WALKER_H
 #define HF_OCAML_WALKER_H
 
@@ -36,7 +37,7 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t location;
-    bool is_partial_application; /* the function that it stands for is in the closure's last field */
+    bool is_partial_application; /* in native code, the function that it stands for is in the closure's last field */
 } hf_ocaml_function;
 
 /* A Bigarray's data that several arrays may show. */
@@ -59,11 +60,29 @@ typedef struct {
     bool is_counted_elsewhere; /* as a buffer, a stack or declared memory */
 } hf_ocaml_c_state;
 
+typedef struct {
+    const char *name;
+    uintptr_t value;
+} hf_ocaml_toplevel_binding;
+
+/* The top-level bindings of bytecode. A zeroed one is empty. */
+typedef struct {
+    hf_vector(uintptr_t) values;  /* of all pieces' bindings in turn; 0 until it is found */
+    hf_u32_vector first_of_piece; /* in `values` */
+    hf_u64_vector discovered;     /* pairs of a piece and a binding, which have a value but no root yet */
+    bool is_finished;             /* no more may be */
+    hf_map repeats;               /* by block: its field that has a root of its own, from 1; or 0 for all */
+
+    hf_vector(hf_ocaml_toplevel_binding) of_toplevel;
+    hf_map toplevel_values;
+} hf_ocaml_bindings;
+
 typedef struct hf_ocaml_walker hf_ocaml_walker;
 
 struct hf_ocaml_walker {
     hf_address_space *space;
     bool has_domains;
+    bool is_bytecode;
     uintptr_t size_mask;
     hf_block_numbers numbers;
     hf_vector(uintptr_t) queue;
@@ -88,6 +107,8 @@ struct hf_ocaml_walker {
     hf_memory_sizes memory;
     hf_ocaml_frames frames;
     hf_ocaml_definitions definitions;
+    hf_pieces pieces;
+    hf_ocaml_bindings bindings;
     hf_ocaml_stack_scan stacks;
     hf_map live_continuations; /* whose fibers are part of a thread's stack */
     hf_map buffers;            /* the node's number by the address of memory outside the heap */
@@ -113,6 +134,7 @@ struct hf_ocaml_walker {
     hf_map function_numbers; /* by code address */
     hf_vector(hf_ocaml_function) functions;
     hf_u32_vector sample_locations;
+    hf_vector(uintptr_t) sample_frames;
     hf_map sample_stacks; /* the snapshot's number plus 1, by a hash of the locations */
     hf_strings custom_identifiers;
     hf_arena texts;
@@ -186,6 +208,9 @@ size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *
 
 /* For the number of a place in `definitions`, or 0. */
 uint32_t hf_ocaml_definition_location(hf_ocaml_walker *walker, uint32_t number);
+
+/* For a place that is added to those. Its texts must last. */
+hf_error *hf_ocaml_add_place(hf_ocaml_walker *walker, hf_source_frame place, uint32_t *location_out) HF_MUST_USE;
 
 /* For a descriptor, with the calls that were inlined there. */
 uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor);
@@ -290,6 +315,39 @@ void hf_ocaml_keep_data(hf_ocaml_walker *walker, uint32_t node, uintptr_t block,
 
 /* Call it once every node is written. */
 hf_error *hf_ocaml_finish_contents(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* bindings.c and toplevel.c, for bytecode. */
+
+/* Call it once the heap's pages are known. */
+hf_error *hf_ocaml_begin_bytecode(hf_ocaml_walker *walker) HF_MUST_USE;
+void hf_ocaml_bindings_deinit(hf_ocaml_bindings *bindings);
+hf_error *hf_ocaml_find_toplevel_bindings(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* No block until the unit has been initialised. */
+uintptr_t hf_ocaml_unit_block(const hf_ocaml_walker *walker, const hf_bytecode_unit *unit);
+
+/* As hf_ocaml_write_globals, once the stacks have been scanned. */
+hf_error *hf_ocaml_write_bindings(hf_ocaml_walker *walker, hf_map *values) HF_MUST_USE;
+
+/* Call it once all that the roots lead to is written. */
+hf_error *hf_ocaml_finish_bindings(hf_ocaml_walker *walker) HF_MUST_USE;
+
+/* A block whose fields may only stand for bindings. */
+typedef struct {
+    hf_code_place code; /* of a closure */
+    const hf_bytecode_function *function;
+    uintptr_t field; /* of any other, as in `repeats` */
+} hf_ocaml_repeater;
+
+bool hf_ocaml_may_repeat_roots(const hf_ocaml_walker *walker, uintptr_t block, unsigned tag,
+                               hf_ocaml_repeater *repeater_out);
+
+/* `index` counts the fields that hold values. */
+hf_error *hf_ocaml_field_repeats_root(hf_ocaml_walker *walker, const hf_ocaml_repeater *block, uintptr_t index,
+                                      uintptr_t value, bool *repeats_out) HF_MUST_USE;
+
+/* The same for a value of the frame that stands at an address. */
+bool hf_ocaml_frame_repeats_root(const hf_ocaml_walker *walker, uintptr_t address, uintptr_t value);
 
 /* globals.c, roots.c and ephemerons.c */
 

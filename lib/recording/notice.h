@@ -4,9 +4,6 @@
 
 #include "base/compiler.h"
 
-#define HF_BYTECODE_NEEDS_LIBRARY                                                                                      \
-    "a bytecode program records only if it links the holdfast library; add it, or build the program with ocamlopt"
-
 /* The sampler of C's memory leaves this in HOLDFAST_SCRATCH when it has said why it cannot work. */
 #define HF_NATIVE_REFUSAL_FILE "native.refused"
 

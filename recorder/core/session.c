@@ -133,6 +133,7 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
     process.observes = observes;
     process.sample_rate = observes ? 0 : session.program.sample_rate;
     process.native_rate = session.program.sample_rate;
+    process.executable = session.program.executable ? session.program.executable : process.executable;
     process.runtime = session.program.runtime;
     process.gc_settings = session.program.gc_settings;
     hf_event_writer_init(writer, hf_rotation_for_chunks(&session.rotation, hf_unique_number()), resolver,

@@ -53,7 +53,8 @@ typedef struct {
     hf_code_resolver resolver;
     uint64_t cpu_period_ns; /* 0 but for the CPU sampler */
     bool samples_independently;
-    unsigned observes; /* the stream that a sampler in a library of its own adds, or 0 */
+    unsigned observes;      /* the stream that a sampler in a library of its own adds, or 0 */
+    const char *executable; /* if it is not the file that the system runs; or NULL */
 } hf_session_program;
 
 /* Starts a new recording at `path`, and sets aside any file that is there. */

@@ -1,6 +1,7 @@
 #include "ocaml/backtrace.h"
 
 #include "base/demangle.h"
+#include "ocaml/interpreter.h"
 #include "ocaml/names.h"
 #include "ocaml/program_symbols.h"
 
@@ -77,10 +78,10 @@ static size_t resolve(void *context, uintptr_t entry, hf_source_frame *frames)
         if (reader->locate(debuginfo, &frames[count]))
             count++;
     }
-    return count == 0 && reader->is_native ? name_by_symbol(slot, frames) : count;
+    return count == 0 ? name_by_symbol(slot, frames) : count;
 }
 
 hf_code_resolver hf_backtrace_resolver(hf_debuginfo_reader *reader)
 {
-    return (hf_code_resolver){resolve, reader};
+    return reader->is_native ? (hf_code_resolver){resolve, reader} : hf_interpreter_resolver(reader);
 }

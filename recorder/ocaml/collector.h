@@ -66,7 +66,7 @@ typedef struct {
 typedef void (*hf_root_action_4)(hf_value root, hf_value *slot);
 typedef void (*hf_domain_handler)(void *domain, void *context, int domain_count, void **domains);
 
-/* `runtime` must last. It needs only its layout until a snapshot is taken, so these succeed for bytecode too. */
+/* `runtime` must last. It needs only its layout until a snapshot is taken. */
 hf_error *hf_collector_4_find(const hf_ocaml_runtime *runtime, hf_symbol_finder symbols,
                               const hf_collector **collector_out) HF_MUST_USE;
 hf_error *hf_collector_5_find(const hf_ocaml_runtime *runtime, hf_symbol_finder symbols,

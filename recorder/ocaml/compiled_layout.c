@@ -19,23 +19,24 @@
 #include "ocaml/versions.h"
 
 /* The internal headers of an unknown version may not even compile with what follows. */
-#if HF_OCAML_IS_DESCRIBED(OCAML_VERSION / 100) && defined(HF_ARCH_IS_KNOWN)
+#if HF_OCAML_IS_DESCRIBED(OCAML_VERSION / 100)
 
 #include "header_offsets.h"
 
-static hf_error *take_from_headers(hf_ocaml_offsets *at)
+static void take_from_headers(hf_ocaml_offsets *at)
 {
 #define ASSIGN(field, offset) at->field = (int32_t)(offset);
     HF_HEADER_OFFSETS(ASSIGN)
-    return NULL;
+#ifdef HF_ARCH_IS_KNOWN
+    HF_STACK_OFFSETS(ASSIGN)
+#endif
 }
 
 #else
 
-static hf_error *take_from_headers(hf_ocaml_offsets *at)
+static void take_from_headers(hf_ocaml_offsets *at)
 {
     (void)at;
-    return hf_error_create(HF_ERROR_UNRECOGNISED, "heap snapshots need an x86-64 or arm64 processor");
 }
 
 #endif
@@ -48,7 +49,7 @@ hf_error *hf_ocaml_compiled_layout(hf_ocaml_layout *layout_out)
                                "this holdfast does not know the heap of OCaml " OCAML_VERSION_STRING
                                "; update holdfast, or build the program with OCaml " HF_OCAML_DESCRIBED_VERSIONS);
     }
-    if (sizeof(void *) == 8)
-        *layout_out = *known;
-    return take_from_headers(&layout_out->at);
+    *layout_out = *known;
+    take_from_headers(&layout_out->at);
+    return NULL;
 }

@@ -25,6 +25,12 @@ static uintnat hf_probed_words[32];
 #if OCAML_VERSION_MAJOR >= 5
 #include <caml/fiber.h>
 #include <caml/finalise.h>
+#include <caml/startup_aux.h>
+
+#define HF_STACK_OFFSETS_OF_MAJOR_VERSION(X)                                                                           \
+    X(first_frame, HF_PROBED(First_frame(HF_PROBE)))                                                                   \
+    X(saved_gc_regs, HF_PROBED(&Saved_gc_regs(HF_PROBE)))                                                              \
+    X(stack_header_bytes, Stack_header_size)
 
 #define HF_OFFSETS_OF_MAJOR_VERSION(X)                                                                                 \
     X(current_stack, HF_IN_STATE(current_stack))                                                                       \
@@ -38,9 +44,6 @@ static uintnat hf_probed_words[32];
     X(dls_root, HF_IN_STATE(dls_root))                                                                                 \
     X(memprof, HF_IN_STATE(memprof))                                                                                   \
     X(external_interrupt, HF_IN_STATE(requested_external_interrupt))                                                   \
-    X(first_frame, HF_PROBED(First_frame(HF_PROBE)))                                                                   \
-    X(saved_gc_regs, HF_PROBED(&Saved_gc_regs(HF_PROBE)))                                                              \
-    X(stack_header_bytes, Stack_header_size)                                                                           \
     X(fiber_trap, offsetof(struct stack_info, exception_ptr))                                                          \
     X(fiber_handler, offsetof(struct stack_info, handler))                                                             \
     X(handler_effect, offsetof(struct stack_handler, handle_effect))                                                   \
@@ -52,10 +55,13 @@ static uintnat hf_probed_words[32];
     X(location_line, HF_IN_LOCATION(loc_start_lnum))                                                                   \
     X(location_start_column, HF_IN_LOCATION(loc_start_chr))                                                            \
     X(location_end_column, HF_IN_LOCATION(loc_end_offset))                                                             \
+    X(section_table, offsetof(struct caml_params, section_table))                                                      \
     X(size_bits, HEADER_WOSIZE_BITS)                                                                                   \
     X(channel_bytes, sizeof(struct channel) + IO_BUFFER_SIZE)
 #else
 #include <caml/major_gc.h>
+
+#define HF_STACK_OFFSETS_OF_MAJOR_VERSION(X) X(callback_link, HF_PROBED(Callback_link(HF_PROBE)))
 
 #define HF_OFFSETS_OF_MAJOR_VERSION(X)                                                                                 \
     X(top_of_stack, HF_IN_STATE(top_of_stack))                                                                         \
@@ -64,13 +70,14 @@ static uintnat hf_probed_words[32];
     X(last_return_address, HF_IN_STATE(last_return_address))                                                           \
     X(exception_pointer, HF_IN_STATE(exception_pointer))                                                               \
     X(in_minor_collection, HF_IN_STATE(in_minor_collection))                                                           \
-    X(callback_link, HF_PROBED(Callback_link(HF_PROBE)))                                                               \
+    X(extern_sp, HF_IN_STATE(extern_sp))                                                                               \
+    X(stack_high, HF_IN_STATE(stack_high))                                                                             \
     X(chunk_size, HF_PROBED(&Chunk_size(HF_PROBE)))                                                                    \
     X(chunk_next, HF_PROBED(&Chunk_next(HF_PROBE)))                                                                    \
     X(location_line, HF_IN_LOCATION(loc_lnum))                                                                         \
     X(location_start_column, HF_IN_LOCATION(loc_startchr))                                                             \
     X(location_end_column, HF_IN_LOCATION(loc_endchr))                                                                 \
-    X(size_bits, 54 - PROFINFO_WIDTH)                                                                                  \
+    X(size_bits, 8 * sizeof(value) - 10 - PROFINFO_WIDTH)                                                              \
     X(channel_bytes, sizeof(struct channel))
 #endif
 
@@ -81,10 +88,14 @@ static uintnat hf_probed_words[32];
     X(local_roots, HF_IN_STATE(local_roots))                                                                           \
     X(gc_regs, HF_IN_STATE(gc_regs))                                                                                   \
     X(backtrace_last_exn, HF_IN_STATE(backtrace_last_exn))                                                             \
-    X(return_address, HF_PROBED(&Saved_return_address_raw(HF_PROBE)))                                                  \
     X(channel_end, offsetof(struct channel, end))                                                                      \
     X(location_file, HF_IN_LOCATION(loc_filename))                                                                     \
     X(location_function, HF_IN_LOCATION(loc_defname))                                                                  \
     HF_OFFSETS_OF_MAJOR_VERSION(X)
+
+/* Those of native code's stacks, which the headers have only for a processor that is named. */
+#define HF_STACK_OFFSETS(X)                                                                                            \
+    X(return_address, HF_PROBED(&Saved_return_address_raw(HF_PROBE)))                                                  \
+    HF_STACK_OFFSETS_OF_MAJOR_VERSION(X)
 
 #endif

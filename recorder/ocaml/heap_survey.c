@@ -51,7 +51,8 @@ static uintptr_t minor_table(uintptr_t state, size_t index)
 {
     const hf_ocaml_layout *layout = &hf_host.runtime.layout;
     uintptr_t tables = state + layout->at.minor_tables;
-    return layout->has_domains ? word_at(tables) + index * HF_TABLE_WORDS * HF_WORD_BYTES : field_of(tables, index);
+    return layout->has_domains ? word_at(tables) + index * HF_TABLE_WORDS * HF_WORD_BYTES
+                               : word_at(tables + index * HF_STATE_FIELD_BYTES);
 }
 
 /* They are in proportion to the minor heap, and seldom touched. Gives their size, and adds what is resident to `survey`

@@ -4,7 +4,7 @@
 
 #include "core/surveys.h"
 
-/* For bytecode, and for a runtime that is not described, surveys then have only what the system says. */
+/* For a runtime that is not described, surveys then have only what the system says. */
 void hf_ocaml_survey_start(bool has_samples);
 
 /* With the lock held: samples say that about this much was allocated straight in the major heap. */

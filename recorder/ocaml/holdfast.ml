@@ -42,10 +42,12 @@ let tracker : (int, int) Gc.Memprof.tracker =
     dealloc_major = (fun id -> on_collection id ~major:true);
   }
 
+(* Bytecode reads its debug information into the heap on first use, which must
+   not be inside a callback. *)
+let read_debug_information () =
+  ignore (Printexc.backtrace_slots (Printexc.get_callstack 1))
+
 let start_memprof sampling_rate callstack_size =
-  (* Bytecode reads its debug information into the heap on first use, which
-     must not be inside a callback. *)
-  ignore (Printexc.backtrace_slots (Printexc.get_callstack 1));
   match Gc.Memprof.start ~sampling_rate ~callstack_size tracker with
   | _ -> true
   | exception Failure _ -> false
@@ -88,6 +90,7 @@ let start ?rate ?snapshots ?collect ?timeline path =
   start_recording path rate schedule ~collect ~timeline
 
 let () =
+  Callback.register "Holdfast.read_debug_information" read_debug_information;
   Callback.register "Holdfast.start_memprof" start_memprof;
   Callback.register "Holdfast.stop_memprof" Gc.Memprof.stop;
   at_exit record_exit;

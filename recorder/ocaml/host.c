@@ -1,5 +1,7 @@
 #include "ocaml/host.h"
 
+#include "ocaml/interpreter.h"
+
 hf_ocaml_host hf_host;
 
 hf_error *hf_host_find_collector(const hf_ocaml_layout *layout, hf_symbol_finder symbols)
@@ -10,5 +12,7 @@ hf_error *hf_host_find_collector(const hf_ocaml_layout *layout, hf_symbol_finder
     HF_OPTIONAL_SYMBOLS(FIND)
     HF_TRY((layout->has_domains ? hf_collector_5_find : hf_collector_4_find)(&hf_host.runtime, symbols,
                                                                              &hf_host.collector));
+    if (symbols.find(symbols.context, "caml_global_data"))
+        return hf_interpreter_find(symbols, &hf_host.runtime);
     return hf_ocaml_runtime_find(layout, symbols, &hf_host.runtime);
 }

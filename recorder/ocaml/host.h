@@ -134,7 +134,7 @@ typedef struct {
     hf_host_events events;
     hf_optional_symbols optional;
 
-    /* Why no snapshot can be taken; if NULL, the next two are filled in. Bytecode has the layout and the collector. */
+    /* Why no snapshot can be taken; if NULL, the next two are filled in. */
     hf_error *snapshot_obstacle;
     const hf_collector *collector;
     hf_ocaml_runtime runtime;

@@ -1,5 +1,6 @@
 #include "ocaml/linked_runtime.h"
 
+#include "arch/processor.h"
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
 
@@ -64,6 +65,8 @@ static const char *start_memprof(double rate, size_t depth)
         refusal = hf_ocaml_check_sampling(OCAML_VERSION_STRING);
     if (refusal)
         return refusal->message;
+    if (!hf_host.runtime.interpreter)
+        caml_callback_exn(*caml_named_value("Holdfast.read_debug_information"), Val_unit);
     value boxed_rate = caml_copy_double(rate);
     if (caml_callback2_exn(*caml_named_value("Holdfast.start_memprof"), boxed_rate, Val_long(depth)) != Val_true)
         return HF_MEMPROF_IS_TAKEN;
@@ -129,20 +132,21 @@ static uint64_t events_now(void)
 #endif
 
 /* Allocations need only the runtime's headers. All else needs a description of this version. */
-static hf_error *find_runtime(void)
+static hf_error *find_runtime(bool is_native)
 {
     hf_ocaml_layout layout = {0};
-    hf_error *obstacle = hf_ocaml_compiled_layout(&layout);
-    if (!layout.version)
-        return obstacle;
+    HF_TRY(hf_ocaml_compiled_layout(&layout));
 #if OCAML_VERSION >= 50300
     hf_host.events = (hf_host_events){caml_runtime_events_init, caml_runtime_events_start, events_path, events_now};
 #endif
-    hf_error *error = hf_host_find_collector(&layout, hf_ocaml_linked_symbols());
-    if (!obstacle)
-        return error;
-    hf_error_destroy(error);
-    return obstacle;
+    HF_TRY(hf_host_find_collector(&layout, hf_ocaml_linked_symbols()));
+#ifndef HF_ARCH_IS_KNOWN
+    if (is_native)
+        return hf_error_create(HF_ERROR_UNRECOGNISED,
+                               "heap snapshots need bytecode, or an " HF_KNOWN_PROCESSORS " processor");
+#endif
+    (void)is_native;
+    return NULL;
 }
 
 void hf_library_host_init(bool is_native)
@@ -170,5 +174,5 @@ void hf_library_host_init(bool is_native)
     hf_host.domain_id = (hf_primitive)caml_ml_domain_id;
     hf_host.domain_slot = (hf_primitive)caml_ml_domain_index;
 #endif
-    hf_host.snapshot_obstacle = find_runtime();
+    hf_host.snapshot_obstacle = find_runtime(is_native);
 }

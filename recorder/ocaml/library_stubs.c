@@ -1,10 +1,8 @@
 /* The externals of the module Holdfast. */
 #include "base/memory.h"
-#include "core/session.h"
 #include "ocaml/linked_runtime.h"
 #include "ocaml/memprof.h"
-#include "ocaml/recorder.h"
-#include "ocaml/timeline_events.h"
+#include "ocaml/recorder_calls.h"
 
 #ifndef CAML_NAME_SPACE
 #define CAML_NAME_SPACE
@@ -33,17 +31,28 @@ CAMLprim value holdfast_ml_on_allocation(value allocation, value in_major_heap);
 CAMLprim value holdfast_ml_on_promotion(value id);
 CAMLprim value holdfast_ml_on_collection(value id, value from_major_heap);
 
+static const hf_recorder_calls own_calls = HF_OWN_RECORDER_CALLS;
+static const hf_recorder_calls *preloaded_calls;
+
+static const hf_recorder_calls *recorder(void)
+{
+    return preloaded_calls && preloaded_calls->is_on() ? preloaded_calls : &own_calls;
+}
+
 value holdfast_ml_initialise(value is_native)
 {
+    hf_function find_calls = hf_platform_find_function(HF_PRELOADED_CALLS);
+    preloaded_calls = find_calls ? ((const hf_recorder_calls *(*)(void))find_calls)() : NULL;
     hf_library_host_init(Bool_val(is_native));
-    hf_recorder_start_from_variables();
+    if (recorder() == &own_calls)
+        hf_recorder_start_from_variables();
     return Val_unit;
 }
 
 value holdfast_ml_is_recording(value unit)
 {
     (void)unit;
-    return Val_bool(hf_recorder_is_on());
+    return Val_bool(recorder()->is_on());
 }
 
 static void override(hf_recorder_options *options, value rate, value schedule, value collect, value timeline)
@@ -74,7 +83,7 @@ value holdfast_ml_start(value path, value rate, value schedule, value collect, v
         error = hf_recorder_options_check_cap(&options);
     }
     if (!error)
-        hf_recorder_start(own_path, &options);
+        recorder()->start(own_path, &options);
     hf_recorder_refuse(error);
     hf_free(own_path);
     return Val_unit;
@@ -82,13 +91,13 @@ value holdfast_ml_start(value path, value rate, value schedule, value collect, v
 
 value holdfast_ml_keep_contents(value keeps)
 {
-    hf_session_keep_contents(Bool_val(keeps));
+    recorder()->keep_contents(Bool_val(keeps));
     return Val_unit;
 }
 
 value holdfast_ml_stop(value unit)
 {
-    hf_recorder_stop();
+    recorder()->stop();
     return unit;
 }
 
@@ -107,14 +116,14 @@ static hf_program_event named_event(hf_timeline_kind kind, value name, uint64_t 
 value holdfast_ml_begin_span(value name)
 {
     hf_program_event event = named_event(HF_TIMELINE_BEGIN, name, hf_timeline_running_task());
-    hf_timeline_emit(&event);
+    recorder()->emit(&event);
     return Val_long(event.task);
 }
 
 value holdfast_ml_end_span(value name, value task)
 {
     hf_program_event event = named_event(HF_TIMELINE_END, name, (uint64_t)Long_val(task));
-    hf_timeline_emit(&event);
+    recorder()->emit(&event);
     return Val_unit;
 }
 
@@ -122,7 +131,7 @@ value holdfast_ml_counter(value name, value number)
 {
     hf_program_event event = named_event(HF_TIMELINE_COUNTER, name, hf_timeline_running_task());
     event.value = (double)Long_val(number);
-    hf_timeline_emit(&event);
+    recorder()->emit(&event);
     return Val_unit;
 }
 
@@ -138,12 +147,12 @@ static value call_with_name(void (*function)(hf_slice name), value name)
 
 value holdfast_ml_mark(value name)
 {
-    return call_with_name(hf_recorder_mark, name);
+    return call_with_name(recorder()->mark, name);
 }
 
 value holdfast_ml_snapshot(value name)
 {
-    return call_with_name(hf_recorder_snapshot, name);
+    return call_with_name(recorder()->snapshot, name);
 }
 
 value holdfast_ml_on_allocation(value allocation, value in_major_heap)

@@ -4,8 +4,8 @@
 
 #include "ocaml/runtime.h"
 
-/* This version's description, with what the compiler's headers say. Fails if the heap cannot be walked; the layout is
- * then left as it was unless its private part holds, as it does on any 64-bit processor. */
+/* This version's description, with what the compiler's headers say. Fails for a version that has none. Native
+ * code's stacks are described only for a processor that is known. */
 hf_error *hf_ocaml_compiled_layout(hf_ocaml_layout *layout_out) HF_MUST_USE;
 
 /* Finds the symbols that hf_host_find_collector needs, also in an executable that exports none. */

@@ -1,14 +1,17 @@
-/* The same object file is linked into bytecode programs, whose runtime lacks most of these symbols. */
+/* The same object file is linked into native and bytecode programs, and each runtime lacks some of these symbols. */
 #include "linked_runtime.h"
 
 #include "ocaml/host.h"
+#include "ocaml/interpreter.h"
 
 #ifdef __ELF__
 
 #define EACH_SYMBOL                                                                                                    \
     HF_OCAML_SYMBOLS(SYMBOL)                                                                                           \
-    HF_OPTIONAL_SYMBOLS(SYMBOL)                                                                                        \
-    HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION) SYMBOL(caml_memprof_is_sampling)
+    HF_INTERPRETER_SYMBOLS(SYMBOL)                                                                                     \
+    HF_OPTIONAL_INTERPRETER_SYMBOLS(SYMBOL)                                                                            \
+    HF_OPTIONAL_SYMBOLS(SYMBOL) HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION)                  \
+        SYMBOL(caml_memprof_is_sampling)
 #define FUNCTION(result, name, parameters) SYMBOL(name)
 
 #define SYMBOL(name) extern char(name)[] __attribute__((weak, visibility("default")));

@@ -5,6 +5,7 @@
 #include "ocaml/domain_samples.h"
 #include "ocaml/ending_domains.h"
 #include "ocaml/host.h"
+#include "ocaml/interpreter.h"
 #include "ocaml/memprof_switch.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/sampled_buffers.h"
@@ -100,6 +101,7 @@ const char *hf_memprof_start(double rate, const hf_memprof_backend *backend)
     evict();
     if (hf_host.memprof_is_sampling && hf_int_of_value(hf_host.memprof_is_sampling(hf_value_of_int(0))))
         return HF_MEMPROF_IS_TAKEN;
+    hf_interpreter_prepare();
     hf_random_streams_prepare();
     set_backend(backend, rate);
     const char *obstacle = hf_host.start_memprof(rate, hf_stack_ends_inner_depth());
@@ -149,7 +151,7 @@ void hf_memprof_request_safe_point(void)
 void hf_memprof_catch_up(void)
 {
     if (sampler.backend)
-        hf_host.run_memprof_callbacks();
+        hf_interpreter_without_actions(hf_host.run_memprof_callbacks);
 }
 
 void hf_memprof_collect(void)
@@ -162,7 +164,7 @@ void hf_memprof_collect(void)
     hf_host.finish_major_cycle();
     hf_host.finish_major_cycle();
     hf_timeline_mark_own_work(HF_TIMELINE_END, HF_OWN_SPAN_PREFIX "collection");
-    hf_host.run_memprof_callbacks();
+    hf_interpreter_without_actions(hf_host.run_memprof_callbacks);
     hf_domain_samples_deliver(hf_memprof_on_collection);
 }
 
@@ -193,6 +195,7 @@ static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace, uintptr_
     const hf_memprof_backend *backend = sampler.backend;
     uint64_t id = backend ? sampler.next_id++ : 0;
     hf_stack_ends_complete(block);
+    hf_interpreter_correct_stack(block);
     if (backend)
         backend->allocation(id, block);
     if (backend && array)

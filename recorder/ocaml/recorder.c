@@ -11,6 +11,7 @@
 #include "ocaml/exit_hooks.h"
 #include "ocaml/heap_survey.h"
 #include "ocaml/host.h"
+#include "ocaml/interpreter.h"
 #include "ocaml/memprof.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/runtime_access.h"
@@ -273,15 +274,19 @@ static void take_last_snapshots(void)
         hf_policy_at_end(NULL);
 }
 
-static void note_missing_collection(void)
+static void note(const char *text)
 {
     hf_platform_lock();
     hf_event_writer *writer = hf_session_writer();
     if (writer)
-        hf_event_writer_note(writer, hf_monotonic_ns(),
-                             "garbage was not collected at the end, so the samples count some as live there: the "
-                             "recorder cannot patch code on this processor or system. End with Holdfast.stop ()");
+        hf_event_writer_note(writer, hf_monotonic_ns(), text);
     hf_platform_unlock();
+}
+
+static void note_missing_collection(void)
+{
+    note("garbage was not collected at the end, so the samples count some as live there: the "
+         "recorder cannot patch code on this processor or system. End with Holdfast.stop ()");
 }
 
 static void start_sampling(const hf_errand *errand)
@@ -301,6 +306,8 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     hf_runtime_access_start();
     update_gc_settings(hf_host.gc_get(hf_value_of_int(0)));
     hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
+    hf_interpreter_prepare();
+    program.executable = hf_interpreter_executable();
 
     /* The file is touched only once sampling is known to work. No callback runs before we return. */
     const char *obstacle = options->rate > 0 ? hf_memprof_start(options->rate, &backend) : NULL;
@@ -316,6 +323,8 @@ static hf_error *start(session_starter start_session, const char *path, const hf
 
     recorder.options = *options;
     recorder.is_on = true;
+    if (hf_interpreter_missing_names())
+        note(hf_interpreter_missing_names());
     hf_ocaml_survey_start(options->rate > 0);
     hf_ocaml_snapshots_start(options);
     hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, hf_recorder_stop});

@@ -100,6 +100,10 @@ void hf_ocaml_snapshots_start(const hf_recorder_options *options)
             explain_once(hf_host.snapshot_obstacle);
         schedule = (hf_snapshot_schedule){0};
     }
+    if (hf_host.runtime.interpreter && schedule.place_count > 0) {
+        hf_notice("bytecode cannot be stopped at a line; call Holdfast.snapshot there, or build it with ocamlopt");
+        schedule.place_count = 0;
+    }
     snapshots.wants_garbage = options->collect;
     snapshots.has_found_garbage = false;
     snapshots.native = hf_native_sampler_find();
@@ -156,6 +160,7 @@ static bool forget_ended_threads(char *domain)
         return false;
     const hf_ocaml_offsets *at = &hf_host.runtime.layout.at;
     *(void **)(domain + at->bottom_of_stack) = NULL;
+    *(void **)(domain + at->extern_sp) = *(void **)(domain + at->stack_high);
     *(void **)(domain + at->local_roots) = NULL;
     *(void **)hf_host.runtime.caml_scan_roots_hook = NULL;
     *(void (**)(hf_function, void *))hf_host.optional.caml_memprof_th_ctx_iter_hook = visit_no_threads;

@@ -1,8 +1,11 @@
 /* How the preload library gets control. It is loaded into every process below `holdfast run`, and has no constructor:
  * a program that is not OCaml only ever passes through these functions.
  *
- * Every runtime reads /proc/self/exe once its collector is set up and before any OCaml code runs, and leaves through
- * exit while its heap is still sound. The name of the calling function tells these calls from any other. */
+ * A native runtime reads /proc/self/exe once its collector is set up and before any OCaml code runs, and leaves through
+ * exit while its heap is still sound. The name of the calling function tells these calls from any other.
+ *
+ * The interpreter asks for its debugger's socket before it loads the code. That is too early, so it only gets a hook.
+ */
 #undef _FORTIFY_SOURCE
 
 #include <dlfcn.h>
@@ -11,11 +14,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "ocaml/host.h"
 #include "ocaml/program_symbols.h"
-#include "ocaml/recorder.h"
+#include "ocaml/recorder_calls.h"
 #include "preload/preload_host.h"
 #include "recording/notice.h"
 
@@ -65,12 +69,12 @@ static bool asks_to_free_heap(void)
     return frees;
 }
 
-static void start(void)
+static void start(bool is_native)
 {
     frees_heap_at_exit = asks_to_free_heap();
-    if (hf_program_symbol(HF_LIBRARY_MARKER) || !hf_program_symbol("caml_start_program"))
+    if (hf_program_symbol(HF_LIBRARY_MARKER))
         return;
-    hf_error *error = hf_preload_host_init();
+    hf_error *error = hf_preload_host_init(is_native);
     if (error) {
         hf_recorder_refuse(error);
         return;
@@ -84,8 +88,8 @@ static ssize_t read_link(void *return_address, const char *path, char *target, s
 {
     if (strcmp(path, "/proc/self/exe") == 0 && hf_recorder_variable(HF_VARIABLE_FILE)) {
         int saved_errno = errno;
-        if (is_runtime_starting(return_address))
-            start();
+        if (is_runtime_starting(return_address) && hf_program_symbol("caml_start_program"))
+            start(true);
         errno = saved_errno;
     }
     return readlinkat(AT_FDCWD, path, target, room);
@@ -107,12 +111,60 @@ ssize_t checked_readlink(const char *path, char *target, size_t room, size_t siz
     return read_link(__builtin_return_address(0), path, target, room);
 }
 
-/* Only at its end is it known that a bytecode program did not load the library. */
-static void explain_if_bytecode(void)
+static struct {
+    hf_function *hook;
+    hf_function earlier_hook;
+    void *(*named_value)(const char *name);
+} interpreter;
+
+/* The standard library's first steps are to register this value, and to open its channels, which may block. */
+static void after_blocking(void)
 {
-    if (hf_recorder_variable(HF_VARIABLE_FILE) && hf_platform_find_function("caml_interprete") &&
-        !hf_platform_find_function(HF_LIBRARY_MARKER))
-        hf_recorder_refuse(hf_error_create(HF_ERROR_UNRECOGNISED, HF_BYTECODE_NEEDS_LIBRARY));
+    interpreter.earlier_hook();
+    if (!interpreter.named_value("Pervasives.array_bound_error"))
+        return;
+    int saved_errno = errno;
+    *interpreter.hook = interpreter.earlier_hook;
+    if (hf_recorder_switch(HF_VARIABLE_CPU))
+        hf_notice("the CPU time of bytecode is not sampled; build the program with ocamlopt for that");
+    start(false);
+    errno = saved_errno;
+}
+
+static void await_interpreter(void)
+{
+    if (interpreter.hook || !hf_program_symbol("caml_start_code"))
+        return;
+    interpreter.named_value = (void *(*)(const char *))hf_program_symbol("caml_named_value");
+    interpreter.hook = (hf_function *)hf_program_symbol("caml_leave_blocking_section_hook");
+    if (!interpreter.hook || !interpreter.named_value)
+        return;
+    interpreter.earlier_hook = *interpreter.hook;
+    *interpreter.hook = after_blocking;
+}
+
+/* Allocators call this while they start, and a shell has a getenv of its own, so it calls nothing that could recur. */
+EXPORTED char *secure_getenv(const char *name)
+{
+    if (strcmp(name, "CAML_DEBUG_SOCKET") == 0 && hf_recorder_variable(HF_VARIABLE_FILE)) {
+        int saved_errno = errno;
+        await_interpreter();
+        errno = saved_errno;
+    }
+    size_t length = strlen(name);
+    for (char **entry = getauxval(AT_SECURE) || length == 0 ? NULL : environ; entry && *entry; entry++) {
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    }
+    return NULL;
+}
+
+EXPORTED const hf_recorder_calls *preloaded_calls(void) __asm__(HF_PRELOADED_CALLS);
+
+const hf_recorder_calls *preloaded_calls(void)
+{
+    static const hf_recorder_calls calls = HF_OWN_RECORDER_CALLS;
+    return &calls;
 }
 
 EXPORTED void exit(int status)
@@ -121,7 +173,6 @@ EXPORTED void exit(int status)
     if (hf_recorder_is_on() && ((!frees_heap_at_exit && is_called_by(caller, "caml_do_exit")) ||
                                 is_called_by(caller, "caml_fatal_uncaught_exception")))
         hf_recorder_stop();
-    explain_if_bytecode();
     ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
     abort();
 }

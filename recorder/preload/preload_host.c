@@ -1,12 +1,14 @@
 #include "preload/preload_host.h"
 
+#include <stdio.h>
+
 #include "arch/arch.h"
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
+#include "ocaml/interpreter.h"
 #include "ocaml/program_symbols.h"
 
 #define COMMON_FUNCTIONS(X)                                                                                            \
-    X(void, caml_c_call, (void))                                                                                       \
     X(hf_value, caml_memprof_start, (hf_value rate, hf_value depth, hf_value tracker))                                 \
     X(hf_value, caml_memprof_stop, (hf_value))                                                                         \
     X(hf_value, caml_gc_quick_stat, (hf_value))                                                                        \
@@ -40,6 +42,7 @@ static struct {
 } functions;
 
 static hf_ocaml_layout layout;
+static uintptr_t tracker_entry;
 
 /* From the thread pointer to `caml_state`, which is the same in every thread. */
 static uintptr_t domain_state_offset;
@@ -67,8 +70,7 @@ static bool locate(void *debuginfo, hf_source_frame *frame_out)
 /* Neither call can raise: no OCaml code runs before the first, and the sampler sees any call by the program. */
 static const char *start_memprof(double rate, size_t depth)
 {
-    hf_host.memprof_start(hf_tracker_rate(rate), hf_value_of_int(depth),
-                          hf_tracker_create((uintptr_t)functions.caml_c_call, layout.at.young_ptr));
+    hf_host.memprof_start(hf_tracker_rate(rate), hf_value_of_int(depth), hf_tracker_create(tracker_entry));
     return NULL;
 }
 
@@ -127,7 +129,26 @@ static hf_error *find_symbols(hf_symbol_finder symbols, hf_host_gc_hooks *hooks_
     return hf_ocaml_check_required(&layout, missing);
 }
 
-hf_error *hf_preload_host_init(void)
+/* Only its data states a bytecode program's version, and only the interpreter can run the tracker. */
+static hf_error *enter_bytecode(hf_symbol_finder symbols)
+{
+    static char name[64];
+    snprintf(name, sizeof name, "%s (bytecode)", layout.name);
+    hf_host.name = name;
+    HF_TRY(hf_host.snapshot_obstacle);
+    hf_interpreter_prepare();
+    HF_TRY(hf_ocaml_check_version(&layout, hf_interpreter_stated_version()));
+    return hf_tracker_create_bytecode(symbols, &tracker_entry);
+}
+
+static hf_error *enter_native_code(hf_symbol_finder symbols)
+{
+    const char *missing = NULL;
+    tracker_entry = hf_arch_closure_entry(hf_ocaml_require(symbols, "caml_c_call", &missing), layout.at.young_ptr);
+    return hf_ocaml_check_required(&layout, missing);
+}
+
+hf_error *hf_preload_host_init(bool is_native)
 {
     static hf_debuginfo_reader reader;
     hf_symbol_finder symbols = hf_program_symbols;
@@ -135,7 +156,7 @@ hf_error *hf_preload_host_init(void)
     HF_TRY(hf_ocaml_detect_layout(symbols, &(hf_address_space){0}, &layout));
     HF_TRY(find_symbols(symbols, &hooks));
 
-    reader = (hf_debuginfo_reader){functions.caml_debuginfo_extract, functions.caml_debuginfo_next, locate, true};
+    reader = (hf_debuginfo_reader){functions.caml_debuginfo_extract, functions.caml_debuginfo_next, locate, is_native};
     hf_host = (hf_ocaml_host){
         .name = layout.name,
         .resolver = hf_backtrace_resolver(&reader),
@@ -157,5 +178,5 @@ hf_error *hf_preload_host_init(void)
                    functions.caml_time_counter},
     };
     hf_host.snapshot_obstacle = hf_host_find_collector(&layout, symbols);
-    return NULL;
+    return is_native ? enter_native_code(symbols) : enter_bytecode(symbols);
 }

@@ -4,12 +4,16 @@
 
 #include "ocaml/host.h"
 
-/* Fills in hf_host, for a native runtime whose collector is set up. An error says why it cannot be recorded. */
-hf_error *hf_preload_host_init(void) HF_MUST_USE;
+/* Fills in hf_host, for a runtime whose collector is set up. An error says why it cannot be recorded. */
+hf_error *hf_preload_host_init(bool is_native) HF_MUST_USE;
 
 /* The arguments of Gc.Memprof.start, made without a compiler: a tracker whose closures call memprof.h, and a rate. They
- * lie outside the heap and last for good. `young_ptr` is that field's offset in the domain's state. */
-hf_value hf_tracker_create(uintptr_t caml_c_call, uint32_t young_ptr);
+ * lie outside the heap and last for good. `entry` is code that calls the primitive in the third field of its closure.
+ */
+hf_value hf_tracker_create(uintptr_t entry);
 hf_value hf_tracker_rate(double rate);
+
+/* Makes such code for the interpreter. */
+hf_error *hf_tracker_create_bytecode(hf_symbol_finder symbols, uintptr_t *entry_out) HF_MUST_USE;
 
 #endif

@@ -1,7 +1,8 @@
 #include "preload/preload_host.h"
 
-#include "arch/arch.h"
+#include "ocaml/interpreter.h"
 #include "ocaml/memprof.h"
+#include "ocaml/opcodes.h"
 
 enum {
     CLOSURE_TAG = 247,
@@ -54,17 +55,18 @@ static hf_value collect_major(hf_value id)
     return hf_value_of_int(0);
 }
 
-hf_value hf_tracker_create(uintptr_t caml_c_call, uint32_t young_ptr)
+static uintptr_t closures[CALLBACK_COUNT][1 + CLOSURE_WORDS];
+
+hf_value hf_tracker_create(uintptr_t entry)
 {
     static const hf_primitive callbacks[CALLBACK_COUNT] = {allocate_minor, allocate_major, promote, collect_minor,
                                                            collect_major};
-    static uintptr_t closures[CALLBACK_COUNT][1 + CLOSURE_WORDS];
     static uintptr_t tracker[1 + CALLBACK_COUNT] = {STATIC_HEADER(CALLBACK_COUNT, 0)};
 
     for (size_t index = 0; index < CALLBACK_COUNT; index++) {
         uintptr_t *closure = &closures[index][1];
         closure[-1] = STATIC_HEADER(CLOSURE_WORDS, CLOSURE_TAG);
-        closure[0] = hf_arch_closure_entry(caml_c_call, young_ptr);
+        closure[0] = entry;
         closure[1] = CLOSURE_INFORMATION;
         closure[2] = (uintptr_t)callbacks[index];
         tracker[1 + index] = (uintptr_t)closure;
@@ -80,4 +82,51 @@ hf_value hf_tracker_rate(double rate)
     } boxed = {STATIC_HEADER(1, DOUBLE_TAG), 0};
     boxed.number = rate;
     return (hf_value)&boxed.number;
+}
+
+typedef hf_value (*binary_primitive)(hf_value first, hf_value second);
+
+/* The interpreter's table of primitives. */
+typedef struct {
+    int count;
+    int capacity;
+    binary_primitive *items;
+} primitive_table;
+
+static binary_primitive lender;
+
+static hf_value call_or_pass_on(hf_value first, hf_value second)
+{
+    if ((uintptr_t)first - (uintptr_t)closures >= sizeof closures)
+        return lender(first, second);
+    return ((hf_primitive)hf_value_fields(first)[2])(second);
+}
+
+/* Dynlink and the toplevel count the primitives, so none can be added. Ours shares the number of one that is seldom
+ * called, and whose first argument is a string. */
+hf_error *hf_tracker_create_bytecode(hf_symbol_finder symbols, uintptr_t *entry_out)
+{
+    typedef int fragment_function(char *start, char *end, int digest_kind, unsigned char *digest);
+    const char *missing = NULL;
+    primitive_table *table = (primitive_table *)hf_ocaml_require(symbols, "caml_prim_table", &missing);
+    fragment_function *add_fragment =
+        (fragment_function *)hf_ocaml_require(symbols, "caml_register_code_fragment", &missing);
+    lender = (binary_primitive)hf_ocaml_require(symbols, "caml_register_named_value", &missing);
+    HF_TRY(hf_ocaml_check_required(&hf_host.runtime.layout, missing));
+
+    int number = 0;
+    while (number < table->count && table->items[number] != lender)
+        number++;
+    if (number == table->count)
+        return hf_ocaml_check_required(&hf_host.runtime.layout, "caml_register_named_value among its primitives");
+    table->items[number] = call_or_pass_on;
+
+    static int32_t code[6];
+    memcpy(code,
+           (int32_t[]){hf_interpreter_thread(HF_OPCODE_ACC0), hf_interpreter_thread(HF_OPCODE_PUSHOFFSETCLOSURE0),
+                       hf_interpreter_thread(HF_OPCODE_C_CALL2), number, hf_interpreter_thread(HF_OPCODE_RETURN), 1},
+           sizeof code);
+    add_fragment((char *)code, (char *)code + sizeof code, HF_FRAGMENT_WITHOUT_DIGEST, NULL);
+    *entry_out = (uintptr_t)code;
+    return NULL;
 }

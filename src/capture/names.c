@@ -103,7 +103,7 @@ static hf_error *put_request(const name_store *store, const hf_profile *profile,
         .started = (double)(profile->start_unix_ns + process->start_time) / 1e9,
         .directories = store->directories.items,
         .request = &store->request,
-        .may_build = !is_mode(store->options, "installed") && !hf_slice_equals(runtime, "bytecode"),
+        .may_build = !is_mode(store->options, "installed"),
         .was_just_run = store->extent == HF_NAME_WHAT_IS_NEEDED,
     };
     return hf_ask_names_tool(&question, table);

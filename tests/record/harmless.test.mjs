@@ -129,11 +129,10 @@ function assertRunsUnrecorded(commandLine, message, options) {
 const tiny = { "tiny.ml": 'print_endline "ran"; exit 3' };
 
 for (const compiler of compilers) {
-  test(`${compiler.version}: bytecode without the library is refused`, () => {
-    assertRunsUnrecorded(
-      [compile(compiler, { sources: tiny, bytecode: true })],
-      /bytecode.*links the holdfast library/,
-    );
+  test(`${compiler.version}: bytecode without the library keeps its output and its status`, () => {
+    const result = record([compile(compiler, { sources: tiny, bytecode: true })], ["--names", "off"]);
+    assert.deepEqual([result.status, result.stdout, result.stderr], [3, "ran\n", ""]);
+    assert.equal(info(result.file).processes.length, 1);
   });
 }
 
@@ -244,16 +243,21 @@ test("where code cannot be patched, the recording says that garbage was not coll
       }`,
     "main.ml": `
       let[@inline never] litter () = ignore (Sys.opaque_identity (Bytes.create 10_000_000))
+      let[@inline never] spike () = Array.length (Sys.opaque_identity (Array.make 10_000_000 0))
+      let () = if Sys.backend_type = Bytecode then (
+        ignore (spike ());
+        Holdfast.mark "spent";
+        if Unix.fork () > 0 then (ignore (Unix.wait ()); exit 0))
       let () = litter ()
       let () = if Array.length Sys.argv > 1 then Holdfast.stop (); print_string "done"`,
   };
-  const native = record([compile(compilers[0], { sources, packages: ["holdfast"] })]);
+  const native = record([compile(compilers[0], { sources, packages: ["unix", "holdfast"] })]);
   assert.deepEqual([native.stdout, native.status, info(native.file).warnings], ["done", 0, []]);
   assert.equal(info(native.file).snapshots.length, 1);
   assert.ok(top(native.file, "--at", "end").total_bytes < MB, "the last snapshot finds the garbage");
 
-  // Bytecode has no snapshot.
-  const executable = compile(compilers[0], { sources, packages: ["holdfast"], bytecode: true });
+  // As bytecode it goes on in a fork that stays far below the peak, and so takes no last snapshot.
+  const executable = compile(compilers[0], { sources, packages: ["unix", "holdfast"], bytecode: true });
   const { stdout, status, file } = record([executable]);
   assert.deepEqual([stdout, status], ["done", 0]);
   assert.match(info(file).warnings.join(), /garbage was not collected at the end.*Holdfast\.stop/);

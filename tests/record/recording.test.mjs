@@ -6,7 +6,6 @@ import { test } from "node:test";
 import { holdfast, holdfastJson, holdfastText } from "../support/command.mjs";
 import { compile, compilers, temporaryDirectory } from "../support/ocaml.mjs";
 import {
-  assertOneMessage,
   assertSampled,
   bytesOf,
   forEachBuild,
@@ -69,7 +68,7 @@ for (const compiler of compilers) {
     assert.deepEqual([names(info(second).snapshots), info(second).warnings], [["named", "exit"], []]);
   });
 
-  test(`${compiler.version}: bytecode that loads the library records under run, and says that snapshots cannot`, () => {
+  test(`${compiler.version}: bytecode that loads the library records under run, with snapshots`, () => {
     const cwd = temporaryDirectory();
     writeFileSync(join(cwd, "byte.ml"), 'let kept = Array.make 1_000_000 0\nlet () = Holdfast.snapshot "here"');
     const env = compiler.envWithLibraries;
@@ -78,15 +77,15 @@ for (const compiler of compilers) {
       env,
     });
     const result = record([compiler.tool("ocamlrun"), "byte"], dense, { cwd, env });
-    assert.equal(result.status, 0);
-    assertOneMessage(result.stderr, /snapshots need native code/);
+    assert.deepEqual([result.status, result.stderr], [0, ""]);
+    assert.equal(info(result.file).snapshots[0].name, "here");
     assertSampled(top(result.file, "--at", "end").rows[0].bytes, 8 * MB, rate);
   });
 }
 
 forEachBuild(["preloaded", "linked", "bytecode"], (label, scenarios, form) => {
   test(`${label}: a leak heads the end, and a spike the peak and its mark`, () => {
-    const { file, stdout } = record([scenarios(), "leak-and-spike"], form === "bytecode" ? samplesOnly : dense);
+    const { file, stdout } = record([scenarios(), "leak-and-spike"], dense);
     assert.equal(stdout, "done");
     const heads = { end: ["Scenarios.leak", 10], peak: ["Scenarios.spike", 40] };
     if (form !== "preloaded") heads.spike = heads.peak;
@@ -113,7 +112,7 @@ forEachBuild(["preloaded", "linked", "bytecode"], (label, scenarios, form) => {
   });
 
   test(`${label}: forked and executed children share the file`, () => {
-    const { file, stdout, stderr } = record([scenarios(), "children"], form === "bytecode" ? samplesOnly : dense);
+    const { file, stdout, stderr } = record([scenarios(), "children"], dense);
     assert.equal(stderr, "");
     assert.match(stdout, /^(\d+ ){3}$/, "wait finds no child of ours");
     const [exiting, underscoreExiting, executing] = stdout.split(" ");
@@ -201,7 +200,7 @@ for (const compiler of compilers.filter((candidate) => candidate.hasDomains)) {
     });
 
     test(`${compiler.version}, ${form}: no live block of any domain is reported as collected`, () => {
-      const flags = ["--rate", "0.01", "--snapshot", form === "bytecode" ? "none" : "peak"];
+      const flags = ["--rate", "0.01", "--snapshot", "peak"];
       const file = recorded([program(compiler, form, "domains.ml")], flags);
       const somes = ["--focus", "Domains.fill", "--size", "..16"];
       assertSampled(top(file, ...somes).total_bytes, 300_000 * 16, 0.01);

@@ -13,15 +13,30 @@ void hf_places_deinit(hf_places *places)
 #include "base/spelling.h"
 #include "base/suggest.h"
 #include "capture/attach/linux/target.h"
+#include "ocaml/bytecode_sections.h"
 #include "ocaml/call_points.h"
+#include "os/os.h"
 
 typedef struct {
     hf_target target;
     hf_call_finder finder;
 } program;
 
+static bool is_bytecode(const char *executable)
+{
+    size_t length = 0;
+    const char *file = hf_path_map(executable, &length);
+    if (!file)
+        return false;
+    bool has_magic = length > 3 && hf_slice_ends_with((hf_slice){file, length - 3}, HF_BYTECODE_MAGIC);
+    hf_path_unmap(file, length);
+    return has_magic;
+}
+
 static hf_error *program_open(program *opened, const char *executable)
 {
+    if (is_bytecode(executable))
+        return hf_error_create(HF_ERROR_UNRECOGNISED, "%s: " HF_NEEDS_NATIVE_CODE, executable);
     HF_TRY(hf_target_open_file(&opened->target, executable));
     return hf_call_finder_init(&opened->finder, &opened->target.frames, &opened->target.program.symbols);
 }

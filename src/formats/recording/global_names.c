@@ -19,15 +19,20 @@ static hf_error *intern_text(hf_global_namer *namer, hf_string_id *name_out)
     return error;
 }
 
+static hf_error *note_value(hf_global_namer *namer, size_t index, hf_string_id unit, bool is_submodule)
+{
+    hf_node_id block = hf_block_of_root(namer->graph, index);
+    if (is_submodule && block != 0) {
+        HF_TRY(hf_map_put(&namer->module_blocks, block, unit));
+        namer->last_module_block = HF_MAX(namer->last_module_block, block);
+    }
+    return hf_map_put(&namer->unit_values, hf_pair(unit, block), 0);
+}
+
 hf_error *hf_global_namer_name(hf_global_namer *namer, size_t index, hf_slice member, bool is_submodule)
 {
     hf_root *root = &namer->graph->roots.items[index];
-    hf_node_id block = hf_block_of_root(namer->graph, index);
-    HF_TRY(hf_map_put(&namer->unit_values, hf_pair(root->name, block), 0));
-    if (is_submodule && block != 0) {
-        HF_TRY(hf_map_put(&namer->module_blocks, block, root->name));
-        namer->last_module_block = HF_MAX(namer->last_module_block, block);
-    }
+    HF_TRY(note_value(namer, index, root->name, is_submodule));
     if (member.length == 0)
         return NULL;
 
@@ -125,8 +130,9 @@ static hf_error *name_by_location(locator *state, size_t index)
         hf_buffer_printf(&state->member, "%.*s.(value)", (int)path.length - 1, path.text + 1);
         HF_TRY(hf_map_put(&state->locations, root->location, 0));
     } else if (path.length > 0 && !is_submodule && !hf_map_find(&state->locations, root->location)) {
-        bool is_shadowed = definition.line < *hf_map_find(&state->last_lines, definition.function);
-        hf_buffer_printf(&state->member, "%s%s", path.text + 1, is_shadowed ? " (shadowed)" : "");
+        bool is_shadowed = definition.line < *hf_map_find(&state->last_lines, definition.function) &&
+                           !hf_slice_ends_with(path, HF_SHADOWED_SUFFIX);
+        hf_buffer_printf(&state->member, "%s%s", path.text + 1, is_shadowed ? HF_SHADOWED_SUFFIX : "");
         HF_TRY(hf_map_put(&state->locations, root->location, 0));
     }
     const char *member = hf_buffer_text(&state->member);
@@ -134,6 +140,19 @@ static hf_error *name_by_location(locator *state, size_t index)
     if (definition.function != 0)
         HF_TRY(name_unknown_unit(state, root, binding));
     return hf_global_namer_name(&state->namer, index, hf_slice_of(member), is_submodule);
+}
+
+/* Build files may have named a submodule but not its members, or the other way round. */
+static hf_error *note_named(locator *state, size_t index)
+{
+    hf_code *code = state->namer.code;
+    const hf_root *root = &state->namer.graph->roots.items[index];
+    hf_frames frames = hf_code_frames(code, root->location);
+    hf_slice binding = hf_slice_of(frames.count > 0 ? hf_code_name(code, frames.items[0].function) : "");
+    const char *name = hf_code_name(code, root->name);
+    hf_string_id unit;
+    HF_TRY(hf_code_intern_name(code, (hf_slice){name, strcspn(name, ".")}, &unit));
+    return note_value(&state->namer, index, unit, hf_slice_ends_with(binding, HF_MODULE_BLOCK_SUFFIX));
 }
 
 static hf_error *name_all(locator *state)
@@ -150,6 +169,8 @@ static hf_error *name_all(locator *state)
     for (size_t index = 0; index < graph->roots.count; index++) {
         if (lacks_name(&graph->roots.items[index]))
             HF_TRY(name_by_location(state, index));
+        else if (graph->roots.items[index].kind == HF_ROOT_GLOBAL)
+            HF_TRY(note_named(state, index));
     }
     hf_global_namer_finish(&state->namer);
     return NULL;

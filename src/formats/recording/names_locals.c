@@ -10,6 +10,7 @@
 
 enum {
     FIRST_VARIABLE_OF_OBJECT = 2,
+    FIRST_ARGUMENT_IN_BYTECODE = 3,
     BLOCKS_FOR_A_FRAME = 1 << 16, /* among all its values, which a recursion makes many */
     LEAST_BLOCKS_FOR_A_VALUE = 8,
     MAX_LABELLED_FIELDS = 1 << 24,
@@ -173,7 +174,7 @@ static verdict judge(local_namer *state, holder_group group, hf_node_id value, b
 }
 
 /* The runtime's partial applications have the shape of their function's closure. Each has four or five fields, of
- * which the last two are an argument and the closure before it. */
+ * which the last two are an argument and the closure before it. Bytecode's have the closure, then all arguments. */
 static verdict judge_edge(local_namer *state, holder_kind kind, holder_group group, hf_node_id node, uint32_t edge)
 {
     const hf_heap_graph *graph = state->graph;
@@ -185,6 +186,10 @@ static verdict judge_edge(local_namer *state, holder_kind kind, holder_group gro
     }
     const hf_shape *shape = hf_node_shape(graph, node);
     uint64_t words = shape->bytes / (graph->word_size / 8) - 1;
+    if (kind == CLOSURE &&
+        hf_slice_ends_with(hf_slice_of(hf_code_name(state->typing->code, shape->type)), HF_PARTIAL_APPLICATION_SUFFIX))
+        return field < FIRST_ARGUMENT_IN_BYTECODE ? (verdict){0}
+                                                  : judge(state, group, value, true, HF_FIT_USUAL_BLOCKS);
     bool may_be_partial = kind == CLOSURE && (words == 4 || words == 5);
     bool is_runtimes = kind == OBJECT
                            ? field < FIRST_VARIABLE_OF_OBJECT

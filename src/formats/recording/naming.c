@@ -21,12 +21,31 @@ typedef struct {
     hf_global_namer globals;
 } namer;
 
+/* Bytecode has slots only for what a unit exports, and its other roots have their names in their locations. */
+static const hf_unit_slot *find_slot_by_name(const namer *state, const hf_root *root, const hf_named_unit *unit)
+{
+    hf_frames frames = hf_code_frames(state->code, root->location);
+    const char *dot = frames.count > 0 ? strchr(hf_code_name(state->code, frames.items[0].function), '.') : NULL;
+    const hf_unit_slot *found = NULL;
+    for (uint32_t index = 0; dot && index < unit->slots.count; index++) {
+        const hf_unit_slot *slot = &state->table->slots.items[unit->slots.first + index];
+        if (!hf_slice_equals(slot->name, dot + 1))
+            continue;
+        if (found)
+            return NULL;
+        found = slot;
+    }
+    return found;
+}
+
 static const hf_unit_slot *find_slot(const namer *state, const hf_root *root)
 {
-    if (root->kind != HF_ROOT_GLOBAL || root->slot < 0 || hf_is_lifted_root(state->code, root))
+    if (root->kind != HF_ROOT_GLOBAL || hf_is_lifted_root(state->code, root))
         return NULL;
     const hf_names_table *table = state->table;
     const hf_named_unit *unit = hf_names_table_unit(table, hf_slice_of(hf_code_name(state->code, root->name)));
+    if (unit && root->slot < 0)
+        return find_slot_by_name(state, root, unit);
     return unit && (uint32_t)root->slot < unit->slots.count ? &table->slots.items[unit->slots.first + root->slot]
                                                             : NULL;
 }

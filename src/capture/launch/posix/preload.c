@@ -87,16 +87,8 @@ hf_error *hf_preload_export(const hf_launch *launch)
     return prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-/* The linker ends the file with this and three digits. */
-static bool is_bytecode(hf_slice file)
-{
-    return file.length > 3 && hf_slice_ends_with((hf_slice){file.text, file.length - 3}, "Caml1999X");
-}
-
 static const char *explain_executable(hf_elf_file file)
 {
-    if (is_bytecode(file.bytes))
-        return HF_BYTECODE_NEEDS_LIBRARY;
     if (file.header && file.header->e_machine != hf_arch_elf_machine)
         return "it is not an " HF_PROCESSOR_NAME " executable, so the recorder cannot be preloaded; " LINK_INSTEAD;
     if (file.segment_count > 0 && !hf_elf_find_segment(file.segments, file.segment_count, PT_INTERP))
