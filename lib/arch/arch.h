@@ -107,6 +107,7 @@ typedef struct hf_store_tracer {
     /* The address of static data or code is stored into a block that is being made. */
     void (*on_reference)(struct hf_store_tracer *tracer, uintptr_t address, const hf_value_origin *block);
     size_t store_count;
+    bool is_for_windows; /* the code calls C as Windows does, whatever this system is */
 } hf_store_tracer;
 
 /* Reports each store into static data or of its address, from `start` to the first return after `last_call`. Gives 0,

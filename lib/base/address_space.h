@@ -17,6 +17,16 @@ enum {
 };
 
 typedef struct {
+    uintptr_t start;
+    uintptr_t end; /* after the last byte */
+} hf_address_range;
+
+static inline bool hf_range_holds(hf_address_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+typedef struct {
     /* Where those bytes can be read for as long as the space lasts, or NULL. */
     const void *(*translate)(void *context, uintptr_t address, size_t length);
     void *context;

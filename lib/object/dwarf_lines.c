@@ -259,7 +259,7 @@ static void append_file(const hf_dwarf_lines *lines, const unit *header, uint32_
     hf_buffer_append(file, entry.path.text, entry.path.length);
 }
 
-uint32_t hf_dwarf_lines_find(const hf_dwarf_lines *lines, uint64_t address, hf_buffer *file)
+uint32_t hf_dwarf_lines_find_row(const hf_dwarf_lines *lines, uint64_t address, hf_buffer *file, uint64_t *end_out)
 {
     size_t rank = hf_address_table_rank(&lines->by_address, (uintptr_t)address + 1);
     if (rank == 0)
@@ -280,5 +280,12 @@ uint32_t hf_dwarf_lines_find(const hf_dwarf_lines *lines, uint64_t address, hf_b
         covering = row;
     }
     append_file(lines, &header, covering.file, file);
+    *end_out = row.address;
     return covering.line;
+}
+
+uint32_t hf_dwarf_lines_find(const hf_dwarf_lines *lines, uint64_t address, hf_buffer *file)
+{
+    uint64_t end;
+    return hf_dwarf_lines_find_row(lines, address, file, &end);
 }

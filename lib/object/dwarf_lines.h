@@ -31,6 +31,9 @@ void hf_dwarf_lines_deinit(hf_dwarf_lines *lines);
 /* The line of the code at `address`, as linked, or 0. Its file is appended to `file`. */
 uint32_t hf_dwarf_lines_find(const hf_dwarf_lines *lines, uint64_t address, hf_buffer *file);
 
+/* The same, and also the higher address at which the line may change. */
+uint32_t hf_dwarf_lines_find_row(const hf_dwarf_lines *lines, uint64_t address, hf_buffer *file, uint64_t *end_out);
+
 /* Signed LEB128, which unwinding tables use too. */
 int64_t hf_cursor_sleb128(hf_cursor *cursor);
 

@@ -160,6 +160,7 @@ static void finder_init(finder *state, hf_ocaml_definitions *definitions, const 
 {
     *state = (finder){{kind_of_call, on_store, on_reference}, definitions, *frames->space, *frames};
     state->frames.space = &state->space;
+    state->tracer.is_for_windows = frames->is_for_windows;
 }
 
 /* A table lists its descriptors from the end of the unit's code, where its initialiser is. */

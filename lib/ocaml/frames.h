@@ -14,6 +14,7 @@ typedef struct {
     bool has_wide_locations;
     hf_u64_vector tables;         /* one for each unit */
     hf_address_table descriptors; /* by return address */
+    bool is_for_windows;          /* whatever this system is */
 } hf_ocaml_frames;
 
 typedef struct {

@@ -150,6 +150,8 @@ uintptr_t hf_arch_trace_static_stores(hf_address_space *space, uintptr_t start, 
                                       hf_store_tracer *tracer)
 {
     hf_flow flow = {space, tracer, {HF_RSP, HF_R15, HF_RAX, FIRST_ARGUMENT, SECOND_ARGUMENT}};
+    if (tracer->is_for_windows)
+        flow.roles = (hf_flow_roles){HF_RSP, HF_R15, HF_RAX, HF_RCX, HF_RDX};
     hf_instruction instruction;
     for (uintptr_t address = start;; address = instruction.next) {
         if (!hf_instruction_decode(space, address, &instruction))
