@@ -76,8 +76,8 @@ sanitized: needs-build viewer-tools
 test: needs-build+node+ocaml+test+browser test-unit test-command test-record test-browser
 
 test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz+arm64 \
-	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-fuzz \
-	test-wine test-windows test-arm64
+	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-threads \
+	test-fuzz test-wine test-windows test-arm64
 
 soak: export HOLDFAST_SOAK = 1
 soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
@@ -128,6 +128,9 @@ test-sanitized: needs-test node-tools sanitized
 	@cmake --build build/sanitized --target unit_tests
 	cd build/sanitized && $(ctest)
 	HOLDFAST_BINARY=build/sanitized/holdfast $(node_test) tests/command/*.test.mjs
+
+test-threads: needs-ocaml+test+toolchains+fuzz node-tools all
+	$(node_test) tests/threads/*.test.mjs
 
 test-fuzz: needs-build+test+fuzz node-tools
 	scripts/fuzz --short

@@ -16,14 +16,15 @@ export function lineOf(name, comment) {
 }
 
 /** Builds files of a folder of tests/record. Their Parallel.spawn starts a domain where there are any, or else a thread. */
-export function build(compiler, names, packages = [], folder = "outside") {
+export function build(compiler, names, packages = [], folder = "outside", flags = []) {
   const [start, wait] = compiler.hasDomains ? ["Domain.spawn f", "Domain.join"] : ["Thread.create f ()", "Thread.join"];
   const sources = {
     "parallel.ml": `let spawn (f : unit -> unit) = let started = ${start} in fun () -> ${wait} started`,
     ...Object.fromEntries(names.map((name) => [name, sourceOf(name, folder)])),
   };
   // conda-forge's compilers don't export the symbols that remain after stripping by themselves.
-  return compile(compiler, { sources, threads: true, packages: ["unix", ...packages], flags: ["-ccopt", "-Wl,-E"] });
+  const allFlags = ["-ccopt", "-Wl,-E", ...flags];
+  return compile(compiler, { sources, threads: true, packages: ["unix", ...packages], flags: allFlags });
 }
 
 export async function until(condition) {
