@@ -1,0 +1,69 @@
+// 32-bit Windows programs, linked with the library and recorded by the 64-bit holdfast.exe.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { binary, holdfastJson } from "../support/command.mjs";
+import { examples } from "../support/examples.mjs";
+import { Compiler, compile, root, temporaryDirectory } from "../support/ocaml.mjs";
+import { assertSameAnswer, recordOnWindows, windowsCompilers } from "../support/windows.mjs";
+
+const WORD = 4;
+const compiler = new Compiler("4.14-i686", "windows-ocaml");
+const linked = (program) => ({ packages: ["holdfast", "unix"], ...program });
+
+function run(command, flags) {
+  const cwd = temporaryDirectory();
+  const wine = ["wine32", join(root, "scripts/with-wine"), "wine"];
+  const args = [...wine, binary, "run", "-q", "-o", "small.holdfast", ...flags, "--", ...command];
+  const result = spawnSync(join(root, "scripts/with-root"), args, { cwd, encoding: "utf8" });
+  assert.equal(result.status, 0, result.stderr);
+  return { ...result, file: join(cwd, "small.holdfast") };
+}
+
+function record(command, flags) {
+  const result = run(command, flags);
+  assert.equal(result.stderr, "");
+  return result;
+}
+
+for (const example of examples) {
+  test(`the ${example.name} example has the same owner and site as in 64 bits`, () => {
+    const leak = ({ file }) => {
+      const { owners, outside } = holdfastJson(["explain", file]);
+      const [{ name, kind }] = example.outside ? outside : owners;
+      const [site] = holdfastJson(["heap", file, "--by", "site", "--under", name]).rows;
+      return { name, kind, site: example.site && site.name };
+    };
+    const flags = ["--snapshot", "exit"];
+    const found = leak(record([compile(compiler, linked(example))], flags));
+    assert.deepEqual(found, leak(recordOnWindows([compile(windowsCompilers[0], linked(example))], flags)));
+    assert.match(found.name, example.root);
+  });
+}
+
+test("a snapshot's totals equal the runtime's own", () => {
+  const program = compile(compiler, linked({ sources: ["tests/record/snapshots/totals.ml"] }));
+  const { file, stdout } = record([program], ["--snapshot", "none", "--rate", "0"]);
+  const { liveWords, liveBlocks } = JSON.parse(stdout);
+  const heap = JSON.parse(assertSameAnswer(["heap", file, "--at", "collected", "--json"]).stdout);
+  assert.deepEqual([heap.total_blocks, heap.total_bytes, heap.warnings], [liveBlocks, liveWords * WORD, []]);
+});
+
+test("allocations are exact at a mark, and the garbage is gone at exit", () => {
+  const program = compile(compiler, linked({ sources: ["tests/windows/programs/workout.ml"], threads: true }));
+  const { file } = record([program, "phases"], ["--rate", "1"]);
+  const bytes = (name, ...flags) =>
+    holdfastJson(["top", file, "--by", "function", "--size", "1000..", ...flags]).rows.find((row) => row.name === name)
+      ?.bytes;
+  assert.equal(holdfastJson(["info", file]).allocations.word_size, 32);
+  assert.equal(bytes("Workout.keep", "--at", "données"), 100 * (1000 + 2 * WORD));
+  assert.equal(bytes("Workout.in_thread"), 50_000 + 2 * WORD);
+  assert.equal(bytes("Workout.keep", "--at", "dropped"), undefined);
+});
+
+test("CPU time is refused by name, and memory is still recorded", () => {
+  const { file, stderr } = run([compile(compiler, linked(examples[0]))], ["--cpu"]);
+  assert.match(stderr, /32-bit/);
+  assert.equal(holdfastJson(["heap", file]).rows[0].name, "Leak.sessions");
+});
