@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/shared_word.h"
 #include "core/confinement.h"
 #include "os/channel.h"
 #include "recording/notice.h"
@@ -33,7 +34,8 @@ typedef enum {
     LISTENER_COUNT,
 } listener_kind;
 
-static hf_job_state (*volatile verbs[HF_CONTROL_VERB_COUNT])(hf_control_job *job);
+typedef hf_job_state advance_function(hf_control_job *job);
+static hf_shared_word verbs[HF_CONTROL_VERB_COUNT]; /* of advance_function */
 
 /* Guarded by the platform's lock. */
 static struct {
@@ -67,7 +69,7 @@ static uint64_t after_ms(uint64_t time, uint64_t milliseconds)
 
 void hf_control_on(hf_control_verb verb, hf_job_state (*advance)(hf_control_job *job))
 {
-    verbs[verb] = advance;
+    hf_shared_store(&verbs[verb], (intptr_t)advance);
 }
 
 /* ---- Opening and closing ---- */
@@ -298,7 +300,7 @@ static bool is_asker_there(void)
 static void advance_job(void)
 {
     hf_control_job *job = &current.job;
-    hf_job_state (*advance)(hf_control_job *) = verbs[job->request.verb];
+    advance_function *advance = (advance_function *)hf_shared_load(&verbs[job->request.verb]);
     hf_job_state state = advance ? advance(job) : HF_JOB_FAILED;
     job->is_new = false;
     if (state == HF_JOB_WORKING || (state == HF_JOB_WAITING && !job->gives_up))

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/shared_word.h"
 #include "core/control.h"
 #include "core/stop_signals.h"
 #include "recording/notice.h"
@@ -34,7 +35,7 @@ static struct {
     uint64_t forked_from;
     uint64_t heap_bytes;
     uint64_t resident_bytes;
-    volatile bool stands_by;
+    hf_shared_word stands_by; /* changed under the lock */
     bool has_stood_by;
     bool has_sampled;
     bool has_ticker;
@@ -195,7 +196,7 @@ hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver 
 
 bool hf_session_is_sampling(void)
 {
-    return !session.stands_by;
+    return !hf_shared_load(&session.stands_by);
 }
 
 bool hf_session_has_sampled(void)
@@ -212,7 +213,7 @@ void hf_session_set_sampling(bool samples)
     hf_event_writer_mark(writer, now, hf_slice_of(samples ? "sampling-on" : "sampling-off"));
     if (!session.has_stood_by)
         hf_event_writer_standby(writer, now);
-    session.stands_by = !samples;
+    hf_shared_store(&session.stands_by, !samples);
     session.has_stood_by = true;
     session.has_sampled = true;
     if (!samples)

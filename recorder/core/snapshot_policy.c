@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/shared_word.h"
 #include "core/confinement.h"
 #include "core/errands.h"
 #include "core/peak_trigger.h"
@@ -44,7 +45,7 @@ static struct {
     uint64_t start_cpu_ns;
     uint64_t next_periodic_time;
     hf_peak_trigger trigger;
-    volatile bool is_near_peak;
+    hf_shared_word is_near_peak;
     hf_map unusual_blocks; /* by id; any other block has one sample and was born young */
     hf_peak_file peak_file;
     hf_peak_file reserve_file;
@@ -53,7 +54,7 @@ static struct {
     bool wants_any;
     bool is_trying_peak;
     bool is_taking_reserve;
-    bool has_samples;
+    hf_shared_word has_samples;
     bool has_seen_end;
     bool has_exit_snapshot;
     bool has_reported_loss;
@@ -76,7 +77,7 @@ static void begin_process(void)
     policy.start_cpu_ns = hf_process_cpu_ns();
     policy.is_trying_peak = false;
     policy.is_taking_reserve = false;
-    policy.has_samples = false;
+    hf_shared_store(&policy.has_samples, false);
     policy.has_seen_end = false;
     policy.has_exit_snapshot = false;
     policy.has_reported_loss = false;
@@ -112,7 +113,7 @@ static bool is_peak_due_in_passing(uint64_t time)
 {
     double now = seconds_of(time - HF_MIN(time, policy.start_time));
     bool is_wanted = policy.schedule.at_peak && !policy.has_seen_end;
-    policy.is_near_peak = is_wanted && hf_peak_trigger_is_near(&policy.trigger);
+    hf_shared_store(&policy.is_near_peak, is_wanted && hf_peak_trigger_is_near(&policy.trigger));
     return is_wanted && hf_peak_trigger_is_due(&policy.trigger, now) && !policy.is_trying_peak;
 }
 
@@ -123,7 +124,7 @@ bool hf_policy_is_due(uint64_t time)
 
 bool hf_policy_is_near_peak(void)
 {
-    return policy.is_near_peak;
+    return hf_shared_load(&policy.is_near_peak);
 }
 
 static double bytes_of(uint64_t samples)
@@ -133,7 +134,7 @@ static double bytes_of(uint64_t samples)
 
 bool hf_policy_on_allocation(uint64_t id, const hf_sampled_block *block, uint64_t time)
 {
-    policy.has_samples = true;
+    hf_shared_store(&policy.has_samples, true);
     if (!policy.schedule.at_peak)
         return hf_policy_is_due(time);
 
@@ -154,7 +155,7 @@ void hf_policy_on_promotion(uint64_t id)
     const uint64_t *unusual = hf_map_find(&policy.unusual_blocks, id);
     if (!unusual || !(*unusual & COUNTED_FROM_BIRTH))
         hf_peak_trigger_add(&policy.trigger, bytes_of(unusual ? *unusual >> 1 : 1));
-    policy.is_near_peak = hf_peak_trigger_is_near(&policy.trigger);
+    hf_shared_store(&policy.is_near_peak, hf_peak_trigger_is_near(&policy.trigger));
 }
 
 void hf_policy_on_collection(uint64_t id, bool from_major_heap)
@@ -459,7 +460,7 @@ static bool is_peak_try_due(occasion now)
         return false;
 
     /* A fork that has added nothing would only repeat its parent's try. */
-    bool is_idle_fork = policy.rate > 0 && !policy.has_samples && hf_session_is_fork();
+    bool is_idle_fork = policy.rate > 0 && !hf_shared_load(&policy.has_samples) && hf_session_is_fork();
     if (hf_peak_trigger_is_due_closely(&policy.trigger))
         return !is_idle_fork;
 
@@ -532,7 +533,7 @@ void hf_policy_at_safe_point(const void *context)
 /* A fork that only prepares to call exec must leave no trace. */
 void hf_policy_after_waiting(const void *context)
 {
-    if (policy.has_samples)
+    if (hf_shared_load(&policy.has_samples))
         try_peak(IN_PASSING, context);
 }
 

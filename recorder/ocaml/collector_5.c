@@ -1,5 +1,6 @@
 #include "ocaml/collector.h"
 
+#include "base/shared_word.h"
 #include "os/os.h"
 
 enum {
@@ -23,8 +24,9 @@ typedef struct {
  * is unknown where no snapshot can be taken. */
 static void await_ending_domains(int domain_count)
 {
-    const volatile intptr_t *running = (const volatile intptr_t *)runtime->caml_num_domains_running;
-    for (int yields = 0; running && *running > domain_count && yields < MAX_YIELDS_FOR_ENDING_DOMAINS; yields++)
+    hf_shared_word *running = (hf_shared_word *)runtime->caml_num_domains_running;
+    for (int yields = 0; running && hf_shared_load(running) > domain_count && yields < MAX_YIELDS_FOR_ENDING_DOMAINS;
+         yields++)
         hf_yield_processor();
 }
 

@@ -1,6 +1,7 @@
 /* An ending domain empties the minor heaps, so that none of its samples is young, and leaves them as orphans. Any
  * domain adopts orphans in a collection, so in the next one the ending domain waits until another has done that. */
 #include "ocaml/ending_domains.h"
+#include "base/shared_word.h"
 
 #include "ocaml/host.h"
 
@@ -13,7 +14,7 @@ enum {
 };
 
 /* The runtime's own lock guards the orphans, so this only says when to look. */
-static volatile bool has_orphans;
+static hf_shared_word has_orphans;
 static HF_THREAD_LOCAL bool is_ending;
 static hf_function earlier_begin_hook;
 static hf_function earlier_terminated_hook;
@@ -26,12 +27,12 @@ static void pass_over(void *context, volatile hf_value *user_data)
 
 static void begin_minor_collection(void)
 {
-    if (has_orphans && !is_ending) {
+    if (hf_shared_load(&has_orphans) && !is_ending) {
         hf_collector_5_each_sample(hf_host.current_domain(), HF_SCAN_ONLY_YOUNG_VALUES, pass_over, NULL);
-        has_orphans = false;
-    } else if (has_orphans && hf_collector_5->caml_global_barrier_num_participating() > 1) {
+        hf_shared_store(&has_orphans, false);
+    } else if (hf_shared_load(&has_orphans) && hf_collector_5->caml_global_barrier_num_participating() > 1) {
         uint64_t deadline = hf_monotonic_ns() + MOST_WAIT_NS;
-        while (has_orphans && hf_monotonic_ns() < deadline)
+        while (hf_shared_load(&has_orphans) && hf_monotonic_ns() < deadline)
             hf_yield_processor();
     }
     if (earlier_begin_hook)
@@ -49,7 +50,7 @@ static void hand_over_samples(void)
         ((hf_function)symbols->caml_empty_minor_heaps_once)();
         ((void (*)(void *))symbols->caml_memprof_delete_domain)(domain);
         ((void (*)(void *, void *))symbols->caml_memprof_new_domain)(NULL, domain);
-        has_orphans = true;
+        hf_shared_store(&has_orphans, true);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "ocaml/heap_survey.h"
 
+#include "base/shared_word.h"
 #include "core/session.h"
 #include "ocaml/bigarray.h"
 #include "ocaml/host.h"
@@ -31,7 +32,7 @@ static struct {
 
 static uintptr_t word_at(uintptr_t address)
 {
-    return *(const volatile uintptr_t *)address;
+    return (uintptr_t)hf_shared_load((hf_shared_word *)address);
 }
 
 static uintptr_t field_of(uintptr_t address, size_t index)

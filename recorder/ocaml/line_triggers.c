@@ -1,6 +1,7 @@
 /* Each call on a wanted line gets a trap. Its handler runs with the call's own return address, so that
  * call's descriptor describes the frame. No signal is involved. */
 #include "ocaml/line_triggers.h"
+#include "base/shared_word.h"
 
 #include "arch/arch.h"
 #include "recording/notice.h"
@@ -43,8 +44,8 @@ static void fire(void)
 /* While we wait to stop the world, another domain may collect, and move arguments that we don't know of. */
 static bool could_lose_arguments(const hf_call_point *call)
 {
-    const volatile intptr_t *domains = (const volatile intptr_t *)hf_host.runtime.caml_num_domains_running;
-    return call->may_have_more && hf_host.runtime.layout.has_domains && *domains > 1;
+    hf_shared_word *domains = (hf_shared_word *)hf_host.runtime.caml_num_domains_running;
+    return call->may_have_more && hf_host.runtime.layout.has_domains && hf_shared_load(domains) > 1;
 }
 
 static void on_call(hf_call_trap *trap)

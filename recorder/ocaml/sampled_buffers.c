@@ -1,5 +1,6 @@
 #include "ocaml/sampled_buffers.h"
 
+#include "base/shared_word.h"
 #include "ocaml/bigarray.h"
 #include "ocaml/host.h"
 
@@ -90,7 +91,7 @@ static bool leave_to_others(uintptr_t array)
     if (!shared)
         return false;
     uintptr_t *counter = &shared[HF_BIGARRAY_SHARED_COUNT];
-    for (uintptr_t count = *(volatile uintptr_t *)counter; count > 1;) {
+    for (uintptr_t count = (uintptr_t)hf_shared_load((hf_shared_word *)counter); count > 1;) {
         uintptr_t found = hf_exchange_word_if(counter, count, count - 1);
         if (found == count)
             return true;

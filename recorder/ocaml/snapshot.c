@@ -1,5 +1,6 @@
 #include "ocaml/snapshot.h"
 
+#include "base/shared_word.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "core/snapshot_requests.h"
@@ -21,7 +22,7 @@ static struct {
     bool wants_garbage;
     bool has_found_garbage;
     const hf_native_sampler *native;
-    void (*earlier_blocking_hook)(void);
+    hf_shared_word earlier_blocking_hook;
 } snapshots;
 
 static void explain_once(const hf_error *obstacle)
@@ -127,7 +128,12 @@ bool hf_ocaml_snapshots_found_garbage(void)
 
 static void after_blocking(void)
 {
-    snapshots.earlier_blocking_hook();
+    /* The runtime has read its hook without ordering, so another domain may come here before it sees the earlier one.
+     */
+    intptr_t earlier;
+    while (!(earlier = hf_shared_load(&snapshots.earlier_blocking_hook)))
+        continue;
+    ((hf_function)earlier)();
     if (hf_policy_is_near_peak())
         hf_policy_after_waiting(NULL);
 }
@@ -135,11 +141,11 @@ static void after_blocking(void)
 /* It comes late, since the threads library replaces the hook when it starts. It stays, since others may chain to it. */
 void hf_ocaml_snapshots_watch_blocking(void)
 {
-    void (*volatile * hook)(void) = (void (**)(void))hf_host.optional.caml_leave_blocking_section_hook;
+    hf_shared_word *hook = (hf_shared_word *)hf_host.optional.caml_leave_blocking_section_hook;
     hf_platform_lock();
     if (hook && !snapshots.earlier_blocking_hook) {
-        snapshots.earlier_blocking_hook = *hook;
-        *hook = after_blocking;
+        hf_shared_store(&snapshots.earlier_blocking_hook, hf_shared_load(hook));
+        hf_shared_store(hook, (intptr_t)after_blocking);
     }
     hf_platform_unlock();
 }

@@ -32,26 +32,39 @@ function sanitizedLibrary(compiler) {
 
 const settings = [
   { HOLDFAST_SNAPSHOT: "peak,exit", HOLDFAST_TIMELINE: "1" },
-  { HOLDFAST_SNAPSHOT: "every:100ms", HOLDFAST_MAX_SIZE: "4M" },
+  { HOLDFAST_SNAPSHOT: "every=100ms", HOLDFAST_MAX_SIZE: "4M" },
+];
+
+const requests = (pid) => [
+  ["snapshot", "-q", "--names", "off", "--wait", "120s", "--pid", pid],
+  ["control", pid, "mark", "asked"],
+  ["control", pid, "stop"],
+  ["control", pid, "start"],
 ];
 
 for (const compiler of ["4.14", "5.3"].map(compilerFor)) {
   test(`a crowded program has no race in the recorder on ${compiler.version}`, async (context) => {
-    const flags = ["-I", sanitizedLibrary(compiler), "-cc", "clang -fsanitize=thread"];
-    const program = build(compiler, ["crowd.ml"], ["holdfast"], "../threads", flags);
+    const flags = ["-I", sanitizedLibrary(compiler), "-cc", "clang -fsanitize=thread", "-ccopt", "-Wl,--wrap=syscall"];
+    const program = build(compiler, ["copies.c", "crowd.ml"], ["holdfast"], "../threads", flags);
     assert.match(runTool("objdump", ["--disassemble=hf_session_writer", program]), /__tsan_read/);
 
     for (const setting of settings) {
       const file = join(temporaryDirectory(), "crowd.holdfast");
       // OCaml's runtime takes its own locks in both orders.
-      const env = { ...process.env, ...setting, HOLDFAST: file, HOLDFAST_RATE: "1e-3", TSAN_OPTIONS: "detect_deadlocks=0" };
+      const env = {
+        ...process.env,
+        ...setting,
+        HOLDFAST: file,
+        HOLDFAST_RATE: "1e-3",
+        TSAN_OPTIONS: "detect_deadlocks=0",
+      };
       const child = follow(context, spawn(...unrandomised(program), { env }));
       const rounds = () => child.stdout.split("\n").length;
       for (let turn = 0; turn < (soaking ? 20 : 2); turn++) {
-        for (const request of [["mark", "asked"], ["stop"], ["start"]]) {
+        for (const request of requests(`${child.pid}`)) {
           const before = rounds();
           await until(() => rounds() > before);
-          const { status, stderr } = holdfast(["control", `${child.pid}`, ...request]);
+          const { status, stderr } = holdfast(request);
           assert.equal(status, 0, stderr + child.stderr);
         }
       }

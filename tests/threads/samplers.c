@@ -1,5 +1,5 @@
-/* Four threads use the structures that the samplers of CPU time and of C's memory share, while the main one drains them.
- * It prints how many samples and events arrived. With an argument it also has a race of its own. */
+/* Four threads use the structures that the samplers of CPU time and of C's memory share, while the main one drains
+ * them. It prints how many samples and events arrived. With an argument it also has a race of its own. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
