@@ -111,6 +111,14 @@ for (const compiler of compilers) {
     assert.deepEqual(marksOf(program.file), ["admitted"]);
   });
 
+  test(`${version}: a user who cannot write to the recording gets no channel to it`, needsRoot, async (t) => {
+    const program = await start(t, ["--standby"]);
+    const fork = await program.ask(`become ${OTHER_USER}`, "fork");
+    while (!program.stderr) await once(program.child.stderr, "data");
+    assert.deepEqual([answers(program.pid), answers(fork)], [true, false]);
+    await program.finish(/^holdfast: no control channel .*: this user cannot write to the recording;[^\n]*\n$/);
+  });
+
   test(`${version}: stalled, hasty and senseless clients hold up neither the program nor another client`, async (t) => {
     const program = await start(t);
     const [{ channel }] = control(program.pid);

@@ -1,6 +1,6 @@
 // Sampling that is started and stopped on request.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { binary, holdfast, holdfastJson } from "../support/command.mjs";
@@ -127,6 +127,31 @@ for (const compiler of compilers) {
       top(program.file, "--cpu", "--during", period).rows.some(({ name }) => name === "Obedient.compute");
     assert.ok(computed("..sampling-off") && computed("sampling-on.."));
     assert.ok(!computed("sampling-off..sampling-on"));
+  });
+
+  test(`${version}: many switches in a busy program leave no block live that has died`, async (t) => {
+    const program = await startRecorded(t, [obedient(compiler)], ["--standby", "--rate", "1e-4"]);
+    await program.ask("bustle");
+    for (let round = 0; round < 5; round++) {
+      control(program.pid, "start");
+      await program.ask("keep second 2");
+      control(program.pid, "stop");
+      await program.ask("drop second");
+    }
+    await program.finish();
+    assert.ok(bytesByMaker(allocated(program.file))[1] > 0);
+    assert.deepEqual(bytesByMaker(liveAt(program.file, "end")), [0, 0, 0, 0]);
+  });
+
+  test(`${version}: a later part of a capped recording still has the warning, and names the channel`, async (t) => {
+    const program = await startRecorded(t, [obedient(compiler)], ["--standby", "--rate", "1", "--max-size", "1MB"]);
+    const [{ channel }] = control(program.pid, "start");
+    for (let round = 0; round < 20; round++) await program.ask("keep first 2", "drop first", "collect");
+    await program.finish();
+    const { marks, warnings } = info(program.file);
+    assert.deepEqual(marks, []);
+    assert.match(warnings.join(), /sampling was off/);
+    assert.ok(readFileSync(program.file).includes(channel));
   });
 
   test(`${version}: a fork stands by too, and the pid of run starts both`, async (t) => {

@@ -51,6 +51,19 @@ let hire () =
       Semaphore.Binary.release posted;
       join ())
 
+(* Two more that allocate until the program ends. *)
+let bustle () =
+  let is_over = Atomic.make false in
+  let churn () =
+    while not (Atomic.get is_over) do
+      first (ref [])
+    done
+  in
+  let joins = List.init 2 (fun _ -> Parallel.spawn churn) in
+  at_exit (fun () ->
+      Atomic.set is_over true;
+      List.iter (fun join -> join ()) joins)
+
 let[@inline never] compute seconds =
   let until = Sys.time () +. seconds in
   while Sys.time () < until do
@@ -99,10 +112,12 @@ let rec obey = function
   | [ "free" ] -> give_all_back ()
   | [ "hire" ] -> hire ()
   | "worker" :: order -> in_worker (fun () -> obey order)
+  | [ "bustle" ] -> bustle ()
   | [ "collect" ] -> Gc.full_major ()
   | [ "compact" ] -> Gc.compact ()
   | [ "compute"; seconds ] -> compute (float_of_string seconds)
   | [ "close" ] -> close_all ()
+  | [ "become"; user ] -> Unix.setuid (int_of_string user)
   | [ "fork" ] -> fork ()
   | [ "memprof" ] -> sample_for_itself ()
   | [ "draws"; expected ] -> assert (draws_samples () = bool_of_string expected)
