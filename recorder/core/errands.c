@@ -61,7 +61,7 @@ static void run(posting *posted, const void *context, bool is_in_call)
     int program_errno = errno;
     posted->work(&(hf_errand){posted->job, context, is_in_call});
     errno = program_errno;
-    hf_shared_store(&posted->state, DONE);
+    hf_shared_replace(&posted->state, WORKING, DONE);
 }
 
 void hf_errands_run(const void *context, bool is_in_call)

@@ -43,7 +43,7 @@ void hf_errands_run(const void *context, bool is_in_call);
 /* For a verb's `advance`. It gives HF_JOB_DONE once `work` has returned. */
 hf_job_state hf_errand_advance(hf_control_job *job, hf_errand_work *work);
 
-/* For a signal. The first is safe in its handler, and the second is for the session's thread from then on. */
+/* For a signal. The first is safe in its handler, and the second is for a thread of ours from then on. */
 void hf_errand_post_for_signal(hf_errand_work *work);
 void hf_errand_pursue_for_signal(void);
 

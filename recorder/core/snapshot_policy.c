@@ -364,6 +364,9 @@ static bool take_into_recording(hf_snapshot_job *job)
 {
     hf_process_copy_wait(HF_MAX_PROCESS_COPIES - 1);
     policy.take(job);
+    hf_platform_lock();
+    policy.has_exit_snapshot |= hf_slice_equals(job->description.name, "exit");
+    hf_platform_unlock();
     return true;
 }
 
@@ -412,11 +415,14 @@ void hf_policy_take_requested(hf_slice name, bool keeps_contents, const void *co
 void hf_policy_take_in_reserve(const void *context, hf_snapshot_outcome *outcome)
 {
     hf_platform_lock();
-    bool is_wanted = !policy.has_seen_end;
-    policy.is_taking_reserve = is_wanted;
+    bool is_wanted = !policy.has_seen_end && !policy.is_taking_reserve;
+    policy.is_taking_reserve |= is_wanted;
     hf_platform_unlock();
-    hf_snapshot_job job = {.context = context, .outcome = outcome};
-    if (!is_wanted || !with_session(&job, hf_slice_of("exit"), take_reserve))
+    if (!is_wanted) {
+        conclude(outcome, "it is ending");
+        return;
+    }
+    if (!with_session(&(hf_snapshot_job){.context = context, .outcome = outcome}, hf_slice_of("exit"), take_reserve))
         conclude(outcome, "its recording has ended");
     hf_platform_lock();
     policy.is_taking_reserve = false;
@@ -564,9 +570,6 @@ static bool claim_end(void)
 static void take_exit(const void *context)
 {
     with_session(&(hf_snapshot_job){.context = context, .is_at_end = true}, hf_slice_of("exit"), take_into_recording);
-    hf_platform_lock();
-    policy.has_exit_snapshot = true;
-    hf_platform_unlock();
 }
 
 bool hf_policy_wants_any(void)

@@ -7,6 +7,13 @@
 #include "core/session.h"
 #include "core/snapshot_policy.h"
 #include "core/stop_signals.h"
+#include "os/thread.h"
+#include "recording/stopping.h"
+
+enum {
+    NS_PER_MS = 1000000,
+    PAUSE_MS = 5,
+};
 
 static const char *volatile refusal;
 
@@ -100,6 +107,26 @@ static void stop_by_signal(const hf_errand *errand)
     hf_session_stop();
 }
 
+static hf_shared_word is_console_waiting;
+
+static void take_for_console(const hf_errand *errand)
+{
+    hf_policy_take_in_reserve(errand->context, NULL);
+    hf_shared_store(&is_console_waiting, false);
+}
+
+/* Whether the program will end is known only after this has returned. */
+static void before_console_stop(void)
+{
+    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS;
+    if (hf_shared_replace(&is_console_waiting, false, true))
+        hf_errand_post_for_signal(take_for_console);
+    while (hf_shared_load(&is_console_waiting) && hf_monotonic_ns() < deadline) {
+        hf_sleep_ms(PAUSE_MS);
+        hf_errand_pursue_for_signal();
+    }
+}
+
 void hf_snapshot_requests_start(const char *obstacle)
 {
     refusal = obstacle;
@@ -107,6 +134,9 @@ void hf_snapshot_requests_start(const char *obstacle)
     hf_control_on(HF_CONTROL_SNAPSHOT, advance);
 
     /* An idle program whose runtime cannot be borrowed would wait for nothing. */
-    if (hf_errands_can_borrow() && !obstacle && hf_policy_wants_any())
-        hf_stop_signals_catch(stop_by_signal);
+    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
+    if (!scratch || !hf_errands_can_borrow() || obstacle || !hf_policy_wants_any())
+        return;
+    hf_stop_signals_catch(scratch, stop_by_signal);
+    hf_platform_on_console_stop(before_console_stop);
 }

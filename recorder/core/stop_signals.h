@@ -11,8 +11,8 @@
 #if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
 #define HF_CAN_HOLD_STOP_SIGNALS
 
-/* Does nothing but under `holdfast run`. */
-void hf_stop_signals_catch(hf_errand_work *work);
+/* `scratch` is the directory of `holdfast run`. */
+void hf_stop_signals_catch(const char *scratch, hf_errand_work *work);
 
 /* Whether the signal of this name, such as TERM, would be held. */
 bool hf_stop_signal_is_caught(hf_slice name);
@@ -26,8 +26,9 @@ void hf_stop_signals_release(void);
 #else
 
 /* Elsewhere a handler cannot tell whether it has cut a system call short. */
-static inline void hf_stop_signals_catch(hf_errand_work *work)
+static inline void hf_stop_signals_catch(const char *scratch, hf_errand_work *work)
 {
+    (void)scratch;
     (void)work;
 }
 

@@ -128,6 +128,11 @@ bool hf_platform_start_thread(void (*work)(void))
     return has_started;
 }
 
+void hf_platform_on_console_stop(void (*work)(void))
+{
+    (void)work;
+}
+
 /* glibc reserves 64 MB of address space for each thread that calls malloc. */
 static void spare_address_space(void)
 {

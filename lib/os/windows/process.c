@@ -251,6 +251,25 @@ bool hf_platform_start_thread(void (*work)(void))
     return thread != 0;
 }
 
+static void (*volatile console_work)(void);
+
+static BOOL WINAPI on_console_event(DWORD event)
+{
+    if (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT)
+        console_work();
+    return FALSE;
+}
+
+void hf_platform_on_console_stop(void (*work)(void))
+{
+    hf_program_errors saved = hf_program_errors_save();
+    bool is_first = !console_work;
+    console_work = work;
+    if (is_first)
+        SetConsoleCtrlHandler(on_console_event, TRUE);
+    hf_program_errors_restore(saved);
+}
+
 void hf_platform_on_fork(void (*in_child)(void))
 {
     (void)in_child;

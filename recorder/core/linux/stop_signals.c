@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "os/os.h"
-#include "recording/options.h"
 #include "recording/stopping.h"
 
 enum {
@@ -120,11 +119,10 @@ static void in_forked_child(void)
     deadline = 0;
 }
 
-void hf_stop_signals_catch(hf_errand_work *work)
+void hf_stop_signals_catch(const char *scratch, hf_errand_work *work)
 {
     /* No signal without a handler ends the first process of a namespace. */
-    const char *scratch = hf_recorder_variable(HF_VARIABLE_SCRATCH);
-    if (!scratch || getpid() == 1)
+    if (getpid() == 1)
         return;
     snprintf(stopping_path, sizeof stopping_path, "%s/" HF_STOPPING_FILE, scratch);
     last_work = work;

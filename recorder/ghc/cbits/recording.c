@@ -5,9 +5,11 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+#include "core/errands.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "core/snapshot_policy.h"
+#include "core/snapshot_requests.h"
 #include "core/standby.h"
 #include "heap_walk.h"
 #include "provenance.h"
@@ -27,6 +29,7 @@ typedef struct request {
 static struct {
     atomic_flag has_started;
     atomic_bool is_on;
+    atomic_bool has_collected; /* so the runtime has started */
     char runtime[40];
     hf_snapshot_schedule schedule;
     RtsConfig program;        /* with its own hooks */
@@ -108,7 +111,7 @@ static void after_collection(const GCDetails *collection)
         hf_session_gauge(collection->mem_in_use_bytes);
     }
     hf_policy_on_heap_bytes(collection->live_bytes, is_major);
-    if (is_watching && !is_major && hf_policy_is_due(now))
+    if (!is_major && ((is_watching && hf_policy_is_due(now)) || hf_errands_are_waiting()))
         oldest_gen->max_blocks = 0; /* makes the next collection a major one, which sets the limit anew */
     hf_platform_unlock();
 
@@ -116,9 +119,26 @@ static void after_collection(const GCDetails *collection)
         hf_policy_tend();
     if (is_major && serve_requests(collection) && is_watching)
         hf_policy_at_mark(collection);
+    if (is_major)
+        hf_errands_run(collection, false);
     if (is_major && is_watching)
         hf_policy_at_safe_point(collection);
+    recorder.has_collected = true;
     errno = program_errno;
+}
+
+/* Each collection looks for errands by itself. */
+static void nudge(void)
+{
+}
+
+/* Only the threaded runtime lets another thread collect. */
+static void collect_for_errands(void)
+{
+    if (!recorder.is_on || !recorder.has_collected || !hf_errands_are_waiting())
+        return;
+    performMajorGC();
+    hs_thread_done();
 }
 
 /* False once it is served. With `gives_up`, a request that is still listed is dropped. */
@@ -170,6 +190,8 @@ static void on_exit_of_runtime(void)
         ask_for(recorder.schedule.at_exit ? hf_slice_of("exit") : (hf_slice){NULL, 0});
     hf_policy_miss_end(NULL);
     recorder.is_on = false;
+    while (hf_errands_have_borrower())
+        hf_yield_processor();
     if (recorder.program.onExitHook)
         recorder.program.onExitHook();
 }
@@ -191,6 +213,10 @@ static hf_error *start(const char *path, RtsConfig *configuration)
     hf_surveys_start(survey_heaps, true);
     hf_policy_start(&options.snapshots, 0, take);
     hf_standby_serve(NULL);
+    static hf_runtime_access access = {nudge};
+    access.borrow = rtsSupportsBoundThreads() ? collect_for_errands : NULL;
+    hf_errands_start(&access);
+    hf_snapshot_requests_start(NULL);
     recorder.program = *configuration;
     configuration->gcDoneHook = after_collection;
     configuration->onExitHook = on_exit_of_runtime;

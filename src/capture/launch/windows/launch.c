@@ -14,6 +14,7 @@
 #include "recording/options.h"
 
 #include <shellapi.h>
+#include "recording/stopping.h"
 
 enum {
     INTERRUPT_DELAY_MS = 2000,
@@ -78,11 +79,18 @@ hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result 
 /* Until when Ctrl-C is meant for the program, in the milliseconds of GetTickCount64. */
 static volatile ULONGLONG interrupts_are_theirs_until;
 
+/* It is kept, since a handler may still run when the program has ended. */
+static hf_buffer stopping_path;
+
 /* The console sends Ctrl-C and Ctrl-Break to the program as well, which decides what they mean. Ignoring them with a
  * null handler would not do: the program would inherit that. */
 static BOOL WINAPI leave_to_program(DWORD event)
 {
-    return (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) && GetTickCount64() < interrupts_are_theirs_until;
+    if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT)
+        return FALSE;
+    if (interrupts_are_theirs_until == UINT64_MAX)
+        hf_path_claim(hf_buffer_text(&stopping_path));
+    return GetTickCount64() < interrupts_are_theirs_until;
 }
 
 static HANDLE inheritable_standard_handle(DWORD which)
@@ -152,6 +160,8 @@ static void resume(const hf_launch *launch, const PROCESS_INFORMATION *process, 
 static int run_to_end(const hf_launch *launch, const PROCESS_INFORMATION *process)
 {
     HANDLE job = create_job(process->hProcess);
+    hf_buffer_printf(&stopping_path, "%s/" HF_STOPPING_FILE, launch->scratch);
+    hf_buffer_text(&stopping_path);
     interrupts_are_theirs_until = UINT64_MAX;
     SetConsoleCtrlHandler(leave_to_program, TRUE);
     resume(launch, process, job);
