@@ -337,3 +337,16 @@ test("a program that stands by takes no snapshot until it is started, and takes 
   );
   assert.ok(snapshots.length > 0 && snapshots.every((snapshot) => snapshot.time_us >= marks[1].time_us));
 });
+
+test("an idle threaded program takes a snapshot on request, and another at SIGTERM", async (t) => {
+  const program = await startRecorded(t, [compileHaskell("tests/record/ghc/Patient.hs", ["-threaded"])]);
+  const file = join(temporaryDirectory(), "now.holdfast");
+  holdfastText(["snapshot", "-q", "--wait", "60s", "--pid", `${program.child.pid}`, "-o", file]);
+  program.child.kill("SIGTERM");
+  assert.deepEqual(await program.closed, [null, "SIGTERM"]);
+
+  // A cell of the list takes three words.
+  for (const snapshot of [heap(file, "root"), heap(program.file, "root", "--at", "exit")]) {
+    assert.ok(snapshot.total_bytes > 100_000 * 24);
+  }
+});

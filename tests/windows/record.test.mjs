@@ -157,7 +157,28 @@ for (const compiler of windowsCompilers) {
         assert.equal(status, expected, screen);
         assert.match(screen, /program\.holdfast/);
         assert.deepEqual(markNames(join(cwd, "program.holdfast")), ["waiting"]);
+        assert.ok(holdfastJson(["heap", join(cwd, "program.holdfast"), "--at", "exit"]).total_bytes > KEPT_BYTES);
       }
+    });
+
+    test("snapshot --pid gives the sites of a program, by its own pid or by that of run", async () => {
+      const cwd = temporaryDirectory();
+      const run = spawnHoldfast(["run", "-q", ...EXACT, "--", program, "wait"], { cwd, stdio: "ignore" });
+      const closed = once(run, "close");
+      try {
+        await until(() => markNames(join(cwd, "program.holdfast"))?.length > 0);
+        const [{ pid, parent_pid }] = holdfastJson(["info", "program.holdfast"], { cwd }).processes;
+        for (const asked of [pid, parent_pid]) {
+          const file = join(cwd, `${asked}.holdfast`);
+          const { status, stderr } = holdfast(["snapshot", "-q", "--wait", "60s", "--pid", `${asked}`, "-o", file]);
+          assert.deepEqual([status, stderr], [0, ""]);
+          const { rows } = holdfastJson(["heap", file, "--by", "site"]);
+          assert.ok(rows.find((row) => row.function === "Workout.keep").bytes >= KEPT_BYTES);
+        }
+      } finally {
+        writeFileSync(join(cwd, "done"), "");
+      }
+      assert.deepEqual(await closed, [0, null]);
     });
   });
 }
