@@ -7,7 +7,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { binary, holdfastJson } from "../support/command.mjs";
-import { compilers, temporaryDirectory } from "../support/ocaml.mjs";
+import { compilers, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 import { until } from "../support/outside.mjs";
 import {
   assertHasSites,
@@ -40,14 +40,21 @@ function assertHasExitSnapshot(service) {
   );
 }
 
-/** Starts `run` in the foreground of a new terminal. `script` reports a death by a signal as a shell does. */
-async function startInTerminal(t, commandLine, flags = []) {
+let inTerminal;
+
+function buildInTerminal() {
+  const output = join(temporaryDirectory(), "in_terminal");
+  runTool("cc", [join(root, "tests/record/requests/in_terminal.c"), "-o", output]);
+  return output;
+}
+
+/** Starts `run` in the foreground of a new terminal. A death by a signal is reported as a shell does. */
+async function startInTerminal(t, commandLine) {
   const directory = temporaryDirectory();
   const file = join(directory, "service.holdfast");
-  const words = [binary, "run", "-q", ...recordingFlags(file), ...flags, "--", ...commandLine];
-  const command = `exec ${words.map((word) => `'${word}'`).join(" ")}`;
-  const env = { ...process.env, SHELL: "/bin/sh", HOLDFAST_NAMES: "installed" };
-  const service = await awaitService(t, spawn("script", ["-qec", command, "/dev/null"], { env }));
+  const words = [binary, "run", "-q", ...recordingFlags(file), "--", ...commandLine];
+  inTerminal ??= buildInTerminal();
+  const service = await awaitService(t, spawn(inTerminal, words, { env: { ...process.env, HOLDFAST_NAMES: "off" } }));
   return Object.assign(service, { directory, file, pressCtrlC: () => service.child.stdin.write("\x03") });
 }
 
