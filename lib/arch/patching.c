@@ -6,7 +6,7 @@
 #ifndef HF_ARCH_IS_KNOWN
 size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
 {
-#if defined(__i386__) || defined(_M_IX86)
+#ifdef HF_ARCH_I386
     const uint8_t push_immediate = 0x68;
     const uint8_t return_near = 0xc3;
     code[0] = push_immediate;

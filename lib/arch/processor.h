@@ -6,10 +6,17 @@
 #define HF_ARCH_ARM64
 #elif !defined(HF_ARCH_ARM64) && (defined(__x86_64__) || defined(_M_X64))
 #define HF_ARCH_X86_64
+#elif defined(__i386__) || defined(_M_IX86)
+#define HF_ARCH_I386
 #endif
 
 #if defined(HF_ARCH_ARM64) || defined(HF_ARCH_X86_64)
 #define HF_ARCH_IS_KNOWN
+#endif
+
+/* A snapshot needs the form of OCaml's stacks, but no machine code. */
+#if defined(HF_ARCH_IS_KNOWN) || defined(HF_ARCH_I386)
+#define HF_ARCH_HAS_SNAPSHOTS
 #endif
 
 #if defined(HF_ARCH_IS_KNOWN) && defined(__linux__)

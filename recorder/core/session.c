@@ -37,7 +37,7 @@ static struct {
     uint64_t resident_bytes;
     hf_shared_word stands_by; /* changed under the lock */
     bool has_stood_by;
-    bool has_sampled;
+    hf_shared_word has_sampled;
     bool has_ticker;
     bool has_exit_handler;
     bool has_chosen_contents; /* the program, over the variable */
@@ -201,7 +201,7 @@ bool hf_session_is_sampling(void)
 
 bool hf_session_has_sampled(void)
 {
-    return session.has_sampled;
+    return hf_shared_load(&session.has_sampled);
 }
 
 void hf_session_set_sampling(bool samples)
@@ -215,7 +215,7 @@ void hf_session_set_sampling(bool samples)
         hf_event_writer_standby(writer, now);
     hf_shared_store(&session.stands_by, !samples);
     session.has_stood_by = true;
-    session.has_sampled = true;
+    hf_shared_store(&session.has_sampled, true);
     if (!samples)
         lose_sight_of_heaps();
     hf_control_set_sampling(samples);

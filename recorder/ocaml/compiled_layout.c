@@ -12,6 +12,11 @@
 #define TARGET_amd64
 #elif defined(HF_ARCH_ARM64)
 #define TARGET_arm64
+#elif defined(HF_ARCH_I386)
+#define TARGET_i386
+#endif
+#if defined(HF_ARCH_I386) && defined(_MSC_VER)
+#define SYS_win32
 #endif
 
 #include <caml/version.h>
@@ -27,7 +32,7 @@ static void take_from_headers(hf_ocaml_offsets *at)
 {
 #define ASSIGN(field, offset) at->field = (int32_t)(offset);
     HF_HEADER_OFFSETS(ASSIGN)
-#ifdef HF_ARCH_IS_KNOWN
+#ifdef HF_ARCH_HAS_SNAPSHOTS
     HF_STACK_OFFSETS(ASSIGN)
 #endif
 }

@@ -140,10 +140,10 @@ static hf_error *find_runtime(bool is_native)
     hf_host.events = (hf_host_events){caml_runtime_events_init, caml_runtime_events_start, events_path, events_now};
 #endif
     HF_TRY(hf_host_find_collector(&layout, hf_ocaml_linked_symbols()));
-#ifndef HF_ARCH_IS_KNOWN
+#ifndef HF_ARCH_HAS_SNAPSHOTS
     if (is_native)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
-                               "heap snapshots need bytecode, or an " HF_KNOWN_PROCESSORS " processor");
+                               "heap snapshots need bytecode, or an i386, " HF_KNOWN_PROCESSORS " processor");
 #endif
     (void)is_native;
     return NULL;
