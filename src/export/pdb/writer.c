@@ -1,7 +1,7 @@
 /* The streams that say what a PDB is and what it holds. */
 #include "export/pdb/writer.h"
 
-#include "base/checksum.h"
+#include "arch/checksum.h"
 
 enum {
     NO_STREAM = 0xffff,
