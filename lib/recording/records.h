@@ -74,4 +74,8 @@ enum {
     HF_MAX_NAME_BYTES = 4096,    /* a longer name is cut */
 };
 
+/* The marks that a process leaves when it is told to start or to stop sampling. */
+#define HF_MARK_SAMPLING_ON "sampling-on"
+#define HF_MARK_SAMPLING_OFF "sampling-off"
+
 #endif

@@ -210,7 +210,7 @@ void hf_session_set_sampling(bool samples)
     if (!writer || samples != session.stands_by)
         return;
     uint64_t now = hf_monotonic_ns();
-    hf_event_writer_mark(writer, now, hf_slice_of(samples ? "sampling-on" : "sampling-off"));
+    hf_event_writer_mark(writer, now, hf_slice_of(samples ? HF_MARK_SAMPLING_ON : HF_MARK_SAMPLING_OFF));
     if (!session.has_stood_by)
         hf_event_writer_standby(writer, now);
     hf_shared_store(&session.stands_by, !samples);

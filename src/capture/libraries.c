@@ -38,6 +38,14 @@ static bool lies_near(const char *executable, const char *file, hf_buffer *path)
     return false;
 }
 
+bool hf_is_own_file(const char *executable, const char *file)
+{
+    hf_buffer path = {0};
+    bool is_own = !is_ocaml_source(hf_slice_of(file)) || lies_near(executable, file, &path);
+    hf_buffer_deinit(&path);
+    return is_own;
+}
+
 static hf_error *try_frame(survey *state, hf_string_id executable, const hf_frame *frame)
 {
     const hf_code *code = &state->source->profile.code;

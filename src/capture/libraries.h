@@ -7,6 +7,9 @@
 
 #include "model/source.h"
 
+/* The verdict on one file. Only OCaml's files can be a library's. */
+bool hf_is_own_file(const char *executable, const char *file);
+
 /* `path` is an uncompressed recording. Adds nothing unless files of both kinds turn up. */
 hf_error *hf_store_installed_files(const char *path) HF_MUST_USE;
 

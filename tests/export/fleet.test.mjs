@@ -1,13 +1,24 @@
 // Profiles by interval, from a whole file and from one that grows, as Go's pprof reads them.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { holdfastJson, spawnHoldfast } from "../support/command.mjs";
 import { exported, SHOP, sumsByName, TRACE, topBy, WITH_CPU } from "../support/exports.mjs";
+import { startHoard } from "../support/hoard.mjs";
 import { compile, compilerFor, temporaryDirectory } from "../support/ocaml.mjs";
 import { pprof, pprofTop } from "./consumers.mjs";
 
@@ -58,7 +69,7 @@ async function until(condition) {
   }
 }
 
-/** Runs `use` while `path` is followed, and gives it functions for the profiles and the messages so far. */
+/** Runs `use` while `path` is followed, and gives it functions for the profiles and the messages so far, and the follower. */
 async function whileFollowing(path, flags, use) {
   const directory = join(temporaryDirectory(), "profiles");
   const follower = spawnHoldfast(["export", path, "--to", "pprof", ...flags, "--follow", "-o", directory]);
@@ -75,6 +86,7 @@ async function whileFollowing(path, flags, use) {
         return profilesIn(directory);
       },
       () => errors,
+      follower,
     );
   } finally {
     follower.kill();
@@ -108,6 +120,39 @@ describe("following", { concurrency: true }, () => {
       appendFileSync(`${path}.1`, bytes.subarray(bytes.length / 2));
       writeFileSync(path, readFileSync(WITH_CPU));
       await assertCatchesUp(profiles, [SHOP, WITH_CPU]);
+    });
+  });
+
+  test("a part that came and went unseen is found under its older name", async (t) => {
+    const hoard = await startHoard(t, ["--rate", "1e-2", "--max-size", "2MB", "--snapshot", "none"]);
+    const older = hoard.file.replace(/holdfast$/, "older.holdfast");
+    const first = join(hoard.directory, "first.holdfast");
+    linkSync(hoard.file, first);
+    await whileFollowing(hoard.file, ["--every", "100ms"], async (profiles, _, follower) => {
+      await until(() => profiles().length > 0);
+      follower.kill("SIGSTOP");
+      try {
+        const hasRotatedTwice = () =>
+          ![undefined, statSync(first).ino].includes(statSync(older, { throwIfNoEntry: false })?.ino);
+        while (!hasRotatedTwice()) await hoard.ask("churn 2");
+        await hoard.finish();
+      } finally {
+        follower.kill("SIGCONT");
+      }
+      await assertCatchesUp(profiles, [first, older, hoard.file]);
+    });
+  });
+
+  test("a file that is cut and written again counts nothing twice", () => {
+    const path = join(temporaryDirectory(), "app.holdfast");
+    const bytes = readFileSync(SHOP);
+    writeFileSync(path, bytes.subarray(0, bytes.length / 2));
+    return whileFollowing(path, ["--every", "20ms"], async (profiles) => {
+      await until(() => profiles().length > 0);
+      truncateSync(path, 1000);
+      await sleep(500);
+      appendFileSync(path, bytes.subarray(1000));
+      await assertCatchesUp(profiles, [SHOP]);
     });
   });
 

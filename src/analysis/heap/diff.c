@@ -118,6 +118,8 @@ static hf_error *add_snapshot(hf_heap_diff *diff, size_t place, const hf_setting
         error = hf_heap_table_compute(heap, &query, &table);
     if (!error)
         error = add_table(diff, &table, place);
+    if (!error && diff->visit_last && place + 1 == diff->snapshots.count)
+        error = diff->visit_last(diff->context, &table);
     if (!error && (place == 0 || place + 1 == diff->snapshots.count))
         diff->ends[place > 0] = hf_snapshot_sizes_of(heap);
     hf_heap_table_deinit(&table);

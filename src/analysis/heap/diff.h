@@ -33,6 +33,10 @@ typedef struct {
     size_t limit; /* set by the caller */
     bool exact;
 
+    /* The caller's, and may be NULL. It may reorder the rows of the last snapshot's table. */
+    hf_error *(*visit_last)(void *context, hf_heap_table *table);
+    void *context;
+
     /* If the rows are whole roots or owners, and neither the first nor the last heap has more blocks than the caller
      * allows here, both stay open. They have their fields and their contents. */
     uint64_t most_kept_blocks;
@@ -55,7 +59,7 @@ typedef struct {
     hf_arena arena;
 } hf_heap_diff;
 
-/* Compares two or more snapshots, loading one at a time besides those that it keeps. Reads the settings of
+/* Compares one or more snapshots, loading one at a time besides those that it keeps. Reads the settings of
  * hf_heap_query_parse. The diff borrows from the sources. */
 hf_error *hf_heap_diff_compute(const hf_snapshot_ref *snapshots, size_t count, const hf_settings *settings,
                                hf_heap_diff *diff) HF_MUST_USE;

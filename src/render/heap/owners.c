@@ -79,7 +79,7 @@ static void drop_library_prefixes(hf_buffer *text)
     text->length = text->failed ? text->length : kept;
 }
 
-void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
+void hf_append_what_is_held(const hf_heap *heap, hf_owner_id owner, hf_buffer *words)
 {
     hf_buffer text = {0};
     bool is_inferred = hf_append_what(heap, owner, &text);
@@ -92,7 +92,16 @@ void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
             hf_buffer_printf(&text, " and %s more", hf_format_count(holders.count - 1).text);
     }
     drop_library_prefixes(&text);
-    hf_table_cell(table, HF_STYLE_PLAIN, "%s%s", is_inferred ? "~" : "", hf_buffer_text(&text));
+    hf_buffer_printf(words, "%s%s", is_inferred ? "~" : "", hf_buffer_text(&text));
+    words->failed |= text.failed;
+    hf_buffer_deinit(&text);
+}
+
+void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner)
+{
+    hf_buffer text = {0};
+    hf_append_what_is_held(heap, owner, &text);
+    hf_table_cell(table, HF_STYLE_PLAIN, "%s", hf_buffer_text(&text));
     table->contents.buffer.failed |= text.failed;
     hf_buffer_deinit(&text);
 }

@@ -13,7 +13,8 @@ void hf_table_owner(hf_table *table, hf_style style, const hf_owner *owner);
 /* What it is, in words. Returns whether any of them is inferred. */
 bool hf_append_what(const hf_heap *heap, hf_owner_id owner, hf_buffer *text);
 
-/* A cell with that, and with who else holds a notable part of it. */
+/* That, with its mark if it is inferred, and who else holds a notable part of it. */
+void hf_append_what_is_held(const hf_heap *heap, hf_owner_id owner, hf_buffer *words);
 void hf_table_what(hf_table *table, const hf_heap *heap, hf_owner_id owner);
 
 /* The heading of such cells for these rows, which explains their mark if any has it. */

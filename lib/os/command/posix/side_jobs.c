@@ -24,12 +24,14 @@ static void *run_job(void *context)
     return NULL;
 }
 
-/* Signals stay with the threads that expect them. */
+/* Signals stay with the threads that expect them. A fault that is blocked would pass its handler by. */
 void hf_side_job_start(hf_side_job *job)
 {
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     job->thread = hf_new(pthread_t);
     if (job->thread && pthread_create(job->thread, NULL, run_job, job) != 0) {
