@@ -8,7 +8,7 @@
 
 #include "os/os.h"
 
-/* For each write, as a POSIX process loses the lock when it closes any descriptor of the file. It never waits. */
+/* It must be renewed, as a POSIX process loses the lock when it closes any descriptor of the file. It never waits. */
 void hf_presence_show(const hf_handle *file);
 
 #define HF_ANY_WRITER UINT64_C(0)

@@ -6,7 +6,10 @@
 #include "os/presence.h"
 #include "os/privacy.h"
 #include "recording/notice.h"
+#include "recording/records.h"
 #include "recording/snapshot_records.h"
+
+#define PRESENCE_RENEWAL_NS UINT64_C(5000000000)
 
 hf_output_state hf_output_state_of(const char *path)
 {
@@ -71,6 +74,7 @@ hf_error *hf_output_set_aside(const char *path)
 
 static const char *open_file(hf_output *output, const char *path)
 {
+    output->shown_at = 0;
     return output->is_private ? hf_handle_open_private(path, &output->file)
                               : hf_handle_open(path, HF_ACCESS_APPEND, &output->file);
 }
@@ -139,11 +143,24 @@ bool hf_output_make_private(hf_output *output)
     return !cause;
 }
 
+/* A lock is costly on a network's file system. A fork needs its own, and begins with a description. */
+static void show_presence(hf_output *output, const uint8_t *chunk, uint32_t length)
+{
+    uint64_t now = hf_monotonic_ns();
+    hf_chunk_header header;
+    bool is_description =
+        length >= HF_CHUNK_HEADER_BYTES && hf_chunk_header_parse(chunk, &header) && header.type == HF_CHUNK_PROCESS;
+    if (!is_description && output->shown_at && now - output->shown_at < PRESENCE_RENEWAL_NS)
+        return;
+    hf_presence_show(&output->file);
+    output->shown_at = now;
+}
+
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length)
 {
     if (!hf_output_is_usable(output))
         return false;
-    hf_presence_show(&output->file);
+    show_presence(output, chunk, length);
     const char *cause = hf_handle_append(&output->file, chunk, length);
     if (cause)
         fail(output, cause);

@@ -11,6 +11,7 @@ typedef struct {
     hf_handle file;
     bool is_private; /* and so is any file that takes its place */
     bool failed;
+    uint64_t shown_at; /* when it last showed its presence in this file, or 0 */
 } hf_output;
 
 typedef enum {
