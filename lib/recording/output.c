@@ -143,24 +143,28 @@ bool hf_output_make_private(hf_output *output)
     return !cause;
 }
 
-/* A lock is costly on a network's file system. A fork needs its own, and begins with a description. */
-static void show_presence(hf_output *output, const uint8_t *chunk, uint32_t length)
+void hf_output_show_presence(hf_output *output)
 {
-    uint64_t now = hf_monotonic_ns();
+    if (hf_handle_still_open(&output->file))
+        hf_presence_show(&output->file);
+    output->shown_at = hf_monotonic_ns();
+}
+
+/* A lock is costly on a network's file system. A fork needs its own, and begins with a description. */
+static void renew_presence(hf_output *output, const uint8_t *chunk, uint32_t length)
+{
     hf_chunk_header header;
     bool is_description =
         length >= HF_CHUNK_HEADER_BYTES && hf_chunk_header_parse(chunk, &header) && header.type == HF_CHUNK_PROCESS;
-    if (!is_description && output->shown_at && now - output->shown_at < PRESENCE_RENEWAL_NS)
-        return;
-    hf_presence_show(&output->file);
-    output->shown_at = now;
+    if (is_description || !output->shown_at || hf_monotonic_ns() - output->shown_at >= PRESENCE_RENEWAL_NS)
+        hf_output_show_presence(output);
 }
 
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length)
 {
     if (!hf_output_is_usable(output))
         return false;
-    show_presence(output, chunk, length);
+    renew_presence(output, chunk, length);
     const char *cause = hf_handle_append(&output->file, chunk, length);
     if (cause)
         fail(output, cause);

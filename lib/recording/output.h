@@ -48,6 +48,9 @@ bool hf_output_is_usable(hf_output *output);
 /* For an open file that is about to get contents. False, after a notice, if it must not. */
 bool hf_output_make_private(hf_output *output);
 
+/* For after this process has closed another descriptor of the file; see os/presence.h. Appending does it by itself. */
+void hf_output_show_presence(hf_output *output);
+
 /* The first failure gives a notice and sets `failed`, and nothing is written after it. Takes no lock. */
 bool hf_output_append(hf_output *output, const uint8_t *chunk, uint32_t length);
 

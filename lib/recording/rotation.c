@@ -76,9 +76,7 @@ static void retire_if_full(hf_rotation *rotation, uint32_t next_length)
     const char *cause = rotation->older_path.failed
                             ? "out of memory"
                             : hf_handle_rename_if_named(file, path, hf_buffer_text(&rotation->older_path));
-
-    /* That may have closed a descriptor of the file. */
-    rotation->output->shown_at = 0;
+    hf_output_show_presence(rotation->output);
 
     /* On Windows it can fail for a while, until the others have let go of the older part. */
     if (cause && size > 2 * rotation->part_bytes && is_first_warning(rotation))

@@ -4,6 +4,7 @@
 
 #include "base/shared_word.h"
 #include "core/confinement.h"
+#include "core/session.h"
 #include "os/channel.h"
 #include "recording/notice.h"
 #include "recording/options.h"
@@ -93,6 +94,7 @@ static bool may_write_recording(void)
     hf_handle file = {0};
     bool may_write = !hf_handle_open(path, HF_ACCESS_WRITE, &file);
     hf_handle_close(&file);
+    hf_output_show_presence(hf_session_output());
     return may_write;
 }
 
