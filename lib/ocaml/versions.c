@@ -59,7 +59,11 @@ const hf_ocaml_layout hf_ocaml_layouts[] = {
 #endif
 #else
             .thread_local_roots = 32,
+            .thread_gc_regs = 24,
             .thread_last_exn = 48,
+            .thread_top_of_stack = 12,
+            .thread_bottom_of_stack = 16,
+            .thread_return_address = 20,
             .thread_extern_sp = 24,
             .thread_stack_high = 16,
             .sample_block = -12,
@@ -127,7 +131,11 @@ const hf_ocaml_layout hf_ocaml_layouts[] = {
 #endif
 #else
             .thread_local_roots = 32,
+            .thread_gc_regs = 24,
             .thread_last_exn = 48,
+            .thread_top_of_stack = 12,
+            .thread_bottom_of_stack = 16,
+            .thread_return_address = 20,
             .thread_extern_sp = 24,
             .thread_stack_high = 16,
             .sample_block = -12,
@@ -242,6 +250,7 @@ const hf_ocaml_layout hf_ocaml_layouts[] = {
             .random_gap = 1344,
             .table_first_young = 16,
             .table_first_with_callback = 24,
+            .table_profile = 28,
             .samples_table = 4,
             .samples_threads = 44,
             .samples_orphans = 36,
@@ -368,6 +377,7 @@ const hf_ocaml_layout hf_ocaml_layouts[] = {
             .random_gap = 1344,
             .table_first_young = 16,
             .table_first_with_callback = 24,
+            .table_profile = 28,
             .samples_table = 4,
             .samples_threads = 44,
             .samples_orphans = 36,
@@ -494,6 +504,7 @@ const hf_ocaml_layout hf_ocaml_layouts[] = {
             .random_gap = 1344,
             .table_first_young = 16,
             .table_first_with_callback = 24,
+            .table_profile = 28,
             .samples_table = 4,
             .samples_threads = 44,
             .samples_orphans = 36,

@@ -232,8 +232,23 @@ static hf_error *read_runtime(hf_sampled_process *target, module *executable)
                : NULL;
 }
 
+static bool passes_over_32_bits(hf_sampled_process *target)
+{
+    BOOL has_32_bits = FALSE;
+    if (!IsWow64Process(target->process, &has_32_bits) || !has_32_bits)
+        return false;
+    module executable = {0};
+    find_path(target, &executable);
+    if (has_ocaml_runtime(hf_buffer_text(&executable.path)))
+        hf_notice("%s is a 32-bit program, so its CPU time is not sampled", hf_buffer_text(&executable.path));
+    hf_buffer_deinit(&executable.path);
+    return true;
+}
+
 static hf_error *examine(hf_sampled_process *target, bool *is_ocaml_out)
 {
+    if (passes_over_32_bits(target))
+        return NULL;
     module *executable =
         hf_native_describe(target->process, &target->native) ? add_module(target, target->native.base) : NULL;
     if (!executable || executable->path.length == 0)
