@@ -18,7 +18,8 @@ enum {
     KEPT_X29,
 
     CALLBACK_FRAME_WORDS = 20,
-    MOST_INSTRUCTIONS = 512,
+    MOST_INSTRUCTIONS = 256,
+    MOST_PATHS = 8,
 };
 
 const hf_unwind_rule hf_arch_frameless_rule = {.base = HF_DWARF_STACK_POINTER, .return_register = HF_X_LINK};
@@ -61,7 +62,7 @@ static bool is_growing_stack(hf_address_space *space, uintptr_t address)
 typedef struct {
     int32_t popped; /* bytes, so far */
     bool has_called;
-    bool is_in_register[HF_KEPT_REGISTER_COUNT]; /* as it has yet to be saved */
+    bool is_stored[HF_KEPT_REGISTER_COUNT]; /* on this path, so later loads only get that back */
     bool is_loaded[HF_KEPT_REGISTER_COUNT];
     int32_t places[HF_KEPT_REGISTER_COUNT]; /* from the first stack pointer */
 } way_out;
@@ -73,8 +74,8 @@ static void note_stack_access(way_out *way, const hf_arm64_instruction *access)
         if (access->first != kept[index] && access->second != kept[index])
             continue;
         if (access->kind == HF_ARM64_STORE) {
-            way->is_in_register[index] |= !way->is_loaded[index] && !way->has_called;
-        } else if (!way->is_in_register[index]) {
+            way->is_stored[index] = true;
+        } else if (!way->is_stored[index]) {
             way->is_loaded[index] = true;
             way->places[index] = way->popped + access->offset + (access->second == kept[index] ? HF_WORD_BYTES : 0);
         }
@@ -91,25 +92,29 @@ static bool make_rule(const way_out *way, hf_unwind_rule *rule_out)
             return false;
         rule.saved[index] = (hf_saved_slot)slot;
     }
-    if (way->popped < 0 || (way->has_called && !way->is_loaded[HF_RULE_RETURN] && !way->is_in_register[HF_RULE_RETURN]))
+    if (way->popped < 0 || (way->has_called && !way->is_loaded[HF_RULE_RETURN]))
         return false;
     *rule_out = rule;
     return true;
 }
 
-/* The kernel's own library, which tells the time, has no tables on arm64. Any path to a return shows how the frame is
- * taken down, so branches are taken in no pattern, which leaves every loop. */
-static bool read_rule_from_code(hf_address_space *space, uintptr_t address, hf_unwind_rule *rule_out)
+/* Branches are taken in no pattern, which leaves every loop. What follows a later call is not trusted, as that may
+ * never return. */
+static bool follow_path(hf_address_space *space, uintptr_t address, uint64_t path, hf_unwind_rule *rule_out)
 {
     way_out way = {0};
-    for (uint32_t count = 0; count < MOST_INSTRUCTIONS && hf_arm64_word(space, address); count++) {
+    for (uint32_t count = 0; count < MOST_INSTRUCTIONS; count++) {
+        uint32_t word = hf_arm64_word(space, address);
+        if (!word || IS_BREAKPOINT(word))
+            return false;
         hf_arm64_instruction next = hf_arm64_decode(space, address);
-        bool is_taken = next.kind == HF_ARM64_JUMP || (next.kind == HF_ARM64_BRANCH && hf_hash_u64(count) >> 63);
+        bool is_taken = next.kind == HF_ARM64_JUMP ||
+                        (next.kind == HF_ARM64_BRANCH && hf_hash_u64(hf_hash_u64(path) + count) >> 63);
         address = is_taken ? next.target : address + STEP;
         way.has_called |= next.kind == HF_ARM64_CALL;
         if (next.kind == HF_ARM64_RETURN)
             return next.base == HF_X_LINK && make_rule(&way, rule_out);
-        if (next.kind == HF_ARM64_JUMP && !next.target)
+        if ((next.kind == HF_ARM64_JUMP && !next.target) || (next.kind == HF_ARM64_CALL && count > 0))
             return false;
         if (next.kind == HF_ARM64_ADD && next.first == HF_X_STACK && next.base == HF_X_STACK)
             way.popped += next.offset;
@@ -117,6 +122,17 @@ static bool read_rule_from_code(hf_address_space *space, uintptr_t address, hf_u
             note_stack_access(&way, &next);
         else if (hf_arm64_writes(&next, HF_X_STACK))
             return false;
+    }
+    return false;
+}
+
+/* The kernel's own library, which tells the time, has no tables on arm64. Any path to a return shows how the frame is
+ * taken down. */
+static bool read_rule_from_code(hf_address_space *space, uintptr_t address, hf_unwind_rule *rule_out)
+{
+    for (uint64_t path = 0; path < MOST_PATHS; path++) {
+        if (follow_path(space, address, path, rule_out))
+            return true;
     }
     return false;
 }

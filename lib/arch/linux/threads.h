@@ -38,9 +38,19 @@ typedef struct {
 /* The system call in which a thread was stopped. `memory` must have the code there. */
 hf_system_call hf_arch_stopped_call(hf_address_space *memory, const hf_registers *registers);
 
-/* Makes a traced thread's failed call start again. True if that also holds when a signal's handler runs first, in which
- * case the program would miss its EINTR unless the tracer cancels it. */
-bool hf_arch_restart_call(int thread, hf_registers *registers);
+/* What a stop would destroy of a thread's last known system call. Zeroed but for the thread, it knows none. */
+typedef struct {
+    int thread;
+    uint64_t words[9];  /* its number, its arguments, the stack pointer and the address */
+    uint64_t transfers; /* how many reads and writes had ended before it */
+} hf_call_sighting;
+
+/* To be called just before the thread is stopped. */
+void hf_arch_sight_call(hf_call_sighting *sighting);
+
+/* Makes the failed call start again, if it is certain what its arguments were. True if it also would after a signal's
+ * handler, so that the program misses its EINTR unless the tracer cancels the restart. */
+bool hf_arch_restart_call(hf_call_sighting *sighting, hf_registers *registers);
 void hf_arch_cancel_restart(int thread, hf_registers *registers);
 
 /* Where the executable's thread-local variables start, given their size and alignment. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "arch/arm64/encodings.h"
@@ -18,6 +19,11 @@ enum {
     THREAD_HEADER_BYTES = 16,
     RECORD_BYTES = 16, /* x29 and the return address, which C saves side by side */
     MAX_C_FRAMES = 1 << 14,
+    ENTRY_BYTES = 512,
+
+    /* Older headers lack these system calls. */
+    IO_URING_ENTER = 426,
+    EPOLL_PWAIT2 = 441,
 };
 
 const unsigned hf_arch_elf_machine = EM_AARCH64;
@@ -42,9 +48,10 @@ static bool read_set(int thread, uintptr_t set, void *bytes, size_t length)
     return ptrace(PTRACE_GETREGSET, thread, (void *)set, &(struct iovec){bytes, length}) == 0;
 }
 
-static bool write_set(int thread, uintptr_t set, void *bytes, size_t length)
+static bool write_status(int thread, hf_registers *registers)
 {
-    return ptrace(PTRACE_SETREGSET, thread, (void *)set, &(struct iovec){bytes, length}) == 0;
+    struct iovec status = {registers, hf_arch_status_register_bytes};
+    return ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &status) == 0;
 }
 
 bool hf_arch_read_registers(int thread, hf_registers *registers_out)
@@ -64,39 +71,69 @@ hf_system_call hf_arch_stopped_call(hf_address_space *memory, const hf_registers
     return (hf_system_call){.number = -1};
 }
 
-/* The call's result has replaced its first argument. The kernel still has that, and shows it for a thread that is in a
- * call, so for a moment this one is again. */
-static bool recover_first_argument(int thread, int number, uint64_t *argument_out)
+static bool read_entry(int thread, const char *name, char *text, size_t room)
 {
-    char line[256];
-    snprintf(line, sizeof line, "/proc/%d/syscall", thread);
-    FILE *file = fopen(line, "re");
+    snprintf(text, room, "/proc/%d/task/%d/%s", thread, thread, name);
+    FILE *file = fopen(text, "re");
     if (!file)
         return false;
-    bool is_read = write_set(thread, NT_ARM_SYSTEM_CALL, &number, sizeof number) && fgets(line, sizeof line, file);
-    write_set(thread, NT_ARM_SYSTEM_CALL, &(int){-1}, sizeof number);
+    text[fread(text, 1, room - 1, file)] = '\0';
     fclose(file);
-
-    char *rest;
-    if (!is_read || strtol(line, &rest, 10) != number || rest == line)
-        return false;
-    *argument_out = strtoull(rest, NULL, 16);
     return true;
 }
 
-bool hf_arch_restart_call(int thread, hf_registers *registers)
+/* 0 if the kernel does not count them. */
+static uint64_t count_transfers(int thread)
 {
-    if (!recover_first_argument(thread, (int)registers->x[CALL_NUMBER_REGISTER], &registers->result))
+    char text[ENTRY_BYTES];
+    const char *reads = read_entry(thread, "io", text, sizeof text) ? strstr(text, "syscr:") : NULL;
+    const char *writes = reads ? strstr(text, "syscw:") : NULL;
+    return writes ? strtoull(reads + strlen("syscr:"), NULL, 10) + strtoull(writes + strlen("syscw:"), NULL, 10) : 0;
+}
+
+/* A call's result replaces its first argument, which the kernel shows only while the thread waits in the call. */
+void hf_arch_sight_call(hf_call_sighting *sighting)
+{
+    char text[ENTRY_BYTES];
+    uint64_t transfers = count_transfers(sighting->thread);
+    if (!read_entry(sighting->thread, "syscall", text, sizeof text) || text[0] < '0' || text[0] > '9')
+        return;
+    char *rest = text;
+    for (size_t index = 0; index < HF_COUNT(sighting->words); index++)
+        sighting->words[index] = strtoull(rest, &rest, 0);
+    sighting->transfers = transfers;
+}
+
+/* The thread may have gone on to a like call of another descriptor. A thread waits for events in one place for one
+ * descriptor, and reads and writes are counted. Of the other calls on sockets nothing tells, so they fail. */
+static bool is_sighted_call(const hf_call_sighting *sighting, const hf_registers *registers)
+{
+    const uint64_t *x = registers->x;
+    const uint64_t words[] = {x[CALL_NUMBER_REGISTER],  sighting->words[1], x[1], x[2], x[3], x[4], x[5],
+                              registers->stack_pointer, registers->address};
+    if (memcmp(words, sighting->words, sizeof words) != 0)
         return false;
+    if (words[0] >= SYS_read && words[0] <= SYS_writev)
+        return count_transfers(sighting->thread) == sighting->transfers + 1;
+    return words[0] == SYS_epoll_pwait || words[0] == SYS_rt_sigtimedwait || words[0] == SYS_io_getevents ||
+           words[0] == IO_URING_ENTER || words[0] == EPOLL_PWAIT2;
+}
+
+bool hf_arch_restart_call(hf_call_sighting *sighting, hf_registers *registers)
+{
+    if (!is_sighted_call(sighting, registers))
+        return false;
+    sighting->transfers++;
+    registers->result = sighting->words[1];
     registers->address -= HF_ARM64_BYTES;
-    return write_set(thread, NT_PRSTATUS, registers, hf_arch_status_register_bytes);
+    return write_status(sighting->thread, registers);
 }
 
 void hf_arch_cancel_restart(int thread, hf_registers *registers)
 {
     registers->address += HF_ARM64_BYTES;
     registers->result = -(uint64_t)EINTR;
-    write_set(thread, NT_PRSTATUS, registers, hf_arch_status_register_bytes);
+    write_status(thread, registers);
 }
 
 uintptr_t hf_arch_thread_locals(const hf_registers *registers, size_t bytes, size_t alignment)

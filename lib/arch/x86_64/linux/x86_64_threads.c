@@ -61,10 +61,16 @@ static void set_error(int thread, hf_registers *registers, uint64_t code)
     ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &all);
 }
 
-/* The kernel looks at the result after the stop. */
-bool hf_arch_restart_call(int thread, hf_registers *registers)
+/* The registers keep all of it. */
+void hf_arch_sight_call(hf_call_sighting *sighting)
 {
-    set_error(thread, registers, RESTART_UNLESS_HANDLED);
+    (void)sighting;
+}
+
+/* The kernel looks at the result after the stop. */
+bool hf_arch_restart_call(hf_call_sighting *sighting, hf_registers *registers)
+{
+    set_error(sighting->thread, registers, RESTART_UNLESS_HANDLED);
     return false;
 }
 

@@ -88,7 +88,16 @@ static bool fails_when_stopped(long call)
     return false;
 }
 
-static bool read_registers(hf_held_thread *held)
+static hf_call_sighting *find_sighting(hf_tracee *tracee, int id)
+{
+    for (size_t index = 0; index < tracee->sightings.count; index++) {
+        if (tracee->sightings.items[index].thread == id)
+            return &tracee->sightings.items[index];
+    }
+    return NULL;
+}
+
+static bool read_registers(hf_tracee *tracee, hf_held_thread *held)
 {
     hf_native_thread *thread = &held->thread;
     if (!hf_arch_read_registers(thread->id, &thread->registers))
@@ -98,7 +107,7 @@ static bool read_registers(hf_held_thread *held)
     hf_system_call call = hf_arch_stopped_call(&memory, &thread->registers);
     hf_process_memory_deinit(&glimpses);
     if (call.has_failed && fails_when_stopped(call.number))
-        held->hides_signals = hf_arch_restart_call(thread->id, &thread->registers);
+        held->hides_signals = hf_arch_restart_call(find_sighting(tracee, thread->id), &thread->registers);
     return true;
 }
 
@@ -141,7 +150,7 @@ static bool poll_thread(hf_tracee *tracee, hf_held_thread *held)
     bool is_for_signal = event.si_status >> 8 == 0;
     held->signal = is_for_signal ? event.si_status : 0;
     tracee->is_suspended |= !is_for_signal && (event.si_status & 0xff) != SIGTRAP;
-    held->is_stopped = read_registers(held);
+    held->is_stopped = read_registers(tracee, held);
     return true;
 }
 
@@ -167,11 +176,14 @@ static hf_error *await_stops(hf_tracee *tracee)
 static hf_error *interrupt(hf_tracee *tracee, int id)
 {
     HF_TRY(hf_vector_reserve(&tracee->held, tracee->held.count + 1));
+    if (!find_sighting(tracee, id))
+        HF_TRY(hf_vector_push(&tracee->sightings, (hf_call_sighting){.thread = id}));
     if (ptrace(PTRACE_SEIZE, id, NULL, NULL) != 0) {
         /* A thread that is ending refuses too, and has no memory any more. */
         int cause = errno;
         return cause == ESRCH || !hf_process_status(id, "VmSize:") ? NULL : hf_tracee_refusal(id, cause);
     }
+    hf_arch_sight_call(find_sighting(tracee, id));
     ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
     return hf_vector_push(&tracee->held, (hf_held_thread){.thread.id = id});
 }
@@ -228,4 +240,5 @@ void hf_tracee_deinit(hf_tracee *tracee)
 {
     hf_tracee_release(tracee);
     hf_vector_deinit(&tracee->held);
+    hf_vector_deinit(&tracee->sightings);
 }

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     int pid;
     hf_vector(hf_held_thread) held;
-    bool is_suspended; /* by a signal such as SIGSTOP, so it won't run when released */
+    hf_vector(hf_call_sighting) sightings; /* of each thread that was ever held */
+    bool is_suspended;                     /* by a signal such as SIGSTOP, so it won't run when released */
 } hf_tracee;
 
 /* Releases all. */
