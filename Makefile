@@ -19,7 +19,7 @@ ctest = ctest --output-on-failure --no-tests=error --timeout 300 --parallel $(co
 dune_options = --root . --profile=release
 
 # These need more than a compiler.
-library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs)
+library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs production)
 record_tests = $(filter-out $(library_tests),$(wildcard tests/record/*.test.mjs))
 # These start programs only in ways that reach the emulated machine.
 emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots)
@@ -97,7 +97,7 @@ test-command: needs-test node-tools all
 	$(node_test) tests/command/*.test.mjs
 
 test-record: needs-ocaml+test node-tools all
-	$(node_test) $(record_tests) tests/record/lwt.test.mjs
+	$(node_test) $(record_tests) tests/record/lwt.test.mjs tests/record/production.test.mjs
 
 test-compilers: needs-ocaml+test+toolchains+arm64 node-tools all
 	scripts/describe-ocaml --check
