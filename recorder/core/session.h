@@ -36,6 +36,7 @@
  *   - GHC asks for a last collection in its runtime's exit hook.
  *   - Unix._exit and Unix.exec skip every handler, so they have hooks: one stops, the other takes what would be
  *     the last snapshots and flushes, since it may fail.
+ *   - SIGTERM and SIGINT are held back for a last snapshot: see stop_signals.h. Closing lets them through.
  *   - A killed process loses what was not flushed. `holdfast run` then moves its peak into the recording. */
 #ifndef HF_RECORDER_CORE_SESSION_H
 #define HF_RECORDER_CORE_SESSION_H

@@ -6,9 +6,10 @@
 #ifndef HF_RECORDER_CORE_STOP_SIGNALS_H
 #define HF_RECORDER_CORE_STOP_SIGNALS_H
 
+#include "arch/processor.h"
 #include "core/errands.h"
 
-#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__linux__) && defined(HF_ARCH_IS_KNOWN)
 #define HF_CAN_HOLD_STOP_SIGNALS
 
 /* `scratch` is the directory of `holdfast run`. */

@@ -95,11 +95,18 @@ for (const compiler of compilers) {
       }
     });
 
+    test("bytecode is reached too, idle or busy", async (t) => {
+      const bytecode = buildWithoutThreads(compiler, true);
+      for (const way of ["select", "compute"]) assertWholeSnapshot((await startService(t, [bytecode, way])).pid);
+    });
+
     test("a fork has the sites of what it inherited, and run's pid then asks for a choice", async (t) => {
       const service = await startService(t, [program, "fork"]);
       assertWholeSnapshot(service.pid, 3000);
       const cwd = temporaryDirectory();
-      assertRefused(["snapshot", "--pid", String(service.child.pid)], 2, new RegExp(`several.*${service.pid}`), { cwd });
+      assertRefused(["snapshot", "--pid", String(service.child.pid)], 2, new RegExp(`several.*${service.pid}`), {
+        cwd,
+      });
     });
 
     test("in standby it has no sites, and says so", async (t) => {

@@ -12,9 +12,14 @@ const FILES = ["service_stubs.c", "service.ml"];
 /** It links the threads library, as every Lwt program does. */
 export const buildService = (compiler, packages = []) => build(compiler, FILES, packages, "requests");
 
-export function buildWithoutThreads(compiler) {
+export function buildWithoutThreads(compiler, bytecode = false) {
   const sources = Object.fromEntries(FILES.map((name) => [name, sourceOf(name, "requests")]));
-  return compile(compiler, { sources: { "parallel.ml": "let spawn work = work", ...sources }, packages: ["unix"], flags: ["-bin-annot", "-ccopt", "-Wl,-E"] });
+  return compile(compiler, {
+    sources: { "parallel.ml": "let spawn work = work", ...sources },
+    packages: ["unix"],
+    bytecode,
+    flags: ["-bin-annot", "-ccopt", "-Wl,-E"],
+  });
 }
 
 /** Follows a child whose service ends with the test, and waits until that is ready. */

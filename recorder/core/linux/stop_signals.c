@@ -48,7 +48,7 @@ static void end_if_due_within(unsigned milliseconds)
 
 static bool has_cut_call_short(const ucontext_t *interrupted)
 {
-#ifdef __x86_64__
+#ifdef HF_ARCH_X86_64
     return interrupted->uc_mcontext.gregs[REG_RAX] == -EINTR;
 #else
     return (int64_t)interrupted->uc_mcontext.regs[0] == -EINTR;

@@ -269,10 +269,21 @@ static bool is_recorded(const void *context, const char *executable)
 {
     const hf_profile *profile = context;
     for (size_t index = 0; index < profile->processes.count; index++) {
-        if (strcmp(hf_code_name(&profile->code, profile->processes.items[index].executable), executable) == 0)
+        const hf_process *process = &profile->processes.items[index];
+        bool is_bytecode = strstr(hf_code_name(&profile->code, process->runtime), "bytecode") != NULL;
+        if (strcmp(hf_code_name(&profile->code, process->executable), executable) == 0 ||
+            (is_bytecode && strcmp(hf_base_name(executable), "ocamlrun") == 0))
             return true;
     }
     return false;
+}
+
+/* A fork that has recorded nothing yet is not in the file, and only some systems list their processes. */
+static uint64_t find_survivor(const run *state, const hf_profile *profile)
+{
+    uint64_t pid = hf_launch_find_survivor(&state->launch, is_recorded, profile);
+    const hf_process *running = hf_profile_running(profile);
+    return pid || !running ? pid : running->local_pid;
 }
 
 /* A daemon's launcher has next to no heap, and a summary of that would mislead. A file that cannot be read is reported
@@ -281,7 +292,7 @@ static bool has_left_all_to_survivor(run *state)
 {
     hf_source *source = NULL;
     hf_error *error = hf_invocation_open(state->invocation, state->path, &source);
-    uint64_t pid = error ? 0 : hf_launch_find_survivor(&state->launch, is_recorded, &source->profile);
+    uint64_t pid = error ? 0 : find_survivor(state, &source->profile);
     bool has_heap = false;
     for (size_t index = 0; pid && index < source->profile.snapshots.count; index++)
         has_heap |= source->profile.snapshots.items[index].total_bytes >= NOTABLE_HEAP_BYTES;

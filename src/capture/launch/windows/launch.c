@@ -13,8 +13,8 @@
 #include "recording/notice.h"
 #include "recording/options.h"
 
-#include <shellapi.h>
 #include "recording/stopping.h"
+#include <shellapi.h>
 
 enum {
     INTERRUPT_DELAY_MS = 2000,
