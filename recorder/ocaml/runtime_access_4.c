@@ -110,6 +110,15 @@ static void leave_call(void)
     earlier.leave();
 }
 
+/* The first root that the threads library reports is the running thread's Thread.t. Ours is none of the program's. */
+static void drop_first_root(void *is_dropped, hf_value root, volatile hf_value *slot)
+{
+    (void)root;
+    if (!*(bool *)is_dropped)
+        *slot = hf_value_of_int(0);
+    *(bool *)is_dropped = true;
+}
+
 static void borrow_as_thread(void)
 {
     const hf_optional_symbols *symbols = &hf_host.optional;
@@ -119,6 +128,8 @@ static void borrow_as_thread(void)
     if (!attach || !detach || !attach())
         return;
     leave_hook()();
+    if (!hf_host.snapshot_obstacle)
+        hf_host.collector->scan_threads(hf_host.current_domain(), drop_first_root, &(bool){false});
     hf_errands_run(NULL, true);
     enter_hook()();
     detach();

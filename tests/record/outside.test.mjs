@@ -52,8 +52,9 @@ for (const compiler of compilers) {
       const child = follow(context, spawnHoldfast(["run", ...flags, "--", program]));
       await until(() => child.stdout.endsWith("\n") && states(child.stdout.trim()) === "S");
       const pid = child.stdout.trim();
-      const live = attach(pid);
+      const live = snapshot(["--pid", pid, "--wait", "120s", "--outside"]);
       const core = gcore(pid);
+      const asked = attach(pid);
       await child.finish();
       runTool("strip", [program, "-o", `${program}.stripped`]);
 
@@ -66,6 +67,7 @@ for (const compiler of compilers) {
       for (const [file, ...at] of [
         [inside, "--at", line],
         [live],
+        [asked],
         [snapshot(["--core", core, "--exe", program])],
         [snapshot(["--core", core, "--exe", `${program}.stripped`])],
       ]) {

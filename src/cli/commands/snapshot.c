@@ -20,6 +20,7 @@ static const hf_option snapshot_options[] = {
     {"output", "FILE", "where to record; by default snapshot.holdfast, here", .letter = 'o'},
     {"contents", NULL, "keep the program's numbers and the start of its strings; only you can then read FILE"},
     {"wait", "TIME", "how long to try for a moment at which all stacks are exact; 5s by default"},
+    {"outside", NULL, "read even a recorded process from outside, and leave its recording alone"},
     {"quiet", NULL, "print no summary", .letter = 'q'},
     {"color", "WHEN", "auto, always or never", .choices = hf_colour_choices},
     {0},
@@ -45,12 +46,17 @@ static hf_error *ask_process(taking *state, uint64_t pid, uint64_t patience_ns)
     return hf_live_snapshot_open(&state->live, &state->unshown, &state->source, &state->index);
 }
 
+static hf_error *read_from_outside(taking *state, uint64_t pid, uint64_t patience_ns)
+{
+    uint64_t program = state->live.pid ? state->live.pid : hf_launch_find_program(pid);
+    return hf_snapshot_process((int)program, patience_ns, state->has_contents, &state->recording);
+}
+
 /* It consumes `obstacle`, which kept the process from taking the snapshot itself. */
-static hf_error *attach(taking *state, uint64_t pid, uint64_t patience_ns, hf_error *obstacle)
+static hf_error *fall_back(taking *state, uint64_t pid, uint64_t patience_ns, hf_error *obstacle)
 {
     bool is_recorded = obstacle->kind != HF_ERROR_ABSENT;
-    uint64_t program = state->live.pid ? state->live.pid : hf_launch_find_program(pid);
-    hf_error *error = hf_snapshot_process((int)program, patience_ns, state->has_contents, &state->recording);
+    hf_error *error = read_from_outside(state, pid, patience_ns);
     if (is_recorded && error)
         error = hf_error_prefix(error, "%s. From outside", obstacle->message);
     else if (is_recorded)
@@ -68,8 +74,10 @@ static hf_error *take_from_process(taking *state, const char *pid, const char *w
         return hf_error_create(HF_ERROR_USAGE, "--pid: \"%s\" is not the number of a process", pid);
     if (!hf_parse_duration(hf_slice_of(wait), &patience_ns))
         return hf_error_create(HF_ERROR_USAGE, "--wait: \"%s\" is not a time; give one such as 30s or 500ms", wait);
+    if (hf_settings_get(&state->invocation->options, "outside"))
+        return read_from_outside(state, number, patience_ns);
     hf_error *error = ask_process(state, number, patience_ns);
-    return error && error->kind != HF_ERROR_USAGE ? attach(state, number, patience_ns, error) : error;
+    return error && error->kind != HF_ERROR_USAGE ? fall_back(state, number, patience_ns, error) : error;
 }
 
 static hf_error *take(taking *state)
@@ -83,8 +91,8 @@ static hf_error *take(taking *state)
         return take_from_process(state, pid, wait ? wait : "5s");
     if (pid || !core || !executable)
         return hf_error_create(HF_ERROR_USAGE, "give either --pid PID, or --core CORE and --exe PROGRAM");
-    if (wait)
-        return hf_error_create(HF_ERROR_USAGE, "--wait goes only with --pid");
+    if (wait || hf_settings_get(options, "outside"))
+        return hf_error_create(HF_ERROR_USAGE, "--%s goes only with --pid", wait ? "wait" : "outside");
     return hf_snapshot_core(core, executable, state->has_contents, &state->recording);
 }
 
