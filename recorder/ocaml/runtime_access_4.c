@@ -23,6 +23,7 @@ static hf_shared_word gate;
 static hf_shared_word tries_left;
 static bool has_threads_library;
 static HF_THREAD_LOCAL bool is_first_thread;
+static HF_THREAD_LOCAL bool is_borrower; /* it passes through the hooks before it is ready */
 
 static struct {
     hf_function enter;
@@ -66,7 +67,7 @@ static void nudge(void)
 static void before_collection(void)
 {
     intptr_t tries = hf_shared_load(&tries_left);
-    if (tries == 0 || !hf_shared_replace(&tries_left, tries, 0))
+    if (tries == 0 || is_borrower || !hf_shared_replace(&tries_left, tries, 0))
         return;
     if (!*(volatile int *)hf_host.optional.caml_something_to_do)
         hf_errands_run(NULL, false);
@@ -92,7 +93,7 @@ static void before_major_slice(void)
 
 static void enter_call(void)
 {
-    if (HF_UNLIKELY(hf_errands_are_waiting()))
+    if (HF_UNLIKELY(hf_errands_are_waiting()) && !is_borrower)
         hf_errands_run(NULL, true);
     earlier.enter();
     hf_shared_replace(&gate, RUNNING, IN_CALL);
@@ -125,6 +126,7 @@ static void borrow_as_thread(void)
     int (*attach)(void) = (int (*)(void))of_threads_library(symbols->caml_c_thread_register, "caml_c_thread_register");
     int (*detach)(void) =
         (int (*)(void))of_threads_library(symbols->caml_c_thread_unregister, "caml_c_thread_unregister");
+    is_borrower = true;
     if (!attach || !detach || !attach())
         return;
     leave_hook()();
