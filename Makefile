@@ -20,7 +20,9 @@ dune_options = --root . --profile=release
 
 # These need more than a compiler.
 library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs production)
-record_tests = $(filter-out $(library_tests),$(wildcard tests/record/*.test.mjs))
+# This needs tmux, which the other suites' roots lack, and no compiler changes what it tests.
+screen_test = tests/record/watch_screen.test.mjs
+record_tests = $(filter-out $(library_tests) $(screen_test),$(wildcard tests/record/*.test.mjs))
 # These start programs only in ways that reach the emulated machine.
 emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots)
 compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
@@ -97,7 +99,7 @@ test-command: needs-test node-tools all
 	$(node_test) tests/command/*.test.mjs
 
 test-record: needs-ocaml+test node-tools all
-	$(node_test) $(record_tests) tests/record/lwt.test.mjs tests/record/production.test.mjs
+	$(node_test) $(record_tests) $(screen_test) tests/record/lwt.test.mjs tests/record/production.test.mjs
 
 test-compilers: needs-ocaml+test+toolchains+arm64 node-tools all
 	scripts/describe-ocaml --check
