@@ -149,6 +149,7 @@ test-wine: needs-ocaml+test+browser+wine node-tools all windows
 test-windows: needs-ocaml+test+toolchains+wine+portability node-tools all windows
 	@for version in 4.14 4.14-i686 5.3; do scripts/with-windows-ocaml $$version true || exit; done
 	@scripts/with-root wine32 scripts/with-wine true
+	@scripts/ocaml-32-bit 5.3 >/dev/null
 	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
 test-arm64: needs-ocaml+test+package node-tools all arm64 package-arm64

@@ -71,6 +71,7 @@ printResults("The default run of real programs; the peer is the plain run", [
   { name: "CPU, geometric mean", unit: "ratio", ours: mean, atMost: 1.25 },
   (await compare("ocamlopt with --cpu", prepareProgram("ocamlopt"), 1.15, ["--cpu"]))[0],
   (await compare("ocamlopt with --names off", prepareProgram("ocamlopt"), undefined, ["--names", "off"]))[0],
+  ...(await compare("ocamlc.byte", prepareProgram("ocamlc.byte"))),
 ]);
 
 const shapes = compile(compilers[0], { sources: ["bench/overhead/shapes.ml"] });

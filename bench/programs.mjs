@@ -25,6 +25,9 @@ const preparations = {
     for (const name of names) copyFileSync(join(library, "camlinternalFormat.ml"), join(cwd, name));
     return ["ocamlopt.opt", "-w", "-a", "-g", "-c", ...names];
   },
+  "ocamlc.byte"(cwd) {
+    return ["ocamlc.byte", ...preparations.ocamlopt(cwd).slice(1)];
+  },
   js_of_ocaml(cwd) {
     writeFileSync(join(cwd, "main.ml"), "let () = ignore (Compile.implementation, Typemod.type_implementation)");
     const libraries = ["-I", "+compiler-libs", "ocamlcommon.cma", "ocamlbytecomp.cma"];

@@ -30,6 +30,14 @@ void hf_bytecode_deinit(hf_bytecode *piece)
     hf_arena_deinit(&piece->texts);
 }
 
+uint64_t hf_bytecode_memory(const hf_bytecode *piece)
+{
+    return (uint64_t)piece->sections.events.capacity * sizeof(hf_bytecode_event) +
+           piece->bindings.capacity * sizeof(hf_bytecode_binding) +
+           piece->functions.capacity * sizeof(hf_bytecode_function) + piece->captures.capacity * sizeof(uint32_t) +
+           piece->pending.capacity * sizeof(hf_address_entry);
+}
+
 hf_error *hf_bytecode_unthread(const hf_bytecode *piece, const hf_map *opcodes, hf_u32_vector *code)
 {
     code->count = 0;
@@ -153,7 +161,12 @@ static hf_error *add_bindings(analyser *state)
     hf_bytecode *piece = state->piece;
     size_t first = piece->bindings.count;
     current_unit(state)->field_count = state->flow.module.field_count;
-    HF_TRY(add_structure(state, state->flow.module, 0, 0));
+    hf_flow_value module = state->flow.module;
+    if (module.made_at < state->end && state->code[module.made_at] == HF_OPCODE_POP) {
+        current_unit(state)->final_pop = module.made_at;
+        module.made_at += HF_POP_WORDS;
+    }
+    HF_TRY(add_structure(state, module, 0, 0));
     for (size_t index = first; index < piece->bindings.count; index++) {
         hf_bytecode_binding *binding = &piece->bindings.items[index];
         hf_flow_slot slot = *slot_at(state, state->slots.items[index - first]);
@@ -228,7 +241,8 @@ static const char *name_of_unit(analyser *state, uint32_t slot)
 static hf_error *add_unit(analyser *state, uint32_t slot)
 {
     hf_bytecode *piece = state->piece;
-    hf_bytecode_unit unit = {name_of_unit(state, slot), slot, (uint32_t)piece->bindings.count};
+    hf_bytecode_unit unit = {name_of_unit(state, slot), slot, hf_bytecode_has_events(piece, state->start, state->end),
+                             (uint32_t)piece->bindings.count};
     HF_TRY(hf_vector_push(&piece->units, unit));
     if (state->flow.is_lost || !state->flow.is_published || !state->flow.module.is_block)
         return NULL;

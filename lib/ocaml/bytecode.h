@@ -16,9 +16,11 @@
 typedef struct {
     const char *name; /* NULL if it is not known */
     uint32_t slot;    /* of its block, in the global data */
+    bool has_events;  /* in the sections */
     uint32_t first_binding;
     uint32_t binding_count; /* those of its top level come first, and a submodule before its members */
     uint32_t field_count;   /* the fields of its block that have a binding */
+    uint32_t final_pop;     /* the offset of the instruction that drops the bindings once that block is made; or 0 */
 } hf_bytecode_unit;
 
 typedef struct {
@@ -77,6 +79,9 @@ hf_error *hf_bytecode_unthread(const hf_bytecode *piece, const hf_map *opcodes, 
 /* Fills in the rest from those words, and from the sections, which may be empty. */
 hf_error *hf_bytecode_analyse(hf_bytecode *piece, const int32_t *code) HF_MUST_USE;
 
+/* What its larger tables take. */
+uint64_t hf_bytecode_memory(const hf_bytecode *piece);
+
 static inline bool hf_bytecode_has(const hf_bytecode *piece, uintptr_t address)
 {
     return address - piece->address < (uintptr_t)piece->words * sizeof(int32_t);
@@ -107,6 +112,11 @@ bool hf_bytecode_source(const hf_bytecode *piece, uint32_t offset, hf_source_fra
 bool hf_bytecode_function_source(const hf_bytecode *piece, const hf_bytecode_function *function,
                                  hf_source_frame *frame_out);
 
+/* Whether the offset is in a function that the compiler made up, as it does for an external that is used as a value. */
+bool hf_bytecode_is_generated(const hf_bytecode *piece, uint32_t offset);
+
+bool hf_bytecode_has_events(const hf_bytecode *piece, uint32_t start, uint32_t end);
+
 /* The code addresses in a frame that stands at an offset, besides its own. */
 typedef struct {
     unsigned calls; /* whose arguments are being evaluated; the runtime's backtraces take these for frames */
@@ -118,7 +128,7 @@ hf_bytecode_pending hf_bytecode_pending_at(const hf_bytecode *piece, uint32_t of
 /* For an offset in the initialiser of a named unit: the words at the base of its stack that are bindings. */
 uint32_t hf_bytecode_bound_words(const hf_bytecode *piece, uint32_t offset);
 
-/* The name of the last unit that has functions but no events, or NULL. */
+/* The name of the last unit that has functions, if it has no events; or NULL. */
 const char *hf_bytecode_unit_without_events(const hf_bytecode *piece);
 
 /* NULL if it has none of that name. */

@@ -140,19 +140,27 @@ uint32_t hf_bytecode_bound_words(const hf_bytecode *piece, uint32_t offset)
     return words;
 }
 
+bool hf_bytecode_has_events(const hf_bytecode *piece, uint32_t start, uint32_t end)
+{
+    return rank_of(piece, start) < rank_of(piece, end);
+}
+
+bool hf_bytecode_is_generated(const hf_bytecode *piece, uint32_t offset)
+{
+    const hf_bytecode_function *function = hf_bytecode_function_at(piece, offset);
+    return function && !function->is_initialiser && function->unit &&
+           piece->units.items[function->unit - 1].has_events &&
+           !hf_bytecode_has_events(piece, function->start, end_of(piece, function));
+}
+
 const char *hf_bytecode_unit_without_events(const hf_bytecode *piece)
 {
-    for (size_t index = piece->functions.count; index-- > 1;) {
-        const hf_bytecode_function *initialiser = &piece->functions.items[index];
-        const hf_bytecode_function *first = initialiser;
-        if (!initialiser->is_initialiser || !initialiser->unit)
+    for (size_t index = piece->functions.count; index-- > 0;) {
+        const hf_bytecode_function *function = &piece->functions.items[index];
+        if (function->is_initialiser || !function->unit)
             continue;
-        while (first > piece->functions.items && first[-1].unit == initialiser->unit)
-            first--;
-        if (first < initialiser)
-            return rank_of(piece, first->start) == rank_of(piece, end_of(piece, initialiser))
-                       ? piece->units.items[initialiser->unit - 1].name
-                       : NULL;
+        const hf_bytecode_unit *unit = &piece->units.items[function->unit - 1];
+        return unit->has_events ? NULL : unit->name;
     }
     return NULL;
 }

@@ -1,9 +1,6 @@
 #include "ocaml/opcodes.h"
 
-#include "base/compiler.h"
-
 enum {
-    POP = 19,
     APPLY = 32,
     APPTERM = 36,
     CLOSUREREC = 44,
@@ -26,87 +23,88 @@ typedef struct {
     uint8_t step; /* from each number to the next; 0 if the number is the first operand */
 } family;
 
-static const family families[] = {
-    {8, 0, HF_DOES_LOAD, false, 0, 0, 1},   /* ACC0 */
-    {1, 1, HF_DOES_LOAD},                   /* ACC */
-    {1, 0, HF_DOES_KEEP, true},             /* PUSH */
-    {8, 0, HF_DOES_LOAD, true, 0, 0, 1},    /* PUSHACC0 */
-    {1, 1, HF_DOES_LOAD, true},             /* PUSHACC */
-    {1, 1, HF_DOES_KEEP},                   /* POP */
-    {1, 1, HF_DOES_ASSIGN},                 /* ASSIGN */
-    {4, 0, HF_DOES_UNPACK, false, 0, 1, 1}, /* ENVACC1 */
-    {1, 1, HF_DOES_UNPACK},                 /* ENVACC */
-    {4, 0, HF_DOES_UNPACK, true, 0, 1, 1},  /* PUSHENVACC1 */
-    {1, 1, HF_DOES_UNPACK, true},           /* PUSHENVACC */
-    {1, 1, HF_DOES_BEGIN_CALL},             /* PUSH_RETADDR */
-    {1, 1},                                 /* APPLY */
-    {1, 0, HF_DOES_COMPUTE, false, 1},      /* APPLY1 */
-    {1, 0, HF_DOES_COMPUTE, false, 2},      /* APPLY2 */
-    {1, 0, HF_DOES_COMPUTE, false, 3},      /* APPLY3 */
-    {1, 2, HF_DOES_RETURN},                 /* APPTERM */
-    {4, 1, HF_DOES_RETURN},                 /* APPTERM1, RETURN */
-    {1, 0, HF_DOES_KEEP},                   /* RESTART */
-    {1, 1, HF_DOES_KEEP},                   /* GRAB */
-    {1, 2, HF_DOES_CLOSURE},                /* CLOSURE */
-    {1, 2, HF_DOES_CLOSURES},               /* CLOSUREREC */
-    {3, 0, HF_DOES_RECUR, false, 0, -3, 3}, /* OFFSETCLOSUREM3 */
-    {1, 1, HF_DOES_RECUR},                  /* OFFSETCLOSURE */
-    {3, 0, HF_DOES_RECUR, true, 0, -3, 3},  /* PUSHOFFSETCLOSUREM3 */
-    {1, 1, HF_DOES_RECUR, true},            /* PUSHOFFSETCLOSURE */
-    {1, 1},                                 /* GETGLOBAL */
-    {1, 1, HF_DOES_COMPUTE, true},          /* PUSHGETGLOBAL */
-    {1, 2},                                 /* GETGLOBALFIELD */
-    {1, 2, HF_DOES_COMPUTE, true},          /* PUSHGETGLOBALFIELD */
-    {1, 1, HF_DOES_PUBLISH},                /* SETGLOBAL */
-    {1, 0, HF_DOES_BLOCK},                  /* ATOM0 */
-    {1, 1},                                 /* ATOM */
-    {1, 0, HF_DOES_BLOCK, true},            /* PUSHATOM0 */
-    {1, 1, HF_DOES_COMPUTE, true},          /* PUSHATOM */
-    {1, 2, HF_DOES_BLOCK},                  /* MAKEBLOCK */
-    {3, 1, HF_DOES_BLOCK, false, 0, 1, 1},  /* MAKEBLOCK1 */
-    {1, 1},                                 /* MAKEFLOATBLOCK */
-    {4, 0},                                 /* GETFIELD0 */
-    {2, 1},                                 /* GETFIELD, GETFLOATFIELD */
-    {4, 0, HF_DOES_COMPUTE, false, 1},      /* SETFIELD0 */
-    {2, 1, HF_DOES_COMPUTE, false, 1},      /* SETFIELD, SETFLOATFIELD */
-    {1, 0},                                 /* VECTLENGTH */
-    {1, 0, HF_DOES_COMPUTE, false, 1},      /* GETVECTITEM */
-    {1, 0, HF_DOES_COMPUTE, false, 2},      /* SETVECTITEM */
-    {1, 0, HF_DOES_COMPUTE, false, 1},      /* GETBYTESCHAR */
-    {1, 0, HF_DOES_COMPUTE, false, 2},      /* SETBYTESCHAR */
-    {1, 1, HF_DOES_JUMP},                   /* BRANCH */
-    {2, 1, HF_DOES_BRANCH},                 /* BRANCHIF, BRANCHIFNOT */
-    {1, 1, HF_DOES_JUMP},                   /* SWITCH */
-    {1, 0},                                 /* BOOLNOT */
-    {1, 1, HF_DOES_BEGIN_TRY},              /* PUSHTRAP */
-    {1, 0, HF_DOES_KEEP, false, 4},         /* POPTRAP */
-    {1, 0, HF_DOES_LEAVE},                  /* RAISE */
-    {1, 0, HF_DOES_KEEP},                   /* CHECK_SIGNALS */
-    {1, 1},                                 /* C_CALL1 */
-    {1, 1, HF_DOES_COMPUTE, false, 1},      /* C_CALL2 */
-    {1, 1, HF_DOES_COMPUTE, false, 2},      /* C_CALL3 */
-    {1, 1, HF_DOES_COMPUTE, false, 3},      /* C_CALL4 */
-    {1, 1, HF_DOES_COMPUTE, false, 4},      /* C_CALL5 */
-    {1, 2},                                 /* C_CALLN */
-    {4, 0},                                 /* CONST0 */
-    {1, 1},                                 /* CONSTINT */
-    {4, 0, HF_DOES_COMPUTE, true},          /* PUSHCONST0 */
-    {1, 1, HF_DOES_COMPUTE, true},          /* PUSHCONSTINT */
-    {1, 0},                                 /* NEGINT */
-    {17, 0, HF_DOES_COMPUTE, false, 1},     /* ADDINT to GEINT */
-    {2, 1},                                 /* OFFSETINT, OFFSETREF */
-    {2, 0},                                 /* ISINT, GETMETHOD */
-    {6, 2, HF_DOES_BRANCH},                 /* BEQ to BGEINT */
-    {2, 0, HF_DOES_COMPUTE, false, 1},      /* ULTINT, UGEINT */
-    {2, 2, HF_DOES_BRANCH},                 /* BULTINT, BUGEINT */
-    {1, 2, HF_DOES_COMPUTE, true},          /* GETPUBMET */
-    {1, 0},                                 /* GETDYNMET */
-    {3, 0, HF_DOES_LEAVE},                  /* STOP, and the debugger's EVENT and BREAK */
-    {2, 0, HF_DOES_LEAVE},                  /* RERAISE, RAISE_NOTRACE */
-    {1, 0, HF_DOES_COMPUTE, false, 1},      /* GETSTRINGCHAR */
-    {1, 0},                                 /* PERFORM */
-    {1, 0, HF_DOES_COMPUTE, false, 3},      /* RESUME */
-    {2, 1, HF_DOES_LEAVE},                  /* RESUMETERM, REPERFORMTERM */
+/* By their first opcodes. */
+static const family families[HF_OPCODE_COUNT] = {
+    [0] = {8, 0, HF_DOES_LOAD, false, 0, 0, 1},    /* ACC0 */
+    [8] = {1, 1, HF_DOES_LOAD},                    /* ACC */
+    [9] = {1, 0, HF_DOES_KEEP, true},              /* PUSH */
+    [10] = {8, 0, HF_DOES_LOAD, true, 0, 0, 1},    /* PUSHACC0 */
+    [18] = {1, 1, HF_DOES_LOAD, true},             /* PUSHACC */
+    [19] = {1, 1, HF_DOES_KEEP},                   /* POP */
+    [20] = {1, 1, HF_DOES_ASSIGN},                 /* ASSIGN */
+    [21] = {4, 0, HF_DOES_UNPACK, false, 0, 1, 1}, /* ENVACC1 */
+    [25] = {1, 1, HF_DOES_UNPACK},                 /* ENVACC */
+    [26] = {4, 0, HF_DOES_UNPACK, true, 0, 1, 1},  /* PUSHENVACC1 */
+    [30] = {1, 1, HF_DOES_UNPACK, true},           /* PUSHENVACC */
+    [31] = {1, 1, HF_DOES_BEGIN_CALL},             /* PUSH_RETADDR */
+    [32] = {1, 1},                                 /* APPLY */
+    [33] = {1, 0, HF_DOES_COMPUTE, false, 1},      /* APPLY1 */
+    [34] = {1, 0, HF_DOES_COMPUTE, false, 2},      /* APPLY2 */
+    [35] = {1, 0, HF_DOES_COMPUTE, false, 3},      /* APPLY3 */
+    [36] = {1, 2, HF_DOES_RETURN},                 /* APPTERM */
+    [37] = {4, 1, HF_DOES_RETURN},                 /* APPTERM1, RETURN */
+    [41] = {1, 0, HF_DOES_KEEP},                   /* RESTART */
+    [42] = {1, 1, HF_DOES_KEEP},                   /* GRAB */
+    [43] = {1, 2, HF_DOES_CLOSURE},                /* CLOSURE */
+    [44] = {1, 2, HF_DOES_CLOSURES},               /* CLOSUREREC */
+    [45] = {3, 0, HF_DOES_RECUR, false, 0, -3, 3}, /* OFFSETCLOSUREM3 */
+    [48] = {1, 1, HF_DOES_RECUR},                  /* OFFSETCLOSURE */
+    [49] = {3, 0, HF_DOES_RECUR, true, 0, -3, 3},  /* PUSHOFFSETCLOSUREM3 */
+    [52] = {1, 1, HF_DOES_RECUR, true},            /* PUSHOFFSETCLOSURE */
+    [53] = {1, 1},                                 /* GETGLOBAL */
+    [54] = {1, 1, HF_DOES_COMPUTE, true},          /* PUSHGETGLOBAL */
+    [55] = {1, 2},                                 /* GETGLOBALFIELD */
+    [56] = {1, 2, HF_DOES_COMPUTE, true},          /* PUSHGETGLOBALFIELD */
+    [57] = {1, 1, HF_DOES_PUBLISH},                /* SETGLOBAL */
+    [58] = {1, 0, HF_DOES_BLOCK},                  /* ATOM0 */
+    [59] = {1, 1},                                 /* ATOM */
+    [60] = {1, 0, HF_DOES_BLOCK, true},            /* PUSHATOM0 */
+    [61] = {1, 1, HF_DOES_COMPUTE, true},          /* PUSHATOM */
+    [62] = {1, 2, HF_DOES_BLOCK},                  /* MAKEBLOCK */
+    [63] = {3, 1, HF_DOES_BLOCK, false, 0, 1, 1},  /* MAKEBLOCK1 */
+    [66] = {1, 1},                                 /* MAKEFLOATBLOCK */
+    [67] = {4, 0},                                 /* GETFIELD0 */
+    [71] = {2, 1},                                 /* GETFIELD, GETFLOATFIELD */
+    [73] = {4, 0, HF_DOES_COMPUTE, false, 1},      /* SETFIELD0 */
+    [77] = {2, 1, HF_DOES_COMPUTE, false, 1},      /* SETFIELD, SETFLOATFIELD */
+    [79] = {1, 0},                                 /* VECTLENGTH */
+    [80] = {1, 0, HF_DOES_COMPUTE, false, 1},      /* GETVECTITEM */
+    [81] = {1, 0, HF_DOES_COMPUTE, false, 2},      /* SETVECTITEM */
+    [82] = {1, 0, HF_DOES_COMPUTE, false, 1},      /* GETBYTESCHAR */
+    [83] = {1, 0, HF_DOES_COMPUTE, false, 2},      /* SETBYTESCHAR */
+    [84] = {1, 1, HF_DOES_JUMP},                   /* BRANCH */
+    [85] = {2, 1, HF_DOES_BRANCH},                 /* BRANCHIF, BRANCHIFNOT */
+    [87] = {1, 1, HF_DOES_JUMP},                   /* SWITCH */
+    [88] = {1, 0},                                 /* BOOLNOT */
+    [89] = {1, 1, HF_DOES_BEGIN_TRY},              /* PUSHTRAP */
+    [90] = {1, 0, HF_DOES_KEEP, false, 4},         /* POPTRAP */
+    [91] = {1, 0, HF_DOES_LEAVE},                  /* RAISE */
+    [92] = {1, 0, HF_DOES_KEEP},                   /* CHECK_SIGNALS */
+    [93] = {1, 1},                                 /* C_CALL1 */
+    [94] = {1, 1, HF_DOES_COMPUTE, false, 1},      /* C_CALL2 */
+    [95] = {1, 1, HF_DOES_COMPUTE, false, 2},      /* C_CALL3 */
+    [96] = {1, 1, HF_DOES_COMPUTE, false, 3},      /* C_CALL4 */
+    [97] = {1, 1, HF_DOES_COMPUTE, false, 4},      /* C_CALL5 */
+    [98] = {1, 2},                                 /* C_CALLN */
+    [99] = {4, 0},                                 /* CONST0 */
+    [103] = {1, 1},                                /* CONSTINT */
+    [104] = {4, 0, HF_DOES_COMPUTE, true},         /* PUSHCONST0 */
+    [108] = {1, 1, HF_DOES_COMPUTE, true},         /* PUSHCONSTINT */
+    [109] = {1, 0},                                /* NEGINT */
+    [110] = {17, 0, HF_DOES_COMPUTE, false, 1},    /* ADDINT to GEINT */
+    [127] = {2, 1},                                /* OFFSETINT, OFFSETREF */
+    [129] = {2, 0},                                /* ISINT, GETMETHOD */
+    [131] = {6, 2, HF_DOES_BRANCH},                /* BEQ to BGEINT */
+    [137] = {2, 0, HF_DOES_COMPUTE, false, 1},     /* ULTINT, UGEINT */
+    [139] = {2, 2, HF_DOES_BRANCH},                /* BULTINT, BUGEINT */
+    [141] = {1, 2, HF_DOES_COMPUTE, true},         /* GETPUBMET */
+    [142] = {1, 0},                                /* GETDYNMET */
+    [143] = {3, 0, HF_DOES_LEAVE},                 /* STOP, and the debugger's EVENT and BREAK */
+    [146] = {2, 0, HF_DOES_LEAVE},                 /* RERAISE, RAISE_NOTRACE */
+    [148] = {1, 0, HF_DOES_COMPUTE, false, 1},     /* GETSTRINGCHAR */
+    [149] = {1, 0},                                /* PERFORM */
+    [150] = {1, 0, HF_DOES_COMPUTE, false, 3},     /* RESUME */
+    [151] = {2, 1, HF_DOES_LEAVE},                 /* RESUMETERM, REPERFORMTERM */
 };
 
 /* A block or a closure takes the accumulator as its first value. */
@@ -121,7 +119,7 @@ static void take_values(hf_operation *instruction, int32_t count)
 static void complete(uint32_t opcode, const int32_t *operands, hf_operation *instruction)
 {
     uint32_t first = (uint32_t)instruction->number;
-    if (opcode == POP || opcode == APPLY) {
+    if (opcode == HF_OPCODE_POP || opcode == APPLY) {
         instruction->pops = first + (opcode == APPLY ? RETURN_FRAME_WORDS : 0);
     } else if (opcode == MAKEFLOATBLOCK || opcode == C_CALLN) {
         instruction->pops = first - 1;
@@ -142,12 +140,14 @@ static void complete(uint32_t opcode, const int32_t *operands, hf_operation *ins
 
 bool hf_operation_decode(const int32_t *code, size_t words, uint32_t offset, hf_operation *instruction_out)
 {
-    uint32_t opcode = offset < words ? (uint32_t)code[offset] : HF_OPCODE_COUNT;
-    const family *found = families;
-    uint32_t rank = opcode;
-    for (; found < families + HF_COUNT(families) && rank >= found->count; found++)
-        rank -= found->count;
-    if (opcode >= HF_OPCODE_COUNT || (size_t)offset + 1 + found->operands > words)
+    if (offset >= words || (uint32_t)code[offset] >= HF_OPCODE_COUNT)
+        return false;
+    uint32_t opcode = (uint32_t)code[offset];
+    uint32_t rank = 0;
+    while (families[opcode - rank].count == 0)
+        rank++;
+    const family *found = &families[opcode - rank];
+    if ((size_t)offset + 1 + found->operands > words)
         return false;
 
     hf_operation_effect effect = (hf_operation_effect)found->effect;

@@ -9,13 +9,17 @@
 
 enum {
     HF_OPCODE_ACC0 = 0,
+    HF_OPCODE_POP = 19,
     HF_OPCODE_RETURN = 40,
     HF_OPCODE_GRAB = 42,
     HF_OPCODE_PUSHOFFSETCLOSURE0 = 50,
-    HF_OPCODE_C_CALL2 = 94,
+    HF_OPCODE_C_CALL1 = 93,
+    HF_OPCODE_C_CALL2,
     HF_OPCODE_GETPUBMET = 141, /* its second operand is a cache, which is 0 in the file */
     HF_OPCODE_COUNT_IN_4 = 149,
     HF_OPCODE_COUNT = 153,
+
+    HF_POP_WORDS = 2,
 };
 
 /* What an instruction does after any push, and before it pops. Most leave a new value in the accumulator. */

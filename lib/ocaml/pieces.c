@@ -59,6 +59,13 @@ bool hf_pieces_source(const hf_pieces *pieces, uintptr_t address, hf_source_fram
     return place.piece && hf_bytecode_source(place.piece, place.offset, frame_out);
 }
 
+bool hf_pieces_call(const hf_pieces *pieces, uintptr_t address, hf_source_frame *frame_out)
+{
+    hf_code_place place = hf_pieces_find(pieces, address);
+    return place.piece && !hf_bytecode_is_generated(place.piece, place.offset) &&
+           hf_bytecode_source(place.piece, place.offset, frame_out);
+}
+
 hf_stack_word hf_stack_reader_next(hf_stack_reader *reader, uintptr_t word)
 {
     if (word & 1)

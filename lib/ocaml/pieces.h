@@ -48,6 +48,9 @@ hf_code_place hf_pieces_find(const hf_pieces *pieces, uintptr_t address);
 /* As hf_bytecode_source. */
 bool hf_pieces_source(const hf_pieces *pieces, uintptr_t address, hf_source_frame *frame_out);
 
+/* The same for an entry of a backtrace, which leaves out what the compiler made up. */
+bool hf_pieces_call(const hf_pieces *pieces, uintptr_t address, hf_source_frame *frame_out);
+
 /* Goes through a stack from its innermost word. Zeroed but for the pieces, it is at the start. */
 typedef struct {
     const hf_pieces *pieces;

@@ -57,10 +57,11 @@ uint32_t hf_ocaml_call_location(hf_ocaml_walker *walker, uintptr_t descriptor)
 size_t hf_ocaml_resolve_location(void *context, uintptr_t key, hf_source_frame *frames)
 {
     hf_ocaml_walker *walker = context;
-    if (key % 4 == 2 && !walker->is_bytecode)
-        return hf_ocaml_frames_source(&walker->frames, key - 2, frames);
-    if (key % 2 == 0)
-        return outermost_call(walker, key - key % 4, frames);
+    if (key % 4 == 2)
+        return walker->is_bytecode ? hf_pieces_call(&walker->pieces, key - 2, frames)
+                                   : hf_ocaml_frames_source(&walker->frames, key - 2, frames);
+    if (key % 4 == 0)
+        return outermost_call(walker, key, frames);
     frames[0] = walker->definitions.places.items[key / 2 - 1];
     return 1;
 }

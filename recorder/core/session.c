@@ -240,7 +240,7 @@ static uint64_t memory_of(const hf_event_writer *writer)
 
 uint64_t hf_session_memory(void)
 {
-    uint64_t bytes = memory_of(&session.writer);
+    uint64_t bytes = memory_of(&session.writer) + session.program.resolver_bytes;
     for (size_t stream = 0; stream < HF_SESSION_STREAM_COUNT; stream++)
         bytes += memory_of(&session.observers[stream]);
     return bytes;

@@ -56,6 +56,7 @@ typedef struct {
     bool samples_independently;
     unsigned observes;      /* the stream that a sampler in a library of its own adds, or 0 */
     const char *executable; /* if it is not the file that the system runs; or NULL */
+    uint64_t resolver_bytes;
 } hf_session_program;
 
 /* Starts a new recording at `path`, and sets aside any file that is there. */

@@ -84,6 +84,8 @@ typedef struct {
     X(caml_minor_collections_count)                                                                                    \
     X(caml_minor_heaps_start)                                                                                          \
     X(caml_minor_heaps_end)                                                                                            \
+    X(caml_modify)                                                                                                     \
+    X(caml_sys_getcwd)                                                                                                 \
     X(caml_ba_finalize)                                                                                                \
     X(caml_c_call)                                                                                                     \
     X(caml_next_frame_descriptor)                                                                                      \

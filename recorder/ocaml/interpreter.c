@@ -96,6 +96,18 @@ int32_t hf_interpreter_thread(int32_t opcode)
     return word;
 }
 
+bool hf_interpreter_borrow(hf_function lender, hf_function replacement, int32_t *number_out)
+{
+    hf_function *primitives = *(hf_function **)(symbols.caml_prim_table + HF_TABLE_ITEMS_BYTES);
+    for (*number_out = 0; *number_out < *(const int *)symbols.caml_prim_table; ++*number_out) {
+        if (primitives[*number_out] == lender) {
+            primitives[*number_out] = replacement;
+            return true;
+        }
+    }
+    return false;
+}
+
 typedef struct {
     hf_handle handle;
     hf_buffer bytes;
@@ -172,7 +184,8 @@ static hf_error *read_program(hf_u32_vector *code)
     const char *unit = hf_bytecode_unit_without_events(program);
     if (unit && !missing_names && !program->toplevel) {
         missing_names = hf_error_create(
-            HF_ERROR_ABSENT, "the functions, lines and unexported globals of %s have no names: %s", unit,
+            HF_ERROR_ABSENT, "the functions, lines and unexported globals of %s have no names: %s",
+            program->sections.events.count > 0 ? unit : "the program",
             section_table().length > 0 ? "-output-complete-exe keeps no debug events; link with -custom -g instead"
                                        : "compile and link the bytecode with -g");
     }
@@ -197,6 +210,11 @@ void hf_interpreter_prepare(void)
 const char *hf_interpreter_missing_names(void)
 {
     return missing_names ? missing_names->message : NULL;
+}
+
+uint64_t hf_interpreter_memory(void)
+{
+    return hf_bytecode_memory(&interpreter.program);
 }
 
 static const char *version_among(uint32_t first_slot, uint32_t end)
@@ -275,7 +293,7 @@ static size_t resolve(void *context, uintptr_t key, hf_source_frame *frames)
     if (!is_found())
         return runtime_reader->locate((void *)address, frames);
     if (hf_bytecode_has(program, address))
-        return hf_bytecode_source(program, hf_bytecode_offset(program, address), frames);
+        return hf_pieces_call(&(hf_pieces){&interpreter}, address, frames);
     if (!is_code(address) || !locate(address, frames))
         frames[0] = (hf_source_frame){HF_LOADED_CODE};
     return 1;

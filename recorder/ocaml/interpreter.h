@@ -7,11 +7,13 @@
 
 #include "ocaml/backtrace.h"
 #include "ocaml/runtime.h"
+#include "os/os.h"
 #include "recording/event_writer.h"
 
 #define HF_INTERPRETER_SYMBOLS(X)                                                                                      \
     X(caml_start_code)                                                                                                 \
     X(caml_code_size)                                                                                                  \
+    X(caml_prim_table)                                                                                                 \
     X(caml_set_instruction)                                                                                            \
     X(caml_find_code_fragment_by_pc)                                                                                   \
     X(caml_sys_executable_name)
@@ -34,11 +36,18 @@ const char *hf_interpreter_executable(void);
 /* After preparing: the names that the program lacks, and why. */
 const char *hf_interpreter_missing_names(void);
 
+/* The bytes that preparing has kept. */
+uint64_t hf_interpreter_memory(void);
+
 /* Sys.ocaml_version, if the program links that module. It need not have been initialised. */
 const char *hf_interpreter_stated_version(void);
 
 /* The word that stands for an opcode in memory. */
 int32_t hf_interpreter_thread(int32_t opcode);
+
+/* Gives `replacement` the number of the primitive `lender`, to which it must pass on the calls that are not ours. None
+ * can be added, as Dynlink and the toplevel count them. False if the program lacks that primitive. */
+bool hf_interpreter_borrow(hf_function lender, hf_function replacement, int32_t *number_out);
 
 /* For a sample, with the lock held. It drops the entries of the stack that are no frames, and gives loaded code keys
  * that stay its own when the toplevel uses its memory again. The new stack lasts until the next call. */

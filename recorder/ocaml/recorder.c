@@ -12,6 +12,7 @@
 #include "ocaml/heap_survey.h"
 #include "ocaml/host.h"
 #include "ocaml/interpreter.h"
+#include "ocaml/main_unit.h"
 #include "ocaml/memprof.h"
 #include "ocaml/random_streams.h"
 #include "ocaml/runtime_access.h"
@@ -298,6 +299,17 @@ static void start_sampling(const hf_errand *errand)
     hf_memprof_follow_wish();
 }
 
+static void at_end_of_main_unit(void)
+{
+    if (!recorder.is_on || !wants_last_snapshots())
+        return;
+    hf_memprof_catch_up();
+    survey_now();
+    hf_policy_at_mark(NULL);
+    if (recorder.options.snapshots.at_exit)
+        hf_ocaml_snapshot_named(hf_slice_of("end-of-main"));
+}
+
 typedef hf_error *(*session_starter)(const char *path, const hf_session_program *program);
 
 static hf_error *start(session_starter start_session, const char *path, const hf_recorder_options *options)
@@ -308,6 +320,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
     hf_session_program program = {hf_host.name, recorder.gc_settings, options->rate, 0, hf_host.resolver};
     hf_interpreter_prepare();
     program.executable = hf_interpreter_executable();
+    program.resolver_bytes = hf_interpreter_memory();
 
     /* The file is touched only once sampling is known to work. No callback runs before we return. */
     const char *obstacle = options->rate > 0 ? hf_memprof_start(options->rate, &backend) : NULL;
@@ -327,6 +340,7 @@ static hf_error *start(session_starter start_session, const char *path, const hf
         note(hf_interpreter_missing_names());
     hf_ocaml_survey_start(options->rate > 0);
     hf_ocaml_snapshots_start(options);
+    hf_main_unit_watch(at_end_of_main_unit);
     hf_exit_hooks_install((hf_exit_handlers){before_exec, before_immediate_exit, hf_recorder_stop});
     hf_platform_on_fork(in_forked_child);
     if (options->timeline)

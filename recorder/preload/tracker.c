@@ -86,13 +86,6 @@ hf_value hf_tracker_rate(double rate)
 
 typedef hf_value (*binary_primitive)(hf_value first, hf_value second);
 
-/* The interpreter's table of primitives. */
-typedef struct {
-    int count;
-    int capacity;
-    binary_primitive *items;
-} primitive_table;
-
 static binary_primitive lender;
 
 static hf_value call_or_pass_on(hf_value first, hf_value second)
@@ -102,24 +95,19 @@ static hf_value call_or_pass_on(hf_value first, hf_value second)
     return ((hf_primitive)hf_value_fields(first)[2])(second);
 }
 
-/* Dynlink and the toplevel count the primitives, so none can be added. Ours shares the number of one that is seldom
- * called, and whose first argument is a string. */
+/* The primitive that lends its number is seldom called, and its first argument is a string. */
 hf_error *hf_tracker_create_bytecode(hf_symbol_finder symbols, uintptr_t *entry_out)
 {
     typedef int fragment_function(char *start, char *end, int digest_kind, unsigned char *digest);
     const char *missing = NULL;
-    primitive_table *table = (primitive_table *)hf_ocaml_require(symbols, "caml_prim_table", &missing);
     fragment_function *add_fragment =
         (fragment_function *)hf_ocaml_require(symbols, "caml_register_code_fragment", &missing);
     lender = (binary_primitive)hf_ocaml_require(symbols, "caml_register_named_value", &missing);
     HF_TRY(hf_ocaml_check_required(&hf_host.runtime.layout, missing));
 
-    int number = 0;
-    while (number < table->count && table->items[number] != lender)
-        number++;
-    if (number == table->count)
+    int32_t number;
+    if (!hf_interpreter_borrow((hf_function)lender, (hf_function)call_or_pass_on, &number))
         return hf_ocaml_check_required(&hf_host.runtime.layout, "caml_register_named_value among its primitives");
-    table->items[number] = call_or_pass_on;
 
     static int32_t code[6];
     memcpy(code,

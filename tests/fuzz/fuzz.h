@@ -22,6 +22,7 @@ void fuzz_format(const hf_format *format, uint8_t *bytes, size_t length);
 void fuzz_control(uint8_t *bytes, size_t length);
 void fuzz_unpack(uint8_t *bytes, size_t length);
 void fuzz_queries(uint8_t *bytes, size_t length);
+void fuzz_bytecode(uint8_t *bytes, size_t length);
 void fuzz_elf(uint8_t *bytes, size_t length);
 void fuzz_pe(uint8_t *bytes, size_t length);
 void fuzz_core(uint8_t *bytes, size_t length);

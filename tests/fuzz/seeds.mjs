@@ -38,6 +38,19 @@ function elfFile(dwarfVersion) {
   return readFileSync(join(cwd, "seed"));
 }
 
+/** The executable, and the table of sections that -output-obj makes of the same program. */
+function bytecodeFiles(version) {
+  const cwd = temporaryDirectory();
+  copyFileSync(own("bytecode.ml"), join(cwd, "seed.ml"));
+  const link = (...flags) => compilerFor(version).run("ocamlc", ["-nopervasives", "-g", "seed.ml", ...flags], { cwd });
+  link("-without-runtime", "-o", "seed");
+  link("-output-obj", "-o", "table.c");
+  const file = readFileSync(join(cwd, "seed"));
+  const start = Buffer.from(Uint16Array.of(4, file.readUInt32BE(file.lastIndexOf("CODE") + 4) / 4).buffer);
+  const table = readFileSync(join(cwd, "table.c"), "utf8").match(/caml_sections\[\] = \{([^}]*)/)[1];
+  return [file, Buffer.from(table.match(/\d+/g).map(Number))].map((bytes) => Buffer.concat([start, bytes]));
+}
+
 /** The inputs of the target `core` change these. Each is kept until core.ml changes. */
 function makeCores() {
   const source = readFileSync(own("core.ml"), "utf8");
@@ -60,6 +73,7 @@ function makeCores() {
 }
 
 const made = {
+  bytecode: () => ["4.14", "5.3"].flatMap(bytecodeFiles),
   core() {
     makeCores();
     const changes = (number) => createHash("shake128", { outputLength: 400 }).update(`${number}`).digest();

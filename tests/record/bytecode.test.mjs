@@ -92,7 +92,7 @@ for (const compiler of compilers) {
         const answerWith = (flags) =>
           heap(record([program], [...AT_EXIT, ...flags], { env: compiler.envWithTypeReader }).file);
         const { rows, warnings } = answerWith(UNNAMED);
-        assert.match(warnings.join(), /the functions, lines and unexported globals of Main have no names/);
+        assert.match(warnings.join(), /the functions, lines and unexported globals of the program have no names/);
         assert.match(warnings.join(), reason);
         assertHolders(rows, { 11: "global Store[0]", 21: "global Main[1]" });
         assert.match(holderOf(rows, 12).name, /^Store\.\(unexported\)\[\d\]$/);
@@ -136,10 +136,11 @@ for (const compiler of compilers) {
       assertHolders(owners, { 34: "stack Main.work: spent", 35: "stack Main.work: needed" });
     });
 
-    test("a call whose arguments are being evaluated is no frame", () => {
+    test("a call whose arguments are being evaluated is no frame, nor is the function that stands for an external", () => {
       const source = `
         let five a b c d e = a + b + c + d + Array.length e
-        let make () = Sys.opaque_identity (Array.make 1000 0)
+        let made_up = Sys.opaque_identity Array.make
+        let make () = let cells = made_up 1000 0 in cells.(0) <- 1; cells
         let outer () = 1 + five 1 2 3 4 (make ())
         let result = outer ()`;
       const { file } = recordWith(

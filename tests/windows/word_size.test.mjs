@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { compile, compilerFor, libraryCSources, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compilerFor, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 import { assertSameAnswer } from "../support/windows.mjs";
+import { compileFor32Bits } from "../support/word_size.mjs";
 
 const SOURCE = `
   let kept = ref []
@@ -14,20 +15,14 @@ const SOURCE = `
     kept := [];
     print_int Sys.word_size`;
 
-// Bytecode is portable: the 64-bit compiler's is joined to a 32-bit build of the runtime and the recorder.
-function compileFor32Bits() {
-  const compiler = compilerFor("4.14");
-  const runtime = runTool(join(root, "scripts/ocaml-32-bit"), []).trim();
-  const { files, includes } = libraryCSources(compiler);
-  const kernelHeaders = `-idirafter /usr/include/${runTool("gcc", ["-print-multiarch"]).trim()}`;
-  const cc = ["/usr/bin/gcc", "-m32", kernelHeaders, "-D_GNU_SOURCE", `-I${runtime}`, ...includes, ...files].join(" ");
-  const flags = ["-compat-32", "-noautolink", "-I", runtime, "-cc", cc];
-  return compile(compiler, { sources: { "small.ml": SOURCE }, packages: ["holdfast"], bytecode: true, flags });
-}
-
 test("sizes are in the recorded program's words", () => {
   const file = join(temporaryDirectory(), "small.holdfast");
-  assert.equal(runTool(compileFor32Bits(), [], { env: { HOLDFAST: file, HOLDFAST_RATE: "1" } }), "32");
+  assert.equal(
+    runTool(compileFor32Bits(compilerFor("4.14"), { "small.ml": SOURCE }), [], {
+      env: { HOLDFAST: file, HOLDFAST_RATE: "1" },
+    }),
+    "32",
+  );
 
   const answer = (...args) => JSON.parse(assertSameAnswer([args[0], file, ...args.slice(1), "--json"]).stdout);
   assert.equal(answer("info").allocations.word_size, 32);
