@@ -32,7 +32,7 @@ static void take_from_headers(hf_ocaml_offsets *at)
 {
 #define ASSIGN(field, offset) at->field = (int32_t)(offset);
     HF_HEADER_OFFSETS(ASSIGN)
-#ifdef HF_ARCH_HAS_SNAPSHOTS
+#if defined(HF_ARCH_IS_KNOWN) || (defined(HF_ARCH_I386) && OCAML_VERSION_MAJOR < 5)
     HF_STACK_OFFSETS(ASSIGN)
 #endif
 }

@@ -112,6 +112,28 @@ for (const compiler of compilers) {
       assert.deepEqual(top(file, "--at", "end", "--size", "700kB..900kB").rows, []);
     });
 
+    for (const packages of [[], ["holdfast"]]) {
+      test(`what the main module does not export is seen at its end, and then dropped as without us: ${packages}`, () => {
+        const main = `
+          let shown = Array.make 11_000 0
+          let hidden = ref []
+          let weak = Weak.create 1
+          let watch weak () = Gc.full_major (); print_string (string_of_bool (Weak.check weak 0))
+          let () = Weak.set weak 0 (Some hidden); at_exit (watch weak); ignore (Sys.getcwd ())
+          let () = for _ = 1 to 1000 do hidden := Array.make 996 0 :: !hidden done`;
+        const sources = { "main.mli": "val shown : int array", "main.ml": main };
+        const program = compile(compiler, { sources, packages, bytecode: true });
+        for (const [when, moment] of [
+          ["peak", []],
+          ["exit", ["--at", "end-of-main"]],
+        ]) {
+          const { file, stdout } = recordWith(compiler, [program], ["--snapshot", when, ...UNNAMED]);
+          assert.equal(stdout, "false");
+          assertHolders(heap(file, ...moment).rows, { 11: "global Main.shown", 1000: "global Main.hidden" });
+        }
+      });
+    }
+
     test("each binding is the sole holder of its value, and build files give types and variables", () => {
       const program = link(compiler, bindingSources("exit 0"), ["-g", "-bin-annot"]);
       const unnamed = heap(recordWith(compiler, [program], [...AT_EXIT, ...UNNAMED]).file);

@@ -40,14 +40,16 @@ async function startIdle(executable) {
   return { child, closed, file, directory };
 }
 
-forEachBuild(["preloaded", "linked"], (label, scenarios) => {
+forEachBuild(["preloaded", "linked", "preloaded bytecode"], (label, scenarios, form) => {
   test(`${label}: output and status are the same`, () => {
     for (const args of [["exit", "7"], ["raise"], ["descriptor"], ["finalisers"], ["main-thread-exit"]]) {
       const result = record([scenarios(), ...args]);
       assert.deepEqual(outcome(result), outcome(runAlone([scenarios(), ...args])), args[0]);
       const { snapshots, warnings } = info(result.file);
       assert.deepEqual(warnings, [], args[0]);
-      if (args[0] === "exit" || args[0] === "raise") assert.ok(snapshots[0].total_bytes > 10 * MB);
+      // In bytecode, an exception that ends a module drops its bindings.
+      if (args[0] === "exit" || (args[0] === "raise" && form !== "preloaded bytecode"))
+        assert.ok(snapshots[0].total_bytes > 10 * MB);
     }
   });
 
@@ -94,7 +96,7 @@ forEachBuild(["preloaded", "linked"], (label, scenarios) => {
   });
 });
 
-forEachBuild(["preloaded", "linked", "bytecode"], (label, scenarios) => {
+forEachBuild(["preloaded", "linked", "bytecode", "preloaded bytecode"], (label, scenarios) => {
   test(`${label}: a program that starts Memprof gets it`, () => {
     const result = record([scenarios(), "own-memprof"], ["--snapshot", "none"]);
     assert.deepEqual([result.status, result.stdout], [0, "true"]);

@@ -11,16 +11,17 @@ export const sourceOf = (name) => readFileSync(join(root, "tests/record/recordin
 
 const built = new Map();
 
-/** `form` is "preloaded", where Holdfast.mark does nothing, "linked" or "bytecode". */
+/** `form` is "preloaded" or "preloaded bytecode", where Holdfast.mark does nothing, "linked" or "bytecode". */
 export function program(compiler, form, name = "scenarios.ml") {
   const key = [compiler.version, form, name].join();
-  const standIn = form === "preloaded" ? { "holdfast.ml": "let mark (_ : string) = ()" } : {};
+  const isLinked = !form.startsWith("preloaded");
+  const standIn = isLinked ? {} : { "holdfast.ml": "let mark (_ : string) = ()" };
   if (!built.has(key)) {
     const options = {
       sources: { ...standIn, [name]: sourceOf(name) },
-      packages: form === "preloaded" ? ["unix"] : ["unix", "holdfast"],
+      packages: isLinked ? ["unix", "holdfast"] : ["unix"],
       threads: true,
-      bytecode: form === "bytecode",
+      bytecode: form.endsWith("bytecode"),
     };
     built.set(key, compile(compiler, options));
   }
