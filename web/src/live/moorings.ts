@@ -6,14 +6,15 @@ import { type Snapshot, snapshotFor } from "../state/moments";
 import { type Changes, type Place, type Settings, without } from "../state/place";
 
 /** Each is a moment or a range of them. */
-const MOMENTS = ["zoom", "at", "snapshot", "from", "to", "during", ...TIME_FILTERS.map(({ id }) => id)];
+const MOMENTS = ["zoom", "at", "snapshot", "from", "to", "during", "range", ...TIME_FILTERS.map(({ id }) => id)];
 const OF_ANY_PART = ["", "peak", "end", "never", "all"];
 
-/** In these tabs, such settings are numbers that only one snapshot or one timeline has. */
+/** In these tabs, such settings are numbers that only one snapshot or one part has. */
 const IDS: Readonly<Record<string, readonly string[]>> = {
   heap: ["node", "picked", "open", "holder", "value", "offset"],
   query: ["sql"],
   timeline: ["task", "offset"],
+  cpu: ["box"],
 };
 
 function momentsOf(settings: Settings): string[] {
