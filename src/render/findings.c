@@ -17,6 +17,9 @@ static const struct {
     [HF_FOUND_NO_CPU_SAMPLE] = {"note", NULL, "No CPU sample was taken: the program hardly ran."},
     [HF_FOUND_NO_CENSUS] = {"note", NULL, "The heap had no census. A short run needs a smaller +RTS -i."},
     [HF_FOUND_NO_SAMPLE] = {"note", NULL, "No allocation was sampled. For a short run, record with a higher --rate."},
+    [HF_FOUND_STANDBY] = {"note", NULL,
+                          "No allocation was sampled, as the program stood by. While it runs, `holdfast control PID "
+                          "start` starts sampling."},
     [HF_FOUND_NO_ALLOCATIONS] = {"note", NULL, "This file has no allocation samples."},
     [HF_FOUND_NO_SNAPSHOT] = {"note", NULL,
                               "This file has no heap snapshot, so it cannot say what keeps memory alive. "

@@ -188,6 +188,8 @@ static json_t *set_file(json_t *object, const hf_info *info)
         object = set_time(object, "start_unix_us", profile->start_unix_ns);
     if (profile->is_continued)
         object = hf_json_set(object, "continued", json_true());
+    if (hf_profile_running(profile))
+        object = set_time(object, "recorded_us", info->source->latest_time);
     if (profile->has_values)
         object = hf_json_set(object, "has_contents", json_true());
     return hf_json_set(object, "processes", processes_json(info));

@@ -5,38 +5,6 @@
 #include "query/following.h"
 #include "render/json.h"
 
-static hf_error *choose_process(const hf_source *source, const hf_process_set *chosen, const hf_process **process_out)
-{
-    const hf_profile *profile = &source->profile;
-    size_t count = 0;
-    for (uint32_t index = 0; index < profile->processes.count; index++) {
-        if (profile->processes.items[index].is_running && hf_process_set_has(chosen, index)) {
-            *process_out = &profile->processes.items[index];
-            count++;
-        }
-    }
-    if (count > 1)
-        return hf_error_create(HF_ERROR_USAGE, "%s: %zu of its processes run; choose one with `process`", source->name,
-                               count);
-    if (count == 0)
-        return hf_error_create(HF_ERROR_ABSENT, "%s: %s", source->name,
-                               chosen->chosen ? "that process has ended" : "no program is writing to it");
-    return NULL;
-}
-
-static hf_error *choose_file(hf_session *session, const hf_settings *query, hf_session_file **file_out)
-{
-    for (size_t i = 0; i < query->count; i++) {
-        if (!hf_is_listed(query->items[i].name, "file process"))
-            return hf_error_create(HF_ERROR_USAGE, "snapshot has no parameter \"%s\"; it takes: file process",
-                                   query->items[i].name);
-    }
-    const char *number = hf_settings_get(query, "file");
-    HF_TRY(hf_session_find(session, "file", number ? number : "0", file_out));
-    HF_TRY(hf_session_follow(session, (hf_keeping){.part = true, .peak = true}));
-    return hf_session_open(session, *file_out);
-}
-
 static hf_error *take(const hf_session_file *file, const hf_process *process, hf_buffer *output)
 {
     hf_warnings warnings = {0};
@@ -50,16 +18,41 @@ static hf_error *take(const hf_session_file *file, const hf_process *process, hf
     return error;
 }
 
+static hf_error *take_of_chosen(const hf_session_file *file, const hf_process_set *chosen, hf_buffer *output)
+{
+    const hf_source *source = file->source;
+    const hf_process *process = NULL;
+    for (uint32_t index = 0; index < source->profile.processes.count; index++) {
+        if (!source->profile.processes.items[index].is_running || !hf_process_set_has(chosen, index))
+            continue;
+        if (process)
+            return hf_error_create(HF_ERROR_USAGE, "%s: several of its processes run; choose one with `process`",
+                                   source->name);
+        process = &source->profile.processes.items[index];
+    }
+    if (!process)
+        return hf_error_create(HF_ERROR_ABSENT, "%s: %s", source->name,
+                               chosen->chosen ? "that process has ended" : "no program is writing to it");
+    return take(file, process, output);
+}
+
 hf_error *hf_action_snapshot(hf_session *session, const hf_settings *query, hf_buffer *output)
 {
-    hf_session_file *file = NULL;
-    HF_TRY(choose_file(session, query, &file));
+    for (size_t i = 0; i < query->count; i++) {
+        if (!hf_is_listed(query->items[i].name, "file process"))
+            return hf_error_create(HF_ERROR_USAGE, "snapshot has no parameter \"%s\"; it takes: file process",
+                                   query->items[i].name);
+    }
+    hf_session_file *file;
+    const char *number = hf_settings_get(query, "file");
+    HF_TRY(hf_session_find(session, "file", number ? number : "0", &file));
+    HF_TRY(hf_session_follow(session, (hf_keeping){.part = true, .peak = true}));
+    HF_TRY(hf_session_open(session, file));
 
     hf_process_set chosen = {0};
-    const hf_process *process = NULL;
     hf_error *error = hf_process_set_parse(query, file->source, &chosen);
     if (!error)
-        error = choose_process(file->source, &chosen, &process);
+        error = take_of_chosen(file, &chosen, output);
     hf_process_set_deinit(&chosen);
-    return error ? error : take(file, process, output);
+    return error;
 }

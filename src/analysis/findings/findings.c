@@ -122,7 +122,8 @@ hf_error *hf_findings_compute(hf_samples *samples, hf_heap *largest, bool with_h
     if (contents & HF_HAS_CENSUS)
         return add(findings, HF_FOUND_NO_CENSUS);
     if (contents & HF_HAS_ALLOCATIONS)
-        return add(findings, HF_FOUND_NO_SAMPLE);
+        return add(findings,
+                   hf_profile_has_stood_by(&samples->source->profile) ? HF_FOUND_STANDBY : HF_FOUND_NO_SAMPLE);
     return contents & HF_HAS_CPU ? NULL : add(findings, HF_FOUND_NO_ALLOCATIONS);
 }
 

@@ -13,6 +13,7 @@ export function liveMemoryOf(info: Info): { duration_us: number; peak_time_us: n
 export function durationOf(info: Info): number {
   return Math.max(
     liveMemoryOf(info)?.duration_us ?? 0,
+    info.recorded_us ?? 0,
     info.native?.duration_us ?? 0,
     info.cpu?.duration_us ?? 0,
     (info.timeline?.duration_ns ?? 0) / 1000,
