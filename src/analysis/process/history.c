@@ -120,11 +120,13 @@ static hf_error *read_events(loader *state, uint64_t until, hf_sink sink)
 static hf_error *complete_last_readings(const loader *state)
 {
     loader copy = {state->history, state->scale, .next_reading = state->next_reading};
-    HF_TRY(hf_vector_extend(&copy.processes, state->processes.count));
+    copy.processes.items = hf_array_new(process_state, state->processes.count + 1);
+    if (!copy.processes.items)
+        return &hf_out_of_memory;
     for (size_t index = 0; index < state->processes.count; index++)
         copy.processes.items[index] = state->processes.items[index];
     complete_readings_before(&copy, UINT64_MAX);
-    hf_vector_deinit(&copy.processes);
+    hf_free(copy.processes.items);
     return NULL;
 }
 
