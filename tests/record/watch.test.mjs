@@ -4,7 +4,9 @@ import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { holdfastJson, holdfastText } from "../support/command.mjs";
 import { startHoard, withNames } from "../support/hoard.mjs";
+import { compilers } from "../support/ocaml.mjs";
 import { rotate, watchJson } from "../support/watch.mjs";
+import { obedient, startRecorded } from "./control/support.mjs";
 
 const RATE = ["--rate", "1e-3"];
 const liveAtEnd = (file) => holdfastJson(["top", file, "--at", "end"]).total_bytes;
@@ -57,6 +59,37 @@ describe("watching", { concurrency: true }, () => {
     await hoard.finish();
     assert.equal((await watch.end()).live_bytes, liveAtEnd(hoard.file));
     assert.equal(watch.reports.filter((report) => !report.running).length, 1);
+  });
+
+  test("an owner's change reaches back into the part before", async (t) => {
+    const hoard = await startHoard(t, ["--rate", "1e-2", "--max-size", "2MB", "--snapshot", "none"]);
+    const watch = watchJson(t, hoard.file, withNames());
+    snapshot(hoard.pid, "first");
+    await rotate(hoard, 1);
+    await hoard.ask("log 1");
+    snapshot(hoard.pid, "second");
+    const { owners } = (await watch.until((report) => report.snapshot?.name === "second")).snapshot;
+    const changed = owners.filter((owner) => owner.name.startsWith("Hoard") && owner.delta_bytes !== 0);
+    assert.deepEqual(
+      changed.map((owner) => [owner.name, owner.delta_bytes]),
+      [["Hoard.journal", 1e6]],
+    );
+  });
+
+  test("the pid of run sums its processes while they live, and a program's pid has that one alone", async (t) => {
+    const program = await startRecorded(t, [obedient(compilers[0])], [...RATE, "--snapshot", "none"]);
+    const [all, parent] = [watchJson(t, program.child.pid), watchJson(t, program.pid)];
+    const fork = await program.ask("keep first 8", "fork", "keep second 24");
+
+    // Each bound is many errors from the sizes on both sides of it.
+    const has = (processes, megabytes) => (report) =>
+      report.processes === processes && Math.abs(report.live_bytes - megabytes * 1e6) < 4e6;
+    assert.equal((await all.until(has(2, 32))).pid, fork);
+    await parent.until(has(1, 8));
+    await program.ask("exit");
+    await all.until(has(1, 8));
+    await program.finish();
+    await Promise.all([all.end(), parent.end()]);
   });
 
   test("what standby does not sample is unknown, and a killed program ends it", async (t) => {

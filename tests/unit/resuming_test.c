@@ -412,7 +412,7 @@ static follower follow_in_pieces(uint64_t seed, size_t process_count, bool is_da
         if (is_compared && follow.source && !hides_a_cut(&bytes, offset + length, &false_ends))
             assert_as_if_read_once(&follow);
     }
-    assert_true(follow.source->profile.snapshots.count + follow.source->profile.marks.count > 0);
+    assert_true(follow.source && follow.source->profile.snapshots.count + follow.source->profile.marks.count > 0);
     close_source(&follow);
     hf_file_close(follow.file);
     hf_buffer_deinit(&bytes);

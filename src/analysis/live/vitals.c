@@ -60,6 +60,9 @@ void hf_vitals_change_source(hf_vitals *vitals, hf_source *source, bool is_same_
         hf_scale scale = hf_scale_of(&source->profile, index ? HF_MEASURE_NATIVE : HF_MEASURE_ALLOCATIONS);
         rewind_ledger(ledger, is_same_file);
 
+        /* The sampler of C's memory comes to a new part only when it next writes. */
+        scale = index && scale.per_sample == 0 ? ledger->scale : scale;
+
         /* Several processes come to a new part one by one, which would look like growth. */
         if (scale.per_sample != ledger->scale.per_sample || (!is_same_file && vitals->has_several_processes)) {
             hf_site_growth_deinit(&ledger->growth);

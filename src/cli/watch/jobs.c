@@ -55,26 +55,40 @@ static bool find_in_parts(const open_parts *parts, uint64_t key, uint64_t before
     return false;
 }
 
+static hf_process *process_of(hf_snapshot_ref snapshot)
+{
+    hf_profile *profile = &snapshot.source->profile;
+    return &profile->processes.items[profile->snapshots.items[snapshot.index].process];
+}
+
+/* Names can be asked for as well if the process has gone on to the newer part. */
+static void prepare(hf_watch_job *job, const open_parts *parts, hf_snapshot_ref snapshot)
+{
+    hf_process *process = process_of(snapshot);
+    for (size_t index = 0; parts->sources[0] && index < parts->sources[0]->profile.processes.count; index++) {
+        const hf_process *newer = &parts->sources[0]->profile.processes.items[index];
+        process->is_running |= newer->key == process->key && newer->is_running;
+    }
+    snapshot.source->ask_names = job->ask_names;
+    snapshot.source->warnings = &job->warnings;
+}
+
+/* Once a program has ended, only the last part has names, and an owner with them may not be found without. */
 static hf_error *compare_latest(hf_watch_job *job, const open_parts *parts)
 {
     hf_snapshot_ref snapshots[2];
     if (!find_in_parts(parts, job->key, UINT64_MAX, &snapshots[1]))
         return NULL;
-    hf_source *source = snapshots[1].source;
-    const hf_snapshot_entry *latest = &source->profile.snapshots.items[snapshots[1].index];
-    hf_process *process = &source->profile.processes.items[latest->process];
+    prepare(job, parts, snapshots[1]);
+    job->is_of_running = process_of(snapshots[1])->is_running;
 
-    /* Names can be asked for as well if the process has gone on to the newer part. */
-    for (size_t index = 0; parts->sources[0] && index < parts->sources[0]->profile.processes.count; index++) {
-        const hf_process *newer = &parts->sources[0]->profile.processes.items[index];
-        process->is_running |= newer->key == process->key && newer->is_running;
-    }
-    job->is_of_running = process->is_running;
-    source->ask_names = job->ask_names;
-    source->warnings = &job->warnings;
-
-    bool has_earlier = find_in_parts(parts, process->key, source->profile.start_unix_ns + latest->time, &snapshots[0]);
-    return hf_watched_owners_compute(&snapshots[!has_earlier], 1 + (size_t)has_earlier, &job->owners);
+    const hf_profile *profile = &snapshots[1].source->profile;
+    uint64_t time = profile->start_unix_ns + profile->snapshots.items[snapshots[1].index].time;
+    if (!find_in_parts(parts, process_of(snapshots[1])->key, time, &snapshots[0]) ||
+        (!job->is_of_running && snapshots[0].source != snapshots[1].source))
+        return hf_watched_owners_compute(&snapshots[1], 1, &job->owners);
+    prepare(job, parts, snapshots[0]);
+    return hf_watched_owners_compute(snapshots, 2, &job->owners);
 }
 
 static void find_owners(void *context)

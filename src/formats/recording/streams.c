@@ -28,6 +28,7 @@ typedef struct {
     hf_stream_place *place;
     void *context;
     uint64_t until;
+    bool has_running; /* a process, which will outlast those that have ended */
     bool is_overtaken;
     hf_queue waiting; /* readers, by the time of their next step */
 } merger;
@@ -129,7 +130,8 @@ static hf_error *wait_for_turn(merger *merge, size_t index)
 static hf_error *end_stream(merger *merge, stream_reader *reader)
 {
     uint32_t process = reader->stream.process;
-    if (merge->waiting.count == 0 || hf_profile_process(&merge->recording->source->profile, process)->is_running ||
+    bool is_last = merge->waiting.count == 0 && !merge->has_running;
+    if (is_last || hf_profile_process(&merge->recording->source->profile, process)->is_running ||
         !(reader->kind->end || merge->recording->processes.items[process].has_ended))
         return NULL;
     reader->phase = ENDED;
@@ -215,6 +217,7 @@ hf_error *hf_recording_read_streams(hf_recording *recording, const hf_stream_kin
     if (bookmark && bookmark->is_overtaken)
         return NULL;
     merger merge = {recording, bookmark, place, context, bookmark ? bookmark->until : UINT64_MAX};
+    merge.has_running = hf_profile_running(&recording->source->profile) != NULL;
     recording->lost_definitions = place->lost_definitions;
     hf_error *error = merge_streams(&merge, kind, process);
     place->lost_definitions = recording->lost_definitions;
