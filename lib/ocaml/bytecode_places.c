@@ -84,11 +84,11 @@ bool hf_bytecode_function_source(const hf_bytecode *piece, const hf_bytecode_fun
     const hf_bytecode_event *events = piece->sections.events.items;
     size_t first = rank_of(piece, function->entry);
     size_t last = rank_of(piece, end);
+    if (!events || first == last)
+        return name_by_unit(piece, function, frame_out);
     size_t rank = first;
     while (rank < last && events[rank].kind == HF_EVENT_PSEUDO)
         rank++;
-    if (first == last)
-        return name_by_unit(piece, function, frame_out);
     *frame_out = frame_of(piece, &events[rank < last ? rank : first]);
     frame_out->function = hf_strings_text(&piece->sections.names, events[first].function);
     if (rank == last)

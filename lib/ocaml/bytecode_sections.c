@@ -251,7 +251,8 @@ static hf_error *find_sections(const reader *state, contents *found)
     uint64_t table = end - (uint64_t)count * DESCRIPTOR_BYTES;
     for (uint64_t section_end = table; end > table; end -= DESCRIPTOR_BYTES) {
         hf_cursor descriptor = take(state, &(extent){end - DESCRIPTOR_BYTES, end}, DESCRIPTOR_BYTES);
-        hf_slice name = {(const char *)hf_cursor_bytes(&descriptor, 4), 4};
+        hf_slice name = {(const char *)descriptor.next, 4};
+        hf_cursor_bytes(&descriptor, name.length);
         uint32_t length = hf_cursor_big_endian(&descriptor, 4);
         if (length > section_end)
             hf_cursor_fail(&descriptor, "a section is longer than the file");

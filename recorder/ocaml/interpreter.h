@@ -23,7 +23,7 @@
     X(caml_section_table) X(caml_section_table_size) X(caml_something_to_do) X(caml_params)
 
 /* Completes a runtime that has its layout. It allocates in OCaml's heap, and reads no file. */
-hf_error *hf_interpreter_find(hf_symbol_finder symbols, hf_ocaml_runtime *runtime) HF_MUST_USE;
+hf_error *hf_interpreter_find(hf_symbol_finder finder, hf_ocaml_runtime *runtime) HF_MUST_USE;
 
 /* The rest do nothing, or give NULL, unless that has succeeded. */
 

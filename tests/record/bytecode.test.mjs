@@ -1,9 +1,10 @@
 // Bytecode: unmodified programs record, and snapshots give the answers of native code.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { holdfast, holdfastJson } from "../support/command.mjs";
+import { holdfast, holdfastJson, spawnHoldfast } from "../support/command.mjs";
 import { examples } from "../support/examples.mjs";
 import { compile, compilers, placeSources, temporaryDirectory } from "../support/ocaml.mjs";
 import {
@@ -281,6 +282,29 @@ for (const compiler of compilers) {
       assert.deepEqual([stdout, snapshots.length, warnings], ["49995000", 100, []]);
       const anchor = heap(file, "--at", snapshots[10].moment).rows.find((row) => row.name === "Busy.anchor");
       assert.equal(anchor.bytes, (10_001 + 10_000 * 2) * 8);
+    });
+
+    test("a program that waits for input gives a snapshot on request", async () => {
+      const source = 'let table = Array.make 11_000 0 let () = print_endline "ready"; ignore (read_line ())';
+      const directory = temporaryDirectory();
+      const program = link(compiler, { "waiting.ml": source }, ["-g", "-custom"]);
+      const child = spawnHoldfast([
+        "run",
+        "-q",
+        "--standby",
+        ...UNNAMED,
+        "-o",
+        join(directory, "own.holdfast"),
+        "--",
+        program,
+      ]);
+      const closed = once(child, "close");
+      await once(child.stdout, "data");
+      const file = join(directory, "asked.holdfast");
+      const { status, stderr } = holdfast(["snapshot", "--pid", `${child.pid}`, ...UNNAMED, "-o", file]);
+      child.stdin.end("\n");
+      assert.deepEqual([status, await closed], [0, [0, null]], stderr);
+      assertHolders(heap(file).rows, { 11: "global Waiting.table" });
     });
 
     const SCRIPT = `
