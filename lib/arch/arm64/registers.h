@@ -35,6 +35,9 @@ enum {
 /* They are saved at the bottom of a frame, however large it is. */
 typedef int16_t hf_saved_slot;
 
+/* The result of a system call, in the context of a signal on Linux. */
+#define HF_SIGNAL_RESULT(context) ((int64_t)(context).uc_mcontext.regs[0])
+
 /* Up to the flags, in the order in which ptrace and core files give them. */
 typedef struct {
     union {

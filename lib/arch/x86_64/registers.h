@@ -33,6 +33,9 @@ enum {
 /* They are saved at the top of a frame. */
 typedef int8_t hf_saved_slot;
 
+/* The result of a system call, in the context of a signal on Linux. */
+#define HF_SIGNAL_RESULT(context) ((int64_t)(context).uc_mcontext.gregs[REG_RAX])
+
 /* In the order in which ptrace and core files give them. Those that every processor has are named by their roles. */
 typedef struct {
     uint64_t r15, domain_state, r13, r12, rbp, rbx, r11, r10, r9, r8, result, rcx, rdx, rsi, rdi;

@@ -48,11 +48,7 @@ static void end_if_due_within(unsigned milliseconds)
 
 static bool has_cut_call_short(const ucontext_t *interrupted)
 {
-#ifdef HF_ARCH_X86_64
-    return interrupted->uc_mcontext.gregs[REG_RAX] == -EINTR;
-#else
-    return (int64_t)interrupted->uc_mcontext.regs[0] == -EINTR;
-#endif
+    return HF_SIGNAL_RESULT(*interrupted) == -EINTR;
 }
 
 /* What a program does to itself or its workers is part of its work, unless it passes on what `run` was sent. */
