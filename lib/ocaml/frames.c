@@ -1,5 +1,7 @@
 #include "ocaml/frames.h"
 
+#include "arch/processor.h"
+#include "base/memory.h"
 #include "ocaml/names.h"
 
 enum {
@@ -83,6 +85,8 @@ hf_error *hf_ocaml_frames_init(hf_ocaml_frames *frames, const hf_ocaml_runtime *
                                const hf_symbols *symbols)
 {
     *frames = (hf_ocaml_frames){.space = space, .has_wide_locations = runtime->layout.has_wide_locations};
+    if (HF_NAME_PIECE_BYTES > 0 && !(frames->long_names = hf_new(hf_long_names)))
+        return &hf_out_of_memory;
     HF_TRY(hf_ocaml_unit_tables(space, symbols, runtime->caml_frametable, "frametable", &frames->tables));
     for (size_t index = 0; index < frames->tables.count; index++)
         HF_TRY(add_table(frames, (uintptr_t)frames->tables.items[index]));
@@ -91,6 +95,10 @@ hf_error *hf_ocaml_frames_init(hf_ocaml_frames *frames, const hf_ocaml_runtime *
 
 void hf_ocaml_frames_deinit(hf_ocaml_frames *frames)
 {
+    if (frames->long_names)
+        hf_long_names_deinit(frames->long_names);
+    hf_free(frames->long_names);
+    frames->long_names = NULL;
     hf_vector_deinit(&frames->tables);
     hf_vector_deinit(&frames->descriptors);
 }
@@ -105,7 +113,8 @@ static hf_source_frame decode_call(const hf_ocaml_frames *frames, uintptr_t call
     uintptr_t record = call + (low & NAME_OFFSET_MASK);
     uintptr_t function = record + 4;
 
-    hf_source_frame source = {.file = hf_space_text(space, record + (uintptr_t)(int32_t)hf_space_u32(space, record))};
+    uintptr_t file = record + (uintptr_t)(int32_t)hf_space_u32(space, record);
+    hf_source_frame source = {.file = hf_long_file_name(frames->long_names, space, file)};
     if (!frames->has_wide_locations) {
         source.line = high >> 12;
         source.start_column = (high >> 4) & 0xff;
@@ -120,7 +129,7 @@ static hf_source_frame decode_call(const hf_ocaml_frames *frames, uintptr_t call
         source.start_column = (high >> 10) & 0x3f;
         source.end_column = (high >> 3) & 0x7f;
     }
-    source.function = hf_space_text(space, function);
+    source.function = hf_long_function_name(frames->long_names, space, function);
     return source;
 }
 

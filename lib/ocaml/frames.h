@@ -6,6 +6,7 @@
 #define HF_OCAML_FRAMES_H
 
 #include "object/symbols.h"
+#include "ocaml/long_names.h"
 #include "ocaml/runtime.h"
 #include "recording/code_writer.h"
 
@@ -14,7 +15,8 @@ typedef struct {
     bool has_wide_locations;
     hf_u64_vector tables;         /* one for each unit */
     hf_address_table descriptors; /* by return address */
-    bool is_for_windows;          /* whatever this system is */
+    hf_long_names *long_names;
+    bool is_for_windows; /* whatever this system is */
 } hf_ocaml_frames;
 
 typedef struct {
@@ -49,7 +51,7 @@ static inline uintptr_t hf_ocaml_frames_find(const hf_ocaml_frames *frames, uint
 hf_ocaml_descriptor hf_ocaml_descriptor_at(hf_address_space *space, uintptr_t address);
 
 /* Stores the calls at a descriptor, innermost first, and returns their number: 0 without debug information, more than
- * 1 after inlining, and at most HF_MAX_INLINED_FRAMES. The texts last as long as the space. */
+ * 1 after inlining, and at most HF_MAX_INLINED_FRAMES. The texts last as long as the frames and the space. */
 size_t hf_ocaml_frames_source(const hf_ocaml_frames *frames, uintptr_t descriptor, hf_source_frame *source);
 
 /* The last of those calls, which lies in the function that owns the frame. */

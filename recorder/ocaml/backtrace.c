@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "ocaml/interpreter.h"
+#include "ocaml/long_names.h"
 #include "ocaml/names.h"
 #include "ocaml/program_symbols.h"
 
@@ -68,6 +69,16 @@ static size_t name_by_symbol(uintptr_t slot, hf_source_frame *frame)
     return 1;
 }
 
+static void complete_names(hf_source_frame *frame)
+{
+    static hf_long_names names;
+    hf_address_space own = {0};
+    if (frame->function)
+        frame->function = hf_long_function_name(&names, &own, (uintptr_t)frame->function);
+    if (frame->file)
+        frame->file = hf_long_file_name(&names, &own, (uintptr_t)frame->file);
+}
+
 static size_t resolve(void *context, uintptr_t entry, hf_source_frame *frames)
 {
     const hf_debuginfo_reader *reader = context;
@@ -76,7 +87,7 @@ static size_t resolve(void *context, uintptr_t entry, hf_source_frame *frames)
     void *debuginfo = reader->extract((void *)slot);
     for (; debuginfo && count < HF_MAX_INLINED_FRAMES; debuginfo = reader->next(debuginfo)) {
         if (reader->locate(debuginfo, &frames[count]))
-            count++;
+            complete_names(&frames[count++]);
     }
     return count == 0 ? name_by_symbol(slot, frames) : count;
 }

@@ -14,6 +14,7 @@ enum {
     HF_GENERAL_REGISTERS = 32,  /* with the stack pointer */
     HF_ARGUMENT_REGISTERS = 16, /* of OCaml's calling convention */
     HF_HAS_LINK_REGISTER = 1,
+    HF_NAME_PIECE_BYTES = 80, /* see ocaml/long_names.h */
     HF_JUMP_MAX_BYTES = 16,
     HF_TRAP_STUB_BYTES = 32,
     HF_CALL_REACH_BYTES = 96 << 20,

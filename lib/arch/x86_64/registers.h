@@ -12,6 +12,7 @@ enum {
     HF_GENERAL_REGISTERS = 16,
     HF_ARGUMENT_REGISTERS = 10, /* of OCaml's calling convention */
     HF_HAS_LINK_REGISTER = 0,
+    HF_NAME_PIECE_BYTES = 0,
     HF_JUMP_MAX_BYTES = 14,
     HF_TRAP_STUB_BYTES = 48,
     HF_CALL_REACH_BYTES = 1 << 30,
