@@ -84,6 +84,10 @@ for (const compiler of compilers) {
   test(`${version}: a program that is never asked records no sample, survey or snapshot`, async (t) => {
     const program = await startRecorded(t, [obedient(compiler)], ["--standby", "--cpu", "--rate", "1"]);
     await program.ask("keep first 20", "compute 0.05");
+    assert.match(
+      holdfast(["explain", program.file]).stdout,
+      /Next: holdfast control (\d+) start .* snapshot --pid \1\b/,
+    );
     await program.finish();
     const { allocations, snapshots, cpu } = info(program.file);
     assert.deepEqual([allocations.total_bytes, snapshots, cpu], [0, [], undefined]);

@@ -71,9 +71,10 @@ static hf_error *find_sites(const hf_heap_table *table, bool outside, hf_owner_s
         samples[table->sites.of_stack[sample->stack]] += count;
         all_samples += count;
     }
-    if (!outside)
-        all_samples = hf_heap_whole(heap, (hf_sample_sum){.samples = all_samples}, owner->row->amount).samples;
-    choose_sites(table, samples, all_samples, owner);
+    uint64_t whole = outside ? all_samples
+                             : hf_heap_whole(heap, (hf_sample_sum){.samples = all_samples}, owner->row->amount).samples;
+    owner->is_partly_sampled = whole > all_samples;
+    choose_sites(table, samples, whole, owner);
     hf_free(samples);
     return NULL;
 }

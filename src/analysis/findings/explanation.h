@@ -17,6 +17,7 @@ typedef struct {
     const hf_heap_row *row;
     hf_main_site sites[HF_EXPLAINED_SITES];
     size_t site_count;
+    bool is_partly_sampled; /* some of it was allocated in standby */
 } hf_owner_sites;
 
 typedef struct {

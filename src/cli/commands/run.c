@@ -308,17 +308,24 @@ static bool has_left_all_to_survivor(run *state)
     return pid && !has_heap;
 }
 
-/* Where the sampler was loaded but could not work, it has given its own reason. */
-static void warn_unless_native(run *state)
+static bool lacks_native_samples(run *state, const char *path)
 {
     hf_source *source = NULL;
-    hf_error *error = hf_invocation_open(state->invocation, state->path, &source);
-    if (!error && !(source->profile.contents & HF_HAS_NATIVE))
+    hf_error *error = hf_invocation_open(state->invocation, path, &source);
+    bool lacks = !error && !(source->profile.contents & HF_HAS_NATIVE);
+    hf_source_close(source);
+    hf_error_destroy(error);
+    return lacks;
+}
+
+/* Where the sampler was loaded but could not work, it has given its own reason. A program that is killed may leave a
+ * last part that the sampler has not come to. */
+static void warn_unless_native(run *state, const char *older)
+{
+    if (lacks_native_samples(state, state->path) && (!older || lacks_native_samples(state, older)))
         hf_warn(&state->invocation->warnings,
                 "C's memory was not sampled: --native needs an ocamlopt program that is linked dynamically with "
                 "glibc, on x86-64 or arm64 Linux");
-    hf_source_close(source);
-    hf_error_destroy(error);
 }
 
 static hf_error *report(run *state)
@@ -329,12 +336,12 @@ static hf_error *report(run *state)
                                hf_launch_explain_silence(hf_buffer_text(&state->executable)));
     if (recording != HF_OUTPUT_FILLED_FILE)
         return NULL;
-    if (state->launch.native && !state->was_native_explained)
-        warn_unless_native(state);
-    hf_summary_add_names(state->invocation, state->path);
     hf_rotation_older_path(state->path, &state->older_path);
     const char *older = hf_buffer_text(&state->older_path);
     bool was_rotated = state->max_bytes > 0 && hf_output_state_of(older) == HF_OUTPUT_FILLED_FILE;
+    if (state->launch.native && !state->was_native_explained)
+        warn_unless_native(state, was_rotated ? older : NULL);
+    hf_summary_add_names(state->invocation, state->path);
     if (was_rotated)
         hf_summary_add_names(state->invocation, older);
     else if (state->triggers.place_count > 0)

@@ -112,6 +112,8 @@ static void append_allocators(const hf_heap *heap, const hf_owner_sites *owner, 
     }
     if (!is_exact && sites->all_samples < FEW_OWNER_SAMPLES)
         hf_buffer_printf(text, ", going by %u sample%s", (unsigned)sites->all_samples, hf_plural(sites->all_samples));
+    if (owner->is_partly_sampled)
+        hf_buffer_append_text(text, "; what came while sampling was off has no site");
     hf_buffer_append_text(text, ".");
     hf_buffer_u8(text, 0);
 }
@@ -150,11 +152,13 @@ static void append_sampling_notes(const hf_sampled_view *live, hf_buffer *text)
 {
     if (live->selection.filter.measure != HF_MEASURE_ALLOCATIONS || live->selection.source->profile.lacks_blocks)
         return;
+    if (live->table.total.samples == 0 && hf_profile_has_stood_by(&live->selection.source->profile)) {
+        append_sentence("The program stood by, and samples nothing until `holdfast control` starts that.", text);
+        return;
+    }
     append_sentence("Samples count garbage until it is collected. Only a snapshot can say what keeps memory alive.",
                     text);
-    if (live->table.total.samples == 0 && hf_profile_has_stood_by(&live->selection.source->profile))
-        append_sentence("The program stood by. While it runs, `holdfast control PID start` starts sampling.", text);
-    else if (live->table.total.samples < FEW_SAMPLES && live->table.scale.variance > 0)
+    if (live->table.total.samples < FEW_SAMPLES && live->table.scale.variance > 0)
         append_sentence("So few samples give a rough picture: a higher --rate sharpens it.", text);
 }
 

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "analysis/heap/names.h"
 #include "render/explain/explain.h"
 #include "render/figures.h"
@@ -105,6 +107,19 @@ static void append_owner_step(const char *name, const hf_explanation *explanatio
     append_snapshot_choice(explanation, command);
 }
 
+/* 0 unless the program still runs, and can be reached from here. */
+static uint64_t pid_to_ask(const hf_explanation *explanation)
+{
+    const hf_process *running = hf_profile_running(&explanation->source->profile);
+    return running ? running->local_pid : 0;
+}
+
+static bool is_standing_by(const hf_explanation *explanation)
+{
+    return pid_to_ask(explanation) && explanation->live.table.total.samples == 0 &&
+           hf_profile_has_stood_by(&explanation->source->profile);
+}
+
 static void append_memory_step(const hf_explanation *explanation, hf_text *command)
 {
     if (has_owner(explanation)) {
@@ -112,6 +127,8 @@ static void append_memory_step(const hf_explanation *explanation, hf_text *comma
     } else if (explanation->causes.dwarfs_snapshot) {
         start_command("heap", explanation->path, command);
         append_snapshot_choice(explanation, command);
+    } else if (is_standing_by(explanation)) {
+        hf_text_printf(command, "holdfast control %" PRIu64 " start", pid_to_ask(explanation));
     } else if (explanation->live.selection.source) {
         append_sampled_step(explanation->path, &explanation->live, command);
     } else if (explanation->source->profile.contents & HF_HAS_TIMELINE) {
@@ -148,6 +165,8 @@ static void append_next_steps(const hf_explanation *explanation, hf_text *text)
     append_memory_step(explanation, &commands[1]);
     if (has_owner(explanation))
         append_owner_step("inspect", explanation, &commands[2]);
+    else if (!heap && pid_to_ask(explanation))
+        hf_text_printf(&commands[2], "holdfast snapshot --pid %" PRIu64, pid_to_ask(explanation));
     if (explanation->cpu.selection.source)
         append_sampled_step(explanation->path, &explanation->cpu, &commands[4]);
     start_command("view", explanation->path, &commands[5]);
