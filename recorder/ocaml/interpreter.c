@@ -48,13 +48,15 @@ static bool is_code(uintptr_t address)
     return fragment_at(address) != 0;
 }
 
-/* The toplevel gives a phrase's own code no scope. */
+/* The toplevel gives a phrase's own code no scope, and its input a name without a last component. */
 static bool locate(uintptr_t address, hf_source_frame *frame_out)
 {
     if (!runtime_reader->locate((void *)address, frame_out) || (int32_t)frame_out->line <= 0)
         return false;
     if (!frame_out->function || !frame_out->function[0] || strcmp(frame_out->function, "<unknown>") == 0)
         frame_out->function = "(top level)";
+    if (!frame_out->file || !hf_base_name(frame_out->file)[0])
+        frame_out->file = "toplevel";
     return true;
 }
 

@@ -348,6 +348,7 @@ for (const compiler of compilers) {
         const { processes, snapshots, warnings } = info(recording);
         assert.deepEqual([processes.length, snapshots.map(({ name }) => name), warnings], [1, ["here"], []]);
         assertHolders(heap(recording).rows, { ...OF_SCRIPT, 14: "global early", 15: "global later" });
+        assert.equal(top(recording, "--size", "88008..88008").rows[0].file, "toplevel");
         const siteOf = (size) => top(recording, "--size", `${size}..${size}`).rows.map((row) => row.name);
         assert.deepEqual([siteOf(88_008), siteOf(112_008), siteOf(120_008)], [["plant"], ["early"], ["later"]]);
       }
@@ -366,6 +367,22 @@ for (const compiler of compilers) {
         assert.match(stderr, message);
       }
       assertOneMessage(holdfast(["places", program]).stderr, /this program is bytecode/);
+    });
+
+    test("a C program that embeds bytecode has names from the file that CAML_DEBUG_FILE gives", () => {
+      const cwd = temporaryDirectory();
+      const main = "#include <caml/callback.h>\nint main(int count, char **words) { caml_startup(words); return 0; }";
+      placeSources({ "main.c": main, "embedded.ml": "let table = Array.make 11_000 0 let () = exit 0" }, cwd);
+      compiler.run("ocamlc", ["-g", "-output-obj", "embedded.ml", "-o", "code.o"], { cwd });
+      const [where, cc, libraries] = ["standard_library", "c_compiler", "bytecomp_c_libraries"].map((name) =>
+        compiler.setting(name),
+      );
+      compiler.run("sh", ["-c", `${cc} -I"$0" main.c code.o -L"$0" -lcamlrun ${libraries} -o program`, where], { cwd });
+      const env = { CAML_DEBUG_FILE: join(cwd, "code.cds") };
+      const { rows, warnings } = heap(
+        recordWith(compiler, [join(cwd, "program")], [...AT_EXIT, ...UNNAMED], { env }).file,
+      );
+      assert.deepEqual([holderOf(rows, 11).name, warnings], ["Embedded.table", []]);
     });
 
     test("damaged debug events cost only the names", () => {
