@@ -152,6 +152,7 @@ test-windows: needs-ocaml+test+toolchains+wine+portability node-tools all window
 	@scripts/ocaml-32-bit 5.3 >/dev/null
 	$(under_wine) $(node_test) tests/windows/*.test.mjs
 
+# The two exhaustive unit tests know no processor, and are slow under emulation.
 test-arm64: needs-ocaml+test+package node-tools all arm64 package-arm64
 	@cmake --build build/arm64 --target unit_tests
 	cd build/arm64 && $(ctest) --exclude-regex 'cut_files|allocation_failures'

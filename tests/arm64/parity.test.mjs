@@ -32,6 +32,13 @@ for (const example of examples) {
   });
 }
 
+test("bytecode has the same owners and sites", () => {
+  for (const example of examples.filter(({ name }) => name === "leak" || name === "blocked_thread")) {
+    const bytecode = { ...example, bytecode: true };
+    assert.deepEqual(leak(there(bytecode), example), leak(here(example), example));
+  }
+});
+
 test("both commands print the same reports of either's recording", () => {
   const example = examples.find(({ name }) => name === "finaliser");
   for (const file of [here(example), there(example)]) {
