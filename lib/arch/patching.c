@@ -1,12 +1,21 @@
 #include "arch/arch.h"
 
+#include "arch/arm64/encodings.h"
+#include "arch/arm64/instruction.h"
 #include "base/bytes.h"
 
-/* The recorder also links with programs for processors that have no folder. */
-#ifndef HF_ARCH_IS_KNOWN
+/* The recorder is also built without a processor's folder: for Haskell, and for processors that have none. */
 size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
 {
-#ifdef HF_ARCH_I386
+#if defined(HF_ARCH_X86_64)
+    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
+    memcpy(code, jump_through_next_word, sizeof jump_through_next_word);
+    return (size_t)(hf_store_u64(code + sizeof jump_through_next_word, target) - code);
+#elif defined(HF_ARCH_ARM64)
+    /* A function may clobber x16 before it starts, and a landing pad for calls accepts a jump through it. */
+    uint8_t *literal = hf_store_u32(hf_store_u32(code, LOAD_LITERAL(HF_X_SCRATCH, 2 * HF_ARM64_BYTES)), JUMP_X16);
+    return (size_t)(hf_store_u64(literal, target) - code);
+#elif defined(HF_ARCH_I386)
     const uint8_t push_immediate = 0x68;
     const uint8_t return_near = 0xc3;
     code[0] = push_immediate;
@@ -18,7 +27,6 @@ size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
     return 0;
 #endif
 }
-#endif
 
 /* An x86 sees new code by itself, but Valgrind would go on running its translation of the old. On a real processor the
  * request to Valgrind does nothing. */

@@ -4,7 +4,6 @@
 
 #include "arch/arm64/encodings.h"
 #include "arch/arm64/instruction.h"
-#include "base/bytes.h"
 
 enum {
     STEP = HF_ARM64_BYTES,
@@ -23,13 +22,6 @@ static uint32_t word_at(hf_address_space *space, uintptr_t address, int count)
 static uintptr_t target_if(hf_arm64_instruction instruction, hf_arm64_kind kind)
 {
     return instruction.kind == kind ? instruction.target : 0;
-}
-
-/* A function may clobber x16 before it starts, and a landing pad for calls accepts a jump through it. */
-size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
-{
-    uint8_t *literal = hf_store_u32(hf_store_u32(code, LOAD_LITERAL(HF_X_SCRATCH, 2 * STEP)), JUMP_X16);
-    return (size_t)(hf_store_u64(literal, target) - code);
 }
 
 bool hf_arch_follows_call(hf_address_space *space, uintptr_t address)

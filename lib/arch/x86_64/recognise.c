@@ -2,7 +2,6 @@
 
 #include "arch/unwind_rule.h"
 #include "arch/x86_64/instruction.h"
-#include "base/bytes.h"
 
 #ifdef HF_ARCH_X86_64
 
@@ -34,13 +33,6 @@ static bool code_is(hf_address_space *space, uintptr_t address, const char *patt
 static uintptr_t relative_to(hf_address_space *space, uintptr_t end)
 {
     return end + (uintptr_t)(int32_t)hf_space_u32(space, end - 4);
-}
-
-size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
-{
-    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
-    memcpy(code, jump_through_next_word, sizeof jump_through_next_word);
-    return (size_t)(hf_store_u64(code + sizeof jump_through_next_word, target) - code);
 }
 
 uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address)
