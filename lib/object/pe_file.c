@@ -6,6 +6,7 @@ enum {
     PE_HEADER_POINTER = 0x3C,
     MAGIC_OF_64_BITS = 0x20B,
     DEBUG_DIRECTORY_NUMBER = 6,
+    MOST_READS_A_BYTE = 1000,
     LARGEST_ALIGNMENT = 1 << 21,
     SYMBOL_BYTES = 18,
     SHORT_NAME_BYTES = 8,
@@ -108,6 +109,9 @@ size_t hf_pe_file_section_of(const hf_pe_file *file, uintptr_t address)
 static const void *translate(void *context, uintptr_t address, size_t length)
 {
     hf_pe_file *file = context;
+    if (file->reads_left == 0)
+        return NULL;
+    file->reads_left--;
     if (address - file->base - file->recent.offset >= file->recent.bytes) {
         size_t index = hf_pe_file_section_of(file, address);
         if (index == file->headers.section_count)
@@ -150,6 +154,7 @@ static hf_error *check_sections(const hf_pe_file *file, size_t table_end)
 hf_error *hf_pe_file_init(hf_pe_file *file, const void *bytes, size_t length)
 {
     *file = (hf_pe_file){.bytes = bytes, .length = length, .space = {translate, file}};
+    file->reads_left = (uint64_t)length * MOST_READS_A_BYTE;
     HF_TRY(hf_pe_headers_read(hf_cursor_over(bytes, length, 0), &file->headers));
     if (file->headers.machine == HF_PE_MACHINE_I386)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "it is a 32-bit program, and this needs a 64-bit one");

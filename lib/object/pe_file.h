@@ -82,6 +82,9 @@ typedef struct {
     uintptr_t base;
     hf_address_space space;
     hf_pe_section recent; /* the last that was read */
+
+    /* A small file can make all its entries lead to one long text. When this comes to 0, every read fails. */
+    uint64_t reads_left;
 } hf_pe_file;
 
 /* Checks that each section lies in the file and in the image. */

@@ -126,23 +126,26 @@ static hf_error *check_units(const section *data, const hf_linked_units *units)
     return NULL;
 }
 
-/* Read in the older form, the lines of the newer one come out over a hundred times too large. Before OCaml 4.11,
- * neither form gives the name of a file. */
-static hf_error *detect_locations(hf_ocaml_frames *frames)
+/* Read in the older form, the standard library's lines in the newer one come out over a hundred times too large. A
+ * program without that library is taken to have the newer if it has fibers. Before OCaml 4.11 there was a third form.
+ */
+static hf_error *detect_locations(hf_linked_units *units)
 {
-    hf_address_space space = *frames->space;
-    hf_ocaml_frames narrow = *frames;
+    hf_address_space space = *units->frames.space;
+    hf_ocaml_frames narrow = units->frames;
     narrow.space = &space;
     bool has_sources = false;
     bool has_files = false;
-    for (size_t index = 0; index < frames->descriptors.count && !frames->has_wide_locations; index++) {
+    uint32_t last_line = 0;
+    for (size_t index = 0; index < narrow.descriptors.count; index++) {
         hf_source_frame source;
-        if (!hf_ocaml_frames_outermost(&narrow, frames->descriptors.items[index].value, &source))
+        if (!hf_ocaml_frames_outermost(&narrow, narrow.descriptors.items[index].value, &source))
             continue;
         has_sources = true;
         has_files |= hf_slice_ends_with(hf_slice_of(source.file), ".ml");
-        frames->has_wide_locations = strcmp(source.file, "stdlib.ml") == 0 && source.line > MOST_STDLIB_LINES;
+        last_line = strcmp(source.file, "stdlib.ml") == 0 ? HF_MAX(last_line, source.line) : last_line;
     }
+    units->frames.has_wide_locations = last_line ? last_line > MOST_STDLIB_LINES : units->has_fibers;
     if (has_sources && !has_files)
         return hf_error_create(HF_ERROR_UNRECOGNISED, "its debug information is not that of OCaml 4.11 or later");
     return NULL;
@@ -196,6 +199,10 @@ hf_error *hf_linked_units_find(hf_linked_units *units, hf_address_space *space, 
     if (space->faulted)
         return damaged("frame tables are");
     units->frames.is_for_windows = true;
-    units->assembly = find_assembly(units, word_at(&words, word_at(&words, units->caml_frametable, 1), 1));
-    return detect_locations(&units->frames);
+
+    /* OCaml 5's runtime has a second place where OCaml code returns to it, at the start of a fiber. */
+    uintptr_t runtime_table = word_at(&words, units->caml_frametable, 1);
+    units->has_fibers = word_at(&words, runtime_table, 0) > 1;
+    units->assembly = find_assembly(units, word_at(&words, runtime_table, 1));
+    return detect_locations(units);
 }

@@ -24,6 +24,7 @@ typedef struct {
     hf_vector(hf_linked_unit) all; /* in the order of linking; the first is the one that the linker makes up */
     hf_address_table by_code;      /* their indices */
     hf_ocaml_frames frames;
+    bool has_fibers;
 
     /* The runtime's assembly, from the first routine that OCaml code calls to just past the start of the last. */
     hf_address_range assembly;

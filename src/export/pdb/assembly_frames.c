@@ -46,6 +46,7 @@ typedef struct {
     uint32_t *numbers; /* of the machine before each byte's instruction, from 1 */
     hf_vector(machine) machines;
     hf_u32_vector pending;
+    hf_map handlers; /* their offsets are the keys */
     bool is_contradicted;
 } analysis;
 
@@ -314,8 +315,10 @@ static hf_error *reach_handlers(analysis *state, const machine *now)
     for (size_t index = 0; index < now->fact_count; index++) {
         const fact *known = &now->facts[index];
         raised.registers[HF_RSP] = plus(known->at, WORD_BYTES);
-        if (known->holds.symbol == CODE && known->at.symbol == now->registers[HF_RSP].symbol)
-            HF_TRY(reach(state, state->code.start + (uintptr_t)known->holds.offset, &raised));
+        if (known->holds.symbol != CODE || known->at.symbol != now->registers[HF_RSP].symbol)
+            continue;
+        HF_TRY(hf_map_put(&state->handlers, (uint64_t)known->holds.offset, 0));
+        HF_TRY(reach(state, state->code.start + (uintptr_t)known->holds.offset, &raised));
     }
     return NULL;
 }
@@ -383,10 +386,13 @@ static hf_error *add_spans(analysis *state, hf_frame_spans *spans, const char **
         if (is_call(&instruction))
             begin_call(now);
         hf_frame_span span = {{address, instruction.next}};
-        if (find_rule(now, is_call(&instruction), &span.rule))
-            HF_TRY(hf_frame_spans_add(spans, span));
-        else
+        if (!find_rule(now, is_call(&instruction), &span.rule)) {
             *doubt = "in places it keeps its return address where unwind data cannot point";
+            continue;
+        }
+        if (hf_map_find(&state->handlers, address - state->code.start))
+            hf_frame_spans_cede_byte(spans, &span);
+        HF_TRY(hf_frame_spans_add(spans, span));
     }
     return NULL;
 }
@@ -403,5 +409,6 @@ hf_error *hf_assembly_frames(const hf_address_space *space, hf_address_range ass
     hf_free(state.numbers);
     hf_vector_deinit(&state.machines);
     hf_vector_deinit(&state.pending);
+    hf_map_deinit(&state.handlers);
     return error;
 }

@@ -38,8 +38,9 @@ bool hf_source_path_is_absolute(const char *path)
 static bool is_of_the_compiler(const char *function)
 {
     hf_slice name = hf_slice_of(function);
-    return hf_slice_starts_with(name, "Stdlib.") || hf_slice_starts_with(name, "Stdlib__") ||
-           hf_slice_starts_with(name, "Camlinternal") || hf_slice_starts_with(name, "Std_exit");
+    return hf_slice_equals(name, "Stdlib") || hf_slice_starts_with(name, "Stdlib.") ||
+           hf_slice_starts_with(name, "Stdlib__") || hf_slice_starts_with(name, "Camlinternal") ||
+           hf_slice_starts_with(name, "Std_exit");
 }
 
 /* C's files come without a function. Their names count from wherever each was compiled, and so stay as they are. */
@@ -53,7 +54,8 @@ static hf_error *intern_file(hf_debug_info *info, const hf_source_frame *source,
     while (length > 0 && (root[length - 1] == '/' || root[length - 1] == '\\'))
         length--;
     info->path.length = 0;
-    hf_buffer_printf(&info->path, "%.*s/%s", (int)length, root, source->file);
+    const char *file = source->file + (hf_slice_starts_with(hf_slice_of(source->file), "./") ? 2 : 0);
+    hf_buffer_printf(&info->path, "%.*s/%s", (int)length, root, file);
     for (size_t index = 0; index < info->path.length; index++) {
         if (info->path.bytes[index] == '/' || info->path.bytes[index] == '\\')
             info->path.bytes[index] = *root == '/' ? '/' : '\\';

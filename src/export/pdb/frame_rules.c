@@ -18,6 +18,15 @@ hf_error *hf_frame_spans_add(hf_frame_spans *spans, hf_frame_span span)
     return NULL;
 }
 
+void hf_frame_spans_cede_byte(hf_frame_spans *spans, hf_frame_span *handler)
+{
+    hf_frame_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
+    if (!last || last->code.end != handler->code.start)
+        return;
+    handler->code.start = --last->code.end;
+    spans->count -= last->code.start == last->code.end;
+}
+
 size_t hf_ocaml_function_step_at(const hf_ocaml_function *function, uintptr_t address)
 {
     size_t index = hf_code_steps_rank(function->unit, address) - (size_t)(function->steps - function->unit->all.items);

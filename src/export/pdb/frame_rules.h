@@ -36,6 +36,10 @@ bool hf_return_rules_equal(const hf_return_rule *one, const hf_return_rule *othe
 /* Lengthens the last span if this one only continues it. */
 hf_error *hf_frame_spans_add(hf_frame_spans *spans, hf_frame_span span) HF_MUST_USE;
 
+/* During a raise the handler stands in for a return address, and many unwinders look up the byte before one. That is
+ * padding, the end of a jump, or a return, which needs no rule. This moves it from the last span to the handler's. */
+void hf_frame_spans_cede_byte(hf_frame_spans *spans, hf_frame_span *handler);
+
 /* Some of a unit's steps. */
 typedef struct {
     const hf_code_steps *unit;

@@ -182,18 +182,8 @@ static hf_frame_span span_of(const follower *flow, size_t index)
     return span;
 }
 
-/* During a raise the handler stands in for a return address, and many unwinders look up the byte before one. No
- * instruction with a frame starts there, so the byte can be given to the handler, unless a call needs it too. */
-static void take_byte_before(hf_frame_spans *spans, uintptr_t kept_until, hf_frame_span *handler)
-{
-    hf_frame_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-    if (!last || last->code.end != handler->code.start || handler->code.start <= kept_until)
-        return;
-    handler->code.start = --last->code.end;
-    spans->count -= last->code.start == last->code.end;
-}
-
-/* The padding after a call that raises goes with it, as its return address lies there. */
+/* The padding after a call that raises goes with it, as its return address lies there. A handler that follows at
+ * once gets no byte of it. */
 static hf_error *add_spans(const follower *flow, hf_frame_spans *spans)
 {
     uintptr_t kept_until = 0;
@@ -206,8 +196,8 @@ static hf_error *add_spans(const follower *flow, hf_frame_spans *spans)
             continue;
         }
         hf_frame_span span = span_of(flow, index);
-        if (flow->at[index].is_handler)
-            take_byte_before(spans, kept_until, &span);
+        if (flow->at[index].is_handler && step->address > kept_until)
+            hf_frame_spans_cede_byte(spans, &span);
         kept_until = step->kind == HF_STEP_RAISE || hf_step_goes_on(step) ? span.code.end + 1 : 0;
         HF_TRY(hf_frame_spans_add(spans, span));
     }

@@ -198,7 +198,7 @@ static void write_head(hf_buffer *stream, const char *name)
     hf_pdb_text(stream, name);
     hf_pdb_end_record(stream, start);
 
-    /* Microsoft's tools take a compiler whose version is below 8 for one of their own old ones. */
+    /* Tools read the version as that of Microsoft's compiler, so it is a recent one of those. */
     static const uint16_t versions[] = {14, 0, 0, 0, 14, 0, 0, 0};
     start = hf_pdb_begin_record(stream, SYMBOL_COMPILER);
     hf_buffer_u32(stream, LANGUAGE_C);

@@ -74,11 +74,16 @@ static void spread_backwards(const hf_ocaml_function *function, step_line *lines
     }
 }
 
+/* Some debuggers look for inlined calls at the return address itself, so those last one instruction longer if they can.
+ */
 static void spread_forwards(const hf_ocaml_function *function, step_line *lines)
 {
     for (size_t index = 0; index < function->count; index++) {
-        if (!lines[index].descriptor && index > 0)
+        if (!lines[index].descriptor && index > 0) {
             lines[index].descriptor = lines[index - 1].descriptor;
+            lines[index].leads_there = function->steps[index - 1].kind == HF_STEP_CALL && !lines[index].is_joined &&
+                                       described_source(function, index - 1);
+        }
         if (lines[index].aside > index && !lines[lines[index].aside].descriptor)
             lines[lines[index].aside].descriptor = lines[index].descriptor;
     }

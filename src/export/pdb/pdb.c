@@ -70,9 +70,7 @@ static hf_error *read_program(maker *state)
     if (!state->result->has_symbols)
         HF_TRY(hf_ocaml_recover_symbols(&state->units, &state->symbols));
 
-    /* OCaml 5's runtime has a second place where OCaml code returns to it, at the start of a fiber. */
-    state->result->has_fibers =
-        hf_space_word(&file->space, hf_space_field(&file->space, state->units.caml_frametable, 1)) > 1;
+    state->result->has_fibers = state->units.has_fibers;
     state->c_lines.debug_line = hf_pe_file_contents(file, ".debug_line");
     state->c_lines.debug_line_str = hf_pe_file_contents(file, ".debug_line_str");
     return hf_dwarf_lines_index(&state->c_lines);
@@ -255,8 +253,8 @@ static hf_error *make(maker *state, const char *pdb_name)
     HF_TRY(describe_symbols(state));
     HF_TRY(describe_globals(state));
     count_calls(&state->units, result);
-    if (state->file.space.faulted)
-        return hf_error_create(HF_ERROR_DAMAGED, "OCaml's frame tables point outside the file");
+    if (state->file.space.faulted || state->file.reads_left == 0)
+        return hf_error_create(HF_ERROR_DAMAGED, "OCaml's frame tables are damaged");
 
     result->replaced_pdb = hf_stamp_linked_pdb(&state->file);
     HF_TRY(hf_pdb_write(&state->info, &state->file, &result->pdb, result->guid));

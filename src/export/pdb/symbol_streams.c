@@ -132,10 +132,15 @@ static void write_table(hf_buffer *stream, hf_pdb_symbols *symbols)
     hf_pdb_patch(stream, buckets_size, stream->length - buckets_start);
 }
 
-hf_error *hf_pdb_write_symbols(hf_pdb_writer *writer)
+hf_error *hf_pdb_list_variables(hf_pdb_writer *writer)
 {
     for (size_t index = 0; index < writer->info->variables.count; index++)
         HF_TRY(add_variable(writer, &writer->info->variables.items[index]));
+    return NULL;
+}
+
+void hf_pdb_write_symbols(hf_pdb_writer *writer)
+{
     write_table(&writer->streams[HF_STREAM_GLOBALS], &writer->globals);
 
     /* The head has the sizes of the table and of the list by address. The rest is about thunks, and there are none. */
@@ -147,5 +152,4 @@ hf_error *hf_pdb_write_symbols(hf_pdb_writer *writer)
     hf_vector_sort(&writer->publics, by_offset);
     for (size_t index = 0; index < writer->publics.count; index++)
         hf_buffer_u32(stream, writer->publics.items[index].record);
-    return NULL;
 }

@@ -203,13 +203,14 @@ static void make_guid(const hf_pdb_writer *writer, size_t stream_count, uint8_t 
 static hf_error *write_streams(hf_pdb_writer *writer, size_t stream_count, hf_buffer *output, uint8_t *guid_out)
 {
     hf_buffer_u8(&writer->file_names, 0);
+    HF_TRY(hf_pdb_list_variables(writer));
     for (size_t index = 0; index < writer->info->modules.count; index++) {
         HF_TRY(hf_pdb_write_module(writer, index));
         if (writer->modules.items[index].file_count > MOST_FILES)
             return hf_error_create(HF_ERROR_LIMIT, "a unit has code from more files than a PDB can list");
     }
     HF_TRY(hf_buffer_error(&writer->file_names));
-    HF_TRY(hf_pdb_write_symbols(writer));
+    hf_pdb_write_symbols(writer);
     HF_TRY(hf_pdb_write_types(writer));
     write_names(&writer->streams[HF_STREAM_NAMES], (const char *)writer->file_names.bytes, writer->file_names.length);
     const hf_pe_headers *headers = &writer->file->headers;

@@ -76,8 +76,10 @@ hf_error *hf_pdb_write(const hf_debug_info *info, const hf_pe_file *file, hf_buf
 
 /* ---- Its parts, in their order ---- */
 
+/* A global has the name of the code that computes it, and a search by name gives the first that was listed. */
+hf_error *hf_pdb_list_variables(hf_pdb_writer *writer) HF_MUST_USE;
 hf_error *hf_pdb_write_module(hf_pdb_writer *writer, size_t index) HF_MUST_USE;
-hf_error *hf_pdb_write_symbols(hf_pdb_writer *writer) HF_MUST_USE;
+void hf_pdb_write_symbols(hf_pdb_writer *writer);
 hf_error *hf_pdb_write_types(hf_pdb_writer *writer) HF_MUST_USE;
 
 /* Lets a procedure be found by its name and its address. `record` is its offset in the module's stream. */
