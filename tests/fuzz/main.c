@@ -20,8 +20,9 @@ static const struct {
     const char *name;
     void (*run)(uint8_t *bytes, size_t length);
 } targets[] = {
-    {"control", fuzz_control}, {"bytecode", fuzz_bytecode}, {"core", fuzz_core},     {"elf", fuzz_elf},
-    {"pe", fuzz_pe},           {"queries", fuzz_queries},   {"unpack", fuzz_unpack},
+    {"control", fuzz_control}, {"bytecode", fuzz_bytecode}, {"core", fuzz_core},
+    {"elf", fuzz_elf},         {"pdb", fuzz_pdb},           {"pe", fuzz_pe},
+    {"queries", fuzz_queries}, {"unpack", fuzz_unpack},
 };
 
 static const hf_format *chosen_format;

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { fixture } from "../support/command.mjs";
 import { root, temporaryDirectory } from "../support/files.mjs";
-import { compile, compilerFor, runTool } from "../support/ocaml.mjs";
+import { Compiler, compile, compilerFor, runTool } from "../support/ocaml.mjs";
 import { fxtTrace, peFile, shortPackets, smallRings } from "./made_seeds.mjs";
 
 const [build, ...chosen] = process.argv.slice(2);
@@ -51,6 +51,28 @@ function bytecodeFiles(version) {
   return [file, Buffer.from(table.match(/\d+/g).map(Number))].map((bytes) => Buffer.concat([start, bytes]));
 }
 
+/** One unit and the runtime's assembly, without the rest that would let it run; with symbols and without. */
+function windowsPrograms(version) {
+  const cwd = temporaryDirectory();
+  const compiler = new Compiler(version, "windows-ocaml");
+  const tool = (name, ...args) => runTool(`x86_64-w64-mingw32-${name}`, args, { cwd });
+  copyFileSync(own("pdb.ml"), join(cwd, "seed.ml"));
+  compiler.run("ocamlopt", ["-g", "-nopervasives", "-dstartup", "-cc", "true", "seed.ml", "-o", "seed"], { cwd });
+  tool("as", "seed.startup.s", "-o", "startup.o");
+  tool("ar", "x", join(compiler.env.OCAMLLIB, "libasmrun.a"), "amd64.o");
+  const flags = [
+    "--noinhibit-exec",
+    "--no-insert-timestamp",
+    "--build-id",
+    "--disable-reloc-section",
+    "--strip-debug",
+    "--discard-all",
+  ];
+  tool("ld", ...flags, "startup.o", "seed.o", "amd64.o", "-o", "seed.exe");
+  tool("strip", "seed.exe", "-o", "stripped.exe");
+  return ["seed.exe", "stripped.exe"].map((name) => readFileSync(join(cwd, name)));
+}
+
 /** The inputs of the target `core` change these. Each is kept until core.ml changes. */
 function makeCores() {
   const source = readFileSync(own("core.ml"), "utf8");
@@ -88,6 +110,7 @@ const made = {
   hp: () => fixtures("ghc", /\.hp$/),
   memtrace: () => fixtures("memtrace", /\.ctf(\.zst)?$/).map(shortPackets),
   mirage: () => fixtures("timeline", /\.ctf$/),
+  pdb: () => ["4.14", "5.3"].flatMap(windowsPrograms),
   pe: () => [peFile()],
   perf: () => [inUtf16(own("seeds/perf/threads.txt")).swap16()],
   queries: () =>

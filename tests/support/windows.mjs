@@ -24,10 +24,10 @@ export function wine(program, args = [], options = {}) {
 }
 
 /** Builds tests/windows/programs/NAME.c and returns the executable's path. */
-export function compileProbe(name, directory = temporaryDirectory()) {
+export function compileProbe(name, directory = temporaryDirectory(), flags = []) {
   const output = join(directory, `${name}.exe`);
   const source = join(root, "tests/windows/programs", `${name}.c`);
-  runTool("x86_64-w64-mingw32-gcc", ["-municode", "-Wall", "-Wextra", "-Werror", source, "-o", output]);
+  runTool("x86_64-w64-mingw32-gcc", ["-municode", "-Wall", "-Wextra", "-Werror", source, ...flags, "-o", output]);
   return output;
 }
 
