@@ -33,7 +33,7 @@ each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do e
 .PHONY: all demo install install-ocaml windows musl arm64 package package-windows sanitized lint format bench fuzz clean \
 	test test-unit test-command test-record test-browser test-all test-compilers test-libraries test-musl test-export \
 	test-install test-release test-sanitized test-threads test-fuzz test-wine test-windows \
-	test-arm64 package-arm64 soak
+	test-arm64 test-macos package-arm64 soak
 
 all: needs-build viewer-tools
 	@$(configure) -B build/linux >/dev/null
@@ -79,7 +79,7 @@ test: needs-build+node+ocaml+test+browser test-unit test-command test-record tes
 
 test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz+arm64 \
 	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-threads \
-	test-fuzz test-wine test-windows test-arm64
+	test-fuzz test-wine test-windows test-arm64 test-macos
 
 soak: export HOLDFAST_SOAK = 1
 soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
@@ -158,6 +158,9 @@ test-arm64: needs-ocaml+test+package node-tools all arm64 package-arm64
 	cd build/arm64 && $(ctest) --exclude-regex 'cut_files|allocation_failures'
 	@for version in 4.13 5.3; do \
 		scripts/with-arm64 $$version $(node_test) tests/arm64/*.test.mjs $(emulated_tests) || exit; done
+
+test-macos: needs-ocaml+macos node-tools all
+	$(node_test) tests/macos/*.test.mjs
 
 package: needs-package all
 	cd build/linux && cpack -B ../packages && cpack -B ../packages --config CPackSourceConfig.cmake

@@ -1,5 +1,5 @@
-# The C files under a directory that belong on the target system, which folders named posix, linux and windows decide.
-# The folders are the only list of files: recorder/ocaml/dune and recorder/ghc/configure read them by the same rule.
+# The C files under a directory that belong on the target system, which folders named posix, linux, macos and windows
+# decide. The folders are the only list of files: recorder/ocaml/dune and recorder/ghc/configure read them by the same rule.
 function(holdfast_sources result directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${directory}/*.c")
   if(WIN32)
@@ -9,6 +9,9 @@ function(holdfast_sources result directory)
   endif()
   if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     list(FILTER sources EXCLUDE REGEX "/linux/")
+  endif()
+  if(NOT APPLE)
+    list(FILTER sources EXCLUDE REGEX "/macos/")
   endif()
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/")
   set(${result} ${sources} PARENT_SCOPE)

@@ -76,7 +76,7 @@ uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol)
 }
 
 /* There the library records allocations, but no snapshots. */
-#if !defined(__linux__) && !defined(_WIN32)
+#if !defined(__linux__) && !defined(__APPLE__) && !defined(_WIN32)
 
 hf_error *hf_symbols_load_own(hf_symbols *symbols)
 {

@@ -23,7 +23,7 @@ typedef struct {
 void hf_symbols_deinit(hf_symbols *symbols);
 
 /* Adds those of the running executable and the libraries that it has loaded, then sorts. A stripped file adds few or
- * none, which is no error. Each system has its own version. It takes no lock, so a forked child can call it. */
+ * none, which is no error. Each system has its own version. A forked child can call it. */
 hf_error *hf_symbols_load_own(hf_symbols *symbols) HF_MUST_USE;
 
 /* Copies the name. */

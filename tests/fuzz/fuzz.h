@@ -24,6 +24,7 @@ void fuzz_unpack(uint8_t *bytes, size_t length);
 void fuzz_queries(uint8_t *bytes, size_t length);
 void fuzz_bytecode(uint8_t *bytes, size_t length);
 void fuzz_elf(uint8_t *bytes, size_t length);
+void fuzz_macho(uint8_t *bytes, size_t length);
 void fuzz_pe(uint8_t *bytes, size_t length);
 void fuzz_pdb(uint8_t *bytes, size_t length);
 void fuzz_core(uint8_t *bytes, size_t length);

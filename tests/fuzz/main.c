@@ -21,8 +21,8 @@ static const struct {
     void (*run)(uint8_t *bytes, size_t length);
 } targets[] = {
     {"control", fuzz_control}, {"bytecode", fuzz_bytecode}, {"core", fuzz_core},
-    {"elf", fuzz_elf},         {"pdb", fuzz_pdb},           {"pe", fuzz_pe},
-    {"queries", fuzz_queries}, {"unpack", fuzz_unpack},
+    {"elf", fuzz_elf},         {"pdb", fuzz_pdb},           {"macho", fuzz_macho},
+    {"pe", fuzz_pe},           {"queries", fuzz_queries},   {"unpack", fuzz_unpack},
 };
 
 static const hf_format *chosen_format;

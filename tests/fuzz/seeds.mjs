@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { fixture } from "../support/command.mjs";
 import { root, temporaryDirectory } from "../support/files.mjs";
+import { linkMacho, SMALL_PROGRAM, universal } from "../support/macho.mjs";
 import { Compiler, compile, compilerFor, runTool } from "../support/ocaml.mjs";
 import { fxtTrace, peFile, shortPackets, smallRings } from "./made_seeds.mjs";
 
@@ -108,6 +109,10 @@ const made = {
   holdfast: () => fixtures("recording", /\.holdfast$/),
   prof: () => fixtures("ghc", /\.prof$/),
   hp: () => fixtures("ghc", /\.hp$/),
+  macho() {
+    const library = linkMacho("x86_64", "int camlMain$map_12(int x) { return x; }", { linking: ["-dylib"] });
+    return [linkMacho("x86_64", SMALL_PROGRAM), library, universal(library)].map((path) => readFileSync(path));
+  },
   memtrace: () => fixtures("memtrace", /\.ctf(\.zst)?$/).map(shortPackets),
   mirage: () => fixtures("timeline", /\.ctf$/),
   pdb: () => ["4.14", "5.3"].flatMap(windowsPrograms),
