@@ -4,6 +4,10 @@
 #include "arch/arm64/instruction.h"
 #include "base/bytes.h"
 
+#ifdef __APPLE__
+#include "os/macos/libsystem.h"
+#endif
+
 /* The recorder is also built without a processor's folder: for Haskell, and for processors that have none. */
 size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
 {
@@ -32,7 +36,9 @@ size_t hf_arch_encode_jump(uint8_t code[HF_JUMP_MAX_BYTES], uintptr_t target)
  * request to Valgrind does nothing. */
 void hf_arch_code_has_changed(const void *code, size_t length)
 {
-#if defined(HF_ARCH_ARM64) && defined(__GNUC__)
+#if defined(HF_ARCH_ARM64) && defined(__APPLE__)
+    sys_icache_invalidate((void *)code, length);
+#elif defined(HF_ARCH_ARM64) && defined(__GNUC__)
     __builtin___clear_cache((char *)code, (char *)code + length);
 #elif defined(HF_ARCH_X86_64) && defined(__GNUC__) && !defined(_WIN32)
     const uint64_t discard_translations = 0x1002;

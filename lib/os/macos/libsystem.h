@@ -20,6 +20,9 @@ int proc_pidpath(int pid, void *path, uint32_t room);
 /* <malloc/malloc.h> */
 size_t malloc_size(const void *block);
 
+/* <libkern/OSCacheControl.h> */
+void sys_icache_invalidate(void *code, size_t length);
+
 /* <mach/mach.h>. The count is of ints, and 0 is success. */
 extern unsigned mach_task_self_;
 int task_info(unsigned task, unsigned flavour, int *information, unsigned *count);

@@ -7,6 +7,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include "os/macos/own_process.h"
+#endif
+
 bool hf_cache_directory(const char *name, hf_buffer *path)
 {
     const char *base = getenv("XDG_CACHE_HOME");
@@ -43,7 +47,11 @@ void hf_path_touch(const char *path)
 
 const char *hf_own_executable(void)
 {
+#ifdef __APPLE__
+    return hf_macos_executable();
+#else
     return "/proc/self/exe";
+#endif
 }
 
 /* A write to a page for which the disk then has no room would end the process, so the room is taken first. */

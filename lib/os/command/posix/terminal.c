@@ -1,9 +1,9 @@
 #include "os/command/terminal.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -99,10 +99,21 @@ unsigned hf_terminal_rows(void)
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : 24;
 }
 
+/* The poll of macOS does not serve devices. */
+static bool await_input(int milliseconds)
+{
+    fd_set awaited;
+    FD_ZERO(&awaited);
+    if (has_keys)
+        FD_SET(STDIN_FILENO, &awaited);
+    struct timeval patience = {milliseconds / 1000, milliseconds % 1000 * 1000};
+    return select(STDIN_FILENO + 1, &awaited, NULL, NULL, &patience) > 0;
+}
+
 static int read_byte(int milliseconds)
 {
     unsigned char byte;
-    if (poll(&(struct pollfd){has_keys ? STDIN_FILENO : -1, POLLIN, 0}, 1, milliseconds) <= 0)
+    if (!await_input(milliseconds))
         return HF_KEY_NONE;
     ssize_t length = read(STDIN_FILENO, &byte, 1);
     if (length == 1)

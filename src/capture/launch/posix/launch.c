@@ -76,14 +76,40 @@ hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result 
     return hf_error_create(HF_ERROR_SYSTEM, "%s is not on PATH", program);
 }
 
-/* The terminal's signals reach the program by themselves, and one that it sent to its own group has too. A hang-up
- * goes only to the leader of a session. */
+#ifdef __APPLE__
+
+/* macOS gives every signal the same code, and names the terminal's own process as the sender of a key's. So a key's
+ * signal from outside our session counts as the terminal's while we are in the foreground. */
+static bool is_from_terminal(int number, const siginfo_t *information)
+{
+    if ((number != SIGINT && number != SIGQUIT) ||
+        (information->si_pid > 0 && getsid(information->si_pid) == getsid(0)))
+        return false;
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK);
+    if (terminal < 0)
+        return false;
+    bool is_in_foreground = tcgetpgrp(terminal) == getpgrp();
+    close(terminal);
+    return is_in_foreground;
+}
+
+#else
+
+/* A hang-up goes only to the leader of a session. */
+static bool is_from_terminal(int number, const siginfo_t *information)
+{
+    return information->si_code != SI_USER && information->si_code != SI_QUEUE && number != SIGALRM &&
+           !(number == SIGHUP && getsid(0) == getpid());
+}
+
+#endif
+
+/* The terminal's signals reach the program by themselves, and one that it sent to its own group has too. */
 static void forward(int number, siginfo_t *information, void *context)
 {
     (void)context;
     int saved_errno = errno;
-    bool from_terminal = information->si_code != SI_USER && information->si_code != SI_QUEUE && number != SIGALRM &&
-                         !(number == SIGHUP && getsid(0) == getpid());
+    bool from_terminal = is_from_terminal(number, information);
     bool is_from_outside = program_pid > 0 && information->si_pid != program_pid;
     bool is_stop = (is_from_outside || from_terminal) && (number == SIGTERM || number == SIGINT);
     if (is_stop && !was_told_to_stop)

@@ -117,10 +117,12 @@ hf_error *hf_preload_export(const hf_launch *launch)
                        : NULL;
 }
 
+#ifndef __APPLE__
 const char *hf_launch_explain_silence(const char *path)
 {
     (void)path;
     return "the recorder can be preloaded only on Linux on " HF_KNOWN_PROCESSORS "; " LINK_INSTEAD;
 }
+#endif
 
 #endif
