@@ -23,8 +23,9 @@ library_tests = $(patsubst %,tests/record/%.test.mjs,lwt eio ghc programs produc
 # This needs tmux, which the other suites' roots lack, and no compiler changes what it tests.
 screen_test = tests/record/watch_screen.test.mjs
 record_tests = $(filter-out $(library_tests) $(screen_test),$(wildcard tests/record/*.test.mjs))
+portable_tests = tests/portable/recorder.test.mjs
 # These start programs only in ways that reach the emulated machine.
-emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots)
+emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots) $(portable_tests)
 compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
 system_compiler = $(basename $(shell ocamlopt -version))
 each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
@@ -33,7 +34,7 @@ each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do e
 .PHONY: all demo install install-ocaml windows musl arm64 package package-windows sanitized lint format bench fuzz clean \
 	test test-unit test-command test-record test-browser test-all test-compilers test-libraries test-musl test-export \
 	test-install test-release test-sanitized test-threads test-fuzz test-wine test-windows \
-	test-arm64 test-macos package-arm64 soak
+	test-arm64 test-macos test-portable test-portable-compilers package-arm64 soak
 
 all: needs-build viewer-tools
 	@$(configure) -B build/linux >/dev/null
@@ -79,7 +80,7 @@ test: needs-build+node+ocaml+test+browser test-unit test-command test-record tes
 
 test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine+portability+package+install+fuzz+arm64 \
 	test test-compilers test-libraries test-musl test-export test-install test-release test-sanitized test-threads \
-	test-fuzz test-wine test-windows test-arm64 test-macos
+	test-fuzz test-wine test-windows test-portable test-portable-compilers test-arm64 test-macos
 
 soak: export HOLDFAST_SOAK = 1
 soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
@@ -104,6 +105,13 @@ test-record: needs-ocaml+test node-tools all
 test-compilers: needs-ocaml+test+toolchains+arm64 node-tools all
 	scripts/describe-ocaml --check
 	@$(call each_compiler,$(node_test) $(record_tests),$(system_compiler))
+
+# This one also runs on a Mac, so it needs no package beyond the compilers.
+test-portable: needs-ocaml+node+portable all
+	$(node_test) $(portable_tests)
+
+test-portable-compilers: needs-ocaml+node+portable+toolchains all
+	@for name in 4.14 5.3 5.5; do echo "OCaml $$name" && scripts/with-ocaml $$name $(node_test) $(portable_tests) || exit; done
 
 test-libraries: needs-ocaml+test+toolchains+ghc node-tools all
 	$(node_test) tests/record/ghc.test.mjs

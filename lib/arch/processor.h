@@ -2,6 +2,8 @@
 #ifndef HF_ARCH_PROCESSOR_H
 #define HF_ARCH_PROCESSOR_H
 
+#include "base/system.h"
+
 #if defined(__aarch64__) && !defined(__AARCH64EB__)
 #define HF_ARCH_ARM64
 #elif !defined(HF_ARCH_ARM64) && (defined(__x86_64__) || defined(_M_X64))
@@ -19,7 +21,7 @@
 #define HF_ARCH_HAS_SNAPSHOTS
 #endif
 
-#if defined(HF_ARCH_IS_KNOWN) && defined(__linux__)
+#if defined(HF_ARCH_IS_KNOWN) && defined(HF_USES_LINUX)
 #define HF_ARCH_HAS_TRAMPOLINES
 #endif
 

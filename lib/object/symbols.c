@@ -13,6 +13,9 @@ void hf_symbols_deinit(hf_symbols *symbols)
     hf_vector_deinit(&symbols->by_address);
     hf_arena_deinit(&symbols->names);
     symbols->bytes = 0;
+    if (symbols->source)
+        symbols->source->destroy(symbols->source);
+    symbols->source = NULL;
 }
 
 hf_error *hf_symbols_add(hf_symbols *symbols, const char *name, size_t name_length, uintptr_t address, size_t size)
@@ -42,6 +45,8 @@ static int preference(const hf_symbol *symbol, bool (*is_marker)(const char *nam
 
 const hf_symbol *hf_symbols_covering(const hf_symbols *symbols, uintptr_t address, bool (*is_marker)(const char *name))
 {
+    if (symbols->source)
+        return symbols->source->covering(symbols->source, address, is_marker);
     const hf_symbol *best = NULL;
     for (size_t rank = hf_address_table_rank(&symbols->by_address, address + 1); rank > 0; rank--) {
         const hf_symbol *symbol = &symbols->all.items[symbols->by_address.items[rank - 1].value];
@@ -55,6 +60,8 @@ const hf_symbol *hf_symbols_covering(const hf_symbols *symbols, uintptr_t addres
 
 uintptr_t hf_symbols_find(const hf_symbols *symbols, const char *name)
 {
+    if (symbols->source)
+        return symbols->source->find(name);
     for (size_t index = 0; index < symbols->all.count; index++) {
         if (strcmp(symbols->all.items[index].name, name) == 0)
             return symbols->all.items[index].address;
@@ -66,6 +73,8 @@ uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol)
 {
     if (symbol->size)
         return symbol->address + symbol->size;
+    if (symbols->source)
+        return symbols->source->end_of(symbol);
 
     /* Symbols that are this far apart belong to different files, and what lies between them belongs to neither. */
     const uintptr_t widest_gap = (uintptr_t)16 << 20;
@@ -74,14 +83,3 @@ uintptr_t hf_symbols_end(const hf_symbols *symbols, const hf_symbol *symbol)
         return symbol->address + 1;
     return symbols->by_address.items[rank].address;
 }
-
-/* There the library records allocations, but no snapshots. */
-#if !defined(__linux__) && !defined(__APPLE__) && !defined(_WIN32)
-
-hf_error *hf_symbols_load_own(hf_symbols *symbols)
-{
-    (void)symbols;
-    return hf_error_create(HF_ERROR_UNRECOGNISED, "heap snapshots work only on Linux and Windows");
-}
-
-#endif

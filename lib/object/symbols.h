@@ -13,11 +13,21 @@ typedef struct {
     size_t size;       /* 0 where unknown */
 } hf_symbol;
 
+/* Answers in place of a table that cannot be listed. Only one thread at a time may search such a table. */
+typedef struct hf_symbol_source hf_symbol_source;
+struct hf_symbol_source {
+    const hf_symbol *(*covering)(hf_symbol_source *source, uintptr_t address, bool (*is_marker)(const char *name));
+    uintptr_t (*find)(const char *name);
+    uintptr_t (*end_of)(const hf_symbol *symbol);
+    void (*destroy)(hf_symbol_source *source);
+};
+
 typedef struct {
     hf_vector(hf_symbol) all; /* a symbol may be there twice */
     hf_address_table by_address;
     hf_arena names;
-    size_t bytes; /* that the table takes */
+    size_t bytes;             /* that the table takes */
+    hf_symbol_source *source; /* or NULL */
 } hf_symbols;
 
 void hf_symbols_deinit(hf_symbols *symbols);

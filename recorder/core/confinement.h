@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/system.h"
+
 /* What is known of one system call. A zeroed one has not been asked about. */
 typedef struct {
     bool is_known;
@@ -12,7 +14,7 @@ typedef struct {
     uint64_t filters; /* how many there were then */
 } hf_call_verdict;
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 /* The bytes that this process's control groups and the machine have left. */
 uint64_t hf_memory_headroom(void);

@@ -77,7 +77,7 @@ void hf_control_on(hf_control_verb verb, hf_job_state (*advance)(hf_control_job 
 
 static bool may_use_sockets(void)
 {
-#ifdef __linux__
+#ifdef HF_USES_LINUX
     static hf_call_verdict verdict;
     return hf_system_call_is_safe(&verdict, hf_channel_rehearse);
 #else

@@ -2,6 +2,7 @@
 #ifndef HF_RECORDER_CORE_PROCESS_COPY_H
 #define HF_RECORDER_CORE_PROCESS_COPY_H
 
+#include "base/system.h"
 #include "os/os.h"
 
 /* Each copy can cost as much memory as the program changes while it lives. */
@@ -16,7 +17,7 @@ typedef struct {
     uint64_t allowance; /* the bytes that it may allocate */
 } hf_copy_task;
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 /* Runs the task in a copy of this process that has only the calling thread and the one descriptor. There malloc must
  * not be called, but base/memory.h works. False if no copy can be made. One caller at a time. */

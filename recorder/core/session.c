@@ -126,7 +126,8 @@ static void start_writer(hf_event_writer *writer, hf_code_resolver resolver, uns
 {
     hf_process_description process = hf_describe_own_process();
     process.parent_pid = session.parent_pid ? session.parent_pid : hf_parent_process_id();
-    process.cpu_period_ns = session.program.cpu_period_ns;
+    process.cpu_period_ns = observes == HF_CHUNKS_CPU && !session.program.cpu_period_ns ? hf_recorder_cpu_period_ns()
+                                                                                        : session.program.cpu_period_ns;
     process.samples_independently = session.program.samples_independently;
     process.forked_from = session.forked_from;
     process.first_id = first_id;
@@ -185,11 +186,12 @@ hf_event_writer *hf_session_writer(void)
 
 hf_event_writer *hf_session_observer(hf_session_stream stream, hf_code_resolver resolver)
 {
+    static const unsigned observed[HF_SESSION_STREAM_COUNT] = {HF_CHUNKS_TIMELINE, HF_CHUNKS_RINGS, HF_CHUNKS_CPU};
     hf_event_writer *observer = &session.observers[stream];
     if (!hf_session_writer())
         return NULL;
     if (HF_UNLIKELY(!observer->output.process))
-        start_writer(observer, resolver, stream == HF_SESSION_RINGS ? HF_CHUNKS_RINGS : HF_CHUNKS_TIMELINE, 0);
+        start_writer(observer, resolver, observed[stream], 0);
     session.writer.failed |= observer->failed;
     return observer;
 }

@@ -30,7 +30,8 @@
  * the peak into the recording and writes the end, and an atexit handler does it if nobody has.
  *   - In OCaml, the last snapshot also tells which samples are garbage. Only without one is there a collection.
  *   - Linked OCaml takes the last snapshots in Stdlib.at_exit. Collecting there would run finalisers that the program
- *     does not expect, so that waits for a hook on caml_do_exit. Without that hook, the recording has a note.
+ *     does not expect, so that waits for a hook on caml_do_exit. The portable build has no hooks, and walks the heap
+ *     instead. Any other that cannot have the hook leaves a note in the recording.
  *   - Preloaded OCaml does both when the runtime calls exit, or through that hook if it frees its heap first.
  *   - When other code calls exit, the atexit handler takes them if it can tell that the heap is sound, or says why not.
  *   - GHC asks for a last collection in its runtime's exit hook.
@@ -102,6 +103,7 @@ bool hf_session_admit_contents(void);
 typedef enum {
     HF_SESSION_TIMELINE,
     HF_SESSION_RINGS,
+    HF_SESSION_CPU, /* of the portable build */
     HF_SESSION_STREAM_COUNT,
 } hf_session_stream;
 

@@ -9,7 +9,7 @@
 #include "arch/processor.h"
 #include "core/errands.h"
 
-#if defined(__linux__) && defined(HF_ARCH_IS_KNOWN)
+#if defined(HF_USES_LINUX) && defined(HF_ARCH_IS_KNOWN)
 #define HF_CAN_HOLD_STOP_SIGNALS
 
 /* `scratch` is the directory of `holdfast run`. */

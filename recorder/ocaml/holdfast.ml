@@ -14,6 +14,9 @@ external start_recording :
 external set_contents : bool -> unit = "holdfast_ml_keep_contents"
 external stop_recording : unit -> unit = "holdfast_ml_stop"
 external record_exit : unit -> unit = "holdfast_ml_at_exit"
+external prepare_cpu : unit -> bool = "holdfast_ml_prepare_cpu"
+external start_cpu : unit -> unit = "holdfast_ml_start_cpu"
+external sample_cpu : int -> unit = "holdfast_ml_sample_cpu"
 external begin_span : string -> int = "holdfast_ml_begin_span" [@@noalloc]
 
 external end_span : string -> task:int -> unit = "holdfast_ml_end_span"
@@ -81,17 +84,25 @@ let check_rate rate =
   if not (rate = 0. || (rate >= 1e-9 && rate <= 1.)) then
     invalid_arg "Holdfast.start: the rate must be 0, or from 1e-9 to 1"
 
+(* Only the runtime keeps the handler: the system's own action is put back. *)
+let sample_cpu_if_asked () =
+  if prepare_cpu () then (
+    Sys.set_signal Sys.sigurg (Signal_handle sample_cpu);
+    start_cpu ())
+
 let start ?rate ?snapshots ?collect ?timeline path =
   if path = "" || String.contains path '\000' then
     invalid_arg "Holdfast.start: not a file name";
   Option.iter check_rate rate;
   let never = { at_peak = false; at_exit = false; interval = 0. } in
   let schedule = Option.map (List.fold_left add_trigger never) snapshots in
-  start_recording path rate schedule ~collect ~timeline
+  start_recording path rate schedule ~collect ~timeline;
+  sample_cpu_if_asked ()
 
 let () =
   Callback.register "Holdfast.read_debug_information" read_debug_information;
   Callback.register "Holdfast.start_memprof" start_memprof;
   Callback.register "Holdfast.stop_memprof" Gc.Memprof.stop;
   at_exit record_exit;
-  initialise ~is_native:(Sys.backend_type = Native)
+  initialise ~is_native:(Sys.backend_type = Native);
+  sample_cpu_if_asked ()

@@ -3,6 +3,9 @@
 #include "arch/processor.h"
 #include "ocaml/backtrace.h"
 #include "ocaml/host.h"
+#ifdef HF_PORTABLE
+#include "os/posix/identity.h"
+#endif
 
 #define CAML_INTERNALS
 #ifndef CAML_NAME_SPACE
@@ -35,6 +38,8 @@ CAMLextern value caml_memprof_start(value rate, value depth, value tracker);
 CAMLextern value caml_memprof_stop(value unit);
 CAMLextern value caml_gc_quick_stat(value unit);
 CAMLextern value caml_gc_get(value unit);
+CAMLextern value caml_sys_argv(value unit);
+CAMLextern value caml_sys_executable_name(value unit);
 CAMLextern value caml_ml_domain_id(value unit);
 CAMLextern value caml_ml_domain_index(value unit);
 
@@ -149,6 +154,21 @@ static hf_error *find_runtime(bool is_native)
     return NULL;
 }
 
+#ifdef HF_PORTABLE
+static void offer_identity(void)
+{
+    hf_buffer command_line = {0};
+    value arguments = caml_sys_argv(Val_unit);
+    for (mlsize_t index = 0; index < Wosize_val(arguments); index++)
+        hf_buffer_printf(&command_line, "%s%s", index ? " " : "", String_val(Field(arguments, index)));
+    hf_buffer executable = {0};
+    hf_path_absolute(String_val(caml_sys_executable_name(Val_unit)), &executable);
+    hf_offer_identity(hf_buffer_text(&executable), hf_buffer_text(&command_line));
+    hf_buffer_deinit(&executable);
+    hf_buffer_deinit(&command_line);
+}
+#endif
+
 void hf_library_host_init(bool is_native)
 {
     static hf_debuginfo_reader reader;
@@ -173,6 +193,9 @@ void hf_library_host_init(bool is_native)
 #if OCAML_VERSION >= 50300
     hf_host.domain_id = (hf_primitive)caml_ml_domain_id;
     hf_host.domain_slot = (hf_primitive)caml_ml_domain_index;
+#endif
+#ifdef HF_PORTABLE
+    offer_identity();
 #endif
     hf_host.snapshot_obstacle = find_runtime(is_native);
 }

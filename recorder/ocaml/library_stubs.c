@@ -1,5 +1,6 @@
 /* The externals of the module Holdfast. */
 #include "base/memory.h"
+#include "ocaml/library_cpu.h"
 #include "ocaml/linked_runtime.h"
 #include "ocaml/memprof.h"
 #include "ocaml/recorder_calls.h"
@@ -22,6 +23,9 @@ CAMLprim value holdfast_ml_start(value path, value rate, value schedule, value c
 CAMLprim value holdfast_ml_keep_contents(value keeps);
 CAMLprim value holdfast_ml_stop(value unit);
 CAMLprim value holdfast_ml_at_exit(value unit);
+CAMLprim value holdfast_ml_prepare_cpu(value unit);
+CAMLprim value holdfast_ml_start_cpu(value unit);
+CAMLprim value holdfast_ml_sample_cpu(value signal);
 CAMLprim value holdfast_ml_begin_span(value name);
 CAMLprim value holdfast_ml_end_span(value name, value task);
 CAMLprim value holdfast_ml_counter(value name, value number);
@@ -97,14 +101,35 @@ value holdfast_ml_keep_contents(value keeps)
 
 value holdfast_ml_stop(value unit)
 {
+    hf_cpu_sampler_stop();
     recorder()->stop();
     return unit;
 }
 
 value holdfast_ml_at_exit(value unit)
 {
+    hf_cpu_sampler_stop();
     hf_recorder_at_exit();
     return unit;
+}
+
+value holdfast_ml_prepare_cpu(value unit)
+{
+    (void)unit;
+    return Val_bool(hf_recorder_is_on() && hf_cpu_sampler_prepare());
+}
+
+value holdfast_ml_start_cpu(value unit)
+{
+    hf_cpu_sampler_start();
+    return unit;
+}
+
+value holdfast_ml_sample_cpu(value signal)
+{
+    (void)signal;
+    hf_cpu_sampler_take();
+    return Val_unit;
 }
 
 static hf_program_event named_event(hf_timeline_kind kind, value name, uint64_t task)

@@ -1,17 +1,18 @@
 /* The same object file is linked into native and bytecode programs, and each runtime lacks some of these symbols. */
 #include "linked_runtime.h"
 
+#include "base/system.h"
 #include "ocaml/host.h"
 #include "ocaml/interpreter.h"
 
-#ifdef __ELF__
+#ifdef HF_USES_LINUX
 
 #define EACH_SYMBOL                                                                                                    \
     HF_OCAML_SYMBOLS(SYMBOL)                                                                                           \
     HF_INTERPRETER_SYMBOLS(SYMBOL)                                                                                     \
     HF_OPTIONAL_INTERPRETER_SYMBOLS(SYMBOL)                                                                            \
-    HF_OPTIONAL_SYMBOLS(SYMBOL) HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION)                  \
-        SYMBOL(caml_memprof_is_sampling)
+    HF_OPTIONAL_SYMBOLS(SYMBOL)                                                                                        \
+    HF_COLLECTOR_4_FUNCTIONS(FUNCTION) HF_COLLECTOR_5_FUNCTIONS(FUNCTION) SYMBOL(caml_memprof_is_sampling)
 #define FUNCTION(result, name, parameters) SYMBOL(name)
 
 #define SYMBOL(name) extern char(name)[] __attribute__((weak, visibility("default")));
@@ -33,6 +34,15 @@ EACH_SYMBOL /* NOLINT(readability-redundant-declaration): both versions have som
             return (uintptr_t)symbols[index].address;
     }
     return 0;
+}
+
+#elif defined(HF_PORTABLE)
+
+/* Not every linker accepts a weak symbol that stays undefined. */
+static uintptr_t find(void *context, const char *wanted)
+{
+    (void)context;
+    return (uintptr_t)hf_platform_find_function(wanted);
 }
 
 #else

@@ -1,10 +1,11 @@
 #include "ocaml/program_symbols.h"
 
 #include "base/map.h"
+#include "base/system.h"
 #include "ocaml/names.h"
 #include "os/os.h"
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 #include "object/linux/own_symbols.h"
 #endif
 
@@ -14,7 +15,7 @@ static bool is_prepared;
 
 static hf_error *load_table(void)
 {
-#ifdef __linux__
+#ifdef HF_USES_LINUX
     HF_TRY(hf_symbols_load_executable(&table));
 #endif
     for (size_t index = 0; index < table.all.count; index++) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/system.h"
 #include "core/process_copy.h"
 #include "core/session.h"
 #include "core/standby.h"
@@ -414,6 +415,10 @@ void hf_recorder_at_exit(void)
     if (!recorder.is_on)
         return;
     take_last_snapshots();
+#ifdef HF_PORTABLE
+    if (wants_collection_at_end())
+        hf_ocaml_snapshots_find_garbage(recorder.options.rate);
+#endif
     if (!hf_exit_hooks_see_last_handler() && wants_collection_at_end())
         note_missing_collection();
 }

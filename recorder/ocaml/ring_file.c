@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <stdio.h>
-#ifdef __linux__
+
+#include "base/system.h"
+
+#ifdef HF_USES_LINUX
 #include <sys/syscall.h>
 #include <unistd.h>
 #endif
@@ -17,7 +20,7 @@ enum {
     NEEDED_BYTES = 160 << 20
 };
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 static int create_memory_file(void)
 {

@@ -1,5 +1,7 @@
 #include "ocaml/snapshot.h"
 
+#include <errno.h>
+
 #include "base/shared_word.h"
 #include "core/process_copy.h"
 #include "core/session.h"
@@ -119,6 +121,23 @@ void hf_ocaml_snapshot_named(hf_slice name)
         explain_once(hf_host.snapshot_obstacle);
     else
         hf_policy_take_named(name, NULL);
+}
+
+static bool discard_chunk(void *unused, const uint8_t *chunk, uint32_t length)
+{
+    (void)unused;
+    (void)chunk;
+    (void)length;
+    return true;
+}
+
+void hf_ocaml_snapshots_find_garbage(double sample_rate)
+{
+    int program_errno = errno;
+    hf_snapshot_job job = {.description.sample_rate = sample_rate, .output = {discard_chunk}, .is_at_end = true};
+    if (!hf_host.snapshot_obstacle)
+        take(&job);
+    errno = program_errno;
 }
 
 bool hf_ocaml_snapshots_found_garbage(void)

@@ -22,6 +22,9 @@ typedef struct {
 void hf_ocaml_snapshots_start(const hf_recorder_options *options);
 void hf_ocaml_snapshot_named(hf_slice name);
 
+/* Walks the heap as for a snapshot at the end, and writes nothing. Unlike a collection, it runs no finaliser. */
+void hf_ocaml_snapshots_find_garbage(double sample_rate);
+
 /* Whether a snapshot at the end has told the sampler which blocks are garbage, so that no collection need. */
 bool hf_ocaml_snapshots_found_garbage(void);
 

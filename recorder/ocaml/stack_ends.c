@@ -120,6 +120,12 @@ static bool has_parent_fiber(const stack_cursor *cursor)
     return cursor->fiber && *(const hf_value *)cursor->base != hf_value_of_int(0);
 }
 
+bool hf_stack_ends_is_in_inner_fiber(void)
+{
+    stack_cursor cursor = can_walk() ? running_stack() : (stack_cursor){0};
+    return has_parent_fiber(&cursor);
+}
+
 static size_t append_outer_frames(size_t depth)
 {
     stack_cursor cursor = running_stack();

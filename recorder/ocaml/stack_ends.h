@@ -14,4 +14,7 @@ size_t hf_stack_ends_inner_depth(void);
  * its outermost frames if they are known. It lasts until the lock is released. */
 void hf_stack_ends_complete(hf_sampled_block *block);
 
+/* Whether the running fiber has parents, which a callback cannot see. It is not known of bytecode. */
+bool hf_stack_ends_is_in_inner_fiber(void);
+
 #endif

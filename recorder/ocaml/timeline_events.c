@@ -150,8 +150,17 @@ void hf_timeline_stop(void)
     hf_event_rings_stop();
 }
 
+static void (*own_work_observer)(bool begins);
+
+void hf_timeline_on_own_work(void (*observe)(bool begins))
+{
+    own_work_observer = observe;
+}
+
 void hf_timeline_mark_own_work(hf_timeline_kind kind, const char *name)
 {
+    if (own_work_observer)
+        own_work_observer(kind == HF_TIMELINE_BEGIN);
     if (hf_timeline_is_on())
         hf_timeline_emit(&(hf_program_event){kind, HF_NO_TASK, HF_NO_TASK, hf_slice_of(name)});
 }

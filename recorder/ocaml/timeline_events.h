@@ -36,6 +36,9 @@ void hf_timeline_emit(const hf_program_event *event);
 /* Opens or closes a span in which the recorder holds the program up, if there is a timeline. */
 void hf_timeline_mark_own_work(hf_timeline_kind kind, const char *name);
 
+/* `observe` hears of that work too, on its thread, with or without a timeline. */
+void hf_timeline_on_own_work(void (*observe)(bool begins));
+
 /* The task of this thread's last HF_TIMELINE_SWITCH, or HF_NO_TASK. Holdfast.span belongs to it. */
 uint64_t hf_timeline_running_task(void);
 

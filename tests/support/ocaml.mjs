@@ -30,6 +30,8 @@ export const runProgram = (program, args, options) => runTool(...onTarget(progra
 export class Compiler {
   #env;
   #libraries;
+  #portable;
+  #isPortable = false;
 
   /** `name` is such as "5.4" or "5.4-flambda". `family` is "ocaml" or "windows-ocaml": scripts/with-FAMILY provides it. */
   constructor(name, family = "ocaml") {
@@ -37,6 +39,16 @@ export class Compiler {
     this.name = name;
     this.version = name.split("-")[0];
     this.hasDomains = this.isAtLeast("5.0");
+  }
+
+  /** The same compiler, with the portable build of our libraries. Unless HOLDFAST_OCAML is set, it is that on PATH. */
+  get portable() {
+    if (!this.#portable) {
+      this.#portable = new Compiler(this.name, this.family);
+      this.#portable.#isPortable = true;
+      this.#portable.#env = { ...(process.env.HOLDFAST_OCAML ? this.env : process.env), HOLDFAST_PORTABLE: "1" };
+    }
+    return this.#portable;
   }
 
   isAtLeast(version) {
@@ -80,11 +92,13 @@ export class Compiler {
   /** The directory of this repository's findlib packages, brought up to date once per process. */
   get libraries() {
     if (!this.#libraries) {
-      const directory = join(root, "build", `${this.family}-${this.name}`);
+      const directory = join(root, "build", `${this.family}-${this.name}${this.#isPortable ? "-portable" : ""}`);
       mkdirSync(join(root, "build"), { recursive: true });
       const options = ["--root", root, "--build-dir", directory, "--profile=release", "--promote-install-files=false"];
       const env = this.#envWithCcache(`${directory}.ccache`);
-      this.run("flock", [`${directory}.lock`, "dune", "build", ...options, "@install"], { env });
+      const lock = process.platform === "linux" ? ["flock", `${directory}.lock`] : [];
+      const [command, ...args] = [...lock, "dune", "build", ...options, "@install"];
+      this.run(command, args, { env });
       this.#libraries = join(directory, "install/default/lib");
     }
     return this.#libraries;

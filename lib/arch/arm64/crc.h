@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#if !defined(__ARM_FEATURE_CRC32) && defined(__linux__)
+#include "base/system.h"
+
+#if !defined(__ARM_FEATURE_CRC32) && defined(HF_USES_LINUX)
 #include <sys/auxv.h>
 #endif
 
@@ -20,7 +22,7 @@ static inline bool hf_has_crc_instruction(void)
 {
 #if defined(__ARM_FEATURE_CRC32)
     return true;
-#elif defined(__linux__)
+#elif defined(HF_USES_LINUX)
     const unsigned long crc_capability = 1 << 7;
     return getauxval(AT_HWCAP) & crc_capability;
 #else

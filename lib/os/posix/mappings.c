@@ -7,6 +7,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/system.h"
+
+#ifdef HF_USES_LINUX
+
 #define PAGE_IS_IN_MEMORY (UINT64_C(1) << 63)
 #define PAGE_IS_OF_FILE (UINT64_C(1) << 61)
 
@@ -202,6 +206,29 @@ bool hf_patch_word(uintptr_t *slot, uintptr_t value)
     errno = saved_errno;
     return writable;
 }
+
+#else
+
+void hf_each_anonymous_range(hf_range_visitor visit, void *context)
+{
+    (void)visit;
+    (void)context;
+}
+
+uint64_t hf_static_data_bytes(void)
+{
+    return 0;
+}
+
+/* POSIX does not tell a page's protection, which could then not be put back. */
+bool hf_patch_word(uintptr_t *slot, uintptr_t value)
+{
+    (void)slot;
+    (void)value;
+    return false;
+}
+
+#endif
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to it. */
 uintptr_t hf_exchange_word_if(uintptr_t *word, uintptr_t expected, uintptr_t value)

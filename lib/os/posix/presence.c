@@ -8,12 +8,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-/* Linux has had it for longer than glibc's headers. */
-#if defined(__linux__) && !defined(F_OFD_SETLK)
-#define F_OFD_SETLK 37
+#include "base/system.h"
+
+/* Linux has a lock that belongs to one opening of a file, so that our libraries in one process take turns too. It has
+ * had it for longer than glibc's headers. */
+#ifndef HF_USES_LINUX
+#define TAKE_TURN F_SETLK
+#elif defined(F_OFD_SETLK)
+#define TAKE_TURN F_OFD_SETLK
+#else
+#define TAKE_TURN 37
 #endif
 
 /* No process has the pid 0, so its byte serves for the turns. */
@@ -27,8 +33,6 @@ static struct flock bytes_of(short type, uint64_t first_pid, uint64_t count)
     };
 }
 
-#ifdef F_OFD_SETLK
-
 void hf_presence_show(const hf_handle *file)
 {
     int saved_errno = errno;
@@ -40,23 +44,8 @@ void hf_presence_show(const hf_handle *file)
 bool hf_presence_take_turn(int descriptor, bool takes)
 {
     struct flock lock = bytes_of(takes ? F_WRLCK : F_UNLCK, 0, 1);
-    return fcntl(descriptor, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
+    return fcntl(descriptor, TAKE_TURN, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
 }
-
-#else
-
-/* Here a turn is a lock on the whole file, which any presence would bar. */
-void hf_presence_show(const hf_handle *file)
-{
-    (void)file;
-}
-
-bool hf_presence_take_turn(int descriptor, bool takes)
-{
-    return flock(descriptor, takes ? LOCK_EX | LOCK_NB : LOCK_UN) == 0 || errno != EWOULDBLOCK;
-}
-
-#endif
 
 bool hf_presence_find(const hf_handle *file, uint64_t pid, uint64_t *local_pid_out)
 {

@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +18,8 @@
 #endif
 
 #include "base/compiler.h"
+#include "base/system.h"
+#include "os/posix/identity.h"
 
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
@@ -29,9 +33,6 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* This process's own, so a fork opens it anew. */
-static hf_handle memory_status;
 
 static uint64_t read_clock(clockid_t clock)
 {
@@ -75,6 +76,11 @@ uint64_t hf_parent_process_id(void)
 {
     return (uint64_t)getppid();
 }
+
+#ifdef HF_USES_LINUX
+
+/* This process's own, so a fork opens it anew. */
+static hf_handle memory_status;
 
 static const char *read_command_line(void)
 {
@@ -174,6 +180,74 @@ bool hf_platform_has_main_thread_exited(void)
     return hf_platform_system_memory().resident == 0 && memory_status.is_ours;
 }
 
+static void forget_parent(void)
+{
+    hf_handle_close(&memory_status);
+}
+
+#else
+
+static char offered_executable[PATH_MAX];
+static char offered_command_line[COMMAND_LINE_MAX_BYTES];
+
+void hf_offer_identity(const char *executable, const char *command_line)
+{
+    snprintf(offered_executable, sizeof offered_executable, "%s", executable);
+    snprintf(offered_command_line, sizeof offered_command_line, "%s", command_line);
+}
+
+hf_identity hf_own_identity(void)
+{
+    static char host[HOST_MAX_BYTES];
+    int saved_errno = errno;
+    gethostname(host, sizeof host - 1);
+    errno = saved_errno;
+    return (hf_identity){offered_executable, offered_command_line, host};
+}
+
+hf_system_memory hf_platform_system_memory(void)
+{
+    return (hf_system_memory){0};
+}
+
+bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out)
+{
+    if (start == end)
+        *bytes_out = 0;
+    return start == end;
+}
+
+static pthread_key_t main_thread_key;
+static bool has_main_thread_key;
+static atomic_bool has_main_thread_exited;
+
+static void on_end_of_main_thread(void *unused)
+{
+    (void)unused;
+    has_main_thread_exited = true;
+}
+
+/* In a fork, the main thread is the one that forked. */
+static void forget_parent(void)
+{
+    has_main_thread_exited = false;
+    if (has_main_thread_key)
+        pthread_setspecific(main_thread_key, &main_thread_key);
+}
+
+__attribute__((constructor)) static void watch_main_thread(void)
+{
+    has_main_thread_key = pthread_key_create(&main_thread_key, on_end_of_main_thread) == 0;
+    forget_parent();
+}
+
+bool hf_platform_has_main_thread_exited(void)
+{
+    return has_main_thread_exited;
+}
+
+#endif
+
 uint64_t hf_process_limit(hf_resource limit)
 {
     struct rlimit found = {RLIM_INFINITY, RLIM_INFINITY};
@@ -242,7 +316,7 @@ static void run_child_handlers(void)
 {
     for (size_t index = 0; index < child_handler_count; index++)
         child_handlers[index]();
-    hf_handle_close(&memory_status);
+    forget_parent();
     hf_platform_unlock();
 }
 
@@ -288,6 +362,8 @@ const char *hf_platform_function_name(uintptr_t address)
     return dladdr((void *)address, &found) ? found.dli_sname : NULL;
 }
 
+#ifdef HF_USES_LINUX
+
 bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
 {
     int saved_errno = errno;
@@ -302,3 +378,15 @@ bool hf_platform_patch_code(hf_function function, const void *bytes, size_t leng
     errno = saved_errno;
     return writable;
 }
+
+#else
+
+bool hf_platform_patch_code(hf_function function, const void *bytes, size_t length)
+{
+    (void)function;
+    (void)bytes;
+    (void)length;
+    return false;
+}
+
+#endif

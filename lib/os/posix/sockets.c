@@ -20,6 +20,7 @@
 #include "base/crc.h"
 #include "base/map.h"
 #include "base/slice.h"
+#include "base/system.h"
 #include "os/posix/descriptors.h"
 
 #define DIRECTORY "/tmp"
@@ -90,7 +91,7 @@ static bool adopt(int descriptor, hf_handle *handle_out)
     return true;
 }
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 static int new_socket(void)
 {
@@ -100,13 +101,6 @@ static int new_socket(void)
 static int next_client(int listener)
 {
     return accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-}
-
-static bool is_peer(int descriptor, uid_t user)
-{
-    struct ucred peer;
-    socklen_t length = sizeof peer;
-    return getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.uid == user;
 }
 
 #else
@@ -120,6 +114,19 @@ static int next_client(int listener)
 {
     return accept(listener, NULL, NULL);
 }
+
+#endif
+
+#ifdef __linux__
+
+static bool is_peer(int descriptor, uid_t user)
+{
+    struct ucred peer;
+    socklen_t length = sizeof peer;
+    return getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.uid == user;
+}
+
+#else
 
 static bool is_peer(int descriptor, uid_t user)
 {

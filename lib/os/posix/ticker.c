@@ -12,13 +12,15 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
-#ifdef __linux__
+
+#include "base/compiler.h"
+#include "base/system.h"
+#include "os/thread.h"
+
+#ifdef HF_USES_LINUX
 #include <malloc.h>
 #include <sys/syscall.h>
 #endif
-
-#include "base/compiler.h"
-#include "os/thread.h"
 
 enum {
     EXIT_CHECK_INTERVAL_NS = 200000000,
@@ -37,7 +39,7 @@ static ticker tickers[MAX_TICKERS];
 static atomic_size_t ticker_count;
 static atomic_int is_pausing;
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 enum {
     FUTEX_WAIT_IN_PROCESS = 128,
@@ -164,7 +166,7 @@ bool hf_platform_start_ticker(void (*tick)(void), unsigned milliseconds)
     return has_started;
 }
 
-#ifdef __linux__
+#ifdef HF_USES_LINUX
 
 #define STAND_IN __attribute__((weak, visibility("default")))
 

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -265,6 +266,20 @@ static hf_error *warn_of_missed_lines(run *state)
     return NULL;
 }
 
+static hf_error *warn_of_missed_stop(run *state)
+{
+    hf_source *source;
+    HF_TRY(hf_invocation_open(state->invocation, state->path, &source));
+    if (!has_snapshot(&source->profile, hf_slice_of("exit"))) {
+        hf_warn(
+            &state->invocation->warnings,
+            "no snapshot of the end: the signal came before one was taken. With the portable recorder, send SIGTERM "
+            "to `holdfast run` instead, or call exit in a handler");
+    }
+    hf_source_close(source);
+    return NULL;
+}
+
 static bool is_recorded(const void *context, const char *executable)
 {
     const hf_profile *profile = context;
@@ -341,6 +356,9 @@ static hf_error *report(run *state)
     bool was_rotated = state->max_bytes > 0 && hf_output_state_of(older) == HF_OUTPUT_FILLED_FILE;
     if (state->launch.native && !state->was_native_explained)
         warn_unless_native(state, was_rotated ? older : NULL);
+    bool was_stopped = state->result.signal == SIGINT || state->result.signal == SIGTERM;
+    if (was_stopped && state->triggers.at_exit && !was_rotated)
+        HF_TRY(warn_of_missed_stop(state));
     hf_summary_add_names(state->invocation, state->path);
     if (was_rotated)
         hf_summary_add_names(state->invocation, older);

@@ -111,10 +111,15 @@ const char *hf_launch_explain_silence(const char *path)
 
 #else
 
+/* Off Linux, the library samples CPU time by itself. */
 hf_error *hf_preload_export(const hf_launch *launch)
 {
-    return launch->cpu ? hf_error_create(HF_ERROR_USAGE, "--cpu needs Linux on " HF_KNOWN_PROCESSORS ", or Windows")
-                       : NULL;
+#ifdef __linux__
+    if (launch->cpu)
+        return hf_error_create(HF_ERROR_USAGE, "on Linux, --cpu needs " HF_KNOWN_PROCESSORS);
+#endif
+    (void)launch;
+    return NULL;
 }
 
 #ifndef __APPLE__
