@@ -115,10 +115,10 @@ static bool find_path(const machine *state, value from, unsigned loads_left, hf_
 
 static bool find_rule_among(const machine *state, unsigned registers, hf_return_rule *rule)
 {
-    for (uint8_t loads = 0; loads <= HF_MOST_RULE_LOADS; loads++) {
+    for (unsigned loads = 0; loads <= HF_MOST_RULE_LOADS; loads++) {
         /* Unwind data cannot name rax as a base. */
         for (unsigned which = HF_RCX; which < HF_REGISTER_COUNT; which++) {
-            *rule = (hf_return_rule){.base = (uint8_t)which, .load_count = loads};
+            *rule = (hf_return_rule){.base = (uint8_t)which, .load_count = (uint8_t)loads};
             if (registers >> which & 1 && find_path(state, state->registers[which], loads, rule))
                 return true;
         }

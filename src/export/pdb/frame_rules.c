@@ -10,8 +10,10 @@ bool hf_return_rules_equal(const hf_return_rule *one, const hf_return_rule *othe
 
 hf_error *hf_frame_spans_add(hf_frame_spans *spans, hf_frame_span span)
 {
-    hf_frame_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-    if (!last || last->code.end != span.code.start || last->freed_before_jump || span.freed_before_jump ||
+    if (spans->count == 0)
+        return hf_vector_push(spans, span);
+    hf_frame_span *last = &spans->items[spans->count - 1];
+    if (last->code.end != span.code.start || last->freed_before_jump || span.freed_before_jump ||
         !hf_return_rules_equal(&last->rule, &span.rule))
         return hf_vector_push(spans, span);
     last->code.end = span.code.end;
