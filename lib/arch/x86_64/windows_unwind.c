@@ -1,5 +1,6 @@
 /* The unwind data that x86-64 Windows requires of every C function that has a frame. */
 #include "arch/x86_64/unwind.h"
+#include "arch/x86_64/unwind_codes.h"
 
 #ifdef HF_ARCH_X86_64
 
@@ -7,21 +8,7 @@ enum {
     ENTRY_BYTES = 12, /* offsets in the image of the function's start, its end and its record */
     RECORD_HEAD_BYTES = 4,
     CODE_BYTES = 2,
-    IS_CHAINED = 4 << 3,
     LONGEST_CHAIN = 32,
-};
-
-/* The steps of a prologue, which a record lists from the last. */
-enum {
-    PUSH,
-    ALLOCATE_LARGE,
-    ALLOCATE_SMALL,
-    SET_FRAME_REGISTER,
-    SAVE,
-    SAVE_FAR,
-    EPILOGUE,
-    SAVE_VECTOR = 8,
-    SAVE_VECTOR_FAR,
 };
 
 uintptr_t hf_unwind_data_find(hf_address_space *space, const hf_pe_image *image, uintptr_t address)
@@ -76,10 +63,17 @@ static bool finish_epilogue(hf_address_space *space, uintptr_t start, uintptr_t 
 static unsigned step_size(unsigned step, unsigned detail)
 {
     static const uint8_t sizes[16] = {
-        [PUSH] = 1,     [ALLOCATE_LARGE] = 2, [ALLOCATE_SMALL] = 1, [SET_FRAME_REGISTER] = 1, [SAVE] = 2,
-        [SAVE_FAR] = 3, [EPILOGUE] = 1,       [SAVE_VECTOR] = 2,    [SAVE_VECTOR_FAR] = 3,
+        [HF_UNWIND_PUSH] = 1,
+        [HF_UNWIND_ALLOCATE_LARGE] = 2,
+        [HF_UNWIND_ALLOCATE_SMALL] = 1,
+        [HF_UNWIND_SET_FRAME_REGISTER] = 1,
+        [HF_UNWIND_SAVE] = 2,
+        [HF_UNWIND_SAVE_FAR] = 3,
+        [HF_UNWIND_EPILOGUE] = 1,
+        [HF_UNWIND_SAVE_VECTOR] = 2,
+        [HF_UNWIND_SAVE_VECTOR_FAR] = 3,
     };
-    return sizes[step] + (step == ALLOCATE_LARGE && detail != 0);
+    return sizes[step] + (step == HF_UNWIND_ALLOCATE_LARGE && detail != 0);
 }
 
 /* Undoes the steps of the prologue that end within its first `done` bytes. */
@@ -103,13 +97,13 @@ static bool undo_prologue(hf_address_space *space, uintptr_t record, uintptr_t d
             return false;
         if (!was_taken)
             continue;
-        if (step == PUSH)
+        if (step == HF_UNWIND_PUSH)
             registers[detail] = hf_machine_pop(machine, space);
-        else if (step == ALLOCATE_LARGE || step == ALLOCATE_SMALL)
-            registers[HF_RSP] += step == ALLOCATE_LARGE ? amount : 8 * (uintptr_t)detail + 8;
-        else if (step == SET_FRAME_REGISTER)
+        else if (step == HF_UNWIND_ALLOCATE_LARGE || step == HF_UNWIND_ALLOCATE_SMALL)
+            registers[HF_RSP] += step == HF_UNWIND_ALLOCATE_LARGE ? amount : 8 * (uintptr_t)detail + 8;
+        else if (step == HF_UNWIND_SET_FRAME_REGISTER)
             registers[HF_RSP] = from_frame_register;
-        else if (step == SAVE || step == SAVE_FAR)
+        else if (step == HF_UNWIND_SAVE || step == HF_UNWIND_SAVE_FAR)
             registers[detail] = hf_space_word(space, frame + amount);
     }
     return true;
@@ -132,7 +126,7 @@ bool hf_unwind_data_apply(hf_address_space *space, const hf_pe_image *image, uin
         }
         if (!undo_prologue(space, record, done, machine))
             return false;
-        if (!(hf_space_u8(space, record) & IS_CHAINED)) {
+        if (!(hf_space_u8(space, record) & HF_RECORD_IS_CHAINED)) {
             machine->address = hf_machine_pop(machine, space);
             return true;
         }

@@ -9,6 +9,8 @@
  *   - rsp as a saved register, for the runtime's passages from one stack to another. */
 #include "export/pdb/unwind_table.h"
 
+#include "arch/x86_64/unwind_codes.h"
+
 enum {
     WORD_BYTES = 8,
     FRAME_OFFSET_UNIT = 16,
@@ -16,17 +18,6 @@ enum {
     LARGEST_SMALL = 128,
     LARGEST_SCALED = 0xffff * WORD_BYTES,
     MOST_CODES = 20,
-
-    VERSION = 1,
-    IS_CHAINED = 4 << 3,
-};
-
-enum {
-    PUSH,
-    ALLOCATE_LARGE,
-    ALLOCATE_SMALL,
-    SET_FRAME_REGISTER,
-    SAVE,
 };
 
 /* The steps of a prologue, from the last. */
@@ -91,28 +82,28 @@ static void add_code(record *steps, unsigned operation, unsigned detail)
 static void allocate(record *steps, int32_t bytes)
 {
     if (bytes > LARGEST_SCALED) {
-        add_code(steps, ALLOCATE_LARGE, 1);
+        add_code(steps, HF_UNWIND_ALLOCATE_LARGE, 1);
         steps->codes[steps->count++] = (uint16_t)bytes;
         steps->codes[steps->count++] = (uint16_t)(bytes >> 16);
     } else if (bytes > LARGEST_SMALL) {
-        add_code(steps, ALLOCATE_LARGE, 0);
+        add_code(steps, HF_UNWIND_ALLOCATE_LARGE, 0);
         steps->codes[steps->count++] = (uint16_t)(bytes / WORD_BYTES);
     } else if (bytes > 0) {
-        add_code(steps, ALLOCATE_SMALL, (unsigned)bytes / WORD_BYTES - 1);
+        add_code(steps, HF_UNWIND_ALLOCATE_SMALL, (unsigned)bytes / WORD_BYTES - 1);
     }
 }
 
 static void set_frame(record *steps, unsigned base, unsigned units_below)
 {
     steps->frame = (uint8_t)(base | units_below << 4);
-    add_code(steps, SET_FRAME_REGISTER, 0);
+    add_code(steps, HF_UNWIND_SET_FRAME_REGISTER, 0);
 }
 
 static void free_frame(record *steps, const hf_return_rule *rule, int32_t bytes)
 {
     allocate(steps, bytes - rule->saved_count * WORD_BYTES);
     for (size_t count = rule->saved_count; count > 0; count--)
-        add_code(steps, PUSH, rule->saved[count - 1]);
+        add_code(steps, HF_UNWIND_PUSH, rule->saved[count - 1]);
 }
 
 static uint8_t *store_entry(uint8_t *bytes, const hf_unwind_entry *entry)
@@ -123,7 +114,8 @@ static uint8_t *store_entry(uint8_t *bytes, const hf_unwind_entry *entry)
 /* Equal records are kept once. `parent` may be NULL. */
 static hf_error *place(hf_unwind_table *table, const record *steps, const hf_unwind_entry *parent, uint32_t *offset_out)
 {
-    uint8_t bytes[4 + sizeof steps->codes + HF_PE_FUNCTION_BYTES] = {parent ? VERSION | IS_CHAINED : VERSION,
+    uint8_t bytes[4 + sizeof steps->codes + HF_PE_FUNCTION_BYTES] = {parent ? HF_RECORD_VERSION | HF_RECORD_IS_CHAINED
+                                                                            : HF_RECORD_VERSION,
                                                                      steps->prologue_bytes, steps->count, steps->frame};
     uint8_t *end = bytes + 4;
     for (size_t index = 0; index < steps->count + steps->count % 2U; index++)
@@ -150,7 +142,7 @@ static hf_error *describe(hf_unwind_table *table, const hf_return_rule *rule, ui
     if (rule->base != HF_RSP || units_below > 0)
         set_frame(&steps, rule->base, (unsigned)units_below);
     if (rule->load_count > 0) {
-        add_code(&steps, SAVE, HF_RSP);
+        add_code(&steps, HF_UNWIND_SAVE, HF_RSP);
         steps.codes[steps.count++] = (uint16_t)(rule->loads[0] / WORD_BYTES);
     }
     if (rule->load_count < 2) {
@@ -158,7 +150,7 @@ static hf_error *describe(hf_unwind_table *table, const hf_return_rule *rule, ui
         return place(table, &steps, NULL, &entry->record);
     }
     allocate(&steps, rule->loads[1]);
-    add_code(&steps, PUSH, HF_RBX);
+    add_code(&steps, HF_UNWIND_PUSH, HF_RBX);
 
     record rest = {0};
     set_frame(&rest, HF_RBX, 0);
