@@ -14,12 +14,13 @@ const LACKING = `
   pthread_mutex_timedlock pthread_spin_lock reallocarray sched_getaffinity secure_getenv sem_init sem_timedwait setns
   signalfd sigqueue sigtimedwait sigwaitinfo strchrnul syscall timer_create unshare`.split(/\s+/);
 
-const FOLDERS = ["lib/os", "lib/arch", "lib/object", "recorder/core", "src/capture/launch"];
+const FOLDERS = ["lib/os", "lib/arch", "lib/object", "recorder/core", "recorder/ocaml", "src/capture/launch"];
 const files = runTool("find", [...FOLDERS, "-name", "*.c"], { cwd: root })
   .split("\n")
-  .filter((path) => path && !/\/(linux|windows)\//.test(path))
+  .filter((path) => path && !/\/(linux|windows|memtrace)\//.test(path))
   .map((path) => join(root, path));
 
+const ocamlHeaders = runTool("ocamlopt", ["-where"]).trim();
 const muslHeaders = join("/usr/include", runTool("cc", ["-dumpmachine"]).trim().replace(/gnu$/, "musl"));
 
 function lackingCalls(processor, sources) {
@@ -27,7 +28,16 @@ function lackingCalls(processor, sources) {
   const headers = ["-nostdlibinc", "-isystem", muslHeaders, "-include", join(root, "tests/macos/stand_in.h")];
   const warnings = ["-std=c11", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-Werror"];
   const includes = ["lib", "src", "recorder"].map((folder) => `-I${join(root, folder)}`);
-  const flags = [`--target=${processor}-apple-macos11`, "-D_GNU_SOURCE", ...headers, ...warnings, ...includes];
+  const flags = [
+    `--target=${processor}-apple-macos11`,
+    "-D_GNU_SOURCE",
+    "-D_DARWIN_C_SOURCE",
+    "-isystem",
+    ocamlHeaders,
+    ...headers,
+    ...warnings,
+    ...includes,
+  ];
   runTool("clang", [...flags, "-c", ...sources], { cwd });
   assert.equal(new Set(sources.map((path) => basename(path))).size, sources.length, "each makes an object of its own");
   const called = llvm("llvm-nm", ["--undefined-only", "--just-symbol-name", ...readdirSync(cwd)], { cwd }).split("\n");

@@ -2,7 +2,7 @@
  *
  *     mock_system file arm64|x86_64 FILE     the symbols of a file
  *     mock_system loaded FILE...             each file's slide as it is loaded, then the symbols of the process
- *     mock_system process [ARGUMENT...]      the executable, the command line and the sizes in memory
+ *     mock_system process                    the executable and the sizes in memory
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -15,8 +15,6 @@
 #include "os/macos/libsystem.h"
 #include "os/macos/own_process.h"
 
-static int argument_count;
-static char **arguments;
 static const struct mach_header *images[16];
 static uint32_t image_count;
 unsigned mach_task_self_ = 0x203;
@@ -29,16 +27,6 @@ uint32_t _dyld_image_count(void)
 const struct mach_header *_dyld_get_image_header(uint32_t index)
 {
     return images[index];
-}
-
-int *_NSGetArgc(void)
-{
-    return &argument_count;
-}
-
-char ***_NSGetArgv(void)
-{
-    return &arguments;
 }
 
 int proc_pidpath(int pid, void *path, uint32_t room)
@@ -95,15 +83,13 @@ static int describe_process(void)
     const char *executable = hf_macos_executable();
     int left_errno = errno;
     hf_system_memory memory = hf_macos_memory();
-    printf("%s\n%s\n%" PRIu64 " %" PRIu64 " %" PRIu64 "\n%zu\n", executable, hf_macos_command_line(), memory.resident,
-           memory.peak_resident, memory.mapped_files, hf_macos_block_bytes((uintptr_t)&memory));
+    printf("%s\n%" PRIu64 " %" PRIu64 " %" PRIu64 "\n%zu\n", executable, memory.resident, memory.peak_resident,
+           memory.mapped_files, hf_macos_block_bytes((uintptr_t)&memory));
     return left_errno;
 }
 
 int main(int count, char **words)
 {
-    argument_count = count;
-    arguments = words;
     if (strcmp(words[1], "process") == 0)
         return describe_process();
 

@@ -101,11 +101,8 @@ test("a file that is foreign or damaged is refused with the cause", () => {
   for (const [path, cause] of causes) assert.throws(() => read("arm64", path), cause);
 });
 
-test("a process knows its executable, its command line and its size", () => {
+test("a process knows its executable and its size", () => {
   // In struct task_vm_info, resident_size, resident_size_peak and external are at these offsets.
   const sizes = [16, 24, 64].map((offset) => (144 - offset) * 1000).join(" ");
-  const described = (...words) => lines(runTool(mock, ["process", ...words]));
-  assert.deepEqual(described("a b", "c"), ["/Applications/server", `${mock} process a b c`, sizes, "48"]);
-  const long = "x".repeat(9000);
-  assert.equal(described(long, "y")[1], `${mock} process ${long}`.slice(0, 8191));
+  assert.deepEqual(lines(runTool(mock, ["process"])), ["/Applications/server", sizes, "48"]);
 });

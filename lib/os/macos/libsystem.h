@@ -10,10 +10,6 @@
 uint32_t _dyld_image_count(void);
 const struct mach_header *_dyld_get_image_header(uint32_t index);
 
-/* <crt_externs.h> */
-int *_NSGetArgc(void);
-char ***_NSGetArgv(void);
-
 /* <libproc.h>. The length of the path, or 0. The room must be from 1024 to 4096 bytes. */
 int proc_pidpath(int pid, void *path, uint32_t room);
 

@@ -1,13 +1,11 @@
 #include "os/macos/own_process.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "os/macos/libsystem.h"
 
 enum {
     PATH_BYTES = 4096,
-    COMMAND_LINE_MAX_BYTES = 8192,
 };
 
 const char *hf_macos_executable(void)
@@ -18,21 +16,6 @@ const char *hf_macos_executable(void)
         path[0] = '\0';
     errno = saved_errno;
     return path;
-}
-
-const char *hf_macos_command_line(void)
-{
-    static char text[COMMAND_LINE_MAX_BYTES];
-    char **arguments = *_NSGetArgv();
-    size_t length = 0;
-    for (int index = 0; index < *_NSGetArgc() && arguments[index] && length < sizeof text; index++) {
-        size_t kept = HF_MIN(strlen(arguments[index]), sizeof text - 1 - length);
-        memcpy(text + length, arguments[index], kept);
-        length += kept;
-        text[length++] = ' ';
-    }
-    text[length ? length - 1 : 0] = '\0';
-    return text;
 }
 
 /* Pages that the system has compressed are not resident. */

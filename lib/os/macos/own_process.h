@@ -4,9 +4,8 @@
 
 #include "os/os.h"
 
-/* Each text is empty if unknown, and lasts until its function is next called. The path is absolute. */
+/* An absolute path, or empty if it is unknown. It lasts until the next call. */
 const char *hf_macos_executable(void);
-const char *hf_macos_command_line(void);
 
 hf_system_memory hf_macos_memory(void);
 size_t hf_macos_block_bytes(uintptr_t address);

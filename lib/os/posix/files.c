@@ -1,5 +1,5 @@
 #define _XOPEN_SOURCE 700
-#define _DARWIN_C_SOURCE
+#define _DARWIN_C_SOURCE 1
 #define _FILE_OFFSET_BITS 64
 
 #include "os/os.h"

@@ -20,6 +20,9 @@
 #include "base/compiler.h"
 #include "base/system.h"
 #include "os/posix/identity.h"
+#ifdef __APPLE__
+#include "os/macos/own_process.h"
+#endif
 
 enum {
     COMMAND_LINE_MAX_BYTES = 8192,
@@ -43,7 +46,12 @@ static uint64_t read_clock(clockid_t clock)
 
 uint64_t hf_monotonic_ns(void)
 {
+#ifdef __APPLE__
+    /* The other counts whole microseconds there, so events that follow each other would share a time. */
+    return read_clock(CLOCK_MONOTONIC_RAW);
+#else
     return read_clock(CLOCK_MONOTONIC);
+#endif
 }
 
 uint64_t hf_unix_ns(void)
@@ -202,12 +210,20 @@ hf_identity hf_own_identity(void)
     int saved_errno = errno;
     gethostname(host, sizeof host - 1);
     errno = saved_errno;
+#ifdef __APPLE__
+    if (!offered_executable[0])
+        return (hf_identity){hf_macos_executable(), "", host};
+#endif
     return (hf_identity){offered_executable, offered_command_line, host};
 }
 
 hf_system_memory hf_platform_system_memory(void)
 {
+#ifdef __APPLE__
+    return hf_macos_memory();
+#else
     return (hf_system_memory){0};
+#endif
 }
 
 bool hf_platform_resident_in(uintptr_t start, uintptr_t end, uint64_t *bytes_out)
@@ -267,6 +283,8 @@ size_t hf_malloc_block_bytes(uintptr_t address)
 {
 #ifdef __linux__
     return malloc_usable_size((void *)address);
+#elif defined(__APPLE__)
+    return hf_macos_block_bytes(address);
 #else
     (void)address;
     return 0;

@@ -1,6 +1,6 @@
 /* A channel's usual path is /tmp/holdfast-PID-RUN-RECORDING-RANDOM.sock. TMPDIR would not do, as a client's may differ.
  * The third part is a checksum of the recording's path. The fourth keeps another user from taking the name first. */
-#define _DARWIN_C_SOURCE
+#define _DARWIN_C_SOURCE 1
 
 #include "os/channel.h"
 
