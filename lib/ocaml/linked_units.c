@@ -199,6 +199,8 @@ hf_error *hf_linked_units_find(hf_linked_units *units, hf_address_space *space, 
     if (space->faulted)
         return damaged("frame tables are");
     units->frames.is_for_windows = true;
+    hf_free(units->frames.long_names); /* x86-64 has each name in one piece, whatever reads it */
+    units->frames.long_names = NULL;
 
     /* OCaml 5's runtime has a second place where OCaml code returns to it, at the start of a fiber. */
     uintptr_t runtime_table = word_at(&words, units->caml_frametable, 1);
