@@ -1,6 +1,7 @@
 #include "ocaml/random_streams.h"
 
 #include "base/map.h"
+#include "base/system.h"
 #include "core/function_hook.h"
 #include "core/random.h"
 #include "ocaml/host.h"
@@ -215,7 +216,13 @@ static void watch_for_domains(void)
         return;
     hf_function_hook_install(&streams.spawn_hook, (hf_function)symbols->caml_domain_spawn, (hf_function)at_first_spawn);
     streams.sees_new_domains = streams.spawn_hook.displaced_length > 0;
-    if (!streams.sees_new_domains)
+#ifdef HF_PORTABLE
+    /* Here that library is started early instead. It starts only once. */
+    if (symbols->caml_thread_initialize)
+        ((hf_primitive)symbols->caml_thread_initialize)(hf_value_of_int(0));
+    streams.sees_new_domains = true;
+#endif
+    if (streams.spawn_hook.displaced_length == 0)
         hook_new_domains();
 }
 

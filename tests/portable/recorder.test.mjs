@@ -120,6 +120,33 @@ test("CPU samples interrupt no call, outlast no exec, and give way to the progra
   assert.match(readFileSync(said, "utf8"), /the program handles SIGURG/);
 });
 
+test("domains draw numbers of their own, though the threads library starts late", {
+  skip: !compiler.hasDomains,
+}, () => {
+  const names = ["first", "second", "third", "fourth", "fifth", "sixth"];
+  const spawns = names.map(
+    (name) => `
+      let[@inline never] ${name} () = for index = 1 to 5_000_000 do ignore (Sys.opaque_identity (ref index)) done
+      let () = Domain.join (Domain.spawn ${name})`,
+  );
+  const source = `let () = Thread.yield () ${spawns.join("")}`;
+  const program = link({ "main.ml": source }, { packages: [], flags: ["-package", "holdfast,threads.posix"] });
+  const { file } = record([program], ["--snapshot", "none"]);
+  const counts = names.map((name) => holdfastJson(["top", file, "--focus", `Main.${name}`]).total_samples);
+  assert.ok(new Set(counts.slice(1)).size > 1, `${counts}`);
+});
+
+test("a domain is sampled, and a fiber's stack says that it is cut", { skip: !compiler.hasDomains }, () => {
+  const source = `
+    let[@inline never] spin () =
+      let start = Sys.time () in
+      while Sys.time () -. start < 0.3 do for index = 1 to 9999 do ignore (Sys.opaque_identity (ref index)) done done
+    let () = Domain.join (Domain.spawn (fun () -> Effect.Deep.try_with spin () { effc = fun _ -> None }))`;
+  const { file } = record([link({ "main.ml": source })], ["--cpu", "--snapshot", "none"]);
+  const spinning = stacks(file).filter((stack) => stack.includes("Main.spin"));
+  assert.ok(spinning.length > 0 && spinning.every((stack) => stack.includes("<incomplete stack>")), `${spinning}`);
+});
+
 const controlled = () => [link(["tests/portable/controlled.ml"]), isEmulating ? arm64Binary : binary];
 
 test("a program in standby starts to sample, and takes snapshots, on request", () => {
