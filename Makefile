@@ -167,7 +167,7 @@ test-arm64: needs-ocaml+test+package node-tools all arm64 package-arm64
 	@for version in 4.13 5.3; do \
 		scripts/with-arm64 $$version $(node_test) tests/arm64/*.test.mjs $(emulated_tests) || exit; done
 
-test-macos: needs-ocaml+macos node-tools all
+test-macos: needs-ocaml+macos+toolchains node-tools all
 	$(node_test) tests/macos/*.test.mjs
 
 package: needs-package all

@@ -69,6 +69,7 @@ jobs:
         run: cmake --build build/linux --target unit_tests && ctest --test-dir build/linux --output-on-failure
       - run: opam pin add --yes holdfast .
       - run: opam exec -- node tests/install/linked_leak.mjs "$RUNNER_TEMP/prefix/bin/holdfast"
+      - run: opam install --yes ocamlfind && opam exec -- make test-portable
 
   # The executable is cross-built, so this job takes the zip from the first.
   windows:
