@@ -248,8 +248,12 @@ static void write_samples(void)
     for (size_t index = 0; index < depth; index++)
         keys[index] |= 1;
     bool is_known = depth > 1 && own.unsampled_ns[IN_PROGRAM] <= MAX_STRETCH_NS + sampler.period_ns;
-    if (depth > 1 && (depth == MAX_FRAMES || hf_stack_ends_is_in_inner_fiber()))
-        keys[depth - 1] = HF_INCOMPLETE_KEY;
+    if (depth == MAX_FRAMES || hf_stack_ends_is_in_inner_fiber()) {
+        uintptr_t *longer = caml_stat_resize_noexc(keys, (depth + 1) * sizeof *keys);
+        keys = longer ? longer : keys;
+        if (longer)
+            keys[depth++] = HF_INCOMPLETE_KEY;
+    }
 
     hf_platform_lock();
     if (is_known && is_own_code(keys[1]))

@@ -130,7 +130,7 @@ test("domains draw numbers of their own, though the threads library starts late"
       let () = Domain.join (Domain.spawn ${name})`,
   );
   const source = `let () = Thread.yield () ${spawns.join("")}`;
-  const program = link({ "main.ml": source }, { packages: [], flags: ["-package", "holdfast,threads.posix"] });
+  const program = link({ "main.ml": source }, { flags: ["-I", "+threads", "threads.cmxa"] });
   const { file } = record([program], ["--snapshot", "none"]);
   const counts = names.map((name) => holdfastJson(["top", file, "--focus", `Main.${name}`]).total_samples);
   assert.ok(new Set(counts.slice(1)).size > 1, `${counts}`);
@@ -144,7 +144,7 @@ test("a domain is sampled, and a fiber's stack says that it is cut", { skip: !co
     let () = Domain.join (Domain.spawn (fun () -> Effect.Deep.try_with spin () { effc = fun _ -> None }))`;
   const { file } = record([link({ "main.ml": source })], ["--cpu", "--snapshot", "none"]);
   const spinning = stacks(file).filter((stack) => stack.includes("Main.spin"));
-  assert.ok(spinning.length > 0 && spinning.every((stack) => stack.includes("<incomplete stack>")), `${spinning}`);
+  assert.ok(spinning.length > 0 && spinning.every((stack) => stack.includes("<incomplete stack>")), `${stacks(file)}`);
 });
 
 const controlled = () => [link(["tests/portable/controlled.ml"]), isEmulating ? arm64Binary : binary];
