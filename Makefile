@@ -25,7 +25,7 @@ screen_test = tests/record/watch_screen.test.mjs
 record_tests = $(filter-out $(library_tests) $(screen_test),$(wildcard tests/record/*.test.mjs))
 portable_tests = tests/portable/recorder.test.mjs
 # These start programs only in ways that reach the emulated machine.
-emulated_tests = $(patsubst %,tests/record/%.test.mjs,cpu lines snapshots) $(portable_tests)
+emulated_tests = $(patsubst %,tests/record/%.test.mjs,lines snapshots) $(portable_tests)
 compilers = $(shell awk '!/^\043/ { print $$1 }' scripts/ocaml-compilers.txt)
 system_compiler = $(basename $(shell ocamlopt -version))
 each_compiler = for name in $(filter-out %-musl %-arm64 $(2),$(compilers)); do echo "OCaml $$name" && scripts/with-ocaml $$name $(1) || exit; done
@@ -83,13 +83,16 @@ test-all: needs-build+node+ocaml+test+browser+toolchains+ghc+export+windows+wine
 	test-fuzz test-wine test-windows test-portable test-portable-compilers test-arm64 test-macos
 
 soak: export HOLDFAST_SOAK = 1
-soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows sanitized test-fuzz
+soak: needs-build+node+ocaml+test+toolchains+windows+wine+fuzz node-tools all windows arm64 sanitized test-fuzz
 	@cmake --build build/sanitized --target unit_tests
 	cd build/sanitized && $(ctest) --timeout 1800 --tests-regex 'cut_files|allocation_failures'
 	@$(call each_compiler,$(node_test) --test-name-pattern='busy program' tests/record/cpu.test.mjs)
 	$(node_test) --test-name-pattern='busy program' tests/record/native.test.mjs
 	@$(call each_compiler,$(node_test) --test-name-pattern='busy program' tests/record/native.test.mjs,$(system_compiler))
 	$(under_wine) $(node_test) --test-name-pattern='busy program' tests/windows/cpu.test.mjs
+	for version in 4.13 5.3; do HOLDFAST_SOAK= scripts/with-arm64 $$version \
+		$(node_test) --test-name-pattern='busy program' tests/record/cpu.test.mjs || exit; done
+	$(node_test) tests/threads/*.test.mjs
 	scripts/fuzz --seconds $(FUZZ_SECONDS)
 
 test-unit: needs-test all

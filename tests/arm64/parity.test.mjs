@@ -18,9 +18,9 @@ const there = (example) => record(runProgram, arm64Binary, compiler, example);
 
 function leak(file, example) {
   const { owners, outside } = holdfastJson(["explain", file]);
-  const [{ name, kind, location }] = example.outside ? outside : owners;
+  const [{ name, roots, kind, location }] = example.outside ? outside : owners;
   const sites = holdfastJson(["heap", file, "--by", "site", "--under", name]).rows;
-  return { name, kind, location, site: example.site && sites[0].name };
+  return { name: roots[0].name, kind, location, site: example.site && sites[0].name };
 }
 
 for (const example of examples) {
