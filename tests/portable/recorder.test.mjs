@@ -1,13 +1,13 @@
 // The portable build of the library, with nothing preloaded. All but the checks that say so also run on a Mac.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { arm64Binary, binary, holdfast, holdfastJson } from "../support/command.mjs";
+import { arm64Binary, binary, holdfast, holdfastJson, soaking } from "../support/command.mjs";
 import { assertThreeToOne, cpuRows, cpuSamples, stacks } from "../support/cpu.mjs";
 import { examples } from "../support/examples.mjs";
 import { isEmulating } from "../support/files.mjs";
-import { compile, compilers, runTool, temporaryDirectory } from "../support/ocaml.mjs";
+import { compile, compilers, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
 
 const [ordinary] = compilers;
 const compiler = ordinary.portable;
@@ -15,7 +15,14 @@ const onLinux = process.platform === "linux";
 const MB = 1_000_000;
 const WORD = 8;
 
-const link = (sources, options = {}) => compile(compiler, { sources, packages: ["unix", "holdfast"], ...options });
+// The emulated machine's clock may be behind, and a program must not seem newer than its recording.
+function link(sources, options = {}) {
+  const program = compile(compiler, { sources, packages: ["unix", "holdfast"], ...options });
+  const earlier = new Date(Date.now() - 60_000);
+  if (isEmulating) utimesSync(program, earlier, earlier);
+  return program;
+}
+
 const info = (file) => holdfastJson(["info", file]);
 const snapshotNames = (file) => info(file).snapshots.map(({ name }) => name);
 
@@ -147,6 +154,19 @@ test("a domain is sampled, and a fiber's stack says that it is cut", { skip: !co
   assert.ok(spinning.length > 0 && spinning.every((stack) => stack.includes("<incomplete stack>")), `${stacks(file)}`);
 });
 
+test("a busy program is not disturbed by CPU samples and snapshots", { skip: isEmulating }, () => {
+  // With a handler of its own for SIGURG it would not be sampled.
+  const sourceOf = (name) => readFileSync(join(root, "tests/record/cpu", name), "utf8").replaceAll("sigurg", "sigusr2");
+  const names = ["busy.ml", compiler.hasDomains ? "busy_effects.ml" : "busy_threads.ml"];
+  const program = link(Object.fromEntries(names.map((name) => [name, sourceOf(name)])), { threads: true });
+  const expected = runTool(program, []);
+  for (let round = 0; round < (soaking ? 40 : 3); round++) {
+    const { stdout, stderr, file } = record([program], ["--cpu", "--snapshot", "peak,exit,every=20ms"]);
+    assert.deepEqual([stdout, stderr], [expected, ""]);
+    assert.ok(cpuSamples(file) > 0 && snapshotNames(file).includes("exit"));
+  }
+});
+
 const controlled = () => [link(["tests/portable/controlled.ml"]), isEmulating ? arm64Binary : binary];
 
 test("a program in standby starts to sample, and takes snapshots, on request", () => {
@@ -159,7 +179,7 @@ test("a program in standby starts to sample, and takes snapshots, on request", (
   for (const moment of ["waiting", "working"]) {
     const owners = holdfastJson(["heap", file, "--at", moment, "--by", "root"]).rows.slice(0, 2);
     assert.deepEqual(
-      owners.map(({ name, bytes }) => [name, Math.round(bytes / MB)]),
+      owners.map(({ name, bytes }) => [name.replace(".(value)", ""), Math.round(bytes / MB)]),
       [
         ["Controlled.late", 20],
         ["Controlled.early", 10],
@@ -215,7 +235,7 @@ test("it calls only OCaml and POSIX, has no weak symbol, and names no file in /p
   // The compiler and the C library have their own spellings.
   const plain = (name) => name.replace(/^__(isoc23_)?(\w+?)(_chk)?$/, "$2").replace(/64$/, "");
   const ofToolchain =
-    /^(caml_|Caml_state|_GLOBAL_OFFSET_TABLE_|__(aarch64|stack_chk|tls_get|errno|cpu_model|f?l?xstat))/;
+    /^(caml_|Caml_state|_GLOBAL_OFFSET_TABLE_|__(aarch64|stack_chk|tls_get|errno|cpu_model|clear_cache|f?l?xstat))/;
   assert.deepEqual([...new Set(needed.filter((name) => !ofToolchain.test(name) && !allowed.has(plain(name))))], []);
   assert.deepEqual(
     symbols.filter(([, , kind]) => "wWvV".includes(kind)).map(([, name]) => name),
