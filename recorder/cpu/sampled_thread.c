@@ -96,7 +96,7 @@ static void push(const sampled_thread *thread, uint64_t time, uint32_t samples, 
 }
 
 /* A tick that falls in the handler is delivered after it, where the program stands. So each period that the handler
- * has taken claims one sample. */
+ * has taken claims one sample. However long it has waited for a page or a processor, only one tick is pending. */
 static void take_samples(sampled_thread *thread, void *context, uint32_t in_user_code, uint32_t in_kernel)
 {
     uint64_t time = hf_monotonic_ns();
@@ -112,7 +112,7 @@ static void take_samples(sampled_thread *thread, void *context, uint32_t in_user
     thread->keys[0] = HF_KERNEL_KEY;
     push(thread, time, in_user_code, thread->keys + 1, depth);
     push(thread, time, in_kernel, thread->keys, depth + 1);
-    thread->handler_ns += hf_monotonic_ns() - time;
+    thread->handler_ns += HF_MIN(hf_monotonic_ns() - time, period_ns);
 }
 
 static void on_tick(sampled_thread *thread, void *context)
