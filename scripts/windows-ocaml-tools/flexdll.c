@@ -4,25 +4,32 @@
 #include <string.h>
 
 typedef struct {
-    const char *name;
     void *address;
+    const char *name;
 } symbol;
 
-/* Written by flexlink. Ends in a null name. */
-extern symbol flexdll_symbols[];
+typedef struct {
+    size_t count;
+    symbol all[];
+} table;
+
+/* Written by flexlink, in the form of FlexDLL's. */
+extern table flexdll_symbols;
 
 void *flexdll_wdlopen(const wchar_t *name, int mode)
 {
     (void)mode;
-    return name ? NULL : flexdll_symbols;
+    return name ? NULL : &flexdll_symbols;
 }
 
 void *flexdll_dlsym(void *handle, const char *name)
 {
-    const symbol *next = handle;
-    while (next && next->name && strcmp(next->name, name) != 0)
-        next++;
-    return next ? next->address : NULL;
+    const table *symbols = handle;
+    for (size_t index = 0; symbols && index < symbols->count; index++) {
+        if (strcmp(symbols->all[index].name, name) == 0)
+            return symbols->all[index].address;
+    }
+    return NULL;
 }
 
 char *flexdll_dlerror(void)
