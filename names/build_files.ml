@@ -24,7 +24,7 @@ let rec ancestors path =
   let parent = Filename.dirname path in
   if parent = path then [] else parent :: ancestors parent
 
-let may_be_directory name = name <> ".sandbox" && not (List.mem (Filename.extension name) [ ".ml"; ".mli"; ".cmo"; ".cmx"; ".cmt"; ".cmti"; ".o"; ".a" ])
+let may_be_directory name = name <> ".sandbox" && not (List.mem (Filename.extension name) [ ".ml"; ".mli"; ".cmo"; ".cmx"; ".cmt"; ".cmti"; ".o"; ".a"; ".obj"; ".lib" ])
 
 let rec scan_into table search ~depth directory =
   let scan_entry directory name =
@@ -49,7 +49,7 @@ let library_roots =
      let variable name = Option.value (Sys.getenv_opt name) ~default:"" in
      let switch = match variable "OPAM_SWITCH_PREFIX" with "" -> [] | prefix -> [ prefix / "lib" ] in
      (Config.standard_library :: (if Sys.file_exists (parent / "findlib.conf") then [ parent ] else []))
-     @ switch @ String.split_on_char ':' (variable "OCAMLPATH")
+     @ switch @ String.split_on_char (if Sys.win32 then ';' else ':') (variable "OCAMLPATH")
      |> List.filter (fun path -> not (Filename.is_relative path))
      |> List.map real_path)
 

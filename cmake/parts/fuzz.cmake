@@ -6,7 +6,7 @@ if(HOLDFAST_FUZZ)
   target_compile_options(holdfast_core PUBLIC -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
   # Tracing comparisons finds magic numbers, which only parsers have. Elsewhere it only costs time.
   set(untraced_sources ${library_sources} ${core_sources})
-  list(FILTER untraced_sources INCLUDE REGEX "/(lib/(base|os|ocaml)|src/(analysis|query|render|export|server|cli|capture/attach/linux))")
+  list(FILTER untraced_sources INCLUDE REGEX "/(lib/(base|os|ocaml)|src/(analysis|query|render|export|server|cli|capture/attach))")
   set_source_files_properties(${untraced_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 

@@ -44,7 +44,8 @@ bool hf_arch_follows_call(hf_address_space *space, uintptr_t address);
 /* Where that call begins, or 0. */
 uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address);
 
-/* Each is 0 unless the instruction is of that kind: a direct call, or a direct jump without a condition. */
+/* Each is 0 unless the instruction is of that kind: a direct call, or a direct jump without a condition. On Windows
+ * a call through a constant pointer counts as direct. */
 uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address);
 uintptr_t hf_arch_jump_target(hf_address_space *space, uintptr_t address);
 
@@ -117,8 +118,8 @@ uintptr_t hf_arch_trace_static_stores(hf_address_space *space, uintptr_t start, 
 
 /* ---- From OCaml into C, with HF_ARCH_HAS_TRAMPOLINES ---- */
 
-/* The code of a closure that passes its argument to the C function in its third field, as an `external` would.
- * `young_ptr` is that field's offset in the domain's state. */
+/* On Linux. The code of a closure that passes its argument to the C function in its third field, as an `external`
+ * would. `young_ptr` is that field's offset in the domain's state. */
 uintptr_t hf_arch_closure_entry(uintptr_t caml_c_call, uint32_t young_ptr);
 
 /* A call that is redirected to a stub, which counts down and goes on to the callee. At zero the stub puts the arguments
@@ -134,15 +135,15 @@ typedef struct hf_call_trap {
     /* The trampoline's own. */
     double floats[8];
     void (*enter)(void);
-    uintptr_t onward;
     void (*volatile *return_slot)(void);
+    void (*resume)(void);
 } hf_call_trap;
 
 /* The stub takes HF_TRAP_STUB_BYTES, within HF_CALL_REACH_BYTES of the call. Install it once it can be executed. */
 void hf_call_trap_write_stub(hf_call_trap *trap, uint8_t *stub);
 bool hf_call_trap_install(const hf_call_trap *trap, const uint8_t *stub);
 
-/* What the offsets of thread-local variables count from. */
+/* On Linux. What the offsets of thread-local variables count from. */
 uintptr_t hf_arch_thread_pointer(void);
 
 #endif

@@ -21,12 +21,13 @@
 #define HF_ARCH_HAS_SNAPSHOTS
 #endif
 
-#if defined(HF_ARCH_IS_KNOWN) && defined(HF_USES_LINUX)
+#if (defined(HF_ARCH_IS_KNOWN) && defined(HF_USES_LINUX)) || (defined(HF_ARCH_X86_64) && defined(_WIN32))
 #define HF_ARCH_HAS_TRAMPOLINES
 #endif
 
 /* For messages. */
 #define HF_KNOWN_PROCESSORS "x86-64 or arm64"
+#define HF_KNOWN_SYSTEMS "Linux on " HF_KNOWN_PROCESSORS ", or a 64-bit program on Windows"
 
 /* A processor without a folder borrows the sizes of x86-64. */
 #ifdef HF_ARCH_ARM64

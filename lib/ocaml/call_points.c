@@ -56,15 +56,27 @@ bool hf_call_finder_describe(const hf_call_finder *finder, uintptr_t return_addr
 
     bool is_ocaml = hf_ocaml_symbol_is_of_a_module(callee->name);
     const uint64_t *arity = hf_map_find(&finder->arities, target);
-    if (hf_slice_starts_with(hf_slice_of(callee->name), "caml_apply"))
-        point_out->value_count = (unsigned)strtoul(callee->name + strlen("caml_apply"), NULL, 10) + 1;
+    bool is_apply = hf_slice_starts_with(hf_slice_of(callee->name), "caml_apply");
+    unsigned applied = is_apply ? (unsigned)strtoul(callee->name + strlen("caml_apply"), NULL, 10) : 0;
+    if (applied > 0)
+        point_out->value_count = applied + 1;
     else if (is_ocaml && arity)
         point_out->value_count = (unsigned)*arity;
-    else if (is_ocaml || target == finder->c_call)
+    else if (is_ocaml || is_apply || target == finder->c_call)
         *point_out = (hf_call_point){return_address, target != finder->c_call, true};
     else
         return false;
     return point_out->value_count <= HF_ARGUMENT_REGISTERS;
+}
+
+/* On Windows either slash will do. */
+static char plain_separator(char character)
+{
+#ifdef _WIN32
+    if (character == '\\')
+        return '/';
+#endif
+    return character;
 }
 
 bool hf_source_path_ends_with(hf_slice path, hf_slice end)
@@ -72,7 +84,11 @@ bool hf_source_path_ends_with(hf_slice path, hf_slice end)
     if (end.length == 0 || end.length > path.length)
         return false;
     size_t start = path.length - end.length;
-    return memcmp(path.text + start, end.text, end.length) == 0 && (start == 0 || path.text[start - 1] == '/');
+    for (size_t index = 0; index < end.length; index++) {
+        if (plain_separator(path.text[start + index]) != plain_separator(end.text[index]))
+            return false;
+    }
+    return start == 0 || plain_separator(path.text[start - 1]) == '/';
 }
 
 /* The length of the "." or the "__" that ends the text, or 0. */

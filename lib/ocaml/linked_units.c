@@ -208,3 +208,15 @@ hf_error *hf_linked_units_find(hf_linked_units *units, hf_address_space *space, 
     units->assembly = find_assembly(units, word_at(&words, runtime_table, 1));
     return detect_locations(units);
 }
+
+hf_error *hf_linked_units_find_in_file(hf_linked_units *units, hf_pe_file *file)
+{
+    for (size_t index = 0; index < file->headers.section_count && units->all.count == 0; index++) {
+        hf_pe_section data = hf_pe_section_at(&file->headers, index);
+        uintptr_t start = file->base + data.offset;
+        hf_address_range stored = {start, start + HF_MIN(data.bytes, data.file_bytes)};
+        if (data.flags & HF_PE_SECTION_IS_WRITABLE)
+            HF_TRY(hf_linked_units_find(units, &file->space, stored));
+    }
+    return NULL;
+}

@@ -5,6 +5,7 @@
 #ifndef HF_OCAML_LINKED_UNITS_H
 #define HF_OCAML_LINKED_UNITS_H
 
+#include "object/pe_file.h"
 #include "ocaml/frames.h"
 
 typedef struct {
@@ -35,6 +36,9 @@ void hf_linked_units_deinit(hf_linked_units *units);
 /* Searches one section of writable data, and leaves `units` zeroed if the lists are not there. They borrow the space,
  * in which all the code that the lists name must be readable unless the space checks its reads. */
 hf_error *hf_linked_units_find(hf_linked_units *units, hf_address_space *space, hf_address_range data) HF_MUST_USE;
+
+/* The same for all of a file. */
+hf_error *hf_linked_units_find_in_file(hf_linked_units *units, hf_pe_file *file) HF_MUST_USE;
 
 /* The unit whose code holds `address`, or NULL. */
 const hf_linked_unit *hf_linked_unit_at(const hf_linked_units *units, uintptr_t address);

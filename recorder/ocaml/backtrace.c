@@ -5,6 +5,7 @@
 #include "ocaml/long_names.h"
 #include "ocaml/names.h"
 #include "ocaml/program_symbols.h"
+#include "ocaml/stripped_symbols.h"
 
 enum {
     /* In a native slot: it points to debug information, not to a frame descriptor. */
@@ -18,7 +19,7 @@ static const hf_symbols *own_symbols(void)
     static hf_symbols symbols;
     static bool loaded;
     if (!loaded) {
-        hf_error *error = hf_symbols_load_own(&symbols);
+        hf_error *error = hf_ocaml_load_own_symbols(&symbols);
         if (error)
             hf_symbols_deinit(&symbols);
         hf_error_destroy(error);

@@ -8,11 +8,10 @@
 
 #ifdef HF_ARCH_HAS_TRAMPOLINES
 
-#include <stdatomic.h>
-#include <sys/mman.h>
-
 #include "ocaml/call_points.h"
 #include "ocaml/host.h"
+#include "ocaml/stripped_symbols.h"
+#include "os/code_memory.h"
 
 enum {
     NEARBY_STEP_BYTES = 1 << 20
@@ -20,7 +19,7 @@ enum {
 
 typedef struct {
     hf_slice name;
-    atomic_bool has_fired;
+    hf_shared_word has_fired;
 } trigger;
 
 typedef struct {
@@ -53,11 +52,11 @@ static void on_call(hf_call_trap *trap)
     const armed_call *armed = (const armed_call *)trap;
     trigger *reached = &triggers[armed->trigger];
     if (could_lose_arguments(&armed->call)) {
-        if (!reached->has_fired) {
+        if (!hf_shared_load(&reached->has_fired)) {
             hf_notice("%s: passing over a call of a C function or a local closure, as several domains are running",
                       reached->name.text);
         }
-    } else if (!atomic_exchange(&reached->has_fired, true)) {
+    } else if (hf_shared_replace(&reached->has_fired, false, true)) {
         hf_value *arguments = arguments_of_the_call[armed->trigger];
         memcpy(arguments, trap->arguments, sizeof trap->arguments);
         firing = reached;
@@ -71,13 +70,12 @@ static uint8_t *map_near(uintptr_t code, size_t bytes)
 {
     for (uintptr_t distance = NEARBY_STEP_BYTES; distance < code && distance < HF_CALL_REACH_BYTES;
          distance += NEARBY_STEP_BYTES) {
-        uint8_t *memory =
-            mmap((void *)(code - distance), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (memory == MAP_FAILED)
-            return NULL;
+        uint8_t *memory = hf_code_memory_map(code - distance, bytes);
+        if (!memory)
+            continue;
         if (code - (uintptr_t)memory < HF_CALL_REACH_BYTES)
             return memory;
-        munmap(memory, bytes);
+        hf_code_memory_unmap(memory, bytes);
     }
     return NULL;
 }
@@ -95,7 +93,7 @@ static hf_error *arm_calls(size_t index, uint64_t count, const hf_place_calls *c
         armed[point] = (armed_call){{count, c_call, on_call, call.return_address}, call, index};
         hf_call_trap_write_stub(&armed[point].trap, stubs + point * HF_TRAP_STUB_BYTES);
     }
-    bool is_allowed = mprotect(stubs, bytes, PROT_READ | PROT_EXEC) == 0;
+    bool is_allowed = hf_code_memory_seal(stubs, bytes);
     for (size_t point = 0; is_allowed && point < calls->points.count; point++)
         is_allowed = hf_call_trap_install(&armed[point].trap, stubs + point * HF_TRAP_STUB_BYTES);
     return is_allowed ? NULL : hf_error_create(HF_ERROR_SYSTEM, "the system does not let the program change its code");
@@ -122,7 +120,7 @@ typedef struct {
 
 static hf_error *arm_places(search *found, const hf_snapshot_schedule *schedule)
 {
-    HF_TRY(hf_symbols_load_own(&found->symbols));
+    HF_TRY(hf_ocaml_load_own_symbols(&found->symbols));
     HF_TRY(hf_ocaml_frames_init(&found->frames, &hf_host.runtime, &found->space, &found->symbols));
     HF_TRY(hf_call_finder_init(&found->finder, &found->frames, &found->symbols));
 
@@ -165,7 +163,7 @@ void hf_line_triggers_arm(const hf_snapshot_schedule *schedule, void (*take)(hf_
 {
     (void)take;
     if (schedule->place_count > 0)
-        hf_notice("a snapshot at a line needs Linux on " HF_KNOWN_PROCESSORS "; call Holdfast.snapshot there instead");
+        hf_notice("a snapshot at a line needs " HF_KNOWN_SYSTEMS "; call Holdfast.snapshot there instead");
 }
 
 #endif

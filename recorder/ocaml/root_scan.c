@@ -4,6 +4,7 @@
 #include "ocaml/host.h"
 #include "ocaml/sampled_buffers.h"
 #include "ocaml/stack_ends.h"
+#include "ocaml/stripped_symbols.h"
 
 typedef struct {
     hf_ocaml_program *program;
@@ -163,7 +164,7 @@ hf_error *hf_scan_roots(const hf_stopped_world *world, bool is_in_copy, hf_ocaml
     program->each_range = is_in_copy ? each_range : NULL;
     if (world->native)
         HF_TRY(list_c_blocks(world->native, program));
-    HF_TRY(hf_symbols_load_own(&program->symbols));
+    HF_TRY(hf_ocaml_load_own_symbols(&program->symbols));
 
     for (size_t index = 0; index < world->domain_count; index++) {
         root_scan threads = {0};

@@ -33,6 +33,11 @@ static bool is_mode(const hf_settings *options, const char *mode)
     return strcmp(given ? given : "auto", mode) == 0;
 }
 
+bool hf_names_are_automatic(const hf_settings *options)
+{
+    return is_mode(options, "auto");
+}
+
 hf_error *hf_names_options_check(const hf_settings *options)
 {
     if (!is_mode(options, "auto") && !is_mode(options, "installed") && !is_mode(options, "off"))

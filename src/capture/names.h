@@ -8,6 +8,9 @@
 /* Refuses a --build-dir that is not a directory, and an unknown word for --names. */
 hf_error *hf_names_options_check(const hf_settings *options) HF_MUST_USE;
 
+/* Whether the user has left it to us to find a reader of build files. */
+bool hf_names_are_automatic(const hf_settings *options);
+
 typedef enum {
     HF_NAME_WHAT_IS_NEEDED, /* by the snapshots so far; nothing under --names off */
     HF_NAME_ALL_UNITS,      /* so that later snapshots of a running program have their globals named too */

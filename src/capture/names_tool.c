@@ -19,29 +19,6 @@ typedef struct {
     bool is_answered;
 } asker;
 
-static bool has_directory(hf_buffer *path)
-{
-    hf_error_destroy(hf_directory_create(hf_buffer_text(path)));
-    return hf_path_kind_of(hf_buffer_text(path)) == HF_PATH_DIRECTORY;
-}
-
-static void find_cache(hf_buffer *cache)
-{
-    const char *base = hf_environment("XDG_CACHE_HOME");
-    const char *home = hf_environment("HOME");
-    if (base && base[0] == '/')
-        hf_buffer_append_text(cache, base);
-    else if (home && home[0] == '/')
-        hf_buffer_printf(cache, "%s/.cache", home);
-
-    static const char *const steps[] = {"", "/holdfast", "/names"};
-    for (size_t index = 0; index < HF_COUNT(steps) && cache->length > 0; index++) {
-        hf_buffer_append_text(cache, steps[index]);
-        if (!has_directory(cache))
-            cache->length = 0;
-    }
-}
-
 /* Leaves the file's path in `path`. */
 static hf_error *write_scratch_file(asker *state, const char *name, hf_slice contents)
 {
@@ -91,6 +68,79 @@ static hf_error *ask_reader(asker *state, const char *reader)
     return NULL;
 }
 
+static hf_error *unless_absent(hf_error *error)
+{
+    if (!error || error->kind != HF_ERROR_ABSENT)
+        return error;
+    hf_error_destroy(error);
+    return NULL;
+}
+
+#ifdef _WIN32
+
+/* A compiler here needs Cygwin's or MSVC's tools, so no reader is built. But each opam switch that has the library has
+ * its reader too. */
+#define NO_READER                                                                                                      \
+    "holdfast-types.exe is not on PATH, so names and types from build files are missing; run `opam install holdfast` " \
+    "in the program's switch of OCaml %.*s, and put that switch on PATH"
+#define OTHER_READER "put the holdfast-types.exe of its own switch first on PATH"
+
+static void find_cache(hf_buffer *cache)
+{
+    if (!hf_cache_directory("names", cache))
+        cache->length = 0;
+}
+
+static hf_error *ask_reader_of_switch(void *context, const char *name)
+{
+    asker *state = context;
+    state->text.length = 0;
+    hf_buffer_printf(&state->text, "%s\\%s\\bin\\holdfast-types.exe", hf_buffer_text(&state->path), name);
+    return state->is_answered ? NULL : unless_absent(ask_reader(state, hf_buffer_text(&state->text)));
+}
+
+static hf_error *ask_other_readers(asker *state)
+{
+    const char *root = hf_environment("OPAMROOT");
+    const char *local = hf_environment("LOCALAPPDATA");
+    state->path.length = 0;
+    if (root && *root)
+        hf_buffer_append_text(&state->path, root);
+    else if (local && *local)
+        hf_buffer_printf(&state->path, "%s\\opam", local);
+    if (state->path.length == 0 || hf_path_kind_of(hf_buffer_text(&state->path)) != HF_PATH_DIRECTORY)
+        return NULL;
+    return hf_directory_list(hf_buffer_text(&state->path), ask_reader_of_switch, state);
+}
+
+#else
+
+#define NO_READER "holdfast-types is not on PATH, and cannot be built without the program's own OCaml %.*s"
+#define OTHER_READER "put its own ocamlopt on PATH"
+
+static bool has_directory(hf_buffer *path)
+{
+    hf_error_destroy(hf_directory_create(hf_buffer_text(path)));
+    return hf_path_kind_of(hf_buffer_text(path)) == HF_PATH_DIRECTORY;
+}
+
+static void find_cache(hf_buffer *cache)
+{
+    const char *base = hf_environment("XDG_CACHE_HOME");
+    const char *home = hf_environment("HOME");
+    if (base && base[0] == '/')
+        hf_buffer_append_text(cache, base);
+    else if (home && home[0] == '/')
+        hf_buffer_printf(cache, "%s/.cache", home);
+
+    static const char *const steps[] = {"", "/holdfast", "/names"};
+    for (size_t index = 0; index < HF_COUNT(steps) && cache->length > 0; index++) {
+        hf_buffer_append_text(cache, steps[index]);
+        if (!has_directory(cache))
+            cache->length = 0;
+    }
+}
+
 /* Leaves in `text` the path of the reader for the compiler with that number, or nothing. */
 static hf_error *build_reader(asker *state, unsigned number)
 {
@@ -113,7 +163,7 @@ static hf_error *build_reader(asker *state, unsigned number)
 }
 
 /* Only a compiler's reader can tell whether it has the program's patch level and options, such as flambda. */
-static hf_error *ask_built_readers(asker *state)
+static hf_error *ask_other_readers(asker *state)
 {
     HF_TRY(write_scratch_file(state, "build.sh", hf_reader_bundle));
     for (unsigned number = 1; !state->is_answered; number++) {
@@ -125,13 +175,7 @@ static hf_error *ask_built_readers(asker *state)
     return NULL;
 }
 
-static hf_error *unless_absent(hf_error *error)
-{
-    if (!error || error->kind != HF_ERROR_ABSENT)
-        return error;
-    hf_error_destroy(error);
-    return NULL;
-}
+#endif
 
 static hf_error *ask(asker *state)
 {
@@ -142,17 +186,15 @@ static hf_error *ask(asker *state)
     bool is_installed = !error;
     HF_TRY(unless_absent(error));
     if (!state->is_answered && question->may_build && state->cache.length > 0)
-        HF_TRY(unless_absent(ask_built_readers(state)));
+        HF_TRY(unless_absent(ask_other_readers(state)));
     if (state->is_answered)
         return NULL;
     if (is_installed)
         return hf_error_create(HF_ERROR_UNRECOGNISED,
                                "%s: it was not built by the OCaml that built holdfast-types, so its build files are "
-                               "not read; put its own ocamlopt on PATH",
+                               "not read; " OTHER_READER,
                                question->executable);
-    return hf_error_create(HF_ERROR_ABSENT,
-                           "holdfast-types is not on PATH, and cannot be built without the program's own OCaml %.*s",
-                           (int)question->version.length, question->version.text);
+    return hf_error_create(HF_ERROR_ABSENT, NO_READER, (int)question->version.length, question->version.text);
 }
 
 hf_error *hf_ask_names_tool(const hf_names_question *question, hf_buffer *table)

@@ -1,4 +1,5 @@
-/* Runs a holdfast-types that suits a program: the one on PATH, or else one that it builds and keeps in a cache. */
+/* Runs a holdfast-types that suits a program: the one on PATH, or else one that it builds and keeps in a cache.
+ * On Windows it tries those of opam's switches instead. */
 #ifndef HF_CAPTURE_NAMES_TOOL_H
 #define HF_CAPTURE_NAMES_TOOL_H
 

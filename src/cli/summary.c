@@ -22,13 +22,23 @@ hf_error *hf_summary_print(hf_invocation *invocation, const char *path)
 }
 
 /* Names are optional, so holdfast-types is missed only by one who asked for them. */
+/* On Windows none is built on demand, so the summary says what to install. */
+static bool is_reader_expected(const hf_settings *options)
+{
+#ifdef _WIN32
+    if (hf_names_are_automatic(options) && !hf_settings_get(options, "quiet"))
+        return true;
+#endif
+    return hf_settings_get(options, "build-dir") != NULL;
+}
+
 void hf_summary_add_names(hf_invocation *invocation, const char *path)
 {
     size_t count;
     hf_error *error = hf_store_installed_files(path);
     if (!error)
         error = hf_store_names(&invocation->options, path, HF_NAME_WHAT_IS_NEEDED, &count);
-    if (error && (error->kind != HF_ERROR_ABSENT || hf_settings_get(&invocation->options, "build-dir")))
+    if (error && (error->kind != HF_ERROR_ABSENT || is_reader_expected(&invocation->options)))
         hf_warn(&invocation->warnings, "%s", error->message);
     hf_error_destroy(error);
 }

@@ -1,8 +1,10 @@
-/* `holdfast pdb`, from an executable's bytes to those of the copy and the PDB. */
+/* `holdfast pdb`, from an executable's bytes to those of the copy and the PDB; and the search for the symbols of a
+ * program that has none, which reads the same tables. */
 #include "fuzz.h"
 
 #include "export/pdb/pdb.h"
 #include "object/pe_file.h"
+#include "ocaml/stripped_symbols.h"
 
 static size_t allocations_left;
 
@@ -48,6 +50,10 @@ static void check_copy(const hf_buffer *copy)
 
 void fuzz_pdb(uint8_t *bytes, size_t length)
 {
+    hf_symbols symbols = {0};
+    fuzz_accept(hf_ocaml_add_pe_symbols(bytes, length, 0, &symbols), NULL);
+    hf_symbols_deinit(&symbols);
+
     hf_pdb_result result = {0};
     hf_error *error = make(bytes, length, &result);
     if (!error)

@@ -59,7 +59,10 @@ function windowsPrograms(version) {
   const tool = (name, ...args) => runTool(`x86_64-w64-mingw32-${name}`, args, { cwd });
   copyFileSync(own("pdb.ml"), join(cwd, "seed.ml"));
   compiler.run("ocamlopt", ["-g", "-nopervasives", "-dstartup", "-cc", "true", "seed.ml", "-o", "seed"], { cwd });
-  tool("as", "seed.startup.s", "-o", "startup.o");
+  const flexdllTable =
+    '.data; .quad 2, caml_c_call, 1f, caml_frametable, 2f; 1: .asciz "caml_c_call"; 2: .asciz "caml_frametable"';
+  writeFileSync(join(cwd, "table.s"), `${flexdllTable}\n`);
+  tool("as", "seed.startup.s", "table.s", "-o", "startup.o");
   tool("ar", "x", join(compiler.env.OCAMLLIB, "libasmrun.a"), "amd64.o");
   const flags = [
     "--noinhibit-exec",

@@ -23,7 +23,7 @@ export function build(compiler, names, packages = [], folder = "outside", flags 
     ...Object.fromEntries(names.map((name) => [name, sourceOf(name, folder)])),
   };
   // conda-forge's compilers don't export the symbols that remain after stripping by themselves.
-  const allFlags = ["-ccopt", "-Wl,-E", ...flags];
+  const allFlags = compiler.family === "ocaml" ? ["-ccopt", "-Wl,-E", ...flags] : flags;
   return compile(compiler, { sources, threads: true, packages: ["unix", ...packages], flags: allFlags });
 }
 
@@ -47,7 +47,7 @@ export function follow(context, child) {
   followed.finish = async () => {
     child.stdin.end("x");
     assert.deepEqual(await closed, [0, null], followed.stderr);
-    assert.match(followed.stdout, /done\n$/);
+    assert.match(followed.stdout, /done\r?\n$/);
   };
   return followed;
 }

@@ -1,7 +1,7 @@
 // Windows programs, built here and run by Wine. `make test-windows` provides the environment that these need.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { binary, holdfast, underWine } from "./command.mjs";
@@ -11,6 +11,18 @@ assert.ok(underWine, "these tests need HOLDFAST_BINARY to name holdfast.exe: run
 
 /** For `compile`. */
 export const windowsCompilers = ["4.14", "5.3"].map((version) => new Compiler(version, "windows-ocaml"));
+
+const forLinker = (...flags) => flags.flatMap((flag) => ["-ccopt", flag]);
+
+// gcc looks for lld only in its own folders.
+const lldFolder = temporaryDirectory();
+symlinkSync(runTool("sh", ["-c", "command -v ld.lld"]).trim(), join(lldFolder, "ld.lld"));
+
+/** Flags for `compile`. In the first way only the frame tables name OCaml's code. The second is like MSVC and FlexDLL. */
+export const WITHOUT_SYMBOLS = {
+  stripped: forLinker("-s"),
+  "from lld, with its modules exported": forLinker("-s", "-export-modules", `-B${lldFolder}`, "-fuse-ld=lld"),
+};
 
 /** How Windows programs name a Linux path. */
 export const windowsPath = (path) => `Z:${path.replaceAll("/", "\\")}`;
@@ -29,6 +41,13 @@ export function compileProbe(name, directory = temporaryDirectory(), flags = [])
   const source = join(root, "tests/windows/programs", `${name}.c`);
   runTool("x86_64-w64-mingw32-gcc", ["-municode", "-Wall", "-Wextra", "-Werror", source, ...flags, "-o", output]);
   return output;
+}
+
+/** Puts the compiler's holdfast-types.exe in a folder, and gives that. On Linux dune leaves out its extension. */
+export function installReader(compiler, folder = temporaryDirectory()) {
+  mkdirSync(folder, { recursive: true });
+  copyFileSync(join(compiler.libraries, "../bin/holdfast-types"), join(folder, "holdfast-types.exe"));
+  return folder;
 }
 
 /** As `holdfast`, with the Linux build. */
@@ -74,9 +93,9 @@ export async function until(condition) {
 }
 
 /** Records a command with holdfast.exe, expecting this exit status: { file, stdout, stderr }. */
-export function recordOnWindows(command, flags = [], status = 0) {
+export function recordOnWindows(command, flags = [], status = 0, env = {}) {
   const cwd = temporaryDirectory();
-  const result = holdfast(["run", "-o", "windows.holdfast", ...flags, "--", ...command], { cwd });
+  const result = holdfast(["run", "-o", "windows.holdfast", ...flags, "--", ...command], { cwd, env });
   assert.equal(result.status, status, result.stderr);
   return { file: join(cwd, "windows.holdfast"), stdout: result.stdout, stderr: result.stderr };
 }

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { holdfast, holdfastJson, soaking } from "../support/command.mjs";
 import { assertComplete, assertStacks, assertThreeToOne, cpuRows, cpuSamples, stacks } from "../support/cpu.mjs";
 import { compile, root, runTool, temporaryDirectory } from "../support/ocaml.mjs";
-import { recordOnWindows, windowsCompilers, windowsPath, wine } from "../support/windows.mjs";
+import { recordOnWindows, WITHOUT_SYMBOLS, windowsCompilers, windowsPath, wine } from "../support/windows.mjs";
 
 const sources = (...names) => names.map((name) => `tests/record/cpu/${name}`);
 const RATIO = { sources: sources("callback_stubs.c", "work.ml", "ratio.ml"), threads: true };
@@ -30,6 +30,25 @@ for (const compiler of windowsCompilers) {
       assertComplete(file, CLOCK_STEP);
       assertStacks(file, ["wmain .* Ratio", "wmain .* Ratio .*call_back caml_callback.*", "Ratio.in_thread"]);
       assert.ok(holdfastJson(["info", file]).cpu.threads.some((thread) => thread.name === "main"));
+    });
+
+    test("so does a program without symbols, from lld", () => {
+      const flags = WITHOUT_SYMBOLS["from lld, with its modules exported"];
+      const { file } = recordOnWindows([compile(compiler, { ...RATIO, flags })], CPU);
+      assertThreeToOne(file, CLOCK_STEP);
+      assertComplete(file, CLOCK_STEP);
+      assertStacks(file, [".* Ratio", ".* Ratio .*caml_callback.*", "Ratio.in_thread"]);
+    });
+
+    test("the frame tables name the functions of a stripped program", () => {
+      const source = `
+        let[@inline never] fill () = for _ = 1 to 100_000 do ignore (Sys.opaque_identity (ref 0)) done
+        let[@inline never] main () = while Sys.time () < 0.5 do fill () done
+        let () = main ()`;
+      const program = compile(compiler, { sources: { "churn.ml": source }, flags: WITHOUT_SYMBOLS.stripped });
+      const { file } = recordOnWindows([program], CPU);
+      assertComplete(file, CLOCK_STEP);
+      assert.ok(stacks(file).some((stack) => / caml_program Churn Churn\.main Churn\.fill\b/.test(stack)));
     });
 
     test("ocamllex has whole stacks, its GC under its own code, and its output unchanged", () => {
@@ -106,15 +125,18 @@ test(`a busy program is not disturbed, in ${busyRuns} runs`, () => {
   }
 });
 
-test("a stripped executable runs on, and is said to be stripped", () => {
-  const program = compile(compiler, { sources: { "main.ml": "let () = exit 3" } });
-  runTool("x86_64-w64-mingw32-strip", [program]);
+test("stripped bytecode runs on, and is said to have no symbols", () => {
+  const program = compile(compiler, {
+    sources: { "main.ml": "let () = exit 3" },
+    bytecode: true,
+    flags: WITHOUT_SYMBOLS.stripped,
+  });
   const result = holdfast(["run", "--cpu", "--", program], { cwd: temporaryDirectory() });
   assert.equal(result.status, 3);
-  assert.match(result.stderr, /program\.exe is stripped, so its CPU time is not sampled/);
+  assert.match(result.stderr, /program\.exe has no symbols of its runtime, so its CPU time is not sampled/);
 });
 
-test("the manual's flag gives a PDB that names OCaml's functions", () => {
+test("GNU ld's flag gives a PDB that names OCaml's functions", () => {
   const pdb = join(temporaryDirectory(), "program.pdb");
   compile(compiler, { ...RATIO, flags: ["-ccopt", `-link -Wl,--pdb=${pdb}`] });
   assert.match(runTool("llvm-pdbutil", ["dump", "--publics", pdb]), /`camlWork\.three_\d+`/);

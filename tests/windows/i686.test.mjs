@@ -6,17 +6,27 @@ import { test } from "node:test";
 import { binary, holdfastJson } from "../support/command.mjs";
 import { examples } from "../support/examples.mjs";
 import { Compiler, compile, root, temporaryDirectory } from "../support/ocaml.mjs";
-import { assertSameAnswer, recordOnWindows, windowsCompilers } from "../support/windows.mjs";
+import {
+  assertSameAnswer,
+  installReader,
+  recordOnWindows,
+  windowsCompilers,
+  windowsPath,
+} from "../support/windows.mjs";
 
 const WORD = 4;
 const compiler = new Compiler("4.14-i686", "windows-ocaml");
 const linked = (program) => ({ packages: ["holdfast", "unix"], ...program, name: "program.exe" });
 
-function run(command, flags) {
+function run(command, flags, env = {}) {
   const cwd = temporaryDirectory();
   const wine = ["wine32", join(root, "scripts/with-wine"), "wine"];
   const args = [...wine, binary, "run", "-q", "-o", "small.holdfast", ...flags, "--", ...command];
-  const result = spawnSync(join(root, "scripts/with-root"), args, { cwd, encoding: "utf8" });
+  const result = spawnSync(join(root, "scripts/with-root"), args, {
+    cwd,
+    encoding: "utf8",
+    env: { ...process.env, ...env },
+  });
   assert.equal(result.status, 0, result.stderr);
   return { ...result, file: join(cwd, "small.holdfast") };
 }
@@ -67,4 +77,20 @@ test("CPU time is refused by name, and memory is still recorded", () => {
   const { file, stderr } = run([compile(compiler, linked(examples[0]))], ["--cpu"]);
   assert.match(stderr, /32-bit/);
   assert.equal(holdfastJson(["heap", file]).rows[0].name, "Leak[0]");
+});
+
+test("a 64-bit reader of build files gives types with the program's standard library, and is refused without", () => {
+  const sources = ["store.mli", "store.ml", "main.ml"].map((name) => `tests/record/names/${name}`);
+  const program = compile(compiler, linked({ sources, flags: ["-bin-annot"] }));
+  const env = { WINEPATH: windowsPath(installReader(windowsCompilers[0])) };
+  const flags = ["--rate", "1", "--snapshot", "exit"];
+  assert.match(run([program], flags, env).stderr, /not built by the OCaml that built holdfast-types.*its own switch/);
+
+  const { file, stderr } = run([program], flags, { ...env, OCAMLLIB: windowsPath(compiler.env.OCAMLLIB) });
+  assert.equal(stderr, "");
+  const row = (by, name) =>
+    holdfastJson(["heap", file, "--by", by, "--limit", "all"]).rows.find((each) => each.name === name);
+  assert.equal(row("root", "Store.table").blocks, 2 + 4 * 1000);
+  assert.equal(row("type", "Store.shape").blocks, 3 * 50);
+  assert.equal(row("type", "Main.secret").bytes, 200 * 3 * WORD);
 });

@@ -5,7 +5,14 @@ import { describe, test } from "node:test";
 import { holdfastJson } from "../support/command.mjs";
 import { examples } from "../support/examples.mjs";
 import { compile, compilerFor, temporaryDirectory } from "../support/ocaml.mjs";
-import { compileProbe, linuxHoldfast, recordOnWindows, windowsCompilers } from "../support/windows.mjs";
+import { sourceOf } from "../support/outside.mjs";
+import {
+  compileProbe,
+  linuxHoldfast,
+  recordOnWindows,
+  WITHOUT_SYMBOLS,
+  windowsCompilers,
+} from "../support/windows.mjs";
 
 const linked = (example, flags = []) => ({ ...example, packages: ["holdfast"], name: "example.exe", flags });
 
@@ -58,14 +65,25 @@ for (const compiler of windowsCompilers) {
       }
     });
 
-    test("a stripped executable is measured all the same, and said to be stripped", () => {
-      const program = compile(compiler, linked(examples[0]));
-      compiler.run("x86_64-w64-mingw32-strip", [program]);
-      const { file, stderr } = recordOnWindows([program]);
-      const { kind, warnings } = retainerIn(file, examples[0]);
-      assert.equal(kind, "global");
-      assert.match(warnings.join("\n"), /stripped/);
-      assert.match(stderr, /stripped/);
+    test("an executable without symbols names its globals and closures all the same", () => {
+      const names = (program) => {
+        const { file, stderr } = recordOnWindows([program], AT_EXIT);
+        assert.doesNotMatch(stderr, /stripped/);
+        const rows = (by) => holdfastJson(["heap", file, "--by", by, "--limit", "all"]).rows;
+        const own = (by) => rows(by).filter(({ name }) => /^(closure )?(Store|Jobs)\b/.test(name));
+        return ["root", "type"].map((by) => own(by).map(({ name, bytes }) => `${name} ${bytes}`));
+      };
+      const sources = {
+        ...Object.fromEntries(["store.mli", "store.ml"].map((name) => [name, sourceOf(name, "names")])),
+        "jobs.ml":
+          "let pending = List.init 100 (fun n -> Sys.opaque_identity (fun () -> [ n ]))\nlet () = Store.fill ()",
+      };
+      const program = { sources, packages: ["holdfast"] };
+      const expected = names(compile(compiler, program));
+      assert.match(expected.join(), /Store\.table.*closure Jobs\.pending/s);
+      for (const [way, flags] of Object.entries(WITHOUT_SYMBOLS)) {
+        assert.deepEqual(names(compile(compiler, { ...program, flags })), expected, way);
+      }
     });
   });
 }

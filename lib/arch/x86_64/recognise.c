@@ -8,11 +8,14 @@
 enum {
     LONGEST_CALL = 7,
     DIRECT_CALL_BYTES = 5,
+    POINTER_CALL_BYTES = 6,
     COMPARE_BYTES = 3,
     IF_ABOVE = 7,
 };
 
 #define COMPARE_R15_WITH_LIMIT "\x4d\x3b\x3e"
+#define DIRECT_CALL "\xe8????"
+#define CALL_THROUGH_POINTER "\xff\x15????"
 #define POP_HANDLER "\x41\x8f\x46?"         /* pop OFFSET(%r14) */
 #define POP_AND_JUMP "\x41\x5b\x41\xff\xe3" /* pop %r11; jmp *%r11 */
 
@@ -37,7 +40,7 @@ static uintptr_t relative_to(hf_address_space *space, uintptr_t end)
 
 uintptr_t hf_arch_call_start(hf_address_space *space, uintptr_t address)
 {
-    if (hf_arch_call_target(space, address))
+    if (CODE_IS(space, address - DIRECT_CALL_BYTES, DIRECT_CALL))
         return address - DIRECT_CALL_BYTES;
     for (uintptr_t length = 2; length <= LONGEST_CALL; length++) {
         hf_instruction instruction;
@@ -55,7 +58,11 @@ bool hf_arch_follows_call(hf_address_space *space, uintptr_t address)
 
 uintptr_t hf_arch_call_target(hf_address_space *space, uintptr_t return_address)
 {
-    return CODE_IS(space, return_address - DIRECT_CALL_BYTES, "\xe8????") ? relative_to(space, return_address) : 0;
+#ifdef _WIN32
+    if (CODE_IS(space, return_address - POINTER_CALL_BYTES, CALL_THROUGH_POINTER))
+        return hf_space_word(space, relative_to(space, return_address));
+#endif
+    return CODE_IS(space, return_address - DIRECT_CALL_BYTES, DIRECT_CALL) ? relative_to(space, return_address) : 0;
 }
 
 uintptr_t hf_arch_jump_target(hf_address_space *space, uintptr_t address)
@@ -109,10 +116,12 @@ bool hf_arch_is_closure_call(hf_address_space *space, uintptr_t return_address)
     return CODE_IS(space, return_address - DIRECT_CALL_BYTES, "\x48\x8b\x3b\xff\xd7");
 }
 
-/* lea PRIMITIVE(%rip), %rax; or, in a program with a fixed address, mov $PRIMITIVE, %rax */
+/* lea PRIMITIVE(%rip), %rax; or, in a program with a fixed address, mov $PRIMITIVE, %rax; on Windows, movabs */
 uintptr_t hf_arch_called_primitive(hf_address_space *space, uintptr_t return_address)
 {
     uintptr_t call = return_address - DIRECT_CALL_BYTES;
+    if (CODE_IS(space, return_address - POINTER_CALL_BYTES - 10, "\x48\xb8????????" CALL_THROUGH_POINTER))
+        return hf_space_word(space, return_address - POINTER_CALL_BYTES - HF_WORD_BYTES);
     if (CODE_IS(space, call - 7, "\x48\x8d\x05????"))
         return relative_to(space, call);
     return CODE_IS(space, call - 7, "\x48\xc7\xc0????") ? hf_space_u32(space, call - 4) : 0;

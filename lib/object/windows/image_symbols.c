@@ -12,13 +12,13 @@ enum {
     MOST_MODULES = 1024
 };
 
-hf_error *hf_symbols_add_image_file(hf_symbols *symbols, const char *path, uintptr_t base)
+hf_error *hf_symbols_add_image_file(hf_symbols *symbols, const char *path, uintptr_t base, hf_image_reader *reader)
 {
     size_t length;
     const void *bytes = hf_path_map(path, &length);
     if (!bytes)
         return NULL;
-    hf_error *error = hf_coff_add_symbols(bytes, length, base, symbols);
+    hf_error *error = reader(bytes, length, base, symbols);
     hf_path_unmap(bytes, length);
     if (error && error->kind == HF_ERROR_MEMORY)
         return error;
@@ -26,12 +26,12 @@ hf_error *hf_symbols_add_image_file(hf_symbols *symbols, const char *path, uintp
     return NULL;
 }
 
-static hf_error *add_module(HMODULE module, hf_symbols *symbols)
+static hf_error *add_module(HMODULE module, hf_symbols *symbols, hf_image_reader *reader)
 {
     hf_buffer path = {0};
     hf_error *error = NULL;
     if (hf_module_path(module, &path))
-        error = hf_symbols_add_image_file(symbols, hf_buffer_text(&path), (uintptr_t)module);
+        error = hf_symbols_add_image_file(symbols, hf_buffer_text(&path), (uintptr_t)module, reader);
     hf_buffer_deinit(&path);
     return error;
 }
@@ -45,7 +45,7 @@ static bool belongs_to_program(HMODULE module)
     return module == GetModuleHandleW(NULL) || module == ours.AllocationBase || GetProcAddress(module, "symtbl");
 }
 
-hf_error *hf_symbols_load_own(hf_symbols *symbols)
+hf_error *hf_symbols_read_own_images(hf_symbols *symbols, hf_image_reader *reader)
 {
     HMODULE modules[MOST_MODULES] = {GetModuleHandleW(NULL)};
     DWORD bytes = 0;
@@ -53,7 +53,12 @@ hf_error *hf_symbols_load_own(hf_symbols *symbols)
         bytes = sizeof modules[0];
     for (size_t index = 0; index < HF_MIN(bytes / sizeof modules[0], HF_COUNT(modules)); index++) {
         if (belongs_to_program(modules[index]))
-            HF_TRY(add_module(modules[index], symbols));
+            HF_TRY(add_module(modules[index], symbols, reader));
     }
     return hf_symbols_sort(symbols);
+}
+
+hf_error *hf_symbols_load_own(hf_symbols *symbols)
+{
+    return hf_symbols_read_own_images(symbols, hf_coff_add_symbols);
 }

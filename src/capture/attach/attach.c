@@ -8,15 +8,17 @@
 #ifdef HF_CAN_SNAPSHOT_FROM_OUTSIDE
 
 #include <stdio.h>
-#include <time.h>
 
-#include "capture/attach/linux/core_file.h"
-#include "capture/attach/linux/positions.h"
-#include "capture/attach/linux/process_memory.h"
-#include "capture/attach/linux/tracee.h"
+#include "capture/attach/positions.h"
+#include "capture/attach/process_memory.h"
+#include "capture/attach/tracee.h"
 #include "ocaml/names.h"
 #include "os/os.h"
 #include "recording/event_writer.h"
+
+#ifdef __linux__
+#include "capture/attach/linux/core_file.h"
+#endif
 
 /* A collection that moves blocks cannot be settled for, so it is awaited this long whatever the patience. */
 #define COLLECTION_TIMEOUT_NS UINT64_C(60000000000)
@@ -160,7 +162,7 @@ static void run_briefly(capture *state, size_t tries)
         if (position->kind != HF_AT_SAFE_POINT || turn == 0)
             hf_tracee_release_thread(&state->tracee, position->thread->id);
     }
-    nanosleep(&(struct timespec){0, SHORTEST_RUN_NS + (long)turn * RUN_STEP_NS}, NULL);
+    hf_tracee_pause(SHORTEST_RUN_NS + (long)turn * RUN_STEP_NS);
 }
 
 /* Lowers its demands as the time runs out. */
@@ -189,12 +191,8 @@ static hf_error *stop_at_good_moment(capture *state, uint64_t patience_ns)
 
 static hf_error *snapshot_process(capture *state, uint64_t patience_ns)
 {
-    char executable[64];
-    char root[64];
-    snprintf(executable, sizeof executable, "/proc/%d/exe", state->tracee.pid);
-    snprintf(root, sizeof root, "/proc/%d/root", state->tracee.pid);
-    HF_TRY(hf_process_memory_copy_files(&state->memory, &state->target.image));
-    HF_TRY(hf_target_open(&state->target, executable, root));
+    HF_TRY(hf_process_memory_copy_files(&state->memory, &state->target.image, &state->target.program.symbols));
+    HF_TRY(hf_target_open(&state->target));
 
     size_t start = state->recording->length;
     for (size_t walks = 1;; walks++) {
@@ -217,10 +215,27 @@ hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, 
     return error;
 }
 
+#else
+
+hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording)
+{
+    (void)pid;
+    (void)patience_ns;
+    (void)has_contents;
+    (void)recording;
+    return hf_error_create(HF_ERROR_UNRECOGNISED, "snapshots of a running process need " HF_KNOWN_SYSTEMS "; "
+                                                  "link the holdfast library and call Holdfast.snapshot instead");
+}
+
+#endif
+
+#if defined(HF_CAN_SNAPSHOT_FROM_OUTSIDE) && defined(__linux__)
+
 static hf_error *snapshot_core(capture *state, const char *core, const char *executable)
 {
     HF_TRY(hf_core_file_read(core, &state->target.image));
-    HF_TRY(hf_target_open(&state->target, executable, ""));
+    HF_TRY(hf_image_load_files(&state->target.image, executable, "", &state->target.program.symbols));
+    HF_TRY(hf_target_open(&state->target));
     HF_TRY(locate_threads(state, hf_image_space(&state->target.image)));
     return walk_image(state, "core");
 }
@@ -235,29 +250,14 @@ hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_co
 
 #else
 
-static hf_error *refuse(void)
-{
-    return hf_error_create(HF_ERROR_UNRECOGNISED,
-                           "snapshots of a running process or a core file need Linux on " HF_KNOWN_PROCESSORS "; "
-                           "link the holdfast library and call Holdfast.snapshot instead");
-}
-
-hf_error *hf_snapshot_process(int pid, uint64_t patience_ns, bool has_contents, hf_buffer *recording)
-{
-    (void)pid;
-    (void)patience_ns;
-    (void)has_contents;
-    (void)recording;
-    return refuse();
-}
-
 hf_error *hf_snapshot_core(const char *core, const char *executable, bool has_contents, hf_buffer *recording)
 {
     (void)core;
     (void)executable;
     (void)has_contents;
     (void)recording;
-    return refuse();
+    return hf_error_create(HF_ERROR_UNRECOGNISED, "snapshots of a core file need Linux on " HF_KNOWN_PROCESSORS "; "
+                                                  "link the holdfast library and call Holdfast.snapshot instead");
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* Snapshots of OCaml programs that were never prepared for one. Without Linux and a known processor, these say so.
+/* Snapshots of OCaml programs that were never prepared for one. Where the system or the processor does not allow it,
+ * these say so.
  *
  * Each appends a whole recording to `recording`. What is not exact is noted in it, so that every reader warns. */
 #ifndef HF_CAPTURE_ATTACH_ATTACH_H
@@ -7,7 +8,7 @@
 #include "arch/processor.h"
 #include "base/buffer.h"
 
-#if defined(__linux__) && defined(HF_ARCH_IS_KNOWN)
+#if (defined(__linux__) && defined(HF_ARCH_IS_KNOWN)) || (defined(_WIN32) && defined(HF_ARCH_X86_64))
 #define HF_CAN_SNAPSHOT_FROM_OUTSIDE
 #endif
 

@@ -12,7 +12,7 @@ void hf_places_deinit(hf_places *places)
 
 #include "base/spelling.h"
 #include "base/suggest.h"
-#include "capture/attach/linux/target.h"
+#include "capture/attach/target.h"
 #include "ocaml/bytecode_sections.h"
 #include "ocaml/call_points.h"
 #include "os/os.h"
@@ -47,24 +47,17 @@ static void program_deinit(program *opened)
     hf_target_deinit(&opened->target);
 }
 
-static hf_slice base_name(hf_slice path)
-{
-    hf_slice directory;
-    hf_slice_split_last(path, '/', &directory, &path);
-    return path;
-}
-
 /* The file or the function whose name differs by no more than a slip of the hand, or NULL. */
 static const char *suggest(const program *opened, const char *wrong, bool is_file)
 {
     const hf_ocaml_frames *frames = &opened->target.frames;
-    hf_suggestion suggestion = hf_suggestion_start(is_file ? base_name(hf_slice_of(wrong)).text : wrong);
+    hf_suggestion suggestion = hf_suggestion_start(is_file ? hf_base_name(wrong) : wrong);
     const char *last = NULL;
     for (size_t index = 0; index < frames->descriptors.count; index++) {
         hf_source_frame frame;
         if (!hf_ocaml_frames_outermost(frames, frames->descriptors.items[index].value, &frame))
             continue;
-        const char *name = is_file ? base_name(hf_slice_of(frame.file)).text : hf_source_spelling(frame.function);
+        const char *name = is_file ? hf_base_name(frame.file) : hf_source_spelling(frame.function);
         if (name != last)
             hf_suggestion_consider(&suggestion, name);
         last = name;
@@ -157,8 +150,12 @@ hf_error *hf_places_list(const char *executable, const char *within, hf_places *
 static bool is_build_tool(const char *executable)
 {
     static const char *const tools[] = {"dune", "opam", "esy", "ocamlfind", "ocamlbuild"};
+    hf_slice name = hf_slice_of(hf_base_name(executable));
+#ifdef _WIN32
+    name.length -= hf_slice_ends_with(name, ".exe") ? strlen(".exe") : 0;
+#endif
     for (size_t index = 0; index < HF_COUNT(tools); index++) {
-        if (hf_slice_equals(base_name(hf_slice_of(executable)), tools[index]))
+        if (hf_slice_equals(name, tools[index]))
             return true;
     }
     return false;
@@ -171,7 +168,8 @@ static bool can_start_programs(program *opened)
     const hf_symbols *symbols = &target->program.symbols;
     for (size_t index = 0; index < symbols->all.count; index++) {
         const char *name = symbols->all.items[index].name;
-        if (strstr(name, "execv") || strstr(name, "posix_spawn") || strstr(name, "camlDynlink"))
+        if (strstr(name, "execv") || strstr(name, "posix_spawn") || strstr(name, "_create_process") ||
+            strstr(name, "camlDynlink"))
             return true;
     }
     uintptr_t command = hf_symbols_find(symbols, "caml_sys_system_command");
@@ -248,8 +246,8 @@ hf_error *hf_places_list(const char *executable, const char *within, hf_places *
     (void)executable;
     (void)within;
     (void)places;
-    return hf_error_create(HF_ERROR_UNRECOGNISED, "a snapshot at a line needs Linux on " HF_KNOWN_PROCESSORS
-                                                  "; call Holdfast.snapshot there instead");
+    return hf_error_create(HF_ERROR_UNRECOGNISED,
+                           "a snapshot at a line needs " HF_KNOWN_SYSTEMS "; call Holdfast.snapshot there instead");
 }
 
 hf_error *hf_places_check(const char *executable, const hf_snapshot_schedule *schedule, hf_warnings *warnings)

@@ -1,12 +1,16 @@
 #include "capture/windows/native.h"
 
 #include "base/memory.h"
+#include "object/pe_file.h"
 #include "os/windows/wide.h"
 
+#include <psapi.h>
 #include <winternl.h>
 
 enum {
-    SYSTEM_CALL_STUB_BYTES = 32
+    SYSTEM_CALL_STUB_BYTES = 32,
+    HEADER_BYTES = 4096,
+    LONGEST_PATH = 32768,
 };
 
 typedef void (*any_function)(void);
@@ -42,6 +46,40 @@ bool hf_native_describe(HANDLE process, hf_native_process *zeroed_description)
     zeroed_description->parent_pid = basics.InheritedFromUniqueProcessId;
     read_command_line(process, block.ProcessParameters, &zeroed_description->command_line);
     return true;
+}
+
+void hf_native_module_path(HANDLE process, uintptr_t module, hf_buffer *path)
+{
+    DWORD capacity = LONGEST_PATH;
+    wchar_t *wide = hf_array_new(wchar_t, capacity);
+    if (wide && (module ? GetModuleFileNameExW(process, (HMODULE)module, wide, capacity) != 0
+                        : QueryFullProcessImageNameW(process, 0, wide, &capacity)))
+        hf_buffer_append_wide_path(path, wide);
+    hf_free(wide);
+}
+
+bool hf_native_read_image(HANDLE process, uintptr_t base, hf_pe_image *image_out, size_t *bytes_out)
+{
+    uint8_t start[HEADER_BYTES];
+    if (!ReadProcessMemory(process, (const void *)base, start, sizeof start, NULL))
+        return false;
+    hf_pe_headers headers;
+    hf_error *error = hf_pe_headers_read(hf_cursor_over(start, sizeof start, 0), &headers);
+    hf_error_destroy(error);
+    if (error || headers.machine != HF_PE_MACHINE_AMD64)
+        return false;
+    *image_out = (hf_pe_image){base, base + headers.functions_offset, headers.functions_bytes / HF_PE_FUNCTION_BYTES};
+    *bytes_out = headers.image_bytes;
+    return true;
+}
+
+hf_machine hf_native_machine(const CONTEXT *context)
+{
+    return (hf_machine){
+        context->Rip,
+        {context->Rax, context->Rcx, context->Rdx, context->Rbx, context->Rsp, context->Rbp, context->Rsi, context->Rdi,
+         context->R8, context->R9, context->R10, context->R11, context->R12, context->R13, context->R14, context->R15},
+    };
 }
 
 HANDLE hf_native_next_thread(HANDLE process, HANDLE previous)

@@ -4,16 +4,14 @@
 #include "capture/windows/native.h"
 #include "object/pe_file.h"
 #include "object/windows/image_symbols.h"
+#include "ocaml/stripped_symbols.h"
 #include "os/windows/wide.h"
 #include "recording/notice.h"
-
-#include <psapi.h>
 
 enum {
     PAGE_BYTES = 4096,
     WINDOW_BYTES = 4 * PAGE_BYTES,
     WINDOW_COUNT = 8,
-    LONGEST_PATH = 32768,
 };
 
 typedef struct {
@@ -122,18 +120,10 @@ static void module_destroy(module *loaded)
 
 static bool read_headers(const hf_sampled_process *target, module *loaded)
 {
-    uint8_t start[PAGE_BYTES];
-    if (!read_memory(target, loaded->image.base, start, sizeof start))
+    size_t bytes;
+    if (!hf_native_read_image(target->process, loaded->image.base, &loaded->image, &bytes))
         return false;
-    hf_pe_headers headers;
-    hf_error *error = hf_pe_headers_read(hf_cursor_over(start, sizeof start, 0), &headers);
-    hf_error_destroy(error);
-    if (error || headers.machine != HF_PE_MACHINE_AMD64)
-        return false;
-
-    loaded->image.functions = loaded->image.base + headers.functions_offset;
-    loaded->image.function_count = headers.functions_bytes / sizeof(RUNTIME_FUNCTION);
-    size_t pages = ((size_t)headers.image_bytes + PAGE_BYTES - 1) / PAGE_BYTES;
+    size_t pages = (bytes + PAGE_BYTES - 1) / PAGE_BYTES;
     loaded->size = pages * PAGE_BYTES;
     loaded->copy = hf_array_new(uint8_t, loaded->size);
     loaded->is_page_copied = hf_array_new(bool, pages);
@@ -148,19 +138,14 @@ static void find_path(const hf_sampled_process *target, module *loaded)
         hf_module_path((HMODULE)loaded->image.base, &loaded->path);
         return;
     }
-    DWORD capacity = LONGEST_PATH;
-    wchar_t *wide = hf_array_new(wchar_t, capacity);
-    if (wide && (target->modules.count == 0
-                     ? QueryFullProcessImageNameW(target->process, 0, wide, &capacity)
-                     : GetModuleFileNameExW(target->process, (HMODULE)loaded->image.base, wide, capacity) != 0))
-        hf_buffer_append_wide_path(&loaded->path, wide);
-    hf_free(wide);
+    hf_native_module_path(target->process, target->modules.count == 0 ? 0 : loaded->image.base, &loaded->path);
 }
 
 static hf_error *keep_module(hf_sampled_process *target, module *loaded)
 {
     find_path(target, loaded);
-    HF_TRY(hf_symbols_add_image_file(&loaded->symbols, hf_buffer_text(&loaded->path), loaded->image.base));
+    HF_TRY(hf_symbols_add_image_file(&loaded->symbols, hf_buffer_text(&loaded->path), loaded->image.base,
+                                     hf_ocaml_add_pe_symbols));
     HF_TRY(hf_symbols_sort(&loaded->symbols));
     for (size_t index = 0; index < loaded->symbols.all.count; index++)
         loaded->image.holds_ocaml |= hf_ocaml_symbol_is(loaded->symbols.all.items[index].name, "frametable");
@@ -257,7 +242,7 @@ static hf_error *examine(hf_sampled_process *target, bool *is_ocaml_out)
     const char *path = hf_buffer_text(&executable->path);
     *is_ocaml_out = hf_symbols_find(&executable->symbols, "caml_main") != 0;
     if (!*is_ocaml_out && has_ocaml_runtime(path))
-        hf_notice("%s is stripped, so its CPU time is not sampled; link it with its symbols", path);
+        hf_notice("%s has no symbols of its runtime, so its CPU time is not sampled; link it with them", path);
     return *is_ocaml_out ? read_runtime(target, executable) : NULL;
 }
 

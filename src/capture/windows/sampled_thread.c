@@ -60,11 +60,7 @@ static hf_error *take_stack(hf_sampled_thread *thread, hf_sampled_process *targe
     if (activity == HF_NATIVE_WAITING || (activity == HF_NATIVE_TRANSFERRING && !clock_advanced))
         return NULL;
 
-    hf_machine machine = {
-        context.Rip,
-        {context.Rax, context.Rcx, context.Rdx, context.Rbx, context.Rsp, context.Rbp, context.Rsi, context.Rdi,
-         context.R8, context.R9, context.R10, context.R11, context.R12, context.R13, context.R14, context.R15},
-    };
+    hf_machine machine = hf_native_machine(&context);
     size_t start = thread->keys.count;
     HF_TRY(hf_stack_walk(hf_sampled_process_look(target), machine, &thread->keys));
     return hf_vector_push(&thread->stacks, (hf_taken_stack){now, start, thread->keys.count - start});

@@ -152,7 +152,7 @@ const hf_command hf_command_snapshot = {
     .summary = "take a snapshot of a running process or a core file",
     .description =
         "Records the heap of a running program, and prints a summary on standard error. One that is being recorded\n"
-        "takes the snapshot itself, with allocation sites, and also keeps it in its own recording. On Linux any other\n"
+        "takes the snapshot itself, with allocation sites, and also keeps it in its own recording. Any other\n"
         "native OCaml program is read from outside, which needs a debugger's permission. The process pauses while\n"
         "its memory is copied, and then goes on. An older FILE is renamed, never overwritten.\n",
     .examples = "holdfast snapshot --pid 4242 -o server.holdfast\n"

@@ -48,11 +48,7 @@ static bool is_in_section(const hf_pe_file *file, uintptr_t address, bool is_cod
 
 static hf_error *find_units(maker *state)
 {
-    hf_pe_file *file = &state->file;
-    for (size_t index = 0; index < file->headers.section_count && state->units.all.count == 0; index++) {
-        if (hf_pe_section_at(&file->headers, index).flags & HF_PE_SECTION_IS_WRITABLE)
-            HF_TRY(hf_linked_units_find(&state->units, &file->space, range_of(file, index)));
-    }
+    HF_TRY(hf_linked_units_find_in_file(&state->units, &state->file));
     if (state->units.all.count > 0)
         return NULL;
     if (hf_symbols_find(&state->symbols, "caml_frametable"))

@@ -1,4 +1,4 @@
-#include "capture/attach/linux/process_memory.h"
+#include "capture/attach/process_memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "capture/attach/linux/tracee.h"
+#include "capture/attach/linux/elf_image.h"
+#include "capture/attach/linux/process_status.h"
 #include "os/os.h"
 
 #define PAGE_IN_MEMORY_OR_SWAP (UINT64_C(3) << 62)
@@ -218,14 +219,20 @@ static void memory_map_deinit(memory_map *map)
     hf_vector_deinit(&map->code_inodes);
 }
 
-hf_error *hf_process_memory_copy_files(hf_process_memory *memory, hf_image *image)
+hf_error *hf_process_memory_copy_files(hf_process_memory *memory, hf_image *image, hf_symbols *symbols)
 {
     memory_map map = {0};
     hf_error *error = copy_memory(memory, &map, image);
     if (!error)
         error = describe(memory->pid, &map, image);
     memory_map_deinit(&map);
-    return error;
+    HF_TRY(error);
+
+    char executable[64];
+    char root[64];
+    snprintf(executable, sizeof executable, "/proc/%d/exe", memory->pid);
+    snprintf(root, sizeof root, "/proc/%d/root", memory->pid);
+    return hf_image_load_files(image, executable, root, symbols);
 }
 
 hf_error *hf_process_memory_copy_all(hf_process_memory *memory, hf_image *image)

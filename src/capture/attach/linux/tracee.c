@@ -1,4 +1,6 @@
-#include "capture/attach/linux/tracee.h"
+/* Nothing here leaves a trace that would outlive us: no signal is sent, no breakpoint or single step is set, and a
+ * signal that is on its way stays with the kernel. So if we die at any moment, the kernel lets the process go on. */
+#include "capture/attach/tracee.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +11,9 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#include "capture/attach/linux/process_memory.h"
+#include "arch/linux/threads.h"
+#include "capture/attach/linux/process_status.h"
+#include "capture/attach/process_memory.h"
 #include "os/os.h"
 
 #define STOP_TIMEOUT_NS UINT64_C(20000000000)
@@ -230,15 +234,7 @@ void hf_tracee_release_thread(hf_tracee *tracee, int id)
     forget(tracee, held);
 }
 
-void hf_tracee_release(hf_tracee *tracee)
+void hf_tracee_pause(long nanoseconds)
 {
-    while (tracee->held.count > 0)
-        hf_tracee_release_thread(tracee, tracee->held.items[0].thread.id);
-}
-
-void hf_tracee_deinit(hf_tracee *tracee)
-{
-    hf_tracee_release(tracee);
-    hf_vector_deinit(&tracee->held);
-    hf_vector_deinit(&tracee->sightings);
+    nanosleep(&(struct timespec){0, nanoseconds}, NULL);
 }

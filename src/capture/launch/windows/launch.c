@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "capture/launch/windows/command_line.h"
+#include "capture/launch/windows/programs.h"
 #include "capture/windows/cpu_sampler.h"
 #include "os/os.h"
 #include "os/windows/wide.h"
@@ -20,48 +21,10 @@ enum {
     INTERRUPT_DELAY_MS = 2000,
 };
 
-/* Tries the name with each extension that can be run. Leaves the file's path in `candidate`, or its length as it was.
- */
-static bool complete_name(hf_buffer *candidate, const char *program)
-{
-    static const char *const extensions[] = {"", ".com", ".exe", ".bat", ".cmd"};
-    size_t directory_length = candidate->length;
-    const char *last_dot = strrchr(program, '.');
-    bool has_extension = last_dot && !strpbrk(last_dot, "\\/");
-    for (size_t index = has_extension ? 0 : 1; index < HF_COUNT(extensions); index++) {
-        hf_buffer_printf(candidate, "%s%s", program, extensions[index]);
-        if (hf_path_kind_of(hf_buffer_text(candidate)) == HF_PATH_FILE)
-            return true;
-        candidate->length = directory_length;
-    }
-    return false;
-}
-
-/* As cmd.exe does: in the current directory, unless the user has turned that off, and then on PATH. */
-static bool search(const char *program, hf_buffer *candidate)
-{
-    if (strpbrk(program, "\\/:"))
-        return complete_name(candidate, program);
-    if (NeedCurrentDirectoryForExePathW(L"program") && complete_name(candidate, program))
-        return true;
-
-    for (const char *entry = hf_environment("PATH"); entry && *entry; entry += *entry == ';') {
-        candidate->length = 0;
-        for (bool quoted = false; *entry && (quoted || *entry != ';'); entry++) {
-            quoted ^= *entry == '"';
-            hf_buffer_append(candidate, entry, *entry != '"');
-        }
-        hf_buffer_u8(candidate, '\\');
-        if (candidate->length > 1 && complete_name(candidate, program))
-            return true;
-    }
-    return false;
-}
-
 hf_error *hf_launch_find(const char *program, hf_buffer *path, hf_launch_result *result_out)
 {
     hf_buffer candidate = {0};
-    bool found = search(program, &candidate);
+    bool found = hf_program_search(program, true, &candidate);
     bool exhausted = candidate.failed;
     if (found)
         hf_path_absolute(hf_buffer_text(&candidate), path);
@@ -109,15 +72,7 @@ static bool create_suspended(const char *executable, const char *line, PROCESS_I
         .hStdOutput = inheritable_standard_handle(STD_OUTPUT_HANDLE),
         .hStdError = inheritable_standard_handle(STD_ERROR_HANDLE),
     };
-    /* The program sees this path as its own, so it gets the long form only if it must. */
-    size_t length = strlen(executable);
-    wchar_t *wide_executable = length < MAX_PATH ? hf_widen(executable, length) : hf_widen_path(executable);
-    wchar_t *wide_line = wide_executable ? hf_widen(line, strlen(line)) : NULL;
-    bool created = wide_line && CreateProcessW(wide_executable, wide_line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL,
-                                               NULL, &startup, process_out);
-    hf_free_keeping_error(wide_executable);
-    hf_free_keeping_error(wide_line);
-    return created;
+    return hf_process_create(executable, line, CREATE_SUSPENDED, &startup, process_out);
 }
 
 static bool limit_job(HANDLE job, DWORD flags)
@@ -239,12 +194,6 @@ const char *hf_launch_explain_silence(const char *path)
 void hf_launch_repeat_signal(const hf_launch_result *result)
 {
     (void)result;
-}
-
-hf_error *hf_tool_run(char *const *arguments, hf_buffer *output)
-{
-    (void)output;
-    return hf_error_create(HF_ERROR_ABSENT, "%s is not available on Windows", arguments[0]);
 }
 
 hf_error *hf_open_browser(const char *url)

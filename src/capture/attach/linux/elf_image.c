@@ -1,4 +1,4 @@
-#include "capture/attach/linux/image.h"
+#include "capture/attach/linux/elf_image.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,91 +11,12 @@ enum {
     PAGE_BYTES = 4096 /* the smallest that a system has */
 };
 
-void hf_image_deinit(hf_image *image)
-{
-    for (size_t index = 0; index < image->open_files.count; index++)
-        hf_elf_file_unmap(image->open_files.items[index]);
-    hf_vector_deinit(&image->open_files);
-    hf_vector_deinit(&image->copied);
-    hf_vector_deinit(&image->stored);
-    hf_vector_deinit(&image->threads);
-    hf_vector_deinit(&image->loaded);
-    hf_arena_deinit(&image->texts);
-}
-
-/* Neighbours are joined, as a block may lie across two. */
-hf_error *hf_image_add_memory(hf_image *image, hf_memory_range range)
-{
-    if (image->copied.count == 0)
-        return hf_vector_push(&image->copied, range);
-    hf_memory_range *last = &image->copied.items[image->copied.count - 1];
-    if (last->end != range.start || last->bytes + (last->end - last->start) != range.bytes)
-        return hf_vector_push(&image->copied, range);
-    last->end = range.end;
-    return NULL;
-}
-
-/* Where pages are large, a small file's first page is mapped again for its data. */
-hf_error *hf_image_add_file(hf_image *image, uintptr_t start, const char *path)
-{
-    if (image->loaded.count > 0 && strcmp(image->loaded.items[image->loaded.count - 1].path, path) == 0)
-        return NULL;
-    const char *copy = hf_arena_duplicate(&image->texts, path, strlen(path));
-    return copy ? hf_vector_push(&image->loaded, (hf_loaded_file){start, copy}) : &hf_out_of_memory;
-}
-
 void hf_image_read_auxiliary_vector(hf_image *image, hf_cursor vector)
 {
     for (const uint8_t *entry; (entry = hf_cursor_bytes(&vector, sizeof(Elf64_auxv_t)));) {
         if (hf_load_u64(entry) == AT_ENTRY)
             image->entry_point = hf_load_u64(entry + sizeof(uint64_t));
     }
-}
-
-static char *bytes_in(const hf_memory_range *range, uintptr_t address, size_t length)
-{
-    bool is_inside = address >= range->start && address <= range->end && length <= range->end - address;
-    return is_inside ? range->bytes + (address - range->start) : NULL;
-}
-
-static char *copied_bytes(hf_image *image, uintptr_t address, size_t length)
-{
-    const hf_memory_ranges *ranges = &image->copied;
-    char *bytes = image->last_used < ranges->count ? bytes_in(&ranges->items[image->last_used], address, length) : NULL;
-    if (bytes || ranges->count == 0)
-        return bytes;
-
-    size_t low = 0;
-    for (size_t high = ranges->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].start <= address)
-            low = middle;
-        else
-            high = middle;
-    }
-    image->last_used = low;
-    return bytes_in(&ranges->items[low], address, length);
-}
-
-static const void *translate(void *context, uintptr_t address, size_t length)
-{
-    hf_image *image = context;
-    const char *bytes = copied_bytes(image, address, length);
-    for (size_t index = 0; !bytes && index < image->stored.count; index++)
-        bytes = bytes_in(&image->stored.items[index], address, length);
-    return bytes;
-}
-
-hf_address_space hf_image_space(hf_image *image)
-{
-    return (hf_address_space){translate, image};
-}
-
-void hf_image_store(hf_image *image, uintptr_t address, uintptr_t word)
-{
-    char *bytes = copied_bytes(image, address, sizeof word);
-    if (bytes)
-        memcpy(bytes, &word, sizeof word);
 }
 
 /* The segment that starts the file, or NULL. */
@@ -110,7 +31,7 @@ static const Elf64_Phdr *first_segment(hf_elf_file file)
 static bool is_loaded_at(hf_image *image, hf_elf_file file, uintptr_t start)
 {
     size_t length = HF_MIN(HF_MIN(first_segment(file)->p_filesz, file.bytes.length), (size_t)PAGE_BYTES);
-    const char *loaded = copied_bytes(image, start, length);
+    const char *loaded = hf_image_copied_bytes(image, start, length);
     size_t skipped = sizeof(Elf64_Ehdr);
     return length > skipped && (!loaded || memcmp(loaded + skipped, file.bytes.text + skipped, length - skipped) == 0);
 }
@@ -135,7 +56,7 @@ hf_error *hf_image_open_file(hf_image *image, const char *path, hf_elf_file *fil
     *file_out = hf_elf_file_map(path);
     if (file_out->header && file_out->header->e_machine != hf_arch_elf_machine)
         file_out->segment_count = 0;
-    return hf_vector_push(&image->open_files, *file_out);
+    return file_out->bytes.text ? hf_vector_push(&image->open_files, file_out->bytes) : NULL;
 }
 
 static void note_variables(hf_image *image, hf_elf_file file, uintptr_t bias)

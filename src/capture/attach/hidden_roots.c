@@ -1,11 +1,18 @@
 /* From inside, the runtime is asked for its domains, threads, finalisers and registered names. From outside they are
  * found in its private structures, each of which is recognised by pointers that must agree. */
-#include "capture/attach/linux/target.h"
+#include "capture/attach/target.h"
+
+#ifdef __linux__
+#include "arch/linux/threads.h"
+#endif
+
+#ifdef HF_CAN_SNAPSHOT_FROM_OUTSIDE
 
 enum {
     MAX_THREAD_LOCAL_BYTES = 1 << 20,
     MAX_THREAD_TABLE_ENTRY_WORDS = 32,
     MAX_DOMAINS = 4096,
+    MAX_RECORD_WORDS = 32,
 };
 
 static hf_error *add_domain(hf_ocaml_program *program, uintptr_t state)
@@ -17,6 +24,31 @@ static hf_error *add_domain(hf_ocaml_program *program, uintptr_t state)
     return hf_vector_push(&program->domains, (hf_ocaml_domain){state});
 }
 
+#ifdef _WIN32
+
+/* Thread-local variables have no one form here, and the size of a domain's record depends on the locks in it. So the
+ * runtime's array of records is searched for two pointers to a state, side by side. An ended domain's has no heap. */
+static hf_error *find_domains_5(hf_target *target, hf_address_space *memory)
+{
+    hf_ocaml_program *program = &target->program;
+    const hf_ocaml_offsets *at = &target->runtime.layout.at;
+    uintptr_t records =
+        hf_space_word(memory, hf_target_static(target, "all_domains", "caml_interrupt_all_signal_safe"));
+    size_t running = hf_space_word(memory, target->runtime.caml_num_domains_running);
+    for (size_t index = 0; records && index < (size_t)MAX_DOMAINS * MAX_RECORD_WORDS; index++) {
+        if (program->domains.count == running)
+            return NULL;
+        uintptr_t state = hf_space_field(memory, records, index);
+        if (state && state == hf_space_field(memory, records, index + 1) &&
+            hf_space_word(memory, state + at->shared_heap) && hf_space_word(memory, state + at->current_stack))
+            HF_TRY(add_domain(program, state));
+    }
+    program->domains.count = 0;
+    return NULL;
+}
+
+#else
+
 /* 0 unless `record` is that of a running domain. Each thread of a domain has a thread-local pointer to it. */
 static uintptr_t state_of_domain(const hf_ocaml_offsets *at, hf_address_space *memory, uintptr_t record)
 {
@@ -27,15 +59,9 @@ static uintptr_t state_of_domain(const hf_ocaml_offsets *at, hf_address_space *m
     return is_domain ? state : 0;
 }
 
-hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
+static hf_error *find_domains_5(hf_target *target, hf_address_space *memory)
 {
     hf_ocaml_program *program = &target->program;
-    program->domains.count = 0;
-    if (!target->runtime.layout.has_domains) {
-        uintptr_t state = hf_space_word(memory, target->runtime.Caml_state);
-        return state ? add_domain(program, state) : NULL;
-    }
-
     const hf_image *image = &target->image;
     size_t whole_words = image->thread_local_bytes - image->thread_local_bytes % HF_WORD_BYTES;
     size_t bytes = HF_MIN(whole_words, (size_t)MAX_THREAD_LOCAL_BYTES);
@@ -49,6 +75,20 @@ hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
             HF_TRY(add_domain(program, state));
     }
     return NULL;
+}
+
+#endif
+
+hf_error *hf_target_find_domains(hf_target *target, hf_address_space *memory)
+{
+    hf_ocaml_program *program = &target->program;
+    program->domains.count = 0;
+    if (!target->runtime.layout.has_domains) {
+        uintptr_t state = hf_space_word(memory, target->runtime.Caml_state);
+        return state ? add_domain(program, state) : NULL;
+    }
+
+    return find_domains_5(target, memory);
 }
 
 static bool is_thread(hf_address_space *space, uintptr_t record)
@@ -168,13 +208,16 @@ hf_error *hf_target_find_hidden_roots(hf_target *target)
         domain->running_thread = (has_domains ? running_thread_5 : running_thread_4)(target, domain->state);
     }
 
-    /* In OCaml 5 a lock comes before the table. */
+    /* In OCaml 5 the function also uses a lock, before or after the table. No entry of that passes for a name. */
     uintptr_t names = hf_symbols_find(&program->symbols, "named_value_table");
+    hf_statics tables = names ? (hf_statics){{names}} : hf_target_statics(target, "caml_iterate_named_values");
     hf_map_deinit(&program->registered_names);
-    HF_TRY(add_registered_names(
-        target, names ? names : hf_target_statics(target, "caml_iterate_named_values").addresses[has_domains]));
+    for (size_t index = 0; index <= has_domains; index++)
+        HF_TRY(add_registered_names(target, tables.addresses[index]));
 
     program->finaliser_functions.count = 0;
     program->finalising_values.count = 0;
     return has_domains ? NULL : add_finalisers(target);
 }
+
+#endif

@@ -3,10 +3,10 @@
  * The runtime saves a stack's extent only when OCaml code calls C. In OCaml code itself, the frame tables still hold at
  * two kinds of instruction: around the check of an allocation or a poll, and where a function returns. A busy thread
  * is at one of those every few stops, so it is enough to stop it again and again. */
-#ifndef HF_CAPTURE_ATTACH_LINUX_POSITIONS_H
-#define HF_CAPTURE_ATTACH_LINUX_POSITIONS_H
+#ifndef HF_CAPTURE_ATTACH_POSITIONS_H
+#define HF_CAPTURE_ATTACH_POSITIONS_H
 
-#include "capture/attach/linux/target.h"
+#include "capture/attach/target.h"
 
 /* From best to worst. */
 typedef enum {

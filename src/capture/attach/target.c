@@ -1,6 +1,8 @@
-#include "capture/attach/linux/target.h"
+#include "capture/attach/target.h"
 
 #include "ocaml/names.h"
+
+#ifdef HF_CAN_SNAPSHOT_FROM_OUTSIDE
 
 static uintptr_t find(void *target, const char *name)
 {
@@ -91,7 +93,7 @@ static bool is_ocaml(hf_target *target)
     return false;
 }
 
-static hf_error *examine_image(hf_target *target)
+hf_error *hf_target_open(hf_target *target)
 {
     if (!is_ocaml(target)) {
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s is not an OCaml program, or is stripped of all its symbols",
@@ -115,16 +117,10 @@ static hf_error *examine_image(hf_target *target)
     return find_resumptions(target);
 }
 
-hf_error *hf_target_open(hf_target *target, const char *executable, const char *root)
-{
-    HF_TRY(hf_image_load_files(&target->image, executable, root, &target->program.symbols));
-    return examine_image(target);
-}
-
 hf_error *hf_target_open_file(hf_target *target, const char *executable)
 {
     HF_TRY(hf_image_load_unstarted(&target->image, executable, &target->program.symbols));
-    return hf_error_prefix(examine_image(target), "%s", executable);
+    return hf_error_prefix(hf_target_open(target), "%s", executable);
 }
 
 void hf_target_deinit(hf_target *target)
@@ -134,3 +130,5 @@ void hf_target_deinit(hf_target *target)
     hf_ocaml_program_deinit(&target->program);
     hf_image_deinit(&target->image);
 }
+
+#endif

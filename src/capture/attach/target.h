@@ -1,9 +1,11 @@
 /* An OCaml program that is seen from outside: its runtime, its code, and the variables that the runtime keeps to
  * itself. A zeroed target is empty, and must stay where it is once opened. */
-#ifndef HF_CAPTURE_ATTACH_LINUX_TARGET_H
-#define HF_CAPTURE_ATTACH_LINUX_TARGET_H
+#ifndef HF_CAPTURE_ATTACH_TARGET_H
+#define HF_CAPTURE_ATTACH_TARGET_H
 
-#include "capture/attach/linux/image.h"
+#include "arch/stopped_thread.h"
+#include "capture/attach/attach.h"
+#include "capture/attach/image.h"
 #include "ocaml/frames.h"
 #include "ocaml/walk.h"
 
@@ -24,8 +26,8 @@ typedef struct {
     bool lacks_finalisers; /* OCaml 4: their tables were not found */
 } hf_target;
 
-/* The image must have been filled. The arguments are those of hf_image_load_files. */
-hf_error *hf_target_open(hf_target *target, const char *executable, const char *root) HF_MUST_USE;
+/* The image and the program's symbols must have been filled. */
+hf_error *hf_target_open(hf_target *target) HF_MUST_USE;
 
 /* A program that has not started: only its code and its frames can be asked for. */
 hf_error *hf_target_open_file(hf_target *target, const char *executable) HF_MUST_USE;

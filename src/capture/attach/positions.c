@@ -1,6 +1,8 @@
-#include "capture/attach/linux/positions.h"
+#include "capture/attach/positions.h"
 
-#include "capture/attach/linux/tracee.h"
+#include "capture/attach/tracee.h"
+
+#ifdef HF_CAN_SNAPSHOT_FROM_OUTSIDE
 
 typedef struct {
     hf_target *target;
@@ -121,6 +123,13 @@ static void locate_in_c_4(const thread_locator *locator, hf_position *position)
     hf_c_entry entry =
         hf_arch_entry_on_shared_stack(&thread, saved, hf_space_word(memory, state + locator->at->exception_pointer));
 
+    /* Windows has callers leave room for C, in which the return address of a call that is over may linger. */
+    hf_call_place caller = position->thread->caller_of_c;
+    if (hf_code_range_holds(thread.compiled, caller.return_address) &&
+        !hf_code_range_holds(thread.glue, hf_arch_call_target(memory, caller.return_address)) &&
+        hf_arch_follows_call(memory, caller.return_address))
+        entry = (hf_c_entry){HF_ENTERED_DIRECTLY, caller};
+
     /* A thread that waits may be in no OCaml code yet, or may have taken the place of one that has ended. */
     if (position->kind == HF_AT_REST || entry.kind == HF_NOT_FROM_OCAML)
         return;
@@ -182,3 +191,5 @@ hf_error *hf_positions_find(hf_target *target, hf_address_space *memory, hf_posi
     }
     return NULL;
 }
+
+#endif

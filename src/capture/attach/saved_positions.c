@@ -1,7 +1,9 @@
-#include "capture/attach/linux/positions.h"
+#include "capture/attach/positions.h"
 
 #include "ocaml/names.h"
 #include "ocaml/stacks.h"
+
+#ifdef HF_CAN_SNAPSHOT_FROM_OUTSIDE
 
 /* Not an address that a process has, so the saved registers hide none of the process's memory. */
 #define REGISTERS_ADDRESS ((uintptr_t)1 << (8 * HF_WORD_BYTES - 1))
@@ -121,3 +123,5 @@ hf_error *hf_positions_save(hf_target *target, const hf_positions *positions)
     }
     return NULL;
 }
+
+#endif
