@@ -50,7 +50,7 @@ hf_error *hf_image_load_modules(hf_image *image, hf_symbols *symbols)
     image->executable = executable->path;
     hf_pe_file file = {0};
     HF_TRY(open_executable(image, executable->path, &file));
-    if (!is_loaded_at(image, &file, executable->start))
+    if (!file.bytes || !is_loaded_at(image, &file, executable->start))
         return hf_error_create(HF_ERROR_UNRECOGNISED, "%s has been replaced since the process began", executable->path);
     note_variables(image, &file, executable->start);
     HF_TRY(hf_ocaml_add_pe_symbols(file.bytes, file.length, executable->start, symbols));

@@ -53,7 +53,8 @@ static void hold(hf_tracee *tracee, HANDLE process, HANDLE thread, bool *is_any_
     if (tracee->held.count == 0)
         AcquireSRWLockExclusive(&holding);
     DWORD suspensions = SuspendThread(thread);
-    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+    context.ContextFlags |= CONTEXT_INTEGER;
     if (suspensions != (DWORD)-1 && GetThreadContext(thread, &context)) {
         *is_any_running |= suspensions == 0;
         hf_native_thread stopped = {(int)GetThreadId(thread), registers_of(&context)};
