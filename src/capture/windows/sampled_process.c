@@ -217,6 +217,7 @@ static hf_error *read_runtime(hf_sampled_process *target, module *executable)
                : NULL;
 }
 
+/* Under Wine a process that is still being created passes for one of 32 bits, but has no path yet. */
 static bool passes_over_32_bits(hf_sampled_process *target)
 {
     BOOL has_32_bits = FALSE;
@@ -226,8 +227,9 @@ static bool passes_over_32_bits(hf_sampled_process *target)
     find_path(target, &executable);
     if (has_ocaml_runtime(hf_buffer_text(&executable.path)))
         hf_notice("%s is a 32-bit program, so its CPU time is not sampled", hf_buffer_text(&executable.path));
+    bool is_created = executable.path.length > 0;
     hf_buffer_deinit(&executable.path);
-    return true;
+    return is_created;
 }
 
 static hf_error *examine(hf_sampled_process *target, bool *is_ocaml_out)
