@@ -215,15 +215,14 @@ static void watch_for_domains(void)
     if (!symbols->caml_domain_spawn || streams.sees_new_domains || streams.earlier_domain_hook)
         return;
     hf_function_hook_install(&streams.spawn_hook, (hf_function)symbols->caml_domain_spawn, (hf_function)at_first_spawn);
-    streams.sees_new_domains = streams.spawn_hook.displaced_length > 0;
-#ifdef HF_PORTABLE
-    /* Here that library is started early instead. It starts only once. */
+    streams.sees_new_domains = true;
+    if (streams.spawn_hook.displaced_length > 0)
+        return;
+
+    /* Where code is not patched, that library is started early instead. It starts only once. */
     if (symbols->caml_thread_initialize)
         ((hf_primitive)symbols->caml_thread_initialize)(hf_value_of_int(0));
-    streams.sees_new_domains = true;
-#endif
-    if (streams.spawn_hook.displaced_length == 0)
-        hook_new_domains();
+    hook_new_domains();
 }
 
 static void in_forked_child(void)
