@@ -18,22 +18,11 @@ enum {
     COUNTED_FROM_BIRTH = 1,
 
     MESSAGE_BYTES = 400,
-    SPARE_MEMORY_BYTES = 4 << 20,
-    BYTES_TO_A_BYTE_OF_PAGE_TABLES = 256,
     ALWAYS_TOLERATED_CHANGE_BYTES = 16 << 20,
 };
 
 /* After a copy, the program faults once more on each page that it writes to. */
 static const double seconds_a_copied_byte = 3e-10;
-
-static const char too_little_memory[] = "too little memory is left under this process's limit";
-
-/* What copies tell their parent. */
-typedef struct {
-    uint64_t live_bytes; /* this and the next are of the latest try at the peak */
-    uint64_t cpu_ns;
-    char failure[HF_SNAPSHOT_FAILURE_BYTES];
-} copy_report;
 
 /* Guarded by the platform's lock, but for `peak_file`, which belongs to the thread that set `is_trying_peak`, and
  * `reserve_file`, which belongs likewise to `is_taking_reserve`. */
@@ -50,7 +39,7 @@ static struct {
     hf_peak_file peak_file;
     hf_peak_file reserve_file;
     double own_cost; /* of the latest try, without its copy's */
-    copy_report *report;
+    hf_copy_report *report;
     bool wants_any;
     bool is_trying_peak;
     bool is_taking_reserve;
@@ -211,123 +200,6 @@ static bool append_chunk(void *file, const uint8_t *chunk, uint32_t length)
     return !hf_handle_append(file, chunk, length);
 }
 
-typedef struct {
-    hf_snapshot_job *job;
-    hf_heap_walk *walk;
-} writing;
-
-/* A copy may call no function that takes a lock. */
-static void copy_failure(char failure[HF_SNAPSHOT_FAILURE_BYTES], const char *cause)
-{
-    memcpy(failure, cause, HF_MIN(strlen(cause) + 1, (size_t)HF_SNAPSHOT_FAILURE_BYTES - 1));
-}
-
-static const char *cause_of(const hf_error *error)
-{
-    return !error ? "" : error == &hf_out_of_memory ? too_little_memory : error->message;
-}
-
-static void conclude(hf_snapshot_outcome *outcome, const char *failure)
-{
-    if (!outcome)
-        return;
-    copy_failure(outcome->failure, failure);
-    hf_shared_store(&outcome->stage, HF_SNAPSHOT_IS_OVER);
-}
-
-/* One who waits for the snapshot is told instead of the program's user. */
-static void note_failure(const hf_snapshot_job *job, const char *cause)
-{
-    conclude(job->outcome, cause);
-    if (policy.report && !job->outcome)
-        copy_failure(policy.report->failure, cause);
-}
-
-/* A try in passing catches the program in mid-call, where stacks share what a global holds. So a moment that the
- * program chose wins a near tie. */
-static hf_error *write_snapshot(const writing *work)
-{
-    const hf_snapshot_job *job = work->job;
-    uint64_t live_bytes = 0;
-    if (job->outcome)
-        hf_shared_store(&job->outcome->stage, HF_SNAPSHOT_HAS_BEGUN);
-    hf_error *error = work->walk(job, &live_bytes);
-    uint64_t merit = job->is_peak_try ? live_bytes + (job->is_chosen_moment ? live_bytes / 50 : 0) : 0;
-    if (job->own_file)
-        hf_peak_file_end_try(job->own_file, !error, merit);
-    if (job->is_peak_try && policy.report) {
-        policy.report->live_bytes = live_bytes;
-        policy.report->cpu_ns = job->is_in_copy ? hf_process_cpu_ns() : 0;
-    }
-    return error;
-}
-
-static void write_in_copy(void *context)
-{
-    const writing *work = context;
-    work->job->is_in_copy = true;
-    hf_error *error = write_snapshot(work);
-    if (error)
-        note_failure(work->job, cause_of(error));
-    else
-        conclude(work->job->outcome, "");
-    hf_error_destroy(error);
-}
-
-static hf_error *write_in_place(const writing *work)
-{
-    hf_error *error = write_snapshot(work);
-    hf_platform_lock();
-    hf_surveys_disown_peak();
-    hf_platform_unlock();
-    conclude(work->job->outcome, cause_of(error));
-    return error;
-}
-
-static uint64_t less(uint64_t bytes, uint64_t taken)
-{
-    return bytes - HF_MIN(bytes, taken);
-}
-
-/* Where the program could not also change all its memory meanwhile, it waits for the copy. */
-static hf_error *write_within_headroom(writing *work)
-{
-    hf_snapshot_job *job = work->job;
-    uint64_t own_bytes = less(job->memory.resident, job->memory.mapped_files);
-    uint64_t headroom = hf_memory_headroom();
-    bool is_tight = headroom / (HF_MAX_PROCESS_COPIES + 1) < own_bytes + SPARE_MEMORY_BYTES;
-    if (is_tight) {
-        hf_process_copy_wait(0);
-        headroom = hf_memory_headroom();
-    }
-    uint64_t allowance = less(headroom, SPARE_MEMORY_BYTES + own_bytes / BYTES_TO_A_BYTE_OF_PAGE_TABLES);
-    bool must_wait = headroom / 2 < own_bytes + SPARE_MEMORY_BYTES;
-    hf_copy_task task = {write_in_copy, work, (int)job->file.number, less(allowance, must_wait ? 0 : own_bytes)};
-    if (allowance > 0 && hf_process_copy_start(task)) {
-        hf_process_copy_wait(must_wait ? 0 : HF_MAX_PROCESS_COPIES);
-        return NULL;
-    }
-    if (!must_wait)
-        return write_in_place(work);
-    note_failure(job, too_little_memory);
-    return NULL;
-}
-
-hf_error *hf_snapshot_job_run(hf_snapshot_job *job, hf_heap_walk *walk)
-{
-    hf_platform_lock();
-    hf_event_writer *writer = hf_session_writer();
-    hf_system_memory system = hf_session_survey(HF_SURVEY_NOW);
-    job->description.time = writer ? hf_event_writer_boundary(writer, hf_monotonic_ns()) : hf_monotonic_ns();
-    if (job->outcome)
-        job->outcome->time = job->description.time;
-    job->memory.resident = system.resident;
-    job->memory.mapped_files = system.mapped_files;
-    job->memory.recorder = (writer ? hf_session_memory() : 0) + policy.unusual_blocks.capacity * sizeof(hf_map_entry);
-    hf_platform_unlock();
-    return write_within_headroom(&(writing){job, walk});
-}
-
 /* To a file of its own, unless the recording is a pipe. False if no such file can be kept. */
 static bool take_beside(hf_snapshot_job *job, hf_peak_file *file, uint64_t tag)
 {
@@ -378,6 +250,8 @@ static bool with_session(hf_snapshot_job *job, hf_slice name, bool (*take)(hf_sn
     bool is_refused = false;
     if (!policy.report)
         policy.report = hf_platform_shared_memory(sizeof *policy.report);
+    job->report = policy.report;
+    job->policy_bytes = policy.unusual_blocks.capacity * sizeof(hf_map_entry);
     job->description = (hf_snapshot_description){.name = name, .sample_rate = policy.rate};
     job->description.has_contents = is_recording && hf_session_admit_contents();
     if (is_recording && job->asks_for_contents && !job->description.has_contents) {
@@ -408,8 +282,8 @@ void hf_policy_take_requested(hf_slice name, bool keeps_contents, const void *co
 {
     hf_snapshot_job job = {.context = context, .outcome = outcome, .asks_for_contents = keeps_contents};
     if (!with_session(&job, name, take_into_recording))
-        conclude(outcome, keeps_contents ? "its recording has ended, or cannot be made private for contents"
-                                         : "its recording has ended");
+        hf_snapshot_conclude(outcome, keeps_contents ? "its recording has ended, or cannot be made private for contents"
+                                                     : "its recording has ended");
 }
 
 void hf_policy_take_in_reserve(const void *context, hf_snapshot_outcome *outcome)
@@ -419,11 +293,11 @@ void hf_policy_take_in_reserve(const void *context, hf_snapshot_outcome *outcome
     policy.is_taking_reserve |= is_wanted;
     hf_platform_unlock();
     if (!is_wanted) {
-        conclude(outcome, "it is ending");
+        hf_snapshot_conclude(outcome, "it is ending");
         return;
     }
     if (!with_session(&(hf_snapshot_job){.context = context, .outcome = outcome}, hf_slice_of("exit"), take_reserve))
-        conclude(outcome, "its recording has ended");
+        hf_snapshot_conclude(outcome, "its recording has ended");
     hf_platform_lock();
     policy.is_taking_reserve = false;
     hf_platform_unlock();
@@ -439,7 +313,7 @@ static void settle_if_copies_have_ended(void)
     report_failed_copies();
     if (!policy.trigger.latest.is_pending)
         return;
-    copy_report report = policy.report ? *policy.report : (copy_report){0};
+    hf_copy_report report = policy.report ? *policy.report : (hf_copy_report){0};
     hf_peak_trigger_end_try(&policy.trigger, (double)report.live_bytes, policy.own_cost + seconds_of(report.cpu_ns));
     if (policy.report)
         policy.report->live_bytes = 0;
