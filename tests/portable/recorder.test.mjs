@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { obedient, startRecorded } from "../record/control/support.mjs";
 import { arm64Binary, binary, holdfast, holdfastJson, soaking } from "../support/command.mjs";
 import { assertThreeToOne, cpuRows, cpuSamples, stacks } from "../support/cpu.mjs";
 import { examples } from "../support/examples.mjs";
@@ -201,6 +202,14 @@ test("what it lacks is said when it is asked for", () => {
     record([program, "stop"], ["--snapshot", "exit"], { signal: "SIGTERM" }).stderr,
     /no snapshot of the end/,
   );
+});
+
+test("SIGTERM to `holdfast run` leaves a snapshot of the end", { skip: isEmulating }, async (t) => {
+  const commandLine = ["env", "-u", "LD_PRELOAD", obedient(compiler, "linked")];
+  const { child, closed, file } = await startRecorded(t, commandLine, ["--snapshot", "exit"]);
+  child.kill("SIGTERM");
+  assert.equal((await closed)[1], "SIGTERM");
+  assert.deepEqual(snapshotNames(file), ["exit"]);
 });
 
 test("a program ends when its last thread does, and when its runtime frees the heap", () => {

@@ -278,7 +278,7 @@ static bool start_listening(hf_listener *listener)
     listener->inode = status.st_ino;
     listener->directory = directory_of(&listener->path);
     if (status.st_mode & (S_IRWXG | S_IRWXO))
-        fchmodat(AT_FDCWD, path, OWNER_ONLY, AT_SYMLINK_NOFOLLOW);
+        (void)!fchmodat(AT_FDCWD, path, OWNER_ONLY, AT_SYMLINK_NOFOLLOW);
     return listen(descriptor, BACKLOG) == 0;
 }
 
