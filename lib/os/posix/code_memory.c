@@ -1,5 +1,9 @@
 #include "os/code_memory.h"
 
+#include "base/system.h"
+
+#ifdef HF_USES_LINUX
+
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -23,3 +27,5 @@ bool hf_code_memory_seal(void *memory, size_t bytes)
     errno = saved_errno;
     return is_sealed;
 }
+
+#endif
