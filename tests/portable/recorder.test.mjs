@@ -1,6 +1,6 @@
 // The portable build of the library, with nothing preloaded. All but the checks that say so also run on a Mac.
 import assert from "node:assert/strict";
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { obedient, startRecorded } from "../record/control/support.mjs";
@@ -16,13 +16,7 @@ const onLinux = process.platform === "linux";
 const MB = 1_000_000;
 const WORD = 8;
 
-// The emulated machine's clock may be behind, and a program must not seem newer than its recording.
-function link(sources, options = {}) {
-  const program = compile(compiler, { sources, packages: ["unix", "holdfast"], ...options });
-  const earlier = new Date(Date.now() - 60_000);
-  if (isEmulating) utimesSync(program, earlier, earlier);
-  return program;
-}
+const link = (sources, options = {}) => compile(compiler, { sources, packages: ["unix", "holdfast"], ...options });
 
 const info = (file) => holdfastJson(["info", file]);
 const snapshotNames = (file) => info(file).snapshots.map(({ name }) => name);

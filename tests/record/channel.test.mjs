@@ -100,6 +100,7 @@ for (const compiler of compilers) {
       spawnSync(process.execPath, ["-e", script, path, markRequest(name).toString("hex")], {
         uid,
         cwd: "/",
+        env: {},
         encoding: "utf8",
       });
 

@@ -1,6 +1,7 @@
 /* Symbols, and telling a runtime's version from them. */
 #include "unit.h"
 
+#include "arch/processor.h"
 #include "ocaml/names.h"
 #include "ocaml/runtime.h"
 
@@ -102,7 +103,7 @@ static void frame_pointers_are_told_from_the_code(void **state)
     assert_int_equal(layout.at.first_frame, 16);
     assert_ok(detect((fake_runtime){SYMBOLS_5_5, .c_call = 0x4d}, &layout));
     assert_int_equal(layout.version, 505);
-    assert_int_equal(layout.at.first_frame, 8);
+    assert_int_equal(layout.at.first_frame, HF_BY_PROCESSOR(8, 16));
 }
 
 static void an_unknown_runtime_is_refused_by_name(void **state)
