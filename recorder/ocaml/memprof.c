@@ -179,6 +179,19 @@ static void report_collection(uint64_t id, bool from_major_heap)
         sampler.backend->collection(id, from_major_heap);
 }
 
+static HF_THREAD_LOCAL bool is_flushing;
+
+void hf_memprof_expect_last_flush(void)
+{
+    is_flushing = true;
+}
+
+static bool is_channel_declared_again(const hf_sampled_block *block)
+{
+    return is_flushing && block->heap == HF_HEAP_EXTERNAL &&
+           block->words == hf_host.runtime.layout.at.channel_bytes / sizeof(hf_value);
+}
+
 /* `array` is the Bigarray whose data was sampled, or 0. */
 static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace, uintptr_t array)
 {
@@ -186,6 +199,8 @@ static uint64_t report(hf_sampled_block *block, hf_value raw_backtrace, uintptr_
         hf_memprof_follow_wish();
         return 0;
     }
+    if (is_channel_declared_again(block))
+        return 0;
     block->stack = (const uintptr_t *)raw_backtrace;
     block->depth = block->stack[-1] >> HF_HEADER_SIZE_SHIFT;
     if (hf_host.domain_id)

@@ -63,4 +63,8 @@ void hf_memprof_on_collection(uint64_t id, bool from_major_heap);
 /* Reports memory outside the heap, and returns the id for hf_memprof_on_collection, or 0. */
 uint64_t hf_memprof_on_external(intptr_t raw_backtrace, uint64_t words, uint64_t samples);
 
+/* To flush the open channels at exit, OCaml 4 declares each one's buffer anew. That comes after the last snapshot, and
+ * would count as live at the end, so from now on this thread passes over it. */
+void hf_memprof_expect_last_flush(void);
+
 #endif

@@ -415,6 +415,7 @@ void hf_recorder_at_exit(void)
     if (!recorder.is_on)
         return;
     take_last_snapshots();
+    hf_memprof_expect_last_flush();
 #ifdef HF_PORTABLE
     if (wants_collection_at_end())
         hf_ocaml_snapshots_find_garbage(recorder.options.rate);

@@ -130,7 +130,9 @@ function checkLayout(compiler, flags) {
   const library = ["ocaml/versions.c", "ocaml/runtime.c", "base/error.c", "base/memory.c"].map((name) => `lib/${name}`);
   const sources = ["recorder/ocaml/compiled_layout.c", ...library, path("check_layout.c")];
   const includes = ["lib", "recorder/ocaml", compiler.run("ocamlopt", ["-where"]).trim()].map((name) => `-I${name}`);
-  runTool("cc", ["-ffunction-sections", "-Wl,--gc-sections", ...includes, ...flags, ...sources, "-o", program], { cwd: root });
+  runTool("cc", ["-ffunction-sections", "-Wl,--gc-sections", ...includes, ...flags, ...sources, "-o", program], {
+    cwd: root,
+  });
   return runTool(program, []);
 }
 

@@ -481,7 +481,9 @@ static void a_file_that_is_cut_overwritten_or_replaced_is_stale(void **state)
         {&first, first.length, true, HF_SOURCE_STALE},
     };
     hf_buffer directory = {0};
+    hf_buffer aside = {0};
     assert_ok(hf_scratch_directory_create(&directory));
+    hf_buffer_printf(&aside, "%s/aside", hf_buffer_text(&directory));
     for (size_t index = 0; index < HF_COUNT(cases); index++) {
         hf_buffer path = {0};
         hf_warnings warnings = {0};
@@ -491,7 +493,7 @@ static void a_file_that_is_cut_overwritten_or_replaced_is_stale(void **state)
         write_in_place(hf_buffer_text(&path), &first, half);
         assert_ok(hf_source_open(hf_buffer_text(&path), NULL, &warnings, &source));
         if (cases[index].is_another_file)
-            hf_path_remove(hf_buffer_text(&path));
+            assert_null(hf_path_rename(hf_buffer_text(&path), hf_buffer_text(&aside)));
         write_in_place(hf_buffer_text(&path), cases[index].bytes, cases[index].length);
         assert_ok(hf_source_refresh(source, &change));
         assert_int_equal(change, cases[index].expected);
@@ -500,6 +502,7 @@ static void a_file_that_is_cut_overwritten_or_replaced_is_stale(void **state)
         hf_buffer_deinit(&path);
     }
     hf_scratch_directory_remove(hf_buffer_text(&directory));
+    hf_buffer_deinit(&aside);
     hf_buffer_deinit(&directory);
     hf_buffer_deinit(&first);
     hf_buffer_deinit(&second);
