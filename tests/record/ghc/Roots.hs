@@ -6,7 +6,7 @@ module Main (main, table, blocked, wide, gather) where
 
 import Control.Concurrent
 import Control.Exception (evaluate)
-import Control.Monad (forM_, unless, void)
+import Control.Monad (forM_, unless, void, when)
 import Data.IORef
 import Foreign.StablePtr (newStablePtr)
 import GHC.Compact (compact)
@@ -65,14 +65,17 @@ apply function = function
 {-# NOINLINE apply #-}
 
 forkUntilBlocked :: IO () -> IO ThreadId
-forkUntilBlocked work = forkIO work >>= wait
-  where
-    wait thread = threadStatus thread >>= \status -> if status == ThreadRunning then yield >> wait thread else pure thread
+forkUntilBlocked work = forkIO work >>= \thread -> thread <$ waitWhileRunning thread
+
+waitWhileRunning :: ThreadId -> IO ()
+waitWhileRunning thread = threadStatus thread >>= \status -> when (status == ThreadRunning) (yield >> waitWhileRunning thread)
 
 interruptedThunk :: MVar () -> IO ()
 interruptedThunk gate = do
   let thunk = unsafePerformIO (plant 19 >>= \array -> readMVar gate >> keep array)
-  forkUntilBlocked (evaluate thunk) >>= killThread
+  thread <- forkUntilBlocked (evaluate thunk)
+  killThread thread
+  waitWhileRunning thread
   void (newStablePtr thunk)
 
 transaction :: TVar Bool -> IO ()
