@@ -7,7 +7,14 @@ export function compileFor32Bits(compiler, sources) {
   const runtime = runTool(join(root, "scripts/ocaml-32-bit"), [compiler.version]).trim();
   const { files, includes } = libraryCSources(compiler);
   const kernelHeaders = `-idirafter /usr/include/${runTool("gcc", ["-print-multiarch"]).trim()}`;
-  const cc = ["/usr/bin/gcc", "-m32", kernelHeaders, "-D_GNU_SOURCE", `-I${runtime}`, ...includes].join(" ");
+  const cc = [
+    "/usr/bin/gcc",
+    "-m32",
+    kernelHeaders,
+    "-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64",
+    `-I${runtime}`,
+    ...includes,
+  ].join(" ");
   // The compiler may ask for zstd, which that runtime does not use.
   const empty = temporaryDirectory();
   writeFileSync(join(empty, "libzstd.a"), "!<arch>\n");
