@@ -435,7 +435,7 @@ const hf_command hf_command_run = {
     .operands = "-- PROGRAM [ARGUMENTS]",
     .summary = "record a program, and say what held its memory",
     .description = "Runs the program, records it and the OCaml programs that it starts, prints a summary on standard\n"
-                   "error, and exits as the program did. On Linux a native executable needs no change; other\n"
+                   "error, and exits as the program did. On Linux, native code and bytecode need no change; other\n"
                    "programs must link the holdfast library. An older FILE is renamed, never overwritten. SIGTERM\n"
                    "and Ctrl-C leave a snapshot named exit, which delays the signal by at most two seconds.\n",
     .examples = "holdfast run -- ./server.exe --port 8080\n"
