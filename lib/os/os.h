@@ -14,6 +14,10 @@
 
 /* ---- This process ---- */
 
+enum {
+    HF_NS_PER_MS = 1000000
+};
+
 /* The same clock in every process of the machine. */
 uint64_t hf_monotonic_ns(void);
 uint64_t hf_unix_ns(void);

@@ -12,7 +12,6 @@
 
 enum {
     MAX_CLIENTS = 8,
-    NS_PER_MS = 1000000,
     STEP_MS = 5, /* between the steps of a job, and at least between two rounds, whatever clients do */
     REQUEST_PATIENCE_MS = 10000,
     REOPENING_MS = 1000,
@@ -65,7 +64,7 @@ static struct {
 
 static uint64_t after_ms(uint64_t time, uint64_t milliseconds)
 {
-    return time + milliseconds * NS_PER_MS;
+    return time + milliseconds * HF_NS_PER_MS;
 }
 
 void hf_control_on(hf_control_verb verb, hf_job_state (*advance)(hf_control_job *job))
@@ -364,7 +363,7 @@ void hf_control_serve(unsigned milliseconds)
         bool has_work = current.is_active || earliest(true);
         hf_platform_unlock();
 
-        hf_channel_wait(awaited, count, has_work ? 0 : (unsigned)((end - now) / NS_PER_MS) + 1);
+        hf_channel_wait(awaited, count, has_work ? 0 : (unsigned)((end - now) / HF_NS_PER_MS) + 1);
         hf_platform_lock();
         attend(hf_monotonic_ns());
         hf_platform_unlock();

@@ -11,7 +11,6 @@
 #include "recording/stopping.h"
 
 enum {
-    NS_PER_MS = 1000000,
     PAUSE_MS = 5,
 };
 
@@ -118,7 +117,7 @@ static void take_for_console(const hf_errand *errand)
 /* Whether the program will end is known only after this has returned. */
 static void before_console_stop(void)
 {
-    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS;
+    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * HF_NS_PER_MS;
     if (hf_shared_replace(&is_console_waiting, false, true))
         hf_errand_post_for_signal(take_for_console);
     while (hf_shared_load(&is_console_waiting) && hf_monotonic_ns() < deadline) {

@@ -30,15 +30,14 @@
 #include <caml/signals.h>
 
 enum {
-    NS_PER_MS = 1000000,
     MAX_FRAMES = 16384,
     STANDBY_INTERVAL_MS = 50,
 
     /* A system may move the clock of a process only at its own tick. */
-    CLOCK_LAG_NS = 20 * NS_PER_MS,
+    CLOCK_LAG_NS = 20 * HF_NS_PER_MS,
 
     /* After this long without a safe point, the next one says little of where the time went. */
-    MAX_STRETCH_NS = 40 * NS_PER_MS,
+    MAX_STRETCH_NS = 40 * HF_NS_PER_MS,
 
     /* Numbers of threads; the program's come after. */
     OWN_THREAD = 1,
@@ -85,7 +84,7 @@ static uint64_t thread_cpu_ns(void)
 {
     struct timespec spent = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-    return (uint64_t)spent.tv_sec * 1000 * NS_PER_MS + (uint64_t)spent.tv_nsec;
+    return (uint64_t)spent.tv_sec * 1000 * HF_NS_PER_MS + (uint64_t)spent.tv_nsec;
 }
 
 /* ---- A thread's time ---- */
@@ -341,7 +340,7 @@ static void begin_process(void)
 
 static void start_thread(void)
 {
-    if (!hf_platform_start_ticker(tick, (unsigned)HF_MAX(sampler.period_ns / NS_PER_MS, 1)))
+    if (!hf_platform_start_ticker(tick, (unsigned)HF_MAX(sampler.period_ns / HF_NS_PER_MS, 1)))
         hf_notice("cannot start a thread, so CPU time is not sampled");
 }
 

@@ -6,7 +6,6 @@
 #include "os/os.h"
 
 enum {
-    NS_PER_MS = 1000000,
     POLL_MS = 10,
     GREETING_PATIENCE_MS = 10000,
     WORK_PATIENCE_MS = 600000,
@@ -23,7 +22,7 @@ typedef struct {
 
 static uint64_t deadline_after(uint64_t milliseconds)
 {
-    return hf_monotonic_ns() + HF_MIN(milliseconds, (uint64_t)UINT32_MAX) * NS_PER_MS;
+    return hf_monotonic_ns() + HF_MIN(milliseconds, (uint64_t)UINT32_MAX) * HF_NS_PER_MS;
 }
 
 static hf_error *is_silent(const exchange *talk)

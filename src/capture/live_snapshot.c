@@ -8,7 +8,6 @@
 #include "recording/rotation.h"
 
 enum {
-    NS_PER_MS = 1000000,
     USUAL_PATIENCE_MS = 5000,
     LEAST_PATIENCE_MS = 1000, /* an idle program is not found to be so at once */
 };
@@ -69,7 +68,7 @@ hf_error *hf_live_snapshot_take(const hf_live_request *request, hf_warnings *war
     hf_control_request asked = {
         .verb = HF_CONTROL_SNAPSHOT,
         .name = hf_slice_of(request->name ? request->name : "request"),
-        .patience_ms = request->patience_ns ? HF_MAX(request->patience_ns / NS_PER_MS, (uint64_t)LEAST_PATIENCE_MS)
+        .patience_ms = request->patience_ns ? HF_MAX(request->patience_ns / HF_NS_PER_MS, (uint64_t)LEAST_PATIENCE_MS)
                                             : USUAL_PATIENCE_MS,
         .keeps_contents = request->keeps_contents,
     };

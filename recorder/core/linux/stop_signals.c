@@ -15,7 +15,6 @@
 #include "recording/stopping.h"
 
 enum {
-    NS_PER_MS = 1000000,
     PAUSE_MS = 10,
 };
 
@@ -42,7 +41,7 @@ static _Noreturn void end_by(int number)
 
 static void end_if_due_within(unsigned milliseconds)
 {
-    if (held_signal && hf_monotonic_ns() + (uint64_t)milliseconds * NS_PER_MS >= deadline)
+    if (held_signal && hf_monotonic_ns() + (uint64_t)milliseconds * HF_NS_PER_MS >= deadline)
         end_by(held_signal);
 }
 
@@ -77,7 +76,7 @@ static void hold(int number, const siginfo_t *information, const ucontext_t *int
 
     /* A signal to a whole group comes twice, since `run` passes its own on. */
     if (atomic_compare_exchange_strong(&deadline, &(uint64_t){0},
-                                       hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS)) {
+                                       hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * HF_NS_PER_MS)) {
         held_signal = number;
         hf_errand_post_for_signal(last_work);
     }

@@ -19,7 +19,6 @@
 
 enum {
     NOTABLE_HEAP_BYTES = 1000000,
-    NS_PER_MS = 1000000,
     PAUSE_MS = 10,
 };
 
@@ -213,7 +212,7 @@ static hf_error *read_scratch_entry(void *context, const char *name)
 /* Ctrl-C ends a script at once, while the programs that it started still take their snapshots. */
 static void await_stopping_processes(const run *state)
 {
-    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS;
+    uint64_t deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * HF_NS_PER_MS;
     while (hf_output_has_writer(hf_output_path(&state->output)) && hf_monotonic_ns() < deadline)
         hf_sleep_ms(PAUSE_MS);
 }

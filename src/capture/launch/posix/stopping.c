@@ -6,13 +6,12 @@
 #include "recording/stopping.h"
 
 enum {
-    NS_PER_MS = 1000000,
     PAUSE_MS = 1,
 };
 
 static uint64_t milliseconds_left(const hf_stop_notice *notice)
 {
-    return (notice->deadline - HF_MIN(notice->deadline, hf_monotonic_ns())) / NS_PER_MS;
+    return (notice->deadline - HF_MIN(notice->deadline, hf_monotonic_ns())) / HF_NS_PER_MS;
 }
 
 /* Where the program is a script, the signal is meant for those that it has started. */
@@ -42,7 +41,7 @@ void hf_stop_notice_give(hf_stop_notice *notice, uint64_t program, int signal)
 {
     notice->program = program;
     notice->signal = signal;
-    notice->deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * NS_PER_MS;
+    notice->deadline = hf_monotonic_ns() + (uint64_t)HF_STOP_DELAY_MS * HF_NS_PER_MS;
     notice->job = (hf_side_job){.run = ask, .context = notice};
     hf_side_job_start(&notice->job);
     while (notice->job.thread && !notice->is_answered && milliseconds_left(notice) > PAUSE_MS)
